@@ -1,0 +1,248 @@
+"""One C++ file as a rule sees it: its text, its trees, and the way in to every shared analysis."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tree_sitter import Node
+
+from portfix.cpp import UNIT_SUFFIXES, asm, device, lexer, liveness, syntax
+from portfix.cpp.cpptype import CppType
+from portfix.cpp.launches import Launch, find_launches
+from portfix.cpp.lexer import Token
+from portfix.cpp.mask import mask
+from portfix.cpp.names import Meaning, Names
+from portfix.cpp.outline import Macro, Outline
+from portfix.cpp.parsing import Trees
+from portfix.cpp.platform import Platform, Vendor
+from portfix.cpp.preprocessor import Preprocessed
+from portfix.cpp.qualifiers import Qualifier, QualifierFinder
+from portfix.cpp.types import Types
+from portfix.cpp.values import Values
+from portfix.model import Span, Spanned, Truth, contains
+from portfix.suppression import Suppressions
+
+if TYPE_CHECKING:
+    from portfix.cpp.project import CppProject
+
+T = TypeVar("T")
+
+
+class CppFile:
+    def __init__(self, project: CppProject, outline: Outline) -> None:
+        self.project = project
+        self.outline = outline
+        self.source = outline.source
+        self.path = outline.source.path
+        self.is_header = self.path.suffix.lower() not in UNIT_SUFFIXES
+        self.settings = settings = project.tree.settings(self.path)
+        self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, settings.defines, settings.undefines)
+        self.nvidia = Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines)
+        self.names = Names(self)
+        self.types = Types(self)
+        self.values = Values(self)
+        self._memo: dict[Hashable, Any] = {}
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keeps the result of an analysis of this file."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+    # Text
+
+    def text(self, where: Spanned) -> str:
+        """The text as the user wrote it, with comments and qualifiers."""
+        return self.source.text[where.start_byte : where.end_byte].decode()
+
+    def tokens(self, where: Spanned) -> list[Token]:
+        return self.outline.tokens(where)
+
+    def has_comments(self, where: Spanned) -> bool:
+        """Whether a span holds a comment or a directive, which replacing it whole would lose."""
+        if self.outline.comment_over(where):
+            return True
+        extent = slice(where.start_byte, where.end_byte)
+        return (
+            not self.macro_around(where) and self.outline.code[extent] != self.outline.code_without_directives[extent]
+        )
+
+    @cached_property
+    def suppressions(self) -> Suppressions:
+        return Suppressions(self.source, self.outline.comments, self.outline.reach_of_comment)
+
+    # The preprocessor
+
+    def preprocessed(self, platform: Platform | None = None) -> Preprocessed:
+        chosen = platform or self.amd
+        return self.memo(chosen, lambda: self.project.preprocessor(chosen).run(self.outline))
+
+    def is_live(self, where: Spanned, platform: Platform | None = None) -> Truth:
+        """Whether a place is compiled, by default for AMD."""
+        branch = self.outline.branch_at(where.start_byte)
+        return Truth.YES if branch in (None, self.outline.guard) else self.preprocessed(platform).liveness[branch]
+
+    def is_compiled(self, platform: Platform | None = None) -> bool:
+        """False for a header that is included only from branches which the platform never takes."""
+        return liveness.is_reached(self, platform or self.amd)
+
+    def is_amd_only(self, where: Spanned) -> bool:
+        return not self.is_live(where, self.nvidia).possible or not self.is_compiled(self.nvidia)
+
+    @cached_property
+    def headers(self) -> list[CppFile]:
+        """The project's headers that this file may include on AMD, directly or not."""
+        return [self.project.file(path) for path in self.preprocessed().headers if path != self.path]
+
+    def macros_named(self, name: str, platform: Platform | None = None) -> tuple[Macro, ...]:
+        """Every definition that may be in force somewhere in this file."""
+        own = (item for item in self.outline.macro_history.get(name, ()) if self.is_live(item, platform).possible)
+        at_end = self.preprocessed(platform).macros.definitions(name)
+        return tuple(dict.fromkeys((*at_end, *(item for item in own if isinstance(item, Macro)))))
+
+    def macros_at(self, name: str, where: Spanned) -> tuple[Macro, ...]:
+        """The definitions that may be in force at one place."""
+        return liveness.macros_in_force(self, name, where)
+
+    def is_defined(self, name: str, where: Spanned) -> bool:
+        """Whether a macro is sure to be defined for each vendor that compiles a place."""
+        platforms = (item for item in (self.amd, self.nvidia) if self.is_live(where, item).possible)
+        return bool(self.macros_at(name, where)) and all(
+            self.preprocessed(item).macros.is_defined(name) for item in platforms
+        )
+
+    def macro_around(self, where: Spanned) -> Macro | None:
+        """The `#define` that a place is part of."""
+        directive = self.outline.directive_at(where.start_byte)
+        return directive if isinstance(directive, Macro) else None
+
+    def expansions(self, name: Node) -> list[tuple[CppFile, Node | None]]:
+        """For an object-like macro, the body of each definition; None for one that is no single expression."""
+        macros = self.macros_at(syntax.spelling(name), name) if name.type == "identifier" else ()
+        files = ((self.project.file(macro.outline.source.path), macro) for macro in macros if macro.parameters is None)
+        return [(file, file.expression_at(macro.body)) for file, macro in files]
+
+    # Syntax
+
+    @cached_property
+    def qualifiers(self) -> list[Qualifier]:
+        return QualifierFinder(self).find_all()
+
+    @cached_property
+    def launches(self) -> list[Launch]:
+        return find_launches(self.outline)
+
+    @cached_property
+    def asm_statements(self) -> list[asm.AsmStatement]:
+        return asm.find_statements(self.outline)
+
+    @cached_property
+    def trees(self) -> Trees:
+        masked = mask(self.outline, self.qualifiers, self.launches, self.asm_statements)
+        return Trees(self.outline, masked, lambda branch: self.is_live(branch).possible)
+
+    def words(self, word: str, within: Spanned | None = None) -> Iterator[Token]:
+        """Each place where a word stands in code or in a macro's body that AMD may compile."""
+        start, end = (within.start_byte, within.end_byte) if within else (0, None)
+        for token in lexer.find_word(self.outline.code, word, start, end):
+            if self.outline.is_code(token.start_byte) and self.is_live(token).possible:
+                yield token
+
+    def mentions(self, word: str, within: Spanned | None = None) -> Iterator[Node]:
+        """Each name that ends in a word, with its qualifiers and template arguments: `std::clamp<int>` for `clamp`."""
+        for token in self.words(word, within):
+            node = self.trees.node_at(token)
+            if node and node.byte_range == token[:2]:
+                yield syntax.whole_name(node)
+
+    def calls(self, *words: str) -> Iterator[Node]:
+        """The calls of functions with any of these names, whatever the names refer to."""
+        return (call for word in words for name in self.mentions(word) if (call := syntax.call_of(name)))
+
+    def expression_at(self, where: Spanned) -> Node | None:
+        """The node that fills a span, if it parsed."""
+        tokens = self.tokens(where)
+        extent = Span(tokens[0].start_byte, tokens[-1].end_byte) if tokens else None
+        node = self.trees.node_at(extent) if extent else None
+        return node if node and node.byte_range == extent and not node.has_error else None
+
+    def is_garbled(self, where: Spanned) -> bool:
+        """Whether the statement at a place did not parse."""
+        node = self.trees.node_at(where)
+        if node is None or node.parent is None:
+            return node is None or node.is_error
+        for part in (node, *syntax.ancestors(node)):
+            if part.is_error:
+                return True
+            if part.type.endswith(("_statement", "declaration", "_definition", "condition_clause", "declaration_list")):
+                own = (child for child in part.children if not child.type.endswith(("_statement", "_list", "_clause")))
+                return any(child.has_error and not child.is_missing for child in own)
+        return False
+
+    def is_macro_wrapper(self, node: Node) -> bool:
+        """A macro's body is parsed inside a made-up function or class, which is no part of the user's code."""
+        macro = self.macro_around(node)
+        return macro is not None and node.start_byte < macro.body.start_byte
+
+    def function_around(self, node: Node) -> Node | None:
+        """The innermost function or lambda."""
+        function = syntax.enclosing(node, *syntax.FUNCTIONS)
+        return None if function is None or self.is_macro_wrapper(function) else function
+
+    def launch_of(self, call: Node) -> Launch | None:
+        """The brackets of a kernel launch. It is parsed as `kernel(grid, block)(arguments)`."""
+        configured = syntax.field(call, "function")
+        by_end = self.memo("launches by end", lambda: {launch.end_byte: launch for launch in self.launches})
+        return by_end.get(configured.end_byte) if configured else None
+
+    def extent(self, declaration: Node) -> Span:
+        """A declaration or function, with the qualifiers in front that the parser did not see."""
+        start = declaration.start_byte
+        index = bisect_left(self.qualifiers, start, key=lambda item: item.start_byte)
+        while index and (before := self.qualifiers[index - 1]).hidden:
+            if lexer.skip_space(self.outline.code, before.end_byte) != start or self.macro_around(
+                before
+            ) != self.macro_around(declaration):
+                break
+            start, index = before.start_byte, index - 1
+        return Span(start, declaration.end_byte)
+
+    def qualifiers_of(self, declaration: Node) -> list[Qualifier]:
+        """Those of a declaration, function or lambda itself, not of what is inside it."""
+        inner = syntax.field(declaration, "body") or syntax.field(syntax.field(declaration, "declarator"), "value")
+        head = Span(self.extent(declaration).start_byte, inner.start_byte if inner else declaration.end_byte)
+        first, last = (bisect_left(self.qualifiers, offset, key=lambda item: item.start_byte) for offset in head)
+        parameters = syntax.field(syntax.function_declarator(declaration), "parameters")
+        return [item for item in self.qualifiers[first:last] if not (parameters and contains(parameters, item))]
+
+    def specifiers(self, declaration: Node) -> set[str]:
+        """`static`, `constexpr`, `__device__` and the like, also through macros."""
+        return syntax.specifiers(declaration).union(*(item.words for item in self.qualifiers_of(declaration)))
+
+    # Meaning
+
+    def resolve(self, name: Node) -> Meaning:
+        return self.names.resolve(name)
+
+    def refers_to(self, name: Node, *full_names: str) -> Truth:
+        """Whether a name means something from outside the project, such as `std::clamp` or `__shfl_sync`."""
+        written = syntax.qualified_name(syntax.unparenthesized(name))
+        if written is None or self.macros_at(written.parts[-1], name):
+            return Truth.NO
+        meaning = self.resolve(syntax.unparenthesized(name))
+        if meaning.external.isdisjoint(full_names):
+            return Truth.NO
+        return Truth.MAYBE if meaning.symbols else Truth.YES
+
+    def type_of(self, expression: Node | None) -> CppType | None:
+        return self.types.of(expression)
+
+    def runs_on_device(self, node: Node) -> Truth:
+        return device.sides(self, node).device
+
+    def runs_on_host(self, node: Node) -> Truth:
+        return device.sides(self, node).host

@@ -1,0 +1,54 @@
+"""Makes a copy of a file that the C++ grammar can read. Nothing moves, so every offset holds."""
+
+import re
+from collections.abc import Iterable
+
+from portfix.cpp.asm import AsmStatement
+from portfix.cpp.launches import Launch
+from portfix.cpp.outline import Outline
+from portfix.cpp.qualifiers import Qualifier
+from portfix.model import Span, Spanned
+
+_STRAY_TEMPLATE = re.compile(rb"template(?:(?<=\.template)|(?<=->template)|(?<=::template))(?=\s+\w+\s*\()")
+
+
+def blank(buffer: bytearray, where: Spanned) -> None:
+    buffer[where.start_byte : where.end_byte] = b" " * (where.end_byte - where.start_byte)
+
+
+def mask(
+    outline: Outline, qualifiers: Iterable[Qualifier], launches: Iterable[Launch], statements: Iterable[AsmStatement]
+) -> bytes:
+    """Directives stay in: they are blanked, or parsed on their own, later."""
+    buffer = bytearray(outline.code)
+    for launch in launches:
+        _as_call(buffer, launch)
+    for statement in statements:
+        _as_call_on_operands(buffer, statement)
+    for qualifier in qualifiers:
+        if qualifier.hidden:
+            blank(buffer, qualifier)
+    for found in _STRAY_TEMPLATE.finditer(outline.code):
+        blank(buffer, Span(*found.span()))
+    return bytes(buffer)
+
+
+def _as_call(buffer: bytearray, launch: Launch) -> None:
+    """`k<<<grid, block>>>(x)` reads as `k(grid, block)(x)`, so that rules can look into the configuration."""
+    blank(buffer, launch.opening)
+    blank(buffer, launch.closing)
+    buffer[launch.start_byte] = ord("(")
+    buffer[launch.end_byte - 1] = ord(")")
+
+
+def _as_call_on_operands(buffer: bytearray, statement: AsmStatement) -> None:
+    """`asm("..." : "=r"(a) : "r"(b))` reads as `Asm((a), (b))`."""
+    operands = [bytes(buffer[operand.start_byte : operand.end_byte]) for operand in statement.operands]
+    blank(buffer, statement)
+    buffer[statement.start_byte : statement.start_byte + 3] = b"Asm"
+    buffer[statement.opening] = ord("(")
+    buffer[statement.end_byte - 1] = ord(")")
+    for index, (operand, text) in enumerate(zip(statement.operands, operands, strict=True)):
+        buffer[operand.start_byte : operand.end_byte] = text
+        if index:
+            buffer[operand.start_byte - 1] = ord(",")

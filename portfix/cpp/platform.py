@@ -1,0 +1,95 @@
+"""One way of compiling a file, and the macros that this predefines."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+from typing import NamedTuple
+
+from portfix.cpp import lexer
+from portfix.cpp.conditions import UNKNOWN, Interval
+from portfix.cpp.tables import table
+from portfix.model import Truth
+from portfix.target import Target, family
+
+
+class Vendor(Enum):
+    AMD = "amd"
+    NVIDIA = "nvidia"
+
+
+@dataclass(frozen=True)
+class Platform:
+    vendor: Vendor
+    target: Target
+    device_pass: Truth = Truth.MAYBE
+    """Every file is compiled twice, for the device and for the host. `MAYBE` stands for both."""
+    defines: tuple[str, ...] = ()
+    undefines: tuple[str, ...] = ()
+
+
+class Predefined(NamedTuple):
+    defined: Truth
+    value: Interval
+
+
+def _flag(defined: Truth) -> Predefined:
+    return Predefined(defined, Interval.of_truth(defined))
+
+
+@cache
+def predefined(platform: Platform, name: str) -> Predefined | None:
+    """None for a macro that the platform says nothing about."""
+    if name in platform.undefines:
+        return _flag(Truth.NO)
+    for define in platform.defines if platform.vendor is Vendor.AMD else ():
+        key, _, value = define.partition("=")
+        if key == name:
+            literal = lexer.integer_literal(value or "1")
+            return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
+    known = table("platforms")
+    amd = Truth.of(platform.vendor is Vendor.AMD)
+    if name in known["both"]:
+        return Predefined(Truth.YES, Interval(201103, UNKNOWN.high))
+    if name in known["neither"]:
+        return _flag(Truth.NO)
+    if name in known["amd"] or re.fullmatch(known["amd-switch"], name):
+        return _flag(amd)
+    if name in known["amd-device"]:
+        return _flag(amd & platform.device_pass)
+    if name in known["amd-versions"]:
+        return Predefined(Truth.YES, _version(name, platform.target)) if amd else _flag(Truth.NO)
+    if name == "__clang__" and amd:
+        return _flag(amd)
+    if re.fullmatch(r"__(gfx\w+|GFX\d+)__", name):
+        return _flag(amd & platform.device_pass & _is_architecture(name.strip("_"), platform.target))
+    return _nvidia_macro(name, ~amd, platform.device_pass)
+
+
+def _nvidia_macro(name: str, nvidia: Truth, device_pass: Truth) -> Predefined | None:
+    known = table("platforms")
+    if name in known["nvidia"]:
+        return _flag(nvidia)
+    if name in known["nvidia-optional"]:
+        return _flag(nvidia & Truth.MAYBE)
+    if name in known["nvidia-versions"] or name in known["nvidia-device"]:
+        defined = nvidia & device_pass if name in known["nvidia-device"] else nvidia
+        return Predefined(defined, Interval(int(bool(defined)), UNKNOWN.high if defined.possible else 0))
+    return None
+
+
+def _version(name: str, target: Target) -> Interval:
+    first, last = target.rocm.first, target.rocm.last
+    if name.endswith("_MAJOR"):
+        return Interval(first[0], last[0])
+    if name.endswith("_MINOR"):
+        return Interval(first[1], last[1]) if first[0] == last[0] else Interval(0, 99)
+    step = {"HIP_VERSION": 100_000, "ROCM_VERSION": 100, "TORCH_HIP_VERSION": 1}[name]
+    return Interval((first[0] * 100 + first[1]) * step, (last[0] * 100 + last[1] + 1) * step - 1)
+
+
+def _is_architecture(name: str, target: Target) -> Truth:
+    matches = {name in (chosen, f"GFX{family(chosen)}") for chosen in target.architectures}
+    return Truth.of(matches.pop()) if len(matches) == 1 else Truth.MAYBE

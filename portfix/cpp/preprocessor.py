@@ -1,0 +1,126 @@
+"""Walks a file's directives, and those of the project headers that it includes, for one platform."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from portfix.cpp.includes import IncludeGraph
+from portfix.cpp.macro_table import UNDEFINED, MacroState, MacroTable
+from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro, Outline, negated_name
+from portfix.cpp.platform import Platform
+from portfix.model import Truth
+
+_DEEPEST_INCLUDE = 100
+
+
+@dataclass
+class Preprocessed:
+    macros: MacroTable
+    """As they stand at the end of the file."""
+    liveness: dict[Branch | None, Truth] = field(default_factory=lambda: {None: Truth.YES})
+    headers: dict[Path, None] = field(default_factory=dict)
+    """The project's headers that may be included, directly or not, in order."""
+
+
+class Preprocessor:
+    """Each header is evaluated on its own, once, without the macros of whoever includes it."""
+
+    def __init__(self, graph: IncludeGraph, platform: Platform) -> None:
+        self._graph = graph
+        self._platform = platform
+        self._done: dict[Path, Preprocessed] = {}
+        self._open: list[Path] = []
+        # Inside an include cycle the result depends on where the cycle was entered. It is kept only
+        # until the cycle is left, so that no finding depends on the order in which files are checked.
+        self._in_cycle: dict[Path, Preprocessed] = {}
+        self._cycle_start: int | None = None
+
+    def run(self, outline: Outline) -> Preprocessed:
+        path = outline.source.path
+        if known := self._done.get(path):
+            return known
+        depth = len(self._open)
+        outer_start, self._cycle_start = self._cycle_start, None
+        self._open.append(path)
+        try:
+            result = self._walk(outline)
+        finally:
+            self._open.pop()
+        start = self._cycle_start
+        if start is None:
+            self._done[path] = result
+        elif start < depth:
+            self._in_cycle[path] = result
+            outer_start = start if outer_start is None else min(start, outer_start)
+        elif outer_start is None:
+            self._in_cycle.clear()
+        self._cycle_start = outer_start
+        return result
+
+    def forget(self, path: Path) -> None:
+        self._done.pop(path, None)
+
+    def _walk(self, outline: Outline) -> Preprocessed:
+        result = Preprocessed(MacroTable(self._platform))
+        taken: dict[Conditional, Truth] = {}
+        for directive in outline.directives:
+            live = result.liveness[directive.branch]
+            if branch := outline.opened_by.get(directive):
+                earlier = taken.get(branch.conditional, Truth.NO)
+                holds = Truth.YES if branch is outline.guard else _condition(directive, result.macros)
+                result.liveness[branch] = live & ~earlier & holds
+                taken[branch.conditional] = earlier | holds
+            elif isinstance(directive, Macro):
+                _define(directive, result)
+            elif not live.possible:
+                continue
+            elif directive.keyword == "undef" and directive.tokens:
+                result.macros.update(directive.tokens[0].text, UNDEFINED, certain=bool(live))
+            elif isinstance(directive, Include) and (header := self._graph.header(directive)):
+                result.headers[header.source.path] = None
+                if included := self._include(header):
+                    result.macros.absorb(included.macros, certain=bool(live))
+                    result.headers.update(included.headers)
+        return result
+
+    def _include(self, header: Outline) -> Preprocessed | None:
+        path = header.source.path
+        if path not in self._open and path not in self._in_cycle and len(self._open) < _DEEPEST_INCLUDE:
+            return self.run(header)
+        start = self._open.index(path) if path in self._open else 0
+        self._cycle_start = start if self._cycle_start is None else min(start, self._cycle_start)
+        return self._in_cycle.get(path)
+
+
+def _condition(directive: Directive, macros: MacroTable) -> Truth:
+    if directive.keyword == "else":
+        return Truth.YES
+    if directive.keyword in ("if", "elif"):
+        return macros.evaluate(directive.tokens).truth
+    defined = macros.is_defined(directive.tokens[0].text) if directive.tokens else Truth.MAYBE
+    return ~defined if directive.keyword.endswith("ndef") else defined
+
+
+def _define(macro: Macro, result: Preprocessed) -> None:
+    table, branch = result.macros, macro.branch
+    live = result.liveness[branch]
+    if not live.possible:
+        # A definition under `#if 0` is often a hint of what to pass on the command line.
+        if branch and [token.text for token in branch.directive.tokens] != ["0"]:
+            table.foreign.add(macro.name)
+        return
+    table.update(macro.name, MacroState(Truth.YES, (macro,), True), certain=bool(live))
+    if not live and branch and result.liveness[branch.parent]:
+        state = table.states[macro.name]
+        if negated_name(branch.directive) == macro.name:
+            table.states[macro.name] = state._replace(defined=Truth.YES)
+        elif _every_branch_defines(branch, state, result):
+            table.states[macro.name] = state._replace(defined=Truth.YES, complete=True)
+
+
+def _every_branch_defines(last: Branch, state: MacroState, result: Preprocessed) -> bool:
+    defining = {macro.branch for macro in state.definitions}
+    return last.directive.keyword == "else" and all(
+        branch in defining or not result.liveness[branch].possible for branch in last.conditional.branches
+    )

@@ -1,0 +1,63 @@
+"""The C++ files of one run, each analysed once and only as far as some rule asks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tree_sitter import Node
+
+from portfix.cpp.file import CppFile
+from portfix.cpp.includes import IncludeGraph
+from portfix.cpp.outline import Outline
+from portfix.cpp.platform import Platform
+from portfix.cpp.preprocessor import Preprocessor
+from portfix.tree import Tree
+
+T = TypeVar("T")
+
+
+class CppProject:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.graph = IncludeGraph(tree)
+        self._files: dict[Path, CppFile] = {}
+        self._preprocessors: dict[Platform, Preprocessor] = {}
+        self._memo: dict[Hashable, Any] = {}
+
+    def file(self, path: Path) -> CppFile:
+        """Raises `PortfixError` if it cannot be read."""
+        if path not in self._files:
+            self._files[path] = CppFile(self, self.graph.outline(path) or Outline(self.tree.read(path)))
+        return self._files[path]
+
+    def release(self, path: Path) -> None:
+        """Frees the trees of a file that nothing includes."""
+        if path in self._files and not self._files[path].is_header:
+            del self._files[path]
+            for preprocessor in self._preprocessors.values():
+                preprocessor.forget(path)
+
+    def preprocessor(self, platform: Platform) -> Preprocessor:
+        if platform not in self._preprocessors:
+            self._preprocessors[platform] = Preprocessor(self.graph, platform)
+        return self._preprocessors[platform]
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keeps the result of an analysis that spans files."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+    def containing(self, text: str, near: CppFile) -> Iterator[CppFile]:
+        """The files of a project that hold some text, `near` first."""
+        yield near
+        wanted = text.encode()
+        for source in self.graph.index(near.path).sources:
+            if wanted in source.text and source.path != near.path:
+                yield self.file(source.path)
+
+    def mentions(self, name: str, near: CppFile) -> Iterator[tuple[CppFile, Node]]:
+        return ((file, node) for file in self.containing(name, near) for node in file.mentions(name))

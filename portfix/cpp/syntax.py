@@ -1,0 +1,198 @@
+"""Small questions about the shape of a syntax tree. None needs to know what a name means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+NAMES = frozenset({"identifier", "qualified_identifier", "template_function"})
+LITERALS = frozenset({"number_literal", "char_literal", "true", "false", "null", "string_literal"})
+FUNCTIONS = frozenset({"function_definition", "lambda_expression"})
+CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
+_TEMPLATE_NAMES = frozenset({"template_function", "template_type", "template_method"})
+# Places where any expression but a comma expression may stand without parentheses.
+_DELIMITING = frozenset(
+    {
+        *("parenthesized_expression", "return_statement", "expression_statement", "subscript_argument_list"),
+        *("initializer_list", "init_declarator", "condition_clause", "argument_list"),
+    }
+)
+
+
+class QualifiedName(NamedTuple):
+    parts: tuple[str, ...]
+    """Without template arguments."""
+    is_absolute: bool
+    last: Node
+    template_arguments: Node | None
+    """Those of the last part."""
+
+    def __str__(self) -> str:
+        return "::".join(self.parts)
+
+
+def spelling(node: Node) -> str:
+    """The text that the parser saw: right for names and operators, but without comments and string contents."""
+    return (node.text or b"").decode(errors="replace")
+
+
+def field(node: Node | None, name: str) -> Node | None:
+    return node.child_by_field_name(name) if node else None
+
+
+def operator(node: Node) -> str:
+    symbol = field(node, "operator")
+    return symbol.type if symbol else ""
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    parent = node.parent
+    while parent:
+        yield parent
+        parent = parent.parent
+
+
+def enclosing(node: Node, *kinds: str) -> Node | None:
+    return next((parent for parent in ancestors(node) if parent.type in kinds), None)
+
+
+def descendants(node: Node, *kinds: str) -> Iterator[Node]:
+    """The node and all named nodes below it, in source order; only those of `kinds`, if any are given."""
+    waiting = [node]
+    while waiting:
+        current = waiting.pop()
+        if not kinds or current.type in kinds:
+            yield current
+        waiting.extend(reversed(current.named_children))
+
+
+def unparenthesized(node: Node) -> Node:
+    while node.type == "parenthesized_expression" and node.named_child_count == 1:
+        node = node.named_children[0]
+    return node
+
+
+def with_parentheses(node: Node) -> Node:
+    """The node together with any parentheses round it."""
+    while (parent := node.parent) and parent.type == "parenthesized_expression":
+        node = parent
+    return node
+
+
+def arguments(call: Node) -> list[Node]:
+    listed = field(call, "arguments")
+    return listed.named_children if listed else []
+
+
+def call_of(callee: Node) -> Node | None:
+    """The call in which a node is the function."""
+    callee = with_parentheses(callee)
+    parent = callee.parent
+    return parent if parent and parent.type == "call_expression" and field(parent, "function") == callee else None
+
+
+def qualified_name(node: Node | None) -> QualifiedName | None:
+    """Takes `::a::b<int>::c<T>` apart; None if the node is no name."""
+    parts: list[str] = []
+    is_absolute = node is not None and node.type == "qualified_identifier" and field(node, "scope") is None
+    template_arguments = None
+    while node:
+        if node.type == "qualified_identifier":
+            if scope := field(node, "scope"):
+                parts.append(spelling(field(scope, "name") or scope))
+            node = field(node, "name")
+        elif node.type == "nested_namespace_specifier":
+            names = list(descendants(node, "namespace_identifier"))
+            return QualifiedName(tuple(map(spelling, names)), spelling(node).startswith("::"), names[-1], None)
+        elif node.type in _TEMPLATE_NAMES:
+            template_arguments, node = field(node, "arguments"), field(node, "name")
+        elif node.type in ("dependent_name", "dependent_type"):
+            node = node.named_child(0)
+        elif node.type.endswith("identifier") or node.type in ("operator_name", "destructor_name", "primitive_type"):
+            return QualifiedName((*parts, spelling(node).replace(" ", "")), is_absolute, node, template_arguments)
+        else:
+            break
+    return None
+
+
+def callee_name(call: Node) -> QualifiedName | None:
+    function = field(call, "function") if call.type == "call_expression" else None
+    return qualified_name(unparenthesized(function)) if function else None
+
+
+def whole_name(node: Node) -> Node:
+    """From the `c` of `a::b::c<T>`, the whole name."""
+    while (parent := node.parent) and (
+        parent.type == "dependent_name"
+        or (parent.type in (*_TEMPLATE_NAMES, "qualified_identifier") and field(parent, "name") == node)
+    ):
+        node = parent
+    return node
+
+
+def cast_parts(node: Node) -> tuple[Node, Node] | None:
+    """The type and the operand of `(T)x`, `static_cast<T>(x)` or `int(x)`."""
+    target = operand = None
+    if node.type == "cast_expression":
+        target, operand = field(node, "type"), field(node, "value")
+    elif (name := callee_name(node)) and len(arguments(node)) == 1:
+        operand = arguments(node)[0]
+        if name.last.type == "primitive_type" or name.parts == ("unsigned",):
+            target = name.last
+        elif name.parts[0] in CASTS and name.template_arguments:
+            target = name.template_arguments.named_child(0)
+    return (target, operand) if target and operand else None
+
+
+def declarator_chain(declarator: Node | None) -> list[Node]:
+    """A declarator and those inside it. The last is the declared name, if there is one."""
+    chain = []
+    while declarator:
+        chain.append(declarator)
+        if not declarator.type.endswith("_declarator") or declarator.type == "structured_binding_declarator":
+            break
+        inner = (child for child in declarator.named_children if child.type.endswith(("declarator", "identifier")))
+        has_field = declarator.type.endswith(("array_declarator", "function_declarator", "init_declarator"))
+        declarator = field(declarator, "declarator") or (None if has_field else next(inner, None))
+        if declarator is None and chain[-1].type == "reference_declarator":
+            declarator = chain[-1].named_child(0)
+    return chain
+
+
+def function_declarator(function: Node) -> Node | None:
+    chain = declarator_chain(field(function, "declarator"))
+    return next((node for node in reversed(chain) if node.type.endswith("function_declarator")), None)
+
+
+def function_name(function: Node) -> QualifiedName | None:
+    return qualified_name(field(function_declarator(function), "declarator"))
+
+
+def parameters(function: Node) -> list[Node]:
+    listed = field(function_declarator(function), "parameters")
+    return listed.named_children if listed else []
+
+
+def specifiers(declaration: Node) -> set[str]:
+    """Words such as `static`, `const` and `constexpr`."""
+    kinds = ("storage_class_specifier", "type_qualifier")
+    return {spelling(child) for child in declaration.children if child.type in kinds}
+
+
+def is_delimited(node: Node) -> bool:
+    """Whether an operator of any precedence could take a node's place without parentheses."""
+    parent = node.parent
+    if parent is None:
+        return False
+    return parent.type in _DELIMITING or (parent.type == "assignment_expression" and field(parent, "right") == node)
+
+
+def has_side_effects(node: Node) -> bool:
+    """Whether evaluating an expression twice might differ from once. Any call might; a macro is not looked into."""
+    return any(
+        part.type in ("update_expression", "assignment_expression", "new_expression", "lambda_expression", "ERROR")
+        or (part.type == "call_expression" and cast_parts(part) is None)
+        for part in descendants(node)
+    )

@@ -1,0 +1,155 @@
+"""The values that codemods hand to the engine. They hold no syntax nodes, so they can cross processes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+
+class Truth(Enum):
+    """An answer that may be unknown. Only `YES` is true in an `if`; `possible` lets `MAYBE` through too."""
+
+    NO = 0
+    MAYBE = 1
+    YES = 2
+
+    @staticmethod
+    def of(value: bool) -> Truth:
+        return Truth.YES if value else Truth.NO
+
+    @property
+    def possible(self) -> bool:
+        return self is not Truth.NO
+
+    def __bool__(self) -> bool:
+        return self is Truth.YES
+
+    def __and__(self, other: Truth) -> Truth:
+        return self if self._value_ <= other._value_ else other
+
+    def __or__(self, other: Truth) -> Truth:
+        return self if self._value_ >= other._value_ else other
+
+    def __invert__(self) -> Truth:
+        return Truth(2 - self._value_)
+
+
+class Spanned(Protocol):
+    """Anything with a place in a file: a syntax node, a token, a directive or a `Span`."""
+
+    @property
+    def start_byte(self) -> int: ...
+    @property
+    def end_byte(self) -> int: ...
+
+
+class Span(NamedTuple):
+    """A range of bytes in a file's UTF-8 text."""
+
+    start_byte: int
+    end_byte: int
+
+
+def contains(outer: Spanned, inner: Spanned) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Safety(StrEnum):
+    SAFE = "safe"
+    UNSAFE = "unsafe"
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Puts `text` in the place of a range of bytes. A newline in `text` becomes the file's own line end."""
+
+    start_byte: int
+    end_byte: int
+    text: str
+    path: Path | None = None
+    """The file to edit; by default the one that the finding is in."""
+
+    @classmethod
+    def replace(cls, where: Spanned, text: str) -> Edit:
+        return cls(where.start_byte, where.end_byte, text)
+
+    @classmethod
+    def delete(cls, where: Spanned) -> Edit:
+        return cls(where.start_byte, where.end_byte, "")
+
+    @classmethod
+    def before(cls, where: Spanned, text: str) -> Edit:
+        return cls(where.start_byte, where.start_byte, text)
+
+    @classmethod
+    def after(cls, where: Spanned, text: str) -> Edit:
+        return cls(where.end_byte, where.end_byte, text)
+
+    @classmethod
+    def wrap(cls, where: Spanned, opening: str, closing: str) -> tuple[Edit, Edit]:
+        """Two insertions, which leave what is between them free for other fixes."""
+        return cls.before(where, opening), cls.after(where, closing)
+
+    def in_file(self, path: Path) -> Edit:
+        return replace(self, path=path)
+
+
+@dataclass(frozen=True, slots=True)
+class Helper:
+    """A header that is written into the user's tree, and included, when a fix needs it."""
+
+    template: Path
+    symbols: tuple[str, ...]
+    """How its names begin in fixed code. Each file of a fix whose new text has one gets the include."""
+    requires: tuple[Helper, ...] = ()
+    """The helpers that this one includes by name."""
+
+    @property
+    def name(self) -> str:
+        return self.template.name
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """Edits that are made together or not at all. Several findings may share one fix."""
+
+    edits: tuple[Edit, ...]
+    safety: Safety
+    title: str
+    assumption: str = ""
+    """Why the fix is unsafe."""
+    needs: tuple[Helper, ...] = ()
+
+    @classmethod
+    def safe(cls, *edits: Edit, title: str, needs: Iterable[Helper] = ()) -> Fix:
+        return cls(edits, Safety.SAFE, title, "", tuple(needs))
+
+    @classmethod
+    def unsafe(cls, *edits: Edit, title: str, because: str, needs: Iterable[Helper] = ()) -> Fix:
+        return cls(edits, Safety.UNSAFE, title, because, tuple(needs))
+
+    def unsafe_if(self, doubt: str | None) -> Fix:
+        """This fix, made unsafe if there is a doubt."""
+        if not doubt:
+            return self
+        return replace(self, safety=Safety.UNSAFE, assumption="; ".join(filter(None, (self.assumption, doubt))))
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    severity: Severity
+    start_byte: int
+    end_byte: int
+    message: str
+    fix: Fix | None = None
+    advice: str = ""
+    """What to do by hand, or why a fix was withheld."""

@@ -1,0 +1,86 @@
+"""The files that an analysis can see. The engine reads through this interface and does no I/O of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from portfix.settings import Settings
+from portfix.source import Source
+
+
+class Tree(Protocol):
+    """All paths are absolute."""
+
+    def locate(self, path: str) -> Path | None:
+        """The real path of the file that `path` leads to, if there is one."""
+
+    def read(self, path: Path) -> Source:
+        """Raises `PortfixError` for a file that cannot be read."""
+
+    def root(self, path: Path) -> Path:
+        """The top of the project that a file belongs to."""
+
+    def files(self, root: Path) -> Sequence[Path]:
+        """All source files of a project, also those that were not asked about."""
+
+    def settings(self, path: Path) -> Settings: ...
+
+    def may_edit(self, path: Path) -> bool:
+        """Whether the file is among those that the user asked to have fixed."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """A tree as it would be with some files changed or added."""
+
+    base: Tree
+    changed: Mapping[Path, Source]
+
+    def locate(self, path: str) -> Path | None:
+        found = self.base.locate(path)
+        return found or (Path(path) if self.changed and Path(path) in self.changed else None)
+
+    def read(self, path: Path) -> Source:
+        return self.changed.get(path) or self.base.read(path)
+
+    def root(self, path: Path) -> Path:
+        return self.base.root(path)
+
+    def files(self, root: Path) -> Sequence[Path]:
+        return self.base.files(root)
+
+    def settings(self, path: Path) -> Settings:
+        return self.base.settings(path)
+
+    def may_edit(self, path: Path) -> bool:
+        return self.base.may_edit(path)
+
+
+@dataclass(frozen=True)
+class MemoryTree:
+    """One project that exists only in memory."""
+
+    top: Path
+    contents: Mapping[Path, bytes]
+    shared_settings: Settings = field(default_factory=Settings)
+
+    def locate(self, path: str) -> Path | None:
+        return Path(path) if Path(path) in self.contents else None
+
+    def read(self, path: Path) -> Source:
+        return Source.decode(path, self.contents[path])
+
+    def root(self, path: Path) -> Path:
+        return self.top
+
+    def files(self, root: Path) -> Sequence[Path]:
+        return sorted(self.contents)
+
+    def settings(self, path: Path) -> Settings:
+        return self.shared_settings
+
+    def may_edit(self, path: Path) -> bool:
+        return path in self.contents
