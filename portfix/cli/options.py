@@ -1,0 +1,97 @@
+"""The options that every command which reads source files takes."""
+
+import functools
+import inspect
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from portfix.disk.settings_files import SettingsFinder
+from portfix.disk.workspace import Workspace
+from portfix.errors import PortfixError
+from portfix.registry import Registry
+from portfix.runner import Runner
+
+Names = list[str] | None
+
+
+@dataclass(frozen=True)
+class Common:
+    # As strings, since typer would refuse the whole run over one unreadable `Path`.
+    paths: Annotated[Names, Argument(help="Files and folders. [default: .]", show_default=False)] = None
+    select: Annotated[Names, Option(metavar="RULES", help="Run only these rules or groups, or ALL.")] = None
+    extend_select: Annotated[Names, Option(metavar="RULES", help="Run these too.")] = None
+    ignore: Annotated[Names, Option(metavar="RULES", help="Do not run these.")] = None
+    exclude: Annotated[Names, Option("--exclude", "--extend-exclude", metavar="PATTERNS", help="Skip these files.")] = (
+        None
+    )
+    force_exclude: Annotated[bool, Option("--force-exclude", help="Skip excluded files even if they are named.")] = (
+        False
+    )
+    respect_gitignore: Annotated[
+        bool | None, Option(help="Skip what git ignores. [default: on]", show_default=False)
+    ] = None
+    rocm: Annotated[str | None, Option(metavar="VERSIONS", help="The ROCm to aim at: 6.4, 6.2-7.2 or >=6.2.")] = None
+    arch: Annotated[Names, Option(metavar="GFX", help="The GPUs to aim at, such as gfx942.")] = None
+    config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
+    isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False
+    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Processes to use. [default: one a core]")] = None
+
+    def settings_finder(self, registry: Registry, unsafe_fixes: bool | None = None) -> SettingsFinder:
+        overrides: dict[str, object] = {}
+        files = []
+        for entry in self.config or ():
+            if re.match(r"[\w-]+\s*=", entry) and not os.path.exists(entry):
+                overrides |= _inline_setting(entry)
+            else:
+                files.append(Path(os.path.abspath(entry)))
+        if len(files) > 1:
+            raise PortfixError("--config takes only one settings file")
+        lists = {
+            "select": self.select,
+            "extend-select": self.extend_select,
+            "ignore": self.ignore,
+            "extend-exclude": self.exclude,
+            "arch": self.arch,
+        }
+        for key, values in lists.items():
+            if values:
+                overrides[key] = [part.strip() for value in values for part in value.split(",") if part.strip()]
+        single = {"rocm": self.rocm, "respect-gitignore": self.respect_gitignore, "unsafe-fixes": unsafe_fixes}
+        overrides |= {key: value for key, value in single.items() if value is not None}
+        return SettingsFinder(registry.schema, overrides, next(iter(files), None), self.isolated)
+
+    def runner(self, unsafe_fixes: bool | None = None) -> Runner:
+        registry = Registry.installed()
+        finder = self.settings_finder(registry, unsafe_fixes)
+        workspace = Workspace([Path(path) for path in self.paths or ["."]], finder, self.force_exclude)
+        return Runner(workspace, registry, self.jobs)
+
+
+def _inline_setting(entry: str) -> dict[str, object]:
+    try:
+        return tomllib.loads(entry)
+    except tomllib.TOMLDecodeError:
+        key, _, value = entry.partition("=")  # The shell has usually eaten the quotes.
+        return {key.strip(): value.strip()}
+
+
+def with_common_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of `Common` in the place of a command's first parameter."""
+    shared = inspect.signature(Common).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        command(Common(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [*own, *shared.values()]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

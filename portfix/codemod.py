@@ -1,0 +1,145 @@
+"""The classes that rules are written as."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+from portfix.cpp.file import CppFile
+from portfix.cpp.parsing import Match
+from portfix.model import Finding, Fix, Severity, Span, Spanned
+from portfix.settings import Option, Settings
+from portfix.target import ANY_ROCM, RocmRange, Target
+
+
+@dataclass(frozen=True)
+class Example:
+    """Code that a rule reports, and what all fixes make of it, less the helper's `#include`. It is also a test."""
+
+    before: str
+    after: str | None = None
+    """None if there is no fix."""
+    is_clean: bool = False
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("before", "after"):
+            if (code := getattr(self, name)) is not None:
+                object.__setattr__(self, name, textwrap.dedent(code).strip("\n") + "\n")
+
+    @classmethod
+    def clean(cls, code: str) -> Example:
+        """Code that the rule must leave alone."""
+        return cls(code, is_clean=True)
+
+
+class Codemod:
+    """One rule. Its docstring is its page: a summary line, then why it matters and what the fix does."""
+
+    name: ClassVar[str]
+    group: ClassVar[str]
+    triggers: ClassVar[tuple[bytes, ...]]
+    """A file that has none of these outside its comments is not looked at."""
+    severity: ClassVar[Severity] = Severity.ERROR
+    """`ERROR` if the build fails or the numbers are wrong; `WARNING` if they may be."""
+    enabled_by_default: ClassVar[bool] = True
+    rocm: ClassVar[RocmRange] = ANY_ROCM
+    """The releases that have the problem."""
+    wave_sizes: ClassVar[tuple[int, ...]] = (32, 64)
+    """Those of the architectures that have the problem."""
+    diagnostics: ClassVar[tuple[str, ...]] = ()
+    """What the compiler says, word for word."""
+    options: ClassVar[tuple[Option, ...]] = ()
+    examples: ClassVar[tuple[Example, ...]] = ()
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @classmethod
+    def summary(cls) -> str:
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").partition("\n\n")[0].split())
+
+    @classmethod
+    def selectors(cls) -> tuple[str, ...]:
+        """The names that select or suppress this rule, from the widest to the narrowest."""
+        return ("ALL", cls.group, cls.name)
+
+    @classmethod
+    def affects(cls, target: Target) -> bool:
+        return bool(target.rocm & cls.rocm) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
+
+    def option(self, option: Option) -> str:
+        return self.settings.options.get(option.key, option.choices[0])
+
+    def finding(
+        self,
+        where: Spanned,
+        message: str,
+        *,
+        fix: Fix | None = None,
+        advice: str = "",
+        severity: Severity | None = None,
+    ) -> Finding:
+        """Without a fix, `advice` has to say what to do by hand."""
+        return Finding(self.name, severity or self.severity, where.start_byte, where.end_byte, message, fix, advice)
+
+
+class CppCodemod(Codemod):
+    """A rule for C, C++, CUDA and HIP. Give it a `query` and `check`, or override `check_file`."""
+
+    query: ClassVar[str]
+    """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
+
+    def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def check_file(self, file: CppFile) -> Iterable[Finding]:
+        for match in file.trees.matches(self.query, self.triggers):
+            yield from self.check(match, file)
+
+    def suspects(self, file: CppFile) -> Iterable[Spanned]:
+        """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
+        words = (trigger.decode() for trigger in self.triggers)
+        return (token for word in words if word.isidentifier() for token in file.words(word))
+
+    def is_suppressed(self, where: Spanned, file: CppFile) -> bool:
+        """Findings are suppressed anyway. This is for a fix that reaches to other places."""
+        return file.suppressions.silences(where, self.selectors())
+
+    def run(self, file: CppFile) -> Iterator[Finding]:
+        """What the engine calls: the findings in code that the affected releases compile."""
+        if not any(_is_outside_comments(trigger, file) for trigger in self.triggers):
+            return
+        platform = replace(file.amd, target=file.amd.target.narrowed(self.rocm))
+        findings = list(self.check_file(file))
+        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
+        for suspect in self.suspects(file):
+            line = file.source.line_number(suspect.start_byte)
+            if line not in reported_lines and file.is_garbled(suspect):
+                reported_lines.add(line)
+                findings.append(self._unparsed(suspect, file))
+        for finding in findings:
+            if (
+                file.is_live(finding, platform).possible
+                and not self.is_suppressed(finding, file)
+                and file.is_compiled()
+            ):
+                yield finding
+
+    def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
+        return self.finding(
+            where,
+            f"`{file.text(where)}` was not checked: the code round it could not be parsed",
+            advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
+            severity=Severity.WARNING,
+        )
+
+
+def _is_outside_comments(trigger: bytes, file: CppFile) -> bool:
+    at = file.source.text.find(trigger)
+    while at >= 0 and (comment := file.outline.comment_over(Span(at, at + 1))):
+        at = file.source.text.find(trigger, comment.end_byte)
+    return at >= 0

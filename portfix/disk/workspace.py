@@ -1,0 +1,91 @@
+"""The user's files on disk, as the engine sees them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from portfix.disk.discovery import is_excluded, is_source, walk
+from portfix.disk.reading import read_source, repository_top
+from portfix.disk.settings_files import SettingsFinder
+from portfix.errors import PortfixError
+from portfix.settings import Settings
+from portfix.source import Source
+
+
+class Workspace:
+    """A `Tree`. Each file is read once, so that all of a run sees one version of it."""
+
+    def __init__(self, given: Sequence[Path], finder: SettingsFinder, force_exclude: bool = False) -> None:
+        self.errors: list[PortfixError] = []
+        self._finder = finder
+        self._given = [Path(os.path.realpath(path)) for path in given]
+        self._sources: dict[Path, Source] = {}
+        self._located: dict[str, Path | None] = {}
+        self._roots: dict[Path, Path] = {}
+        self._listings: dict[Path, list[Path]] = {}
+        found = {path for item in given for path in self._discover(item, force_exclude)}
+        self.paths = sorted(found, key=str)
+        """The files to check."""
+        self._editable = {path for path in found if any(str(path).startswith(_prefix(top)) for top in self._given)}
+        self._editable |= found.intersection(self._given)
+
+    def _discover(self, given: Path, force_exclude: bool) -> list[Path]:
+        path = Path(os.path.realpath(given))
+        try:
+            os.stat(given)
+            if path.is_dir():
+                return [self._followed(item) for item in walk(path, self._finder.for_folder, self.errors)]
+            if not is_source(given.name):
+                raise PortfixError("cannot check: it has no C, C++, CUDA or HIP extension", path)
+            return [] if force_exclude and is_excluded(path, self.settings(path)) else [path]
+        except OSError as error:
+            self.errors.append(PortfixError.from_os("read", error, Path(os.path.abspath(given))))
+        except PortfixError as error:
+            self.errors.append(error)
+        return []
+
+    @staticmethod
+    def _followed(path: Path) -> Path:
+        """A link that leads nowhere keeps its own name, for the error message."""
+        return Path(os.path.realpath(path)) if os.path.islink(path) and os.path.exists(path) else path
+
+    def locate(self, path: str) -> Path | None:
+        if path not in self._located:
+            self._located[path] = Path(os.path.realpath(path)) if os.path.isfile(path) else None
+        return self._located[path]
+
+    def read(self, path: Path) -> Source:
+        if path not in self._sources:
+            self._sources[path] = read_source(path)
+        return self._sources[path]
+
+    def root(self, path: Path) -> Path:
+        """The repository; or else the folder of the settings; or else what was given."""
+        folder = path.parent
+        if folder not in self._roots:
+            origin = self.settings(path).origin
+            given = [top if top.is_dir() else top.parent for top in self._given]
+            holders = [top for top in (*given, *([origin.parent] if origin else [])) if folder.is_relative_to(top)]
+            self._roots[folder] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
+        return self._roots[folder]
+
+    def files(self, root: Path) -> Sequence[Path]:
+        if root not in self._listings:
+            # What the user excludes from checking is still read for its declarations.
+            everything = Settings()
+            found = {self._followed(path) for path in walk(root, lambda _: everything, [])}
+            found.update(path for path in self.paths if str(path).startswith(_prefix(root)))
+            self._listings[root] = sorted(found, key=str)
+        return self._listings[root]
+
+    def settings(self, path: Path) -> Settings:
+        return self._finder.for_folder(path.parent)
+
+    def may_edit(self, path: Path) -> bool:
+        return path in self._editable
+
+
+def _prefix(folder: Path) -> str:
+    return os.path.join(folder, "")

@@ -1,0 +1,1 @@
+"""Runs codemods and applies their fixes in memory. It does no I/O and knows no rule."""

@@ -1,0 +1,184 @@
+"""Applies fixes in memory, pass after pass, until none is left."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from portfix.cpp.includes import IncludeGraph
+from portfix.cpp.project import CppProject
+from portfix.engine.changes import ChangeSet, FileChange
+from portfix.engine.checking import Checked
+from portfix.engine.helpers import HelperPlacer, needed
+from portfix.errors import PortfixError
+from portfix.model import Edit, Finding, Fix, Helper, Safety, Span
+from portfix.tree import Overlay, Tree
+
+Check = Callable[[Tree, Sequence[Path]], Checked]
+_MOST_PASSES = 100
+
+
+@dataclass
+class Fixed:
+    changes: ChangeSet
+    fixed: Counter[tuple[Path, str]]
+    """How many findings of each rule were fixed in each file."""
+    left: Checked
+    """Its offsets are those of the changed files."""
+
+
+@dataclass(eq=False)
+class _Candidate:
+    """A fix, with every finding that it cures."""
+
+    fix: Fix
+    edits: dict[Path, list[Edit]]
+    findings: list[tuple[Path, Finding]] = field(default_factory=list)
+    withheld: str | None = None
+
+
+def fix_until_stable(tree: Tree, paths: Sequence[Path], check: Check) -> Fixed:
+    first = check(tree, paths)
+    result = Fixed(ChangeSet(), Counter(), Checked(dict(first.findings), list(first.errors)))
+    placer, graph = HelperPlacer(tree), IncludeGraph(tree)
+    needs: dict[Path, set[Helper]] = defaultdict(set)
+    for _ in range(_MOST_PASSES):
+        current = Overlay(tree, result.changes.sources)
+        candidates = _candidates(current, result.left)
+        for candidate in candidates:
+            candidate.withheld = _obstacle(candidate, current, placer)
+        taken, changed = _Pass(current, result.changes).run(candidates)
+        if not taken:
+            if not any(needs.values()):
+                _explain_withheld(candidates, result.left)
+                return result
+            # Helpers go in last, when all their users are known. What is left is then checked at its final place.
+            placer.place({path: helpers for path, helpers in needs.items() if helpers}, result.changes)
+            needs.clear()
+        result.changes.files.update(changed)
+        for candidate in taken:
+            result.fixed.update((path, finding.rule) for path, finding in candidate.findings)
+            result.changes.bonds.add(frozenset(candidate.edits))
+            for path, edits in candidate.edits.items():
+                needs[path].update(needed(candidate.fix.needs, edits))
+        affected = {*changed, *result.left.findings, *(user for path in changed for user in graph.dependents(path))}
+        again = check(Overlay(tree, result.changes.sources), [path for path in paths if path in affected])
+        result.left = Checked(again.findings, result.left.errors + again.errors)
+    restless = ", ".join(sorted({finding.rule for candidate in taken for _, finding in candidate.findings}))
+    error = PortfixError(
+        f"the fixes of {restless} never settle, so nothing was changed; use --ignore", min(changed, default=None)
+    )
+    return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]))
+
+
+def _candidates(tree: Tree, checked: Checked) -> list[_Candidate]:
+    by_value: dict[tuple[Fix, Path | None], _Candidate] = {}
+    by_identity: dict[tuple[int, Path], _Candidate] = {}  # Hashing a large shared fix for each finding is slow.
+    for path, findings in sorted(checked.findings.items()):
+        for finding in findings:
+            fix = finding.fix
+            if fix is None or (fix.safety is Safety.UNSAFE and not tree.settings(path).unsafe_fixes):
+                continue
+            if (id(fix), path) not in by_identity:
+                edits = defaultdict(list)
+                for edit in fix.edits:
+                    edits[edit.path or path].append(edit)
+                key = (fix, None if all(edit.path for edit in fix.edits) else path)
+                by_identity[id(fix), path] = by_value.setdefault(key, _Candidate(fix, edits))
+            by_identity[id(fix), path].findings.append((path, finding))
+    return list(by_value.values())
+
+
+def _obstacle(candidate: _Candidate, tree: Tree, placer: HelperPlacer) -> str | None:
+    for path, edits in candidate.edits.items():
+        if not tree.may_edit(path):
+            return f"it also has to change {path.name}, which is not among the paths given"
+        source = tree.read(path)
+        ordered = sorted(Span(edit.start_byte, edit.end_byte) for edit in edits)
+        ends, starts = (
+            [0, *(span.end_byte for span in ordered)],
+            [*(span.start_byte for span in ordered), len(source.text)],
+        )
+        if any(end > start for end, start in zip(ends, starts, strict=True)):
+            return "its edits overlap, or lie outside the file"
+        try:
+            source.encode("".join(edit.text for edit in edits).encode())
+        except UnicodeError:
+            return f"its text cannot be written in {source.encoding}"
+        for helper in needed(candidate.fix.needs, edits):
+            if reason := placer.obstacle(path, helper, edits):
+                return reason
+    return None
+
+
+class _Pass:
+    def __init__(self, tree: Tree, changes: ChangeSet) -> None:
+        self._tree = tree
+        self._changes = changes
+        self._project = CppProject(tree)
+
+    def run(self, candidates: list[_Candidate]) -> tuple[list[_Candidate], dict[Path, FileChange]]:
+        """Takes the fixes that neither overlap nor break the syntax. Those that overlap wait for the next pass."""
+        while True:
+            taken = list(_without_overlaps(item for item in candidates if not item.withheld))
+            changed, broken = self._try(taken)
+            if not broken:
+                return taken, changed
+            for path in broken:
+                for culprit in self._culprits([item for item in taken if path in item.edits]):
+                    culprit.withheld = "the result would not parse"
+
+    def _try(self, candidates: Iterable[_Candidate]) -> tuple[dict[Path, FileChange], list[Path]]:
+        edits: dict[Path, list[Edit]] = defaultdict(list)
+        for candidate in candidates:
+            for path, own in candidate.edits.items():
+                edits[path] += own
+        changed, written = {}, {}
+        for path, own in edits.items():
+            change = self._changes.files.get(path) or FileChange.none_yet(self._tree.read(path))
+            changed[path], written[path] = change.edited(own)
+        after = CppProject(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
+        broken = []
+        for path, own in edits.items():
+            errors = after.file(path).trees.count_errors(written[path])
+            if errors and errors > self._project.file(path).trees.count_errors(own):
+                broken.append(path)
+            after.release(path)
+            self._project.release(path)
+        return changed, broken
+
+    def _culprits(self, suspects: list[_Candidate]) -> list[_Candidate]:
+        """Halves a set of fixes that is known to break a file."""
+        halves = (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]) if len(suspects) > 1 else ()
+        return [culprit for half in halves if self._try(half)[1] for culprit in self._culprits(half)] or suspects[-1:]
+
+
+def _without_overlaps(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:
+    claimed: dict[Path, list[Span]] = defaultdict(list)
+    for candidate in candidates:
+        spans = [(path, Span(edit.start_byte, edit.end_byte)) for path, own in candidate.edits.items() for edit in own]
+        if not any(_collides(span, claimed[path]) for path, span in spans):
+            for path, span in spans:
+                insort(claimed[path], span)
+            yield candidate
+
+
+def _collides(span: Span, claimed: list[Span]) -> bool:
+    """Edits that merely touch collide too, for their order would be a guess."""
+    index = bisect_left(claimed, span)
+    near = claimed[max(0, index - 1) : index + 1]
+    return any(other.start_byte <= span.end_byte and span.start_byte <= other.end_byte for other in near)
+
+
+def _explain_withheld(candidates: Iterable[_Candidate], left: Checked) -> None:
+    reasons = {id(finding): item.withheld for item in candidates for _, finding in item.findings}
+    for path, findings in left.findings.items():
+        left.findings[path] = [
+            replace(item, fix=None, advice=f"{item.fix.title}. The fix was withheld: {reasons[id(item)]}")
+            if item.fix and id(item) in reasons
+            else item
+            for item in findings
+        ]

@@ -1,0 +1,140 @@
+"""Puts helper headers into the user's tree, and includes them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from portfix.cpp.includes import IncludeGraph
+from portfix.cpp.outline import Outline
+from portfix.cpp.placement import add_include, is_nested
+from portfix.engine.changes import ChangeSet, FileChange
+from portfix.errors import PortfixError
+from portfix.model import Edit, Helper
+from portfix.source import GENERATED_MARK, Source
+from portfix.tree import Tree
+
+_SPARE_FOLDER = "portfix_helpers"
+"""Used when a file of the user's has a helper's name."""
+
+
+def render(helper: Helper) -> bytes:
+    return _stamped(helper.template.read_bytes().replace(b"\r\n", b"\n"))
+
+
+def _stamped(body: bytes) -> bytes:
+    """The first line holds a digest of the rest, which tells an untouched header from an edited one."""
+    digest = hashlib.sha256(body).hexdigest()[:8].encode()
+    return GENERATED_MARK + b" (" + digest + b"). Commit it. If you edit it, portfix stops updating it.\n" + body
+
+
+def _is_untouched(source: Source) -> bool:
+    text = source.text.replace(b"\r\n", b"\n")
+    return text == _stamped(text.partition(b"\n")[2])
+
+
+def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
+    """Those of a fix's helpers that its new text in one file uses."""
+    text = "".join(edit.text for edit in edits)
+    return [helper for helper in helpers if any(symbol in text for symbol in helper.symbols)]
+
+
+class HelperPlacer:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._graph = IncludeGraph(tree)
+
+    def obstacle(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
+        """Why a file cannot be given a helper."""
+        if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
+            return f"its helper has to be included from {blocked[0].name}, which is not among the paths given"
+        existing = self._existing(path, helper)
+        if existing and not _is_untouched(existing):
+            used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", " ".join(edit.text for edit in edits))
+            template = render(helper)
+            for name in (b"".join(map(str.encode, pair)) for pair in used):
+                if name in template and name not in existing.text:
+                    return f"{helper.name} was edited and lacks `{name.decode()}`; delete it, and it is written anew"
+        return None
+
+    def place(self, needs: Mapping[Path, Iterable[Helper]], changes: ChangeSet) -> None:
+        groups: dict[tuple[Helper, Path], set[Path]] = defaultdict(set)
+        for path, helpers in needs.items():
+            for host in self._hosts(path):
+                changes.bonds.add(frozenset({path, host}))
+                for helper in helpers:
+                    existing = self._existing(host, helper)
+                    groups[helper, existing.path if existing else self._boundary(host)].add(host)
+        for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
+            header = place if place.name == helper.name else self._new_location(helper, sorted(users))
+            self._write(helper, header, users, changes)
+            for user in users:
+                self._include(user, header, helper, changes)
+
+    def _hosts(self, path: Path, seen: frozenset[Path] = frozenset()) -> set[Path]:
+        """The files that take the `#include`. A fragment that is included inside a block cannot."""
+        includes = self._graph.includers(path) if path not in seen else []
+        nested = {include.outline.source.path for include in includes if is_nested(include)}
+        hosts = {host for includer in nested for host in self._hosts(includer, seen | {path})}
+        return hosts if nested and all(map(is_nested, includes)) else hosts | {path}
+
+    def _boundary(self, path: Path) -> Path:
+        """How far up a file's helper may lie. Public headers get installed on their own, so theirs stays with them."""
+        root = self._tree.root(path)
+        public = (folder for folder in path.parents if folder.name == "include" and folder.is_relative_to(root))
+        return self._tree.settings(path).helper_dir or next(public, root)
+
+    def _existing(self, path: Path, helper: Helper) -> Source | None:
+        return next(filter(None, map(self._generated, self._candidates(path, helper))), None)
+
+    def _candidates(self, path: Path, helper: Helper) -> Iterator[Path]:
+        outline = self._graph.outline(path)
+        for include in outline.includes if outline else ():
+            if os.path.basename(include.name) == helper.name and (included := self._graph.resolve(include)):
+                yield included
+        boundary = self._boundary(path)
+        is_fixed = self._tree.settings(path).helper_dir is not None
+        for folder in [boundary] if is_fixed else (item for item in path.parents if item.is_relative_to(boundary)):
+            yield from (folder / helper.name, folder / _SPARE_FOLDER / helper.name)
+
+    def _generated(self, path: Path) -> Source | None:
+        try:
+            source = self._tree.read(path) if self._tree.locate(str(path)) == path else None
+        except PortfixError:
+            return None
+        return source if source and source.is_generated else None
+
+    def _new_location(self, helper: Helper, users: list[Path]) -> Path:
+        folder = self._tree.settings(users[0]).helper_dir or Path(os.path.commonpath([user.parent for user in users]))
+        while any(self._is_taken(folder / item.name) for item in (helper, *helper.requires)):
+            folder /= _SPARE_FOLDER
+        return folder / helper.name
+
+    def _is_taken(self, path: Path) -> bool:
+        return self._tree.locate(str(path)) is not None and self._generated(path) is None
+
+    def _write(self, helper: Helper, header: Path, users: set[Path], changes: ChangeSet) -> None:
+        for required in helper.requires:
+            self._write(required, header.with_name(required.name), users, changes)
+        existing = self._generated(header)
+        newline = (existing or self._tree.read(min(users))).newline_at(0)
+        text = render(helper).replace(b"\n", b"\r\n" if newline == b"\r\n" else b"\n")
+        if existing is None or (_is_untouched(existing) and existing.text != text):
+            changes.files[header] = FileChange(existing, Source(header, text))
+            changes.helpers.setdefault(header, set()).update(users)
+
+    def _include(self, user: Path, header: Path, helper: Helper, changes: ChangeSet) -> None:
+        change = changes.files.get(user) or FileChange.none_yet(self._tree.read(user))
+        outline = Outline(change.after)
+        uses = (outline.code.find(symbol.encode()) for symbol in helper.symbols)
+        first_use = min((at for at in uses if at >= 0), default=len(outline.code))
+        for include in outline.includes:
+            is_in_time = include.start_byte < first_use and include.branch in (None, outline.guard)
+            if is_in_time and os.path.basename(include.name) == helper.name:
+                return
+        edit = add_include(outline, f'"{Path(os.path.relpath(header, user.parent)).as_posix()}"', first_use)
+        changes.files[user] = change.edited([edit])[0]

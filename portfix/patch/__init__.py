@@ -1,0 +1,1 @@
+"""Change sets as patches."""

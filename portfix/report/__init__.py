@@ -1,0 +1,1 @@
+"""Findings and rules, written out for people and for programs."""

@@ -1,0 +1,80 @@
+"""One run over the user's files: checks them, in several processes if that pays, and fixes them."""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from portfix.disk.workspace import Workspace
+from portfix.engine.changes import ChangeSet
+from portfix.engine.checking import Checked, Checker
+from portfix.engine.fixing import Fixed, fix_until_stable
+from portfix.errors import PortfixError
+from portfix.registry import Registry
+from portfix.report.findings import Located
+from portfix.tree import Tree
+
+_FEWEST_FILES_PER_JOB = 24
+_BATCHES_PER_JOB = 8
+_worker_checker: Checker
+
+
+class Runner:
+    def __init__(self, workspace: Workspace, registry: Registry, jobs: int | None = None) -> None:
+        self.workspace = workspace
+        self._registry = registry
+        self._jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+    def check(self) -> Checked:
+        return self._check(self.workspace, self.workspace.paths)
+
+    def fix(self) -> Fixed:
+        """Nothing is written."""
+        return fix_until_stable(self.workspace, self.workspace.paths, self._check)
+
+    def locate(
+        self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
+    ) -> list[Located]:
+        """Places findings in the files as they now are on disk, where only some changes may have been written."""
+        located = []
+        for path, findings in sorted(checked.findings.items()):
+            change = changes.files.get(path) if changes else None
+            if change is None or change.before is None or path in (written or ()):
+                located += [Located(change.after if change else self.workspace.read(path), item) for item in findings]
+                continue
+            for item in findings:
+                start, end = change.original_offset(item.start_byte), change.original_offset(item.end_byte)
+                located.append(Located(change.before, replace(item, start_byte=start, end_byte=end)))
+        return located
+
+    def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
+        jobs = min(self._jobs, len(paths) // _FEWEST_FILES_PER_JOB)
+        if jobs <= 1:
+            return Checker(tree, self._registry).check(paths)
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+        # Neighbouring files share headers, so a batch is a run of them.
+        size = -(-len(paths) // (jobs * _BATCHES_PER_JOB))
+        result = Checked()
+        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, self._registry))
+        try:
+            for part in pool.map(_check_batch, (paths[at : at + size] for at in range(0, len(paths), size))):
+                result.merge(part)
+        except BrokenProcessPool:
+            raise PortfixError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return result
+
+
+def _start_worker(tree: Tree, registry: Registry) -> None:
+    global _worker_checker
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _worker_checker = Checker(tree, registry)
+
+
+def _check_batch(paths: Sequence[Path]) -> Checked:
+    return _worker_checker.check(paths)

@@ -1,0 +1,77 @@
+"""Runs codemods on code in memory, for tests."""
+
+from __future__ import annotations
+
+import os
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from portfix.codemod import Example
+from portfix.cpp.file import CppFile
+from portfix.cpp.project import CppProject
+from portfix.engine.checking import Checker
+from portfix.engine.fixing import fix_until_stable
+from portfix.model import Finding
+from portfix.registry import Registry, Rule
+from portfix.settings import Settings
+from portfix.tree import MemoryTree
+
+MAIN = "kernel.cu"
+Code = str | Mapping[str, str]
+"""The text of `kernel.cu`, or several files by name."""
+_TOP = Path(os.path.abspath("/project"))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    findings: list[Finding]
+    """Those in the code as it was given."""
+    files: dict[str, str]
+    """Every file after the fixes, helper headers included."""
+    left: list[Finding]
+
+    @property
+    def code(self) -> str:
+        """`kernel.cu` after the fixes, without the `#include` of any helper."""
+        return re.sub(r'\A(#include "portfix_\w+\.h"\n)+\n?|#include "portfix_\w+\.h"\n', "", self.files[MAIN])
+
+
+def run(rules: Rule | Iterable[Rule], code: Code, settings: Mapping[str, object] | None = None) -> Outcome:
+    """Checks and fixes, with unsafe fixes unless `settings` says otherwise. Raises if a rule does."""
+    registry = Registry((rules,) if isinstance(rules, type) else tuple(rules))
+    table = {"select": ["ALL"], "unsafe-fixes": True, **(settings or {})}
+    tree = _tree(code, registry.schema.updated(Settings(), table, _TOP))
+    paths = sorted(tree.contents)
+    checked = Checker(tree, registry).check(paths)
+    fixed = fix_until_stable(tree, paths, lambda current, some: Checker(current, registry).check(some))
+    if fixed.left.errors:
+        raise fixed.left.errors[0]
+    sources = {path: tree.read(path) for path in paths} | fixed.changes.sources
+    return Outcome(
+        [finding for findings in checked.findings.values() for finding in findings],
+        {path.relative_to(_TOP).as_posix(): source.text.decode() for path, source in sources.items()},
+        [finding for findings in fixed.left.findings.values() for finding in findings],
+    )
+
+
+def analyse(code: Code, name: str = MAIN, settings: Settings | None = None) -> CppFile:
+    """A file as a rule would see it."""
+    return CppProject(_tree(code, settings or Settings())).file(_TOP / name)
+
+
+def verify_example(rule: Rule, example: Example) -> None:
+    """Raises `AssertionError` unless the rule does what the example shows, and nothing more on a second run."""
+    outcome = run(rule, example.before, example.settings)
+    assert bool(outcome.findings) != example.is_clean, f"{rule.name} found {outcome.findings} in:\n{example.before}"
+    assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}"
+    assert all(finding.fix or finding.advice for finding in outcome.findings), "a finding has neither fix nor advice"
+    assert not (example.after and outcome.left), f"{rule.name} left {outcome.left}"
+    assert run(rule, outcome.files, example.settings).files == outcome.files, "a second run changed something"
+
+
+def _tree(code: Code, settings: Settings) -> MemoryTree:
+    files = {MAIN: code} if isinstance(code, str) else code
+    return MemoryTree(_TOP, {_TOP / name: textwrap.dedent(text).encode() for name, text in files.items()}, settings)
