@@ -1,0 +1,1 @@
+"""The built-in codemods. Each package is a group of rules."""

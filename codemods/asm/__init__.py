@@ -1,0 +1,1 @@
+"""Inline assembly and the builtins that go with it."""

@@ -1,0 +1,71 @@
+"""Chooses the function that moves a value of some type into scalar registers."""
+
+import re
+from collections.abc import Iterator
+
+from portfix.api import CppFile, CppType, Edit, Fix, Kind, Node, Symbol, field, syntax
+
+from ..helpers import FIRST_LANE
+
+BUILTIN = "__builtin_amdgcn_readfirstlane"
+_NAME = re.compile(r"read_?first_?lane", re.IGNORECASE)
+_COMPOSABLE_KERNEL = "amd_wave_read_first_lane"
+
+
+def wrapped(operand: Node, file: CppFile) -> Fix:
+    function = own_function(operand, file) or "portfix::read_first_lane"
+    return Fix.safe(*Edit.wrap(operand, f"{function}(", ")"), title=f"Wrap it in `{function}`", needs=[FIRST_LANE])
+
+
+def own_function(operand: Node, file: CppFile) -> str | None:
+    """A function of the project's that can be called here, keeps the operand's type and moves all of it."""
+    wanted = file.type_of(operand)
+    for name in sorted(_candidate_names(file)):
+        for symbol in file.names.visible(name):
+            is_declared = symbol.file is not file or symbol.declaration.end_byte <= operand.start_byte
+            if symbol.kind is Kind.FUNCTION and is_declared and _moves_whole(symbol, wanted):
+                is_in_scope = symbol in file.names.lookup([name], operand).symbols
+                return name if is_in_scope else "::".join((*(symbol.namespace or ()), name))
+    # The file calls it already, from a copy of the library that lies outside the project.
+    borrowed = (
+        name for name in file.mentions(_COMPOSABLE_KERNEL) if syntax.call_of(name) and not file.resolve(name).symbols
+    )
+    same_place = (
+        name for name in borrowed if name.type == "qualified_identifier" or _namespace(name) == _namespace(operand)
+    )
+    return next(map(file.text, same_place), None)
+
+
+def _namespace(node: Node) -> Node | None:
+    return syntax.enclosing(node, "namespace_definition")
+
+
+def _candidate_names(file: CppFile) -> set[str]:
+    return file.memo(BUILTIN, lambda: {name for owner in (file, *file.headers) for name in _wrappers(owner)})
+
+
+def _wrappers(file: CppFile) -> Iterator[str]:
+    for call in file.calls(BUILTIN):
+        function = file.function_around(call)
+        name = syntax.function_name(function) if function else None
+        # Something like `wave_id(int)` uses the builtin too, so the name has to agree.
+        if name and re.search(r"first_?lane|uniform|sgpr|scalar|^rfl", name.parts[-1], re.IGNORECASE):
+            yield name.parts[-1]
+
+
+def _moves_whole(symbol: Symbol, wanted: CppType | None) -> bool:
+    owner, body = symbol.file, field(symbol.declaration, "body")
+    taken, returned = owner.types.parameters(symbol.declaration), owner.types.declared(symbol)
+    is_deduced = (
+        specifier := field(symbol.declaration, "type")
+    ) is not None and specifier.type == "placeholder_type_specifier"
+    if body is None or len(taken) != 1 or taken[0] is None or not (is_deduced or returned == taken[0]):
+        return False
+    words = [token.text for token in owner.tokens(body)]
+    reads = sum(word == symbol.name or bool(_NAME.search(word)) for word in words)
+    if taken[0].is_dependent and not taken[0].is_pointer:
+        # A template that never loops or branches on the size handles one word only.
+        return "sizeof" in words and (reads > 1 or (reads == 1 and bool({"for", "while", "static_for"} & set(words))))
+    if taken[0].is_dependent:
+        return wanted is not None and wanted.is_pointer and reads > 1
+    return taken[0] == wanted and (reads > 1 or (wanted.is_integer and (wanted.bits or 64) <= 32))

@@ -1,0 +1,1 @@
+"""C++ that nvcc takes and clang rejects."""

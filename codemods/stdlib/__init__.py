@@ -1,0 +1,1 @@
+"""The standard library in GPU code."""

@@ -1,0 +1,126 @@
+from collections.abc import Iterator
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Kind,
+    Match,
+    Node,
+    RocmRange,
+    Severity,
+    Span,
+    Spanned,
+    Truth,
+    editing,
+    field,
+    syntax,
+)
+
+from ..helpers import CLAMP
+
+_STANDARD = ("std::clamp", "std::ranges::clamp")
+
+
+class DeviceClamp(CppCodemod):
+    """`std::clamp` is used in device code.
+
+    libstdc++ 14 and 15 assert inside it through a host function, which the clang of ROCm 6 rejects on
+    the device, even in a constant expression.
+
+    With plain operands the fix writes the comparisons out. Otherwise it calls `portfix::clamp`, which has
+    the same signatures, evaluates each operand once and is `constexpr`. Both let a NaN pass through.
+    `min(max(...))` and `fminf(fmaxf(...))` are no substitutes: they turn a NaN into a bound, and may
+    change the type.
+    """
+
+    name = "device-clamp"
+    group = "stdlib"
+    rocm = RocmRange.parse("<7")
+    triggers = (b"clamp",)
+    diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
+    query = '((identifier) @name (#eq? @name "clamp"))'
+    examples = (
+        Example(
+            "__device__ float limit(float v, float hi) { return std::clamp(v, 0.f, hi); }",
+            "__device__ float limit(float v, float hi) { return v < 0.f ? 0.f : (hi < v ? hi : v); }",
+        ),
+        Example(
+            "__device__ long next(int* n) { return std::clamp<long>(++*n, 1, 99); }",
+            "__device__ long next(int* n) { return portfix::clamp<long>(++*n, 1, 99); }",
+        ),
+        Example.clean("int on_the_host(int v) { return std::clamp(v, 0, 255); }"),
+    )
+
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        name = syntax.whole_name(match["name"])
+        if name.parent is None or name.parent.type in ("using_declaration", "function_declarator"):
+            return
+        is_standard = file.refers_to(name, *_STANDARD)
+        if is_standard is Truth.NO or (on_device := file.runs_on_device(name)) is Truth.NO:
+            return
+        call = syntax.call_of(name)
+        if is_standard is Truth.MAYBE:
+            if on_device and call and not _has_own_overload_for(call, name, file):
+                advice = "The project has a `clamp` too. If `std::clamp` is the one called, write the comparisons out"
+                yield self.finding(
+                    name, "`clamp` may be `std::clamp`, in device code", advice=advice, severity=Severity.WARNING
+                )
+        elif call and len(syntax.arguments(call)) > 4:
+            advice = "Apply the projection yourself, and write the comparisons out"
+            yield self.finding(name, "`std::ranges::clamp` is called in device code", advice=advice)
+        elif on_device:
+            yield self.finding(name, "`std::clamp` is used in device code", fix=_fix(name, call, file))
+        else:
+            message = "`std::clamp` is used in code that may run on the device"
+            fix = _fix(name, call, file).unsafe_if("no use in device code was found, so it may not be needed")
+            yield self.finding(name, message, fix=fix, severity=Severity.WARNING)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        for word in file.words("clamp"):
+            before = file.tokens(Span(file.source.line_at(word.start_byte).start_byte, word.start_byte))
+            if [token.text for token in before[-2:]] == ["std", "::"]:
+                node = file.trees.node_at(word)
+                if node is None or file.runs_on_device(node).possible:
+                    yield word
+
+
+def _fix(name: Node, call: Node | None, file: CppFile) -> Fix:
+    written = syntax.qualified_name(name)
+    assert written is not None
+    operands = syntax.arguments(call) if call else []
+    is_simple = (
+        len(operands) == 3 and not written.template_arguments and all(_is_plain(item, file) for item in operands)
+    )
+    if call is None or not is_simple or file.has_comments(call) or "\n" in file.text(call):
+        renamed = Edit(name.start_byte, written.last.end_byte, "portfix::clamp")
+        return Fix.safe(renamed, title="Call `portfix::clamp`, which has no assertion", needs=[CLAMP])
+    value, low, high = map(file.text, operands)
+    inline = f"{value} < {low} ? {low} : ({high} < {value} ? {high} : {value})"
+    return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
+
+
+def _is_plain(operand: Node, file: CppFile) -> bool:
+    """Whether it is a number, or a variable that may be read twice."""
+    found = file.type_of(operand)
+    if found is None or found.is_volatile or not (found.is_arithmetic or found.is_dependent):
+        return False
+    if operand.type == "unary_expression" and syntax.operator(operand) == "-":
+        return found.promoted == file.type_of(field(operand, "argument")) and _is_plain(operand.named_children[0], file)
+    if operand.type == "number_literal":
+        # nvcc warns of an unsigned value that is compared with zero.
+        return not (found.is_unsigned and file.values.integer(operand) == 0)
+    symbols = file.resolve(operand).symbols if operand.type == "identifier" and not file.expansions(operand) else ()
+    return bool(symbols) and all(item.kind in (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE) for item in symbols)
+
+
+def _has_own_overload_for(call: Node, name: Node, file: CppFile) -> bool:
+    """Unless the types are known and all of the project's overloads take others, its own one is assumed to win."""
+    given = [file.type_of(argument) for argument in syntax.arguments(call)]
+    overloads = [symbol.file.types.parameters(symbol.declaration) for symbol in file.resolve(name).symbols]
+    if None in given or len(set(given)) > 1:
+        return True
+    return any(taken == given or any(item is None or item.is_dependent for item in taken) for taken in overloads)
