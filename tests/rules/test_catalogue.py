@@ -1,0 +1,60 @@
+"""What holds for every rule."""
+
+import ast
+
+import pytest
+from support.command import REPOSITORY, make_files
+from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
+
+from portfix.registry import Registry
+from portfix.report.catalogue import all_pages
+from portfix.testing import verify_example
+
+RULES = Registry.installed().rules
+HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "example"),
+    [pytest.param(rule, item, id=f"{rule.name}-{at}") for rule in RULES for at, item in enumerate(rule.examples)],
+)
+def test_example(rule, example):
+    verify_example(rule, example)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
+def test_rule_is_documented(rule):
+    assert rule.summary().endswith(".")
+    assert "\n\n" in rule.__doc__
+    assert {example.is_clean for example in rule.examples} == {True, False}
+    assert rule.__module__.split(".")[1] == rule.group
+
+
+def test_rule_pages_are_current():
+    written = {path.name: path.read_text(encoding="utf-8") for path in (REPOSITORY / "docs" / "rules").glob("*.md")}
+    assert written == all_pages(RULES), "run `make docs`"
+
+
+def test_rules_import_only_the_public_api():
+    for path in (REPOSITORY / "codemods").rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text())))
+        modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
+        modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+        assert {name for name in modules if name.startswith(("portfix", "tree_sitter"))} <= {"portfix.api"}, path
+
+
+@pytest.fixture
+def every_helper_twice(tmp_path):
+    includes = "".join(f'#include "{path}"\n' for path in HELPERS)
+    return make_files(tmp_path, {"all.cu": includes * 2}) / "all.cu"
+
+
+@pytest.mark.parametrize("compiler", ROCM)
+def test_helpers_compile_on_rocm(every_helper_twice, compiler):
+    passing(hipcc(compiler, every_helper_twice, "-Wall", "-Wextra", "-Werror"))
+
+
+def test_helpers_compile_with_the_other_compilers(every_helper_twice):
+    passing(hiprtc(every_helper_twice))
+    passing(nvcc(every_helper_twice, "-Werror", "all-warnings"))
+    passing(host_compiler(every_helper_twice, "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c++"))

@@ -1,0 +1,69 @@
+"""Runs portfix as a user does."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+CASES = REPOSITORY / "tests" / "cases"
+
+ALIGNAS = "__global__ void k() { __shared__ alignas(16) float s[4]; }\n"
+ALIGNAS_FIXED = "__global__ void k() { alignas(16) __shared__ float s[4]; }\n"
+NEEDS_HELPER = "__device__ int f(int* p) { return std::clamp(*p, 0, 9); }\n"
+
+
+@dataclass
+class Result:
+    status: int
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+
+def portfix(*arguments, cwd, **options):
+    done = subprocess.run(
+        [sys.executable, "-m", "portfix", *map(str, arguments)], cwd=cwd, capture_output=True, **options
+    )
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return Result(done.returncode, done.stdout, done.stderr.decode())
+
+
+def findings(folder, *arguments):
+    result = portfix("check", "--output-format", "json", *arguments, cwd=folder)
+    assert result.status in (0, 1), result.err
+    return json.loads(result.out)
+
+
+def apply_all(folder, *arguments):
+    """Makes every fix, and sees that none is left and that a second run changes nothing."""
+    result = portfix("apply", "--unsafe-fixes", *arguments, cwd=folder)
+    assert result.status == 0, result.out + result.err
+    again = portfix("apply", "--unsafe-fixes", "--dry-run", *arguments, cwd=folder)
+    assert (again.status, again.raw) == (0, b"")
+
+
+def make_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def snapshot(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def copy_case(name, folder):
+    return Path(shutil.copy(CASES / name, folder))
+
+
+def marked_lines(path, mark="// reported"):
+    return {number for number, line in enumerate(path.read_text().splitlines(), 1) if mark in line}
