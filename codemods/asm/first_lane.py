@@ -8,7 +8,7 @@ from portfix.api import CppFile, CppType, Edit, Fix, Kind, Node, Symbol, field, 
 from ..helpers import FIRST_LANE
 
 BUILTIN = "__builtin_amdgcn_readfirstlane"
-_NAME = re.compile(r"read_?first_?lane", re.IGNORECASE)
+_NAME = re.compile(r"read_?first_?lane(?!_?id)|^rfl", re.IGNORECASE)
 _COMPOSABLE_KERNEL = "amd_wave_read_first_lane"
 
 
@@ -48,9 +48,31 @@ def _wrappers(file: CppFile) -> Iterator[str]:
     for call in file.calls(BUILTIN):
         function = file.function_around(call)
         name = syntax.function_name(function) if function else None
-        # Something like `wave_id(int)` uses the builtin too, so the name has to agree.
-        if name and re.search(r"first_?lane|uniform|sgpr|scalar|^rfl", name.parts[-1], re.IGNORECASE):
+        if function and name and (_NAME.search(name.parts[-1]) or _returns_only(call, function, file)):
             yield name.parts[-1]
+
+
+def _returns_only(call: Node, function: Node, file: CppFile) -> bool:
+    """Whether a function is just `return builtin(parameter);`. Something like `wave_id(int)` uses the builtin too."""
+    body, operands = field(function, "body"), syntax.arguments(call)
+    is_whole_body = body is not None and body.named_children == [call.parent]
+    symbols = file.resolve(operands[0]).symbols if is_whole_body and operands else ()
+    return any(symbol.kind is Kind.PARAMETER for symbol in symbols)
+
+
+def _template_accepts(symbol: Symbol, wanted: CppType | None) -> bool:
+    """composable_kernel's template, for one, takes only classes."""
+    template = syntax.enclosing(symbol.declaration, "template_declaration") or symbol.declaration
+    words = [token.text for token in symbol.file.tokens(template)]
+    traits = {word.removesuffix("_v") for word in words if word.startswith("is_")} - {"is_trivially_copyable"}
+    if traits == {"is_class"}:
+        return wanted is not None and not wanted.is_pointer and wanted.definition is not None
+    bounds_the_size = any(
+        word == "sizeof" and "static_assert" in words[max(0, at - 2) : at] and words[at + 4 : at + 5] != ["%"]
+        for at, word in enumerate(words)
+    )
+    is_narrow = wanted is not None and (wanted.bits or 32) < 32
+    return not traits and "requires" not in words and not bounds_the_size and not is_narrow
 
 
 def _moves_whole(symbol: Symbol, wanted: CppType | None) -> bool:
@@ -65,7 +87,8 @@ def _moves_whole(symbol: Symbol, wanted: CppType | None) -> bool:
     reads = sum(word == symbol.name or bool(_NAME.search(word)) for word in words)
     if taken[0].is_dependent and not taken[0].is_pointer:
         # A template that never loops or branches on the size handles one word only.
-        return "sizeof" in words and (reads > 1 or (reads == 1 and bool({"for", "while", "static_for"} & set(words))))
+        repeats = reads > 1 or (reads == 1 and bool({"for", "while", "static_for"} & set(words)))
+        return "sizeof" in words and repeats and _template_accepts(symbol, wanted)
     if taken[0].is_dependent:
         return wanted is not None and wanted.is_pointer and reads > 1
     return taken[0] == wanted and (reads > 1 or (wanted.is_integer and (wanted.bits or 64) <= 32))

@@ -91,10 +91,14 @@ def _scalar_inputs(statement: AsmStatement, file: CppFile) -> dict[AsmOperand, s
     inputs: dict[AsmOperand, str] = {}
     if not any(item.constraint == "s" for item in statement.operands):
         return inputs
-    for instruction in asm.instructions(asm.template_text(file, statement)):
+    instructions = asm.instructions(asm.template_text(file, statement))
+    access = next((item.mnemonic for item in instructions if _SCALAR_MEMORY.match(item.mnemonic)), None)
+    for instruction in instructions:
         mnemonic = instruction.mnemonic
-        if not mnemonic.startswith(("s_", "buffer_", "tbuffer_", asm.UNREADABLE)):
+        if not mnemonic.startswith(("s_", "buffer_", "tbuffer_", "global_", "scratch_", asm.UNREADABLE)):
             continue
+        if access and mnemonic.startswith("s_") and not _SCALAR_MEMORY.match(mnemonic):
+            mnemonic = access  # It prepares the address or the data.
         referenced = map(statement.operand, instruction.references)
         for operand in statement.operands if mnemonic == asm.UNREADABLE and not instruction.operands else referenced:
             if operand and operand.constraint == "s" and (operand not in inputs or _SCALAR_MEMORY.match(mnemonic)):

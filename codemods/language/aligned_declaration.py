@@ -47,7 +47,9 @@ class AlignedDeclaration:
 
     @property
     def extent(self) -> Span:
-        return self.file.extent(self.node)
+        """Without a `_Pragma` or an empty macro that happens to stand before it."""
+        starts = [item.start_byte for item in self.qualifiers if item.words - {"_Pragma", "__pragma"}]
+        return Span(min(self.node.start_byte, *starts), self.node.end_byte)
 
     @property
     def front(self) -> int:
@@ -74,7 +76,7 @@ class AlignedDeclaration:
             return Place.ON_THE_TYPE
         if any(child.start_byte < at and child.type != "attribute_declaration" for child in self.node.children):
             return Place.AFTER_A_SPECIFIER
-        before = [item for item in self.qualifiers if item.start_byte < at and not is_alignas(item)]
+        before = [item for item in self.qualifiers if self.front <= item.start_byte < at and not is_alignas(item)]
         if any(item.words & {"static", "extern"} for item in before):
             return Place.AFTER_A_SPECIFIER
         return Place.AFTER_CUDA_KEYWORDS if before else Place.FRONT

@@ -26,6 +26,10 @@ class _Parts:
     extent: Sequence[Token]
     alignment: Sequence[Token]
 
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        return (self.storage, *map(_canonical, (self.type, self.name, self.extent, self.alignment)))
+
     @classmethod
     def read(cls, tokens: Sequence[Token]) -> _Parts | None:
         rest: list[Token] = []
@@ -93,7 +97,9 @@ def _macros(file: CppFile, at: Spanned) -> Iterator[tuple[Macro, _Parts]]:
         parts = _Parts.read(macro.body_tokens) if macro.parameters else None
         if parts and file.macros_at(macro.name, at) == (macro,) and file.is_defined(macro.name, at):
             is_broken = any(token.text == "alignas" for token in macro.body_tokens[1:])
-            if not is_broken and macro.body_tokens[-1].text != ";":
+            on_nvidia = (_Parts.read(other.body_tokens) for other in file.macros_named(macro.name, file.nvidia))
+            is_same = all(other and other.meaning == parts.meaning for other in on_nvidia)
+            if is_same and not is_broken and macro.body_tokens[-1].text != ";":
                 yield macro, parts
 
 
@@ -137,6 +143,8 @@ def _sibling(
         or not is_nameable
         or not file.project.tree.may_edit(outline.source.path)
     ):
+        return None, []
+    if "alignment" in differences and not parts.alignment[0].text.isdigit():
         return None, []
     name = _sibling_name(macro.name, parts, wanted, differences)
     if name == macro.name or any(file.project.graph.index(file.path).defining(name)) or file.macros_named(name):

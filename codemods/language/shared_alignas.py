@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import pairwise
 
 from portfix.api import (
     CppCodemod,
@@ -7,12 +8,13 @@ from portfix.api import (
     Example,
     Finding,
     Fix,
-    Match,
     Option,
     Qualifier,
     Span,
     Spanned,
     editing,
+    lexer,
+    syntax,
 )
 
 from ..helpers import ALIGN
@@ -25,6 +27,8 @@ STYLE = Option(
     '`"move"`, the default, uses a macro of the project\'s if one fits, and otherwise moves `alignas`. '
     '`"macro"` always uses the generated `PORTFIX_SHARED_ALIGNED`.',
 )
+_MESSAGE = "clang rejects `alignas` at this place in a `{}` declaration"
+_ADVICE = "Put `alignas` at the very front of the declaration, or write `__align__` instead"
 
 
 class SharedAlignas(CppCodemod):
@@ -41,7 +45,7 @@ class SharedAlignas(CppCodemod):
 
     name = "shared-alignas"
     group = "language"
-    triggers = (b"alignas", b"ALIGN")
+    triggers = (b"alignas", b"__shared__")
     diagnostics = ("'alignas' attribute cannot be applied to types", "an attribute list cannot appear here")
     options = (STYLE,)
     query = "(declaration) @declaration"
@@ -59,28 +63,48 @@ class SharedAlignas(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        # Most files with such a trigger need not be parsed.
-        if any(map(is_alignas, file.qualifiers)):
-            yield from super().check_file(file)
-
-    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        site = AlignedDeclaration.read(match["declaration"], file)
-        if site is None or not (rejected := site.rejected(before_rocm_7=self.settings.target.includes("<7"))):
+        # Most files with shared memory need not be parsed.
+        if not any(map(is_alignas, file.qualifiers)):
             return
-        is_ignored = any(site.place(item) is Place.ON_THE_TYPE for item in rejected)
-        doubt = "nvcc ignores `alignas` here, so the layout changes on NVIDIA too" if is_ignored else None
-        fix = self._fix(site, file).unsafe_if(doubt)
-        yield self.finding(
-            rejected[0], f"clang rejects `alignas` at this place in a `{site.space.name}` declaration", fix=fix
-        )
+        seen: set[Qualifier] = set()
+        for match in file.trees.matches(self.query, self.triggers):
+            site = AlignedDeclaration.read(match["declaration"], file)
+            if site and all(file.in_same_branch(item, site.declarators[-1]) for item in site.alignments):
+                seen.update(site.alignments)
+                yield from self._check_declaration(site, file)
+        for space, alignment in _pairs(file):
+            if alignment not in seen and self.settings.target.includes("<7"):
+                yield from self._check_fragment(space, alignment, file)
+
+    def _check_declaration(self, site: AlignedDeclaration, file: CppFile) -> Iterator[Finding]:
+        if rejected := site.rejected(before_rocm_7=self.settings.target.includes("<7")):
+            is_ignored = any(site.place(item) is Place.ON_THE_TYPE for item in rejected)
+            doubt = "nvcc ignores `alignas` here, so the layout changes on NVIDIA too" if is_ignored else None
+            yield self.finding(
+                rejected[0], _MESSAGE.format(site.space.name), fix=self._fix(site, file).unsafe_if(doubt)
+            )
+
+    def _check_fragment(self, space: Qualifier, alignment: Qualifier, file: CppFile) -> Iterator[Finding]:
+        """The two words without a whole declaration: in a macro, in an `#if`, or before an anonymous union."""
+        macro = file.macro_around(space)
+        code = file.trees.code
+        before = lexer.skip_space_backwards(code, space.start_byte)
+        is_first = space.start_byte == macro.body.start_byte if macro else code[before - 1 : before] in b";{}"
+        fix = None
+        if is_first and file.in_same_branch(space, alignment):
+            edits = _to_front(file.text(alignment), [alignment], space.start_byte, file)
+            fix = Fix.safe(*edits, title="Move `alignas` to the front")
+        yield self.finding(alignment, _MESSAGE.format(space.name), fix=fix, advice="" if fix else _ADVICE)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for before, item in zip(file.qualifiers, file.qualifiers[1:], strict=False):
+        for before, item in pairwise(file.qualifiers):
             is_same_statement = b";" not in file.outline.code[before.end_byte : item.start_byte]
             if is_alignas(item) and "__shared__" in before.words and is_same_statement:
                 yield item
 
     def _fix(self, site: AlignedDeclaration, file: CppFile) -> Fix:
+        if not file.in_same_branch(site.extent, site.declarators[-1]):
+            return _behind_each_name(site, file)
         if self.option(STYLE) != "macro":
             return with_project_macro(site, file) or _moved(site, file)
         only = site.alignments[0]
@@ -89,6 +113,32 @@ class SharedAlignas(CppCodemod):
         macro = "PORTFIX_SHARED_ALIGNED" + file.text(only).removeprefix("alignas").lstrip()
         edits = _to_front(macro, [only, site.space], site.front, file)
         return Fix.safe(*edits, title="Use `PORTFIX_SHARED_ALIGNED`", needs=[ALIGN])
+
+
+def _pairs(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]:
+    """Each `alignas` that directly follows `__shared__`."""
+    live = [item for item in file.qualifiers if file.is_live(item).possible]
+    for space, alignment in pairwise(live):
+        if (
+            "__shared__" in space.words
+            and is_alignas(alignment)
+            and file.macro_around(space) is file.macro_around(alignment)
+        ):
+            code = file.outline.code if file.macro_around(space) else file.trees.code
+            own, other = (file.outline.branch_at(item.start_byte) for item in (space, alignment))
+            are_rivals = own is not other and own and other and own.conditional is other.conditional
+            if not are_rivals and not code[space.end_byte : alignment.start_byte].strip():
+                yield space, alignment
+
+
+def _behind_each_name(site: AlignedDeclaration, file: CppFile) -> Fix:
+    """For a declaration whose front is under an `#if`."""
+    text = " ".join(map(file.text, site.alignments))
+    names = (syntax.declarator_chain(declarator)[-1] for declarator in site.declarators)
+    removals = (editing.removal(item, file) for item in site.alignments)
+    return Fix.safe(
+        *removals, *(Edit.after(name, f" {text}") for name in names), title="Move `alignas` behind the name"
+    )
 
 
 def _moved(site: AlignedDeclaration, file: CppFile) -> Fix:

@@ -23,6 +23,7 @@ from portfix.api import (
 from ..helpers import CLAMP
 
 _STANDARD = ("std::clamp", "std::ranges::clamp")
+_LONGEST_INLINE = 80
 
 
 class DeviceClamp(CppCodemod):
@@ -42,7 +43,7 @@ class DeviceClamp(CppCodemod):
     rocm = RocmRange.parse("<7")
     triggers = (b"clamp",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
-    query = '((identifier) @name (#eq? @name "clamp"))'
+    query = '([(identifier) (type_identifier)] @name (#eq? @name "clamp"))'
     examples = (
         Example(
             "__device__ float limit(float v, float hi) { return std::clamp(v, 0.f, hi); }",
@@ -57,7 +58,8 @@ class DeviceClamp(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         name = syntax.whole_name(match["name"])
-        if name.parent is None or name.parent.type in ("using_declaration", "function_declarator"):
+        is_declared = name.parent and name.parent.type == "function_declarator" and name.type != "qualified_identifier"
+        if name.parent is None or name.parent.type == "using_declaration" or is_declared:
             return
         is_standard = file.refers_to(name, *_STANDARD)
         if is_standard is Truth.NO or (on_device := file.runs_on_device(name)) is Truth.NO:
@@ -91,16 +93,24 @@ class DeviceClamp(CppCodemod):
 def _fix(name: Node, call: Node | None, file: CppFile) -> Fix:
     written = syntax.qualified_name(name)
     assert written is not None
-    operands = syntax.arguments(call) if call else []
-    is_simple = (
-        len(operands) == 3 and not written.template_arguments and all(_is_plain(item, file) for item in operands)
-    )
-    if call is None or not is_simple or file.has_comments(call) or "\n" in file.text(call):
-        renamed = Edit(name.start_byte, written.last.end_byte, "portfix::clamp")
-        return Fix.safe(renamed, title="Call `portfix::clamp`, which has no assertion", needs=[CLAMP])
+    inline = _written_out(call, file) if call and not written.template_arguments else None
+    if call and inline:
+        return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
+    renamed = Edit(name.start_byte, written.last.end_byte, "portfix::clamp")
+    return Fix.safe(renamed, title="Call `portfix::clamp`, which has no assertion", needs=[CLAMP])
+
+
+def _written_out(call: Node, file: CppFile) -> str | None:
+    operands = syntax.arguments(call)
+    if len(operands) != 3 or not all(_is_plain(item, file) for item in operands):
+        return None
+    # The call gives a `const T&`, which `&` and `decltype` can tell from the comparisons.
+    user = syntax.with_parentheses(call).parent
+    if file.has_comments(call) or "\n" in file.text(call) or (user and user.type in ("pointer_expression", "decltype")):
+        return None
     value, low, high = map(file.text, operands)
     inline = f"{value} < {low} ? {low} : ({high} < {value} ? {high} : {value})"
-    return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
+    return inline if len(inline) <= _LONGEST_INLINE else None
 
 
 def _is_plain(operand: Node, file: CppFile) -> bool:

@@ -143,11 +143,13 @@ def instructions(template: str) -> list[Instruction]:
     """The instructions of AMD assembly or of PTX, without labels, predicates, braces and comments."""
     text = re.sub(r"//[^\n]*|/\*.*?\*/", " ", template, flags=re.DOTALL)
     # PTX ends an instruction with `;` and may break it over lines; AMD's ends it with the line.
-    is_amd = re.search(r"(?<![\w%.])(s|v|ds|buffer|global|flat)_[a-z]", text) or ";" not in text
+    is_amd = re.search(r"(?<![\w%.])(s|v|ds|buffer|global|flat)_[a-z]", text, re.IGNORECASE) or ";" not in text
     found = []
     for line in re.split(r"[;\n]" if is_amd else ";", text):
         parts = re.match(r"[\s{}]*(?:[\w%=$]+:(?!:)\s*)?(?:@!?[%\w]+\s+)?([^\s{}]+)(.*)", line, re.DOTALL)
         if parts:
             operands = re.findall(r"(?:[^,{[]|\{[^}]*\}?|\[[^\]]*\]?)+", parts[2])
-            found.append(Instruction(parts[1], tuple(filter(None, map(str.strip, operands)))))
+            found.append(
+                Instruction(parts[1].lower() if is_amd else parts[1], tuple(filter(None, map(str.strip, operands))))
+            )
     return found

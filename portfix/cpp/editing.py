@@ -32,7 +32,7 @@ def removal(where: Spanned, file: CppFile) -> Edit:
     source, start, end = file.source, where.start_byte, where.end_byte
     line_start, line_end = source.line_at(start).start_byte, source.line_at(end).end_byte
     before, after = source.text[line_start:start], source.text[end:line_end]
-    if not before.strip() and not after.strip() and not file.macro_around(where):
+    if not before.strip() and after.strip() == (b"\\" if file.macro_around(where) else b""):
         return Edit(line_start, source.next_line_start(end), "")
     if not before.strip():
         return Edit(start, end + len(after) - len(after.lstrip()), "")

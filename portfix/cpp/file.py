@@ -90,6 +90,9 @@ class CppFile:
         """False for a header that is included only from branches which the platform never takes."""
         return liveness.is_reached(self, platform or self.amd)
 
+    def in_same_branch(self, first: Spanned, second: Spanned) -> bool:
+        return self.outline.branch_at(first.start_byte) is self.outline.branch_at(second.start_byte)
+
     def is_amd_only(self, where: Spanned) -> bool:
         return not self.is_live(where, self.nvidia).possible or not self.is_compiled(self.nvidia)
 
@@ -201,12 +204,11 @@ class CppFile:
 
     def extent(self, declaration: Node) -> Span:
         """A declaration or function, with the qualifiers in front that the parser did not see."""
-        start = declaration.start_byte
+        start, macro = declaration.start_byte, self.macro_around(declaration)
         index = bisect_left(self.qualifiers, start, key=lambda item: item.start_byte)
-        while index and (before := self.qualifiers[index - 1]).hidden:
-            if lexer.skip_space(self.outline.code, before.end_byte) != start or self.macro_around(
-                before
-            ) != self.macro_around(declaration):
+        while index and (before := self.qualifiers[index - 1]).hidden and self.macro_around(before) is macro:
+            between = (self.outline.code if macro else self.outline.code_without_directives)[before.end_byte : start]
+            if between.strip():
                 break
             start, index = before.start_byte, index - 1
         return Span(start, declaration.end_byte)

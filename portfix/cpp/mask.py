@@ -10,6 +10,10 @@ from portfix.cpp.qualifiers import Qualifier
 from portfix.model import Span, Spanned
 
 _STRAY_TEMPLATE = re.compile(rb"template(?:(?<=\.template)|(?<=->template)|(?<=::template))(?=\s+\w+\s*\()")
+_AFTER_CAPITALS = re.compile(rb"\((?<=[A-Z0-9_]{2}\()[^(){};]*+\)?")
+_ENDS_IN_CAPITALS = re.compile(rb"\b[A-Z][A-Z0-9_]+\Z")
+_TYPE_WORD = rb"(?:const|unsigned|signed|short|long|int|char|float|double|bool|void|size_t|u?int\d+_t)\b\s*+"
+_TYPE_ARGUMENT = re.compile(rb"[(,]\s*+((?:(?:%s)++|\w++\s*+(?=\*))[*\s]*+)(?=[,)])" % _TYPE_WORD)
 
 
 def blank(buffer: bytearray, where: Spanned) -> None:
@@ -21,6 +25,7 @@ def mask(
 ) -> bytes:
     """Directives stay in: they are blanked, or parsed on their own, later."""
     buffer = bytearray(outline.code)
+    _hide_type_arguments(buffer, outline.code)
     for launch in launches:
         _as_call(buffer, launch)
     for statement in statements:
@@ -31,6 +36,14 @@ def mask(
     for found in _STRAY_TEMPLATE.finditer(outline.code):
         blank(buffer, Span(*found.span()))
     return bytes(buffer)
+
+
+def _hide_type_arguments(buffer: bytearray, code: bytes) -> None:
+    """`DECLARE(unsigned char, x)` is no call to the grammar, so such a type becomes a name."""
+    for call in _AFTER_CAPITALS.finditer(code):
+        if _ENDS_IN_CAPITALS.search(code, max(0, call.start() - 64), call.start()):
+            for found in _TYPE_ARGUMENT.finditer(code, *call.span()):
+                buffer[found.start(1) : found.end(1)] = b"T".ljust(len(found[1]))
 
 
 def _as_call(buffer: bytearray, launch: Launch) -> None:

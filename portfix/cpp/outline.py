@@ -194,6 +194,8 @@ class Outline:
         line = self.source.line_at(comment.start_byte)
         stands_alone = not self.code[line.start_byte : self.source.line_at(comment.end_byte).end_byte].strip()
         anchor = lexer.skip_space(self.code, comment.end_byte) if stands_alone else comment.start_byte
+        while stands_alone and (pragma := self.directive_at(anchor)) and pragma.keyword == "pragma":
+            anchor = lexer.skip_space(self.code, pragma.line_end)
         first = last = self.source.line_at(anchor)
         if directive := self.directive_at(lexer.skip_space(self.code, first.start_byte)):
             is_whole = stands_alone or comment.start_byte >= directive.end_byte

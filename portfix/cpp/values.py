@@ -132,6 +132,22 @@ class Values:
             if node != symbol.node and node.type in syntax.NAMES and symbol in self._file.resolve(node).symbols:
                 yield node
 
+    def may_escape(self, symbol: Symbol) -> bool:
+        """Whether a local may be changed out of sight: its address is taken, or a function takes it by reference."""
+        for use in self.uses(symbol):
+            parent = use.parent
+            if parent and parent.type == "pointer_expression" and syntax.operator(parent) == "&":
+                return True
+            function = field(parent.parent, "function") if parent and parent.type == "argument_list" else None
+            for callee in self._file.resolve(function).symbols if function and parent else ():
+                place = parent.named_children.index(use) if parent else 0
+                for taken in syntax.parameters(callee.declaration)[place : place + 1]:
+                    kinds = [item.type for item in syntax.declarator_chain(field(taken, "declarator"))]
+                    is_constant = "const" in syntax.specifiers(taken) and "pointer_declarator" not in kinds
+                    if "reference_declarator" in kinds and not is_constant:
+                        return True
+        return False
+
     def assignments(self, symbol: Symbol) -> Iterator[Node]:
         """The assignments, increments and decrements of a local variable or a parameter, or of a part of one."""
         for use in self.uses(symbol):

@@ -20,8 +20,12 @@ def is_source(name: str) -> bool:
 
 
 def is_excluded(path: Path, settings: Settings) -> bool:
-    """For a file that was named, and not met on a walk."""
-    return any(patterns.verdict(str(path)) for patterns in _excludes(settings))
+    """For a path that was named, and not met on a walk."""
+    base = settings.origin.parent if settings.origin else Path.cwd()
+    folders = path.relative_to(base).parts if path.is_relative_to(base) else ()
+    if settings.exclude is None and DEFAULT_EXCLUDES.intersection(folders):
+        return True
+    return any(patterns.verdict(str(path), path.is_dir()) for patterns in _excludes(settings))
 
 
 def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[PortfixError]) -> Iterator[Path]:

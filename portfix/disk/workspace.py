@@ -35,11 +35,13 @@ class Workspace:
         path = Path(os.path.realpath(given))
         try:
             os.stat(given)
+            if force_exclude and is_excluded(path, self.settings(path)):
+                return []
             if path.is_dir():
                 return [self._followed(item) for item in walk(path, self._finder.for_folder, self.errors)]
             if not is_source(given.name):
                 raise PortfixError("cannot check: it has no C, C++, CUDA or HIP extension", path)
-            return [] if force_exclude and is_excluded(path, self.settings(path)) else [path]
+            return [path]
         except OSError as error:
             self.errors.append(PortfixError.from_os("read", error, Path(os.path.abspath(given))))
         except PortfixError as error:

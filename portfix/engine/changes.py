@@ -40,7 +40,7 @@ class FileChange:
         written: list[Span] = []
         read = length = 0
         for edit in sorted(edits, key=lambda item: (item.start_byte, item.end_byte)):
-            new = self._with_line_ends(edit)
+            new = self._fitted(edit)
             survivors.append(Kept(read, length, edit.start_byte - read))
             pieces += text[read : edit.start_byte], new
             length += edit.start_byte - read + len(new)
@@ -50,9 +50,13 @@ class FileChange:
         after = self.after.with_text(b"".join((*pieces, text[read:])))
         return FileChange(self.before, after, _compose(self.kept, survivors)), written
 
-    def _with_line_ends(self, edit: Edit) -> bytes:
-        new = edit.text.encode()
-        return re.sub(rb"(?<!\r)\n", self.after.newline_at(edit.start_byte), new) if b"\n" in new else new
+    def _fitted(self, edit: Edit) -> bytes:
+        """With the file's line ends, and kept apart from a word that the old text did not touch: `return(a)`."""
+        new, start = edit.text.encode(), edit.start_byte
+        around = self.after.text[max(0, start - 1) : start + 1]
+        if edit.end_byte > start and re.fullmatch(rb"\w\W", around) and re.match(rb"\w", new):
+            new = b" " + new
+        return re.sub(rb"(?<!\r)\n", self.after.newline_at(start), new) if b"\n" in new else new
 
     def original_offset(self, offset: int) -> int:
         """Where a place was before the edits; for new text, where the edit began."""

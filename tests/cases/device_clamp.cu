@@ -26,6 +26,12 @@ BOTH bool keeps_the_type(short v, short hi) {
   auto result = std::clamp(v, hi, hi);  // reported
   return std::is_same<decltype(result), short>::value && result == hi;
 }
+BOTH float spellings(float v, float lo, float hi) {
+  const float direct(std::clamp(v, lo, hi));  // reported
+  const float* address = &std::clamp(v, lo, hi);  // reported
+  const float sum = direct + *address + (std::clamp)(v, lo, hi);  // reported
+  return::std::clamp(sum, lo, hi);  // reported
+}
 
 int only_on_the_host(int v) { return std::clamp(v, 0, 1); }
 constexpr int only_called_on_the_host(int v) { return std::clamp(v, 0, 1); }
@@ -37,7 +43,7 @@ BOTH void compute(double* out, int v, float f) {
   const double results[] = {
       plain(f, -1.f), 1. * in_a_product(v), 1. * in_a_macro_argument(v), 1. * once(&counter), 1. * counter,
       1. * nested(v, 20), 1. * widened(v), 1. * reversed(v), 1. * from_zero(v), by_alias(f), by_using(f),
-      1. * implicitly_both(v), generic(f, 0.f, 3.f), 1. * keeps_the_type(1, 2), limit, lambda(), SATURATE(f),
+      1. * implicitly_both(v), generic(f, 0.f, 3.f) + spellings(f, 1.f, 2.f), 1. * keeps_the_type(1, 2), limit, lambda(), SATURATE(f),
   };
   for (double result : results) *out++ = result;
 }

@@ -40,6 +40,24 @@ template <class T> __global__ void generic(T* out) {
   USE(s);
 }
 template __global__ void generic(double*);
+#define ALIGNED_SMEM __shared__ alignas(32)  // reported
+__global__ void by_prefix_macro(float* out) { ALIGNED_SMEM float s[64]; USE(s); }
+__global__ void front_under_an_if(float* out) {
+#ifdef WITH_STATIC
+  static
+#endif
+  __shared__ alignas(128) float s[64];  // reported
+  USE(s);
+}
+__global__ void alignment_under_an_if(float* out) {
+#ifdef WIDE
+  __shared__ alignas(128)  // reported
+#else
+  __shared__ alignas(32)  // reported
+#endif
+  float s[64];
+  USE(s);
+}
 
 __global__ void at_the_front(float* out) { alignas(32) static __shared__ float s[64]; USE(s); }
 __global__ void after_the_name(float* out) { __shared__ float s alignas(32)[64]; USE(s); }

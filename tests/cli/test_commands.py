@@ -72,7 +72,7 @@ def test_walk(tmp_path):
     assert paths(tmp_path) == kept
     assert paths(tmp_path, "--exclude", "./sub,*.Hpp") == ["a.CU", "out/keep.cu"]
     assert paths(tmp_path, "build", "vendor/x.cu") == ["build/x.cu", "vendor/x.cu"]
-    assert paths(tmp_path, "--force-exclude", "vendor/x.cu") == []
+    assert paths(tmp_path, "--force-exclude", "vendor/x.cu", "vendor", ".venv/x.cu") == []
     assert "build/x.cu" in paths(tmp_path, "--no-respect-gitignore")
 
 

@@ -40,7 +40,10 @@ def test_example_fails_before_and_passes_after(tmp_path, example, compiler, mess
 def test_alignas_compiles_after_with_the_same_ptx(tmp_path, style):
     path = copy_case("shared_alignas.cu", tmp_path)
     use_of_the_macro = marked_lines(path, "TILE(a, 64)")
-    assert hipcc("hipcc-6.4", path).lines_named(path) >= marked_lines(path) | use_of_the_macro
+    assert (
+        hipcc("hipcc-6.4", path).lines_named(path)
+        >= marked_lines(path) - marked_lines(path, "(128)  //") | use_of_the_macro
+    )
     before = passing(nvcc(path)).output
     apply_all(tmp_path, "--config", f"alignment-style={style}")
     for compiler in ("hipcc-6.4", "hipcc-7.2"):

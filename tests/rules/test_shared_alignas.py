@@ -71,6 +71,21 @@ def test_rocm_7_takes_the_plain_form():
 
 
 def test_a_declaration_that_does_not_parse_is_reported_as_such():
-    (finding,) = run(SharedAlignas, "__global__ void k() { __shared__ alignas(16) int s[2] @ 3 t; }").findings
+    (finding,) = run(SharedAlignas, "__global__ void k() { __shared__ int alignas(16) s[2] @ 3 t; }").findings
     assert "could not be parsed" in finding.message
     assert finding.fix is None
+
+
+def test_a_type_may_be_a_macros_argument():
+    header = "#define SMEM(T, name, n) __shared__ T name[n] __attribute__((aligned(16)))\n"
+    body = "SMEM(int4*, a, 4); __shared__ alignas(16) unsigned char b[4];"
+    assert fixed(body, header)[0] == "SMEM(int4*, a, 4); SMEM(unsigned char, b, 4);"
+
+
+def test_a_macro_that_means_something_else_on_nvidia_is_not_used():
+    header = MACRO.replace("alignas(16)", "alignas(8)")
+    assert fixed("__shared__ alignas(16) uint32_t s[2];", header)[0] == "alignas(16) __shared__ uint32_t s[2];"
+
+
+def test_alignas_behind_a_macro_from_a_header():
+    assert fixed("__shared__ AL16 float s[2];", "#define AL16 alignas(16)\n")[0] == "AL16 __shared__ float s[2];"
