@@ -63,6 +63,8 @@ class AsmStatement:
 class Instruction(NamedTuple):
     mnemonic: str
     operands: tuple[str, ...]
+    predicate: str = ""
+    """The `p` or `!p` of PTX's `@p`."""
 
     @property
     def references(self) -> list[str]:
@@ -140,16 +142,15 @@ def _pieces(file: CppFile, tokens: Sequence[Token], expanding: frozenset[str]) -
 
 
 def instructions(template: str) -> list[Instruction]:
-    """The instructions of AMD assembly or of PTX, without labels, predicates, braces and comments."""
+    """The instructions of AMD assembly or of PTX, without labels, braces and comments."""
     text = re.sub(r"//[^\n]*|/\*.*?\*/", " ", template, flags=re.DOTALL)
     # PTX ends an instruction with `;` and may break it over lines; AMD's ends it with the line.
     is_amd = re.search(r"(?<![\w%.])(s|v|ds|buffer|global|flat)_[a-z]", text, re.IGNORECASE) or ";" not in text
     found = []
     for line in re.split(r"[;\n]" if is_amd else ";", text):
-        parts = re.match(r"[\s{}]*(?:[\w%=$]+:(?!:)\s*)?(?:@!?[%\w]+\s+)?([^\s{}]+)(.*)", line, re.DOTALL)
+        parts = re.match(r"[\s{}]*(?:[\w%=$]+:(?!:)\s*)?(?:@(!?[%\w]+)\s+)?([^\s{}]+)(.*)", line, re.DOTALL)
         if parts:
-            operands = re.findall(r"(?:[^,{[]|\{[^}]*\}?|\[[^\]]*\]?)+", parts[2])
-            found.append(
-                Instruction(parts[1].lower() if is_amd else parts[1], tuple(filter(None, map(str.strip, operands))))
-            )
+            operands = re.findall(r"(?:[^,{[]|\{[^}]*\}?|\[[^\]]*\]?)+", parts[3])
+            listed = tuple(filter(None, (operand.strip() for operand in operands)))
+            found.append(Instruction(parts[2].lower() if is_amd else parts[2], listed, parts[1] or ""))
     return found

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from portfix.cpp import syntax
 from portfix.cpp.symbols import Kind
 from portfix.cpp.syntax import field
-from portfix.model import Edit, Spanned
+from portfix.model import Edit, Span, Spanned
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
@@ -69,3 +69,11 @@ def as_operand(node: Node, file: CppFile) -> str:
     )
     is_negative = file.text(node).startswith("-")
     return file.text(node) if node.type in _PRIMARY and not is_opaque and not is_negative else f"({file.text(node)})"
+
+
+def not_on_amd(lines: Spanned, file: CppFile) -> tuple[Edit, Edit]:
+    """Puts `#ifndef __HIP__` round the whole lines of a span."""
+    first, last = file.source.line_at(lines.start_byte), file.source.line_at(lines.end_byte)
+    if comment := file.outline.comment_over(Span(last.end_byte, last.end_byte + 1)):
+        last = file.source.line_at(comment.end_byte)
+    return Edit.before(first, "#ifndef __HIP__\n"), Edit.after(last, "\n#endif")

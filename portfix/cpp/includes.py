@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -16,8 +16,9 @@ from portfix.errors import PortfixError
 from portfix.source import Source
 from portfix.tree import Tree
 
-# Also matches inside comments. The index only narrows a search, so that does no harm.
-_INDEXED = re.compile(rb'#[ \t]*(?:include[ \t]*["<](?:[^">\r\n]*[/\\])?([^">\r\n]+)|define[ \t]+(\w+))')
+# These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
+_INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)[ \t]*include[ \t]*(["<])([^">\r\n]+)')
+_DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
 
 
 class RootIndex:
@@ -40,18 +41,30 @@ class RootIndex:
         return [source for path in paths if (source := readable(self._tree, path))]
 
     @cached_property
-    def _directives(self) -> dict[tuple[bytes, bytes], list[Path]]:
+    def _includers(self) -> dict[str, list[Path]]:
         found = defaultdict(list)
         for source in self.sources:
-            for key in set(_INDEXED.findall(source.text)):
-                found[key].append(source.path)
+            for name in {os.path.basename(name) for name, _ in _included_names(source)}:
+                found[name].append(source.path)
+        return found
+
+    @cached_property
+    def _definers(self) -> dict[bytes, list[Path]]:
+        found = defaultdict(list)
+        for source in self.sources:
+            for name in set(_DEFINE.findall(source.text)):
+                found[name].append(source.path)
         return found
 
     def including(self, file_name: str) -> list[Path]:
-        return self._directives.get((os.fsencode(file_name), b""), [])
+        return self._includers.get(file_name, [])
 
     def defining(self, macro: str) -> list[Path]:
-        return self._directives.get((b"", macro.encode()), [])
+        return self._definers.get(macro.encode(), [])
+
+
+def _included_names(source: Source) -> list[tuple[str, bool]]:
+    return [(name.decode().replace("\\", "/"), mark == b"<") for mark, name in _INCLUDE.findall(source.text)]
 
 
 def readable(tree: Tree, path: Path) -> Source | None:
@@ -73,6 +86,7 @@ class IncludeGraph:
         self._indexes: dict[Path, RootIndex] = {}
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
+        self._included: dict[Path, set[Path]] = {}
 
     def outline(self, path: Path) -> Outline | None:
         if path not in self._outlines:
@@ -92,10 +106,12 @@ class IncludeGraph:
 
     def resolve(self, include: Include) -> Path | None:
         """None for a header from outside the project."""
-        includer = include.outline.source.path
-        key = (os.path.dirname(includer), include.name, include.angled)
+        return self._resolve(include.outline.source.path, include.name, include.angled)
+
+    def _resolve(self, includer: Path, name: str, angled: bool) -> Path | None:
+        key = (os.path.dirname(includer), name, angled)
         if key not in self._resolved:
-            self._resolved[key] = self._search(includer, include)
+            self._resolved[key] = self._search(includer, name, angled)
         return self._resolved[key]
 
     def includers(self, header: Path) -> list[Include]:
@@ -110,27 +126,40 @@ class IncludeGraph:
             ]
         return self._includers[header]
 
-    def dependents(self, header: Path) -> Iterator[Path]:
-        """Every file that includes a header, directly or not."""
-        seen, waiting = {header}, [header]
-        while waiting:
-            for include in self.includers(waiting.pop()):
-                if (path := include.outline.source.path) not in seen:
-                    seen.add(path)
-                    waiting.append(path)
-                    yield path
+    def dependents(self, header: Path) -> set[Path]:
+        """Every file that includes a header, directly or not, on any platform."""
+        return _reach([header], self._above, set()) - {header}
 
-    def _search(self, includer: Path, include: Include) -> Path | None:
-        folders = [*([] if include.angled else [includer.parent]), *self._tree.settings(includer).include_paths]
+    def compiled_with(self, path: Path, matters: Callable[[Source], bool]) -> list[Path]:
+        """A file, and the files that matter and share a translation unit with it or with one another."""
+        group, above, below = [path], set[Path](), set[Path]()
+        for member in group:
+            for found in sorted(_reach(_reach([member], self._above, above), self._below, below)):
+                if found != path and (source := readable(self._tree, found)) and matters(source):
+                    group.append(found)
+        return sorted(group)
+
+    def _above(self, path: Path) -> list[Path]:
+        return [other for other in self.index(path).including(path.name) if path in self._below(other)]
+
+    def _below(self, path: Path) -> set[Path]:
+        if path not in self._included:
+            source = readable(self._tree, path)
+            found = (self._resolve(path, *entry) for entry in (_included_names(source) if source else ()))
+            self._included[path] = set(filter(None, found))
+        return self._included[path]
+
+    def _search(self, includer: Path, name: str, angled: bool) -> Path | None:
+        folders = [*([] if angled else [includer.parent]), *self._tree.settings(includer).include_paths]
         for folder in folders:
-            if found := self._tree.locate(os.path.normpath(os.path.join(folder, include.name))):
+            if found := self._tree.locate(os.path.normpath(os.path.join(folder, name))):
                 return found
-        if include.angled and re.fullmatch(table("builtins")["system-headers"], include.name):
+        if angled and re.fullmatch(table("builtins")["system-headers"], name):
             return None
-        tail = os.sep + os.path.normpath(include.name).lstrip("./\\")
+        tail = os.sep + os.path.normpath(name).lstrip("./\\")
         namesakes = self.index(includer).by_name.get(os.path.basename(tail), [])
         candidates = [path for path in namesakes if str(path).endswith(tail) and path != includer]
-        if include.angled and "/" not in include.name:
+        if angled and "/" not in name:
             # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
             candidates = [
                 path for path in candidates if not re.fullmatch(table("builtins")["vendor-headers"], path.name)
@@ -139,3 +168,14 @@ class IncludeGraph:
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             return None
         return ranked[0][1]
+
+
+def _reach(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]], seen: set[Path]) -> set[Path]:
+    """What can be reached from `starts` and is not yet in `seen`, to which it is added."""
+    waiting, new = list(starts), set()
+    while waiting:
+        if (path := waiting.pop()) not in seen:
+            seen.add(path)
+            new.add(path)
+            waiting += neighbours(path)
+    return new

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from portfix.cpp import lexer, syntax
+from portfix.cpp.outline import Macro
 from portfix.cpp.symbols import SCOPES, Kind, Namespace, Scope, ScopeReader, Symbol, namespace_parts
 from portfix.cpp.syntax import field
 
@@ -44,6 +45,7 @@ class Names:
         self._globals: dict[str, list[Symbol]] = {}
         self._may_declare: dict[str, bool] = {}
         self._resolving: set[Node] = set()
+        self._captured: dict[tuple[Macro, str], Meaning] = {}
 
     @cached_property
     def top(self) -> Scope:
@@ -110,6 +112,8 @@ class Names:
                     return member
                 directives += [target for _, target in scope.using_directives if target.end_byte <= at.start_byte]
 
+        if macro and (captured := self._at_expansions(macro, name)):
+            return captured
         declared = [symbol for symbol in self.visible(name) if fits(symbol, macro is not None)]
         for depth in range(len(namespace), 0, -1):
             if found := [symbol for symbol in declared if symbol.namespace == namespace[:depth]]:
@@ -119,6 +123,16 @@ class Names:
         # A project's namespace holds nothing that the project does not declare, but `std` does.
         elsewhere = {path for path in opened if not found or (path and not self._is_own(path))}
         return self._through_using(found) | Meaning((), frozenset("::".join((*path, name)) for path in elsewhere))
+
+    def _at_expansions(self, macro: Macro, name: str) -> Meaning:
+        """A macro's body may use the locals of the functions that it is expanded in, if all of those have one."""
+        if (macro, name) not in self._captured:
+            self._captured[macro, name] = Meaning()  # A macro may name itself.
+            meanings = [self._unqualified(name, use, qualifies=False) for use in self._file.mentions(macro.name)]
+            symbols = [symbol for meaning in meanings for symbol in meaning.symbols]
+            if all(item.symbols for item in meanings) and all(symbol.namespace is None for symbol in symbols):
+                self._captured[macro, name] = Meaning(tuple(dict.fromkeys(symbols)))
+        return self._captured[macro, name]
 
     def _of_surrounding_class(self, node: Node, at: Node, name: str) -> Meaning:
         """Members that are in scope without being in an enclosing block: a base's, or an out-of-line method's."""
