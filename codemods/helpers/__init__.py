@@ -13,3 +13,13 @@ HERE = Path(__file__).parent
 ALIGN = Helper(HERE / "portfix_align.h", ("PORTFIX_SHARED_ALIGNED",))
 CLAMP = Helper(HERE / "portfix_clamp.h", ("portfix::clamp",))
 FIRST_LANE = Helper(HERE / "portfix_first_lane.h", ("portfix::read_first_lane",))
+AMD_OR_PTX = Helper(HERE / "portfix_amd_or_ptx.h", ("PORTFIX_AMD_OR_PTX",))
+COOPERATIVE_GROUPS = Helper(HERE / "portfix_cg.h", ("portfix::cg::",))
+WAVE_SIZE = Helper(HERE / "portfix_wave_size.h", ("PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE"))
+WARP = Helper(
+    HERE / "portfix_warp.h",
+    (
+        *("PORTFIX_WARP_SIZE", "PORTFIX_SHFL", "PORTFIX_BALLOT", "PORTFIX_ANY", "PORTFIX_ALL", "PORTFIX_UNI_SYNC"),
+        *("PORTFIX_ACTIVEMASK", "PORTFIX_MATCH_", "PORTFIX_REDUCE_", "PORTFIX_SYNCWARP", "portfix::warp::"),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Code that assumes a number of lanes."""

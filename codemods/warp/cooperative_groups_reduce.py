@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Spanned, Truth, editing, syntax
+
+from ..helpers import COOPERATIVE_GROUPS
+from .names import TABLE
+
+_ALGORITHMS: list[str] = TABLE["group-algorithms"]
+
+
+class CooperativeGroupsReduce(CppCodemod):
+    """`cooperative_groups::reduce` and the scans are missing from HIP.
+
+    So are their operators, such as `plus` and `greater`, and their headers. The fix takes them from
+    `portfix::cg`, which on NVIDIA is another name for `cooperative_groups`. On AMD it combines the values of
+    a tile in the order that CUDA does, so floating-point sums round alike.
+    """
+
+    name = "cooperative-groups-reduce"
+    group = "warp"
+    triggers = (b"cooperative_groups", b"cg::", b"tiled_partition", b"thread_block_tile")
+    diagnostics = (
+        "no member named 'reduce' in namespace 'cooperative_groups'",
+        "no template named 'plus' in namespace 'cooperative_groups'",
+        "'cooperative_groups/reduce.h' file not found",
+    )
+    examples = (
+        Example(
+            """
+            #include <cooperative_groups/reduce.h>
+            namespace cg = cooperative_groups;
+            __device__ int sum(cg::thread_block_tile<32> tile, int v) {
+              return cg::reduce(tile, v, cg::plus<int>());
+            }
+            """,
+            """
+            #ifndef __HIP__
+            #include <cooperative_groups/reduce.h>
+            #endif
+            namespace cg = cooperative_groups;
+            __device__ int sum(cg::thread_block_tile<32> tile, int v) {
+              return portfix::cg::reduce(tile, v, portfix::cg::plus<int>());
+            }
+            """,
+        ),
+        Example.clean(
+            "__device__ int first(cooperative_groups::thread_block_tile<32> tile) { return tile.shfl(1, 0); }"
+        ),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for include in file.outline.includes:
+            if include.name in TABLE["group-headers"] and not file.project.graph.resolve(include):
+                fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")
+                yield self.finding(include, f"HIP has no `<{include.name}>`", fix=fix)
+        for word in (*_ALGORITHMS, *TABLE["group-operators"]):
+            for name in file.mentions(word):
+                written = syntax.qualified_name(name)
+                if written and name.type != "field_identifier" and (is_cuda := _is_cudas(name, word, file)).possible:
+                    edit = Edit(name.start_byte, written.last.start_byte, "portfix::cg::")
+                    fix = Fix.safe(edit, title=f"Use `portfix::cg::{word}`", needs=[COOPERATIVE_GROUPS])
+                    doubt = None if is_cuda else f"it assumes that `{written}` is CUDA's, and no other of that name"
+                    yield self.finding(name, f"HIP has no `cooperative_groups::{word}`", fix=fix.unsafe_if(doubt))
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())  # A name is found, and renamed, whether or not its statement parsed.
+
+
+def _is_cudas(name: Node, word: str, file: CppFile) -> Truth:
+    meaning, written = file.resolve(name), syntax.qualified_name(name)
+    if file.refers_to(name, f"cooperative_groups::{word}"):
+        is_contested = word not in _ALGORITHMS and f"std::{word}" in meaning.external
+        return Truth.MAYBE if is_contested else Truth.YES
+    if written and written.parts == ("cg", word) and f"cg::{word}" in meaning.external:
+        return Truth.MAYBE  # The alias is in a file that includes this one.
+    call = syntax.call_of(name)
+    if call and written and len(written.parts) == 1 and word in _ALGORITHMS and not meaning.symbols:
+        group = file.type_of(next(iter(syntax.arguments(call)), None))
+        return Truth.of(group is not None and group.name.startswith("cooperative_groups::"))
+    return Truth.NO

@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Severity, syntax
+
+from . import evidence
+from .names import TABLE
+from .plan import plan_for
+
+_BEFORE_THE_WIDTH: dict[str, int] = TABLE["cub"]
+
+
+class CubWarpWidth(CppCodemod):
+    """One of CUB's warp classes is used with its default width, in code that works on 32 lanes.
+
+    In hipCUB the default is the hardware's wave, so `WarpReduce<float>` sums 64 lanes on gfx9 while the
+    code round it counts warps of 32. The fix names the width, which is CUB's default on NVIDIA.
+    """
+
+    name = "cub-warp-width"
+    group = "warp"
+    severity = Severity.WARNING
+    wave_sizes = (64,)
+    triggers = tuple(name.encode() for name in _BEFORE_THE_WIDTH)
+    examples = (
+        Example(
+            "__global__ void k() { using Sum = cub::WarpReduce<float>; int warp = threadIdx.x / 32; }",
+            "__global__ void k() { using Sum = cub::WarpReduce<float, 32>; int warp = threadIdx.x / 32; }",
+        ),
+        Example.clean(
+            "__global__ void k() { using Sum = hipcub::WarpReduce<float>; int warp = threadIdx.x / warpSize; }"
+        ),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for word, count in _BEFORE_THE_WIDTH.items():
+            for name in file.mentions(word):
+                written = syntax.qualified_name(name)
+                given = written.template_arguments.named_children if written and written.template_arguments else []
+                is_cubs = file.refers_to(name, f"cub::{word}", f"hipcub::{word}")
+                if not given or len(given) > count or not is_cubs or not _counts_32_lanes(file):
+                    continue
+                message = f"`{word}` spans up to 64 lanes by default on AMD, in code that works on 32"
+                if len(given) < count:
+                    yield self.finding(
+                        name, message, advice="Spell out the template arguments up to the width, and pass 32"
+                    )
+                else:
+                    fix = Fix.unsafe(
+                        Edit.after(given[-1], ", 32"),
+                        title="Pass the width",
+                        because="it assumes that 32 lanes are meant here too",
+                    )
+                    yield self.finding(name, message, fix=fix)
+
+
+def _counts_32_lanes(file: CppFile) -> bool:
+    if any(map(evidence.wide_definitions, (file, *file.headers))):
+        return False
+    lanes = {count for count, cut in evidence.lane_arithmetic(file) if evidence.is_named_as_a_lane(cut) or count == 32}
+    return lanes == {32} or plan_for(file).is_purely_logical

@@ -1,0 +1,125 @@
+"""Signs of how many lanes a file's author had in mind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from portfix.api import CppFile, Node, Span, Spanned, field, syntax
+
+from .names import ARCHITECTURE_MACRO, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
+
+_IS_64 = re.compile(rb"64(?<![\w.]64)[uU]?\b")
+_NAME_BEFORE_A_VALUE = re.compile(rb"(\w+)\s*(?:=|\{|\s)[\s(]*\Z")
+_LANE_NAME = re.compile(r"lane|wa(rp|ve)|^[lw]id$", re.IGNORECASE)
+_SHORT_BRANCH = 200
+
+
+class Clue(NamedTuple):
+    description: str
+    """Such as "a 64-bit mask at reduce.cuh:12"."""
+    at: int
+
+    @classmethod
+    def found(cls, what: str, where: Spanned, file: CppFile) -> Clue:
+        return cls(f"{what} at {file.path.name}:{file.source.line_number(where.start_byte)}", where.start_byte)
+
+
+def wide_definitions(file: CppFile) -> list[Clue]:
+    """What a file defines that shows knowledge of 64 lanes. It needs no parse, for every header is asked."""
+    return file.memo("wide definitions", lambda: list(_wide_definitions(file)))
+
+
+def _wide_definitions(file: CppFile) -> Iterator[Clue]:
+    outline = file.outline
+    for name in (*MASKED, *VOTES):
+        for macro in outline.macro_history.get(name, ()):
+            if file.is_live(macro).possible:
+                yield Clue.found(f"the project's own `{name}`", macro, file)
+    for word in (*WAVE_MACROS, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE"):
+        at = outline.code.find(word.encode())
+        if at >= 0 and file.is_live(Span(at, at)).possible:
+            yield Clue.found(f"`{word}`", Span(at, at), file)
+    for found in _IS_64.finditer(outline.code):
+        where = Span(*found.span())
+        before = _NAME_BEFORE_A_VALUE.search(outline.code, max(0, where.start_byte - 80), where.start_byte)
+        is_size = before is not None and SIZE_NAME.search(before[1].decode())
+        if (is_size or _is_chosen_by_architecture(where, file)) and file.is_live(where).possible:
+            yield Clue.found("a wave size of 64", where, file)
+
+
+def _is_chosen_by_architecture(where: Span, file: CppFile) -> bool:
+    """A short `#if __GFX9__` with 64 in one branch and 32 in another."""
+    branch = file.outline.branch_at(where.start_byte)
+    if branch is None or not is_per_architecture(where, file):
+        return False
+    texts = (file.outline.code[item.start_byte : item.end_byte] for item in branch.conditional.branches)
+    return any(len(text.strip()) < _SHORT_BRANCH and re.search(rb"\b32\b", text) for text in texts)
+
+
+def is_per_architecture(where: Spanned, file: CppFile) -> bool:
+    """Whether a place is in an `#if` chain that tests for a GPU family or a wave size."""
+    chains = (branch.conditional for branch in file.outline.branches_around(where.start_byte))
+    tokens = (token for chain in chains for branch in chain.branches for token in branch.directive.tokens)
+    return any(ARCHITECTURE_MACRO.fullmatch(token.text) for token in tokens)
+
+
+def is_written_for_amd(where: Spanned, file: CppFile) -> bool:
+    """A lone `#ifdef __HIPCC__` does not count: that is what hipify makes of `#ifdef __CUDACC__`."""
+    if not file.is_amd_only(where):
+        return False
+    around = list(file.outline.branches_around(where.start_byte))
+    words = {token.text for branch in around for token in branch.directive.tokens}
+    return "__HIPCC__" not in words or any(len(branch.conditional.branches) > 1 for branch in around)
+
+
+def is_written_for_cuda(file: CppFile) -> bool:
+    """Whether neither a file nor its headers show any sign of HIP."""
+    sign = re.compile(rb"\bhip[A-Z/_]|__HIP|ROCM|amdgcn")
+    return file.path.suffix.lower() in (".cu", ".cuh") and not any(
+        sign.search(item.outline.code) for item in (file, *file.headers)
+    )
+
+
+def lane_arithmetic(file: CppFile) -> Iterator[tuple[int, Node]]:
+    """Each place where a thread's index is cut into lanes, with the number of lanes: `threadIdx.x & 31` gives 32."""
+    for match in file.trees.matches('(binary_expression operator: ["&" "%" "/" ">>"]) @cut', (b"threadIdx",)):
+        cut = match["cut"]
+        amount = file.values.integer(field(cut, "right"))
+        lanes = amount and {"&": amount + 1, ">>": 1 << min(max(amount, 0), 8)}.get(syntax.operator(cut), amount)
+        if lanes in (32, 64) and _is_thread_index(cut.named_children[0], file):
+            yield lanes or 0, cut
+
+
+def is_named_as_a_lane(value: Node) -> bool:
+    holder = syntax.enclosing(value, "init_declarator", "assignment_expression")
+    return holder is not None and bool(_LANE_NAME.search(syntax.spelling(holder.named_children[0])))
+
+
+def _is_thread_index(node: Node, file: CppFile, depth: int = 2) -> bool:
+    for name in syntax.descendants(node, "identifier"):
+        if syntax.spelling(name) in ("threadIdx", "hipThreadIdx_x"):
+            return True
+        values = (symbol.initial_value for symbol in file.resolve(name).symbols if symbol.file is file) if depth else ()
+        if any(value and _is_thread_index(value, file, depth - 1) for value in values):
+            return True
+    return False
+
+
+def own_wave_size(node: Node, file: CppFile) -> str | None:
+    """The name of a wave size, other than 32, that the function round a node works with."""
+    function = file.function_around(node)
+    if function is None or not any(map(wide_definitions, (file, *file.headers))):
+        return None
+
+    def search() -> str | None:
+        for name in syntax.descendants(function, "identifier"):
+            text = syntax.spelling(name)
+            is_builtin = text == "warpSize" and file.refers_to(name, text)
+            is_size = SIZE_NAME.search(text) and not is_builtin and text != "PORTFIX_WARP_SIZE"
+            if is_size and file.values.integer(name) not in range(33):
+                return text
+        return None
+
+    return file.memo(("own wave size", function), search)

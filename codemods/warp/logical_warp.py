@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Spanned, lexer
+
+from .plan import plan_for
+from .survey import TRIGGERS, Site, Use, survey
+
+
+class LogicalWarp(CppCodemod):
+    """Warp code that was written for 32 lanes would not compile, or would mix two warps in one wave.
+
+    ROCm 6 lacks the `_sync` intrinsics, and ROCm 7 wants a 64-bit mask for them. Dropping or widening the
+    mask compiles, and then a shuffle or a vote spans both CUDA warps of a 64-lane wave.
+
+    The fix keeps a logical warp of 32 lanes on any GPU. Shuffles, votes, matches, reductions, their PTX
+    and `warpSize` change together, in all files that are compiled together, for a logical shuffle beside
+    a physical `warpSize` gives wrong sums. On NVIDIA each helper is the plain intrinsic.
+
+    Code that knows about 64 lanes is left alone: a 64-bit mask, a wave size that is chosen per
+    architecture, the project's own `#define __shfl_xor_sync`. Where both kinds of code meet, or where only
+    lane arithmetic such as `threadIdx.x & 31` shows what is meant, the fix is unsafe.
+    """
+
+    name = "logical-warp"
+    group = "warp"
+    triggers = TRIGGERS
+    diagnostics = (
+        "use of undeclared identifier '__shfl_xor_sync'",
+        "The mask must be a 64-bit integer. Implicitly promoting a smaller integer is almost always an error.",
+    )
+    examples = (
+        Example(
+            """
+            __device__ float warp_sum(float v) {
+              for (int step = warpSize / 2; step > 0; step /= 2)
+                v += __shfl_xor_sync(0xffffffff, v, step);
+              return v;
+            }
+            """,
+            """
+            __device__ float warp_sum(float v) {
+              for (int step = PORTFIX_WARP_SIZE / 2; step > 0; step /= 2)
+                v += PORTFIX_SHFL_XOR_SYNC(0xffffffff, v, step);
+              return v;
+            }
+            """,
+        ),
+        Example(
+            """
+            __device__ unsigned lane_id() {
+              unsigned id;
+              asm("mov.u32 %0, %%laneid;" : "=r"(id));
+              return id;
+            }
+            """,
+            """
+            __device__ unsigned lane_id() {
+              unsigned id;
+            #ifdef __HIP__
+              id = portfix::warp::lane_id();
+            #else
+              asm("mov.u32 %0, %%laneid;" : "=r"(id));
+            #endif
+              return id;
+            }
+            """,
+        ),
+        Example.clean("__device__ int first(int v) { return __shfl_sync(~0ull, v, 0) + threadIdx.x % warpSize; }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        yield from self._pasted_names(file)
+        if not survey(file).sites:
+            return
+        plan = plan_for(file)
+        sites = plan.sites[file.path]
+        if 64 not in self.settings.target.wave_sizes and not any(
+            site.use in (Use.CUDA_ONLY, Use.MASKED) for listed in plan.sites.values() for site in listed
+        ):
+            return
+        for site in sites:
+            severity = Severity.ERROR if site.use is Use.CUDA_ONLY else Severity.WARNING
+            fix = None if site.obstacle else plan.fix
+            yield self.finding(site.where, _message(site), fix=fix, advice=site.obstacle, severity=severity)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())  # A name is found, and renamed, whether or not its statement parsed.
+
+    def _pasted_names(self, file: CppFile) -> Iterator[Finding]:
+        for word in (word for stem in ("__shfl", "__shfl_", "__reduce_", "__match_") for word in file.words(stem)):
+            if file.outline.code.startswith(b"##", lexer.skip_space(file.outline.code, word.end_byte)):
+                advice = "Spell the names out, or paste `PORTFIX_SHFL_XOR_SYNC` and its kin instead"
+                yield self.finding(
+                    word,
+                    "a warp intrinsic's name is pasted together, so it was not checked",
+                    advice=advice,
+                    severity=Severity.WARNING,
+                )
+
+
+def _message(site: Site) -> str:
+    if site.use is Use.SIZE:
+        return "`warpSize` may be 64 on AMD, in code that works on 32 lanes"
+    if site.use is Use.WHOLE_WAVE:
+        return f"`{site.name}` spans up to 64 lanes on AMD, in code that works on 32"
+    if not site.name.startswith("__"):
+        return f"the PTX `{site.name}` does not exist on AMD"
+    return f"`{site.name}` with a 32-bit mask does not compile for AMD"

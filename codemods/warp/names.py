@@ -1,0 +1,31 @@
+"""The names that the warp rules share."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from portfix.api import CppFile, Node, load_table
+
+TABLE = load_table(Path(__file__).parent / "data" / "intrinsics.toml")
+MASKED: list[str] = TABLE["masked"]
+VOTES: list[str] = TABLE["votes"]
+SHUFFLES: list[str] = TABLE["shuffles"]
+
+WAVE_MACROS = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
+ARCHITECTURE_MACRO = re.compile(r"__(GFX\d+|gfx\w+)__|__AMDGCN_WAVEFRONT_SIZE_*|PORTFIX_(AMD_)?WAVE_SIZE")
+SIZE_NAME = re.compile(
+    r"(warp|wave(front)?)_?(size|width|lanes|sz|threads)|(threads|lanes)_?per_?(warp|wave)|^k?_?(warp|wave)$|num_?lanes",
+    re.IGNORECASE,
+)
+"""What projects call the number of lanes."""
+
+
+def helper_name(intrinsic: str) -> str:
+    return f"PORTFIX_{intrinsic.strip('_').upper()}"
+
+
+def builtin_warp_sizes(file: CppFile) -> Iterator[Node]:
+    """Each use of the compiler's `warpSize`; not of a member or a variable of that name."""
+    for node in file.mentions("warpSize"):
+        if node.type in ("identifier", "qualified_identifier", "type_identifier") and file.refers_to(node, "warpSize"):
+            yield node

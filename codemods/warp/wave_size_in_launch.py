@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Spanned, field, syntax
+
+from . import evidence
+from .names import SIZE_NAME
+
+_LAUNCHERS = ("hipLaunchKernelGGL", "hipLaunchKernel", "cudaLaunchKernel", "hipLaunchCooperativeKernel")
+_HELPERS = ("PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")
+
+
+class WaveSizeInLaunch(CppCodemod):
+    """A wave size that is chosen by `__GFX9__` gets into a launch configuration.
+
+    Architecture macros are defined only in the device pass. The host pass takes the other branch, so it
+    launches blocks for 32 lanes while the kernel was compiled for 64.
+    """
+
+    name = "wave-size-in-launch"
+    group = "warp"
+    triggers = (b"<<<", b"LaunchKernel", b"LaunchCooperativeKernel")
+    examples = (
+        Example(
+            """
+            #ifdef __GFX9__
+            constexpr int kLanes = 64;
+            #else
+            constexpr int kLanes = 32;
+            #endif
+            void launch() { dim3 block(4 * kLanes); k<<<1, block>>>(); }
+            """
+        ),
+        Example.clean("void launch(hipDeviceProp_t prop) { k<<<1, 4 * prop.warpSize>>>(); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if not any(map(evidence.wide_definitions, (file, *file.headers))):
+            return
+        settings = [
+            field(file.trees.node_at(launch), "arguments") or file.trees.node_at(launch) for launch in file.launches
+        ]
+        settings += [argument for call in file.calls(*_LAUNCHERS) for argument in syntax.arguments(call)[1:3]]
+        for name in (name for part in settings if part for name in syntax.descendants(part, "identifier")):
+            if origin := _chosen_by_architecture(name, file, set()):
+                message = (
+                    f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
+                )
+                yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())
+
+
+def _chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | None:
+    """The name of a per-architecture wave size that a name's value comes from."""
+    text = syntax.spelling(name)
+    if text in _HELPERS:
+        return text
+    if name in seen:
+        return None
+    seen.add(name)
+    symbols = file.resolve(syntax.whole_name(name)).symbols
+    values = file.expansions(name) or [(item.file, item.value) for item in symbols if item.kind is Kind.VARIABLE]
+    for owner, value in values:
+        if value is None:
+            continue
+        is_size = SIZE_NAME.search(text) or {other.values.integer(item) for other, item in values} == {32, 64}
+        if (
+            is_size
+            and evidence.is_per_architecture(value, owner)
+            and len({item and syntax.spelling(item) for _, item in values}) > 1
+        ):
+            return text
+        for inner in syntax.descendants(value, "identifier"):
+            if origin := _chosen_by_architecture(inner, owner, seen):
+                return origin
+    return None

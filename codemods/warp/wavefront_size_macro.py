@@ -1,0 +1,127 @@
+from collections.abc import Iterator
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Directive,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    RocmRange,
+    Span,
+    Spanned,
+    Token,
+    contains,
+    lexer,
+    syntax,
+)
+
+from ..helpers import WAVE_SIZE
+from .host_reach import may_reach_host, uses_of
+from .names import ARCHITECTURE_MACRO, WAVE_MACROS
+from .warpsize_constant_expr import HOST_ADVICE
+
+
+class WavefrontSizeMacro(CppCodemod):
+    """`__AMDGCN_WAVEFRONT_SIZE` is gone in ROCm 7, and silently 0 in `#if`.
+
+    The fix uses `PORTFIX_AMD_WAVE_SIZE`, which is 64 or 32 by the architecture and, like the old macro, not
+    defined on NVIDIA. The host pass cannot know the architecture, so there is no fix where the value may get
+    to host code. A test that falls back on `__GFX9__` or on `warpSize` is left alone.
+    """
+
+    name = "wavefront-size-macro"
+    group = "warp"
+    rocm = RocmRange.parse(">=7")
+    triggers = (b"__AMDGCN_WAVEFRONT_SIZE",)
+    diagnostics = ("use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE'",)
+    examples = (
+        Example(
+            """
+            __device__ int fold(int v) {
+            #if __AMDGCN_WAVEFRONT_SIZE == 64
+              v += __shfl_xor(v, 32);
+            #endif
+              return v;
+            }
+            """,
+            """
+            __device__ int fold(int v) {
+            #if PORTFIX_AMD_WAVE_SIZE == 64
+              v += __shfl_xor(v, 32);
+            #endif
+              return v;
+            }
+            """,
+        ),
+        Example.clean(
+            """
+            #if defined(__AMDGCN_WAVEFRONT_SIZE)
+            #define LANES __AMDGCN_WAVEFRONT_SIZE
+            #elif defined(__GFX9__)
+            #define LANES 64
+            #else
+            #define LANES 32
+            #endif
+            """
+        ),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for name in WAVE_MACROS:
+            if file.macros_named(name):
+                continue
+            for word in lexer.find_word(file.outline.code, name):
+                if _has_fallback(word, file):
+                    continue
+                message = f"`{name}` is not defined in ROCm 7"
+                if _may_reach_host(word, file):
+                    yield self.finding(word, message, advice=HOST_ADVICE)
+                else:
+                    edit = Edit.replace(word, "PORTFIX_AMD_WAVE_SIZE")
+                    yield self.finding(
+                        word, message, fix=Fix.safe(edit, title="Use `PORTFIX_AMD_WAVE_SIZE`", needs=[WAVE_SIZE])
+                    )
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())
+
+
+def _has_fallback(word: Token, file: CppFile) -> bool:
+    outline = file.outline
+    directive = outline.directive_at(word.start_byte)
+    own = outline.opened_by.get(directive) if directive else None
+    for branch in (*filter(None, [own]), *outline.branches_around(word.start_byte)):
+        branches = branch.conditional.branches
+        if any(token.text in WAVE_MACROS for item in branches for token in item.directive.tokens):
+            chain = outline.tokens(Span(branches[0].directive.start_byte, branches[-1].end_byte))
+            others = {token.text for token in chain} - {*WAVE_MACROS, "PORTFIX_AMD_WAVE_SIZE"}
+            is_test = any(
+                "defined" in file.text(item.directive) or item.directive.keyword.endswith("def") for item in branches
+            )
+            if is_test and ("warpSize" in others or any(map(ARCHITECTURE_MACRO.fullmatch, others))):
+                return True
+    return False
+
+
+def _may_reach_host(word: Token, file: CppFile) -> bool:
+    directive = file.outline.directive_at(word.start_byte)
+    if directive and directive in file.outline.opened_by:
+        return _branches_reach_host(directive, file)
+    node = file.trees.node_at(word)
+    return node is None or may_reach_host(node, file)
+
+
+def _branches_reach_host(directive: Directive, file: CppFile) -> bool:
+    """Whether the host may read what an `#if` chain chooses: its statements, or the macros and constants in it."""
+    branches = file.outline.opened_by[directive].conditional.branches
+    chain = Span(branches[0].start_byte, branches[-1].end_byte)
+    around = file.trees.main.named_descendant_for_byte_range(*chain)
+    if around and file.function_around(around):
+        return may_reach_host(around, file)
+    macros = (macro for macro in file.outline.macros if contains(chain, macro))
+    values = [use for macro in macros for use in uses_of(macro.name, file)]
+    numbers = syntax.descendants(around, "number_literal") if around else ()
+    values += [(file, number) for number in numbers if contains(chain, number)]
+    return any(may_reach_host(node, user) for user, node in values)
