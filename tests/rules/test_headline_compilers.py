@@ -24,6 +24,7 @@ def test_exactly_the_marked_lines_are_reported(tmp_path, case):
     [
         ("gather_rows.cu", "hipcc-6.4", "'alignas' attribute cannot be applied to types|an attribute list cannot"),
         ("quantize.cu", "hipcc-6.4-gcc14", "__glibcxx_assert_fail"),
+        ("row_sums.cu", "hipcc-7.2", "The mask must be a 64-bit integer"),
         ("tile_flags.cu", "hipcc-6.4", "invalid operand for instruction"),
     ],
 )

@@ -1,0 +1,116 @@
+"""Which code gets a logical warp, and how sure the fix is."""
+
+import pytest
+from portfix_codemods.warp.logical_warp import LogicalWarp
+from support.command import make_files, portfix, snapshot
+
+from portfix.registry import Registry
+from portfix.testing import run
+
+WARP_RULES = [rule for rule in Registry.installed().rules if rule.group == "warp"]
+HIP = "#include <hip/hip_runtime.h>\n"
+SHUFFLE = "__device__ int sum(int v) { return v + __shfl_xor_sync(0xffffffff, v, 1); }\n"
+LANE = "__device__ int lane() { return threadIdx.x % warpSize; }\n"
+PER_ARCH = "#ifdef __GFX9__\n#define WARP_SIZE 64\n#else\n#define WARP_SIZE 32\n#endif\n"
+
+
+def safety(code):
+    return {finding.fix and finding.fix.safety for finding in run(LogicalWarp, code).findings}
+
+
+def test_files_that_are_compiled_together_change_together():
+    files = {"sum.h": SHUFFLE, "lane.h": LANE, "kernel.cu": '#include "sum.h"\n#include "lane.h"\n', "alone.cu": LANE}
+    outcome = run(LogicalWarp, files)
+    assert len({finding.fix for finding in outcome.findings}) == 1
+    assert "PORTFIX_WARP_SIZE" in outcome.files["lane.h"]
+    assert "PORTFIX_SHFL_XOR_SYNC" in outcome.files["sum.h"]
+    assert (outcome.files["alone.cu"], outcome.files["kernel.cu"]) == (LANE, files["kernel.cu"])
+
+
+def test_a_shared_header_without_warp_code_does_not_tie_files_together():
+    files = {"common.h": "int x;", "a.cu": f'#include "common.h"\n{SHUFFLE}', "b.cu": f'#include "common.h"\n{LANE}'}
+    assert run(LogicalWarp, files).files["b.cu"] == files["b.cu"]
+
+
+def test_half_a_fix_is_never_made(tmp_path):
+    before = snapshot(make_files(tmp_path, {"lane.h": LANE, "kernel.cu": f'#include "lane.h"\n{SHUFFLE}'}))
+    result = portfix("apply", "kernel.cu", cwd=tmp_path)
+    assert "it also has to change lane.h" in result.out
+    assert snapshot(tmp_path) == before
+
+
+def test_new_code_follows_what_was_converted_before():
+    converted = run(LogicalWarp, SHUFFLE).files
+    assert "PORTFIX_WARP_SIZE" in run(LogicalWarp, converted | {"kernel.cu": converted["kernel.cu"] + LANE}).code
+
+
+def test_a_suppressed_place_is_left_out_of_the_shared_fix():
+    outcome = run(LogicalWarp, f"{SHUFFLE}// portfix: ignore[logical-warp]\n{LANE}")
+    assert "PORTFIX_SHFL_XOR_SYNC" in outcome.code
+    assert outcome.code.endswith(LANE)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        LANE,
+        "__global__ void k(int* p) { p[threadIdx.x / 32] = threadIdx.x & 31; }",
+        "#define __shfl_xor_sync(m, v, l) __shfl_xor(v, l)\n"
+        + SHUFFLE
+        + LANE
+        + "__device__ int f() { int lane = threadIdx.x & 31; }",
+        "#ifdef __HIP__\n__device__ int __shfl_xor_sync(unsigned, int v, int l) { return __shfl_xor(v, l); }\n#endif\n"
+        + SHUFFLE,
+        "#ifdef USE_ROCM\n#define ALL 0xffffffffffffffff\n#else\n#define ALL 0xffffffff\n#endif\n"
+        + SHUFFLE.replace("0xffffffff", "ALL")
+        + LANE,
+        "#ifdef USE_ROCM\n#define SHFL(v) __shfl(v, 0)\n#else\n#define SHFL(v) __shfl_sync(~0u, v, 0)\n#endif\n" + LANE,
+        HIP + "__device__ int f(int v) { for (int s = warpSize / 2; s; s /= 2) v += __shfl_down(v, s); return v; }",
+        HIP + "__device__ int f(int v) { return __any(v) + __popcll(__ballot(v)); }",
+        HIP
+        + "__device__ int f(int v) { int lane = threadIdx.x & 31; return __shfl(v, lane, 32) + __shfl_xor(v, 1, 16); }",
+        HIP
+        + "__device__ int f(int v) { int lane = threadIdx.x % 64, half = threadIdx.x % 32; return __shfl(v, half); }",
+        HIP + "__device__ int f(int v) { int lane = threadIdx.x % 32; return __shfl_xor(v, 32) + __shfl(v, 0); }",
+        HIP + "__device__ int f(int v) { unsigned long long m = __activemask(); return __shfl_sync(m, v, 0); }",
+        PER_ARCH + "__device__ int f(int v) { return __shfl_xor(v, WARP_SIZE / 2) + threadIdx.x % warpSize; }",
+    ],
+)
+def test_code_that_is_right_at_64_lanes_is_left_alone(code):
+    assert run(WARP_RULES, code).findings == []
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (SHUFFLE + LANE, "safe"),
+        ("__device__ int f(unsigned m, int v) { return __any_sync(m, v); }", "safe"),
+        ("#ifdef __HIPCC__\n" + SHUFFLE + LANE + "#endif\n", "safe"),
+        (PER_ARCH + SHUFFLE, "unsafe"),
+        (SHUFFLE + "__device__ int f(int v) { return __any_sync(~0ull, v); }", "unsafe"),
+        ("__device__ int f(int v) { return __shfl_sync(__activemask(), v, 0); }", "unsafe"),
+        (HIP + "__device__ int f(int v) { return __shfl(v, 0) + (threadIdx.x & 31); }", "unsafe"),
+        (HIP + "__device__ int f() { int lane = threadIdx.x & 31; return threadIdx.x / warpSize; }", "unsafe"),
+        ("__device__ int f(int v) { return __any(v); }", "unsafe"),
+        (PER_ARCH + "__device__ int f(int v) { return __shfl_xor_sync(~0u, v, WARP_SIZE / 2); }", None),
+        (
+            '__device__ void f(int v) { asm("shfl.sync.up.b32 %0, %0, 1, 0, -1; brev.b32 %0, %0;" : "+r"(v)); }',
+            None,
+        ),
+        ("#define SHUFFLE(kind, v) __shfl_##kind##_sync(~0u, v, 1)\n", None),
+    ],
+)
+def test_safety(code, expected):
+    assert safety(code) == {expected}
+
+
+def test_mixed_evidence_is_named_and_the_wide_code_stays():
+    wide = "__device__ int f(int v) { return __any_sync(~0ull, v) + threadIdx.x % warpSize; }\n"
+    outcome = run(LogicalWarp, SHUFFLE + wide)
+    assert "a 64-bit mask at kernel.cu:2" in outcome.findings[0].fix.assumption
+    assert outcome.code.endswith(wide)
+
+
+def test_only_32_lane_gpus_need_no_fix_for_what_compiles():
+    assert not run(LogicalWarp, "__device__ int f(int v) { return __any(v); }", {"arch": ["gfx1100"]}).findings
+    assert run(LogicalWarp, SHUFFLE, {"arch": ["gfx1100"]}).findings

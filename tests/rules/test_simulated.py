@@ -1,0 +1,119 @@
+"""Fixed kernels give NVIDIA's numbers at both wave sizes, and NVIDIA's own PTX does not change."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.command import REPOSITORY, apply_all, make_files
+from support.compilers import ROCM, amd_assembly, hipcc, hiprtc, nvcc, passing, tool
+from wavesim.simulator import simulate
+
+WAVESIM = REPOSITORY / "tests" / "wavesim"
+KERNELS = sorted((WAVESIM / "kernels").glob("*.cu"))
+WARP_HELPER = REPOSITORY / "codemods" / "helpers" / "portfix_warp.h"
+# The fix writes other, equivalent C++ for the first. Today's nvcc has lost the intrinsics of the second.
+PTX_DIFFERS = {"clamp", "old-forms"}
+
+
+def hipified(kernel, folder):
+    path = Path(shutil.copy(kernel, folder))
+    path.write_bytes(
+        subprocess.run([tool("hipify-perl"), "-quiet-warnings", path], capture_output=True, check=True).stdout
+    )
+    return path
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
+def test_matches_nvidia(tmp_path, kernel):
+    path = hipified(kernel, tmp_path)
+    apply_all(tmp_path)
+    expected = kernel.with_suffix(".expected").read_text()
+    for compiler, arch in (("hipcc-7.2", "gfx942"), ("hipcc-7.2", "gfx1100"), ("hipcc-6.4", "gfx942")):
+        assert simulate(tool(compiler), arch, path) == expected, f"{compiler} for {arch}"
+
+
+def test_the_simulator_tells_a_dropped_mask_from_the_real_thing(tmp_path):
+    kernel = WAVESIM / "kernels" / "broadcast.cu"
+    path = hipified(kernel, tmp_path)
+    path.write_text(path.read_text().replace("__shfl_sync(0xffffffff, ", "__shfl("))
+    expected = kernel.with_suffix(".expected").read_text()
+    assert simulate(tool("hipcc-7.2"), "gfx1100", path) == expected
+    assert simulate(tool("hipcc-7.2"), "gfx942", path) != expected
+
+
+def all_in_one(folder, kernels, prepare):
+    """One translation unit, which saves most of the compile time."""
+    lines = []
+    for kernel in kernels:
+        name = kernel.stem.replace("-", "_")
+        lines += [f"#define probe probe_{name}", f'#include "{prepare(kernel).name}"', "#undef probe"]
+    return make_files(folder, {"all.txt": "\n".join(lines)}) / "all.txt"
+
+
+def test_nvidia_gets_the_same_ptx(tmp_path):
+    kernels = [kernel for kernel in KERNELS if kernel.stem not in PTX_DIFFERS]
+    path = all_in_one(tmp_path, kernels, lambda kernel: Path(shutil.copy(kernel, tmp_path)))
+    before = passing(nvcc(path, arch="sm_90")).output
+    apply_all(tmp_path)
+    assert passing(nvcc(path, arch="sm_90")).output == before
+
+
+@pytest.mark.parametrize("options", [(), ("-DHIP_ENABLE_WARP_SYNC_BUILTINS",)], ids=["plain", "sync-builtins"])
+@pytest.mark.parametrize("compiler", ROCM)
+def test_fixed_kernels_compile_and_assemble(tmp_path, compiler, options):
+    path = all_in_one(tmp_path, KERNELS, lambda kernel: hipified(kernel, tmp_path))
+    apply_all(tmp_path)
+    passing(hipcc(compiler, path, *options, "--offload-arch=gfx1100"))
+
+
+def test_fixed_kernels_compile_under_hiprtc(tmp_path):
+    def without_includes(kernel):
+        return (
+            make_files(tmp_path, {kernel.name: kernel.read_text().replace("#include <cuda_runtime.h>\n", "")})
+            / kernel.name
+        )
+
+    kernels = [kernel for kernel in KERNELS if kernel.read_text().count("#include") == 1]
+    path = all_in_one(tmp_path, kernels, without_includes)
+    assert "__shfl_xor_sync" in hiprtc(path, "-ferror-limit=0").log
+    apply_all(tmp_path)
+    passing(hiprtc(path, "--offload-arch=gfx942"))
+
+
+def test_every_warp_helper_is_used_by_some_kernel(tmp_path):
+    for kernel in KERNELS:
+        shutil.copy(kernel, tmp_path)
+    apply_all(tmp_path)
+    used = "".join(path.read_text() for path in tmp_path.glob("*.cu"))
+    offered = set(re.findall(r"#define (PORTFIX_\w+) (?:__|warpSize)", WARP_HELPER.read_text())) - {
+        "PORTFIX_WARP_INLINE",
+        "PORTFIX_WARP_UNSET",
+    }
+    offered |= set(re.findall(r"unsigned (lane\w+|warp_id)\(", WARP_HELPER.read_text()))
+    assert len(offered) > 25
+    assert {name for name in offered if not re.search(rf"\b{name}\b", used)} == set()
+
+
+@pytest.mark.parametrize("arch", ["gfx942", "gfx1100"])
+@pytest.mark.parametrize("compiler", ROCM)
+def test_a_shuffle_costs_no_more_than_one_written_by_hand(tmp_path, compiler, arch):
+    pairs = [
+        (kind, form, by) for kind in ("float", "double") for form in ("_xor", "_down", "_up", "") for by in ("m", "16")
+    ]
+    functions = [
+        f'extern "C" __global__ void {way}{at}({kind}* p, int m) {{ p[threadIdx.x] = {call}; }}'
+        for at, (kind, form, by) in enumerate(pairs)
+        for way, call in (
+            ("ours", f"PORTFIX_SHFL{form.upper()}_SYNC(0xffffffff, p[threadIdx.x], {by})"),
+            ("hand", f"__shfl{form}(p[threadIdx.x], {by}, 32)"),
+        )
+    ]
+    path = make_files(tmp_path, {"k.cu": "\n".join([f'#include "{WARP_HELPER}"', *functions])}) / "k.cu"
+    bodies = re.findall(r"^(\w+\d):.*?\n(.*?)s_endpgm", amd_assembly(compiler, path, arch=arch), re.M | re.S)
+    cost = {name: len(re.findall(r"^\t(?:[sv]|ds|global)_(?!waitcnt|delay|nop)", body, re.M)) for name, body in bodies}
+    for at, (kind, form, by) in enumerate(pairs):
+        # NVIDIA reads five bits of a delta. Doing the same costs one instruction, unless the delta is a constant.
+        allowance = form in ("_down", "_up") and by == "m"
+        assert 0 < cost[f"ours{at}"] <= cost[f"hand{at}"] + allowance, (kind, form, by)
