@@ -1,0 +1,1 @@
+"""Macros, version tests and includes."""

@@ -1,0 +1,1 @@
+"""The runtime API, launches and libraries."""
