@@ -8,7 +8,7 @@ from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
 from portfix.cpp.file import CppFile
 from portfix.cpp.lexer import Token
-from portfix.cpp.outline import Branch, Directive, Include, Macro
+from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
 from portfix.cpp.placement import add_include
 from portfix.cpp.qualifiers import Qualifier
@@ -24,6 +24,7 @@ __all__ = [
     "AsmStatement",
     "Branch",
     "Codemod",
+    "Conditional",
     "CppCodemod",
     "CppFile",
     "CppType",

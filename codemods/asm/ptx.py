@@ -25,7 +25,7 @@ C_TYPES = {
     "b32": "unsigned",
     "b64": "unsigned long long",
 }
-_CONSTRAINTS = {"h": "b16", "r": "b32", "l": "b64", "f": "f32", "d": "f64", "n": "s32"}
+_CONSTRAINTS = {"h": "b16", "r": "b32", "l": "b64", "f": "f32", "d": "f64", "n": "s32", "i": "s32"}
 _TO_BITS = {"f32": "__float_as_uint", "f64": "__double_as_longlong"}
 _FROM_BITS = {"f32": "__uint_as_float", "f64": "__longlong_as_double"}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -67,6 +67,8 @@ class Registers:
         self._special = special
         self.locals: dict[str, str] = {}
         """Each `.reg`, with its PTX type."""
+        self.is_volatile = statement.is_volatile
+        self._temporaries = 0
         self._used: set[AsmOperand] = set()
         self._written: set[AsmOperand] = set()
         self._pending: set[AsmOperand] = set()
@@ -104,6 +106,7 @@ class Registers:
             value = self._special.get(text.lstrip("%")) or _immediate(text)
         elif operand := self._statement.operand(text):
             value = self._expression(operand, is_read=True)
+            value = f"reinterpret_cast<unsigned long long>({value})" if self._is_pointer(operand) else value
         else:
             value = _local_name(text)
         if own in _TO_BITS and own != kind:
@@ -112,24 +115,32 @@ class Registers:
             return f"{_FROM_BITS[kind]}({value})"
         return f"static_cast<{C_TYPES[kind]}>({value})" if exact and not self._has_type(text, kind) else value
 
-    def address(self, text: str) -> tuple[str, int]:
-        """The pointer and the offset of `[%1 + 16]`. Only a generic pointer, passed as `"l"`, is one on AMD too."""
-        parts = re.fullmatch(r"\[\s*(%\d+)\s*(?:\+\s*(-?\w+)\s*)?\]", text)
+    def address(self, text: str) -> str:
+        """`p, 16` for `[%1 + 16]`. Only a generic pointer, passed as `"l"`, is one on AMD too."""
+        parts = re.fullmatch(r"\[\s*(%\d+)\s*(?:\+\s*(-?%?\w+)\s*)?\]", text)
         operand = self._statement.operand(parts[1]) if parts else None
-        offset = lexer.integer_literal((parts and parts[2]) or "0")
-        if operand is None or offset is None or operand.constraint != "l":
+        if parts is None or operand is None or operand.constraint != "l":
             raise UntranslatableError(f"the address {text}")
-        return self._expression(operand, is_read=True), offset[0]
+        pointer = self._expression(operand, is_read=True)
+        if "__cvta" in pointer:
+            raise UntranslatableError("an address from `__cvta_*`")
+        return f"{pointer}, {self.read(parts[2], 's32')}" if parts[2] else pointer
 
     def write(self, text: str, value: str, kind: str) -> str:
         own, operand = self.kind(text), self._statement.operand(text)
         if own is None or (operand and not operand.is_output):
             raise UntranslatableError(f"a write to {text}")
+        if operand and self._is_pointer(operand):
+            raise UntranslatableError("a result that is a pointer")
         if own in _FROM_BITS and own != kind:
             value = f"{_FROM_BITS[own]}({value})"
         elif kind in _TO_BITS and own != kind:
             value = f"{_TO_BITS[kind]}({value})"
         return f"{self._expression(operand, is_read=False) if operand else _local_name(text)} = {value}"
+
+    def temporary(self) -> str:
+        self._temporaries += 1
+        return f"ptx_value{self._temporaries if self._temporaries > 1 else ''}"
 
     def end_step(self) -> None:
         self._written |= self._pending
@@ -139,6 +150,10 @@ class Registers:
             node = self._file.expression_at(operand.expression)
             if node is None or syntax.has_side_effects(node):
                 raise UntranslatableError("an unused operand with side effects")
+
+    def _is_pointer(self, operand: AsmOperand) -> bool:
+        found = self._file.type_of(self._file.expression_at(operand.expression))
+        return found is not None and found.is_pointer
 
     def _has_type(self, text: str, kind: str) -> bool:
         operand = self._statement.operand(text)

@@ -24,7 +24,8 @@ def with_amd_branch(statement: AsmStatement, code: str, file: CppFile) -> tuple[
         and not file.outline.comment_over(Span(last.end_byte, last.end_byte + 1))
     )
     if file.macro_around(statement) or not has_own_lines:
-        return Edit.wrap(statement, f"{_MACRO}(({code}), ", ")")
+        argument = f"{{ {code}; }}" if ";" in code or code.startswith("if ") else code
+        return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
     indent = source.indent_at(statement.start_byte)
     lines = [f"{indent}{line};" for line in code.split("; ")] if "{" not in code else [f"{indent}{code};"]
     if ";" in code:

@@ -23,3 +23,4 @@ WARP = Helper(
         *("PORTFIX_ACTIVEMASK", "PORTFIX_MATCH_", "PORTFIX_REDUCE_", "PORTFIX_SYNCWARP", "portfix::warp::"),
     ),
 )
+PTX = Helper(HERE / "portfix_ptx.h", ("portfix::ptx::",))

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Span, Symbol, field, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, Span, Symbol, field, syntax
 
 from . import evidence
+from .names import builtin_warp_sizes
 from .plan import plan_for
+from .survey import survey
 
 _WIDE_FORMS = {
     "__popc": "__popcll",
@@ -48,13 +50,21 @@ class BallotTruncated(CppCodemod):
             name = call.named_children[0]
             if not file.refers_to(name, syntax.spelling(name).lstrip(":")) or evidence.is_per_architecture(call, file):
                 continue
+            if evidence.reads_upper_half(call, file):
+                continue
             widening = _Widening(file)
             widening.follow(call)
             if widening.is_truncated and not plan_for(file).claims(Span(*name.byte_range), file):
                 fix = (
                     Fix.safe(*dict.fromkeys(widening.edits), title="Keep all 64 bits") if widening.is_complete else None
                 )
+                if fix and not _knows_whole_waves(file):
+                    fix = fix.unsafe_if("it assumes that all lanes of the wave are meant, and not a CUDA warp's 32")
                 yield self.finding(call, _MESSAGE, fix=fix, advice="" if fix else _ADVICE)
+
+
+def _knows_whole_waves(file: CppFile) -> bool:
+    return bool(survey(file).wide) or any(builtin_warp_sizes(file)) or file.path.suffix == ".hip"
 
 
 class _Widening:
@@ -73,8 +83,16 @@ class _Widening:
         symbol = syntax.operator(user) if user else ""
         if user is None or user.type in _TESTS or symbol in ("!", "&&", "||"):
             return
-        if user.type == "argument_list" and user.parent and (name := syntax.callee_name(user.parent)):
+        is_converted = user.type in ("return_statement", "cast_expression") or (
+            user.parent and syntax.cast_parts(user.parent)
+        )
+        if is_converted:
+            self._converted(self._file.values.destination_type(value))
+        elif user.type == "argument_list" and user.parent and (name := syntax.callee_name(user.parent)):
             self._in_call(user.parent, str(name))
+            place = user.named_children.index(value)
+            for callee in self._file.resolve(user.parent.named_children[0]).symbols[:1]:
+                self._converted(next(iter(callee.file.types.parameters(callee.declaration)[place:]), None))
         elif user.type == "init_declarator" or (user.type == "assignment_expression" and value != field(user, "left")):
             self._into_variable(syntax.declarator_chain(user.named_children[0])[-1])
         elif user.type == "assignment_expression":
@@ -83,8 +101,6 @@ class _Widening:
             self._other_operand(next(side for side in user.named_children if side != value))
             if symbol not in ("==", "!="):
                 self.follow(user)
-        elif user.type == "return_statement":
-            self._returned(user)
         elif not (user.type == "conditional_expression" and value == field(user, "condition")):
             self.is_complete = False
 
@@ -123,8 +139,6 @@ class _Widening:
         is_wide = found is not None and found.bits == 64
         self.is_complete &= is_wide or is_own or is_ballot or self._file.values.integer(operand) in (0, 1)
 
-    def _returned(self, statement: Node) -> None:
-        function = self._file.function_around(statement)
-        found = self._file.types.named(field(function, "type"))
+    def _converted(self, found: CppType | None) -> None:
         if found and found.is_integer and not found.is_a("bool") and found.bits != 64:
             self.is_truncated, self.is_complete = True, False

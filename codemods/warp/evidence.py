@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, Span, Spanned, field, syntax
+from portfix.api import CppFile, Directive, Node, Span, Spanned, field, syntax
 
 from .names import ARCHITECTURE_MACRO, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
 
 _IS_64 = re.compile(rb"64(?<![\w.]64)[uU]?\b")
 _NAME_BEFORE_A_VALUE = re.compile(rb"(\w+)\s*(?:=|\{|\s)[\s(]*\Z")
 _LANE_NAME = re.compile(r"lane|wa(rp|ve)|^[lw]id$", re.IGNORECASE)
+_CUDA_VERSIONS = frozenset({"CUDART_VERSION", "CUDA_VERSION", "__CUDACC_VER_MAJOR__"})
 _SHORT_BRANCH = 200
 
 
@@ -35,7 +36,7 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
     outline = file.outline
     for name in (*MASKED, *VOTES):
         for macro in outline.macro_history.get(name, ()):
-            if file.is_live(macro).possible:
+            if file.is_live(macro).possible and not is_for_old_cuda(macro):
                 yield Clue.found(f"the project's own `{name}`", macro, file)
     for word in (*WAVE_MACROS, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE"):
         at = outline.code.find(word.encode())
@@ -47,6 +48,19 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
         is_size = before is not None and SIZE_NAME.search(before[1].decode())
         if (is_size or _is_chosen_by_architecture(where, file)) and file.is_live(where).possible:
             yield Clue.found("a wave size of 64", where, file)
+
+
+def is_for_old_cuda(macro: Directive) -> bool:
+    """A shim for CUDA 8, which AMD takes only because it has no CUDA version. It drops the mask."""
+    words = {token.text for token in macro.branch.directive.tokens} if macro.branch else set()
+    return bool(words & _CUDA_VERSIONS) and not any("HIP" in word or "ROCM" in word for word in words)
+
+
+def reads_upper_half(node: Node, file: CppFile) -> bool:
+    """Whether the function round a ballot shifts something by 32, as code does that takes a mask in two halves."""
+    function = file.function_around(node) or node
+    shifts = (item for item in syntax.descendants(function, "binary_expression") if syntax.operator(item) == ">>")
+    return any(file.values.integer(field(item, "right")) == 32 for item in shifts)
 
 
 def _is_chosen_by_architecture(where: Span, file: CppFile) -> bool:

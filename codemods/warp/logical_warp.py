@@ -103,6 +103,8 @@ def _message(site: Site) -> str:
         return "`warpSize` may be 64 on AMD, in code that works on 32 lanes"
     if site.use is Use.WHOLE_WAVE:
         return f"`{site.name}` spans up to 64 lanes on AMD, in code that works on 32"
+    if site.use is Use.MASKED:
+        return f"`{site.name}` is missing before ROCm 7, and spans up to 64 lanes there"
     if not site.name.startswith("__"):
         return f"the PTX `{site.name}` does not exist on AMD"
     return f"`{site.name}` with a 32-bit mask does not compile for AMD"

@@ -14,7 +14,7 @@ SHUFFLES: list[str] = TABLE["shuffles"]
 WAVE_MACROS = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
 ARCHITECTURE_MACRO = re.compile(r"__(GFX\d+|gfx\w+)__|__AMDGCN_WAVEFRONT_SIZE_*|PORTFIX_(AMD_)?WAVE_SIZE")
 SIZE_NAME = re.compile(
-    r"(warp|wave(front)?)_?(size|width|lanes|sz|threads)|(threads|lanes)_?per_?(warp|wave)|^k?_?(warp|wave)$|num_?lanes",
+    r"((warp|wave(front)?)_?(size|width|lanes|sz|threads)|(threads|lanes)_?per_?(warp|wave)|^k?_?(warp|wave)|num_?lanes)_*$",
     re.IGNORECASE,
 )
 """What projects call the number of lanes."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from portfix.api import CppFile, Fix, Span
+from portfix.api import CppFile, Fix, Span, syntax
 
-from ..helpers import AMD_OR_PTX, WARP
+from ..helpers import AMD_OR_PTX, PTX, WARP
 from .survey import SIGNS, Site, Survey, Use, survey
 
 
@@ -28,29 +28,36 @@ def plan_for(file: CppFile) -> Plan:
     plans: dict[Path, Plan] = project.memo("warp plans", dict)
     if file.path not in plans:
         together = project.graph.compiled_with(file.path, lambda source: any(sign in source.text for sign in SIGNS))
-        plans |= dict.fromkeys(together, _decide([survey(project.file(path)) for path in together]))
+        plans |= dict.fromkeys(together, _decide([project.file(path) for path in together]))
     return plans[file.path]
 
 
-def _decide(surveys: list[Survey]) -> Plan:
+def _decide(files: list[CppFile]) -> Plan:
+    surveys = list(map(survey, files))
     proofs = [clue for item in surveys for clue in item.proofs]
     hints = [clue for item in surveys for clue in item.hints]
     wide = [clue for item in surveys for clue in (*item.wide, *item.wide_headers)]
-    is_masked = any(site.use is Use.MASKED for item in surveys for site in item.sites)
+    is_masked = any(site.use is Use.MASKED for item in surveys if item.path.suffix != ".hip" for site in item.sites)
+    users = _users_of_32_lanes(files) if proofs and wide else None
     is_logical = bool(proofs) or (not wide and (bool(hints) or is_masked))
     chosen = {
-        item.path: [site for site in item.sites if _changes(site, item, is_logical, bool(wide))] for item in surveys
+        item.path: [
+            site
+            for site in item.sites
+            if (_goes_along(site, item, users) if users else is_logical or site.use is Use.CUDA_ONLY)
+        ]
+        for item in surveys
     }
     sites = [site for listed in chosen.values() for site in listed]
     edits = [edit for site in sites for edit in site.edits]
     if not edits:
         return Plan(chosen, None, is_logical and not wide)
 
-    files = len({edit.path for edit in edits})
+    count = len({edit.path for edit in edits})
     title = "Use a logical warp of 32 lanes" + (
-        f", in all {files} files that are compiled together" if files > 1 else ""
+        f", in all {count} files that are compiled together" if count > 1 else ""
     )
-    fix = Fix.safe(*edits, title=title, needs=[WARP, AMD_OR_PTX])
+    fix = Fix.safe(*edits, title=title, needs=[WARP, PTX, AMD_OR_PTX])
     if wide:
         fix = fix.unsafe_if(f"it assumes that this code means 32 lanes, though there is {wide[0].description}")
     elif not proofs:
@@ -61,12 +68,24 @@ def _decide(surveys: list[Survey]) -> Plan:
     return Plan(chosen, fix, is_logical and not wide)
 
 
-def _changes(site: Site, own: Survey, is_logical: bool, is_mixed: bool) -> bool:
-    if site.use is Use.CUDA_ONLY:
+def _goes_along(site: Site, own: Survey, users: set[tuple[Path, Span | None]]) -> bool:
+    """With both kinds of code at hand, a file that knows of 64 lanes changes only where it leans on 32."""
+    if site.use is Use.CUDA_ONLY or (site.function and (own.path, site.function) in users):
         return True
-    if not is_logical or not is_mixed:
-        return is_logical
-    # With both kinds of code at hand, only what stands beside a 32-bit mask goes with it.
-    if own.wide:
-        return site.function is not None and any(site.function[0] <= clue.at < site.function[1] for clue in own.proofs)
-    return bool(own.proofs) or not own.wide_headers
+    return not own.wide and (bool(own.proofs) or not own.wide_headers)
+
+
+def _users_of_32_lanes(files: list[CppFile]) -> set[tuple[Path, Span | None]]:
+    """The functions that have a 32-bit mask, or that call one that does, by name."""
+    waiting = [(file, file.trees.node_at(Span(clue.at, clue.at + 1))) for file in files for clue in survey(file).proofs]
+    found: set[tuple[Path, Span | None]] = set()
+    names: set[str] = set()
+    for file, node in waiting:
+        function, macro = (file.function_around(node), file.macro_around(node)) if node else (None, None)
+        found.add((file.path, function and Span(*function.byte_range)))
+        declared = syntax.function_name(function) if function else None
+        name = declared.parts[-1] if declared else macro.name if macro else None
+        if name and name not in names:
+            names.add(name)
+            waiting += [(user, use) for user in files for use in user.mentions(name)]
+    return found

@@ -105,7 +105,14 @@ class _Surveyor:
         operands = syntax.arguments(call) if call else []
         mask = file.type_of(operands[0]) if operands else None
         bits = mask.bits if mask and mask.is_integer else None
-        if bits == 64:
+        if (
+            bits == 64
+            and file.values.integer(operands[0]) == 0xFFFFFFFF
+            and not evidence.is_written_for_amd(node, file)
+        ):
+            self._note(self._result.hints, "a mask of 32 ones", node)
+            bits = None
+        elif bits == 64:
             self._note(self._result.wide, "a 64-bit mask", node)
             return
         use = Use.CUDA_ONLY if bits else Use.MASKED
@@ -128,9 +135,10 @@ class _Surveyor:
         file = self._file
         if node.parent is None or node.parent.type in ("function_declarator", "field_expression", "using_declaration"):
             return Truth.NO
-        if file.refers_to(node, name):
+        macros = file.macros_at(name, node)
+        if file.refers_to(node, name) or (macros and all(map(evidence.is_for_old_cuda, macros))):
             return Truth.YES
-        symbols = () if file.macros_at(name, node) else file.resolve(node).symbols
+        symbols = () if macros else file.resolve(node).symbols
         are_overloads = all(item.namespace == () and not item.file.is_amd_only(item.node) for item in symbols)
         return Truth.MAYBE if symbols and are_overloads else Truth.NO
 
@@ -147,9 +155,9 @@ class _Surveyor:
                 self._note(self._result.hints, "a shuffle of width 32", call)
         elif evidence.is_written_for_amd(call, file):
             self._note(self._result.wide, f"`{name}` in AMD's own branch", call)
-        elif width or (name in SHUFFLES and len(operands) > 1 and (file.values.integer(operands[1]) or 0) >= 32):
+        elif width or (name in SHUFFLES and len(operands) > 1 and _first_value(operands[1], file) >= 32):
             self._note(self._result.wide, "a shuffle over 64 lanes", call)
-        elif name in VOTES and _is_kept_in_64_bits(call, file):
+        elif name in VOTES and (_kept_bits(call, file) == 64 or evidence.reads_upper_half(call, file)):
             self._note(self._result.wide, "a 64-bit lane mask", call)
         elif evidence.own_wave_size(call, file) is None:
             if name in VOTES:
@@ -195,12 +203,18 @@ class _Surveyor:
         functions = {site.function for site in result.sites}
         for lanes, cut in evidence.lane_arithmetic(file):
             is_lane = evidence.is_named_as_a_lane(cut)
-            if is_lane or (lanes == 32 and self._function(cut) in functions):
+            is_remainder = syntax.operator(cut) in ("%", "&")
+            if (is_lane or self._function(cut) in functions) if lanes == 32 else (is_lane and is_remainder):
                 self._note(result.hints if lanes == 32 else result.wide, f"`{file.text(cut)}`", cut)
         result.wide += [Clue.found("`__lane_id`", word, file) for word in file.words("__lane_id")]
         uses = {site.use for site in result.sites}
-        if Use.WHOLE_WAVE in uses and Use.SIZE not in uses and evidence.is_written_for_cuda(file):
+        if Use.WHOLE_WAVE not in uses or Use.SIZE in uses:
+            return
+        if evidence.is_written_for_cuda(file):
             result.hints.append(Clue(f"that {file.path.name} shows no sign of HIP", 0))
+        elif any(site.name in SHUFFLES for site in result.sites):
+            narrow = (call for call in file.calls("__ballot") if _kept_bits(call, file) == 32)
+            result.hints += [Clue.found("a ballot in 32 bits", call, file) for call in narrow]
 
     def _function(self, where: Spanned) -> Span | None:
         node = self._file.trees.node_at(where)
@@ -220,11 +234,21 @@ class _Surveyor:
             self._note(self._result.proofs, f"`{name}`", where)
 
 
-def _is_kept_in_64_bits(call: Node, file: CppFile) -> bool:
-    user = syntax.with_parentheses(call).parent
-    if user is None:
-        return False
-    if user.type == "argument_list":
-        return user.parent is not None and str(syntax.callee_name(user.parent)) in ("__popcll", "__ffsll", "__clzll")
-    holder = file.type_of(user.named_children[0]) if user.type in ("init_declarator", "assignment_expression") else None
-    return holder is not None and holder.bits == 64
+def _kept_bits(value: Node, file: CppFile) -> int | None:
+    """How many bits of a ballot are kept, where that shows."""
+    user = syntax.with_parentheses(value).parent
+    reader = str(syntax.callee_name(user.parent)) if user and user.parent and user.type == "argument_list" else ""
+    if reader.removesuffix("ll") in ("__popc", "__ffs", "__clz"):
+        return 64 if reader.endswith("ll") else 32
+    if kept := file.values.destination_type(value):
+        return kept.bits
+    symbols = file.resolve(user.named_children[0]).symbols if user and user.type == "init_declarator" else ()
+    return max((_kept_bits(use, file) or 0 for symbol in symbols for use in file.values.uses(symbol)), default=None)
+
+
+def _first_value(operand: Node, file: CppFile) -> int:
+    """A constant, or what a loop's variable starts with; 0 if that does not show."""
+    symbols = file.resolve(operand).symbols
+    value = symbols[0].initial_value if len(symbols) == 1 and symbols[0].file is file else operand
+    is_cuda_size = value is not None and syntax.spelling(value).endswith(("warpSize", "WARP_SIZE"))
+    return 0 if is_cuda_size else file.values.integer(value) or 0

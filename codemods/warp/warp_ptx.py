@@ -5,6 +5,7 @@ import re
 from portfix.api import AsmStatement, CppFile, asm
 
 from ..asm.ptx import Registers, Step, Translator, UntranslatableError, translate
+from ..asm.ptx_idioms import IDIOMS
 from .names import helper_name
 
 _REGISTERS = {
@@ -26,7 +27,7 @@ def warp_feature(statement: AsmStatement, file: CppFile) -> str | None:
 
 
 def translate_warp_ptx(statement: AsmStatement, file: CppFile) -> str:
-    return translate(statement, file, _INSTRUCTIONS, _REGISTERS)
+    return translate(statement, file, IDIOMS | _INSTRUCTIONS, _REGISTERS)
 
 
 def _shuffle(step: Step, registers: Registers) -> str:

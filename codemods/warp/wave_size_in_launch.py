@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Spanned, Symbol, field, syntax
 
 from . import evidence
 from .names import SIZE_NAME
@@ -60,18 +60,27 @@ def _chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str |
         return None
     seen.add(name)
     symbols = file.resolve(syntax.whole_name(name)).symbols
-    values = file.expansions(name) or [(item.file, item.value) for item in symbols if item.kind is Kind.VARIABLE]
+    listed = file.expansions(name) or [(item.file, value) for item in symbols for value in _values_of(item)]
+    values = [(owner, value) for owner, value in listed if value]
+    is_size = SIZE_NAME.search(text) or {owner.values.integer(value) for owner, value in values} == {32, 64}
+    differs = len({syntax.spelling(value) for _, value in values}) > 1
     for owner, value in values:
-        if value is None:
-            continue
-        is_size = SIZE_NAME.search(text) or {other.values.integer(item) for other, item in values} == {32, 64}
-        if (
-            is_size
-            and evidence.is_per_architecture(value, owner)
-            and len({item and syntax.spelling(item) for _, item in values}) > 1
-        ):
+        if is_size and differs and evidence.is_per_architecture(value, owner):
             return text
-        for inner in syntax.descendants(value, "identifier"):
+        # `dim3 block(LANES);` parses as a function that takes the type `LANES`.
+        for inner in syntax.descendants(value, "identifier", "type_identifier"):
             if origin := _chosen_by_architecture(inner, owner, seen):
                 return origin
     return None
+
+
+def _values_of(symbol: Symbol) -> list[Node | None]:
+    """What a variable is given, or what a function that the host may call returns."""
+    if symbol.kind is Kind.FUNCTION:
+        words = symbol.file.specifiers(symbol.declaration)
+        returns = syntax.descendants(symbol.declaration, "return_statement")
+        return [] if "__device__" in words and "__host__" not in words else [item.named_child(0) for item in returns]
+    if symbol.kind is not Kind.VARIABLE:
+        return []
+    assigned = symbol.file.values.assignments(symbol) if symbol.namespace is None else ()
+    return [symbol.value or field(symbol.declarator, "parameters"), *(field(item, "right") for item in assigned)]

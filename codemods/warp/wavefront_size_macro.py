@@ -120,6 +120,8 @@ def _branches_reach_host(directive: Directive, file: CppFile) -> bool:
     around = file.trees.main.named_descendant_for_byte_range(*chain)
     if around and file.function_around(around):
         return may_reach_host(around, file)
+    if {"typedef", "using", "struct", "class", "__global__"} & {token.text for token in file.tokens(chain)}:
+        return True  # A type may get into a kernel's signature, on which both passes have to agree.
     macros = (macro for macro in file.outline.macros if contains(chain, macro))
     values = [use for macro in macros for use in uses_of(macro.name, file)]
     numbers = syntax.descendants(around, "number_literal") if around else ()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,10 +16,10 @@ from portfix.cpp.launches import Launch, find_launches
 from portfix.cpp.lexer import Token
 from portfix.cpp.mask import mask
 from portfix.cpp.names import Meaning, Names
-from portfix.cpp.outline import Macro, Outline
+from portfix.cpp.outline import Branch, Macro, Outline
 from portfix.cpp.parsing import Trees
 from portfix.cpp.platform import Platform, Vendor
-from portfix.cpp.preprocessor import Preprocessed
+from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
 from portfix.cpp.types import Types
 from portfix.cpp.values import Values
@@ -86,6 +87,16 @@ class CppFile:
         branch = self.outline.branch_at(where.start_byte)
         return Truth.YES if branch in (None, self.outline.guard) else self.preprocessed(platform).liveness[branch]
 
+    def holds(self, branch: Branch, platform: Platform, values: Mapping[str, int]) -> Truth:
+        """Whether a branch's own condition is true, with some macros given a value."""
+        return condition(branch.directive, self.preprocessed(platform).macros.assuming(values))
+
+    def assuming(self, *defines: str) -> CppFile:
+        """This file as AMD would compile it with some `NAME=VALUE` defined. Its headers are seen as they are."""
+        view = CppFile(self.project, self.outline)
+        view.amd = replace(self.amd, defines=(*self.amd.defines, *defines))
+        return view
+
     def is_compiled(self, platform: Platform | None = None) -> bool:
         """False for a header that is included only from branches which the platform never takes."""
         return liveness.is_reached(self, platform or self.amd)
@@ -125,7 +136,7 @@ class CppFile:
 
     def expansions(self, name: Node) -> list[tuple[CppFile, Node | None]]:
         """For an object-like macro, the body of each definition; None for one that is no single expression."""
-        macros = self.macros_at(syntax.spelling(name), name) if name.type == "identifier" else ()
+        macros = self.macros_at(syntax.spelling(name), name) if name.type in ("identifier", "type_identifier") else ()
         files = ((self.project.file(macro.outline.source.path), macro) for macro in macros if macro.parameters is None)
         return [(file, file.expression_at(macro.body)) for file, macro in files]
 

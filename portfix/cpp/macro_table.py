@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class MacroTable:
         self.states: dict[str, MacroState] = {}
         self.foreign: set[str] = set()
         """Names that the project defines only for other platforms."""
+        self._assumed: Mapping[str, int] = {}
         self._expanding: set[str] = set()
         self._budget = 0
 
@@ -57,6 +58,11 @@ class MacroTable:
         for name, state in included.states.items():
             self.update(name, state, certain=False)
 
+    def assuming(self, values: Mapping[str, int]) -> MacroTable:
+        table = MacroTable(self.platform)
+        table.states, table.foreign, table._assumed = self.states, self.foreign, values
+        return table
+
     def definitions(self, name: str) -> tuple[Macro, ...]:
         return self.states.get(name, _UNSEEN).definitions
 
@@ -65,6 +71,8 @@ class MacroTable:
         return conditions.evaluate(tokens, self)
 
     def is_defined(self, name: str) -> Truth:
+        if name in self._assumed:
+            return Truth.YES
         if name in self.states:
             return self.states[name].defined
         if known := predefined(self.platform, name):
@@ -72,6 +80,8 @@ class MacroTable:
         return Truth.NO if name in self.foreign else Truth.MAYBE
 
     def value(self, name: str) -> Interval:
+        if name in self._assumed:
+            return Interval.of(self._assumed[name])
         if name not in self.states and (known := predefined(self.platform, name)):
             return known.value
         return self._expand(name, None) if self.is_defined(name).possible else Interval.of(0)

@@ -68,7 +68,7 @@ class Preprocessor:
             live = result.liveness[directive.branch]
             if branch := outline.opened_by.get(directive):
                 earlier = taken.get(branch.conditional, Truth.NO)
-                holds = Truth.YES if branch is outline.guard else _condition(directive, result.macros)
+                holds = Truth.YES if branch is outline.guard else condition(directive, result.macros)
                 result.liveness[branch] = live & ~earlier & holds
                 taken[branch.conditional] = earlier | holds
             elif isinstance(directive, Macro):
@@ -93,7 +93,7 @@ class Preprocessor:
         return self._in_cycle.get(path)
 
 
-def _condition(directive: Directive, macros: MacroTable) -> Truth:
+def condition(directive: Directive, macros: MacroTable) -> Truth:
     if directive.keyword == "else":
         return Truth.YES
     if directive.keyword in ("if", "elif"):

@@ -63,6 +63,18 @@ def test_cub_gets_the_width_of_the_code_round_it(tmp_path):
             "wavefront-size-macro",
         ),
         ("void f() { const int n = 2 * PORTFIX_WAVE_SIZE; hipLaunchKernelGGL(k, 1, n, 0, 0); }", "wave-size-in-launch"),
+        ("void f() { dim3 block(PORTFIX_WAVE_SIZE); k<<<1, block>>>(); }", "wave-size-in-launch"),
+        ("void f() { dim3 block; block.x = PORTFIX_WAVE_SIZE; k<<<1, block>>>(); }", "wave-size-in-launch"),
+        (
+            "constexpr int lanes() { return PORTFIX_WAVE_SIZE; } void f() { k<<<1, lanes()>>>(); }",
+            "wave-size-in-launch",
+        ),
+        (
+            "#if __AMDGCN_WAVEFRONT_SIZE == 64\ntypedef long Mask;\n#else\ntypedef int Mask;\n#endif",
+            "wavefront-size-macro",
+        ),
+        ("__device__ int f(int v) { return __popc(static_cast<uint32_t>(__ballot(v))); }", "ballot-truncated"),
+        ("__device__ void g(unsigned mask); __device__ void f(int v) { g(__ballot(v)); }", "ballot-truncated"),
         ("__device__ unsigned f(int v) { return __ballot(v); }", "ballot-truncated"),
         ("__device__ int f(int v) { unsigned m = __ballot(v); return 31 - __clz(m); }", "ballot-truncated"),
         ("__device__ void f(int v, unsigned* out) { unsigned m = __ballot(v); *out = m; }", "ballot-truncated"),
@@ -89,7 +101,7 @@ def test_reported_without_a_fix(code, rule):
         "__device__ bool f(int v) { const bool some = __ballot(v); return some; }",
         "__device__ void f() { constexpr int warpSize = 64; int a[warpSize]; }",
         "__device__ void f(volatile int* flags, int t) { flags[t] = flags[t + 1]; }",
-        "#define PICK switch (warpSize) {}\nvoid f(int warpSize) { PICK }",
+        "#define PICK switch (warpSize) {}\nvoid f(int warpSize) { PICK; }",
         "void f(hipDeviceProp_t p) { k<<<1, p.warpSize>>>(); }",
     ],
 )

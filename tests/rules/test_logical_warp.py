@@ -73,6 +73,8 @@ def test_a_suppressed_place_is_left_out_of_the_shared_fix():
         + "__device__ int f(int v) { int lane = threadIdx.x % 64, half = threadIdx.x % 32; return __shfl(v, half); }",
         HIP + "__device__ int f(int v) { int lane = threadIdx.x % 32; return __shfl_xor(v, 32) + __shfl(v, 0); }",
         HIP + "__device__ int f(int v) { unsigned long long m = __activemask(); return __shfl_sync(m, v, 0); }",
+        HIP + "__device__ int f(int p) { unsigned a = __ballot(p), b = __ballot(p) >> 32; return __popc(a) + b; }",
+        HIP + "__device__ int f(int v) { auto m = __ballot(v); return __shfl_sync(m, v, 0) + __popcll(m); }",
         PER_ARCH + "__device__ int f(int v) { return __shfl_xor(v, WARP_SIZE / 2) + threadIdx.x % warpSize; }",
     ],
 )
@@ -86,6 +88,10 @@ def test_code_that_is_right_at_64_lanes_is_left_alone(code):
         (SHUFFLE + LANE, "safe"),
         ("__device__ int f(unsigned m, int v) { return __any_sync(m, v); }", "safe"),
         ("#ifdef __HIPCC__\n" + SHUFFLE + LANE + "#endif\n", "safe"),
+        ("#if CUDART_VERSION < 9000\n#define __shfl_xor_sync(m, v, l) __shfl_xor(v, l)\n#endif\n" + SHUFFLE, "safe"),
+        ("constexpr int WARP_SIZE_M = 64; __device__ int f() { return __any_sync(~0u, WARP_SIZE_M); }", "safe"),
+        (SHUFFLE.replace("0xffffffff", "0xffffffffUL"), "unsafe"),
+        (HIP + "__device__ int f(int v) { return __shfl(v, 0) + __popc(__ballot(v)); }", "unsafe"),
         (PER_ARCH + SHUFFLE, "unsafe"),
         (SHUFFLE + "__device__ int f(int v) { return __any_sync(~0ull, v); }", "unsafe"),
         ("__device__ int f(int v) { return __shfl_sync(__activemask(), v, 0); }", "unsafe"),
@@ -114,3 +120,12 @@ def test_mixed_evidence_is_named_and_the_wide_code_stays():
 def test_only_32_lane_gpus_need_no_fix_for_what_compiles():
     assert not run(LogicalWarp, "__device__ int f(int v) { return __any(v); }", {"arch": ["gfx1100"]}).findings
     assert run(LogicalWarp, SHUFFLE, {"arch": ["gfx1100"]}).findings
+
+
+def test_in_mixed_code_a_caller_goes_along_and_a_whole_wave_loop_stays():
+    whole_wave = "__device__ int all(int v) { for (int s = 32; s; s /= 2) v += __shfl_down(v, s); return v; }\n"
+    caller = "__global__ void k(int* p) { if (threadIdx.x % warpSize == 0) *p = sum(1); }\n"
+    outcome = run(LogicalWarp, whole_wave + SHUFFLE + caller)
+    assert {finding.fix.safety for finding in outcome.findings} == {"unsafe"}
+    assert outcome.code.startswith(whole_wave)
+    assert outcome.code.endswith(caller.replace("warpSize", "PORTFIX_WARP_SIZE"))

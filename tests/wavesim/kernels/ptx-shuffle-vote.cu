@@ -1,4 +1,6 @@
 #include <cuda_runtime.h>
+#define VOTE(result, x) \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }" : "=r"(result) : "r"(x))
 __device__ float scan_step(float v, int step) {
   float sum;
   asm volatile("{\n"
@@ -22,7 +24,7 @@ extern "C" __global__ void probe(unsigned* out) {
   float v = t;
   for (int step = 1; step < 32; step *= 2) v = scan_step(v, step);
   out[128 + t] = v;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }" : "=r"(votes) : "r"(t % 3));
+  VOTE(votes, t % 3);
   out[256 + t] = votes;
   asm volatile("{ .reg .pred p, q; setp.eq.s32 p, %1, 40; vote.sync.any.pred q, p, -1; selp.u32 %0, 1, 0, q; }" : "=r"(any) : "r"(t));
   asm volatile("{ .reg .pred %%p<2>; setp.gt.u32 %%p0, %1, 70; vote.sync.all.pred %%p1, !%%p0, -1; selp.b32 %0, 2, 0, %%p1; }" : "=r"(all) : "r"(t));
