@@ -1,0 +1,163 @@
+"""The branches of an `#if` chain on `__CUDA_ARCH__`: which one each GPU takes, and whether AMD could compile it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from portfix.api import (
+    Branch,
+    Conditional,
+    CppFile,
+    Kind,
+    Span,
+    Spanned,
+    Token,
+    Truth,
+    contains,
+    lexer,
+    load_table,
+    syntax,
+)
+
+from ..asm.ptx import UntranslatableError, translate
+from ..asm.ptx_idioms import IDIOMS
+from ..asm.ptx_inline_asm import ptx_mnemonics
+from ..asm.vendor_branch import live_statements
+from ..warp.warp_ptx import translate_warp_ptx, warp_feature
+
+ARCH = "__CUDA_ARCH__"
+GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
+_TABLE = load_table(Path(__file__).parent / "data" / "nvidia_only.toml")
+_NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
+_IDLE = re.compile(_TABLE["idle"])
+_DEEPEST_CALL = 6
+
+
+def taken_on_amd(chain: Conditional, file: CppFile) -> Branch | None:
+    device_pass = replace(file.amd, device_pass=Truth.YES)
+    return next((item for item in chain.branches if file.preprocessed(device_pass).liveness[item].possible), None)
+
+
+def taken_on_nvidia(chain: Conditional, generation: int, file: CppFile) -> Branch | None:
+    """Where an unknown switch has a say too, the architecture is taken to decide."""
+    device_pass = replace(file.nvidia, device_pass=Truth.YES)
+    for branch in chain.branches:
+        holds = file.holds(branch, device_pass, {ARCH: generation})
+        if holds or (holds.possible and not file.holds(branch, file.amd, {})):
+            return branch
+    return None
+
+
+def is_idle(where: Spanned | None, file: CppFile) -> bool:
+    """Whether code does nothing but return, mark parameters as unused, or give up."""
+    statements: list[list[Token]] = [[]]
+    for token in file.tokens(where) if where else ():
+        if directive := file.outline.directive_at(token.start_byte):
+            if directive.keyword in ("define", "include"):
+                return False
+        elif token.text in ("{", "}", ";"):
+            statements.append([])
+        else:
+            statements[-1].append(token)
+    return all(_is_idle_statement(tokens) for tokens in statements if tokens)
+
+
+def _is_idle_statement(tokens: list[Token]) -> bool:
+    words = [token.text for token in tokens if token.is_word]
+    if words[:1] == ["return"]:
+        return all(map(_IDLE.fullmatch, words)) and all(token.is_word or token.text in "0()" for token in tokens)
+    is_trap = any(token.is_string and lexer.string_value(token.text).strip("; ") == "trap" for token in tokens)
+    return is_trap or (bool(words) and _IDLE.fullmatch(words[0]) is not None)
+
+
+class Trial:
+    """Looks at a file as AMD would compile it if `__CUDA_ARCH__` were defined."""
+
+    def __init__(self, file: CppFile, generation: int) -> None:
+        self._file = file
+        self._generation = generation
+        self._seen: set[tuple[Path, int]] = set()
+        self.needed: list[Branch] = []
+        """The other dead branches whose definitions the tried one uses."""
+        self.doubt: str | None = None
+
+    def obstacle(self, branch: Branch) -> str | None:
+        """What keeps a branch from being compiled for AMD, even after the other fixes."""
+        view = self._file.memo((ARCH, self._generation), lambda: self._file.assuming(f"{ARCH}={self._generation}"))
+        if not view.is_live(Span(branch.start_byte, branch.start_byte)).possible:
+            return "another test for NVIDIA's compiler"
+        return next(self._obstacles(branch, view, _DEEPEST_CALL), None)
+
+    def _obstacles(self, where: Spanned, file: CppFile, depth: int) -> Iterator[str]:
+        if (file.path, where.start_byte) in self._seen or not depth:
+            return
+        self._seen.add((file.path, where.start_byte))
+        words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
+        yield from (f"`{word.text}`" for word in words if _NVIDIA_ONLY.fullmatch(word.text))
+        yield from (
+            "a launch from the device" for item in file.launches if contains(where, item) and _is_on_device(item, file)
+        )
+        for statement in live_statements(file):
+            if contains(where, statement) and _is_own(statement, where, file):
+                try:
+                    if warp_feature(statement, file):
+                        translate_warp_ptx(statement, file)
+                    elif ptx_mnemonics(statement, file):
+                        translate(statement, file, IDIOMS)
+                except UntranslatableError as error:
+                    yield f"the PTX `{error}`"
+        for word in {word.text: word for word in words}.values():
+            yield from self._in_definitions(word, file, depth - 1)
+
+    def _in_definitions(self, word: Token, file: CppFile, depth: int) -> Iterator[str]:
+        node = file.trees.node_at(word)
+        symbols = file.resolve(syntax.whole_name(node)).symbols if node and node.type != "field_identifier" else ()
+        macros = file.macros_at(word.text, word)
+        after = lexer.skip_space(file.outline.code, word.end_byte)
+        if file.outline.code.startswith(b"::", after) and any(item.kind is Kind.TEMPLATE_TYPE for item in symbols):
+            self.doubt = f"what `{word.text}` does cannot be seen, and is taken to be portable"
+        places: list[tuple[CppFile, Spanned]] = [
+            (item.file, item.declaration)
+            for item in symbols
+            if item.namespace is not None or item.kind is Kind.FUNCTION
+        ]
+        places += [
+            (file if item.outline is file.outline else file.project.file(item.outline.source.path), item)
+            for item in macros
+        ]
+        for owner, place in places:
+            if owner.path == self._file.path:
+                dead = [
+                    item
+                    for item in owner.outline.branches_around(place.start_byte)
+                    if not self._file.is_live(item).possible
+                ]
+                self.needed += dead
+                yield from (found for branch in dead for found in self._obstacles(branch, owner, depth))
+            yield from self._obstacles(place, owner, depth)
+        if not symbols and not macros and node and syntax.call_of(syntax.whole_name(node)):
+            for header in file.headers:
+                is_dead = (
+                    not header.is_live(item).possible for item in lexer.find_word(header.outline.code, word.text)
+                )
+                if (
+                    not word.text.startswith("__")
+                    and any(is_dead)
+                    and header.assuming(f"{ARCH}={self._generation}").names.top.symbols.get(word.text)
+                ):
+                    yield f"`{word.text}`, which {header.path.name} defines only for NVIDIA"
+
+
+def _is_own(inner: Spanned, outer: Spanned, file: CppFile) -> bool:
+    """False inside a further test of the architecture, which is judged on its own."""
+    nested = (item for item in file.outline.branches_around(inner.start_byte) if item.start_byte > outer.start_byte)
+    is_guarded = any(token.text == ARCH for item in nested for token in item.directive.tokens)
+    return not is_guarded and file.outline.is_code(inner.start_byte) and file.is_live(inner).possible
+
+
+def _is_on_device(where: Spanned, file: CppFile) -> bool:
+    node = file.trees.node_at(where)
+    return node is not None and bool(file.runs_on_device(node))
