@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from portfix import __version__
-from portfix.cli import catalogue, checking
+from portfix.cli import catalogue, checking, doctor
 from portfix.cli.console import FAILED, print_errors
 from portfix.errors import PortfixError
 
@@ -23,6 +23,7 @@ app.command()(checking.check)
 app.command()(checking.apply)
 app.command()(catalogue.rules)
 app.command()(catalogue.explain)
+app.command()(doctor.doctor)
 
 
 def _show_version(wanted: bool) -> None:

@@ -37,7 +37,9 @@ class Common:
     respect_gitignore: Annotated[
         bool | None, Option(help="Skip what git ignores. [default: on]", show_default=False)
     ] = None
-    rocm: Annotated[str | None, Option(metavar="VERSIONS", help="The ROCm to aim at: 6.4, 6.2-7.2 or >=6.2.")] = None
+    rocm: Annotated[str | None, Option(metavar="VERSIONS", help="The ROCm to aim at: 6.4, 6.2-7.2, >=6.2 or auto.")] = (
+        None
+    )
     arch: Annotated[Names, Option(metavar="GFX", help="The GPUs to aim at, such as gfx942.")] = None
     config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
     isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False

@@ -24,7 +24,7 @@ class SettingsFinder:
         isolated: bool = False,
     ) -> None:
         self._schema = schema
-        self._overrides = overrides
+        self._overrides = _with_rocm_found(overrides)
         self._cwd = Path.cwd()
         self._searches = config is None and not isolated
         self._known: dict[Path, Settings | PortfixError] = {}
@@ -63,12 +63,28 @@ class SettingsFinder:
             table = document if own is None or (not is_shared and len(document) > 1) else own
             if not isinstance(table, dict):
                 raise PortfixError("`tool.portfix` must be a table")
-            settings = self._schema.updated(Settings(), table, path.parent)
+            settings = self._schema.updated(Settings(), self._resolved(table), path.parent)
         except tomllib.TOMLDecodeError as error:
             raise PortfixError(f"invalid TOML: {error}", path) from None
         except PortfixError as error:
             raise PortfixError(error.cause, path) from None
         return self._overridden(replace(settings, origin=path))
 
+    def _resolved(self, table: Mapping[str, object]) -> Mapping[str, object]:
+        """A file's `auto` is not looked up if the command line overrules it."""
+        return _with_rocm_found(
+            {**table, "rocm": self._overrides["rocm"]}
+            if "rocm" in self._overrides and table.get("rocm") == "auto"
+            else table
+        )
+
     def _overridden(self, settings: Settings) -> Settings:
         return self._schema.updated(settings, self._overrides, self._cwd)
+
+
+def _with_rocm_found(table: Mapping[str, object]) -> Mapping[str, object]:
+    if table.get("rocm") != "auto":
+        return table
+    from portfix.disk.rocm import installed_series
+
+    return {**table, "rocm": installed_series()}

@@ -1,0 +1,91 @@
+"""`portfix doctor`."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from portfix import __version__
+from portfix.cli.console import FAILED, print_errors
+from portfix.cli.options import Common, with_common_options
+from portfix.disk.rocm import Installation, ask, find_rocm
+from portfix.errors import PortfixError
+from portfix.registry import Registry
+from portfix.report.terminal import printable, shown_path
+from portfix.settings import Settings
+from portfix.target import RocmRange
+
+_COMPILER = re.compile(r"(hipcc|amdclang\+\+|nvcc)(-[\w.-]+|\.exe|\.bat)?")
+Rows = Iterator[tuple[str, str]]
+
+
+@with_common_options
+def doctor(common: Common) -> None:
+    """Show the ROCm and the compilers that are installed, and the settings in force."""
+    print(f"portfix {__version__}")
+    try:
+        installation, problem = find_rocm(), "not found; portfix needs none to check and fix"
+    except PortfixError as error:
+        installation, problem = None, str(error)
+    _print_section("ROCm", _rocm_rows(installation) if installation else iter([("folder", problem)]))
+    _print_section("Compilers", _compiler_rows(installation))
+    registry = Registry.installed()
+    place = Path(os.path.realpath((common.paths or ["."])[0]))
+    try:
+        if not place.exists():
+            raise PortfixError("cannot read: no such file or directory", place)
+        settings = common.settings_finder(registry).for_folder(place if place.is_dir() else place.parent)
+    except PortfixError as error:
+        print_errors([error])
+        raise typer.Exit(FAILED) from None
+    _print_section("Settings", _settings_rows(settings, registry, installation))
+
+
+def _print_section(title: str, rows: Rows) -> None:
+    print(f"\n{title}")
+    for label, value in rows:
+        print(printable(f"  {label:<18} {value}"))
+
+
+def _rocm_rows(installation: Installation) -> Rows:
+    release, build = installation.release, installation.hip_build
+    yield "folder", f"{installation.root} (from {installation.found_by})"
+    yield (
+        "release",
+        f"{release.text} (from {release.origin})" if release else f"{installation.series}.x (going by HIP's version)",
+    )
+    yield "HIP build", f"{build.text} (from {build.origin})" if build else "unknown"
+
+
+def _compiler_rows(installation: Installation | None) -> Rows:
+    folders = [*os.get_exec_path(), *([str(installation.root / "bin")] if installation else [])]
+    found: dict[str, str] = {}
+    for folder in folders:
+        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
+            if _COMPILER.fullmatch(name) and (path := shutil.which(name, path=folder)):
+                found.setdefault(name, path)
+    for name, path in found.items():
+        lines = (ask(path, "--version") or "").splitlines()
+        version = next((line for line in lines if re.search(r"(version|release):? \d", line)), "does not run")
+        yield name, f"{path}: {version.strip()}"
+    if not found:
+        yield "none", "no hipcc, amdclang++ or nvcc is on PATH"
+
+
+def _settings_rows(settings: Settings, registry: Registry, installation: Installation | None) -> Rows:
+    is_covered = installation is None or settings.rocm & RocmRange.parse(installation.series)
+    selected = registry.selected(settings)
+    yield "file", shown_path(settings.origin) if settings.origin else "none"
+    yield "rocm", str(settings.rocm) + ("" if is_covered else " (which leaves out the installed one)")
+    yield "arch", ", ".join(sorted(settings.arch)) or "all"
+    yield "rules", f"{len(selected)} of {len(registry.rules)}"
+    yield "rules off", ", ".join(rule.name for rule in registry.rules if rule not in selected) or "none"
+    yield "unsafe-fixes", str(settings.unsafe_fixes).lower()
+    for option in registry.schema.options:
+        yield option.key, settings.options.get(option.key, option.choices[0])
+    for key in ("helper_dir", "include_paths", "defines", "undefines", "device_macros"):
+        if value := getattr(settings, key):
+            yield key.replace("_", "-"), ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
