@@ -87,7 +87,8 @@ def _store(step: Step, registers: Registers) -> str:
     sources = _elements(listed)
     function, kind = _access("store", step, sources, registers)
     values = ", ".join(registers.read(text, kind, exact=len(sources) > 1) for text in sources)
-    return f"{function}({values if len(sources) == 1 else f'{{{values}}}'}, {registers.address(address)})"
+    value = values if len(sources) == 1 else f"portfix::ptx::Vector<{C_TYPES[kind]}, {len(sources)}>{{{values}}}"
+    return f"{function}({value}, {registers.address(address)})"
 
 
 def _access(verb: str, step: Step, elements: list[str], registers: Registers) -> tuple[str, str]:

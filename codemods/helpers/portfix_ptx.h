@@ -78,6 +78,8 @@ template <class T, int N> struct Cell {
 template <class T> struct Cell<T, 1> {
   typedef T __attribute__((may_alias)) type;
 };
+template <class T, int N> using Vector = typename Cell<T, N>::type;
+
 template <class T, int N = 1, class Address>
 PORTFIX_PTX_INLINE typename Cell<T, N>::type load(Address address, long offset = 0) {
   return *(const typename Cell<T, N>::type*)((const char*)address + offset);
