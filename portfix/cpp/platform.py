@@ -61,6 +61,8 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
         return _flag(amd & platform.device_pass)
     if name in known["amd-versions"]:
         return Predefined(Truth.YES, _version(name, platform.target)) if amd else _flag(Truth.NO)
+    if name in ("HIPBLAS_V2", "hipblasVersionMajor") and amd:
+        return _hipblas_macro(name, platform.target)
     if name == "__clang__" and amd:
         return _flag(amd)
     if re.fullmatch(r"__(gfx\w+|GFX\d+)__", name):
@@ -78,6 +80,14 @@ def _nvidia_macro(name: str, nvidia: Truth, device_pass: Truth) -> Predefined | 
         defined = nvidia & device_pass if name in known["nvidia-device"] else nvidia
         return Predefined(defined, Interval(int(bool(defined)), UNKNOWN.high if defined.possible else 0))
     return None
+
+
+def _hipblas_macro(name: str, target: Target) -> Predefined | None:
+    """hipBLAS 2 came with ROCm 6, and hipBLAS 3, whose header defines `HIPBLAS_V2`, with ROCm 7."""
+    first, last = target.rocm.first[0], target.rocm.last[0]
+    if name == "HIPBLAS_V2":
+        return _flag(Truth.YES) if first >= 7 else None
+    return Predefined(Truth.YES, Interval(first - 4 if first >= 6 else 0, max(last - 4, 1)))
 
 
 def _version(name: str, target: Target) -> Interval:

@@ -1,0 +1,62 @@
+from collections.abc import Iterator, Sequence
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span, Spanned, Token, lexer
+
+
+class LaunchBoundsMinBlocks(CppCodemod):
+    """`__launch_bounds__` has a second argument, which means something else on AMD.
+
+    On NVIDIA it is the least number of blocks on a multiprocessor. On AMD it is the least number of waves on
+    each SIMD, of which a CDNA compute unit has four. The same number can thus cap the registers far lower
+    than was meant, and make the kernel spill. Only speed is at stake.
+
+    A value of 1, or one that the project chooses for each vendor, is not reported.
+    """
+
+    name = "launch-bounds-min-blocks"
+    group = "runtime"
+    severity = Severity.WARNING
+    enabled_by_default = False
+    triggers = (b"__launch_bounds__",)
+    examples = (
+        Example("__global__ void __launch_bounds__(64, 8) tiny(int* out) { *out = 1; }"),
+        Example.clean("__global__ void __launch_bounds__(64) tiny(int* out) { *out = 1; }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        code = file.outline.code
+        for word in file.words("__launch_bounds__"):
+            opening = lexer.skip_space(code, word.end_byte)
+            closing = lexer.closing_bracket(code, opening, len(code)) if code.startswith(b"(", opening) else None
+            given = _arguments(file.tokens(Span(opening + 1, closing))) if closing else []
+            if len(given) < 2 or not given[1] or file.is_amd_only(word) or file.macros_at(word.text, word):
+                continue
+            blocks = Span(given[1][0].start_byte, given[1][-1].end_byte)
+            if file.preprocessed().macros.evaluate(given[1]).exact in (0, 1) or _depends_on_vendor(given[1], file):
+                continue
+            advice = "On AMD leave it out, or give the waves for each SIMD: on CDNA, blocks * threads / 256"
+            yield self.finding(blocks, "on AMD this counts waves on a SIMD, not blocks", advice=advice)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())
+
+
+def _arguments(tokens: Sequence[Token]) -> list[list[Token]]:
+    """A comma between template arguments separates none."""
+    joined: list[list[Token]] = []
+    for part in lexer.split_at(tokens, ","):
+        before = "".join(token.text for token in joined[-1] if token.text in ("<", ">", ">>")) if joined else ""
+        if before.count("<") > before.count(">") and any(token.text in (">", ">>") for token in part):
+            joined[-1] += part
+        else:
+            joined.append(part)
+    return joined
+
+
+def _depends_on_vendor(tokens: Sequence[Token], file: CppFile) -> bool:
+    for token in (token for token in tokens if token.is_word):
+        if file.macros_named(token.text) != file.macros_named(token.text, file.nvidia):
+            return True
+        if any(symbol.file.is_amd_only(symbol.node) for symbol in file.names.visible(token.text)):
+            return True
+    return False

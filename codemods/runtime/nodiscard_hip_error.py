@@ -1,0 +1,105 @@
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Kind,
+    Match,
+    Node,
+    Severity,
+    Spanned,
+    field,
+    load_table,
+    syntax,
+)
+
+from .spellings import api_names, unaliased
+
+_TABLE = Path(__file__).parent / "data" / "error_functions.toml"
+_ERRORS = {"hipError_t", "cudaError_t", "cudaError"}
+_DEEPEST_MACRO = 4
+
+
+class NodiscardHipError(CppCodemod):
+    """A `hipError_t` is discarded.
+
+    From C++17 on the type is `[[nodiscard]]`, which `cudaError_t` is not, so a build with `-Werror` fails.
+    The fix casts the call to `void`. That keeps the behaviour; checking the error is better.
+    """
+
+    name = "nodiscard-hip-error"
+    group = "runtime"
+    severity = Severity.WARNING
+    enabled_by_default = False
+    triggers = (b"hip", b"cuda", b"gpu")
+    diagnostics = (
+        "ignoring return value of function declared with 'nodiscard' attribute",
+        "ignoring return value of type 'hipError_t' declared with 'nodiscard' attribute",
+    )
+    query = """
+        (expression_statement [(call_expression) (parenthesized_expression) (comma_expression)] @value)
+        (for_statement initializer: [(call_expression) (comma_expression)] @value)
+        (for_statement update: [(call_expression) (comma_expression)] @value)
+    """
+    examples = (
+        Example("void release(void* p) { hipFree(p); }", "void release(void* p) { (void)hipFree(p); }"),
+        Example.clean("hipError_t release(void* p) { return hipFree(p); }"),
+    )
+
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        if file.path.suffix == ".c" or _is_a_result(match["value"], file):
+            return
+        for value in _operands(match["value"]):
+            if _gives_error(value, file, _DEEPEST_MACRO):
+                fix = Fix.safe(Edit.before(value, "(void)"), title="Cast it to `void`")
+                yield self.finding(value, "the error that this call returns is discarded", fix=fix)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return iter(())
+
+
+def _is_a_result(value: Node, file: CppFile) -> bool:
+    """The end of a macro's body or of a `({ ... })` only looks like a statement."""
+    if (macro := file.macro_around(value)) and value.end_byte == macro.body.end_byte:
+        return value.start_byte == macro.body.start_byte
+    statement = value.parent
+    block = statement.parent if statement and statement.next_named_sibling is None else None
+    return block is not None and block.parent is not None and block.parent.type == "parenthesized_expression"
+
+
+def _operands(value: Node) -> Iterator[Node]:
+    if value.type in ("comma_expression", "parenthesized_expression"):
+        for child in value.named_children:
+            yield from _operands(child)
+    else:
+        yield value
+
+
+def _gives_error(expression: Node | None, file: CppFile, depth: int) -> bool:
+    call = syntax.unparenthesized(expression) if expression else None
+    function = field(call, "function")
+    if call is None or function is None or not depth:
+        return False
+    if function.type == "field_expression":
+        return (result := file.type_of(call)) is not None and result.is_a(*_ERRORS)
+    name = syntax.callee_name(call)
+    if name is None:
+        return False
+    macros = [macro for macro in file.macros_at(name.parts[-1], call) if macro.parameters is not None]
+    if macros:
+        # The cast must suit NVIDIA's definition too, which may be a statement.
+        everywhere = (*macros, *file.macros_named(name.parts[-1], file.nvidia))
+        owners = ((file.project.file(macro.outline.source.path), macro) for macro in everywhere)
+        return all(_gives_error(owner.expression_at(macro.body), owner, depth - 1) for owner, macro in owners)
+    if symbols := file.resolve(function).symbols:
+        results = (field(item.declaration, "type") if item.kind is Kind.FUNCTION else None for item in symbols)
+        is_spelled_so = all(item and unaliased(syntax.spelling(item), file) & _ERRORS for item in results)
+        return result.is_a(*_ERRORS) if (result := file.type_of(call)) else is_spelled_so
+    known = load_table(_TABLE)["functions"]
+    return any(re.sub("^cuda", "hip", word) in known for word in api_names(call, file))

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Spanned, field, syntax
+
+_USES = ("matrix_a", "matrix_b", "accumulator")
+_NVIDIA_ONLY = {(32, 8), (8, 32), (8, 8)}
+_RETILING = {
+    4: "Retile to 16x16x4, which gfx90a and gfx942 have for `double`",
+    32: "AMD has no 4-bit fragments: unpack to `int8_t`, and retile to 16x16x16",
+    128: "AMD has no 1-bit fragments: use `__popc` on the words, or unpack to `int8_t` and retile to 16x16x16",
+}
+
+
+class WmmaShape(CppCodemod):
+    """A WMMA fragment has a shape that AMD's matrix cores lack.
+
+    NVIDIA has 32x8x16, 8x32x16 and several 8x8 shapes. The blocks of rocWMMA are 16x16, and on CDNA also
+    32x32; its releases of 2024 have a static assertion against the others. There is no mechanical fix, since
+    the shape decides the strides, the loop bounds and the grid.
+    """
+
+    name = "wmma-shape"
+    group = "runtime"
+    triggers = (b"fragment",)
+    examples = (
+        Example("__device__ void clear() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 32, 8, 16, float> c; }"),
+        Example.clean(
+            "__device__ void clear() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c; }"
+        ),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for word in self.suspects(file):
+            node = file.trees.node_at(word)
+            name = syntax.whole_name(node) if node else None
+            written = syntax.qualified_name(name)
+            listed = written.template_arguments.named_children if written and written.template_arguments else []
+            if name is None or len(listed) < 5 or not _is_wmma(name, listed[0], file):
+                continue
+            m, n, k = (_size(item, file) for item in listed[1:4])
+            if (m, n) in _NVIDIA_ONLY:
+                advice = _RETILING.get(k or 0, "Retile to 16x16x16, which both vendors have; pad the short side to 16")
+                yield self.finding(name, f"AMD has no {m}x{n}x{k or 'K'} matrix fragment", advice=advice)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        for word in file.words("fragment"):
+            following = file.outline.tokens_from(word.end_byte)
+            if (token := next(following, None)) and token.text == "<":
+                yield word
+
+
+def _is_wmma(name: Node, use: Node, file: CppFile) -> bool:
+    meaning = file.resolve(name)
+    return not meaning.symbols and (
+        any("wmma::" in full for full in meaning.external) or syntax.spelling(use).endswith(_USES)
+    )
+
+
+def _size(argument: Node, file: CppFile) -> int | None:
+    if argument.type != "type_descriptor":
+        return file.values.integer(argument)
+    # The grammar takes a lone name in a template's arguments for a type.
+    name = field(argument, "type") or argument
+    macros = ((file.project.file(item.outline.source.path), item) for item in file.macros_at(file.text(name), name))
+    definitions = [(owner, owner.expression_at(macro.body)) for owner, macro in macros]
+    values = {owner.values.integer(value) for owner, value in definitions or file.values.definitions(name)}
+    return values.pop() if len(values) == 1 else None
