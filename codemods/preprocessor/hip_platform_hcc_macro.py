@@ -48,7 +48,8 @@ class HipPlatformHccMacro(CppCodemod):
 def _is_supplied(name: str, file: CppFile) -> bool:
     """Whether the project defines the old name itself."""
     is_set = any(define.partition("=")[0] == name for define in file.settings.defines)
-    return is_set or bool(file.macros_named(name) or file.macros_named(name, file.nvidia))
+    # A definition under `#ifndef` of the same name counts as another platform's.
+    return is_set or bool(file.macros_named(name)) or name in file.preprocessed().macros.foreign
 
 
 def _has_stand_in(name: str, directive: Directive, file: CppFile) -> bool:

@@ -3,7 +3,7 @@ from itertools import product
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, Spanned, Token, Truth
 
-from .version_tests import Chain, Comparison, Test, chains, holds, joined, read
+from .version_tests import Chain, Comparison, Test, chains, holds, joined, parts_of, read
 
 _MINORS = ("HIP_VERSION_MINOR", "ROCM_VERSION_MINOR")
 _HIGHEST_TRIED = 12
@@ -131,7 +131,7 @@ def _misjudged(whole: Test, chain: Chain, major: Comparison, minor: Comparison, 
     """The first release, of those aimed at or later, for which the outcome is not the one that was meant."""
     pivot = _pivot(chain, major, minor)
     for release in product(range(_HIGHEST_TRIED), repeat=2):
-        version = {"MAJOR": release[0], "MINOR": release[1]}
+        version = parts_of(*release)
         if release >= file.settings.target.rocm.first and release[0] != pivot:
             meant = Truth.of((release[0] > pivot) == (minor.symbol[0] == ">"))
             if holds(whole, version, {}) is not holds(whole, version, {minor: meant}):

@@ -10,7 +10,7 @@ from functools import reduce
 
 from portfix.api import Span, Token, Truth, lexer
 
-_PART = re.compile(r"(HIP|ROCM)_VERSION_(MAJOR|MINOR|PATCH)")
+_PART = re.compile(r"(HIP|ROCM)_VERSION(?:_(MAJOR|MINOR|PATCH))?")
 _COMPARE = {
     "<": operator.lt,
     "<=": operator.le,
@@ -32,6 +32,7 @@ class Comparison:
     span: Span
     family: str
     part: str
+    """`MAJOR`, `MINOR` or `PATCH`; the family again for the macro that holds them all."""
     symbol: str
     bound: str
 
@@ -42,7 +43,7 @@ class Comparison:
     @property
     def value(self) -> int:
         literal = lexer.integer_literal(self.bound)
-        return literal[0] if literal else _TYPICAL[self.part]
+        return literal[0] if literal else _TYPICAL.get(self.part, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +95,7 @@ def _comparison(tokens: Sequence[Token]) -> Comparison | None:
         for macro, bound, turned in ((sides[0], sides[1], symbol), (sides[1], sides[0], _MIRRORED.get(symbol, symbol))):
             if part := _PART.fullmatch(_bare(macro)[0].text):
                 span = Span(tokens[0].start_byte, tokens[-1].end_byte)
-                return Comparison(span, part[1], part[2], turned, "".join(token.text for token in bound))
+                return Comparison(span, part[1], part[2] or part[1], turned, "".join(token.text for token in bound))
     return None
 
 
@@ -105,8 +106,13 @@ def chains(test: Test) -> Iterator[Chain]:
             yield from chains(term)
 
 
+def parts_of(major: int, minor: int) -> dict[str, int]:
+    number = major * 100 + minor
+    return {"MAJOR": major, "MINOR": minor, "HIP": number * 100_000, "ROCM": number * 100}
+
+
 def holds(test: Test, version: Mapping[str, int], replaced: Mapping[Test, Truth]) -> Truth:
-    """`version` gives the `MAJOR` and the `MINOR`; `replaced` overrules some of the terms."""
+    """`version` gives the value of each known part; `replaced` overrules some of the terms."""
     if test in replaced:
         return replaced[test]
     if isinstance(test, Comparison):

@@ -10,7 +10,7 @@ class LaunchBoundsMinBlocks(CppCodemod):
     each SIMD, of which a CDNA compute unit has four. The same number can thus cap the registers far lower
     than was meant, and make the kernel spill. Only speed is at stake.
 
-    A value of 1, or one that the project chooses for each vendor, is not reported.
+    A value of 1 is not reported, nor one that is chosen for each vendor, nor code that is written for AMD alone.
     """
 
     name = "launch-bounds-min-blocks"
@@ -25,11 +25,11 @@ class LaunchBoundsMinBlocks(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         code = file.outline.code
-        for word in file.words("__launch_bounds__"):
+        for word in () if _is_written_for_amd(file) else file.words("__launch_bounds__"):
             opening = lexer.skip_space(code, word.end_byte)
             closing = lexer.closing_bracket(code, opening, len(code)) if code.startswith(b"(", opening) else None
             given = _arguments(file.tokens(Span(opening + 1, closing))) if closing else []
-            if len(given) < 2 or not given[1] or file.is_amd_only(word) or file.macros_at(word.text, word):
+            if len(given) < 2 or file.is_amd_only(word) or file.macros_at(word.text, word):
                 continue
             blocks = Span(given[1][0].start_byte, given[1][-1].end_byte)
             if file.preprocessed().macros.evaluate(given[1]).exact in (0, 1) or _depends_on_vendor(given[1], file):
@@ -41,12 +41,19 @@ class LaunchBoundsMinBlocks(CppCodemod):
         return iter(())
 
 
+def _is_written_for_amd(file: CppFile) -> bool:
+    """Whether a file and its headers know of AMD's architectures, and not of NVIDIA's."""
+    codes = [item.outline.code for item in (file, *file.headers)]
+    return any(b"__gfx" in code for code in codes) and not any(b"__CUDA_ARCH__" in code for code in codes)
+
+
 def _arguments(tokens: Sequence[Token]) -> list[list[Token]]:
     """A comma between template arguments separates none."""
     joined: list[list[Token]] = []
-    for part in lexer.split_at(tokens, ","):
+    last_closing = max((token.start_byte for token in tokens if token.text in (">", ">>")), default=0)
+    for part in filter(None, lexer.split_at(tokens, ",")):
         before = "".join(token.text for token in joined[-1] if token.text in ("<", ">", ">>")) if joined else ""
-        if before.count("<") > before.count(">") and any(token.text in (">", ">>") for token in part):
+        if before.count("<") > before.count(">") and part[0].start_byte < last_closing:
             joined[-1] += part
         else:
             joined.append(part)

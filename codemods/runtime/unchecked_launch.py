@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Severity, Span, Spanned, Token, field, syntax
 
@@ -11,6 +12,7 @@ _CHECKS_SOMETHING = re.compile(r"check|assert|error", re.IGNORECASE)
 _BEFORE_A_STATEMENT = frozenset({";", "{", "}", ")", "else", "do"})
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _DEEPEST_CALL = 3
+_DEEPEST_CALLER = 6
 
 
 class UncheckedLaunch(CppCodemod):
@@ -21,7 +23,8 @@ class UncheckedLaunch(CppCodemod):
     portable code for an architecture that it was not built for.
 
     The error counts as read if the result of `GetLastError`, `PeekAtLastError` or a synchronisation is used
-    later in the function, in a macro or function that it calls, or in all of its callers.
+    later in the function, in a macro or function that it calls, or in all of its callers. A checked copy
+    does not count: it succeeds after a launch that never started.
     """
 
     name = "unchecked-launch"
@@ -36,7 +39,7 @@ class UncheckedLaunch(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in _launches(file):
-            if _rest(launch, file) and not _is_checked(launch, file, _DEEPEST_CALL):
+            if _rest(launch, file) and not _is_checked(launch, file):
                 advice = "Check the result of `cudaGetLastError()` or `hipGetLastError()` right after the launch"
                 yield self.finding(launch, "the error of this launch is never read", advice=advice)
 
@@ -63,17 +66,34 @@ def _rest(where: Spanned, file: CppFile) -> Span | None:
     return Span(first.start_byte, function.end_byte) if function else None
 
 
-def _is_checked(where: Spanned, file: CppFile, depth: int) -> bool:
+def _is_checked(where: Spanned, file: CppFile, callees: frozenset[str] = frozenset()) -> bool:
+    """True also if it cannot be told. `callees` are the functions and macros through which the search has come."""
     rest = _rest(where, file)
     if rest is None or _reads_error(rest, file, is_used=False, depth=_DEEPEST_CALL):
         return True
     macro, function = file.macro_around(where), _outermost(where, file, "function_definition")
     declared = syntax.function_name(function) if function else None
     name = macro.name if macro else declared.parts[-1] if declared else "main"
-    if not depth or name == "main":
-        return False
-    uses = [(other, use) for other, use in file.project.mentions(name, file) if macro or _is_called(use)]
-    return bool(uses) and all(_is_checked(use, other, depth - 1) for other, use in uses)
+    if name in callees or len(callees) > _DEEPEST_CALLER:
+        return True
+    search = partial(_callers_check, name, macro is not None, file, callees | {name})
+    return name != "main" and file.memo(("callers check", name, callees), search)
+
+
+def _callers_check(name: str, is_macro: bool, file: CppFile, callees: frozenset[str]) -> bool:
+    uses = list(file.project.mentions(name, file))
+    calls = [(user, use) for user, use in uses if is_macro or _is_called(use)]
+    if calls:
+        return all(_is_checked(use, user, callees) for user, use in calls)
+    # A function that is only handed round as a pointer has callers that cannot be found.
+    return any(syntax.enclosing(use, "compound_statement") and not _is_exported(use) for _, use in uses)
+
+
+def _is_exported(name: Node) -> bool:
+    """Whether a function is bound for Python, whose caller will not read the error."""
+    calls = (node for node in syntax.ancestors(name) if node.type == "call_expression")
+    methods = (field(field(call, "function"), "field") for call in calls)
+    return any(method and syntax.spelling(method) in ("def", "impl") for method in methods)
 
 
 def _is_called(name: Node) -> bool:

@@ -69,6 +69,7 @@ def test_fixed_version_test_is_right_on_every_release(tmp_path, condition, meant
         ("#if MAJOR == 6 && MINOR >= 2\n#endif", None),
         ("#if MAJOR >= 7\n#elif MAJOR >= 6 && MINOR >= 2\n#endif", None),
         ("#if MAJOR >= 6\n#if MAJOR > 6 || MINOR >= 2\n#endif\n#endif", None),
+        ("#if HIP_VERSION >= 70000000 || (MAJOR >= 6 && MINOR >= 2)\n#endif", None),
         ("#if MAJOR > 5 || MINOR >= 3\n#endif", None),
     ],
 )
@@ -91,6 +92,11 @@ def test_version_test_with_a_patch_number_has_no_fix():
         ("hip-platform-hcc-macro", "#if !defined(__HIPCC__) && !defined(__HIP_PLATFORM_HCC__)\n#endif", 0),
         ("hip-platform-hcc-macro", "#ifdef __HIP_PLATFORM_AMD__\n#elif defined(__HIP_PLATFORM_HCC__)\n#endif", 0),
         ("hip-platform-hcc-macro", "#ifndef __HIP_PLATFORM_HCC__\n#define __HIP_PLATFORM_HCC__\n#endif", 0),
+        (
+            "hip-platform-hcc-macro",
+            "#if defined(__HIP__) && !defined(__HIP_PLATFORM_HCC__)\n#define __HIP_PLATFORM_HCC__\n#endif",
+            0,
+        ),
         ("flat-library-include", '#  include "rocblas.h"\n#include <hiprand_kernel.h>', 2),
         ("flat-library-include", {"kernel.cu": "#include <hipblas.h>", "compat/hipblas.h": ""}, 0),
         ("flat-library-include", {"kernel.cu": "#include <rccl.h>", "a/rccl.h": "", "b/rccl.h": ""}, 0),

@@ -41,6 +41,29 @@ def test_marked_lines_are_reported_and_then_compile(tmp_path, case, rules, optio
         assert passing(nvcc(path)).output.count(".entry") == passing(nvcc(CASES / case)).output.count(".entry")
 
 
+def test_gemm_in_cudas_spelling_calls_the_same_overload(tmp_path):
+    call = "cublasGemmEx(" + "0, " * 17 + "CUDA_R_32F, 0)"
+    code = f"""#include <library_types.h>
+        enum cublasComputeType_t {{ CUBLAS_COMPUTE_32F }};
+        #include "outside.inc"
+        static_assert(sizeof({call}) == 1, "");"""
+    overloads = (("long", "cublasComputeType_t"), ("char", "cudaDataType"))
+    library = "".join(f"{result} cublasGemmEx({'int, ' * 17}{compute}, int);\n" for result, compute in overloads)
+    path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
+    apply_all(tmp_path)
+    assert "PORTFIX_HIPBLAS_COMPUTE" in path.read_text()
+    make_files(tmp_path, {"outside.inc": library})
+    passing(nvcc(path))
+
+
+def test_hipblas_behind_a_header_of_aliases():
+    aliases = "#define cublasGemmEx hipblasGemmEx\n#define cublasComputeType_t hipblasDatatype_t\n"
+    user = '#include "amd.h"\nvoid f(cublasComputeType_t c) { cublasGemm' + GEMM.format("c") + "; }"
+    files = run(RULE("hipblas-v2-types"), {"amd.h": aliases, "kernel.cu": user}).files
+    assert "cublasComputeType_t PORTFIX_HIPBLAS_DATATYPE" in files["amd.h"]
+    assert "PORTFIX_HIPBLAS_COMPUTE(c)" in files["kernel.cu"]
+
+
 def test_compute_types_are_converted_to_their_namesakes(tmp_path):
     pairs = {"R_16F": "16F", "R_32F": "32F", "C_32F": "32F", "R_64F": "64F", "C_64F": "64F", "R_32I": "32I"}
     checks = "".join(f" + !is(PORTFIX_HIPBLAS_COMPUTE(HIPBLAS_{a}), HIPBLAS_COMPUTE_{b})" for a, b in pairs.items())
@@ -125,6 +148,8 @@ def test_gcn_arch(code, count):
         ("#define GUARD(...) __VA_ARGS__; die(cudaGetLastError())\nvoid f() { GUARD(k<<<1, 1>>>()); }", 0),
         ("#define RUN(k) k<<<1, 1>>>()\nvoid f() { RUN(k); CHECK(cudaGetLastError()); }", 0),
         ("void f() { k<<<1, 1>>>(); }\nvoid g() { f(); CHECK(cudaGetLastError()); }", 0),
+        ("void f() { k<<<1, 1>>>(); }\nLauncher pick() { return f; }", 0),
+        ('void f() { k<<<1, 1>>>(); }\nPYBIND11_MODULE(ops, m) { m.def("f", &f); }', 1),
         ("void f() { each([&] { k<<<1, 1>>>(); }); auto e = ::hipGetLastError(); }", 0),
     ],
 )
@@ -153,6 +178,7 @@ def test_wmma_shape(code, count):
     [
         ("#define BOUNDS(t, b) __launch_bounds__(t, b)", 1),
         ("template <class T> __global__ __launch_bounds__ (T::threads, /* blocks */ 2) void k();", 1),
+        ("#ifdef __gfx90a__\n#endif\n__global__ __launch_bounds__(256, 2) void k();", 0),
         ("__global__ __launch_bounds__(256, 1) void k();", 0),
         ("__global__ __launch_bounds__(Size<int, 2, 4>::threads) void k();", 0),
         ("#ifdef __HIP__\n__global__ __launch_bounds__(256, 2) void k();\n#endif", 0),
