@@ -76,12 +76,13 @@ def _is_checked(where: Spanned, file: CppFile, callees: frozenset[str] = frozens
     name = macro.name if macro else declared.parts[-1] if declared else "main"
     if name in callees or len(callees) > _DEEPEST_CALLER:
         return True
-    search = partial(_callers_check, name, macro is not None, file, callees | {name})
+    is_private = not file.is_header and (function is None or macro is not None or "static" in file.specifiers(function))
+    search = partial(_callers_check, name, macro is not None, is_private, file, callees | {name})
     return name != "main" and file.memo(("callers check", name, callees), search)
 
 
-def _callers_check(name: str, is_macro: bool, file: CppFile, callees: frozenset[str]) -> bool:
-    uses = list(file.project.mentions(name, file))
+def _callers_check(name: str, is_macro: bool, is_private: bool, file: CppFile, callees: frozenset[str]) -> bool:
+    uses = [(file, use) for use in file.mentions(name)] if is_private else list(file.project.mentions(name, file))
     calls = [(user, use) for user, use in uses if is_macro or _is_called(use)]
     if calls:
         return all(_is_checked(use, user, callees) for user, use in calls)

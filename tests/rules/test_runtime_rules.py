@@ -150,6 +150,13 @@ def test_gcn_arch(code, count):
         ("void f() { k<<<1, 1>>>(); }\nvoid g() { f(); CHECK(cudaGetLastError()); }", 0),
         ("void f() { k<<<1, 1>>>(); }\nLauncher pick() { return f; }", 0),
         ('void f() { k<<<1, 1>>>(); }\nPYBIND11_MODULE(ops, m) { m.def("f", &f); }', 1),
+        (
+            {
+                "kernel.cu": "static void f() { k<<<1, 1>>>(); }\nvoid g() { f(); CHECK(cudaGetLastError()); }",
+                "other.cpp": "static void f() {}\nvoid h() { f(); }",
+            },
+            0,
+        ),
         ("void f() { each([&] { k<<<1, 1>>>(); }); auto e = ::hipGetLastError(); }", 0),
     ],
 )
