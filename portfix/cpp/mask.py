@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from portfix.cpp import lexer
 from portfix.cpp.asm import AsmStatement
 from portfix.cpp.launches import Launch
 from portfix.cpp.outline import Outline
 from portfix.cpp.qualifiers import Qualifier
 from portfix.model import Span, Spanned
 
-_STRAY_TEMPLATE = re.compile(rb"template(?:(?<=\.template)|(?<=->template)|(?<=::template))(?=\s+\w+\s*\()")
+_STRAY_TEMPLATE = re.compile(rb"template(?=\s+\w+\s*\()")
 _AFTER_CAPITALS = re.compile(rb"\((?<=[A-Z0-9_]{2}\()[^(){};]*+\)?")
 _ENDS_IN_CAPITALS = re.compile(rb"\b[A-Z][A-Z0-9_]+\Z")
 _TYPE_WORD = rb"(?:const|unsigned|signed|short|long|int|char|float|double|bool|void|size_t|u?int\d+_t)\b\s*+"
@@ -34,7 +35,8 @@ def mask(
         if qualifier.hidden:
             blank(buffer, qualifier)
     for found in _STRAY_TEMPLATE.finditer(outline.code):
-        blank(buffer, Span(*found.span()))
+        if outline.code.endswith((b".", b"->", b"::"), 0, lexer.skip_space_backwards(outline.code, found.start())):
+            blank(buffer, Span(*found.span()))
     return bytes(buffer)
 
 

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+from itertools import pairwise
+
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+
+
+class SpacedLaunchChevrons(CppCodemod):
+    """A kernel launch is written `<< <` or `>> >`.
+
+    Visual Studio's formatter splits the chevrons, and nvcc puts up with it. Clang does not. The fix joins them.
+    """
+
+    name = "spaced-launch-chevrons"
+    group = "language"
+    triggers = (b"<<", b"< <")
+    diagnostics = ("expected expression", "expected '>>>'")
+    examples = (
+        Example("void go() { work << <1, 64 >> > (); }", "void go() { work <<<1, 64 >>> (); }"),
+        Example.clean("template <> Log& operator<< <int>(Log&, Box<Box<Box<int> > >(*)());"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for launch in file.launches:
+            split = [span for span in (launch.opening, launch.closing) if file.text(span) not in ("<<<", ">>>")]
+            # In `k<<<f<A<B<int> > >(n), 64>>>()`, the first three that close belong to the template.
+            words = [token.text for token in file.tokens(launch.configuration)] if split else []
+            is_cut_short = words.count("<") - words.count(">") - 2 * words.count(">>") >= 3
+            if split and not is_cut_short and file.outline.is_code(launch.start_byte):
+                fix = Fix.safe(*(_joined(span, file) for span in split), title="Join the chevrons")
+                yield self.finding(split[0], "the chevrons of a launch are split", fix=fix)
+
+
+def _joined(chevrons: Span, file: CppFile) -> Edit:
+    """Comments and line breaks move to the inside."""
+    tokens = file.tokens(chevrons)
+    gaps = (Span(left.end_byte, right.start_byte) for left, right in pairwise(tokens))
+    kept = "".join(text for gap in gaps if (text := file.text(gap)).strip(" \t")).replace("\r\n", "\n")
+    return Edit.replace(chevrons, f"<<<{kept}" if tokens[0].text[0] == "<" else f"{kept}>>>")

@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, Spanned, common_type
+
+from .global_min_max import global_calls
+
+
+class HostMinMaxTruncation(CppCodemod):
+    """An unqualified `min` or `max` in host code is given something that is no `int`.
+
+    CUDA declares them on the host for every arithmetic type, and HIP only for `int`. The operands are converted
+    without a warning: `min(6000000000LL, 5000000000LL)` is 705032704, and `max(0.5f, 0.25f)` is 0.
+
+    There is no fix, since `std::min` wants operands of one type and treats a NaN differently.
+    """
+
+    name = "host-min-max-truncation"
+    group = "stdlib"
+    triggers = (b"min", b"max")
+    examples = (
+        Example("size_t chunk(size_t total, size_t cap) { return min(total, cap); }"),
+        Example.clean("size_t chunk(size_t total, size_t cap) { return std::min(total, cap); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for call in global_calls(file):
+            left, right = call.types
+            lost = [
+                found
+                for operand, found in zip(call.operands, call.types, strict=True)
+                if found and not _fits_an_int(operand, found, file)
+            ]
+            may_be_std = call.sees_std and (left is None or right is None or left == right)
+            if not lost or may_be_std or not file.runs_on_host(call.node):
+                continue
+            common = (left and right and common_type(left, right)) or lost[0]
+            if common.is_floating:
+                advice = f"Call `f{call.name}{'f' if common.is_a('float') else ''}`, which treats a NaN as CUDA does"
+            elif file.runs_on_device(call.node):
+                advice = "Write the comparison out with `?:`, which works on the host and on the device"
+            else:
+                advice = f"Call `std::{call.name}` from <algorithm>, with both operands of one type"
+            yield self.finding(
+                call.node,
+                f"on the host, HIP's `{call.name}` truncates `{lost[0]}` to `int`",
+                advice=advice,
+                severity=Severity.ERROR if common.is_floating else Severity.WARNING,
+            )
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        return ()  # Without the types, one `min` is like all the others.
+
+
+def _fits_an_int(operand: Node, found: CppType, file: CppFile) -> bool:
+    if not found.is_arithmetic or found.promoted.is_a("int"):
+        return True
+    value = file.values.integer(operand) if found.is_integer else None
+    return value is not None and -(2**31) <= value < 2**31

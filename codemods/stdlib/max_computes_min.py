@@ -1,0 +1,103 @@
+import re
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, Spanned, field, lexer, syntax
+
+from .extremum import OPPOSITE, WORDS, Body, promised_by
+
+_STEM = re.compile(rb"(?:max|min|Max|Min|MAX|MIN)\w*+(?=\s*(?:[(<{:]|final|=\s*\[))")
+_START_OF_WORD = re.compile(rb"\w*\Z")
+_BEFORE_A_DEFINITION = re.compile(rb"(?:[\w>&*](?<!return)|\w::)\Z")
+_OPENS_A_BODY = re.compile(rb"\s*(?:const\b|noexcept\b|->[^;{}]*|\s)*\{")
+
+
+class MaxComputesMin(CppCodemod):
+    """A function, functor or macro that is named `max` picks the smaller operand, or the reverse.
+
+    Ports add such polyfills for the half and bfloat16 functions that HIP lacks, and write the second by copying
+    the first. No compiler notices, and the tests on NVIDIA never run that branch. A softmax that subtracts the
+    minimum overflows, and every output becomes NaN.
+
+    There is no fix, since either the name or the body may be the mistake.
+    """
+
+    name = "max-computes-min"
+    group = "stdlib"
+    triggers = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
+    examples = (
+        Example("__device__ half max_half(half a, half b) { return __float2half(fminf(a, b)); }"),
+        Example("#define MIN(a, b) ((a) > (b) ? (a) : (b))"),
+        Example.clean("__device__ float clamp_max(float x, float limit) { return fminf(x, limit); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for name, body in _polyfills(file):
+            promised = promised_by(name) or ""
+            choices = list(body.choices())
+            for choice in choices:
+                # Where both are computed, a flag or a sign may decide; but not between components or `#if` branches.
+                is_balanced = any(
+                    other.direction == promised
+                    and file.in_same_branch(choice.node, other.node)
+                    and _components(choice.node) == _components(other.node)
+                    for other in choices
+                )
+                if choice.direction == OPPOSITE[promised] and not is_balanced:
+                    advice = f"Make it compute the {promised}imum, or rename it if the {choice.direction}imum is meant"
+                    yield self.finding(choice.node, f"`{name}` computes the {choice.direction}imum", advice=advice)
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        return ()  # Nearly every `max` is right, so one that did not parse is no cause for alarm.
+
+
+def _components(choice: Node) -> set[str]:
+    whole = syntax.call_of(choice) or choice
+    return set(map(syntax.spelling, syntax.descendants(whole, "field_identifier"))) & set("xyzw")
+
+
+def _polyfills(file: CppFile) -> Iterator[tuple[str, Body]]:
+    for macro in file.outline.macros:
+        is_candidate = macro.parameters and len(macro.parameters) == 2 and promised_by(macro.name)
+        if is_candidate and file.is_live(macro).possible and (root := file.expression_at(macro.body)):
+            yield macro.name, Body(file, root, list(macro.parameters or ()))
+    for word in _defined_names(file):
+        node = file.trees.node_at(word)
+        for function in _functions_named(syntax.whole_name(node)) if node else ():
+            declared = (syntax.declarator_chain(field(item, "declarator")) for item in syntax.parameters(function))
+            operands = [syntax.spelling(chain[-1]) if chain else "" for chain in declared]
+            if len(operands) == 2 and (body := field(function, "body")):
+                yield file.text(word), Body(file, body, operands)
+
+
+def _defined_names(file: CppFile) -> Iterator[Span]:
+    """A look at the neighbouring tokens, which saves parsing the many files that only call `max`."""
+    code = file.outline.code
+    for found in _STEM.finditer(code):
+        head = _START_OF_WORD.search(code, max(0, found.start() - 64), found.start())
+        word = Span(head.start() if head else found.start(), found.end())
+        before, after = lexer.skip_space_backwards(code, word.start_byte), lexer.skip_space(code, word.end_byte)
+        if not promised_by(file.text(word)) or not _BEFORE_A_DEFINITION.search(code, max(0, before - 8), before):
+            continue
+        if code[after] != ord("=") and not code.endswith((b"struct", b"class"), 0, before):
+            closing = lexer.closing_bracket(code, after, after + 1024)
+            if closing is None or not _OPENS_A_BODY.match(code, closing + 1):
+                continue
+        if file.outline.is_code(word.start_byte) and file.is_live(word).possible:
+            yield word
+
+
+def _functions_named(name: Node) -> Iterator[Node]:
+    parent = name.parent
+    if parent is None:
+        return
+    if parent.type == "function_declarator":
+        function = syntax.enclosing(parent, "function_definition")
+        if function and syntax.function_declarator(function) == parent:
+            yield function
+    elif (value := field(parent, "value")) and value.type == "lambda_expression":
+        yield value
+    elif parent.type in ("struct_specifier", "class_specifier"):
+        for method in syntax.descendants(parent, "function_definition"):
+            is_own = syntax.enclosing(method, "struct_specifier", "class_specifier") == parent
+            if is_own and str(syntax.function_name(method)) in WORDS["methods"]:
+                yield method

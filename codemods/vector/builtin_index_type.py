@@ -1,0 +1,65 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, Token, field, lexer, syntax
+
+from .vectors import lone_argument, may_use_vectors
+
+_INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+
+
+class BuiltinIndexType(CppCodemod):
+    """`threadIdx`, `blockIdx`, `blockDim` or `gridDim` is used as a `uint3`.
+
+    On HIP each has a type of its own, which converts to `dim3` but not to `uint3`. The fix builds the `uint3`
+    from the components.
+    """
+
+    name = "builtin-index-type"
+    group = "vector"
+    triggers = tuple(name.encode() for name in _INDICES)
+    diagnostics = (
+        "no viable conversion from 'const __hip_builtin_threadIdx_t' to 'uint3' "
+        "(aka 'HIP_vector_type<unsigned int, 3>')",
+    )
+    examples = (
+        Example(
+            "__device__ uint3 where() { return blockIdx; }",
+            "__device__ uint3 where() { return make_uint3(blockIdx.x, blockIdx.y, blockIdx.z); }",
+        ),
+        Example.clean("__device__ dim3 where() { return blockIdx; }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for word in _used_whole(file):
+            node = file.trees.node_at(word)
+            name = syntax.whole_name(node) if node and node.type in ("identifier", "type_identifier") else None
+            target = _wanted(name, file) if name and file.refers_to(name, word.text) else None
+            if name and target and target.is_a("uint3") and file.runs_on_device(name).possible:
+                built = f"make_uint3({', '.join(f'{file.text(name)}.{part}' for part in 'xyz')})"
+                fix = Fix.safe(Edit.replace(name, built), title="Build the `uint3` from the components")
+                yield self.finding(name, f"`{word.text}` does not convert to `uint3` on HIP", fix=fix)
+
+    def suspects(self, file: CppFile) -> Iterator[Token]:
+        lines = ((word, file.source.line_at(word.start_byte)) for word in _used_whole(file))
+        return (word for word, line in lines if any(file.words("uint3", line)) and may_use_vectors(file))
+
+
+def _used_whole(file: CppFile) -> Iterator[Token]:
+    code = file.outline.code
+    words = (word for name in _INDICES for word in file.words(name))
+    return (word for word in words if not code.startswith(b".", lexer.skip_space(code, word.end_byte)))
+
+
+def _wanted(name: Node, file: CppFile) -> CppType | None:
+    value = syntax.with_parentheses(name)
+    parent = value.parent
+    declarator = syntax.enclosing(name, "function_declarator")
+    if declarator and lone_argument(declarator) == name:
+        return file.types.named(field(declarator.parent, "type"))
+    if parent and parent.type == "initializer_list" and parent.named_child_count == 1:
+        return file.types.expected(value) or file.types.expected(parent)
+    if parent and parent.type == "binary_expression":
+        other = next(side for side in parent.named_children if side != value)
+        # Between two of them, the project's operator may be one for `dim3`.
+        return None if syntax.spelling(other) in _INDICES else file.type_of(other)
+    return file.types.expected(value)

@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, Spanned, syntax
+
+from .vectors import is_direct, is_scalar, is_zero, may_use_vectors, size_of
+
+
+class VectorPartialInit(CppCodemod):
+    """A vector is initialized as only a plain struct can be.
+
+    On CUDA `float4 v = {0}` leaves the other components zero, and `float4 a[2] = {1, 2, 3, 4, 5}` needs no inner
+    braces. HIP's vectors are classes whose constructors take every component, so neither compiles.
+
+    The fix writes out the zeros and the braces. An array or a struct that is all zeros gets `{}`.
+    """
+
+    name = "vector-partial-init"
+    group = "vector"
+    triggers = (b"{",)
+    diagnostics = (
+        "chosen constructor is explicit in copy-initialization",
+        "no matching constructor for initialization of 'float4' (aka 'HIP_vector_type<float, 4>')",
+        "no viable conversion from 'int' to 'float4' (aka 'HIP_vector_type<float, 4>')",
+    )
+    query = "(initializer_list) @list"
+    examples = (
+        Example("float4 sum = {0};", "float4 sum = {0, 0, 0, 0};"),
+        Example("float2 rows[8] = {0};", "float2 rows[8] = {};"),
+        Example.clean("float4 sum = {};"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if may_use_vectors(file):
+            yield from super().check_file(file)
+
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        listed = match["list"]
+        target = file.types.expected(listed) if listed.named_child_count and not listed.has_error else None
+        if target is None or any(_may_be_several(value, file) for value in listed.named_children):
+            return
+        if size_of(target):
+            if edits := _completed(listed, target, file):
+                message = f"HIP's `{target}` cannot be initialized from this list"
+                yield self.finding(listed, message, fix=Fix.safe(*edits, title="Spell out every component"))
+        elif target.layers or target.definition:
+            for value in listed.named_children:
+                vector = _first_vector(file.types.expected(value), file)
+                if vector and is_scalar(value, file):
+                    fix = _braced(listed, target, vector, file)
+                    advice = "" if fix else "Give each vector its own braces, with every component"
+                    yield self.finding(listed, f"HIP's `{vector}` needs braces of its own", fix=fix, advice=advice)
+                    return
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        return ()
+
+
+def _may_be_several(value: Node, file: CppFile) -> bool:
+    if value.type in ("parameter_pack_expansion", "initializer_pair"):
+        return True
+    name = syntax.callee_name(value) or syntax.qualified_name(value)
+    around = file.macro_around(value)
+    if name and around and str(name) in (around.parameters or ()):
+        return str(name) == "__VA_ARGS__"
+    macros = file.macros_at(str(name), value) if name else ()
+    bodies = (file.project.file(macro.outline.source.path).expression_at(macro.body) for macro in macros)
+    return any(body is None or body.type == "comma_expression" for body in bodies)
+
+
+def _first_vector(found: CppType | None, file: CppFile, depth: int = 0) -> CppType | None:
+    """The vector that an array or a struct begins with."""
+    if found is None or size_of(found) or depth > 8:
+        return found if size_of(found) else None
+    if found.layers:
+        return _first_vector(found.pointee, file, depth + 1) if found.layers[-1] == "[]" else None
+    members = file.types.fields(found) if file.types.is_aggregate(found) else []
+    return _first_vector(members[0].file.types.declared(members[0]), file, depth + 1) if members else None
+
+
+def _zeros(after: Node, count: int, file: CppFile) -> str:
+    return f", {file.text(after) if after.type == 'number_literal' and is_zero(after, file) else 0}" * count
+
+
+def _completed(listed: Node, vector: CppType, file: CppFile) -> list[Edit]:
+    values = listed.named_children
+    missing = size_of(vector) - len(values)
+    if len(values) == 1 and (is_direct(listed) or not is_scalar(values[0], file)):
+        return []
+    if size_of(vector) == 1:
+        return [Edit.before(listed, vector.name)]
+    return [Edit.after(values[-1], _zeros(values[-1], missing, file))] if missing > 0 else []
+
+
+def _braced(listed: Node, whole: CppType, vector: CppType, file: CppFile) -> Fix | None:
+    values, size = listed.named_children, size_of(vector)
+    if file.has_comments(listed) and any(not file.in_same_branch(listed, value) for value in values):
+        return None
+    declarators = syntax.declarator_chain(listed.parent) if listed.parent else []
+    is_unsized = any(item.type == "array_declarator" and not syntax.field(item, "size") for item in declarators)
+    is_array = bool(whole.layers) and whole.name == vector.name
+    has_defaults = not is_array and any(
+        item.value for item in file.types.fields(CppType("", definition=whole.definition))
+    )
+    if all(is_zero(value, file) for value in values) and not (is_unsized or has_defaults or file.has_comments(listed)):
+        return Fix.safe(Edit.delete(Span(listed.start_byte + 1, listed.end_byte - 1)), title="Write `{}`")
+    if not is_array or not all(is_scalar(value, file) for value in values):
+        return None
+    # Bare braces would stand for a whole row, or call an explicit constructor.
+    opening = "{" if len(whole.layers) == 1 and size > 1 else f"{vector}{{"
+    edits: list[Edit] = []
+    for start in range(0, len(values), size):
+        group = values[start : start + size]
+        closing = _zeros(group[-1], size - len(group), file) + "}"
+        edits += Edit.wrap(Span(group[0].start_byte, group[-1].end_byte), opening, closing)
+    return Fix.safe(*edits, title="Put braces round each vector")

@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    CppType,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Helper,
+    Kind,
+    Match,
+    Node,
+    RocmRange,
+    Span,
+    Spanned,
+    field,
+    syntax,
+)
+
+from ..helpers import HERE
+from .vectors import is_scalar, is_zero, lone_argument, may_use_vectors, size_of
+
+SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
+_LONGEST_REPEATED = 16
+
+
+class VectorScalarCast(CppCodemod):
+    """A number is cast to a vector type.
+
+    `float4(x)`, `(float4)x` and `static_cast<float4>(x)` fill every component up to ROCm 6.4, and only the first
+    on ROCm 7, with no warning. nvcc rejects them.
+
+    The fix fills every component. A value that is more than a name or a number goes through a helper, which
+    evaluates it once.
+    """
+
+    name = "vector-scalar-cast"
+    group = "vector"
+    rocm = RocmRange.parse(">=7")
+    triggers = (b"(",)
+    query = "[(cast_expression) (argument_list . (_) .) (function_declarator)] @node"
+    examples = (
+        Example("float4 all(float x) { return (float4)x; }", "float4 all(float x) { return make_float4(x, x, x, x); }"),
+        Example(
+            "int2 next(int* n) { return int2(++*n); }", "int2 next(int* n) { return portfix::splat2<int2>(++*n); }"
+        ),
+        Example.clean("float4 same(float4 v) { return float4(v); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if may_use_vectors(file):
+            yield from super().check_file(file)
+
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        node = match["node"]
+        value, vector = _conversion(node, file)
+        if value is None or vector is None or size_of(vector) < 2 or is_zero(value, file):
+            return
+        call = node.parent if node.type == "argument_list" and node.parent else node
+        whole = call if call.type in ("call_expression", "cast_expression") else value
+        message = f"on ROCm 7, a number that is converted to `{vector}` fills only the first component"
+        yield self.finding(whole, message, fix=_fix(whole, value, vector, file))
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        return ()
+
+
+def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]:
+    """A number, and the type that is built from it."""
+    if node.type == "function_declarator":
+        value = lone_argument(node)
+        symbols = file.resolve(value).symbols if value else ()
+        types = [item.file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
+        is_number = types and all(item and item.is_arithmetic for item in types)
+        return (value, file.types.named(field(node.parent, "type"))) if is_number else (None, None)
+    value = field(node, "value") if node.type == "cast_expression" else node.named_child(0)
+    call = node.parent if node.type == "argument_list" else None
+    if value is None or (call and node.named_child_count != 1):
+        return None, None
+    if call and call.type == "call_expression" and not syntax.cast_parts(call):
+        target = file.types.named(field(call, "function"))
+    else:
+        target = file.types.expected(value)
+    return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)
+
+
+def _fix(whole: Node, value: Node, vector: CppType, file: CppFile) -> Fix:
+    size, text, found = size_of(vector), file.text(value), file.type_of(value)
+    is_plain = (
+        value.type in ("identifier", "type_identifier", "number_literal")
+        and len(text) <= _LONGEST_REPEATED
+        and not (found and found.is_volatile)
+        and not any(body is None or syntax.has_side_effects(body) for _, body in file.expansions(value))
+    )
+    # `make_float4` is not `constexpr`.
+    function = file.function_around(whole)
+    may_be_constant = (
+        function is None or "constexpr" in file.specifiers(function) or file.values.must_be_constant(whole)
+    )
+    if is_plain and not may_be_constant and not file.has_comments(whole):
+        edit = Edit.replace(whole, f"make_{vector}({', '.join([text] * size)})")
+        return Fix.safe(edit, title="Spell the components out")
+    return Fix.safe(
+        Edit.replace(Span(whole.start_byte, value.start_byte), f"portfix::splat{size}<{vector}>("),
+        Edit.replace(Span(value.end_byte, whole.end_byte), ")"),
+        title="Fill every component",
+        needs=[SPLAT],
+    )

@@ -1,0 +1,75 @@
+"""What the vector rules share."""
+
+import re
+
+from portfix.api import CppFile, CppType, Node, lexer, syntax
+
+COMPONENTS = "xyzw"
+_VECTOR = rb"(?:u?(?:char|short|int|longlong|long)|float|double)[1-4]"
+# The digit goes first, since that lets the regex engine skip ahead.
+_END_OF_A_VECTOR = re.compile(rb"[1-4](?:(?<=int.)|(?<=char.)|(?<=long.)|(?<=short.)|(?<=float.)|(?<=double.))\b")
+_ALIASES = (
+    re.compile(rb"typedef\s+(?:const\s+)?%s\s+(\w+)" % _VECTOR),
+    re.compile(rb"using\s+(\w+)\s*=\s*(?:const\s+)?%s\b" % _VECTOR),
+    re.compile(rb"define[ \t]+(\w+)[ \t]+%s\b" % _VECTOR),
+    re.compile(rb"struct\s+(\w+)\s*\{[^{}]*?\b%s\s" % _VECTOR),
+)
+
+
+def spells_a_vector(file: CppFile) -> bool:
+    return file.memo(spells_a_vector, lambda: _END_OF_A_VECTOR.search(file.outline.code) is not None)
+
+
+def may_use_vectors(file: CppFile) -> bool:
+    """Whether a file names a vector type, or a header's alias or holder of one. If not, it need not be parsed."""
+
+    def search() -> bool:
+        names = {name for header in file.headers for name in _aliases(header)}
+        return any(any(lexer.find_word(file.outline.code, name)) for name in names)
+
+    return spells_a_vector(file) or file.memo(may_use_vectors, search)
+
+
+def _aliases(file: CppFile) -> set[str]:
+    def search() -> set[str]:
+        return {name.decode() for pattern in _ALIASES for name in pattern.findall(file.outline.code)}
+
+    return file.memo(_aliases, search) if spells_a_vector(file) else set()
+
+
+def size_of(found: CppType | None) -> int:
+    """The number of components; 0 for what is no vector."""
+    return found.vector[1] if found and found.vector and not found.is_dependent else 0
+
+
+def is_scalar(value: Node, file: CppFile) -> bool:
+    found = file.type_of(value)
+    return found.is_arithmetic if found else file.values.integer(value) is not None
+
+
+def is_zero(value: Node, file: CppFile) -> bool:
+    value = syntax.unparenthesized(value)
+    if cast := syntax.cast_parts(value):
+        return is_zero(cast[1], file)
+    if value.type == "number_literal" and re.fullmatch(r"[0.]+[fFlL]?", syntax.spelling(value)):
+        return True
+    definitions = file.values.definitions(value) if value.type == "identifier" else []
+    if definitions and all(body and body.type == "number_literal" and is_zero(body, at) for at, body in definitions):
+        return True
+    return file.values.integer(value) == 0
+
+
+def is_direct(listed: Node) -> bool:
+    """Whether braces follow a name or a type with no `=`, and so may call an explicit constructor."""
+    parent, before = listed.parent, listed.prev_sibling
+    owners = ("init_declarator", "field_declaration", "compound_literal_expression", "field_initializer")
+    return parent is not None and parent.type in owners and before is not None and before.type != "="
+
+
+def lone_argument(declarator: Node) -> Node | None:
+    """The `x` of a local `T v(x);`, which the grammar takes for the type of a function's parameter."""
+    taken = syntax.field(declarator, "parameters") if declarator.type == "function_declarator" else None
+    if taken is None or taken.named_child_count != 1 or not syntax.enclosing(declarator, "compound_statement"):
+        return None
+    parameter = taken.named_children[0]
+    return parameter.named_children[0] if parameter.named_child_count == 1 else None

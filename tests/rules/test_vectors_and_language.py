@@ -1,0 +1,90 @@
+import pytest
+from portfix_codemods.language.spaced_launch_chevrons import SpacedLaunchChevrons
+from portfix_codemods.language.specialization_storage_class import SpecializationStorageClass
+from portfix_codemods.language.template_keyword_no_args import TemplateKeywordNoArgs
+from portfix_codemods.stdlib.transitive_std_include import TransitiveStdInclude
+from portfix_codemods.vector.vector_brace_broadcast import VectorBraceBroadcast
+from portfix_codemods.vector.vector_operator_overload import VectorOperatorOverload
+from portfix_codemods.vector.vector_partial_init import VectorPartialInit
+from portfix_codemods.vector.vector_scalar_cast import VectorScalarCast
+
+from portfix.testing import run
+
+PRODUCT = "float2 operator*(float2 a, float2 b) { return {a.x * b.x, a.y * b.y}; }\n"
+COMPLEX = "float2 operator*(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }\n"
+IN_PLACE = "void operator*=(float2& a, float2 b) { a = a * b; }\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        COMPLEX + IN_PLACE,
+        "float2 operator/(float2 a, float2 b) { return {b.x / a.x, b.y / a.y}; }",
+        "void operator+=(float4& a, float4 b) { a.x += b.x; a.y += b.y; a.z += b.z; }",
+        "void operator+=(float2& a, float2 b) { atomicAdd(&a.x, b.x); atomicAdd(&a.y, b.y); }",
+        "float operator*(float2 a, float2 b) { return a.x * b.x + a.y * b.y; }",
+        "int2 operator/(int2 a, int2 b) { if (!b.x) return a; return {a.x / b.x, a.y / b.y}; }",
+        "float2 operator*(float2 a, float2 b);",
+        "#define DEFINE(T, op) T operator op(const T& a, const T& b) { return f(a, b); }\nDEFINE(float2, *)\n",
+        {"kernel.cu": f'#include "ops.h"\n{PRODUCT}', "ops.h": "float2 operator*(float2 a, float2 b);"},
+    ],
+)
+def test_operator_that_may_differ_from_hips_is_not_hidden(code):
+    findings = run(VectorOperatorOverload, code).findings
+    assert findings
+    assert not any(finding.fix for finding in findings)
+
+
+def test_neighbouring_operators_share_a_guard():
+    scaled = "// By a number.\nfloat2 operator*(float2 a, float s) { return {a.x * s, a.y * s}; }\n"
+    fixed = run(VectorOperatorOverload, PRODUCT + scaled + IN_PLACE).code
+    assert fixed.split("\n", 1)[1] == f"{PRODUCT}{scaled}{IN_PLACE}#endif\n"
+
+
+def test_guard_takes_nothing_else_on_the_line():
+    fixed = run(VectorOperatorOverload, f"int a; {PRODUCT.strip()} int b;\n").code
+    assert [line.strip()[:6] for line in fixed.splitlines()] == ["int a;", "#if !d", "float2", "#endif", "int b;"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "code"),
+    [
+        (VectorOperatorOverload, f"#ifndef USE_ROCM\n{PRODUCT}#endif\n"),
+        (VectorOperatorOverload, f"struct float2 {{ float x, y; }};\n{PRODUCT}"),
+        (VectorPartialInit, "#define REST 2, 3, 4\nfloat4 v = {1, REST};"),
+        (VectorPartialInit, "float4 v = {unknown()};"),
+        (VectorPartialInit, "struct S { S(int); float4 v; };\nS s = {0};"),
+        (VectorPartialInit, "typedef float float4 __attribute__((ext_vector_type(4)));\nfloat4 v = {0};"),
+        (VectorPartialInit, "float4* rows[2] = {0};"),
+        (VectorScalarCast, "void f(float* p, float x) { float4 v = *(float4*)p, w = (float4)unknown; g(x); }"),
+        (VectorScalarCast, "float4 zero = float4(0.f);"),
+        (VectorBraceBroadcast, "void f(float4 v) { float4 w{v}; float1 x{1.f}; }"),
+        (TemplateKeywordNoArgs, "template <class T> using H = Holder<typename T::type, T::template Box>;"),
+        (TemplateKeywordNoArgs, "#define CALL(op, f) op.template f(1)"),
+        (SpacedLaunchChevrons, "void f() { k<<<blocks<A<B<int> > >(n), 64>>>(); }"),
+        (SpecializationStorageClass, "template <> int f<int>() { static int n; return n; }"),
+        (TransitiveStdInclude, "typedef unsigned uint32_t;\nuint32_t f(S s, int thread) { return s.strlen(thread); }"),
+    ],
+)
+def test_healthy_code_is_left(rule, code):
+    assert not run(rule, code).findings
+
+
+def test_vector_alias_from_a_header():
+    files = {"kernel.cu": '#include "color.h"\nColor c = {1};\n', "color.h": "typedef float3 Color;"}
+    assert "{1, 0, 0}" in run(VectorPartialInit, files).code
+
+
+def test_every_direct_list_of_one_number_is_a_broadcast():
+    code = "struct S { float2 a{1}; int2 b; S() : b{2} {} };\nfloat4 f(float x) { return float4{x}; }"
+    assert len(run(VectorBraceBroadcast, code).findings) == 3
+
+
+def test_chevrons_keep_what_is_between_them():
+    fixed = run(SpacedLaunchChevrons, "#define GO k << /* grid */ <1, 2 >> \\\n>()\n").code
+    assert fixed == "#define GO k <<< /* grid */ 1, 2  \\\n>>>()\n"
+
+
+def test_specialization_in_a_header_stays_defined_once():
+    files = {"kernel.cu": "", "f.h": "template <class T> int f();\ntemplate <> static int f<int>() { return 1; }\n"}
+    assert "template <> inline int" in run(SpecializationStorageClass, files).files["f.h"]
