@@ -29,7 +29,7 @@ class TemplateKeywordNoArgs(CppCodemod):
         for keyword in lexer.find_word(code, "template"):
             before = lexer.skip_space_backwards(code, keyword.start_byte)
             if code.endswith((b".", b"->", b"::"), 0, before) and file.outline.is_code(keyword.start_byte):
-                following = list(islice(file.outline.tokens_from(keyword.end_byte), 4))
+                following = list(islice(file.outline.tokens_from(keyword.end_byte), 2))
                 if _lacks_arguments(following, code.endswith(b"::", 0, before), file):
                     gap = Span(keyword.end_byte, following[0].start_byte)
                     is_blank = not file.text(gap).strip(" \t")
@@ -46,7 +46,7 @@ def _lacks_arguments(tokens: list[Token], is_scoped: bool, file: CppFile) -> boo
     if len(words) < 2 or not tokens[0].is_word:
         return False
     if words[0] == "operator":
-        return words[1:] in (["(", ")", "("], ["[", "]", "("]) or (words[1] != "(" and words[2:3] == ["("])
+        return False  # Clang takes `op.template operator()(x)`.
     # A macro may bring the arguments with it.
     macro = file.macro_around(tokens[0])
     if macro and (words[0] in (macro.parameters or ()) or tokens[1].start_byte >= macro.end_byte):

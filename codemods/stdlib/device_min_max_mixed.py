@@ -21,6 +21,7 @@ from .global_min_max import Call, global_calls
 _FOR_INTEGERS = frozenset({"%", "<<", ">>", "&", "|", "^", "~", "%=", "<<=", ">>=", "&=", "|=", "^="})
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _BUILTIN_INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+_INDICES = (*_BUILTIN_INDICES, "thread_index", "group_index", "thread_rank")
 # `size_t` is right on Windows too, where `unsigned long` has 32 bits.
 _SPELLINGS = {"unsigned int": "unsigned", "unsigned long": "size_t"}
 
@@ -32,8 +33,8 @@ class DeviceMinMaxMixed(CppCodemod):
     the one for `double`: `min(5u, -1)` is 5 with nvcc and -1.0 with hipcc. The result is then no index, and
     dividing it leaves a fraction.
 
-    The fix casts to the type that nvcc's overload has. A call is left alone if its operands cannot be negative
-    and its result goes straight into a variable or a comparison.
+    The fix casts to the type that nvcc's overload has. A call is left alone if its result goes straight
+    into a variable or a comparison, and its signed operand is a positive constant or caps a thread's index.
     """
 
     name = "device-min-max-mixed"
@@ -95,14 +96,42 @@ def _needs_an_integer(value: Node, file: CppFile) -> bool:
 
 
 def _is_harmless(call: Call, common: CppType, file: CppFile) -> bool:
-    for operand, found in zip(call.operands, call.types, strict=True):
-        value = file.values.integer(operand)
-        if common.is_unsigned and found and not found.is_unsigned and (value is None or value < 0):
-            return False
     if common.bits == 64 and call.name == "max":
         return False  # A `double` has only 53 bits.
-    target, user = file.types.expected(call.node), syntax.with_parentheses(call.node).parent
+    pairs = zip(call.operands, call.types, strict=True)
+    signed = next((item for item, found in pairs if found and not found.is_unsigned), None)
+    if signed and common.is_unsigned and not _is_natural(signed, file):
+        # What a thread's index is capped at is a size.
+        caps_an_index = call.name == "min" and any(_is_index(item, file) for item in call.operands if item != signed)
+        if not caps_an_index or file.values.integer(signed) is not None:
+            return False
+    value = syntax.with_parentheses(call.node)
+    while value.parent and value.parent.type == "binary_expression" and syntax.operator(value.parent) in ("+", "*"):
+        value = syntax.with_parentheses(value.parent)
+    user = value.parent
+    if user and user.type == "initializer_list":  # HIP's vectors convert their components; elsewhere it narrows.
+        target = file.types.expected(user)
+        return bool(target and target.vector)
+    target = file.types.expected(value)
     return bool(target and target.is_arithmetic) or (user is not None and syntax.operator(user) in _COMPARISONS)
+
+
+def _is_natural(operand: Node, file: CppFile) -> bool:
+    """Whether it is plainly not negative. A template's parameter is taken to be a size."""
+    if (value := file.values.integer(operand)) is not None:
+        return value >= 0
+    if str(syntax.callee_name(operand)) == "max":
+        return any(_is_natural(item, file) for item in syntax.arguments(operand))
+    return file.values.is_constant(operand) and "-" not in file.text(operand)
+
+
+def _is_index(operand: Node, file: CppFile, depth: int = 0) -> bool:
+    """Whether it is computed from `threadIdx` or its kin."""
+    for name in syntax.descendants(operand, "identifier", "field_identifier"):
+        values = (item.value for item in file.resolve(name).symbols if item.file is file and depth < 3)
+        if syntax.spelling(name) in _INDICES or any(item and _is_index(item, file, depth + 1) for item in values):
+            return True
+    return False
 
 
 def _converted(operand: Node, common: CppType, file: CppFile) -> tuple[Edit, ...]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, Spanned, common_type
 
-from .global_min_max import global_calls
+from .global_min_max import Call, global_calls
 
 
 class HostMinMaxTruncation(CppCodemod):
@@ -31,7 +31,7 @@ class HostMinMaxTruncation(CppCodemod):
                 if found and not _fits_an_int(operand, found, file)
             ]
             may_be_std = call.sees_std and (left is None or right is None or left == right)
-            if not lost or may_be_std or not file.runs_on_host(call.node):
+            if not lost or may_be_std or _bounds_a_count(call, file) or not file.runs_on_host(call.node):
                 continue
             common = (left and right and common_type(left, right)) or lost[0]
             if common.is_floating:
@@ -56,3 +56,10 @@ def _fits_an_int(operand: Node, found: CppType, file: CppFile) -> bool:
         return True
     value = file.values.integer(operand) if found.is_integer else None
     return value is not None and -(2**31) <= value < 2**31
+
+
+def _bounds_a_count(call: Call, file: CppFile) -> bool:
+    """In `max(1, blocks)`, an `unsigned` is a count that stays far below 2**31."""
+    known = [value for value in map(file.values.integer, call.operands) if value is not None]
+    is_narrow = all(found and found.is_integer and (found.bits or 0) <= 32 for found in call.types)
+    return is_narrow and bool(known) and all(0 <= value < 2**31 for value in known)

@@ -46,7 +46,10 @@ class TransitiveStdInclude(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not is_gpu_source(file) or file.path.suffix == ".c":
             return
+        uses_a_library = _includes_a_library(file)
         for header, entry in _HEADERS.items():
+            if uses_a_library and entry.get("common"):
+                continue
             if _is_provided({header, *entry["also"], "bits/stdc++.h"}, file):
                 continue
             uses = [(use, name) for name in entry["names"] if (use := self._first_use(name, file))]
@@ -84,6 +87,12 @@ class TransitiveStdInclude(CppCodemod):
 def _is_in_c(word: str) -> bool:
     """Under `using namespace std`, such a name is still the global one."""
     return word.startswith(("str", "mem")) or word.endswith("_t")
+
+
+def _includes_a_library(file: CppFile) -> bool:
+    includes = (item for each in (file, *file.headers) for item in each.outline.includes)
+    outside = (item.name for item in includes if file.project.graph.resolve(item) is None)
+    return any("/" in name and not name.startswith(("hip/", "sys/")) for name in outside)
 
 
 def _is_provided(headers: set[str], file: CppFile) -> bool:

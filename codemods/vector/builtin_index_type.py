@@ -38,6 +38,13 @@ class BuiltinIndexType(CppCodemod):
                 built = f"make_uint3({', '.join(f'{file.text(name)}.{part}' for part in 'xyz')})"
                 fix = Fix.safe(Edit.replace(name, built), title="Build the `uint3` from the components")
                 yield self.finding(name, f"`{word.text}` does not convert to `uint3` on HIP", fix=fix)
+            elif (
+                name and name.parent and _is_address_of_a_vector(name.parent, file) and file.refers_to(name, word.text)
+            ):
+                advice = "Copy its components into a variable, and take the address of that"
+                yield self.finding(
+                    name, f"on HIP, `&{word.text}` points to neither a `uint3` nor a `dim3`", advice=advice
+                )
 
     def suspects(self, file: CppFile) -> Iterator[Token]:
         lines = ((word, file.source.line_at(word.start_byte)) for word in _used_whole(file))
@@ -48,6 +55,11 @@ def _used_whole(file: CppFile) -> Iterator[Token]:
     code = file.outline.code
     words = (word for name in _INDICES for word in file.words(name))
     return (word for word in words if not code.startswith(b".", lexer.skip_space(code, word.end_byte)))
+
+
+def _is_address_of_a_vector(node: Node, file: CppFile) -> bool:
+    target = file.types.expected(node) if node.type == "pointer_expression" else None
+    return bool(target and target.pointee and target.pointee.is_a("uint3", "dim3"))
 
 
 def _wanted(name: Node, file: CppFile) -> CppType | None:

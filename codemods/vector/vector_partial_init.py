@@ -2,14 +2,15 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, Spanned, syntax
 
-from .vectors import is_direct, is_scalar, is_zero, may_use_vectors, size_of
+from .vectors import COMPONENTS, is_direct, is_scalar, is_zero, may_use_vectors, size_of
 
 
 class VectorPartialInit(CppCodemod):
     """A vector is initialized as only a plain struct can be.
 
     On CUDA `float4 v = {0}` leaves the other components zero, and `float4 a[2] = {1, 2, 3, 4, 5}` needs no inner
-    braces. HIP's vectors are classes whose constructors take every component, so neither compiles.
+    braces. HIP's vectors are classes whose constructors take every component, so neither compiles. Nor
+    does `{.x = 1}`.
 
     The fix writes out the zeros and the braces. An array or a struct that is all zeros gets `{}`.
     """
@@ -39,12 +40,15 @@ class VectorPartialInit(CppCodemod):
         if target is None or any(_may_be_several(value, file) for value in listed.named_children):
             return
         if size_of(target):
-            if edits := _completed(listed, target, file):
+            is_designated = listed.named_children[0].type == "initializer_pair"
+            if edits := (_in_order if is_designated else _completed)(listed, target, file):
                 message = f"HIP's `{target}` cannot be initialized from this list"
                 yield self.finding(listed, message, fix=Fix.safe(*edits, title="Spell out every component"))
-        elif target.layers or target.definition:
+        elif target.layers or target.definition or target.is_a("std::array"):
             for value in listed.named_children:
-                vector = _first_vector(file.types.expected(value), file)
+                vector = _first_vector(
+                    target.element if target.is_a("std::array") else file.types.expected(value), file
+                )
                 if vector and is_scalar(value, file):
                     fix = _braced(listed, target, vector, file)
                     advice = "" if fix else "Give each vector its own braces, with every component"
@@ -56,7 +60,7 @@ class VectorPartialInit(CppCodemod):
 
 
 def _may_be_several(value: Node, file: CppFile) -> bool:
-    if value.type in ("parameter_pack_expansion", "initializer_pair"):
+    if value.type == "parameter_pack_expansion":
         return True
     name = syntax.callee_name(value) or syntax.qualified_name(value)
     around = file.macro_around(value)
@@ -89,6 +93,19 @@ def _completed(listed: Node, vector: CppType, file: CppFile) -> list[Edit]:
     if size_of(vector) == 1:
         return [Edit.before(listed, vector.name)]
     return [Edit.after(values[-1], _zeros(values[-1], missing, file))] if missing > 0 else []
+
+
+def _in_order(listed: Node, vector: CppType, file: CppFile) -> list[Edit]:
+    """`{.y = 1}` becomes `{0, 1, 0, 0}`."""
+    edits, given = [], 0
+    for pair in listed.named_children:
+        value, name = syntax.field(pair, "value"), syntax.spelling(pair.children[0])[-1] if pair.children else "?"
+        at = COMPONENTS.find(name, given, size_of(vector))
+        if value is None or at < 0:
+            return []
+        edits.append(Edit(pair.start_byte, value.start_byte, "0, " * (at - given)))
+        given = at + 1
+    return [*edits, Edit.after(listed.named_children[-1], ", 0" * (size_of(vector) - given))]
 
 
 def _braced(listed: Node, whole: CppType, vector: CppType, file: CppFile) -> Fix | None:

@@ -40,7 +40,10 @@ class VectorScalarCast(CppCodemod):
     group = "vector"
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
-    query = "[(cast_expression) (argument_list . (_) .) (function_declarator)] @node"
+    query = """[
+        (cast_expression) (argument_list . (_) .) (function_declarator)
+        (binary_expression left: (parenthesized_expression (identifier)))
+    ] @node"""
     examples = (
         Example("float4 all(float x) { return (float4)x; }", "float4 all(float x) { return make_float4(x, x, x, x); }"),
         Example(
@@ -59,7 +62,7 @@ class VectorScalarCast(CppCodemod):
         if value is None or vector is None or size_of(vector) < 2 or is_zero(value, file):
             return
         call = node.parent if node.type == "argument_list" and node.parent else node
-        whole = call if call.type in ("call_expression", "cast_expression") else value
+        whole = call if call.type in ("call_expression", "cast_expression", "binary_expression") else value
         message = f"on ROCm 7, a number that is converted to `{vector}` fills only the first component"
         yield self.finding(whole, message, fix=_fix(whole, value, vector, file))
 
@@ -69,6 +72,11 @@ class VectorScalarCast(CppCodemod):
 
 def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]:
     """A number, and the type that is built from it."""
+    if node.type == "binary_expression":  # The grammar reads `(float4)-x` and `(float4)*p` as arithmetic.
+        left, right = node.named_children[0], node.named_children[-1]
+        found = file.type_of(right) if syntax.operator(node) in ("-", "+", "*") and right.type != node.type else None
+        found = found.pointee if found and syntax.operator(node) == "*" else found
+        return (right, file.types.named(left.named_child(0))) if found and found.is_arithmetic else (None, None)
     if node.type == "function_declarator":
         value = lone_argument(node)
         symbols = file.resolve(value).symbols if value else ()
@@ -79,8 +87,11 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
     call = node.parent if node.type == "argument_list" else None
     if value is None or (call and node.named_child_count != 1):
         return None, None
-    if call and call.type == "call_expression" and not syntax.cast_parts(call):
-        target = file.types.named(field(call, "function"))
+    cast = syntax.cast_parts(call or node)
+    if cast and any(syntax.descendants(cast[0], "abstract_reference_declarator")):
+        return None, None  # `(float4&)row[i]` reads four numbers in place.
+    if call and call.type == "call_expression" and not cast:
+        target = file.types.named(syntax.unparenthesized(call.children[0]))
     else:
         target = file.types.expected(value)
     return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)
@@ -90,6 +101,7 @@ def _fix(whole: Node, value: Node, vector: CppType, file: CppFile) -> Fix:
     size, text, found = size_of(vector), file.text(value), file.type_of(value)
     is_plain = (
         value.type in ("identifier", "type_identifier", "number_literal")
+        and whole.type != "binary_expression"
         and len(text) <= _LONGEST_REPEATED
         and not (found and found.is_volatile)
         and not any(body is None or syntax.has_side_effects(body) for _, body in file.expansions(value))
@@ -102,9 +114,12 @@ def _fix(whole: Node, value: Node, vector: CppType, file: CppFile) -> Fix:
     if is_plain and not may_be_constant and not file.has_comments(whole):
         edit = Edit.replace(whole, f"make_{vector}({', '.join([text] * size)})")
         return Fix.safe(edit, title="Spell the components out")
-    return Fix.safe(
-        Edit.replace(Span(whole.start_byte, value.start_byte), f"portfix::splat{size}<{vector}>("),
-        Edit.replace(Span(value.end_byte, whole.end_byte), ")"),
-        title="Fill every component",
-        needs=[SPLAT],
-    )
+    helper = f"portfix::splat{size}<{vector}>"
+    edits: tuple[Edit, ...] = Edit.wrap(value, f"{helper}(", ")")
+    if callee := field(whole, "function") if whole != value else None:
+        edits = (Edit.replace(callee, helper),)
+    elif whole != value:
+        cast = Span(whole.start_byte, whole.children[0 if whole.type == "binary_expression" else -2].end_byte)
+        is_enclosed = whole.type == "cast_expression" and value.type == "parenthesized_expression"
+        edits = (Edit.replace(cast, helper),) if is_enclosed else (Edit.replace(cast, f"{helper}("), edits[1])
+    return Fix.safe(*edits, title="Fill every component", needs=[SPLAT])

@@ -17,7 +17,8 @@ _ALIASES = (
 
 
 def spells_a_vector(file: CppFile) -> bool:
-    return file.memo(spells_a_vector, lambda: _END_OF_A_VECTOR.search(file.outline.code) is not None)
+    code = file.outline.code
+    return file.memo(spells_a_vector, lambda: bool(_END_OF_A_VECTOR.search(code)) or b"HIP_vector_type" in code)
 
 
 def may_use_vectors(file: CppFile) -> bool:

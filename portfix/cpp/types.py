@@ -12,6 +12,7 @@ from portfix.cpp import arithmetic, lexer, syntax
 from portfix.cpp.cpptype import ARRAY, POINTER, CppType, by_member, canonical_name, common_type
 from portfix.cpp.symbols import CLASSES, Kind, Symbol
 from portfix.cpp.syntax import field
+from portfix.cpp.tables import table
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
@@ -118,6 +119,8 @@ class Types:
         members = [item.file.types.declared(item) for item in self.fields(whole)] if self.is_aggregate(whole) else []
         # An earlier member whose braces are left out takes several of the values.
         for member, given in zip(members[:place], listed.named_children, strict=False):
+            if given.type == "initializer_pair":
+                return None
             is_scalar = member and (member.is_arithmetic or member.layers[-1:] == (POINTER,))
             if not (is_scalar or given.type == "initializer_list" or (member and member == self.of(given))):
                 return None
@@ -179,6 +182,11 @@ class Types:
             found = CppType(canonical_name([str(name) if str(name) in meaning.external else min(meaning.external)]))
         else:
             return None
+        if found and found.is_a("HIP_vector_type") and not found.definition and len(listed) == 2:
+            element, size = self.named(listed[0]), self._file.values.integer(listed[1])
+            prefixes = (key for key, name in table("builtins")["vector-elements"].items() if element == CppType(name))
+            if size and (prefix := next(prefixes, None)):
+                return CppType(f"{prefix}{size}")
         if found and listed:
             return replace(found, arguments=tuple(map(syntax.spelling, listed)), element=self.named(listed[0]))
         return found

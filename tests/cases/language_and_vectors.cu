@@ -2,7 +2,7 @@
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif
-#include <stddef.h>
+#include <array>
 
 typedef float4 Color;
 struct Ray { float4 origin; int depth; };
@@ -23,6 +23,8 @@ __global__ void lists(float4* out, float x) {
   float1 h = {x};  // reported
   out[0] = {1, x, 3,};  // reported
   paint({0});  // reported
+  out[12] = float4{.y = x, .z = 2};  // reported
+  std::array<float4, 2> pair = {0};  // reported
   Ray ray = {0};  // reported
   Hit hit = {1, {2}};  // reported
   float4 copy = {a}, zero{0}, none = {}, both[2] = {a, b};
@@ -44,7 +46,7 @@ __global__ void indices(uint3* out, Place* place) {
   dim3 d = threadIdx;
   auto e = blockIdx;
   size(gridDim);
-  out[a.x + d.x + e.x] = b, out[2] = c;
+  out[a.y + d.z + e.x] = b, out[2] = c;
 }
 
 __global__ void mixed(int* p, unsigned u, int i, size_t n, long l, short s) {
@@ -65,11 +67,11 @@ template <class Op> __global__ void run(Op op, int* io) {
   io[0] = op.template apply(*io);  // reported
   io[1] = (&op) -> template /* why */ apply(*io);  // reported
   io[2] = Op::template apply(*io);  // reported
-  io[3] = op.template operator()(*io);  // reported
+  io[3] = op.template operator()(*io);
   io[4] = op.template apply<int>(*io) + op.template operator()<int>(*io);
 }
 void launch(int* io) {
   run << <1, 64 >> > (Twice(), io);  // reported
-  run<Twice> < < < 1, 64 >>>(Twice(), io);  // reported
+  run<Twice> << < 1, 64 >>>(Twice(), io);  // reported
   run<<<1, 64 >> 1>>>(Twice(), io);
 }

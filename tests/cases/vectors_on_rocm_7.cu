@@ -18,7 +18,7 @@ extern "C" __global__ void fill(float* out) {
   float4 d(seven);  // reported
   float3 e(seven * 1.f);  // reported
   float4 f = float4(a);
-  constexpr int one = ones.y;
+  const int one = int2(ones).y;
   float4* p = &a;
   float sum = a.w + b.w + c.w + d.w + e.z + f.w + Pixel(7.f).color.w + six + one;
   sum += p->data[3] + a.data.y;  // reported

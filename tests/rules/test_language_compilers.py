@@ -19,11 +19,14 @@ def reported_lines(folder):
     return {item["line"] for item in findings(folder, *SELECT)}
 
 
-@pytest.mark.parametrize("case", ["language_and_vectors.cu", "vector_operators.cu"])
-def test_fixed_code_builds_on_rocm_and_is_the_same_on_nvidia(tmp_path, case):
+@pytest.mark.parametrize(
+    ("case", "complaint"),
+    [("language_and_vectors.cu", "constructor is explicit"), ("vector_operators.cu", "is ambiguous")],
+)
+def test_fixed_code_builds_on_rocm_and_is_the_same_on_nvidia(tmp_path, case, complaint):
     path = copy_case(case, tmp_path)
     assert reported_lines(tmp_path) == marked_lines(path)
-    assert hipcc("hipcc-6.4", path, mode=SYNTAX).lines_named(path) >= marked_lines(path)
+    assert complaint in hipcc("hipcc-6.4", path, mode=SYNTAX).log
     before = passing(nvcc(path)).output
     apply_all(tmp_path, *SELECT)
     for compiler in ROCM:

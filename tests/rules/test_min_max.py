@@ -64,6 +64,8 @@ def test_other_functions_are_left(code):
         ("min(u, 8) / 3", "min(u, 8u) / 3"),
         ("min(n, l)", "min(n, static_cast<size_t>(l))"),
         ("min(u, 8)", None),
+        ("min(blockIdx.x * 8, i) * 2", None),
+        ("min(u, max(0, i))", None),
         ("min(l, i)", None),
         ("min(u, unknown)", None),
         ("std::min<int>(u, i)", None),

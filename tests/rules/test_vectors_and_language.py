@@ -3,6 +3,7 @@ from portfix_codemods.language.spaced_launch_chevrons import SpacedLaunchChevron
 from portfix_codemods.language.specialization_storage_class import SpecializationStorageClass
 from portfix_codemods.language.template_keyword_no_args import TemplateKeywordNoArgs
 from portfix_codemods.stdlib.transitive_std_include import TransitiveStdInclude
+from portfix_codemods.vector.builtin_index_type import BuiltinIndexType
 from portfix_codemods.vector.vector_brace_broadcast import VectorBraceBroadcast
 from portfix_codemods.vector.vector_operator_overload import VectorOperatorOverload
 from portfix_codemods.vector.vector_partial_init import VectorPartialInit
@@ -57,6 +58,8 @@ def test_guard_takes_nothing_else_on_the_line():
         (VectorPartialInit, "typedef float float4 __attribute__((ext_vector_type(4)));\nfloat4 v = {0};"),
         (VectorPartialInit, "float4* rows[2] = {0};"),
         (VectorScalarCast, "void f(float* p, float x) { float4 v = *(float4*)p, w = (float4)unknown; g(x); }"),
+        (VectorScalarCast, "void f(float* p) { float4& v = (float4&)(p[0]); g(static_cast<const float2&>(*p)); }"),
+        (TransitiveStdInclude, "#include <torch/all.h>\nint64_t n;"),
         (VectorScalarCast, "float4 zero = float4(0.f);"),
         (VectorBraceBroadcast, "void f(float4 v) { float4 w{v}; float1 x{1.f}; }"),
         (TemplateKeywordNoArgs, "template <class T> using H = Holder<typename T::type, T::template Box>;"),
@@ -68,6 +71,26 @@ def test_guard_takes_nothing_else_on_the_line():
 )
 def test_healthy_code_is_left(rule, code):
     assert not run(rule, code).findings
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("(float2)(x * 2)", "portfix::splat2<float2>(x * 2)"),
+        ("(float2)-x", "portfix::splat2<float2>(-x)"),
+        ("(float2)*p", "portfix::splat2<float2>(*p)"),
+        ("float2(/* all */ x)", "portfix::splat2<float2>(/* all */ x)"),
+        ("HIP_vector_type<float, 2>(x)", "make_float2(x, x)"),
+    ],
+)
+def test_spellings_of_a_cast(before, after):
+    code = "auto f(float x, float* p) {{ return {}; }}"
+    assert run(VectorScalarCast, code.format(before)).code == code.format(after)
+
+
+def test_address_of_an_index_has_no_fix():
+    (finding,) = run(BuiltinIndexType, "__global__ void k() { const uint3* p = &threadIdx; }").findings
+    assert finding.fix is None
 
 
 def test_vector_alias_from_a_header():
