@@ -35,7 +35,8 @@ __global__ void lists(float4* out, float x) {
 }
 
 struct Place { uint3 block; };
-__global__ void indices(uint3* out, Place* place) {
+// Not emitted, since nvcc would read the registers in another order after the fix.
+inline __device__ void indices(uint3* out, Place* place) {
   uint3 a = threadIdx;  // reported
   uint3 b(blockIdx);  // reported
   const uint3 c{threadIdx};  // reported
