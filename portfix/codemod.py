@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from portfix.cpp.file import CppFile
@@ -93,6 +93,9 @@ class CppCodemod(Codemod):
     query: ClassVar[str]
     """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
 
+    reports_unparsed: ClassVar[bool] = True
+    """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
+
     def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
         raise NotImplementedError
 
@@ -113,10 +116,10 @@ class CppCodemod(Codemod):
         """What the engine calls: the findings in code that the affected releases compile."""
         if not any(_is_outside_comments(trigger, file) for trigger in self.triggers):
             return
-        platform = replace(file.amd, target=file.amd.target.narrowed(self.rocm))
+        platform = file.on_rocm(self.rocm)
         findings = list(self.check_file(file))
         reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
-        for suspect in self.suspects(file):
+        for suspect in self.suspects(file) if self.reports_unparsed else ():
             line = file.source.line_number(suspect.start_byte)
             if line not in reported_lines and file.is_garbled(suspect):
                 reported_lines.add(line)

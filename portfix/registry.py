@@ -46,6 +46,11 @@ class Registry:
             raise PortfixError(f"unknown rule `{name}`{did_you_mean(name, rules)}")
         return rules[name]
 
+    def for_diagnostic(self, text: str) -> list[Rule]:
+        """The rules that know a compiler's message, whatever stands round it."""
+        pasted = " ".join(text.translate({0x2018: "'", 0x2019: "'"}).split())
+        return [rule for rule in self.rules if any(known in pasted or pasted in known for known in rule.diagnostics)]
+
     def selected(self, settings: Settings) -> list[Rule]:
         return [rule for rule in self.rules if _is_selected(rule, settings) and rule.affects(settings.target)]
 

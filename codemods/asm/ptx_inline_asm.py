@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from portfix.api import AsmStatement, CppCodemod, CppFile, Example, Finding, Fix, Span, Spanned, Truth, asm, load_table
+from portfix.api import AsmStatement, CppCodemod, CppFile, Example, Finding, Fix, Span, Truth, asm, load_table
 
 from ..helpers import AMD_OR_PTX, PTX
 from ..warp.warp_ptx import warp_feature
@@ -33,6 +33,7 @@ class PtxInlineAsm(CppCodemod):
         "invalid input constraint 'l' in asm",
         "invalid output constraint '=f' in asm",
     )
+    reports_unparsed = False  # The statements are read from tokens.
     examples = (
         Example(
             """
@@ -74,9 +75,6 @@ class PtxInlineAsm(CppCodemod):
             else:
                 fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
                 yield self.finding(where, _message(mnemonics[0]), fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # The statements are read from tokens.
 
 
 def ptx_mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:

@@ -29,7 +29,7 @@ class ReadfirstlaneTruncates(CppCodemod):
         for call in file.calls(BUILTIN):
             operands = syntax.arguments(call)
             given = file.type_of(operands[0]) if len(operands) == 1 else None
-            kept = file.values.destination_type(call) if given and _is_wider_than_int(given) else None
+            kept = file.expected_type(call) if given and _is_wider_than_int(given) else None
             if given is None or kept is None or not _is_wider_than_int(kept) or _is_one_half(operands[0], file):
                 continue
             function = own_function(operands[0], file) or "portfix::read_first_lane"

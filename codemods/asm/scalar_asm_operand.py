@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import AsmOperand, AsmStatement, CppCodemod, CppFile, Example, Finding, Severity, Spanned, asm
+from portfix.api import AsmOperand, AsmStatement, CppCodemod, CppFile, Example, Finding, Severity, asm
 
 from . import first_lane
 from .uniformity import Spread, spread
@@ -27,6 +27,7 @@ class ScalarAsmOperand(CppCodemod):
     group = "asm"
     triggers = (b'"s"',)
     diagnostics = ("invalid operand for instruction",)
+    reports_unparsed = False  # Operands come from tokens, and one that does not parse is reported below.
     examples = (
         Example(
             """
@@ -55,9 +56,6 @@ class ScalarAsmOperand(CppCodemod):
                 _scalar_inputs(statement, file).items() if file.is_live(statement).possible else ()
             ):
                 yield from self._check_operand(operand, mnemonic, file)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # Operands come from tokens, and one that does not parse is reported below.
 
     def _check_operand(self, operand: AsmOperand, mnemonic: str, file: CppFile) -> Iterator[Finding]:
         value = file.expression_at(operand.expression)

@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from portfix.api import (
@@ -62,10 +61,7 @@ class MissingIntrinsic(CppCodemod):
     group = "intrinsics"
     # A few beginnings are quicker to look for than every name.
     triggers = tuple(sorted({(name[:6] if name.startswith("__") else name).encode() for name in FAMILIES}))
-    diagnostics = tuple(
-        f"use of undeclared identifier '{name}'"
-        for name in ("__dp4a", "__vsubss4", "__vcmpeq4", "__ldcs", "__ldcg", "__stcs", "__trap", "__nanosleep", "umin")
-    )
+    diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)
     examples = (
         Example(
             "__device__ int dot(const int* a, int b) { return __dp4a(__ldcs(a), b, 0); }",
@@ -120,10 +116,8 @@ def _is_distinctive(word: str) -> bool:
 
 def _is_lacking(word: str, where: Spanned, file: CppFile) -> bool:
     """Whether a release that is aimed at, and that compiles a place, lacks a function."""
-    if "since" not in FAMILIES[word]:
-        return True
-    target = file.amd.target.narrowed(RocmRange.parse(f"<{FAMILIES[word]['since']}"))
-    return bool(target.rocm) and file.is_live(where, replace(file.amd, target=target)).possible
+    since = FAMILIES[word].get("since")
+    return since is None or file.is_live(where, file.on_rocm(RocmRange.parse(f"<{since}"))).possible
 
 
 def _means_cudas(word: str, name: Node, file: CppFile) -> bool:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, field, syntax
 
 _LIBRARY_CLASSES = ("dim3", "std::pair", "std::tuple", "std::complex", "std::optional")
 
@@ -20,6 +20,7 @@ class SharedVarInitializer(CppCodemod):
     group = "language"
     triggers = (b"__shared__",)
     diagnostics = ("initialization is not supported for __shared__ variables",)
+    reports_unparsed = False  # Without its type, one `__shared__` is like all the others.
     examples = (
         Example("struct Tally { int hits = 0; };\n__global__ void count() { __shared__ Tally cells[64]; }"),
         Example.clean("struct Tally { int hits; };\n__global__ void count() { __shared__ Tally cells[64]; }"),
@@ -43,9 +44,6 @@ class SharedVarInitializer(CppCodemod):
                         "raw[N * sizeof(T)]` and use it through `reinterpret_cast<T*>(raw)`"
                     )
                     yield self.finding(chain[-1], f"`{name}` cannot be `__shared__`: {reason}", advice=advice)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Without its type, one `__shared__` is like all the others.
 
 
 def _shared_declarations(file: CppFile) -> Iterator[Node]:
@@ -72,7 +70,7 @@ def _why_initialized(found: CppType | None, user: CppFile, depth: int = 0) -> st
     is_specialized = sum(item.kind is Kind.CLASS for item in user.names.visible(name)) > 1 and found.arguments
     if body is None or found.definition.kind is not Kind.CLASS or is_specialized:
         return None
-    members = file.types.fields(replace(found, layers=()))
+    members = file.initialization.fields(replace(found, layers=()))
     for member in members:
         if member.value:
             return f"its member `{member.name}` has an initializer"

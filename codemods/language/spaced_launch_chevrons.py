@@ -22,10 +22,7 @@ class SpacedLaunchChevrons(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:
             split = [span for span in (launch.opening, launch.closing) if file.text(span) not in ("<<<", ">>>")]
-            # In `k<<<f<A<B<int> > >(n), 64>>>()`, the first three that close belong to the template.
-            words = [token.text for token in file.tokens(launch.configuration)] if split else []
-            is_cut_short = words.count("<") - words.count(">") - 2 * words.count(">>") >= 3
-            if split and not is_cut_short and file.outline.is_code(launch.start_byte):
+            if split and file.outline.is_code(launch.start_byte):
                 fix = Fix.safe(*(_joined(span, file) for span in split), title="Join the chevrons")
                 yield self.finding(split[0], "the chevrons of a launch are split", fix=fix)
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, Spanned, Token, editing, lexer
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, Token, editing, lexer
 
 
 class TemplateKeywordNoArgs(CppCodemod):
@@ -16,6 +16,7 @@ class TemplateKeywordNoArgs(CppCodemod):
     group = "language"
     triggers = (b"template",)
     diagnostics = ("a template argument list is expected after a name prefixed by the template keyword",)
+    reports_unparsed = False  # Nothing is parsed.
     examples = (
         Example(
             "template <class Op> int run(Op op) { return op.template apply(1); }",
@@ -36,9 +37,6 @@ class TemplateKeywordNoArgs(CppCodemod):
                     edit = Edit(keyword.start_byte, gap.end_byte, "") if is_blank else editing.removal(keyword, file)
                     message = f"`template {following[0].text}` is followed by no template arguments"
                     yield self.finding(keyword, message, fix=Fix.safe(edit, title="Delete `template`"))
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Nothing is parsed.
 
 
 def _lacks_arguments(tokens: list[Token], is_scoped: bool, file: CppFile) -> bool:

@@ -26,12 +26,14 @@ from ..asm.ptx import UntranslatableError, translate
 from ..asm.ptx_idioms import IDIOMS
 from ..asm.ptx_inline_asm import ptx_mnemonics
 from ..asm.vendor_branch import live_statements
+from ..intrinsics.missing_intrinsic import FAMILIES
 from ..warp.warp_ptx import translate_warp_ptx, warp_feature
 
 ARCH = "__CUDA_ARCH__"
 GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
 _TABLE = load_table(Path(__file__).parent / "data" / "nvidia_only.toml")
 _NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
+_UNFIXABLE = frozenset(name for name, family in FAMILIES.items() if "helper" not in family)
 _IDLE = re.compile(_TABLE["idle"])
 _DEEPEST_CALL = 6
 
@@ -96,7 +98,7 @@ class Trial:
             return
         self._seen.add((file.path, where.start_byte))
         words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
-        yield from (f"`{word.text}`" for word in words if _NVIDIA_ONLY.fullmatch(word.text))
+        yield from (f"`{word.text}`" for word in words if _NVIDIA_ONLY.fullmatch(word.text) or word.text in _UNFIXABLE)
         yield from (
             "a launch from the device" for item in file.launches if contains(where, item) and _is_on_device(item, file)
         )

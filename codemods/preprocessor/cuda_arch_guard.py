@@ -38,6 +38,7 @@ class CudaArchGuard(CppCodemod):
     name = "cuda-arch-guard"
     group = "preprocessor"
     triggers = (ARCH.encode(),)
+    reports_unparsed = False
     examples = (
         Example(
             """
@@ -81,9 +82,6 @@ class CudaArchGuard(CppCodemod):
                 and file.is_live(first).possible
             ):
                 yield from self._check_chain(chain, Span(first.start_byte, chain.endif.end_byte), file)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
     def _check_chain(self, chain: Conditional, extent: Span, file: CppFile) -> Iterator[Finding]:
         texts = (file.outline.code[branch.start_byte : branch.end_byte] for branch in chain.branches)

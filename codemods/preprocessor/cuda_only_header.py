@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, Spanned, editing
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, editing
 
 from ..helpers import HERE
 from .includes import HEADERS, is_probed, is_projects_own
@@ -27,6 +27,7 @@ class CudaOnlyHeader(CppCodemod):
     group = "preprocessor"
     triggers = tuple(name.encode() for name in _NAMES)
     diagnostics = ("'device_launch_parameters.h' file not found", "'math_constants.h' file not found")
+    reports_unparsed = False
     examples = (
         Example(
             "#include <device_launch_parameters.h>", "#ifndef __HIP__\n#include <device_launch_parameters.h>\n#endif"
@@ -42,9 +43,6 @@ class CudaOnlyHeader(CppCodemod):
             if not is_doubtful or b"cuda" in file.source.text or file.path.suffix in (".cu", ".cuh"):
                 fix = _fix(include, file).unsafe_if("the header may be another library's" if is_doubtful else None)
                 yield self.finding(include.argument, f"HIP has no `{include.name}`", fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _fix(include: Include, file: CppFile) -> Fix:

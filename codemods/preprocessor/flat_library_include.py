@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, RocmRange, Spanned
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, RocmRange
 
 from .includes import HEADERS, is_probed, is_projects_own
 
@@ -19,6 +19,7 @@ class FlatLibraryInclude(CppCodemod):
     rocm = RocmRange.parse(">=5.2")
     triggers = tuple(name.encode() for name in _FOLDERS)
     diagnostics = tuple(f"'{name}.h' file not found" for name in HEADERS["libraries"] if f"{name}.h" in _FOLDERS)
+    reports_unparsed = False
     examples = (
         Example("#include <hipblas.h>", "#include <hipblas/hipblas.h>"),
         Example.clean(
@@ -36,9 +37,6 @@ class FlatLibraryInclude(CppCodemod):
                 at = include.argument.start_byte + 1
                 fix = Fix.safe(Edit(at, at, f"{folder}/"), title=f"Include `{path}`")
                 yield self.finding(include.argument, f"`{include.name}` has moved to `{path}`", fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _is_fallback(include: Include, path: str, file: CppFile) -> bool:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Spanned, Token, load_table
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Token, load_table
 
 _GENERATIONS = Path(__file__).parent / "data" / "generations.toml"
 
@@ -20,6 +20,7 @@ class GfxModelList(CppCodemod):
     enabled_by_default = False
     wave_sizes = (32,)
     triggers = (b"__gfx1",)
+    reports_unparsed = False
     examples = (
         Example("#if defined(__gfx1100__)\n#define HAS_WMMA 1\n#endif"),
         Example.clean("#if defined(__GFX11__)\n#define HAS_WMMA 1\n#endif"),
@@ -45,6 +46,3 @@ class GfxModelList(CppCodemod):
                 family = entry["macro"]
                 advice = f"If all are meant, add them, or test `{family}`, which covers every gfx{family[5:7]} model"
                 yield self.finding(first, f"this list of {generation} models lacks {', '.join(missing)}", advice=advice)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Macro, RocmRange, Spanned
+from portfix.api import CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Macro, RocmRange
 
 _RENAMED = {"__HIP_PLATFORM_HCC__": "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_NVCC__": "__HIP_PLATFORM_NVIDIA__"}
 # A test that also names one of these holds without the old macro.
@@ -22,6 +22,7 @@ class HipPlatformHccMacro(CppCodemod):
     group = "preprocessor"
     rocm = RocmRange.parse(">=6")
     triggers = tuple(name.encode() for name in _RENAMED)
+    reports_unparsed = False
     examples = (
         Example(
             "#ifdef __HIP_PLATFORM_HCC__\n#define LANES 64\n#endif",
@@ -40,9 +41,6 @@ class HipPlatformHccMacro(CppCodemod):
                     because = "it switches on code that ROCm 6 and later have not been compiling"
                     fix = Fix.unsafe(Edit.replace(token, new), title=f"Test `{new}`", because=because)
                     yield self.finding(token, f"`{token.text}` is not defined from ROCm 6 on", fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _is_supplied(name: str, file: CppFile) -> bool:

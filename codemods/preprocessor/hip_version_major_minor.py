@@ -1,7 +1,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, Spanned, Token, Truth
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, Token, Truth
 
 from .version_tests import Chain, Comparison, Test, chains, holds, joined, parts_of, read
 
@@ -21,6 +21,7 @@ class HipVersionMajorMinor(CppCodemod):
     name = "hip-version-major-minor"
     group = "preprocessor"
     triggers = tuple(name.encode() for name in _MINORS)
+    reports_unparsed = False
     examples = (
         Example(
             "#if HIP_VERSION_MAJOR >= 6 && HIP_VERSION_MINOR >= 2\n#endif",
@@ -69,9 +70,6 @@ class HipVersionMajorMinor(CppCodemod):
         return self.finding(
             minor.span, message, fix=Fix.unsafe(edit, title="Compare the major version first", because=because)
         )
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _conditions(file: CppFile) -> Iterator[Span]:

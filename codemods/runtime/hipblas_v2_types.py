@@ -19,7 +19,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .spellings import api_names, calls_matching, macros_on, type_names, unaliased
+from .spellings import api_names, calls_matching, type_names, unaliased
 
 HIPBLAS = Helper(HERE / "portfix_hipblas.h", ("PORTFIX_HIPBLAS_",))
 
@@ -87,7 +87,7 @@ class HipblasV2Types(CppCodemod):
 def _uses_of_removed(name: str, file: CppFile) -> list[Token]:
     """None if the project supplies the name itself."""
     words = list(file.words(name))
-    return [] if not words or macros_on(_ROCM_7, name, file) or file.names.visible(name) else words
+    return [] if not words or file.macros_named(name, file.on_rocm(_ROCM_7)) or file.names.visible(name) else words
 
 
 def _type_fix(word: Token, file: CppFile) -> Fix:

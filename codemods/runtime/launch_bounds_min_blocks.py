@@ -1,6 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span, Spanned, Token, lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span, Token, lexer
 
 
 class LaunchBoundsMinBlocks(CppCodemod):
@@ -18,6 +18,7 @@ class LaunchBoundsMinBlocks(CppCodemod):
     severity = Severity.WARNING
     enabled_by_default = False
     triggers = (b"__launch_bounds__",)
+    reports_unparsed = False
     examples = (
         Example("__global__ void __launch_bounds__(64, 8) tiny(int* out) { *out = 1; }"),
         Example.clean("__global__ void __launch_bounds__(64) tiny(int* out) { *out = 1; }"),
@@ -36,9 +37,6 @@ class LaunchBoundsMinBlocks(CppCodemod):
                 continue
             advice = "On AMD leave it out, or give the waves for each SIMD: on CDNA, blocks * threads / 256"
             yield self.finding(blocks, "on AMD this counts waves on a SIMD, not blocks", advice=advice)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _is_written_for_amd(file: CppFile) -> bool:

@@ -13,7 +13,6 @@ from portfix.api import (
     Match,
     Node,
     Severity,
-    Spanned,
     field,
     load_table,
     syntax,
@@ -47,6 +46,7 @@ class NodiscardHipError(CppCodemod):
         (for_statement initializer: [(call_expression) (comma_expression)] @value)
         (for_statement update: [(call_expression) (comma_expression)] @value)
     """
+    reports_unparsed = False
     examples = (
         Example("void release(void* p) { hipFree(p); }", "void release(void* p) { (void)hipFree(p); }"),
         Example.clean("hipError_t release(void* p) { return hipFree(p); }"),
@@ -59,9 +59,6 @@ class NodiscardHipError(CppCodemod):
             if _gives_error(value, file, _DEEPEST_MACRO):
                 fix = Fix.safe(Edit.before(value, "(void)"), title="Cast it to `void`")
                 yield self.finding(value, "the error that this call returns is discarded", fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _is_a_result(value: Node, file: CppFile) -> bool:

@@ -2,16 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from portfix.api import CppFile, Kind, Macro, Node, RocmRange, field, syntax
+from portfix.api import CppFile, Kind, Node, RocmRange, field, syntax
 
 _LONGEST_CHAIN = 8
-
-
-def macros_on(releases: RocmRange, name: str, file: CppFile) -> tuple[Macro, ...]:
-    """The definitions that some releases see."""
-    return file.macros_named(name, replace(file.amd, target=file.amd.target.narrowed(releases)))
 
 
 def unaliased(name: str, file: CppFile, releases: RocmRange | None = None) -> set[str]:
@@ -20,7 +14,7 @@ def unaliased(name: str, file: CppFile, releases: RocmRange | None = None) -> se
     for _ in range(_LONGEST_CHAIN):
         current, waiting = waiting, set()
         for word in current:
-            macros = macros_on(releases, word, file) if releases else file.macros_named(word)
+            macros = file.macros_named(word, file.on_rocm(releases)) if releases else file.macros_named(word)
             if not macros:
                 found.add(word)
             bodies = (macro.body_tokens for macro in macros if macro.parameters is None)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Spanned, syntax
 
 _USES = ("matrix_a", "matrix_b", "accumulator")
 _NVIDIA_ONLY = {(32, 8), (8, 32), (8, 8)}
@@ -37,7 +37,7 @@ class WmmaShape(CppCodemod):
             listed = written.template_arguments.named_children if written and written.template_arguments else []
             if name is None or len(listed) < 5 or not _is_wmma(name, listed[0], file):
                 continue
-            m, n, k = (_size(item, file) for item in listed[1:4])
+            m, n, k = map(file.values.integer, listed[1:4])
             if (m, n) in _NVIDIA_ONLY:
                 advice = _RETILING.get(k or 0, "Retile to 16x16x16, which both vendors have; pad the short side to 16")
                 yield self.finding(name, f"AMD has no {m}x{n}x{k or 'K'} matrix fragment", advice=advice)
@@ -54,14 +54,3 @@ def _is_wmma(name: Node, use: Node, file: CppFile) -> bool:
     return not meaning.symbols and (
         any("wmma::" in full for full in meaning.external) or syntax.spelling(use).endswith(_USES)
     )
-
-
-def _size(argument: Node, file: CppFile) -> int | None:
-    if argument.type != "type_descriptor":
-        return file.values.integer(argument)
-    # The grammar takes a lone name in a template's arguments for a type.
-    name = field(argument, "type") or argument
-    macros = ((file.project.file(item.outline.source.path), item) for item in file.macros_at(file.text(name), name))
-    definitions = [(owner, owner.expression_at(macro.body)) for owner, macro in macros]
-    values = {owner.values.integer(value) for owner, value in definitions or file.values.definitions(name)}
-    return values.pop() if len(values) == 1 else None

@@ -10,7 +10,6 @@ from portfix.api import (
     Fix,
     Node,
     Severity,
-    Spanned,
     common_type,
     field,
     syntax,
@@ -41,6 +40,7 @@ class DeviceMinMaxMixed(CppCodemod):
     group = "stdlib"
     triggers = (b"min", b"max")
     diagnostics = ("array subscript is not an integer", "invalid operands to binary expression ('double' and 'int')")
+    reports_unparsed = False  # Without the types, one `min` is like all the others.
     examples = (
         Example(
             "__device__ int at(int* p, unsigned i, int last) { return p[min(i, last)]; }",
@@ -68,9 +68,6 @@ class DeviceMinMaxMixed(CppCodemod):
                     severity=Severity.ERROR if breaks else Severity.WARNING,
                 )
 
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Without the types, one `min` is like all the others.
-
 
 def _needs_an_integer(value: Node, file: CppFile) -> bool:
     """Whether a `double` in a value's place fails to compile, or divides differently."""
@@ -83,7 +80,7 @@ def _needs_an_integer(value: Node, file: CppFile) -> bool:
         return True
     if user.type == "condition_clause":
         return user.parent is not None and user.parent.type == "switch_statement"
-    if user.type == "init_declarator" and (name := field(user, "declarator")) and file.types.expected(value) is None:
+    if user.type == "init_declarator" and (name := field(user, "declarator")) and file.expected_type(value) is None:
         symbols = (item for item in file.resolve(name).symbols if item.initial_value == syntax.unparenthesized(value))
         deduced = (item for item in symbols if file.text(field(item.declaration, "type") or name) == "auto")
         return any(_needs_an_integer(use, file) for item in deduced for use in file.values.uses(item))
@@ -110,9 +107,9 @@ def _is_harmless(call: Call, common: CppType, file: CppFile) -> bool:
         value = syntax.with_parentheses(value.parent)
     user = value.parent
     if user and user.type == "initializer_list":  # HIP's vectors convert their components; elsewhere it narrows.
-        target = file.types.expected(user)
+        target = file.expected_type(user)
         return bool(target and target.vector)
-    target = file.types.expected(value)
+    target = file.expected_type(value)
     return bool(target and target.is_arithmetic) or (user is not None and syntax.operator(user) in _COMPARISONS)
 
 

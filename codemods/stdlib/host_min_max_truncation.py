@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, Spanned, common_type
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, common_type
 
 from .global_min_max import Call, global_calls
 
@@ -17,6 +17,7 @@ class HostMinMaxTruncation(CppCodemod):
     name = "host-min-max-truncation"
     group = "stdlib"
     triggers = (b"min", b"max")
+    reports_unparsed = False  # Without the types, one `min` is like all the others.
     examples = (
         Example("size_t chunk(size_t total, size_t cap) { return min(total, cap); }"),
         Example.clean("size_t chunk(size_t total, size_t cap) { return std::min(total, cap); }"),
@@ -46,9 +47,6 @@ class HostMinMaxTruncation(CppCodemod):
                 advice=advice,
                 severity=Severity.ERROR if common.is_floating else Severity.WARNING,
             )
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Without the types, one `min` is like all the others.
 
 
 def _fits_an_int(operand: Node, found: CppType, file: CppFile) -> bool:

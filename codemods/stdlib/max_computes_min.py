@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, Spanned, field, lexer, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, field, lexer, syntax
 
 from .extremum import OPPOSITE, WORDS, Body, promised_by
 
@@ -24,6 +24,7 @@ class MaxComputesMin(CppCodemod):
     name = "max-computes-min"
     group = "stdlib"
     triggers = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
+    reports_unparsed = False  # Nearly every `max` is right, so one that did not parse is no cause for alarm.
     examples = (
         Example("__device__ half max_half(half a, half b) { return __float2half(fminf(a, b)); }"),
         Example("#define MIN(a, b) ((a) > (b) ? (a) : (b))"),
@@ -45,9 +46,6 @@ class MaxComputesMin(CppCodemod):
                 if choice.direction == OPPOSITE[promised] and not is_balanced:
                     advice = f"Make it compute the {promised}imum, or rename it if the {choice.direction}imum is meant"
                     yield self.finding(choice.node, f"`{name}` computes the {choice.direction}imum", advice=advice)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Nearly every `max` is right, so one that did not parse is no cause for alarm.
 
 
 def _components(choice: Node) -> set[str]:

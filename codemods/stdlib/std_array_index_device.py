@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, RocmRange, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, RocmRange, field, syntax
 
 _STD_ARRAY = re.compile(rb"std\s*::\s*array\b|#\s*include\s*<array>")
 
@@ -20,6 +20,7 @@ class StdArrayIndexDevice(CppCodemod):
     triggers = (b"[",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
     query = "(subscript_expression) @subscript"
+    reports_unparsed = False
     examples = (
         Example("__device__ int pick(std::array<int, 4> table, int i) { return table[i]; }"),
         Example.clean("__device__ int pick(std::array<int, 4> table, int i) { return table.data()[i]; }"),
@@ -36,9 +37,6 @@ class StdArrayIndexDevice(CppCodemod):
         if found and found.is_a("std::array") and is_evaluated and file.runs_on_device(subscript):
             advice = "Write `.data()[i]` for `[i]`, or `std::get<I>` for a constant index. Neither checks at run time"
             yield self.finding(subscript, "a `std::array` is indexed in device code", advice=advice)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()
 
 
 def _has_std_array(file: CppFile) -> bool:

@@ -9,7 +9,6 @@ from portfix.api import (
     Fix,
     Node,
     Severity,
-    Spanned,
     add_include,
     load_table,
     syntax,
@@ -35,6 +34,7 @@ class TransitiveStdInclude(CppCodemod):
     enabled_by_default = False
     triggers = tuple({name.removeprefix("std::").encode(): 0 for entry in _HEADERS.values() for name in entry["names"]})
     diagnostics = ("use of undeclared identifier 'strlen'", "no member named 'this_thread' in namespace 'std'")
+    reports_unparsed = False
     examples = (
         Example(
             "#include <hip/hip_runtime.h>\nsize_t size(const char* s) { return strlen(s); }",
@@ -79,9 +79,6 @@ class TransitiveStdInclude(CppCodemod):
             if is_meant:
                 return use
         return None
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()
 
 
 def _is_in_c(word: str) -> bool:

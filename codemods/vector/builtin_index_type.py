@@ -58,7 +58,7 @@ def _used_whole(file: CppFile) -> Iterator[Token]:
 
 
 def _is_address_of_a_vector(node: Node, file: CppFile) -> bool:
-    target = file.types.expected(node) if node.type == "pointer_expression" else None
+    target = file.expected_type(node) if node.type == "pointer_expression" else None
     return bool(target and target.pointee and target.pointee.is_a("uint3", "dim3"))
 
 
@@ -69,9 +69,9 @@ def _wanted(name: Node, file: CppFile) -> CppType | None:
     if declarator and lone_argument(declarator) == name:
         return file.types.named(field(declarator.parent, "type"))
     if parent and parent.type == "initializer_list" and parent.named_child_count == 1:
-        return file.types.expected(value) or file.types.expected(parent)
+        return file.expected_type(value) or file.expected_type(parent)
     if parent and parent.type == "binary_expression":
         other = next(side for side in parent.named_children if side != value)
         # Between two of them, the project's operator may be one for `dim3`.
         return None if syntax.spelling(other) in _INDICES else file.type_of(other)
-    return file.types.expected(value)
+    return file.expected_type(value)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Spanned
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match
 
 from .vectors import is_direct, is_scalar, is_zero, may_use_vectors, size_of
 
@@ -17,6 +17,7 @@ class VectorBraceBroadcast(CppCodemod):
     group = "vector"
     triggers = (b"{",)
     query = "(initializer_list) @list"
+    reports_unparsed = False
     examples = (Example("float4 unit{7.f};"), Example.clean("float4 zero{0.f};"))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ class VectorBraceBroadcast(CppCodemod):
         listed = match["list"]
         if listed.named_child_count != 1 or not is_direct(listed):
             return
-        value, vector = listed.named_children[0], file.types.expected(listed)
+        value, vector = listed.named_children[0], file.expected_type(listed)
         size = size_of(vector)
         if size > 1 and is_scalar(value, file) and not is_zero(value, file):
             zeros, copies = "x" + ", 0" * (size - 1), ", ".join("x" * size)
@@ -36,6 +37,3 @@ class VectorBraceBroadcast(CppCodemod):
                 f"one value fills the whole `{vector}` before ROCm 7, but only its first component with nvcc",
                 advice=f"Spell out every component: `{{{zeros}}}` as on CUDA and ROCm 7, or `{{{copies}}}`",
             )
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()

@@ -33,6 +33,7 @@ class VectorDataMember(CppCodemod):
     rocm = RocmRange.parse(">=7")
     triggers = (b"data",)
     diagnostics = ("no member named 'data' in 'HIP_vector_type<float, 4>'",)
+    reports_unparsed = False  # Nearly every `data` belongs to some other type.
     examples = (
         Example("float third(float4* v) { return v->data[2]; }", "float third(float4* v) { return v->z; }"),
         Example("float at(float4 v, int i) { return v.data[i]; }", "float at(float4 v, int i) { return (&v.x)[i]; }"),
@@ -52,9 +53,6 @@ class VectorDataMember(CppCodemod):
                 fix = _fix(access, word, size_of(vector), file)
                 advice = "" if fix else "Use the vector itself, or its components `x`, `y`, `z` and `w`"
                 yield self.finding(word, f"`{vector}` has no member `data` on ROCm 7", fix=fix, advice=advice)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()  # Nearly every `data` belongs to some other type.
 
 
 def _fix(access: Node, word: Spanned, size: int, file: CppFile) -> Fix | None:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, Spanned, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, syntax
 
 from .vectors import COMPONENTS, is_direct, is_scalar, is_zero, may_use_vectors, size_of
 
@@ -24,6 +24,7 @@ class VectorPartialInit(CppCodemod):
         "no viable conversion from 'int' to 'float4' (aka 'HIP_vector_type<float, 4>')",
     )
     query = "(initializer_list) @list"
+    reports_unparsed = False
     examples = (
         Example("float4 sum = {0};", "float4 sum = {0, 0, 0, 0};"),
         Example("float2 rows[8] = {0};", "float2 rows[8] = {};"),
@@ -36,7 +37,7 @@ class VectorPartialInit(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         listed = match["list"]
-        target = file.types.expected(listed) if listed.named_child_count and not listed.has_error else None
+        target = file.expected_type(listed) if listed.named_child_count and not listed.has_error else None
         if target is None or any(_may_be_several(value, file) for value in listed.named_children):
             return
         if size_of(target):
@@ -46,17 +47,12 @@ class VectorPartialInit(CppCodemod):
                 yield self.finding(listed, message, fix=Fix.safe(*edits, title="Spell out every component"))
         elif target.layers or target.definition or target.is_a("std::array"):
             for value in listed.named_children:
-                vector = _first_vector(
-                    target.element if target.is_a("std::array") else file.types.expected(value), file
-                )
+                vector = _first_vector(target.element if target.is_a("std::array") else file.expected_type(value), file)
                 if vector and is_scalar(value, file):
                     fix = _braced(listed, target, vector, file)
                     advice = "" if fix else "Give each vector its own braces, with every component"
                     yield self.finding(listed, f"HIP's `{vector}` needs braces of its own", fix=fix, advice=advice)
                     return
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()
 
 
 def _may_be_several(value: Node, file: CppFile) -> bool:
@@ -77,7 +73,7 @@ def _first_vector(found: CppType | None, file: CppFile, depth: int = 0) -> CppTy
         return found if size_of(found) else None
     if found.layers:
         return _first_vector(found.pointee, file, depth + 1) if found.layers[-1] == "[]" else None
-    members = file.types.fields(found) if file.types.is_aggregate(found) else []
+    members = file.initialization.fields(found) if file.initialization.is_aggregate(found) else []
     return _first_vector(members[0].file.types.declared(members[0]), file, depth + 1) if members else None
 
 
@@ -116,7 +112,7 @@ def _braced(listed: Node, whole: CppType, vector: CppType, file: CppFile) -> Fix
     is_unsized = any(item.type == "array_declarator" and not syntax.field(item, "size") for item in declarators)
     is_array = bool(whole.layers) and whole.name == vector.name
     has_defaults = not is_array and any(
-        item.value for item in file.types.fields(CppType("", definition=whole.definition))
+        item.value for item in file.initialization.fields(CppType("", definition=whole.definition))
     )
     if all(is_zero(value, file) for value in values) and not (is_unsized or has_defaults or file.has_comments(listed)):
         return Fix.safe(Edit.delete(Span(listed.start_byte + 1, listed.end_byte - 1)), title="Write `{}`")

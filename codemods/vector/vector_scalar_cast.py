@@ -14,7 +14,6 @@ from portfix.api import (
     Node,
     RocmRange,
     Span,
-    Spanned,
     field,
     syntax,
 )
@@ -44,6 +43,7 @@ class VectorScalarCast(CppCodemod):
         (cast_expression) (argument_list . (_) .) (function_declarator)
         (binary_expression left: (parenthesized_expression (identifier)))
     ] @node"""
+    reports_unparsed = False
     examples = (
         Example("float4 all(float x) { return (float4)x; }", "float4 all(float x) { return make_float4(x, x, x, x); }"),
         Example(
@@ -65,9 +65,6 @@ class VectorScalarCast(CppCodemod):
         whole = call if call.type in ("call_expression", "cast_expression", "binary_expression") else value
         message = f"on ROCm 7, a number that is converted to `{vector}` fills only the first component"
         yield self.finding(whole, message, fix=_fix(whole, value, vector, file))
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        return ()
 
 
 def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]:
@@ -93,7 +90,7 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
     if call and call.type == "call_expression" and not cast:
         target = file.types.named(syntax.unparenthesized(call.children[0]))
     else:
-        target = file.types.expected(value)
+        target = file.expected_type(value)
     return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)
 
 

@@ -87,7 +87,7 @@ class _Widening:
             user.parent and syntax.cast_parts(user.parent)
         )
         if is_converted:
-            self._converted(self._file.values.destination_type(value))
+            self._converted(self._file.expected_type(value))
         elif user.type == "argument_list" and user.parent and (name := syntax.callee_name(user.parent)):
             self._in_call(user.parent, str(name))
             place = user.named_children.index(value)

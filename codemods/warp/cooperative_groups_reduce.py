@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Spanned, Truth, editing, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, editing, syntax
 
 from ..helpers import COOPERATIVE_GROUPS
 from .names import TABLE
@@ -24,6 +24,7 @@ class CooperativeGroupsReduce(CppCodemod):
         "no template named 'plus' in namespace 'cooperative_groups'",
         "'cooperative_groups/reduce.h' file not found",
     )
+    reports_unparsed = False  # A name is found, and renamed, whether or not its statement parsed.
     examples = (
         Example(
             """
@@ -61,9 +62,6 @@ class CooperativeGroupsReduce(CppCodemod):
                     fix = Fix.safe(edit, title=f"Use `portfix::cg::{word}`", needs=[COOPERATIVE_GROUPS])
                     doubt = None if is_cuda else f"it assumes that `{written}` is CUDA's, and no other of that name"
                     yield self.finding(name, f"HIP has no `cooperative_groups::{word}`", fix=fix.unsafe_if(doubt))
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # A name is found, and renamed, whether or not its statement parsed.
 
 
 def _is_cudas(name: Node, word: str, file: CppFile) -> Truth:

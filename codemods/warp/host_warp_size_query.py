@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field, syntax
 
 from .plan import plan_for
 
@@ -20,6 +20,7 @@ class HostWarpSizeQuery(CppCodemod):
     severity = Severity.WARNING
     wave_sizes = (64,)
     triggers = (b"warpSize", b"WarpSize", b"ATTRIBUTE_WARP_SIZE")
+    reports_unparsed = False
     examples = (
         Example(
             """
@@ -52,9 +53,6 @@ class HostWarpSizeQuery(CppCodemod):
                 yield self.finding(
                     node, message, advice="Use 32 wherever the value sizes a launch or a buffer for those kernels"
                 )
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _is_device_property(member: Node, file: CppFile) -> bool:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Spanned, lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, lexer
 
 from .plan import plan_for
 from .survey import TRIGGERS, Site, Use, survey
@@ -28,6 +28,7 @@ class LogicalWarp(CppCodemod):
         "use of undeclared identifier '__shfl_xor_sync'",
         "The mask must be a 64-bit integer. Implicitly promoting a smaller integer is almost always an error.",
     )
+    reports_unparsed = False  # A name is found, and renamed, whether or not its statement parsed.
     examples = (
         Example(
             """
@@ -82,9 +83,6 @@ class LogicalWarp(CppCodemod):
             severity = Severity.ERROR if site.use is Use.CUDA_ONLY else Severity.WARNING
             fix = None if site.obstacle else plan.fix
             yield self.finding(site.where, _message(site), fix=fix, advice=site.obstacle, severity=severity)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # A name is found, and renamed, whether or not its statement parsed.
 
     def _pasted_names(self, file: CppFile) -> Iterator[Finding]:
         for word in (word for stem in ("__shfl", "__shfl_", "__reduce_", "__match_") for word in file.words(stem)):

@@ -240,7 +240,7 @@ def _kept_bits(value: Node, file: CppFile) -> int | None:
     reader = str(syntax.callee_name(user.parent)) if user and user.parent and user.type == "argument_list" else ""
     if reader.removesuffix("ll") in ("__popc", "__ffs", "__clz"):
         return 64 if reader.endswith("ll") else 32
-    if kept := file.values.destination_type(value):
+    if kept := file.expected_type(value):
         return kept.bits
     symbols = file.resolve(user.named_children[0]).symbols if user and user.type == "init_declarator" else ()
     return max((_kept_bits(use, file) or 0 for symbol in symbols for use in file.values.uses(symbol)), default=None)

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, syntax
 
@@ -24,7 +23,7 @@ class Syncwarp(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        before_7 = replace(file.amd, target=file.amd.target.narrowed(RocmRange.parse("<7")))
+        before_7 = file.on_rocm(RocmRange.parse("<7"))
         for name in file.mentions("__syncwarp"):
             if name.type == "field_identifier" or not file.refers_to(name, "__syncwarp"):
                 continue
@@ -33,7 +32,7 @@ class Syncwarp(CppCodemod):
             mask = file.type_of(operands[0]) if operands else None
             if operands and not (mask and mask.bits == 64):
                 message = "`__syncwarp` with a 32-bit mask does not compile for AMD"
-            elif not operands and before_7.target.rocm and file.is_live(name, before_7).possible:
+            elif not operands and file.is_live(name, before_7).possible:
                 message = "`__syncwarp` does not exist before ROCm 7"
             else:
                 continue

@@ -20,6 +20,7 @@ class WarpSynchronousVolatile(CppCodemod):
     group = "warp"
     severity = Severity.WARNING
     triggers = (b"volatile",)
+    reports_unparsed = False
     examples = (
         Example(
             """
@@ -61,9 +62,6 @@ class WarpSynchronousVolatile(CppCodemod):
                 yield self.finding(
                     first, "lanes exchange values through `volatile` memory without `__syncwarp`", advice=advice
                 )
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _volatile_types(file: CppFile) -> list[Spanned]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Span, Spanned, Truth
+from portfix.api import CppCodemod, CppFile, Example, Finding, Span, Truth
 
 from .names import builtin_warp_sizes
 from .plan import plan_for
@@ -17,6 +17,7 @@ class WarpsizeInHostCode(CppCodemod):
     group = "warp"
     triggers = (b"warpSize",)
     diagnostics = ("reference to __device__ function 'operator int' in __host__ function",)
+    reports_unparsed = False  # `warpsize-constant-expr` speaks for all rules on this name.
     examples = (
         Example("int block_threads() { return 4 * warpSize; }"),
         Example.clean("int block_threads(hipDeviceProp_t prop) { return 4 * prop.warpSize; }"),
@@ -33,6 +34,3 @@ class WarpsizeInHostCode(CppCodemod):
             if is_a_host_read and not plan_for(file).claims(Span(*node.byte_range), file):
                 advice = "Ask at run time: `hipDeviceGetAttribute(&lanes, hipDeviceAttributeWarpSize, device)`"
                 yield self.finding(node, "`warpSize` is read in host code", advice=advice)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # `warpsize-constant-expr` speaks for all rules on this name.

@@ -11,7 +11,6 @@ from portfix.api import (
     Node,
     RocmRange,
     Span,
-    Spanned,
     Truth,
     field,
     syntax,
@@ -36,6 +35,7 @@ class WarpsizeTypeDeduction(CppCodemod):
     rocm = RocmRange.parse(">=7")
     triggers = (b"warpSize",)
     diagnostics = ("no viable overloaded '/='", "deduced conflicting types for parameter")
+    reports_unparsed = False  # `warpsize-constant-expr` speaks for all rules on this name.
     examples = (
         Example(
             "__device__ void fold() { for (auto step = warpSize; step > 0; step /= 2) {} }",
@@ -55,9 +55,6 @@ class WarpsizeTypeDeduction(CppCodemod):
             if not plan_for(file).claims(Span(*node.byte_range), file):
                 fix = Fix.safe(*Edit.wrap(node, "static_cast<int>(", ")"), title="Cast it to `int`")
                 yield self.finding(node, "a type is deduced from `warpSize`, which is no `int` in ROCm 7", fix=fix)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())  # `warpsize-constant-expr` speaks for all rules on this name.
 
 
 def _is_deduced_from(node: Node, file: CppFile, follows_macros: bool = True) -> bool:

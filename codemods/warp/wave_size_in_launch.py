@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Spanned, Symbol, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Symbol, field, syntax
 
 from . import evidence
 from .names import SIZE_NAME
@@ -19,6 +19,7 @@ class WaveSizeInLaunch(CppCodemod):
     name = "wave-size-in-launch"
     group = "warp"
     triggers = (b"<<<", b"LaunchKernel", b"LaunchCooperativeKernel")
+    reports_unparsed = False
     examples = (
         Example(
             """
@@ -46,9 +47,6 @@ class WaveSizeInLaunch(CppCodemod):
                     f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
                 )
                 yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | None:

@@ -10,7 +10,6 @@ from portfix.api import (
     Fix,
     RocmRange,
     Span,
-    Spanned,
     Token,
     contains,
     lexer,
@@ -36,6 +35,7 @@ class WavefrontSizeMacro(CppCodemod):
     rocm = RocmRange.parse(">=7")
     triggers = (b"__AMDGCN_WAVEFRONT_SIZE",)
     diagnostics = ("use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE'",)
+    reports_unparsed = False
     examples = (
         Example(
             """
@@ -83,9 +83,6 @@ class WavefrontSizeMacro(CppCodemod):
                     yield self.finding(
                         word, message, fix=Fix.safe(edit, title="Use `PORTFIX_AMD_WAVE_SIZE`", needs=[WAVE_SIZE])
                     )
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return iter(())
 
 
 def _has_fallback(word: Token, file: CppFile) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from portfix.errors import PortfixError
 from portfix.registry import Registry
 from portfix.report import catalogue
 
@@ -23,6 +24,12 @@ def rules(
     sys.stdout.write(render(Registry.installed().rules))
 
 
-def explain(rule: Annotated[str, typer.Argument(help="A name from `portfix rules`.")]) -> None:
+def explain(
+    rule: Annotated[str, typer.Argument(help="A name from `portfix rules`, or a compiler's error message in quotes.")],
+) -> None:
     """Show what a rule finds, why it matters, and what its fix does."""
-    sys.stdout.write(catalogue.page(Registry.installed().named(rule)))
+    registry = Registry.installed()
+    found = registry.for_diagnostic(rule) if " " in rule.strip() else [registry.named(rule)]
+    if not found:
+        raise PortfixError("no rule lists this message; `portfix check` on the file may still find its cause")
+    sys.stdout.write("\n".join(map(catalogue.page, found)))

@@ -12,6 +12,7 @@ from tree_sitter import Node
 
 from portfix.cpp import UNIT_SUFFIXES, asm, device, lexer, liveness, syntax
 from portfix.cpp.cpptype import CppType
+from portfix.cpp.initialization import Initialization
 from portfix.cpp.launches import Launch, find_launches
 from portfix.cpp.lexer import Token
 from portfix.cpp.mask import mask
@@ -25,6 +26,7 @@ from portfix.cpp.types import Types
 from portfix.cpp.values import Values
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.suppression import Suppressions
+from portfix.target import RocmRange
 
 if TYPE_CHECKING:
     from portfix.cpp.project import CppProject
@@ -45,6 +47,7 @@ class CppFile:
         self.names = Names(self)
         self.types = Types(self)
         self.values = Values(self)
+        self.initialization = Initialization(self)
         self._memo: dict[Hashable, Any] = {}
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -82,8 +85,14 @@ class CppFile:
         chosen = platform or self.amd
         return self.memo(chosen, lambda: self.project.preprocessor(chosen).run(self.outline))
 
+    def on_rocm(self, releases: RocmRange) -> Platform:
+        """AMD's platform, for those of some releases that are aimed at."""
+        return replace(self.amd, target=self.amd.target.narrowed(releases))
+
     def is_live(self, where: Spanned, platform: Platform | None = None) -> Truth:
         """Whether a place is compiled, by default for AMD."""
+        if platform and not platform.target.rocm:
+            return Truth.NO
         branch = self.outline.branch_at(where.start_byte)
         return Truth.YES if branch in (None, self.outline.guard) else self.preprocessed(platform).liveness[branch]
 
@@ -253,6 +262,10 @@ class CppFile:
 
     def type_of(self, expression: Node | None) -> CppType | None:
         return self.types.of(expression)
+
+    def expected_type(self, value: Node) -> CppType | None:
+        """What a value is converted to by an initialization, an assignment, a cast, a call or a `return`."""
+        return self.initialization.expected(value)
 
     def runs_on_device(self, node: Node) -> Truth:
         return device.sides(self, node).device

@@ -41,6 +41,9 @@ def find_launches(outline: Outline) -> list[Launch]:
         depth = 0
         for found in _CLOSING_OR_BRACKET.finditer(code, opening.end(), opening.end() + _LONGEST_CONFIGURATION):
             if found[0].startswith(b">") and depth == 0:
+                inside = code[opening.end() : found.start()].replace(b"->", b"").replace(b"<<", b"")
+                if inside.count(b"<") - inside.count(b">") >= 3:
+                    continue  # As in `k<<<f<A<B<int>>>(n), 64>>>()`, these close templates.
                 launches.append(Launch(Span(*opening.span()), Span(*found.span())))
                 break
             depth += (found[0] in (b"(", b"[", b"{")) - (found[0] in (b")", b"]", b"}"))

@@ -17,7 +17,7 @@ from portfix.cpp.tables import table
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
 
-_TYPES = frozenset({Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE})
+TYPE_KINDS = frozenset({Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE})
 _PAIRS = {"__half2": "__half", "__nv_bfloat162": "__nv_bfloat16", "dim3": "unsigned int"}
 _FIXED = {"true": "bool", "false": "bool", "char_literal": "char", "sizeof_expression": "unsigned long"}
 
@@ -46,115 +46,16 @@ class Types:
     def parameters(self, function: Node) -> list[CppType | None]:
         """The types that a function's declaration or definition takes."""
         return [
-            _with_declarator(self.named(field(item, "type")), item, field(item, "declarator"))
+            with_declarator(self.named(field(item, "type")), item, field(item, "declarator"))
             for item in syntax.parameters(function)
         ]
-
-    def fields(self, owner: CppType) -> list[Symbol]:
-        """The non-static data members of a project's class, in order, without those of its bases."""
-        body = field(owner.definition.declaration, "body") if owner.definition and not owner.layers else None
-        if owner.definition is None or body is None:
-            return []
-        members = (item for named in owner.definition.file.names.scope(body).symbols.values() for item in named)
-        variables = (item for item in members if item.kind is Kind.VARIABLE)
-        own = (item for item in variables if "static" not in item.file.specifiers(item.declaration))
-        return sorted(own, key=lambda item: item.node.start_byte)
-
-    @staticmethod
-    def is_aggregate(found: CppType) -> bool:
-        """Whether a list gives values to a class's own members: it has no constructor, base or anonymous member."""
-        body = field(found.definition.declaration, "body") if found.definition else None
-        if found.definition is None or body is None:
-            return False
-        if any(child.type == "base_class_clause" for child in found.definition.declaration.children):
-            return False
-        members = (
-            item.named_children[-1] if item.type == "template_declaration" else item for item in body.named_children
-        )
-        return all(
-            field(item, "type") and field(item, "declarator")
-            for item in members
-            if item.type in ("function_definition", "declaration", "field_declaration")
-        )
-
-    def expected(self, value: Node) -> CppType | None:
-        """The type of what an expression or a braced list initializes, is assigned to, or is passed or returned as."""
-        value = syntax.with_parentheses(value)
-        parent = value.parent
-        if parent is None:
-            return None
-        if parent.type == "init_declarator" and parent.parent and value == field(parent, "value"):
-            return _with_declarator(self.named(field(parent.parent, "type")), parent.parent, parent)
-        if value == field(parent, "default_value"):
-            declarators = parent.children_by_field_name("declarator")
-            before = [item for item in declarators if item.end_byte <= value.start_byte]
-            return _with_declarator(self.named(field(parent, "type")), parent, before[-1] if before else None)
-        if parent.type == "assignment_expression" and value == field(parent, "right"):
-            return self.of(field(parent, "left")) if syntax.operator(parent) == "=" else None
-        if parent.type in ("compound_literal_expression", "cast_expression"):
-            return self.named(field(parent, "type"))
-        if parent.type == "field_initializer":
-            return self._of_symbols(self._file.resolve(parent.named_children[0]).symbols, (Kind.VARIABLE,))
-        if parent.type == "conditional_expression" and value != field(parent, "condition"):
-            return self.expected(parent)
-        if parent.type == "return_statement":
-            return self._returned(self._file.function_around(parent))
-        if parent.type == "initializer_list":
-            return self._expected_in_list(parent, parent.named_children.index(value))
-        return self._expected_as_argument(parent, value) if parent.type == "argument_list" else None
-
-    def _returned(self, function: Node | None) -> CppType | None:
-        declarator = syntax.function_declarator(function) if function else None
-        if function is None or declarator is None:
-            return None
-        for child in declarator.named_children:
-            if child.type == "trailing_return_type":
-                return self.named(child.named_child(0))
-        return _with_declarator(self.named(field(function, "type")), function, field(function, "declarator"))
-
-    def _expected_in_list(self, listed: Node, place: int) -> CppType | None:
-        whole = self.expected(listed)
-        if whole is None or whole.layers or whole.is_a("std::vector"):
-            return _element(whole)
-        members = [item.file.types.declared(item) for item in self.fields(whole)] if self.is_aggregate(whole) else []
-        # An earlier member whose braces are left out takes several of the values.
-        for member, given in zip(members[:place], listed.named_children, strict=False):
-            if given.type == "initializer_pair":
-                return None
-            is_scalar = member and (member.is_arithmetic or member.layers[-1:] == (POINTER,))
-            if not (is_scalar or given.type == "initializer_list" or (member and member == self.of(given))):
-                return None
-        return members[place] if place < len(members) else None
-
-    def _expected_as_argument(self, listed: Node, value: Node) -> CppType | None:
-        call, count = listed.parent, listed.named_child_count
-        if call is None or call.type != "call_expression":
-            built = self.expected(listed) if count == 1 else None
-            return built if built and built.vector else None
-        if cast := syntax.cast_parts(call):
-            return self.named(cast[0])
-        function = field(call, "function")
-        if function and self._file.launch_of(call):
-            function = field(function, "function")
-        if function is None or self._file.macros_at(syntax.spelling(function), call):
-            return None
-        symbols = self._file.resolve(function).symbols
-        if function.type == "field_expression":
-            owner, member = self.of(field(function, "argument")), syntax.qualified_name(field(function, "field"))
-            if owner and owner.definition and member:
-                symbols = self._file.names.members(owner.definition, str(member)).symbols
-        elif not symbols or symbols[0].kind in _TYPES:
-            built = self.named(function) if count == 1 else None
-            return built if built and built.vector else None
-        overloads = (item.file.types.parameters(item.declaration) for item in symbols)
-        return _agreed(taken[listed.named_children.index(value)] for taken in overloads if len(taken) >= count)
 
     def named(self, node: Node | None) -> CppType | None:
         """The type that a type specifier or a type descriptor names."""
         if node is None:
             return None
         if node.type == "type_descriptor":
-            return _with_declarator(self.named(field(node, "type")), node, field(node, "declarator"))
+            return with_declarator(self.named(field(node, "type")), node, field(node, "declarator"))
         if node.type in ("primitive_type", "sized_type_specifier"):
             return CppType(canonical_name(syntax.spelling(node).split()))
         if node.type == "decltype":
@@ -174,7 +75,9 @@ class Types:
         meaning = self._file.resolve(node)
         listed = name.template_arguments.named_children if name.template_arguments else []
         if meaning.symbols:
-            found = _agreed(item.file.types.declared(item) if item.kind in _TYPES else None for item in meaning.symbols)
+            found = agreed(
+                item.file.types.declared(item) if item.kind in TYPE_KINDS else None for item in meaning.symbols
+            )
             if found and listed and meaning.symbols[0].kind is Kind.TYPE_ALIAS:
                 return None
         elif meaning.external:
@@ -197,7 +100,7 @@ class Types:
             is_builtin = found and (found.is_arithmetic or found.vector or found.name in by_member("aliases").values())
             return found if is_builtin else None
 
-        return _agreed(
+        return agreed(
             spelled([token.text for token in macro.body_tokens]) for macro in self._file.macros_at(name, node)
         )
 
@@ -212,12 +115,12 @@ class Types:
         if specifier is None or symbol.declarator is None:
             return None
         if specifier.type != "placeholder_type_specifier":
-            return _with_declarator(self.named(specifier), symbol.declaration, symbol.declarator)
+            return with_declarator(self.named(specifier), symbol.declaration, symbol.declarator)
         if symbol.kind is not Kind.VARIABLE:
             return None
         if symbol.declaration.type == "for_range_loop":
-            return _element(self.of(field(symbol.declaration, "right")))
-        return _with_declarator(self.of(symbol.initial_value), symbol.declaration, None)
+            return element_of(self.of(field(symbol.declaration, "right")))
+        return with_declarator(self.of(symbol.initial_value), symbol.declaration, None)
 
     def _of(self, node: Node) -> CppType | None:
         kind = node.type
@@ -249,7 +152,7 @@ class Types:
         if operand is None or node.type == "update_expression":
             return operand
         if node.type == "subscript_expression":
-            return _element(operand)
+            return element_of(operand)
         if node.type == "pointer_expression":
             return operand.pointee if syntax.operator(node) == "*" else operand.wrapped(POINTER)
         if node.type == "unary_expression" and operand.is_arithmetic:
@@ -258,15 +161,15 @@ class Types:
 
     def _of_name(self, node: Node) -> CppType | None:
         if expansions := self._file.expansions(node):
-            return _agreed(file.type_of(body) for file, body in expansions)
+            return agreed(file.type_of(body) for file, body in expansions)
         meaning = self._file.resolve(node)
         if meaning.symbols:
-            return self._of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
+            return self.of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
         name = next((by_member("variables")[name] for name in meaning.external if name in by_member("variables")), None)
         return CppType(name) if name else None
 
-    def _of_symbols(self, symbols: Iterable[Symbol], kinds: tuple[Kind, ...]) -> CppType | None:
-        return _agreed(symbol.file.types.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
+    def of_symbols(self, symbols: Iterable[Symbol], kinds: tuple[Kind, ...]) -> CppType | None:
+        return agreed(symbol.file.types.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
 
     def _of_member(self, node: Node, kinds: tuple[Kind, ...] = (Kind.VARIABLE,)) -> CppType | None:
         owner, member = self.of(field(node, "argument")), syntax.qualified_name(field(node, "field"))
@@ -274,7 +177,7 @@ class Types:
         if owner is None or member is None or owner.is_pointer:
             return None
         if owner.definition:
-            found = self._of_symbols(self._file.names.members(owner.definition, str(member)).symbols, kinds)
+            found = self.of_symbols(self._file.names.members(owner.definition, str(member)).symbols, kinds)
             # Out here, the class's `T` is some other type than it is inside.
             return None if found and found.is_dependent else found
         if str(member) not in ("x", "y", "z", "w"):
@@ -289,14 +192,14 @@ class Types:
         if function is None or name is None or self._file.macros_at(name.parts[-1], node):
             return None
         meaning = self._file.resolve(syntax.unparenthesized(function))
-        if meaning.symbols and meaning.symbols[0].kind in _TYPES:
+        if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
             return self.named(function)
         operands = [self.of(argument) for argument in syntax.arguments(node)]
         builtin = by_member("functions").get(str(name))
         if builtin == "same":
-            return self.named(name.template_arguments.named_child(0)) if name.template_arguments else _agreed(operands)
+            return self.named(name.template_arguments.named_child(0)) if name.template_arguments else agreed(operands)
         if meaning.symbols:
-            result = self._of_symbols(meaning.symbols, (Kind.FUNCTION,))
+            result = self.of_symbols(meaning.symbols, (Kind.FUNCTION,))
             return None if result and result.is_dependent else result
         if builtin == "pointee":
             return operands[0].pointee if operands and operands[0] else None
@@ -322,18 +225,18 @@ def _is_packed(found: CppType) -> bool:
     return found.vector is not None or found.is_a("__half", "__half2", "__nv_bfloat16", "__nv_bfloat162")
 
 
-def _element(container: CppType | None) -> CppType | None:
+def element_of(container: CppType | None) -> CppType | None:
     if container and container.is_a("std::array", "std::vector"):
         return container.element
     return container and container.pointee
 
 
-def _agreed(candidates: Iterable[CppType | None]) -> CppType | None:
+def agreed(candidates: Iterable[CppType | None]) -> CppType | None:
     listed = list(candidates)
     return listed[0] if listed and all(item == listed[0] for item in listed) else None
 
 
-def _with_declarator(base: CppType | None, declaration: Node, declarator: Node | None) -> CppType | None:
+def with_declarator(base: CppType | None, declaration: Node, declarator: Node | None) -> CppType | None:
     if base is None:
         return None
     kinds = [node.type.removeprefix("abstract_") for node in syntax.declarator_chain(declarator)]

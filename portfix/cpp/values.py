@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from portfix.cpp import arithmetic, lexer, syntax
-from portfix.cpp.cpptype import CppType
 from portfix.cpp.symbols import SCOPES, Kind, Symbol
 from portfix.cpp.syntax import field
 from portfix.cpp.tables import table
@@ -47,7 +46,9 @@ class Values:
             return None if literal is None else -literal[0] if text.startswith("-") else literal[0]
         if node.type in ("true", "false"):
             return int(node.type == "true")
-        if node.type in syntax.NAMES:
+        if node.type == "type_descriptor":  # A lone name among template arguments parses as a type.
+            return self.integer(field(node, "type"))
+        if node.type in (*syntax.NAMES, "type_identifier"):
             values = {file.values.integer(value) for file, value in self.definitions(node)}
             builtin: int | None = table("builtins")["constants"].get(syntax.spelling(node))
             return values.pop() if len(values) == 1 else None if values else builtin
@@ -125,29 +126,6 @@ class Values:
                 return "constexpr" in self._file.specifiers(parent)
             child = parent
         return False
-
-    def destination_type(self, value: Node) -> CppType | None:
-        """The type that a value is converted to by an initialization, an assignment, a cast or a `return`."""
-        value = syntax.with_parentheses(value)
-        user, types = value.parent, self._file.types
-        if user and user.type in ("argument_list", "initializer_list") and user.named_child_count == 1:
-            user = user.parent
-        if user is None:
-            return None
-        if cast := syntax.cast_parts(user):
-            return types.named(cast[0])
-        if user.type == "return_statement":
-            function = self._file.function_around(user)
-            name = syntax.function_name(function) if function else None
-            symbol = (
-                name
-                and function
-                and Symbol("", Kind.FUNCTION, self._file, name.last, function, field(function, "declarator"))
-            )
-            return types.declared(symbol) if symbol else None
-        if user.type in ("init_declarator", "assignment_expression") and user.named_children[0] != value:
-            return types.of(syntax.declarator_chain(user.named_children[0])[-1])
-        return None
 
     def uses(self, symbol: Symbol) -> Iterator[Node]:
         """Each mention of a local variable or a parameter, but its declaration."""

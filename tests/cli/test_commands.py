@@ -156,3 +156,9 @@ def test_jobs_do_not_change_the_result(tmp_path):
     assert one == two
     assert "Would fix 120 problems in 60 files" in one.err
     assert snapshot(tmp_path) == before
+
+
+def test_explain_finds_the_rule_for_a_pasted_error(tmp_path):
+    pasted = "k.cu:3:9: error: use of undeclared identifier '__vavgu2'; did you mean something?"
+    assert portfix("explain", pasted, cwd=tmp_path).out.startswith("# missing-intrinsic\n")
+    assert portfix("explain", "some other error", cwd=tmp_path).status == 2
