@@ -134,15 +134,16 @@ class IncludeGraph:
         """A file, and the files that matter and share a translation unit with it or with one another."""
         group, above, below = [path], set[Path](), set[Path]()
         for member in group:
-            for found in sorted(_reach(_reach([member], self._above, above), self._below, below)):
+            for found in sorted(_reach(_reach([member], self._above, above), self.direct_includes, below)):
                 if found != path and (source := readable(self._tree, found)) and matters(source):
                     group.append(found)
         return sorted(group)
 
     def _above(self, path: Path) -> list[Path]:
-        return [other for other in self.index(path).including(path.name) if path in self._below(other)]
+        return [other for other in self.index(path).including(path.name) if path in self.direct_includes(other)]
 
-    def _below(self, path: Path) -> set[Path]:
+    def direct_includes(self, path: Path) -> set[Path]:
+        """On any platform."""
         if path not in self._included:
             source = readable(self._tree, path)
             found = (self._resolve(path, *entry) for entry in (_included_names(source) if source else ()))

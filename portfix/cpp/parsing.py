@@ -98,8 +98,7 @@ class Trees:
             attempts = []
             for opening, closing in _MACRO_WRAPPERS:
                 wrapped = opening.ljust(macro.body.start_byte - macro.start_byte) + body + closing
-                extent = Range((0, 0), (0, len(wrapped)), macro.start_byte, macro.start_byte + len(wrapped))
-                attempts.append(Parser(_language(), included_ranges=[extent]).parse(b" " * macro.start_byte + wrapped))
+                attempts.append(_parse_at(macro.start_byte, wrapped))
                 if not attempts[-1].root_node.has_error:
                     break
             self._macros[macro] = min(attempts, key=lambda tree: tree.root_node.has_error)
@@ -136,6 +135,13 @@ class Trees:
         """The syntax errors of the code, and of the macro bodies and rival branches that `near` touches."""
         roots = {self.main, *(self.root_at(max(where.start_byte, where.end_byte - 1)) for where in near)}
         return self._outline.unmatched_directives + sum(len(list(_errors(root))) for root in roots)
+
+
+def _parse_at(start: int, code: bytes) -> Tree:
+    """As if the code stood at an offset. Padding it would keep a copy of the file for each macro."""
+    extent = Range((0, 0), (0, len(code)), start, start + len(code))
+    parser = Parser(_language(), included_ranges=[extent])
+    return parser.parse(lambda offset, _: code[offset - start :] if offset >= start else b" " * (start - offset))
 
 
 def _start(match: Match) -> int:

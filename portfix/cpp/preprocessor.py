@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from portfix.cpp.cycles import Cycles
 from portfix.cpp.includes import IncludeGraph
 from portfix.cpp.macro_table import UNDEFINED, MacroState, MacroTable
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro, Outline, negated_name
 from portfix.cpp.platform import Platform
 from portfix.model import Truth
-
-_DEEPEST_INCLUDE = 100
 
 
 @dataclass
@@ -30,36 +29,35 @@ class Preprocessor:
         self._graph = graph
         self._platform = platform
         self._done: dict[Path, Preprocessed] = {}
-        self._open: list[Path] = []
-        # Inside an include cycle the result depends on where the cycle was entered. It is kept only
-        # until the cycle is left, so that no finding depends on the order in which files are checked.
-        self._in_cycle: dict[Path, Preprocessed] = {}
-        self._cycle_start: int | None = None
+        self._open: set[Path] = set()
+        self._cycles = Cycles(graph.direct_includes)
+        self._entered: set[Path] = set()
 
     def run(self, outline: Outline) -> Preprocessed:
         path = outline.source.path
-        if known := self._done.get(path):
-            return known
-        depth = len(self._open)
-        outer_start, self._cycle_start = self._cycle_start, None
-        self._open.append(path)
-        try:
-            result = self._walk(outline)
-        finally:
-            self._open.pop()
-        start = self._cycle_start
-        if start is None:
-            self._done[path] = result
-        elif start < depth:
-            self._in_cycle[path] = result
-            outer_start = start if outer_start is None else min(start, outer_start)
-        elif outer_start is None:
-            self._in_cycle.clear()
-        self._cycle_start = outer_start
-        return result
+        if path not in self._done and path not in self._entered and (cycle := self._cycles.around(path)):
+            self._run_cycle(cycle)
+        if path not in self._done:
+            self._open.add(path)
+            try:
+                self._done[path] = self._walk(outline)
+            finally:
+                self._open.discard(path)
+        return self._done[path]
+
+    def _run_cycle(self, cycle: list[Path]) -> None:
+        """Always in one order, so that no finding depends on which file was checked first."""
+        self._entered.update(cycle)
+        outlines = list(filter(None, map(self._graph.outline, cycle)))
+        for outline in outlines:
+            self.run(outline)
+        # The first round did not see the headers that were still open.
+        for outline in outlines:
+            self._done[outline.source.path] = self._walk(outline)
 
     def forget(self, path: Path) -> None:
-        self._done.pop(path, None)
+        if path not in self._entered:
+            self._done.pop(path, None)
 
     def _walk(self, outline: Outline) -> Preprocessed:
         result = Preprocessed(MacroTable(self._platform))
@@ -79,18 +77,11 @@ class Preprocessor:
                 result.macros.update(directive.tokens[0].text, UNDEFINED, certain=bool(live))
             elif isinstance(directive, Include) and (header := self._graph.header(directive)):
                 result.headers[header.source.path] = None
-                if included := self._include(header):
+                if header.source.path not in self._open:
+                    included = self.run(header)
                     result.macros.absorb(included.macros, certain=bool(live))
                     result.headers.update(included.headers)
         return result
-
-    def _include(self, header: Outline) -> Preprocessed | None:
-        path = header.source.path
-        if path not in self._open and path not in self._in_cycle and len(self._open) < _DEEPEST_INCLUDE:
-            return self.run(header)
-        start = self._open.index(path) if path in self._open else 0
-        self._cycle_start = start if self._cycle_start is None else min(start, self._cycle_start)
-        return self._in_cycle.get(path)
 
 
 def condition(directive: Directive, macros: MacroTable) -> Truth:

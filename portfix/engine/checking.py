@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from portfix.model import Finding
 from portfix.registry import Registry
 from portfix.settings import Settings
 from portfix.tree import Tree
+
+_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 
 
 @dataclass
@@ -52,8 +54,9 @@ class Checker:
             self._codemods[settings] = [rule(settings) for rule in self._registry.selected(settings)]
         ignored = settings.ignored_in(path)
         findings: dict[tuple[int, int, str, str], Finding] = {}
+        holds = _trigger_test(source.text)
         for codemod in self._codemods[settings]:
-            if not any(trigger in source.text for trigger in codemod.triggers) or ignored & {*codemod.selectors()}:
+            if not any(map(holds, codemod.triggers)) or ignored & {*codemod.selectors()}:
                 continue
             try:
                 found = list(codemod.run(self._project.file(path)))
@@ -66,3 +69,9 @@ class Checker:
                 continue
             findings |= {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
         return [findings[key] for key in sorted(findings)]
+
+
+def _trigger_test(text: bytes) -> Callable[[bytes], bool]:
+    """Most triggers are parts of words, and a file's distinct words are far shorter than the file."""
+    words = b" ".join(set(text.translate(_WORDS_ONLY).split()))
+    return lambda trigger: trigger in (words if trigger.replace(b"_", b"").isalnum() else text)
