@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Node,
+    RocmRange,
+    Span,
+    Spanned,
+    contains,
+    field,
+    syntax,
+)
+
+from .operands import HALF2, is_named_near
+
+_SIDES = {"x": "low", "y": "high"}
+_WANTS_BITS = ("__ushort_as_half", "__short_as_half")
+
+
+class Half2MemberAccess(CppCodemod):
+    """`.x` or `.y` of a `half2` is used as a number.
+
+    On ROCm 5.7 these members are `unsigned short`. The code compiles, and converts the bits as an integer: 1.0
+    reads as 15360. ROCm 6 made them `__half`, as CUDA's are.
+
+    The fix reads through `__low2half` and `__high2half`, or `__low2float` and `__high2float` in place of a cast
+    to `float`. A write is only reported.
+    """
+
+    name = "half2-member-access"
+    group = "half"
+    enabled_by_default = False
+    rocm = RocmRange.parse("<6")
+    triggers = (b"x", b"y")
+    examples = (
+        Example(
+            "__device__ float sum(half2 v, half2* p) { return (float)v.x + __half2float(p->y); }",
+            "__device__ float sum(half2 v, half2* p) { return __low2float(v) + __half2float(__high2half(*p)); }",
+        ),
+        Example("__device__ void set(half2& v, half h) { v.x = h; }"),
+        Example.clean("__device__ half* first(half2& v) { return (half*)&v.x; }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if not is_named_near(b"half2", file):
+            return
+        for member in (node for word in _SIDES for node in file.mentions(word)):
+            access = member.parent
+            if access is None or access.type != "field_expression" or member.type != "field_identifier":
+                continue
+            owner = file.type_of(field(access, "argument"))
+            owner = owner.pointee if owner and syntax.operator(access) == "->" else owner
+            if not owner or not owner.is_a(HALF2) or owner.definition or _wants_bits(access, file):
+                continue
+            side = _SIDES[syntax.spelling(member)]
+            message = f"`.{syntax.spelling(member)}` of a `half2` is an `unsigned short` on ROCm 5.7"
+            if owner.is_volatile or _may_be_written(access, file):
+                advice = f"Read it with `__{side}2half`, and build the whole pair with `__halves2half2` to write it"
+                yield self.finding(access, message, advice=advice)
+            else:
+                yield self.finding(access, message, fix=_fix(access, side, file))
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        """Nearly every `x` and `y` is something else."""
+        return ()
+
+
+def _user(access: Node) -> Node:
+    """What takes the member as an operand or an argument."""
+    user = syntax.with_parentheses(access).parent or access
+    return user.parent if user.type == "argument_list" and user.parent else user
+
+
+def _wants_bits(access: Node, file: CppFile) -> bool:
+    user = _user(access)
+    if user.type in ("pointer_expression", "sizeof_expression", "decltype"):
+        return True
+    cast = syntax.cast_parts(user)
+    return str(syntax.callee_name(user)) in _WANTS_BITS or bool(cast and "&" in file.text(cast[0]))
+
+
+def _may_be_written(access: Node, file: CppFile) -> bool:
+    user, operand = _user(access), syntax.with_parentheses(access)
+    if user.type == "update_expression" or (user.type == "assignment_expression" and field(user, "left") == operand):
+        return True
+    if user.type == "init_declarator":
+        return any(part.type == "reference_declarator" for part in syntax.declarator_chain(user))
+    if user.type == "return_statement" and (function := file.function_around(user)):
+        return any(
+            part.type == "reference_declarator" for part in syntax.declarator_chain(field(function, "declarator"))
+        )
+    if user.type == "conditional_expression":
+        return _may_be_written(user, file)
+    if user.type != "call_expression" or syntax.cast_parts(user) or operand not in syntax.arguments(user):
+        return any(contains(statement, access) for statement in file.asm_statements)
+    name, callee = syntax.callee_name(user), field(user, "function")
+    if name is None or callee is None or name.parts[-1] == "swap" or file.macros_at(name.parts[-1], user):
+        return True
+    at = syntax.arguments(user).index(operand)
+    taken = (item for symbol in file.resolve(callee).symbols for item in syntax.parameters(symbol.declaration)[at:][:1])
+    return any("&" in syntax.spelling(item) and "const" not in syntax.specifiers(item) for item in taken)
+
+
+def _fix(access: Node, side: str, file: CppFile) -> Fix:
+    owner, user = access.named_children[0], _user(access)
+    cast = syntax.cast_parts(user)
+    target = file.types.named(cast[0]) if cast else None
+    is_float = target is not None and target.is_a("float") and not file.has_comments(user)
+    whole, function = (user, f"__{side}2float") if is_float else (access, f"__{side}2half")
+    # The owner is a postfix expression, so `*` needs no parentheses.
+    opening = Edit(whole.start_byte, owner.start_byte, f"{function}({'*' * (syntax.operator(access) == '->')}")
+    fix = Fix.safe(opening, Edit(owner.end_byte, whole.end_byte, ")"), title=f"Call `{function}`")
+    if file.has_comments(Span(owner.end_byte, access.end_byte)):
+        return fix.unsafe_if("it removes a comment")
+    on_host = not is_float and file.runs_on_host(access)
+    return fix.unsafe_if(f"older CUDA has no `{function}` on the host" if on_host else None)

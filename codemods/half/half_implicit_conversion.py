@@ -1,0 +1,105 @@
+from collections.abc import Iterator
+from itertools import chain
+
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, Spanned, field, syntax
+
+from .operands import HALF, handovers, includers, is_named_near
+
+_CONVERSIONS, _OPERATORS = "__HIP_NO_HALF_CONVERSIONS__", "__HIP_NO_HALF_OPERATORS__"
+_SYMBOLS = {"add": "+ += ++", "sub": "- -= --", "mul": "* *=", "div": "/ /="}
+_SYMBOLS |= {"eq": "==", "neu": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_INTRINSICS = {symbol: f"__h{name}" for name, symbols in _SYMBOLS.items() for symbol in symbols.split()}
+_OPERATIONS = ("binary_expression", "assignment_expression", "unary_expression", "update_expression")
+
+
+class HalfImplicitConversion(CppCodemod):
+    """A `__half` is converted or computed with by means that PyTorch's build turns off.
+
+    PyTorch builds extensions with `-D__HIP_NO_HALF_CONVERSIONS__ -D__HIP_NO_HALF_OPERATORS__`. Those remove every
+    conversion between `__half` and the built-in numbers, casts included, and its operators. Projects often undo the
+    `__CUDA_NO_HALF_*` pair with `-U`, and forget HIP's.
+
+    Call `__half2float`, `__float2half`, `__hadd` and their kin, or pass `-U` for both macros. There is no automatic
+    fix: the option is usually the better cure, and a `double` that goes through `float` is rounded twice.
+    """
+
+    name = "half-implicit-conversion"
+    group = "half"
+    enabled_by_default = False
+    severity = Severity.WARNING
+    triggers = (b"half", b"fp16", b"f16")
+    diagnostics = (
+        "no matching conversion for static_cast from 'const __half' to 'float'",
+        "no viable conversion from 'float' to '__half'",
+        "assigning to 'float' from incompatible type '__half'",
+        "invalid operands to binary expression ('__half' and '__half')",
+    )
+    examples = (
+        Example("__device__ float widen(const half* in) { return static_cast<float>(*in); }"),
+        Example("__device__ half twice(half v) { return v + v; }"),
+        Example.clean("__device__ float widen(const half* in) { return __half2float(*in); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if not is_named_near(b"half", file):
+            return
+        if not _is_undone(_CONVERSIONS, file):
+            yield from self._conversions(file)
+        if not _is_undone(_OPERATORS, file):
+            yield from self._operations(file)
+
+    def _conversions(self, file: CppFile) -> Iterator[Finding]:
+        for value, target, _ in chain(handovers(file), _arguments(file)):
+            source = file.type_of(value) if target and (target.is_arithmetic or _is_half(target)) else None
+            if source and target and _is_half(source) and target.is_arithmetic:
+                remedy = "Call `__half2float`"
+            elif source and _is_half(target) and source.is_arithmetic:
+                remedy = "Call `__float2half`" + (", which rounds a `double` twice" if source.is_a("double") else "")
+            else:
+                continue
+            message = f"`{source}` does not convert to `{target}` under `{_CONVERSIONS}`"
+            yield self.finding(value, message, advice=f"{remedy}, or build with `-U{_CONVERSIONS}`")
+
+    def _operations(self, file: CppFile) -> Iterator[Finding]:
+        for node in syntax.descendants(file.trees.main, *_OPERATIONS):
+            symbol = syntax.operator(node)
+            if symbol not in _INTRINSICS or not any(_is_half(file.type_of(item)) for item in node.named_children):
+                continue
+            operands = [file.type_of(item) for item in node.named_children]
+            is_plain = all(item and (item.is_arithmetic or _is_half(item)) for item in operands)
+            if not is_plain or is_named_near(f"operator{symbol}(".encode(), file):
+                continue
+            if node.type != "unary_expression" or symbol == "-":
+                intrinsic = "__hneg" if node.type == "unary_expression" else _INTRINSICS[symbol]
+                advice = f"Call `{intrinsic}` on `__half` operands, or build with `-U{_OPERATORS}`"
+                yield self.finding(node, f"`__half` has no `{symbol}` under `{_OPERATORS}`", advice=advice)
+
+    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
+        """No one word marks a conversion."""
+        return ()
+
+
+def _is_half(found: CppType | None) -> bool:
+    return found is not None and found.is_a(HALF) and not found.definition
+
+
+def _arguments(file: CppFile) -> Iterator[tuple[Node, CppType | None, str]]:
+    """The arguments of the project's functions that have no overloads, and of `sqrtf` and its kin."""
+    for call in syntax.descendants(file.trees.main, "call_expression"):
+        callee, given = field(call, "function"), syntax.arguments(call)
+        if callee is None or callee.type not in syntax.NAMES or syntax.cast_parts(call):
+            continue
+        symbols, result = file.resolve(callee).symbols, file.type_of(call)
+        if len(symbols) == 1 and symbols[0].kind is Kind.FUNCTION:
+            taken = symbols[0].file.types.parameters(symbols[0].declaration)
+            yield from ((value, target, "copy") for value, target in zip(given, taken, strict=False))
+        elif not symbols and syntax.spelling(callee).endswith("f") and result and result.is_a("float"):
+            yield from ((value, result, "copy") for value in given)
+
+
+def _is_undone(macro: str, file: CppFile) -> bool:
+    """Whether the settings or an `#undef` take one of the options back."""
+    near = (file, *file.headers, *includers(file))
+    return macro in file.settings.undefines or any(
+        line.keyword == "undef" for item in near for line in item.outline.macro_history.get(macro, ())
+    )

@@ -1,0 +1,143 @@
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    CppType,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Helper,
+    Node,
+    RocmRange,
+    Spanned,
+    load_table,
+    syntax,
+)
+
+from ..helpers import HERE
+from .operands import BF162, HALF2, includers, is_projects_own
+
+
+class Missing(NamedTuple):
+    macro: str
+    operands: tuple[str, ...]
+    since: str | None
+
+
+MISSING = {
+    name: Missing(row.get("macro", f"PORTFIX_{name.strip('_').upper()}"), (*row.get("operands", ()),), row.get("since"))
+    for row in load_table(Path(__file__).parent / "data" / "intrinsics.toml")["missing"]
+    for name in row["names"]
+}
+HALF_HELPER = Helper(HERE / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
+
+_FAMILIES = {"half": re.compile(rb"half|fp16", re.IGNORECASE), "bfloat16": re.compile(rb"bf(loat)?16", re.IGNORECASE)}
+
+
+class MissingHalfIntrinsic(CppCodemod):
+    """A half or bfloat16 function or atomic of CUDA's is missing from HIP.
+
+    HIP lacks most conversions between bfloat16 and integers, `__float2bfloat16_rn` and its kin, the `_mask`
+    comparisons, `_relu`, `htanh`, and `atomicAdd` on all four types. It has `__hmax2` only for bfloat16, and the
+    `_sat` functions only for half. `__hadd_rn` and a 16-bit `atomicCAS` came with ROCm 7.
+
+    The fix uses a macro that is the plain intrinsic on NVIDIA. On AMD it rounds, saturates and treats NaN and
+    signed zeros as NVIDIA does; only tanh may differ in its last bits. The atomics are compare-and-swap loops.
+    The macros have names of their own, since a shim under CUDA's name collides when ROCm adds the function.
+    """
+
+    name = "missing-half-intrinsic"
+    group = "half"
+    triggers = tuple(name.encode() for name in MISSING)
+    diagnostics = (
+        "use of undeclared identifier '__float2bfloat16_rn'",
+        "use of undeclared identifier '__floats2bfloat162_rn'",
+        "use of undeclared identifier '__hmax2'",
+        "no matching function for call to '__hmax2'",
+        "no matching function for call to 'atomicAdd'",
+        "no matching function for call to 'atomicCAS'",
+    )
+    examples = (
+        Example(
+            "__device__ void add(half2* sum, half2 a, half2 b) { atomicAdd(sum, __hmax2(a, b)); }",
+            "__device__ void add(half2* sum, half2 a, half2 b) { PORTFIX_HALF_ATOMIC_ADD(sum, PORTFIX_HMAX2(a, b)); }",
+        ),
+        Example(
+            "__device__ auto narrow(float v) { return __float2bfloat16_rz(v); }",
+            "__device__ auto narrow(float v) { return PORTFIX_FLOAT2BFLOAT16_RZ(v); }",
+        ),
+        Example.clean("__device__ auto larger(__hip_bfloat162 a, __hip_bfloat162 b) { return __hmax2(a, b); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for word, entry in _candidates(file):
+            lacking = file.amd.target.narrowed(RocmRange.parse(f"<{entry.since}")) if entry.since else file.amd.target
+            for name in file.mentions(word) if lacking.rocm else ():
+                written = syntax.qualified_name(name)
+                if not written or written.parts != (word,) or not _is_use(name, entry):
+                    continue
+                operand = _operand(name, word, file)
+                if entry.operands and not _is_lacking(operand, word, entry, file):
+                    continue
+                is_live = file.is_live(name, replace(file.amd, target=lacking)).possible
+                if is_live and not is_projects_own(name, operand, file):
+                    edit = Edit.replace(written.last, entry.macro)
+                    fix = Fix.safe(edit, title=f"Use `{entry.macro}`", needs=[HALF_HELPER])
+                    yield self.finding(name, _message(word, entry, operand), fix=fix)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        for word, _ in _candidates(file):
+            for token in file.words(word):
+                line = file.text(file.source.line_at(token.start_byte)).encode()
+                if not word.startswith("atomic") or any(family.search(line) for family in _FAMILIES.values()):
+                    yield token
+
+
+def _candidates(file: CppFile) -> Iterator[tuple[str, Missing]]:
+    """The names that a file holds. Atomics are common, and not worth parsing for where no 16-bit type is near."""
+    for word, entry in MISSING.items():
+        if word.encode() in file.outline.code:
+            sign = rb"half|bfloat16" if word == "atomicAdd" else rb"short|uint16_t" if word == "atomicCAS" else None
+            if not sign or any(re.search(sign, item.outline.code) for item in (file, *file.headers)):
+                yield word, entry
+
+
+def _is_use(name: Node, entry: Missing) -> bool:
+    """Outside a call, as in `#define TO_BF16 __float2bfloat16_rn`, only a name that HIP lacks altogether counts."""
+    if syntax.call_of(name):
+        return True
+    is_declared = name.parent is not None and name.parent.type.endswith(("_declarator", "using_declaration"))
+    return not entry.operands and name.type != "field_identifier" and not is_declared
+
+
+def _operand(name: Node, word: str, file: CppFile) -> CppType | None:
+    """The type of the first operand, or what the others say of it."""
+    call = syntax.call_of(name)
+    first, *others = [file.type_of(argument) for argument in syntax.arguments(call)] or [None] if call else [None]
+    if word.startswith("atomic"):
+        if first is None and word == "atomicAdd" and others and others[0] and others[0].is_a(HALF2, BF162):
+            # A half converts to the `float` that the address may hold, but a pair converts to nothing.
+            return others[0].wrapped("*")
+        return first.pointee.wrapped("*") if first and first.pointee and not first.is_dependent else None
+    known = (item for item in (first, *others) if item and not item.is_dependent)
+    return next(known, None) if word.startswith(("__h", "h")) else None
+
+
+def _is_lacking(operand: CppType | None, word: str, entry: Missing, file: CppFile) -> bool:
+    if operand or word.startswith("atomic"):
+        return str(operand) in entry.operands
+    # The macro serves both families, so an unknown operand is no risk. It is a finding if only one can be meant.
+    near = (file, *file.headers, *includers(file))
+    named = [name for name, family in _FAMILIES.items() if any(family.search(item.outline.code) for item in near)]
+    return len(named) == 1 and named[0] in entry.operands[0]
+
+
+def _message(word: str, entry: Missing, operand: CppType | None) -> str:
+    overload = f" for `{operand or entry.operands[0]}`".replace("__nv_", "") if entry.operands else ""
+    return f"HIP has no `{word}`{overload}" + (" before ROCm 7" if entry.since else "")
