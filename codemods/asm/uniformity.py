@@ -114,7 +114,7 @@ class _Analysis:
             yield owner, owner.expression_at(macro.body)
         for symbol in self._file.resolve(function).symbols:
             returns = list(syntax.descendants(symbol.declaration, "return_statement"))
-            yield symbol.file, returns[0].named_child(0) if len(returns) == 1 else None
+            yield symbol.file, syntax.first_child(returns[0]) if len(returns) == 1 else None
 
     def _of_name(self, node: Node) -> Spread:
         if expansions := self._file.expansions(node):

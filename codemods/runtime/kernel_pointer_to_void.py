@@ -123,7 +123,7 @@ def _returns_function(symbol: Symbol, depth: int) -> bool:
     if specifier is None or specifier.type != "placeholder_type_specifier":
         return _is_function_type(specifier, symbol.file, depth)
     returns = syntax.descendants(symbol.declaration, "return_statement")
-    return any(_is_function(item.named_child(0), symbol.file, depth) for item in returns if item.named_child_count)
+    return any(_is_function(syntax.first_child(item), symbol.file, depth) for item in returns if item.named_child_count)
 
 
 def _is_function_type(node: Node | None, file: CppFile, depth: int) -> bool:
@@ -132,7 +132,7 @@ def _is_function_type(node: Node | None, file: CppFile, depth: int) -> bool:
     if node.type == "type_descriptor":
         return _declares_function(field(node, "declarator")) or _is_function_type(field(node, "type"), file, depth)
     if node.type == "decltype":
-        return _is_function(node.named_child(0), file, depth)
+        return _is_function(syntax.first_child(node), file, depth)
     return any(_holds_function(symbol, depth - 1) for symbol in file.resolve(node).symbols)
 
 

@@ -109,13 +109,13 @@ class _Run:
     def _run(self, statements: list[Node]) -> Value | None:
         for statement in statements:
             if statement.type == "return_statement":
-                return self._value(statement.named_child(0))
+                return self._value(syntax.first_child(statement))
             if statement.type == "declaration":
                 self._declare(statement)
             elif statement.type != "expression_statement":
                 raise _OpaqueError
             elif statement.named_child_count:
-                self._value(statement.named_child(0))
+                self._value(syntax.first_child(statement))
         return None
 
     def _declare(self, declaration: Node) -> None:

@@ -63,7 +63,7 @@ def _fix(access: Node, word: Spanned, size: int, file: CppFile) -> Fix | None:
     if member := field(user, "field"):
         is_component = syntax.spelling(member) in tuple(COMPONENTS[:size]) and not file.has_comments(tail)
         return Fix.safe(Edit.replace(tail, syntax.spelling(member)), title="Drop `data`") if is_component else None
-    index = user.named_children[-1].named_child(0)
+    index = syntax.first_child(user.named_children[-1])
     at = file.values.integer(index) if index and syntax.unparenthesized(index).type == "number_literal" else None
     if at is not None and not 0 <= at < size:
         return None

@@ -73,14 +73,14 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
         left, right = node.named_children[0], node.named_children[-1]
         found = file.type_of(right) if syntax.operator(node) in ("-", "+", "*") and right.type != node.type else None
         found = found.pointee if found and syntax.operator(node) == "*" else found
-        return (right, file.types.named(left.named_child(0))) if found and found.is_arithmetic else (None, None)
+        return (right, file.types.named(syntax.first_child(left))) if found and found.is_arithmetic else (None, None)
     if node.type == "function_declarator":
         value = lone_argument(node)
         symbols = file.resolve(value).symbols if value else ()
         types = [item.file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
         is_number = types and all(item and item.is_arithmetic for item in types)
         return (value, file.types.named(field(node.parent, "type"))) if is_number else (None, None)
-    value = field(node, "value") if node.type == "cast_expression" else node.named_child(0)
+    value = field(node, "value") if node.type == "cast_expression" else syntax.first_child(node)
     call = node.parent if node.type == "argument_list" else None
     if value is None or (call and node.named_child_count != 1):
         return None, None

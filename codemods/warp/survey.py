@@ -191,7 +191,7 @@ class _Surveyor:
             if (
                 written
                 and written.template_arguments
-                and file.values.integer(written.template_arguments.named_child(0)) == 32
+                and file.values.integer(syntax.first_child(written.template_arguments)) == 32
             ):
                 self._note(result.hints, "a tile of 32 threads", node)
         for call in file.calls("__syncwarp", "PORTFIX_SYNCWARP"):

@@ -77,7 +77,9 @@ def _values_of(symbol: Symbol) -> list[Node | None]:
     if symbol.kind is Kind.FUNCTION:
         words = symbol.file.specifiers(symbol.declaration)
         returns = syntax.descendants(symbol.declaration, "return_statement")
-        return [] if "__device__" in words and "__host__" not in words else [item.named_child(0) for item in returns]
+        return (
+            [] if "__device__" in words and "__host__" not in words else [syntax.first_child(item) for item in returns]
+        )
     if symbol.kind is not Kind.VARIABLE:
         return []
     assigned = symbol.file.values.assignments(symbol) if symbol.namespace is None else ()

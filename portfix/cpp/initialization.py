@@ -80,7 +80,7 @@ class Initialization:
             return None
         for child in declarator.named_children:
             if child.type == "trailing_return_type":
-                return self._types.named(child.named_child(0))
+                return self._types.named(syntax.first_child(child))
         return with_declarator(self._types.named(field(function, "type")), function, field(function, "declarator"))
 
     def _expected_in_list(self, listed: Node, place: int) -> CppType | None:

@@ -42,6 +42,11 @@ def field(node: Node | None, name: str) -> Node | None:
     return node.child_by_field_name(name) if node else None
 
 
+def first_child(node: Node) -> Node | None:
+    """Tree-sitter's own `named_child` raises where there is none, as in `return;`."""
+    return node.named_children[0] if node.named_child_count else None
+
+
 def operator(node: Node) -> str:
     symbol = field(node, "operator")
     return symbol.type if symbol else ""
@@ -109,7 +114,7 @@ def qualified_name(node: Node | None) -> QualifiedName | None:
         elif node.type in _TEMPLATE_NAMES:
             template_arguments, node = field(node, "arguments"), field(node, "name")
         elif node.type in ("dependent_name", "dependent_type"):
-            node = node.named_child(0)
+            node = first_child(node)
         elif node.type.endswith("identifier") or node.type in ("operator_name", "destructor_name", "primitive_type"):
             return QualifiedName((*parts, spelling(node).replace(" ", "")), is_absolute, node, template_arguments)
         else:
@@ -142,7 +147,7 @@ def cast_parts(node: Node) -> tuple[Node, Node] | None:
         if name.last.type == "primitive_type" or name.parts == ("unsigned",):
             target = name.last
         elif name.parts[0] in CASTS and name.template_arguments:
-            target = name.template_arguments.named_child(0)
+            target = first_child(name.template_arguments)
     return (target, operand) if target and operand else None
 
 
@@ -157,7 +162,7 @@ def declarator_chain(declarator: Node | None) -> list[Node]:
         has_field = declarator.type.endswith(("array_declarator", "function_declarator", "init_declarator"))
         declarator = field(declarator, "declarator") or (None if has_field else next(inner, None))
         if declarator is None and chain[-1].type == "reference_declarator":
-            declarator = chain[-1].named_child(0)
+            declarator = first_child(chain[-1])
     return chain
 
 

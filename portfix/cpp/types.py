@@ -59,7 +59,7 @@ class Types:
         if node.type in ("primitive_type", "sized_type_specifier"):
             return CppType(canonical_name(syntax.spelling(node).split()))
         if node.type == "decltype":
-            return self.of(node.named_child(0))
+            return self.of(syntax.first_child(node))
         if node.type in CLASSES:
             name = field(node, "name")
             unnamed = Symbol("", Kind.CLASS, self._file, node, node)
@@ -197,7 +197,9 @@ class Types:
         operands = [self.of(argument) for argument in syntax.arguments(node)]
         builtin = by_member("functions").get(str(name))
         if builtin == "same":
-            return self.named(name.template_arguments.named_child(0)) if name.template_arguments else agreed(operands)
+            return (
+                self.named(syntax.first_child(name.template_arguments)) if name.template_arguments else agreed(operands)
+            )
         if meaning.symbols:
             result = self.of_symbols(meaning.symbols, (Kind.FUNCTION,))
             return None if result and result.is_dependent else result

@@ -102,6 +102,7 @@ def test_reported_without_a_fix(code, rule):
         "__device__ void f() { constexpr int warpSize = 64; int a[warpSize]; }",
         "__device__ void f(volatile int* flags, int t) { flags[t] = flags[t + 1]; }",
         "#define PICK switch (warpSize) {}\nvoid f(int warpSize) { PICK; }",
+        "const int kWaveSize = 64; void g() { return; } void f() { k<<<1, (g(), 32)>>>(); }",
         "void f(hipDeviceProp_t p) { k<<<1, p.warpSize>>>(); }",
     ],
 )
