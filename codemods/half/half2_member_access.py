@@ -19,7 +19,8 @@ from portfix.api import (
 from .operands import HALF2, is_named_near
 
 _SIDES = {"x": "low", "y": "high"}
-_WANTS_BITS = ("__ushort_as_half", "__short_as_half")
+_TAKES_BITS = ("__ushort_as_half", "__short_as_half")
+_GIVES_BITS = ("__half_as_ushort", "__half_as_short")
 
 
 class Half2MemberAccess(CppCodemod):
@@ -80,8 +81,10 @@ def _wants_bits(access: Node, file: CppFile) -> bool:
     user = _user(access)
     if user.type in ("pointer_expression", "sizeof_expression", "decltype"):
         return True
+    if user.type == "assignment_expression" and (value := field(user, "right")):
+        return str(syntax.callee_name(value)) in _GIVES_BITS
     cast = syntax.cast_parts(user)
-    return str(syntax.callee_name(user)) in _WANTS_BITS or bool(cast and "&" in file.text(cast[0]))
+    return str(syntax.callee_name(user)) in _TAKES_BITS or bool(cast and "&" in file.text(cast[0]))
 
 
 def _may_be_written(access: Node, file: CppFile) -> bool:
