@@ -97,7 +97,7 @@ def test_healthy_code_is_left_alone(rule, code):
     [
         *((FmaHalf, body) for body in ("fma(v, f, v)", "fma(hh, unknown(), hh)")),
         *((Half2MemberAccess, body) for body in ("p->x += h", "half& r = hh.y", "std::swap(hh.x, h)")),
-        *((HalfImplicitConversion, body) for body in ("h = 0", "float g = h", "half q(f)", "-h", "h < h", "sqrtf(h)")),
+        *((HalfImplicitConversion, body) for body in ("h = 0", "float g = h", "half q{f}", "-h", "h < h", "sqrtf(h)")),
         *((Bf16LegacyType, body) for body in ("hip_bfloat16 q = __float2bfloat16(f)", "__hadd(old, old)")),
     ],
 )
