@@ -10,7 +10,7 @@ from portfix.cpp.file import CppFile
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
-from portfix.cpp.placement import add_include
+from portfix.cpp.placement import add_include, is_nested
 from portfix.cpp.qualifiers import Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
@@ -56,6 +56,7 @@ __all__ = [
     "contains",
     "editing",
     "field",
+    "is_nested",
     "lexer",
     "load_table",
     "syntax",

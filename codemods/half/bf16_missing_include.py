@@ -14,6 +14,7 @@ from portfix.api import (
     Spanned,
     Token,
     add_include,
+    is_nested,
     load_table,
 )
 
@@ -125,5 +126,4 @@ def _is_hip_alone(file: CppFile) -> bool:
 
 def _is_included_in_a_block(file: CppFile) -> bool:
     includes = file.project.graph.includers(file.path) if file.is_header else []
-    heads = (item.outline.code_without_directives[: item.start_byte] for item in includes)
-    return any(head.count(b"{") > head.count(b"}") for head in heads)
+    return any(map(is_nested, includes))

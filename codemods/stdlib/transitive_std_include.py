@@ -10,6 +10,7 @@ from portfix.api import (
     Node,
     Severity,
     add_include,
+    is_nested,
     load_table,
     syntax,
 )
@@ -58,6 +59,8 @@ class TransitiveStdInclude(CppCodemod):
                 fix = Fix.safe(add_include(file.outline, f"<{header}>", use.start_byte), title=f"Include <{header}>")
                 if not any(include.angled for include in file.outline.includes):
                     fix = fix.unsafe_if("the file includes no system header, and may be compiled where there are none")
+                if file.is_header and any(map(is_nested, file.project.graph.includers(file.path))):
+                    fix = fix.unsafe_if("the file is included inside a block, where a system header cannot stand")
                 yield self.finding(use, f"`{name}` is used, but <{header}> is not included", fix=fix)
 
     def _first_use(self, name: str, file: CppFile) -> Node | None:
