@@ -11,7 +11,7 @@ from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
 from portfix.cpp.placement import add_include, is_nested
-from portfix.cpp.qualifiers import Qualifier
+from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
 from portfix.cpp.tables import load_table
@@ -20,6 +20,7 @@ from portfix.settings import Option
 from portfix.target import RocmRange
 
 __all__ = [
+    "UNKNOWN_MACRO",
     "AsmOperand",
     "AsmStatement",
     "Branch",

@@ -55,6 +55,15 @@ class FmaHalf(CppCodemod):
             culprit = _culprit(given)
             if culprit and len(given) == 3 and not any(is_projects_own(name, item, file) for item in given if item):
                 yield self._report(name, culprit, given, file)
+            elif len(given) == 3 and len(set(given)) == 1 and given[0] and given[0].is_dependent:
+                instances = file.instances_of(syntax.arguments(call)[0])
+                if (culprit := next((item for item in instances if _culprit([item])), None)) and not is_projects_own(
+                    name, culprit, file
+                ):
+                    advice = "Add an overload for it that calls `__hfma`, `__hfma2`, or `fma` on each component"
+                    yield self.finding(
+                        name, f"there is no `fma` for `{_shown(culprit)}`, which this template is given", advice=advice
+                    )
 
     def _report(self, name: Node, culprit: CppType, given: list[CppType | None], file: CppFile) -> Finding:
         message, replacement = f"there is no `fma` for `{_shown(culprit)}`", _REPLACEMENTS[culprit.name]

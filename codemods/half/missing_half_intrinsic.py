@@ -1,6 +1,5 @@
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,15 +76,15 @@ class MissingHalfIntrinsic(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for word, entry in _candidates(file):
-            lacking = file.amd.target.narrowed(RocmRange.parse(f"<{entry.since}")) if entry.since else file.amd.target
-            for name in file.mentions(word) if lacking.rocm else ():
+            lacking = file.on_rocm(RocmRange.parse(f"<{entry.since}")) if entry.since else file.amd
+            for name in file.mentions(word):
                 written = syntax.qualified_name(name)
                 if not written or written.parts != (word,) or not _is_use(name, entry):
                     continue
                 operand = _operand(name, word, file)
-                if entry.operands and not _is_lacking(operand, word, entry, file):
+                if entry.operands and not _is_lacking(operand or _through_macro(name, file), word, entry, file):
                     continue
-                is_live = file.is_live(name, replace(file.amd, target=lacking)).possible
+                is_live = file.is_live(name, lacking).possible
                 if is_live and not is_projects_own(name, operand, file):
                     edit = Edit.replace(written.last, entry.macro)
                     fix = Fix.safe(edit, title=f"Use `{entry.macro}`", needs=[HALF_HELPER])
@@ -119,7 +118,8 @@ def _is_use(name: Node, entry: Missing) -> bool:
 def _operand(name: Node, word: str, file: CppFile) -> CppType | None:
     """The type of the first operand, or what the others say of it."""
     call = syntax.call_of(name)
-    first, *others = [file.type_of(argument) for argument in syntax.arguments(call)] or [None] if call else [None]
+    given = syntax.arguments(call) if call else []
+    first, *others = [_lacking_instance(argument, MISSING[word], file) for argument in given] or [None]
     if word.startswith("atomic"):
         if first is None and word == "atomicAdd" and others and others[0] and others[0].is_a(HALF2, BF162):
             # A half converts to the `float` that the address may hold, but a pair converts to nothing.
@@ -129,13 +129,32 @@ def _operand(name: Node, word: str, file: CppFile) -> CppType | None:
     return next(known, None) if word.startswith(("__h", "h")) else None
 
 
+def _through_macro(name: Node, file: CppFile) -> CppType | None:
+    """Where the first operand is a macro's parameter: its type in the macro's first use that shows one."""
+    macro, call = file.macro_around(name), syntax.call_of(name)
+    first = file.text(syntax.arguments(call)[0]).strip("() ") if call and syntax.arguments(call) else ""
+    if macro is None or first not in (macro.parameters or ()):
+        return None
+    place = (macro.parameters or ()).index(first)
+    calls = ((user, syntax.call_of(use)) for user, use in file.project.mentions(macro.name, file))
+    given = (user.type_of(item) for user, use in calls if use for item in syntax.arguments(use)[place : place + 1])
+    return next((item for item in given if item and not item.is_dependent), None)
+
+
+def _lacking_instance(argument: Node, entry: Missing, file: CppFile) -> CppType | None:
+    """In a template, the instantiation for which HIP has no overload, if there is one."""
+    found = file.type_of(argument)
+    instances = file.instances_of(argument) if found and found.is_dependent else []
+    return next((item for item in instances if str(item).replace("[]", "*") in entry.operands), found)
+
+
 def _is_lacking(operand: CppType | None, word: str, entry: Missing, file: CppFile) -> bool:
     if operand or word.startswith("atomic"):
         return str(operand) in entry.operands
     # The macro serves both families, so an unknown operand is no risk. It is a finding if only one can be meant.
     near = (file, *file.headers, *includers(file))
     named = [name for name, family in _FAMILIES.items() if any(family.search(item.outline.code) for item in near)]
-    return len(named) == 1 and named[0] in entry.operands[0]
+    return bool(named) and all(name in entry.operands[0] for name in named)
 
 
 def _message(word: str, entry: Missing, operand: CppType | None) -> str:

@@ -538,6 +538,14 @@ PORTFIX_HALF_ATOMIC(__half2, unsigned, hadd2_rn)
 PORTFIX_HALF_ATOMIC(__hip_bfloat16, Bits, hadd_rn)
 PORTFIX_HALF_ATOMIC(__hip_bfloat162, unsigned, hadd2_rn)
 
+// For a template that is given plain numbers as well.
+template <class T, bool = __is_class(T)> struct Number {};
+template <class T> struct Number<T, false> { typedef T type; };
+template <class T, class Value>
+__device__ inline typename Number<T>::type atomic_add(T* address, Value value) {
+  return ::atomicAdd(address, static_cast<T>(value));
+}
+
 }  // namespace halves
 }  // namespace portfix
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,9 @@ from portfix.api import (
     Branch,
     Conditional,
     CppFile,
+    Directive,
     Kind,
+    Macro,
     Span,
     Spanned,
     Token,
@@ -33,8 +35,9 @@ ARCH = "__CUDA_ARCH__"
 GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
 _TABLE = load_table(Path(__file__).parent / "data" / "nvidia_only.toml")
 _NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
-_UNFIXABLE = frozenset(name for name, family in FAMILIES.items() if "helper" not in family)
+_UNFIXABLE = frozenset({ARCH, *(name for name, family in FAMILIES.items() if "helper" not in family)})
 _IDLE = re.compile(_TABLE["idle"])
+_AMD = re.compile(r"HIP|ROCM|AMD|__gfx|__GFX")
 _DEEPEST_CALL = 6
 
 
@@ -140,17 +143,26 @@ class Trial:
                 self.needed += dead
                 yield from (found for branch in dead for found in self._obstacles(branch, owner, depth))
             yield from self._obstacles(place, owner, depth)
-        if not symbols and not macros and node and syntax.call_of(syntax.whole_name(node)):
-            for header in file.headers:
-                is_dead = (
-                    not header.is_live(item).possible for item in lexer.find_word(header.outline.code, word.text)
-                )
-                if (
-                    not word.text.startswith("__")
-                    and any(is_dead)
-                    and header.assuming(f"{ARCH}={self._generation}").names.top.symbols.get(word.text)
-                ):
-                    yield f"`{word.text}`, which {header.path.name} defines only for NVIDIA"
+        if not symbols and not macros and node and not word.text.startswith("__"):
+            is_called = syntax.call_of(syntax.whole_name(node)) is not None
+            for owner in (file, *file.headers):
+                if _only_nvidia_defines(word.text, is_called, owner):
+                    yield f"`{word.text}`, which {owner.path.name} defines only for NVIDIA"
+
+
+def _only_nvidia_defines(name: str, is_function: bool, file: CppFile) -> bool:
+    """Dead code is not parsed, so a function's definition is told by the body after it."""
+    code = file.outline.code
+    for word in lexer.find_word(code, name) if is_function else ():
+        closing = lexer.closing_bracket(code, lexer.skip_space(code, word.end_byte), len(code))
+        has_body = closing is not None and code.startswith(b"{", lexer.skip_space(code, closing + 1))
+        if has_body and not file.is_live(word).possible:
+            return True
+    return any(isinstance(item, Macro) for item in file.outline.macro_history.get(name, ()))
+
+
+def knows_of_amd(directives: Iterable[Directive]) -> bool:
+    return any(_AMD.search(token.text) for directive in directives for token in directive.tokens)
 
 
 def _is_own(inner: Spanned, outer: Spanned, file: CppFile) -> bool:

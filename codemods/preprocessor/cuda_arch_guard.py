@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from portfix.api import (
@@ -14,13 +13,14 @@ from portfix.api import (
     Span,
     Spanned,
     Truth,
+    contains,
     field,
     lexer,
 )
 
-from .arch_branches import ARCH, GENERATIONS, Trial, is_idle, taken_on_amd, taken_on_nvidia
+from .arch_branches import ARCH, GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd, taken_on_nvidia
+from .feature_macros import feature_macro
 
-_KNOWS_OF_AMD = re.compile(r"HIP|ROCM|AMD|__gfx|__GFX")
 _DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
 
 
@@ -37,7 +37,7 @@ class CudaArchGuard(CppCodemod):
 
     name = "cuda-arch-guard"
     group = "preprocessor"
-    triggers = (ARCH.encode(),)
+    triggers = (ARCH.encode(), b"__global__", b"__device__")
     reports_unparsed = False
     examples = (
         Example(
@@ -70,18 +70,20 @@ class CudaArchGuard(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if file.macros_named(ARCH):
+        if not file.outline.conditionals or file.macros_named(ARCH):
             return
         for chain in file.outline.conditionals:
-            words = {token.text for branch in chain.branches for token in branch.directive.tokens}
-            first = chain.branches[0].directive
-            if (
-                ARCH in words
-                and chain.endif
-                and not any(map(_KNOWS_OF_AMD.search, words))
-                and file.is_live(first).possible
-            ):
-                yield from self._check_chain(chain, Span(first.start_byte, chain.endif.end_byte), file)
+            tests = [branch.directive for branch in chain.branches]
+            if chain.endif is None or knows_of_amd(tests) or not file.is_live(tests[0]).possible:
+                continue
+            extent = Span(tests[0].start_byte, chain.endif.end_byte)
+            if any(token.text == ARCH for test in tests for token in test.tokens):
+                yield from self._check_chain(chain, extent, file)
+            elif (macro := feature_macro(chain, file)) and _leaves_nothing(chain, extent, file):
+                place = f"{macro.outline.source.path.name}:{macro.outline.source.line_number(macro.start_byte)}"
+                advice = f"Define `{macro.name}` under `{_DEVICE_PASS}` too if this is portable, or write an `#else`"
+                message = f"`{macro.name}` ({place}) depends on `{ARCH}`, so AMD is left with nothing to run here"
+                yield self.finding(tests[0], message, advice=advice)
 
     def _check_chain(self, chain: Conditional, extent: Span, file: CppFile) -> Iterator[Finding]:
         texts = (file.outline.code[branch.start_byte : branch.end_byte] for branch in chain.branches)
@@ -91,7 +93,7 @@ class CudaArchGuard(CppCodemod):
         around = file.trees.node_at(extent)
         function = file.function_around(around) if around else None
         has_nothing = is_idle(own, file)
-        if around and function and _knows_of_amd(around, chain, file):
+        if function and _has_an_amd_branch(chain, file):
             return
         if not function and not (has_nothing and _holds_a_kernel(chain, own, file)):
             return
@@ -147,15 +149,20 @@ class CudaArchGuard(CppCodemod):
         )
 
 
-def _knows_of_amd(around: Spanned, chain: Conditional, file: CppFile) -> bool:
-    """Whether the chain stands in a branch for AMD, or holds one."""
-    first, last = chain.branches[0], chain.branches[-1]
-    inside = (item for item in file.outline.opened_by if first.start_byte < item.start_byte < last.end_byte)
+def _has_an_amd_branch(chain: Conditional, file: CppFile) -> bool:
+    """Whether the chain stands in a branch for AMD, or the branch that AMD takes holds one."""
     own = taken_on_amd(chain, file)
-    in_own = (item for item in inside if own and own.start_byte < item.start_byte < own.end_byte)
-    return file.is_amd_only(first.directive) or any(
-        _KNOWS_OF_AMD.search(token.text) for item in in_own for token in item.tokens
-    )
+    inside = (item for item in file.outline.opened_by if own and contains(own, item))
+    return file.is_amd_only(chain.branches[0].directive) or knows_of_amd(inside)
+
+
+def _leaves_nothing(chain: Conditional, extent: Span, file: CppFile) -> bool:
+    """Whether a function does something on NVIDIA, and nothing on AMD."""
+    if not is_idle(taken_on_amd(chain, file), file) or is_idle(chain.branches[0], file):
+        return False
+    around = file.trees.node_at(extent)
+    body = field(file.function_around(around), "body") if around else None
+    return body is not None and all(is_idle(part, file) for part in _outside(extent, body))
 
 
 def _holds_a_kernel(chain: Conditional, own: Branch | None, file: CppFile) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from portfix.api import CppFile, CppType, Node, field, syntax
+from portfix.api import UNKNOWN_MACRO, CppFile, CppType, Node, field, syntax
 
 from .vectors import COMPONENTS, size_of
 
@@ -23,6 +23,8 @@ class Operator:
     """A definition, or a declaration."""
     symbol: str
     types: tuple[CppType, ...]
+    is_one_sided: bool
+    """For the host alone or the device alone. Clang then prefers it to HIP's, which is for both."""
 
     @property
     def vector(self) -> CppType:
@@ -32,7 +34,7 @@ class Operator:
     def clashes(self) -> bool:
         right = syntax.parameters(self.node)[1]
         binds_better = _is_reference(right) and "const" not in syntax.specifiers(right)
-        return self.symbol in CLASHING and self.types[0] == self.types[1] and not binds_better
+        return self.symbol in CLASHING and self.types[0] == self.types[1] and not binds_better and not self.is_one_sided
 
     def is_like(self, other: Operator) -> bool:
         return (self.symbol, self.types) == (other.symbol, other.types)
@@ -58,7 +60,9 @@ def _find(file: CppFile) -> Iterator[Operator]:
         vector = next((item for item in types if size_of(item)), None)
         is_binary = len(types) == len(syntax.parameters(node)) == 2
         if is_binary and vector and vector.vector and set(types) <= {vector, vector.vector[0]}:
-            yield Operator(node, symbol, types)
+            words = file.specifiers(node)
+            is_for_both = words >= {"__host__", "__device__"} or words & {"constexpr", UNKNOWN_MACRO}
+            yield Operator(node, symbol, types, is_one_sided=not is_for_both)
 
 
 def _is_reference(parameter: Node) -> bool:

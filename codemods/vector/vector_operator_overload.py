@@ -16,7 +16,7 @@ class VectorOperatorOverload(CppCodemod):
     """An operator is defined for a vector type that has it already on HIP.
 
     CUDA's `float4` is a plain struct, so projects define its arithmetic. HIP's has its own, and each use of `*`,
-    `/`, `+=`, `-=`, `*=` or `/=` on two vectors is then ambiguous.
+    `/`, `+=`, `-=`, `*=` or `/=` on two vectors is then ambiguous, if the project's is `__host__ __device__` too.
 
     The fix hides the project's operator from HIP, but only if its body works component by component, as HIP's does.
     A complex product is reported and left. Neighbours share one guard, which also takes in the other element-wise
@@ -32,10 +32,14 @@ class VectorOperatorOverload(CppCodemod):
     )
     examples = (
         Example(
-            "__device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }",
-            f"{_GUARD}\n__device__ void operator+=(float2& a, float2 b) {{ a.x += b.x; a.y += b.y; }}\n#endif",
+            "__host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }",
+            f"{_GUARD}\n__host__ __device__ void operator+=(float2& a, float2 b) {{ a.x += b.x; a.y += b.y; }}\n#endif",
         ),
-        Example("float2 operator*(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }"),
+        Example(
+            "__host__ __device__ float2 operator*(float2 a, float2 b) {\n"
+            "  return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};\n}"
+        ),
+        Example.clean("__device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }"),
         Example.clean("__device__ float2 operator*(float2 a, float s) { return make_float2(a.x * s, a.y * s); }"),
     )
 

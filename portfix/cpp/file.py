@@ -13,6 +13,7 @@ from tree_sitter import Node
 from portfix.cpp import UNIT_SUFFIXES, asm, device, lexer, liveness, syntax
 from portfix.cpp.cpptype import CppType
 from portfix.cpp.initialization import Initialization
+from portfix.cpp.instances import instances
 from portfix.cpp.launches import Launch, find_launches
 from portfix.cpp.lexer import Token
 from portfix.cpp.mask import mask
@@ -262,6 +263,11 @@ class CppFile:
 
     def type_of(self, expression: Node | None) -> CppType | None:
         return self.types.of(expression)
+
+    def instances_of(self, expression: Node) -> list[CppType]:
+        """An expression's type; in a function template, what that is in each instantiation that can be seen."""
+        found = self.type_of(expression)
+        return list(dict.fromkeys(instances(found, expression, self))) if found else []
 
     def expected_type(self, value: Node) -> CppType | None:
         """What a value is converted to by an initialization, an assignment, a cast, a call or a `return`."""

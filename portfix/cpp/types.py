@@ -128,6 +128,8 @@ class Types:
             return _literal(syntax.spelling(node).lstrip("+-"))
         if kind in _FIXED:
             return CppType(_FIXED[kind])
+        if kind == "this":
+            return self._of_this(node)
         if kind in syntax.NAMES:
             return self._of_name(node)
         if cast := syntax.cast_parts(node):
@@ -159,6 +161,16 @@ class Types:
             return CppType("bool") if syntax.operator(node) in ("!", "not") else operand.promoted
         return operand if syntax.operator(node) == "-" and _is_packed(operand) else None
 
+    def _of_this(self, node: Node) -> CppType | None:
+        if owner := syntax.enclosing(node, *CLASSES):
+            found = self.named(owner)
+        else:
+            function = syntax.enclosing(node, "function_definition")
+            method = syntax.function_name(function) if function else None
+            scope = method.parts[:-1] if method else ()
+            found = self.of_symbols(self._file.names.lookup(scope, node).symbols, (Kind.CLASS,)) if scope else None
+        return found and found.wrapped(POINTER)
+
     def _of_name(self, node: Node) -> CppType | None:
         if expansions := self._file.expansions(node):
             return agreed(file.type_of(body) for file, body in expansions)
@@ -189,8 +201,14 @@ class Types:
         if function and function.type == "field_expression":
             return self._of_member(function, (Kind.FUNCTION,))
         name = syntax.callee_name(node)
-        if function is None or name is None or self._file.macros_at(name.parts[-1], node):
+        if function is None or name is None:
             return None
+        if macros := self._file.macros_at(name.parts[-1], node):
+            # A parameter's type is unknown in there, so this finds what a cast in the body shows.
+            owners = ((self._file.project.file(macro.outline.source.path), macro) for macro in macros)
+            return agreed(
+                file.type_of(file.expression_at(macro.body)) if macro.parameters else None for file, macro in owners
+            )
         meaning = self._file.resolve(syntax.unparenthesized(function))
         if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
             return self.named(function)

@@ -41,3 +41,16 @@ __global__ void missing(half* h, Row* row, bf16* b, bf16x2* bb, float* f, unsign
   bb[1] = __floats2bfloat162_rn(f[0], 2);  // reported
   atomicCAS(word, word[1], word[2]);  // reported
 }
+
+#define AS_PAIR(x) (reinterpret_cast<half2*>(&(x))[0])
+#define LARGER(a, b) __hmax2(a, b)  // reported
+template <class T> __global__ void accumulate(T* sum, T value) { atomicAdd(sum, value); }  // reported
+template __global__ void accumulate<half>(half*, half);
+template __global__ void accumulate<float>(float*, float);
+struct Accumulator {
+  half* sums;
+  __device__ void add(half* values) {
+    atomicAdd(this->sums, values[0]);  // reported
+    atomicAdd(&AS_PAIR(sums[2]), LARGER(AS_PAIR(values[2]), AS_PAIR(values[4])));  // reported
+  }
+};

@@ -95,6 +95,7 @@ using Real = float;
 using Real = double;
 #endif
 #define TWO 2u
+#define AS_PAIR(x) (reinterpret_cast<half2*>(&(x))[0])
 template <class T> void f(T t, index_t i, size_t n, HalfPointer h, Point* p, float4 v, Real r, short s) {
   auto copy = p[i].at;
 """
@@ -122,6 +123,7 @@ template <class T> void f(T t, index_t i, size_t n, HalfPointer h, Point* p, flo
         ("scale(i)", "float"),
         ("static_cast<const __hip_bfloat16*>(q)", "__nv_bfloat16*"),
         ("(long long)r", "long long"),
+        ("AS_PAIR(q)", "__half2"),
         ("t", "T"),
         ("t + 1", None),
         ("r", None),
@@ -149,3 +151,25 @@ def test_type_of(expression, expected):
 def test_integer_value(expression, expected):
     file, node = marked(f"#define TWO_INT (1 + 1)\nvoid f(const int i = 3) {{ HERE({expression}); }}")
     assert file.values.integer(node) == expected
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "struct S { half* p; void f() { HERE(this->p); } };",
+        "struct S { half* p; void f(); }; void S::f() { HERE(this->p); }",
+    ],
+)
+def test_members_through_this(code):
+    file, node = marked(code)
+    assert str(file.type_of(node)) == "__half*"
+
+
+def test_instances_of_a_template():
+    file, node = marked("""
+        template <int N, class T> __global__ void k(T* p) { HERE(p); }
+        template __global__ void k<1, half>(half*);
+        template <class U> void launch(U* p) { k<2><<<1, 1>>>(p); }
+        void f(float* p) { launch(p); }
+    """)
+    assert list(map(str, file.instances_of(node))) == ["__half*", "float*"]

@@ -36,6 +36,15 @@ def kernel(body, before=""):
         (kernel("nvcuda::wmma::fill_fragment(f, 0.f);"), "`nvcuda`"),
         (kernel('asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(a) : "r"(b));'), "ldmatrix"),
         (kernel("wait();", '__device__ void wait() { asm("cp.async.wait_all;"); }'), "cp.async"),
+        (kernel("*out = __CUDA_ARCH__;"), "`__CUDA_ARCH__`"),
+        (kernel("fast();", "#ifndef __HIPCC__\n__device__ void fast() {}\n#endif"), "`fast`"),
+        (kernel("*out = FAST;", "#ifdef __NVCC__\n#define FAST 1\n#endif"), "`FAST`"),
+        (kernel("*out = 1;", "#define FAST (__CUDA_ARCH__ > 0)").replace("__CUDA_ARCH__ >= 800", "FAST"), "`FAST`"),
+        (
+            "#if __CUDA_ARCH__ > 0\n#define FAST 1\n#endif"
+            + kernel("*out = 1;").replace("__CUDA_ARCH__ >= 800", "FAST"),
+            "`FAST`",
+        ),
         (kernel("child<<<1, 1>>>();"), "a launch from the device"),
         (kernel("__pipeline_commit();\n#else\n(void)out; assert(0);"), "`__pipeline_commit`"),
         (

@@ -115,3 +115,9 @@ def test_an_unknown_operand_counts_where_only_half_can_be_meant():
     code = "#include <cuda_fp16.h>\n#define LARGER(a, b) __hmax2(a, b)\n"
     assert "PORTFIX_HMAX2(a, b)" in run(MissingHalfIntrinsic, code).code
     assert run(MissingHalfIntrinsic, f"#include <cuda_bf16.h>\n{code}").findings == []
+
+
+def test_fma_in_a_template_that_is_given_half():
+    code = "template <class T> __device__ T cube(T v) { return fma(v, v, v); } __device__ void f(TYPE v) { cube(v); }"
+    assert [item.fix for item in run(FmaHalf, code.replace("TYPE", "half")).findings] == [None]
+    assert not run(FmaHalf, code.replace("TYPE", "float")).findings

@@ -12,6 +12,7 @@ from portfix.registry import Registry
 
 HAZARDS = REPOSITORY / "tests" / "hazards"
 ROWS = list(csv.DictReader((HAZARDS / "index.tsv").read_text().splitlines(), delimiter="\t"))
+REPORT_ONLY = [row["rule"] for row in ROWS if row["action"] == "report"]
 REGISTRY = Registry.installed()
 
 
@@ -37,7 +38,11 @@ def test_fixed_and_then_compiles(tmp_path, row):
         assert not hipcc(row["fails_on"], path, *options).ok
     built_with_nvcc = nvcc(path).ok
     apply_all(
-        tmp_path, "--select", "ALL", "--ignore", ",".join(row["rule"] for row in ROWS if row["action"] == "report")
+        tmp_path,
+        "--select",
+        "ALL",
+        "--ignore",
+        ",".join(REPORT_ONLY),
     )
     for compiler in {"hipcc-6.4", "hipcc-7.2", row["fails_on"]} - {"-"}:
         passing(hipcc(compiler, path, *options))

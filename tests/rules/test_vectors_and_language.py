@@ -11,23 +11,23 @@ from portfix_codemods.vector.vector_scalar_cast import VectorScalarCast
 
 from portfix.testing import run
 
-PRODUCT = "float2 operator*(float2 a, float2 b) { return {a.x * b.x, a.y * b.y}; }\n"
-COMPLEX = "float2 operator*(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }\n"
-IN_PLACE = "void operator*=(float2& a, float2 b) { a = a * b; }\n"
+PRODUCT = "constexpr float2 operator*(float2 a, float2 b) { return {a.x * b.x, a.y * b.y}; }\n"
+COMPLEX = "constexpr float2 operator*(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }\n"
+IN_PLACE = "constexpr void operator*=(float2& a, float2 b) { a = a * b; }\n"
 
 
 @pytest.mark.parametrize(
     "code",
     [
         COMPLEX + IN_PLACE,
-        "float2 operator/(float2 a, float2 b) { return {b.x / a.x, b.y / a.y}; }",
-        "void operator+=(float4& a, float4 b) { a.x += b.x; a.y += b.y; a.z += b.z; }",
-        "void operator+=(float2& a, float2 b) { atomicAdd(&a.x, b.x); atomicAdd(&a.y, b.y); }",
-        "float operator*(float2 a, float2 b) { return a.x * b.x + a.y * b.y; }",
-        "int2 operator/(int2 a, int2 b) { if (!b.x) return a; return {a.x / b.x, a.y / b.y}; }",
-        "float2 operator*(float2 a, float2 b);",
+        "constexpr float2 operator/(float2 a, float2 b) { return {b.x / a.x, b.y / a.y}; }",
+        "constexpr void operator+=(float4& a, float4 b) { a.x += b.x; a.y += b.y; a.z += b.z; }",
+        "constexpr void operator+=(float2& a, float2 b) { atomicAdd(&a.x, b.x); atomicAdd(&a.y, b.y); }",
+        "constexpr float operator*(float2 a, float2 b) { return a.x * b.x + a.y * b.y; }",
+        "constexpr int2 operator/(int2 a, int2 b) { if (!b.x) return a; return {a.x / b.x, a.y / b.y}; }",
+        "constexpr float2 operator*(float2 a, float2 b);",
         "#define DEFINE(T, op) T operator op(const T& a, const T& b) { return f(a, b); }\nDEFINE(float2, *)\n",
-        {"kernel.cu": f'#include "ops.h"\n{PRODUCT}', "ops.h": "float2 operator*(float2 a, float2 b);"},
+        {"kernel.cu": f'#include "ops.h"\n{PRODUCT}', "ops.h": "constexpr float2 operator*(float2 a, float2 b);"},
     ],
 )
 def test_operator_that_may_differ_from_hips_is_not_hidden(code):
@@ -37,14 +37,14 @@ def test_operator_that_may_differ_from_hips_is_not_hidden(code):
 
 
 def test_neighbouring_operators_share_a_guard():
-    scaled = "// By a number.\nfloat2 operator*(float2 a, float s) { return {a.x * s, a.y * s}; }\n"
+    scaled = "// By a number.\nconstexpr float2 operator*(float2 a, float s) { return {a.x * s, a.y * s}; }\n"
     fixed = run(VectorOperatorOverload, PRODUCT + scaled + IN_PLACE).code
     assert fixed.split("\n", 1)[1] == f"{PRODUCT}{scaled}{IN_PLACE}#endif\n"
 
 
 def test_guard_takes_nothing_else_on_the_line():
     fixed = run(VectorOperatorOverload, f"int a; {PRODUCT.strip()} int b;\n").code
-    assert [line.strip()[:6] for line in fixed.splitlines()] == ["int a;", "#if !d", "float2", "#endif", "int b;"]
+    assert [line.strip()[:6] for line in fixed.splitlines()] == ["int a;", "#if !d", "conste", "#endif", "int b;"]
 
 
 @pytest.mark.parametrize(
