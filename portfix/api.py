@@ -3,14 +3,14 @@
 from tree_sitter import Node
 
 from portfix.codemod import Codemod, CppCodemod, Example
-from portfix.cpp import asm, editing, lexer, syntax
+from portfix.cpp import arithmetic, asm, editing, lexer, syntax
 from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
 from portfix.cpp.file import CppFile
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
-from portfix.cpp.placement import add_include, is_nested
+from portfix.cpp.placement import add_include
 from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
@@ -51,13 +51,13 @@ __all__ = [
     "Token",
     "Truth",
     "add_include",
+    "arithmetic",
     "asm",
     "canonical_name",
     "common_type",
     "contains",
     "editing",
     "field",
-    "is_nested",
     "lexer",
     "load_table",
     "syntax",

@@ -109,9 +109,7 @@ class _Analysis:
 
     def _results(self, function: Node) -> Iterator[tuple[CppFile, Node | None]]:
         """What a function or a macro may give back."""
-        for macro in self._file.macros_at(syntax.spelling(function), function):
-            owner = self._file.project.file(macro.outline.source.path)
-            yield owner, owner.expression_at(macro.body)
+        yield from map(self._file.body_of, self._file.macros_at(syntax.spelling(function), function))
         for symbol in self._file.resolve(function).symbols:
             returns = list(syntax.descendants(symbol.declaration, "return_statement"))
             yield symbol.file, syntax.first_child(returns[0]) if len(returns) == 1 else None

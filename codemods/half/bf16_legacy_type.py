@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, field, syntax
 
 from .operands import BF16, handovers
 
@@ -30,6 +30,7 @@ class Bf16LegacyType(CppCodemod):
         "no viable conversion from '__hip_bfloat16' to 'hip_bfloat16'",
         "no matching function for call to '__bfloat162float'",
     )
+    reports_unparsed = False  # The old type is no fault in itself.
     examples = (
         Example("""
             using nv_bfloat16 = hip_bfloat16;
@@ -56,10 +57,6 @@ class Bf16LegacyType(CppCodemod):
                 given = (file.type_of(argument) for argument in syntax.arguments(call))
                 if any(item and item.is_a(_LEGACY) for item in given):
                     yield self.finding(callee, f"`{name}` is not for `{_LEGACY}`", advice=_ADVICE)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        """The old type is no fault in itself."""
-        return ()
 
 
 def _shown(found: CppType) -> str:

@@ -11,10 +11,8 @@ from portfix.api import (
     Fix,
     Include,
     Span,
-    Spanned,
     Token,
     add_include,
-    is_nested,
     load_table,
 )
 
@@ -41,6 +39,7 @@ class Bf16MissingInclude(CppCodemod):
     group = "half"
     triggers = (b"__hip_bfloat16",)
     diagnostics = ("unknown type name '__hip_bfloat16'", "unknown type name '__hip_bfloat162'")
+    reports_unparsed = False  # This rule needs no syntax tree.
     examples = (
         Example(
             """
@@ -64,7 +63,7 @@ class Bf16MissingInclude(CppCodemod):
         if any(_has_type(use.text, other, None) for other in includers(file)):
             return
         message = f"`{use.text}` is used without `{_HEADER}`"
-        if _is_included_in_a_block(file):
+        if file.is_included_in_a_block:
             advice = f"This file is included inside a block, so include `{_HEADER}` at the top of its includer"
             yield self.finding(use, message, advice=advice)
             return
@@ -73,10 +72,6 @@ class Bf16MissingInclude(CppCodemod):
             line = f"#include {_HEADER}\n"
             edit = replace(edit, text=edit.text.replace(line, f"{_ON_AMD}\n{line}#endif\n"))
         yield self.finding(use, message, fix=Fix.safe(edit, title=f"Include `{_HEADER}`"))
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        """This rule needs no syntax tree."""
-        return ()
 
 
 def _is_compiled(use: Token, file: CppFile) -> bool:
@@ -122,8 +117,3 @@ def _is_hip_alone(file: CppFile) -> bool:
     if any(item.name.startswith("hip/") and item.branch in always for item in file.outline.includes):
         return True
     return not file.outline.directives and not includers(file)
-
-
-def _is_included_in_a_block(file: CppFile) -> bool:
-    includes = file.project.graph.includers(file.path) if file.is_header else []
-    return any(map(is_nested, includes))

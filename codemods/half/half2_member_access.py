@@ -10,7 +10,6 @@ from portfix.api import (
     Node,
     RocmRange,
     Span,
-    Spanned,
     contains,
     field,
     syntax,
@@ -38,6 +37,7 @@ class Half2MemberAccess(CppCodemod):
     enabled_by_default = False
     rocm = RocmRange.parse("<6")
     triggers = (b"x", b"y")
+    reports_unparsed = False  # Nearly every `x` and `y` is something else.
     examples = (
         Example(
             "__device__ float sum(half2 v, half2* p) { return (float)v.x + __half2float(p->y); }",
@@ -65,10 +65,6 @@ class Half2MemberAccess(CppCodemod):
                 yield self.finding(access, message, advice=advice)
             else:
                 yield self.finding(access, message, fix=_fix(access, side, file))
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        """Nearly every `x` and `y` is something else."""
-        return ()
 
 
 def _user(access: Node) -> Node:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, Spanned, field, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, field, syntax
 
 from .operands import HALF, handovers, includers, is_named_near
 
@@ -34,6 +34,7 @@ class HalfImplicitConversion(CppCodemod):
         "assigning to 'float' from incompatible type '__half'",
         "invalid operands to binary expression ('__half' and '__half')",
     )
+    reports_unparsed = False  # No one word marks a conversion.
     examples = (
         Example("__device__ float widen(const half* in) { return static_cast<float>(*in); }"),
         Example("__device__ half twice(half v) { return v + v; }"),
@@ -73,10 +74,6 @@ class HalfImplicitConversion(CppCodemod):
                 intrinsic = "__hneg" if node.type == "unary_expression" else _INTRINSICS[symbol]
                 advice = f"Call `{intrinsic}` on `__half` operands, or build with `-U{_OPERATORS}`"
                 yield self.finding(node, f"`__half` has no `{symbol}` under `{_OPERATORS}`", advice=advice)
-
-    def suspects(self, file: CppFile) -> tuple[Spanned, ...]:
-        """No one word marks a conversion."""
-        return ()
 
 
 def _is_half(found: CppType | None) -> bool:

@@ -135,9 +135,7 @@ def _through_macro(name: Node, file: CppFile) -> CppType | None:
     first = file.text(syntax.arguments(call)[0]).strip("() ") if call and syntax.arguments(call) else ""
     if macro is None or first not in (macro.parameters or ()):
         return None
-    place = (macro.parameters or ()).index(first)
-    calls = ((user, syntax.call_of(use)) for user, use in file.project.mentions(macro.name, file))
-    given = (user.type_of(item) for user, use in calls if use for item in syntax.arguments(use)[place : place + 1])
+    given = (user.type_of(item) for user, item in file.arguments_for(macro, first))
     return next((item for item in given if item and not item.is_dependent), None)
 
 

@@ -9,8 +9,7 @@ HALF, HALF2, BF16, BF162 = "__half", "__half2", "__nv_bfloat16", "__nv_bfloat162
 
 def includers(file: CppFile) -> list[CppFile]:
     """The files that include a header, directly or not."""
-    paths = file.project.graph.dependents(file.path) if file.is_header else ()
-    return [file.project.file(path) for path in sorted(paths)]
+    return file.includers if file.is_header else []
 
 
 def is_projects_own(name: Node, operand: CppType | None, file: CppFile) -> bool:

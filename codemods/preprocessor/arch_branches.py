@@ -129,10 +129,7 @@ class Trial:
             for item in symbols
             if item.namespace is not None or item.kind is Kind.FUNCTION
         ]
-        places += [
-            (file if item.outline is file.outline else file.project.file(item.outline.source.path), item)
-            for item in macros
-        ]
+        places += [(file if item.outline is file.outline else file.owner_of(item), item) for item in macros]
         for owner, place in places:
             if owner.path == self._file.path:
                 dead = [

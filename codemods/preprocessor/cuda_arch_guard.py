@@ -21,6 +21,7 @@ from portfix.api import (
 from .arch_branches import ARCH, GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd, taken_on_nvidia
 from .feature_macros import feature_macro
 
+_NOTHING_TO_RUN = f"`{ARCH}` is not defined on AMD, which is left with nothing to run here"
 _DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
 
 
@@ -114,14 +115,12 @@ class CudaArchGuard(CppCodemod):
                 yield self._enabling(where, chain, branch, trial, vanishes or gives_up, file)
                 return
             if not has_nothing and any(
-                taken_on_nvidia(chain, older, file) is own for older in GENERATIONS if older > generation
+                taken_on_nvidia(chain, newer, file) is own for newer in GENERATIONS if newer > generation
             ):
                 return
         if obstacle and (vanishes or gives_up):
             advice = f"The branch needs {obstacle}. Write an `#else` for AMD, or keep the file out of the AMD build"
-            yield self.finding(
-                where, f"`{ARCH}` is not defined on AMD, which is left with nothing to run here", advice=advice
-            )
+            yield self.finding(where, _NOTHING_TO_RUN, advice=advice)
 
     def _enabling(
         self,
@@ -137,9 +136,7 @@ class CudaArchGuard(CppCodemod):
             edits += _edits(other.conditional, other, file)
         fix = Fix.safe(*edits, title="Take NVIDIA's branch on AMD too").unsafe_if(trial.doubt)
         if is_sure:
-            return self.finding(
-                where, f"`{ARCH}` is not defined on AMD, which is left with nothing to run here", fix=fix
-            )
+            return self.finding(where, _NOTHING_TO_RUN, fix=fix)
         fix = fix.unsafe_if("AMD runs other code here today, and that may be what is wanted")
         return self.finding(
             where,

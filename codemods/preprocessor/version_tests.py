@@ -8,17 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from portfix.api import Span, Token, Truth, lexer
+from portfix.api import Span, Token, Truth, arithmetic, lexer
 
 _PART = re.compile(r"(HIP|ROCM)_VERSION(?:_(MAJOR|MINOR|PATCH))?")
-_COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SYMBOLS = {"and": "&&", "or": "||", "not": "!"}
 # Stand in for a bound that is no number, such as a macro's parameter.
@@ -88,7 +80,7 @@ def _groups(tokens: Sequence[Token]) -> Iterator[Sequence[Token]]:
 
 
 def _comparison(tokens: Sequence[Token]) -> Comparison | None:
-    for symbol in _COMPARE:
+    for symbol in arithmetic.COMPARISONS:
         sides = lexer.split_at(tokens, symbol)
         if len(sides) != 2 or any(len(_bare(side)) != 1 for side in sides):
             continue
@@ -116,7 +108,11 @@ def holds(test: Test, version: Mapping[str, int], replaced: Mapping[Test, Truth]
     if test in replaced:
         return replaced[test]
     if isinstance(test, Comparison):
-        return Truth.of(_COMPARE[test.symbol](version[test.part], test.value)) if test.part in version else Truth.MAYBE
+        return (
+            Truth.of(bool(arithmetic.binary(test.symbol, version[test.part], test.value)))
+            if test.part in version
+            else Truth.MAYBE
+        )
     values = [holds(term, version, replaced) for term in test.terms]
     if test.symbol == "?":
         return Truth.MAYBE

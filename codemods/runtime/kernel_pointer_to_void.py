@@ -103,10 +103,7 @@ def _holds_function(symbol: Symbol, depth: int) -> bool:
         macro = file.macro_around(symbol.node)
         if macro is None or macro.parameters is None:
             return False
-        place = macro.parameters.index(symbol.name)
-        uses = ((user, syntax.call_of(name)) for user, name in file.project.mentions(macro.name, file))
-        given = ((user, item) for user, call in uses if call for item in syntax.arguments(call)[place:][:1])
-        return any(_is_function(item, user, depth) for user, item in given)
+        return any(_is_function(item, user, depth) for user, item in file.arguments_for(macro, symbol.name))
     if symbol.kind is Kind.TEMPLATE_TYPE or _declares_function(symbol.declarator):
         return True
     if symbol.declaration.type == "alias_declaration":

@@ -92,8 +92,7 @@ def _gives_error(expression: Node | None, file: CppFile, depth: int) -> bool:
     if macros:
         # The cast must suit NVIDIA's definition too, which may be a statement.
         everywhere = (*macros, *file.macros_named(name.parts[-1], file.nvidia))
-        owners = ((file.project.file(macro.outline.source.path), macro) for macro in everywhere)
-        return all(_gives_error(owner.expression_at(macro.body), owner, depth - 1) for owner, macro in owners)
+        return all(_gives_error(body, owner, depth - 1) for owner, body in map(file.body_of, everywhere))
     if symbols := file.resolve(function).symbols:
         results = (field(item.declaration, "type") if item.kind is Kind.FUNCTION else None for item in symbols)
         is_spelled_so = all(item and unaliased(syntax.spelling(item), file) & _ERRORS for item in results)

@@ -121,7 +121,7 @@ def _is_check(name: str, following: Sequence[Token], file: CppFile, is_used: boo
     if _GIVES_THE_ERROR.fullmatch(name) and is_used:
         return True
     is_call = bool(following) and following[0].text == "("
-    bodies = [(file.project.file(macro.outline.source.path), macro.body) for macro in file.macros_named(name)]
+    bodies = [(file.owner_of(macro), macro.body) for macro in file.macros_named(name)]
     for symbol in file.names.visible(name) if is_call else ():
         if symbol.kind is Kind.FUNCTION and (body := field(symbol.declaration, "body")):
             bodies.append((symbol.file, Span(*body.byte_range)))

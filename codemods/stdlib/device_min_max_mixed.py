@@ -10,6 +10,7 @@ from portfix.api import (
     Fix,
     Node,
     Severity,
+    arithmetic,
     common_type,
     field,
     syntax,
@@ -18,7 +19,6 @@ from portfix.api import (
 from .global_min_max import Call, global_calls
 
 _FOR_INTEGERS = frozenset({"%", "<<", ">>", "&", "|", "^", "~", "%=", "<<=", ">>=", "&=", "|=", "^="})
-_COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _BUILTIN_INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 _INDICES = (*_BUILTIN_INDICES, "thread_index", "group_index", "thread_rank")
 # `size_t` is right on Windows too, where `unsigned long` has 32 bits.
@@ -110,7 +110,9 @@ def _is_harmless(call: Call, common: CppType, file: CppFile) -> bool:
         target = file.expected_type(user)
         return bool(target and target.vector)
     target = file.expected_type(value)
-    return bool(target and target.is_arithmetic) or (user is not None and syntax.operator(user) in _COMPARISONS)
+    return bool(target and target.is_arithmetic) or (
+        user is not None and syntax.operator(user) in arithmetic.COMPARISONS
+    )
 
 
 def _is_natural(operand: Node, file: CppFile) -> bool:

@@ -48,7 +48,7 @@ def _find(file: CppFile) -> Iterator[Call]:
         if not (word.text in meaning.external or meaning.symbols) or not all(map(_is_for_vectors, meaning.symbols)):
             continue
         # A header may count on what its includer has declared.
-        users = file.memo(_find, lambda: list(map(file.project.file, sorted(file.project.graph.dependents(file.path)))))
+        users = file.includers
         if not any(user.macros_named(word.text) for user in users):
             is_opened = any(re.search(rb"using\s+namespace\s+std\b", user.outline.code) for user in users)
             sees_std = is_opened or f"std::{word.text}" in meaning.external

@@ -10,7 +10,6 @@ from portfix.api import (
     Node,
     Severity,
     add_include,
-    is_nested,
     load_table,
     syntax,
 )
@@ -59,7 +58,7 @@ class TransitiveStdInclude(CppCodemod):
                 fix = Fix.safe(add_include(file.outline, f"<{header}>", use.start_byte), title=f"Include <{header}>")
                 if not any(include.angled for include in file.outline.includes):
                     fix = fix.unsafe_if("the file includes no system header, and may be compiled where there are none")
-                if file.is_header and any(map(is_nested, file.project.graph.includers(file.path))):
+                if file.is_included_in_a_block:
                     fix = fix.unsafe_if("the file is included inside a block, where a system header cannot stand")
                 yield self.finding(use, f"`{name}` is used, but <{header}> is not included", fix=fix)
 
@@ -99,8 +98,7 @@ def _is_provided(headers: set[str], file: CppFile) -> bool:
     """A header may count on the files that include it."""
     if not headers.isdisjoint(_included(file)):
         return True
-    users = [file.project.file(path) for path in sorted(file.project.graph.dependents(file.path))]
-    units = [user for user in users if not user.is_header]
+    units = [user for user in file.includers if not user.is_header]
     return bool(units) and not any(headers.isdisjoint(_included(unit)) for unit in units)
 
 

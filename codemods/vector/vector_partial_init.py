@@ -63,8 +63,7 @@ def _may_be_several(value: Node, file: CppFile) -> bool:
     if name and around and str(name) in (around.parameters or ()):
         return str(name) == "__VA_ARGS__"
     macros = file.macros_at(str(name), value) if name else ()
-    bodies = (file.project.file(macro.outline.source.path).expression_at(macro.body) for macro in macros)
-    return any(body is None or body.type == "comma_expression" for body in bodies)
+    return any(body is None or body.type == "comma_expression" for _, body in map(file.body_of, macros))
 
 
 def _first_vector(found: CppType | None, file: CppFile, depth: int = 0) -> CppType | None:

@@ -35,7 +35,7 @@ _UNARY: dict[str, Callable[[int], int]] = {
     "~": operator.invert,
     "!": operator.not_,
 }
-COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 def binary(symbol: str, left: int, right: int) -> int | None:

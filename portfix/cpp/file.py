@@ -18,8 +18,9 @@ from portfix.cpp.launches import Launch, find_launches
 from portfix.cpp.lexer import Token
 from portfix.cpp.mask import mask
 from portfix.cpp.names import Meaning, Names
-from portfix.cpp.outline import Branch, Macro, Outline
+from portfix.cpp.outline import Branch, Directive, Macro, Outline
 from portfix.cpp.parsing import Trees
+from portfix.cpp.placement import is_nested
 from portfix.cpp.platform import Platform, Vendor
 from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
@@ -122,6 +123,20 @@ class CppFile:
         """The project's headers that this file may include on AMD, directly or not."""
         return [self.project.file(path) for path in self.preprocessed().headers if path != self.path]
 
+    @cached_property
+    def includers(self) -> list[CppFile]:
+        """The files that include this one on any platform, directly or not."""
+        return [self.project.file(path) for path in sorted(self.project.graph.dependents(self.path))]
+
+    @property
+    def is_included_in_a_block(self) -> bool:
+        """Whether some file includes this header inside a namespace, class or function."""
+        return self.is_header and any(map(is_nested, self.project.graph.includers(self.path)))
+
+    def owner_of(self, directive: Directive) -> CppFile:
+        """The file that a directive stands in."""
+        return self.project.file(directive.outline.source.path)
+
     def macros_named(self, name: str, platform: Platform | None = None) -> tuple[Macro, ...]:
         """Every definition that may be in force somewhere in this file."""
         own = (item for item in self.outline.macro_history.get(name, ()) if self.is_live(item, platform).possible)
@@ -147,8 +162,18 @@ class CppFile:
     def expansions(self, name: Node) -> list[tuple[CppFile, Node | None]]:
         """For an object-like macro, the body of each definition; None for one that is no single expression."""
         macros = self.macros_at(syntax.spelling(name), name) if name.type in ("identifier", "type_identifier") else ()
-        files = ((self.project.file(macro.outline.source.path), macro) for macro in macros if macro.parameters is None)
-        return [(file, file.expression_at(macro.body)) for file, macro in files]
+        return [self.body_of(macro) for macro in macros if macro.parameters is None]
+
+    def body_of(self, macro: Macro) -> tuple[CppFile, Node | None]:
+        """A macro's body, if it is one expression, and the file that it belongs to."""
+        owner = self.owner_of(macro)
+        return owner, owner.expression_at(macro.body)
+
+    def arguments_for(self, macro: Macro, parameter: str) -> Iterator[tuple[CppFile, Node]]:
+        """What each use of a macro in the project passes for one parameter."""
+        place = (macro.parameters or ()).index(parameter)
+        calls = ((user, syntax.call_of(name)) for user, name in self.project.mentions(macro.name, self))
+        return ((user, item) for user, call in calls if call for item in syntax.arguments(call)[place : place + 1])
 
     # Syntax
 

@@ -27,10 +27,6 @@ class Launch:
     def end_byte(self) -> int:
         return self.closing.end_byte
 
-    @property
-    def configuration(self) -> Span:
-        return Span(self.opening.end_byte, self.closing.start_byte)
-
 
 def find_launches(outline: Outline) -> list[Launch]:
     code = outline.code

@@ -24,7 +24,7 @@ def is_reached(file: CppFile, platform: Platform) -> bool:
             if not includes:
                 return True
             for include in includes:
-                includer = file.project.file(include.outline.source.path)
+                includer = file.owner_of(include)
                 if not includer.is_live(include, platform).possible:
                     meets_dead_include = True
                 elif includer.path not in seen:

@@ -205,10 +205,8 @@ class Types:
             return None
         if macros := self._file.macros_at(name.parts[-1], node):
             # A parameter's type is unknown in there, so this finds what a cast in the body shows.
-            owners = ((self._file.project.file(macro.outline.source.path), macro) for macro in macros)
-            return agreed(
-                file.type_of(file.expression_at(macro.body)) if macro.parameters else None for file, macro in owners
-            )
+            bodies = (self._file.body_of(macro) if macro.parameters else (self._file, None) for macro in macros)
+            return agreed(file.type_of(body) for file, body in bodies)
         meaning = self._file.resolve(syntax.unparenthesized(function))
         if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
             return self.named(function)
