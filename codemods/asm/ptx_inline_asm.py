@@ -85,7 +85,7 @@ def ptx_mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:
     on_device = file.runs_on_device(node) if node else Truth.NO
     # Some processors have dotted instructions too, but not PTX's types.
     is_typed = any(item.rpartition(".")[2] in C_TYPES for item in found)
-    is_ptx = on_device or (on_device.possible and (is_typed or file.path.suffix.lower() in (".cu", ".cuh")))
+    is_ptx = on_device or (on_device.possible and (is_typed or file.is_cuda))
     return sorted(found, key=lambda item: item.startswith("setp")) if is_ptx else []
 
 

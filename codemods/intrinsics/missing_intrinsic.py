@@ -128,8 +128,8 @@ def _means_cudas(word: str, name: Node, file: CppFile) -> bool:
         return False
     if not _is_distinctive(word):
         call = syntax.call_of(name)
-        is_cuda = file.path.suffix in (".cu", ".cuh", ".hip") or file.runs_on_device(name)
-        if not (call and len(syntax.arguments(call)) == 2 and is_cuda):
+        is_gpu_code = file.is_cuda or file.is_hip or file.runs_on_device(name)
+        if not (call and len(syntax.arguments(call)) == 2 and is_gpu_code):
             return False
     meaning = file.resolve(name)
     is_external = all(map(shims.extends_cuda, meaning.symbols)) if meaning.symbols else word in meaning.external

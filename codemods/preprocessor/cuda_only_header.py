@@ -40,7 +40,7 @@ class CudaOnlyHeader(CppCodemod):
             if include.name not in _NAMES or is_probed(include, file) or is_projects_own(include, file):
                 continue
             is_doubtful = include.name in _ORDINARY and not include.angled
-            if not is_doubtful or b"cuda" in file.source.text or file.path.suffix in (".cu", ".cuh"):
+            if not is_doubtful or b"cuda" in file.source.text or file.is_cuda:
                 fix = _fix(include, file).unsafe_if("the header may be another library's" if is_doubtful else None)
                 yield self.finding(include.argument, f"HIP has no `{include.name}`", fix=fix)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from portfix.api import CppFile, CppType, Kind, Node, Symbol, lexer, syntax
 
 _GPU_CODE = re.compile(rb"__global__|__device__|<<<")
-_GPU_SUFFIXES = (".cu", ".cuh", ".hip")
 _OTHER_OWNER = re.compile(rb"(?:\.|->|[\w>](?<!return)::)\Z")
 
 
@@ -27,7 +26,8 @@ def global_calls(file: CppFile) -> list[Call]:
 def is_gpu_source(file: CppFile) -> bool:
     """Whether a GPU compiler reads a file. To another, a bare `min` is whatever some header makes it."""
     return (
-        file.path.suffix in _GPU_SUFFIXES
+        file.is_cuda
+        or file.is_hip
         or _GPU_CODE.search(file.outline.code) is not None
         or any(include.name == "hip/hip_runtime.h" for include in file.outline.includes)
     )

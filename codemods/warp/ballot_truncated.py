@@ -64,7 +64,7 @@ class BallotTruncated(CppCodemod):
 
 
 def _knows_whole_waves(file: CppFile) -> bool:
-    return bool(survey(file).wide) or any(builtin_warp_sizes(file)) or file.path.suffix == ".hip"
+    return bool(survey(file).wide) or any(builtin_warp_sizes(file)) or file.is_hip
 
 
 class _Widening:

@@ -91,9 +91,7 @@ def is_written_for_amd(where: Spanned, file: CppFile) -> bool:
 def is_written_for_cuda(file: CppFile) -> bool:
     """Whether neither a file nor its headers show any sign of HIP."""
     sign = re.compile(rb"\bhip[A-Z/_]|__HIP|ROCM|amdgcn")
-    return file.path.suffix.lower() in (".cu", ".cuh") and not any(
-        sign.search(item.outline.code) for item in (file, *file.headers)
-    )
+    return file.is_cuda and not any(sign.search(item.outline.code) for item in (file, *file.headers))
 
 
 def lane_arithmetic(file: CppFile) -> Iterator[tuple[int, Node]]:

@@ -37,7 +37,7 @@ def _decide(files: list[CppFile]) -> Plan:
     proofs = [clue for item in surveys for clue in item.proofs]
     hints = [clue for item in surveys for clue in item.hints]
     wide = [clue for item in surveys for clue in (*item.wide, *item.wide_headers)]
-    is_masked = any(site.use is Use.MASKED for item in surveys if item.path.suffix != ".hip" for site in item.sites)
+    is_masked = any(site.use is Use.MASKED for file in files if not file.is_hip for site in survey(file).sites)
     users = _users_of_32_lanes(files) if proofs and wide else None
     is_logical = bool(proofs) or (not wide and (bool(hints) or is_masked))
     chosen = {

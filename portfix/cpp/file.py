@@ -42,6 +42,8 @@ class CppFile:
         self.outline = outline
         self.source = outline.source
         self.path = outline.source.path
+        self.is_cuda = self.path.suffix.lower() in (".cu", ".cuh")
+        self.is_hip = self.path.suffix.lower() == ".hip"
         self.is_header = self.path.suffix.lower() not in UNIT_SUFFIXES
         self.settings = settings = project.tree.settings(self.path)
         self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, settings.defines, settings.undefines)

@@ -8,7 +8,7 @@ from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
 
 from portfix.registry import Registry
 from portfix.report.catalogue import all_pages
-from portfix.testing import verify_example
+from portfix.testing import run, verify_example
 
 RULES = Registry.installed().rules
 HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
@@ -58,3 +58,9 @@ def test_helpers_compile_with_the_other_compilers(every_helper_twice):
     passing(hiprtc(every_helper_twice))
     passing(nvcc(every_helper_twice, "-Werror", "all-warnings"))
     passing(host_compiler(every_helper_twice, "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-x", "c++"))
+
+
+@pytest.mark.parametrize("name", ["k.cu", "K.CU", "k.Hip"])
+def test_the_case_of_an_extension_changes_no_finding(name):
+    code = "long long f(long long a, long long b) { return min(a, b); }\nunsigned g(unsigned a) { return umin(a, 1); }"
+    assert [item.rule for item in run(RULES, {name: code}).findings] == ["host-min-max-truncation", "missing-intrinsic"]
