@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from portfix.codemod import Codemod, CppCodemod, Example
+from portfix.buildfiles.file import BuildFile
+from portfix.codemod import Codemod, CppCodemod, Example, PythonCodemod
 from portfix.cpp import arithmetic, asm, editing, lexer, syntax
 from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
@@ -15,15 +16,20 @@ from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
 from portfix.cpp.tables import load_table
+from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
+from portfix.python import cst
+from portfix.python.file import PythonFile
 from portfix.settings import Option
-from portfix.target import RocmRange
+from portfix.source_file import SourceFile
+from portfix.target import RocmRange, Vendor
 
 __all__ = [
     "UNKNOWN_MACRO",
     "AsmOperand",
     "AsmStatement",
     "Branch",
+    "BuildFile",
     "Codemod",
     "Conditional",
     "CppCodemod",
@@ -38,24 +44,30 @@ __all__ = [
     "Include",
     "Instruction",
     "Kind",
+    "Language",
     "Macro",
     "Match",
     "Node",
     "Option",
+    "PythonCodemod",
+    "PythonFile",
     "Qualifier",
     "RocmRange",
     "Severity",
+    "SourceFile",
     "Span",
     "Spanned",
     "Symbol",
     "Token",
     "Truth",
+    "Vendor",
     "add_include",
     "arithmetic",
     "asm",
     "canonical_name",
     "common_type",
     "contains",
+    "cst",
     "editing",
     "field",
     "lexer",

@@ -6,12 +6,15 @@ import inspect
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from portfix.cpp.file import CppFile
 from portfix.cpp.parsing import Match
+from portfix.language import Language
 from portfix.model import Finding, Fix, Severity, Span, Spanned
+from portfix.python.file import PythonFile
 from portfix.settings import Option, Settings
+from portfix.source_file import SourceFile
 from portfix.target import ANY_ROCM, RocmRange, Target
 
 
@@ -24,6 +27,8 @@ class Example:
     """None if there is no fix."""
     is_clean: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
+    file: str | None = None
+    """Its file's name; by default a typical one of the rule's first language."""
 
     def __post_init__(self) -> None:
         for name in ("before", "after"):
@@ -31,9 +36,9 @@ class Example:
                 object.__setattr__(self, name, textwrap.dedent(code).strip("\n") + "\n")
 
     @classmethod
-    def clean(cls, code: str) -> Example:
+    def clean(cls, code: str, file: str | None = None) -> Example:
         """Code that the rule must leave alone."""
-        return cls(code, is_clean=True)
+        return cls(code, is_clean=True, file=file)
 
 
 class Codemod:
@@ -41,6 +46,7 @@ class Codemod:
 
     name: ClassVar[str]
     group: ClassVar[str]
+    languages: ClassVar[tuple[Language, ...]]
     triggers: ClassVar[tuple[bytes, ...]]
     """A file that has none of these outside its comments is not looked at."""
     severity: ClassVar[Severity] = Severity.ERROR
@@ -68,6 +74,10 @@ class Codemod:
         return ("ALL", cls.group, cls.name)
 
     @classmethod
+    def file_of(cls, example: Example) -> str:
+        return example.file or cls.languages[0].typical_name
+
+    @classmethod
     def affects(cls, target: Target) -> bool:
         return bool(target.rocm & cls.rocm) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
 
@@ -86,10 +96,32 @@ class Codemod:
         """Without a fix, `advice` has to say what to do by hand."""
         return Finding(self.name, severity or self.severity, where.start_byte, where.end_byte, message, fix, advice)
 
+    def is_suppressed(self, where: Spanned, file: SourceFile) -> bool:
+        """Findings are suppressed anyway. This is for a fix that reaches to other places."""
+        return file.suppressions.silences(where, self.selectors())
+
+    def check_file(self, file: Any) -> Iterable[Finding]:
+        """`file` is of the class that serves its language."""
+        raise NotImplementedError
+
+    def run(self, file: Any) -> Iterator[Finding]:
+        """What the engine calls."""
+        return (finding for finding in self.check_file(file) if not self.is_suppressed(finding, file))
+
+
+class PythonCodemod(Codemod):
+    """A rule for Python. It asks `file.is_live` itself, as only it knows which vendor a finding concerns."""
+
+    languages = (Language.PYTHON,)
+
+    def check_file(self, file: PythonFile) -> Iterable[Finding]:
+        raise NotImplementedError
+
 
 class CppCodemod(Codemod):
     """A rule for C, C++, CUDA and HIP. Give it a `query` and `check`, or override `check_file`."""
 
+    languages = (Language.CPP,)
     query: ClassVar[str]
     """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
 
@@ -108,12 +140,8 @@ class CppCodemod(Codemod):
         words = (trigger.decode() for trigger in self.triggers)
         return (token for word in words if word.isidentifier() for token in file.words(word))
 
-    def is_suppressed(self, where: Spanned, file: CppFile) -> bool:
-        """Findings are suppressed anyway. This is for a fix that reaches to other places."""
-        return file.suppressions.silences(where, self.selectors())
-
     def run(self, file: CppFile) -> Iterator[Finding]:
-        """What the engine calls: the findings in code that the affected releases compile."""
+        """The findings in code that the affected releases compile."""
         if not any(_is_outside_comments(trigger, file) for trigger in self.triggers):
             return
         platform = file.on_rocm(self.rocm)

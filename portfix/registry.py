@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from types import ModuleType
 
-from portfix.codemod import CppCodemod
+from portfix.codemod import Codemod
 from portfix.errors import PortfixError, did_you_mean
 from portfix.settings import Settings, SettingsSchema
 
 ENTRY_POINT_GROUP = "portfix.codemods"
-Rule = type[CppCodemod]
+Rule = type[Codemod]
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _is_selected(rule: Rule, settings: Settings) -> bool:
 
 
 def _rules_in(target: object) -> Iterator[Rule]:
-    if isinstance(target, type) and issubclass(target, CppCodemod) and "name" in vars(target):
+    if isinstance(target, type) and issubclass(target, Codemod) and "name" in vars(target):
         yield target
     elif isinstance(target, ModuleType):
         for member in list(vars(target).values()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from portfix.errors import PortfixError
 
@@ -11,6 +12,11 @@ Release = tuple[int, int]
 OLDEST: Release = (5, 7)
 NEWEST: Release = (7, 2)
 _LAST_MINOR = 99
+
+
+class Vendor(Enum):
+    AMD = "amd"
+    NVIDIA = "nvidia"
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,17 @@ from portfix.cpp.file import CppFile
 from portfix.cpp.project import CppProject
 from portfix.engine.checking import Checker
 from portfix.engine.fixing import fix_until_stable
+from portfix.language import Language
 from portfix.model import Finding
+from portfix.python.file import PythonFile
 from portfix.registry import Registry, Rule
 from portfix.settings import Settings
+from portfix.source import Source
 from portfix.tree import MemoryTree
 
 MAIN = "kernel.cu"
 Code = str | Mapping[str, str]
-"""The text of `kernel.cu`, or several files by name."""
+"""The text of one file, which is named as is typical for a single rule's language, or several files by name."""
 _TOP = Path(os.path.abspath("/project"))
 
 
@@ -32,17 +35,20 @@ class Outcome:
     files: dict[str, str]
     """Every file after the fixes, helper headers included."""
     left: list[Finding]
+    main: str = MAIN
 
     @property
     def code(self) -> str:
-        """`kernel.cu` after the fixes, without the `#include` of any helper."""
-        return re.sub(r'\A(#include "portfix_\w+\.h"\n)+\n?|#include "portfix_\w+\.h"\n', "", self.files[MAIN])
+        """The first file after the fixes, without the `#include` of any helper."""
+        return re.sub(r'\A(#include "portfix_\w+\.h"\n)+\n?|#include "portfix_\w+\.h"\n', "", self.files[self.main])
 
 
 def run(rules: Rule | Iterable[Rule], code: Code, settings: Mapping[str, object] | None = None) -> Outcome:
     """Checks and fixes, with unsafe fixes unless `settings` says otherwise. Raises if a rule does."""
     registry = Registry((rules,) if isinstance(rules, type) else tuple(rules))
     table = {"select": ["ALL"], "unsafe-fixes": True, **(settings or {})}
+    if isinstance(code, str):
+        code = {registry.rules[0].languages[0].typical_name if len(registry.rules) == 1 else MAIN: code}
     tree = _tree(code, registry.schema.updated(Settings(), table, _TOP))
     paths = sorted(tree.contents)
     checked = Checker(tree, registry).check(paths)
@@ -54,6 +60,7 @@ def run(rules: Rule | Iterable[Rule], code: Code, settings: Mapping[str, object]
         [finding for findings in checked.findings.values() for finding in findings],
         {path.relative_to(_TOP).as_posix(): source.text.decode() for path, source in sources.items()},
         [finding for findings in fixed.left.findings.values() for finding in findings],
+        MAIN if MAIN in code else next(iter(code)),
     )
 
 
@@ -62,9 +69,13 @@ def analyse(code: Code, name: str = MAIN, settings: Settings | None = None) -> C
     return CppProject(_tree(code, settings or Settings())).file(_TOP / name)
 
 
+def analyse_python(code: str) -> PythonFile:
+    return PythonFile(Source(_TOP / Language.PYTHON.typical_name, textwrap.dedent(code).encode()), Settings())
+
+
 def verify_example(rule: Rule, example: Example) -> None:
     """Raises `AssertionError` unless the rule does what the example shows, and nothing more on a second run."""
-    outcome = run(rule, example.before, example.settings)
+    outcome = run(rule, {rule.file_of(example): example.before}, example.settings)
     assert bool(outcome.findings) != example.is_clean, f"{rule.name} found {outcome.findings} in:\n{example.before}"
     assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}"
     assert all(finding.fix or finding.advice for finding in outcome.findings), "a finding has neither fix nor advice"

@@ -105,5 +105,5 @@ def _finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRe
     sys.stdout.flush()
     print_errors(errors)
     if not runner.workspace.paths and not errors:
-        note("warning: no C, C++, CUDA or HIP files were found")
+        note("warning: no C, C++, CUDA, HIP, Python or build files were found")
     raise typer.Exit(FAILED if errors else FOUND if found else CLEAN)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
@@ -21,51 +21,36 @@ from portfix.cpp.names import Meaning, Names
 from portfix.cpp.outline import Branch, Directive, Macro, Outline
 from portfix.cpp.parsing import Trees
 from portfix.cpp.placement import is_nested
-from portfix.cpp.platform import Platform, Vendor
+from portfix.cpp.platform import Platform
 from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
 from portfix.cpp.types import Types
 from portfix.cpp.values import Values
 from portfix.model import Span, Spanned, Truth, contains
-from portfix.suppression import Suppressions
-from portfix.target import RocmRange
+from portfix.source_file import SourceFile
+from portfix.target import RocmRange, Vendor
 
 if TYPE_CHECKING:
     from portfix.cpp.project import CppProject
 
-T = TypeVar("T")
 
-
-class CppFile:
+class CppFile(SourceFile):
     def __init__(self, project: CppProject, outline: Outline) -> None:
+        settings = project.tree.settings(outline.source.path)
+        super().__init__(outline.source, settings)
         self.project = project
         self.outline = outline
-        self.source = outline.source
-        self.path = outline.source.path
         self.is_cuda = self.path.suffix.lower() in (".cu", ".cuh")
         self.is_hip = self.path.suffix.lower() == ".hip"
         self.is_header = self.path.suffix.lower() not in UNIT_SUFFIXES
-        self.settings = settings = project.tree.settings(self.path)
         self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, settings.defines, settings.undefines)
         self.nvidia = Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines)
         self.names = Names(self)
         self.types = Types(self)
         self.values = Values(self)
         self.initialization = Initialization(self)
-        self._memo: dict[Hashable, Any] = {}
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keeps the result of an analysis of this file."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
-        return result
 
     # Text
-
-    def text(self, where: Spanned) -> str:
-        """The text as the user wrote it, with comments and qualifiers."""
-        return self.source.text[where.start_byte : where.end_byte].decode()
 
     def tokens(self, where: Spanned) -> list[Token]:
         return self.outline.tokens(where)
@@ -79,9 +64,15 @@ class CppFile:
             not self.macro_around(where) and self.outline.code[extent] != self.outline.code_without_directives[extent]
         )
 
-    @cached_property
-    def suppressions(self) -> Suppressions:
-        return Suppressions(self.source, self.outline.comments, self.outline.reach_of_comment)
+    @property
+    def comments(self) -> list[Span]:
+        return self.outline.comments
+
+    def reach_of_comment(self, comment: Span) -> Span:
+        return self.outline.reach_of_comment(comment)
+
+    def count_errors(self, near: Sequence[Spanned]) -> int:
+        return self.trees.count_errors(near)
 
     # The preprocessor
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
@@ -12,12 +11,7 @@ from portfix.cpp import lexer
 from portfix.cpp.conditions import UNKNOWN, Interval
 from portfix.cpp.tables import table
 from portfix.model import Truth
-from portfix.target import Target, family
-
-
-class Vendor(Enum):
-    AMD = "amd"
-    NVIDIA = "nvidia"
+from portfix.target import Target, Vendor, family
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
 
 from tree_sitter import Node
 
@@ -13,18 +12,17 @@ from portfix.cpp.includes import IncludeGraph
 from portfix.cpp.outline import Outline
 from portfix.cpp.platform import Platform
 from portfix.cpp.preprocessor import Preprocessor
+from portfix.source_file import Memo
 from portfix.tree import Tree
 
-T = TypeVar("T")
 
-
-class CppProject:
+class CppProject(Memo):
     def __init__(self, tree: Tree) -> None:
+        super().__init__()
         self.tree = tree
         self.graph = IncludeGraph(tree)
         self._files: dict[Path, CppFile] = {}
         self._preprocessors: dict[Platform, Preprocessor] = {}
-        self._memo: dict[Hashable, Any] = {}
 
     def file(self, path: Path) -> CppFile:
         """Raises `PortfixError` if it cannot be read."""
@@ -43,13 +41,6 @@ class CppProject:
         if platform not in self._preprocessors:
             self._preprocessors[platform] = Preprocessor(self.graph, platform)
         return self._preprocessors[platform]
-
-    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keeps the result of an analysis that spans files."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
-        return result
 
     def containing(self, text: str, near: CppFile) -> Iterator[CppFile]:
         """The files of a project that hold some text, `near` first."""

@@ -6,17 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from portfix.cpp import SUFFIXES
 from portfix.disk.reading import read_source, repository_top
 from portfix.errors import PortfixError
+from portfix.language import language_of
 from portfix.patterns import Patterns
 from portfix.settings import DEFAULT_EXCLUDES, Settings
 
 _IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
-
-
-def is_source(name: str) -> bool:
-    return os.path.splitext(name)[1].lower() in SUFFIXES
 
 
 def is_excluded(path: Path, settings: Settings) -> bool:
@@ -55,7 +51,7 @@ def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[Portf
             is_folder = entry.is_dir(follow_symlinks=False)
             if is_folder and (entry.name == ".git" or (settings.exclude is None and entry.name in DEFAULT_EXCLUDES)):
                 continue
-            if not (is_folder or (is_usable and is_source(entry.name))):
+            if not (is_folder or (is_usable and language_of(entry.path))):
                 continue
             if any(patterns.verdict(entry.path, is_folder) for patterns in excludes):
                 continue

@@ -6,10 +6,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from portfix.disk.discovery import is_excluded, is_source, walk
+from portfix.disk.discovery import is_excluded, walk
 from portfix.disk.reading import read_source, repository_top
 from portfix.disk.settings_files import SettingsFinder
 from portfix.errors import PortfixError
+from portfix.language import language_of
 from portfix.settings import Settings
 from portfix.source import Source
 
@@ -39,8 +40,10 @@ class Workspace:
                 return []
             if path.is_dir():
                 return [self._followed(item) for item in walk(path, self._finder.for_folder, self.errors)]
-            if not is_source(given.name):
-                raise PortfixError("cannot check: it has no C, C++, CUDA or HIP extension", path)
+            if not language_of(os.path.abspath(given)):
+                raise PortfixError(
+                    "cannot check: going by its name, it is no C, C++, CUDA, HIP, Python or build file", path
+                )
             return [path]
         except OSError as error:
             self.errors.append(PortfixError.from_os("read", error, Path(os.path.abspath(given))))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from portfix.codemod import CppCodemod
-from portfix.cpp.project import CppProject
+from portfix.codemod import Codemod
 from portfix.errors import PortfixError
+from portfix.language import Language, language_of
 from portfix.model import Finding
+from portfix.project import Project
 from portfix.registry import Registry
 from portfix.settings import Settings
 from portfix.tree import Tree
@@ -32,8 +33,8 @@ class Checker:
     def __init__(self, tree: Tree, registry: Registry) -> None:
         self._tree = tree
         self._registry = registry
-        self._project = CppProject(tree)
-        self._codemods: dict[Settings, list[CppCodemod]] = {}
+        self._project = Project(tree)
+        self._codemods: dict[Settings, list[Codemod]] = {}
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
@@ -54,9 +55,13 @@ class Checker:
             self._codemods[settings] = [rule(settings) for rule in self._registry.selected(settings)]
         ignored = settings.ignored_in(path)
         findings: dict[tuple[int, int, str, str], Finding] = {}
-        holds = _trigger_test(source.text)
+        holds, language = _trigger_test(source.text), language_of(path) or Language.CPP
         for codemod in self._codemods[settings]:
-            if not any(map(holds, codemod.triggers)) or ignored & {*codemod.selectors()}:
+            if (
+                language not in codemod.languages
+                or not any(map(holds, codemod.triggers))
+                or ignored & {*codemod.selectors()}
+            ):
                 continue
             try:
                 found = list(codemod.run(self._project.file(path)))

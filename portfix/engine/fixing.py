@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from portfix.cpp.includes import IncludeGraph
-from portfix.cpp.project import CppProject
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
 from portfix.engine.helpers import HelperPlacer, needed
 from portfix.errors import PortfixError
 from portfix.model import Edit, Finding, Fix, Helper, Safety, Span
+from portfix.project import Project
 from portfix.tree import Overlay, Tree
 
 Check = Callable[[Tree, Sequence[Path]], Checked]
@@ -43,7 +42,7 @@ class _Candidate:
 def fix_until_stable(tree: Tree, paths: Sequence[Path], check: Check) -> Fixed:
     first = check(tree, paths)
     result = Fixed(ChangeSet(), Counter(), Checked(dict(first.findings), list(first.errors)))
-    placer, graph = HelperPlacer(tree), IncludeGraph(tree)
+    placer, project = HelperPlacer(tree), Project(tree)
     needs: dict[Path, set[Helper]] = defaultdict(set)
     for _ in range(_MOST_PASSES):
         current = Overlay(tree, result.changes.sources)
@@ -64,7 +63,7 @@ def fix_until_stable(tree: Tree, paths: Sequence[Path], check: Check) -> Fixed:
             result.changes.bonds.add(frozenset(candidate.edits))
             for path, edits in candidate.edits.items():
                 needs[path].update(needed(candidate.fix.needs, edits))
-        affected = {*changed, *result.left.findings, *(user for path in changed for user in graph.dependents(path))}
+        affected = {*changed, *result.left.findings, *(user for path in changed for user in project.dependents(path))}
         again = check(Overlay(tree, result.changes.sources), [path for path in paths if path in affected])
         result.left = Checked(again.findings, result.left.errors + again.errors)
     restless = ", ".join(sorted({finding.rule for candidate in taken for _, finding in candidate.findings}))
@@ -118,7 +117,7 @@ class _Pass:
     def __init__(self, tree: Tree, changes: ChangeSet) -> None:
         self._tree = tree
         self._changes = changes
-        self._project = CppProject(tree)
+        self._project = Project(tree)
 
     def run(self, candidates: list[_Candidate]) -> tuple[list[_Candidate], dict[Path, FileChange]]:
         """Takes the fixes that neither overlap nor break the syntax. Those that overlap wait for the next pass."""
@@ -140,11 +139,11 @@ class _Pass:
         for path, own in edits.items():
             change = self._changes.files.get(path) or FileChange.none_yet(self._tree.read(path))
             changed[path], written[path] = change.edited(own)
-        after = CppProject(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
+        after = Project(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
         broken = []
         for path, own in edits.items():
-            errors = after.file(path).trees.count_errors(written[path])
-            if errors and errors > self._project.file(path).trees.count_errors(own):
+            errors = after.file(path).count_errors(written[path])
+            if errors and errors > self._project.file(path).count_errors(own):
                 broken.append(path)
             after.release(path)
             self._project.release(path)

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from portfix.codemod import Codemod, Example
+from portfix.language import Language, language_of
 from portfix.target import ANY_ROCM
 
 
@@ -70,17 +71,18 @@ def page(rule: type[Codemod]) -> str:
     if rule.options:
         blocks += ["## Settings", *(f"`{option.key}`: {option.description}" for option in rule.options)]
     if rule.examples:
-        blocks += ["## Examples", *(block for example in rule.examples for block in _example(example))]
+        blocks += ["## Examples", *(block for example in rule.examples for block in _example(rule, example))]
     return "\n\n".join(blocks) + "\n"
 
 
-def _example(example: Example) -> Iterator[str]:
+def _example(rule: type[Codemod], example: Example) -> Iterator[str]:
+    fence = (language_of(rule.file_of(example)) or Language.CPP).fence
     settings = "".join(f" with `{key} = {json.dumps(value)}`" for key, value in example.settings.items())
     yield f"{'Left alone' if example.is_clean else 'Reported'}{settings}:"
-    yield f"```cpp\n{example.before}```"
+    yield f"```{fence}\n{example.before}```"
     if example.after:
         yield "Fixed:"
-        yield f"```cpp\n{example.after}```"
+        yield f"```{fence}\n{example.after}```"
 
 
 def all_pages(rules: Sequence[type[Codemod]]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""ROCm versions that are written into build files."""

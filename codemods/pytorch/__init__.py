@@ -1,0 +1,1 @@
+"""Python that builds or drives a PyTorch extension."""

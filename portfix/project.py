@@ -1,0 +1,54 @@
+"""The files of one run, of every language."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from portfix.buildfiles.file import BuildFile
+from portfix.cpp.project import CppProject
+from portfix.language import Language, language_of
+from portfix.python.file import PythonFile
+from portfix.source_file import Memo, SourceFile
+from portfix.tree import Tree
+
+_BUILD_FILES: dict[Language | None, type[BuildFile]] = {}
+
+
+class Project(Memo):
+    def __init__(self, tree: Tree) -> None:
+        super().__init__()
+        self.tree = tree
+        self.cpp = CppProject(tree)
+        self._files: dict[Path, SourceFile] = {}
+
+    def file(self, path: Path) -> SourceFile:
+        """Raises `PortfixError` if it cannot be read."""
+        language = language_of(path)
+        if language in (Language.CPP, None):
+            return self.cpp.file(path)
+        if path not in self._files:
+            if language is Language.PYTHON:
+                self._files[path] = PythonFile(self.tree.read(path), self.tree.settings(path))
+            else:
+                self._files[path] = _BUILD_FILES.get(language, BuildFile)(self, path)
+        return self._files[path]
+
+    def paths(self, language: Language, near: Path) -> list[Path]:
+        """All files of one language in the project that a file belongs to."""
+        root = self.tree.root(near)
+        return self.memo(
+            (language, root), lambda: [path for path in self.tree.files(root) if language_of(path) is language]
+        )
+
+    def release(self, path: Path) -> None:
+        """Frees what no other file's check will ask for."""
+        self.cpp.release(path)
+        if language_of(path) is Language.PYTHON:
+            self._files.pop(path, None)
+
+    def dependents(self, path: Path) -> set[Path]:
+        """The files whose findings may change when this one does."""
+        language = language_of(path)
+        if language is Language.CARGO:
+            return set(self.paths(language, path))
+        return self.cpp.graph.dependents(path) if language is Language.CPP else set()

@@ -1,0 +1,160 @@
+"""One Python file as a rule sees it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from portfix.errors import PortfixError
+from portfix.literals import KernelString
+from portfix.model import Span, Spanned, Truth, contains
+from portfix.python import cst, kernels, vendor
+from portfix.python.names import Names
+from portfix.python.positions import Positions
+from portfix.source_file import SourceFile
+from portfix.target import Vendor
+
+if TYPE_CHECKING:
+    from libcst.metadata import MetadataWrapper
+
+N = TypeVar("N", bound="cst.CSTNode")
+
+
+class PythonFile(SourceFile):
+    @cached_property
+    def module(self) -> cst.Module:
+        """Raises `PortfixError` if the file is no valid Python."""
+        try:
+            return cst.parse_module(self.source.text.decode())
+        except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:
+            raise PortfixError(f"invalid Python: {_described(error, self.source.text)}", self.path) from None
+
+    @cached_property
+    def _wrapper(self) -> MetadataWrapper:
+        return cst.MetadataWrapper(self.module, unsafe_skip_copy=True)
+
+    def metadata(self, provider: Any) -> Mapping[cst.CSTNode, Any]:
+        """What one of libcst's metadata providers says."""
+        return self._wrapper.resolve(provider)
+
+    # Syntax
+
+    @cached_property
+    def _index(self) -> tuple[dict[cst.CSTNode, cst.CSTNode], dict[type, list[Any]]]:
+        parents: dict[cst.CSTNode, cst.CSTNode] = {}
+        by_type: dict[type, list[Any]] = defaultdict(list)
+        waiting: list[cst.CSTNode] = [self.module]
+        while waiting:
+            node = waiting.pop()
+            by_type[type(node)].append(node)
+            children = node.children
+            parents.update(dict.fromkeys(children, node))
+            waiting += reversed(children)
+        return parents, by_type
+
+    def nodes(self, kind: type[N]) -> list[N]:
+        """All nodes of exactly one class, in the order in which they stand."""
+        return self._index[1].get(kind, [])
+
+    def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
+        return self._index[0].get(node)
+
+    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        while parent := self.parent(node):
+            yield (node := parent)
+
+    def enclosing(self, node: cst.CSTNode, kind: type[N]) -> N | None:
+        return next((item for item in self.ancestors(node) if isinstance(item, kind)), None)
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return Positions(self.source, self.module.code)
+
+    def span(self, node: cst.CSTNode) -> Span:
+        """Without the parentheses round an expression."""
+        return self._positions.span(self.metadata(cst.metadata.PositionProvider)[node])
+
+    def outer_span(self, node: cst.BaseExpression) -> Span:
+        """With the parentheses round an expression."""
+        return Span(self.span(node.lpar[0])[0], self.span(node.rpar[-1])[1]) if node.lpar else self.span(node)
+
+    def code(self, node: cst.CSTNode) -> str:
+        return self.text(self.span(node))
+
+    def calls(self, *last_names: str) -> Iterator[cst.Call]:
+        """The calls of functions with any of these names, also where they are imported under another."""
+        wanted = {*last_names, *self.names.aliases_of(last_names)}
+        for call in self.nodes(cst.Call):
+            name = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
+            if isinstance(name, cst.Name) and name.value in wanted:
+                yield call
+
+    @staticmethod
+    def argument(call: cst.Call, keyword: str, position: int | None = None) -> cst.BaseExpression | None:
+        for index, item in enumerate(call.args):
+            if item.star:
+                position = None
+            elif item.keyword.value == keyword if item.keyword else index == position:
+                return item.value
+        return None
+
+    # Meaning
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self)
+
+    def refers_to(self, node: cst.BaseExpression, *full_names: str) -> bool:
+        """Whether a name or an attribute means something imported, such as `torch.version.cuda`."""
+        return not self.names.qualified(node).isdisjoint(full_names)
+
+    def truth(self, test: cst.BaseExpression, on: Vendor = Vendor.AMD) -> Truth:
+        """Whether a condition holds on a vendor's build of PyTorch."""
+        return vendor.truth(self, test, on)
+
+    def is_live(self, node: cst.CSTNode, on: Vendor = Vendor.AMD) -> Truth:
+        """Whether a place is reached, going by the conditions round it and the exits before it."""
+        return vendor.is_live(self, node, on)
+
+    # For the engine
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        return [self.span(comment) for comment in self.nodes(cst.Comment)] if b"portfix:" in self.source.text else []
+
+    def statement_at(self, line: Span) -> Span:
+        """A simple statement, or one line of a compound one."""
+        start = line.start_byte + len(self.source.indent_at(line.start_byte))
+        spans = map(self.span, self.nodes(cst.SimpleStatementLine))
+        found = next((span for span in spans if contains(span, Span(start, start))), None)
+        is_outermost_line = found and (found.start_byte == start or found.end_byte <= line.end_byte)
+        return found if found and is_outermost_line else line
+
+    def count_errors(self, near: Sequence[Spanned]) -> int:
+        try:
+            return 0 if self.module else 1
+        except PortfixError:
+            return 1
+
+    @cached_property
+    def kernel_strings(self) -> list[KernelString]:
+        return kernels.find(self)
+
+
+def _described(error: Exception, text: bytes) -> str:
+    """Python's own parser is the better one at saying where and why. It only parses."""
+    import ast
+    import warnings
+
+    line, column, cause = getattr(error, "editor_line", 1), getattr(error, "editor_column", 1), "invalid syntax"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text.decode())
+    except SyntaxError as own:
+        line, column, cause = own.lineno or line, own.offset or column, own.msg
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return f"{re.sub(r' [(]detected at .*', '', cause)} (at line {line}, column {column})"
