@@ -20,6 +20,7 @@ from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
 from portfix.python import cst
 from portfix.python.file import PythonFile
+from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
 from portfix.source_file import SourceFile
 from portfix.target import RocmRange, Vendor
@@ -69,6 +70,8 @@ __all__ = [
     "contains",
     "cst",
     "editing",
+    "ensure_from_import",
+    "ensure_import",
     "field",
     "lexer",
     "load_table",

@@ -119,6 +119,10 @@ class PythonFile(SourceFile):
         """Whether a place is reached, going by the conditions round it and the exits before it."""
         return vendor.is_live(self, node, on)
 
+    def is_passed(self, statement: cst.CSTNode, on: Vendor = Vendor.AMD) -> Truth:
+        """Whether control goes on after a statement or a block, as it does not after `raise` or `return`."""
+        return vendor.is_passed(self, statement, on)
+
     # For the engine
 
     @cached_property

@@ -128,19 +128,19 @@ def _is_entered(file: PythonFile, parent: cst.CSTNode, child: cst.CSTNode, on: V
             return holds if isinstance(parent.operator, cst.And) else ~holds
         case cst.Module() | cst.IndentedBlock() if child in parent.body:
             earlier = parent.body[: parent.body.index(child)]
-            return reduce(and_, (_is_passed(file, item, on) for item in earlier), Truth.YES)
+            return reduce(and_, (is_passed(file, item, on) for item in earlier), Truth.YES)
         case cst.FunctionDef() | cst.ClassDef() if child is parent.body:
             return reduce(and_, (~_skips(file, item.decorator, on) for item in parent.decorators), Truth.YES)
     return Truth.YES
 
 
-def _is_passed(file: PythonFile, statement: cst.CSTNode, on: Vendor) -> Truth:
+def is_passed(file: PythonFile, statement: cst.CSTNode, on: Vendor) -> Truth:
     """Whether the statement after this one is reached. Only a test of the vendor makes that less than sure."""
 
     def compute() -> Truth:
         match statement:
             case cst.SimpleStatementLine() | cst.SimpleStatementSuite() | cst.IndentedBlock():
-                return reduce(and_, (_is_passed(file, item, on) for item in statement.body), Truth.YES)
+                return reduce(and_, (is_passed(file, item, on) for item in statement.body), Truth.YES)
             case cst.Return() | cst.Raise() | cst.Continue() | cst.Break():
                 return Truth.NO
             case cst.Expr(value=cst.Call(func=callee)):
@@ -148,10 +148,10 @@ def _is_passed(file: PythonFile, statement: cst.CSTNode, on: Vendor) -> Truth:
             case cst.Assert():
                 return Truth.of(truth(file, statement.test, on).possible)
             case cst.Else():
-                return _is_passed(file, statement.body, on)
+                return is_passed(file, statement.body, on)
             case cst.If():
-                first = _is_passed(file, statement.body, on)
-                second = _is_passed(file, statement.orelse, on) if statement.orelse else Truth.YES
+                first = is_passed(file, statement.body, on)
+                second = is_passed(file, statement.orelse, on) if statement.orelse else Truth.YES
                 if first and second:
                     return Truth.YES
                 holds = truth(file, statement.test, on)
