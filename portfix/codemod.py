@@ -128,6 +128,9 @@ class CppCodemod(Codemod):
     reports_unparsed: ClassVar[bool] = True
     """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
 
+    checks_strings: ClassVar[bool] = True
+    """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
+
     def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
         raise NotImplementedError
 

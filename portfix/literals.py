@@ -14,6 +14,7 @@ from portfix.model import Edit, Span, Spanned
 Quote = Callable[[str], tuple[str, tuple[Edit, ...]] | None]
 """Spells text for the inside of one literal, with any edits that its delimiters then need. None if it cannot."""
 
+BUILT_AT_RUN_TIME = "the string is put together at run time"
 UNKNOWN_WORD = b"portfix_unknown"
 _UNKNOWN_LINES = b"\n#include PORTFIX_UNKNOWN\n"
 
@@ -93,6 +94,9 @@ class KernelString:
     @property
     def literals(self) -> list[Literal]:
         return [part for part in self.parts if isinstance(part, Literal)]
+
+    def starts_literal(self, offset: int) -> bool:
+        return offset in self._offsets
 
     def _holder(self, where: Spanned) -> tuple[Literal, int] | None:
         """The literal that holds the start of a span, and its offset. One that ends there will do for an insertion."""

@@ -111,10 +111,18 @@ class Helper:
     """How its names begin in fixed code. Each file of a fix whose new text has one gets the include."""
     requires: tuple[Helper, ...] = ()
     """The helpers that this one includes by name."""
+    is_pasted: bool = False
+    """Set by the engine for a fix in a kernel string, where the helper goes into the string."""
 
     @property
     def name(self) -> str:
         return self.template.name
+
+    def is_used_in(self, text: str) -> bool:
+        return any(symbol in text for symbol in self.symbols)
+
+    def first_use(self, code: bytes) -> int | None:
+        return min((at for symbol in self.symbols if (at := code.find(symbol.encode())) >= 0), default=None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from portfix.buildfiles.file import BuildFile
+from portfix.cpp.kernels import may_hold_kernels
 from portfix.cpp.project import CppProject
+from portfix.kernel_file import KernelFile
 from portfix.language import Language, language_of
+from portfix.model import Spanned
 from portfix.python.file import PythonFile
 from portfix.source_file import Memo, SourceFile
 from portfix.tree import Tree
 
 _BUILD_FILES: dict[Language | None, type[BuildFile]] = {}
+_UNREADABLE = 10**6
+"""Outweighs the errors in any kernel string."""
 
 
 class Project(Memo):
@@ -32,6 +38,20 @@ class Project(Memo):
             else:
                 self._files[path] = _BUILD_FILES.get(language, BuildFile)(self, path)
         return self._files[path]
+
+    def kernels(self, path: Path) -> list[KernelFile]:
+        """The GPU code in a file's strings."""
+        if language_of(path) is Language.CPP and not may_hold_kernels(self.tree.read(path).text):
+            return []
+        file = self.file(path)
+        return file.memo("kernels", lambda: [KernelFile(string, file) for string in file.kernel_strings])
+
+    def count_errors(self, path: Path, near: Sequence[Spanned]) -> int:
+        """The syntax errors that edits at some places could have caused, in a file and in its kernel strings."""
+        errors = self.file(path).count_errors(near)
+        if errors and language_of(path) is not Language.CPP:
+            return errors + _UNREADABLE
+        return errors + sum(kernel.code.count_errors(()) for kernel in self.kernels(path))
 
     def paths(self, language: Language, near: Path) -> list[Path]:
         """All files of one language in the project that a file belongs to."""

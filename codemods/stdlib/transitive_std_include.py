@@ -30,6 +30,7 @@ class TransitiveStdInclude(CppCodemod):
 
     name = "transitive-std-include"
     group = "stdlib"
+    checks_strings = False
     severity = Severity.WARNING
     enabled_by_default = False
     triggers = tuple({name.removeprefix("std::").encode(): 0 for entry in _HEADERS.values() for name in entry["names"]})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from portfix.cpp import UNIT_SUFFIXES, asm, device, lexer, liveness, syntax
+from portfix.cpp import UNIT_SUFFIXES, asm, device, kernels, lexer, liveness, syntax
 from portfix.cpp.cpptype import CppType
 from portfix.cpp.initialization import Initialization
 from portfix.cpp.instances import instances
@@ -26,6 +26,7 @@ from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
 from portfix.cpp.types import Types
 from portfix.cpp.values import Values
+from portfix.literals import KernelString
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.source_file import SourceFile
 from portfix.target import RocmRange, Vendor
@@ -73,6 +74,10 @@ class CppFile(SourceFile):
 
     def count_errors(self, near: Sequence[Spanned]) -> int:
         return self.trees.count_errors(near)
+
+    @cached_property
+    def kernel_strings(self) -> list[KernelString]:
+        return kernels.find(self)
 
     # The preprocessor
 

@@ -142,8 +142,8 @@ class _Pass:
         after = Project(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
         broken = []
         for path, own in edits.items():
-            errors = after.file(path).count_errors(written[path])
-            if errors and errors > self._project.file(path).count_errors(own):
+            errors = after.count_errors(path, written[path])
+            if errors and errors > self._project.count_errors(path, own):
                 broken.append(path)
             after.release(path)
             self._project.release(path)

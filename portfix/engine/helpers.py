@@ -15,8 +15,9 @@ from portfix.cpp.placement import add_include, is_nested
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.errors import PortfixError
 from portfix.model import Edit, Helper
+from portfix.project import Project
 from portfix.source import GENERATED_MARK, Source
-from portfix.tree import Tree
+from portfix.tree import Overlay, Tree
 
 _SPARE_FOLDER = "portfix_helpers"
 """Used when a file of the user's has a helper's name."""
@@ -40,7 +41,7 @@ def _is_untouched(source: Source) -> bool:
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
     """Those of a fix's helpers that its new text in one file uses."""
     text = "".join(edit.text for edit in edits)
-    return [helper for helper in helpers if any(symbol in text for symbol in helper.symbols)]
+    return [helper for helper in helpers if helper.is_used_in(text)]
 
 
 class HelperPlacer:
@@ -50,6 +51,8 @@ class HelperPlacer:
 
     def obstacle(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
         """Why a file cannot be given a helper."""
+        if helper.is_pasted:
+            return None
         if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
             return f"its helper has to be included from {blocked[0].name}, which is not among the paths given"
         existing = self._existing(path, helper)
@@ -64,9 +67,11 @@ class HelperPlacer:
     def place(self, needs: Mapping[Path, Iterable[Helper]], changes: ChangeSet) -> None:
         groups: dict[tuple[Helper, Path], set[Path]] = defaultdict(set)
         for path, helpers in needs.items():
-            for host in self._hosts(path):
-                changes.bonds.add(frozenset({path, host}))
-                for helper in helpers:
+            for helper in sorted(helpers, key=lambda item: item.name):
+                if helper.is_pasted:
+                    self._paste(path, helper, changes)
+                for host in () if helper.is_pasted else self._hosts(path):
+                    changes.bonds.add(frozenset({path, host}))
                     existing = self._existing(host, helper)
                     groups[helper, existing.path if existing else self._boundary(host)].add(host)
         for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
@@ -74,6 +79,11 @@ class HelperPlacer:
             self._write(helper, header, users, changes)
             for user in users:
                 self._include(user, header, helper, changes)
+
+    def _paste(self, path: Path, helper: Helper, changes: ChangeSet) -> None:
+        kernels = Project(Overlay(self._tree, changes.sources)).kernels(path)
+        edits = dict.fromkeys(edit for kernel in kernels for edit in kernel.helper_edits(helper))
+        changes.files[path] = changes.files[path].edited(edits)[0]
 
     def _hosts(self, path: Path, seen: frozenset[Path] = frozenset()) -> set[Path]:
         """The files that take the `#include`. A fragment that is included inside a block cannot."""
@@ -130,8 +140,8 @@ class HelperPlacer:
     def _include(self, user: Path, header: Path, helper: Helper, changes: ChangeSet) -> None:
         change = changes.files.get(user) or FileChange.none_yet(self._tree.read(user))
         outline = Outline(change.after)
-        uses = (outline.code.find(symbol.encode()) for symbol in helper.symbols)
-        first_use = min((at for at in uses if at >= 0), default=len(outline.code))
+        found = helper.first_use(outline.code)
+        first_use = len(outline.code) if found is None else found
         for include in outline.includes:
             is_in_time = include.start_byte < first_use and include.branch in (None, outline.guard)
             if is_in_time and os.path.basename(include.name) == helper.name:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
-from portfix.literals import Hole, KernelString, Part, without_shared_literals
+from portfix.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Part, without_shared_literals
 from portfix.python import cst, strings
 
 if TYPE_CHECKING:
@@ -33,7 +33,6 @@ _COMPILERS = {
     "nvrtcCreateProgram": _Compiler("src", 0),
     "hiprtcCreateProgram": _Compiler("src", 0, suffix=".hip"),
 }
-TRIGGER = re.compile("|".join(_COMPILERS).encode())
 _KEEP_THE_CODE = ("encode", "strip", "lstrip", "rstrip")
 _PASS_THE_CODE = re.compile(r"(\w+\.)?(dedent|cleandoc|Template|c_char_p|create_string_buffer)|str(\.encode)?|bytes")
 _TEMPLATES = {
@@ -41,7 +40,6 @@ _TEMPLATES = {
     **dict.fromkeys(("substitute", "safe_substitute"), strings.DOLLAR_FIELD),
 }
 _MOST_ALTERNATIVES = 16
-_BUILT_AT_RUN_TIME = "the string is put together at run time"
 
 
 class _Text(NamedTuple):
@@ -58,7 +56,7 @@ def find(file: PythonFile) -> list[KernelString]:
         for call in file.calls(name) if name.encode() in file.source.text else ():
             code = _code_argument(file, call, compiler)
             for text in _Evaluator(file).of(code) if code and file.is_live(call).possible else ():
-                doubt = "" if text.is_exact else _BUILT_AT_RUN_TIME
+                doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
                 found.append(KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt))
     return without_shared_literals(found)
 

@@ -50,6 +50,10 @@ def hiprtc(path, *options):
     return _run(tool("hiprtc-6.3"), path, "-std=c++17", f"-I{Path(path).parent}", *options)
 
 
+def nvrtc(path, *options):
+    return _run(tool("nvrtc"), path, "-std=c++17", "-arch=compute_80", *options)
+
+
 def nvcc(path, *options, arch="sm_80"):
     """The output is the PTX."""
     flags = ("-std=c++17", f"-arch={arch}", "--expt-relaxed-constexpr", "--extended-lambda")
