@@ -79,7 +79,8 @@ def _first_group(arguments: Sequence[str]) -> Group:
     is_tolerated = value is None and name in entry.get("tolerated", ())
     if "value" in entry and value is None and len(arguments) > 1:
         value, taken = arguments[1], tuple(arguments)
-    if entry.get("only_listed_values") and value not in entry["by_value"]:
+    is_unlisted = entry.get("only_listed_values") and value not in entry["by_value"]
+    if is_unlisted or value in entry.get("foreign_values", ()):
         return portable
     if "value" in entry and value is None:
         return Group(0, taken, None, f"the value of `{name}` is not beside it")
@@ -96,6 +97,9 @@ def _with_replacement(group: Group, name: str, entry: dict[str, Any], value: str
     elif "each" in entry:
         templates = entry["each"]
         values = [item.replace("\\,", ",") for item in _ITEM.findall(re.sub(r"""^(["'])(.*)\1$""", r"\2", value))]
+        if templates == ["{}"] and any(item.startswith("/") for item in values):
+            values = [item for item in values if not item.startswith("/")]
+            group = replace(group, note="the options for Microsoft's compiler are dropped, as hipcc does not run it")
         if UNKNOWN in value:
             doubt = f"the value of `{name}` is taken to hold no commas, at which nvcc would split it"
         group = replace(group, is_tolerated=group.is_tolerated and values == [value])

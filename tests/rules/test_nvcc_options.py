@@ -38,6 +38,8 @@ def empty(tmp_path, monkeypatch):
         ([f"-Xcompiler=-B{UNKNOWN}"], [f"-B{UNKNOWN}"]),
         (["-O3 -lineinfo --fmad false"], ["-O3", "-gline-tables-only", "-ffp-contract=off"]),
         (["-std", "c++17", "-Werror", "all-warnings", "-rdc=false"], ["-std=c++17", "-Werror"]),
+        (["-Xcompiler", "/openmp", "-Xcompiler=/Zc:preprocessor,-DX"], ["-DX"]),
+        (["-arch", "arm64", "-arch", "sm_80"], ["-arch", "arm64"]),
         (["-Xlinker", "-G", "", "-"], ["-Xlinker", "-G", "", "-"]),
     ],
 )
