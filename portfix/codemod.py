@@ -29,6 +29,8 @@ class Example:
     settings: Mapping[str, object] = field(default_factory=dict)
     file: str | None = None
     """Its file's name; by default a typical one of the rule's first language."""
+    beside: Mapping[str, str] = field(default_factory=dict)
+    """Other files of its project, by name."""
 
     def __post_init__(self) -> None:
         for name in ("before", "after"):

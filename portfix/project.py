@@ -34,7 +34,7 @@ class Project(Memo):
             return self.cpp.file(path)
         if path not in self._files:
             if language is Language.PYTHON:
-                self._files[path] = PythonFile(self.tree.read(path), self.tree.settings(path))
+                self._files[path] = PythonFile(self.tree.read(path), self.tree.settings(path), self.cpp)
             else:
                 self._files[path] = _BUILD_FILES.get(language, BuildFile)(self, path)
         return self._files[path]

@@ -75,7 +75,7 @@ def analyse_python(code: str) -> PythonFile:
 
 def verify_example(rule: Rule, example: Example) -> None:
     """Raises `AssertionError` unless the rule does what the example shows, and nothing more on a second run."""
-    outcome = run(rule, {rule.file_of(example): example.before}, example.settings)
+    outcome = run(rule, {rule.file_of(example): example.before, **example.beside}, example.settings)
     assert bool(outcome.findings) != example.is_clean, f"{rule.name} found {outcome.findings} in:\n{example.before}"
     assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}"
     assert all(finding.fix or finding.advice for finding in outcome.findings), "a finding has neither fix nor advice"

@@ -20,10 +20,26 @@ from portfix.target import Vendor
 if TYPE_CHECKING:
     from libcst.metadata import MetadataWrapper
 
+    from portfix.cpp.file import CppFile
+    from portfix.cpp.project import CppProject
+    from portfix.settings import Settings
+    from portfix.source import Source
+
 N = TypeVar("N", bound="cst.CSTNode")
 
 
 class PythonFile(SourceFile):
+    def __init__(self, source: Source, settings: Settings, cpp: CppProject | None = None) -> None:
+        super().__init__(source, settings)
+        self._cpp = cpp
+
+    def sources_containing(self, text: str) -> Iterator[CppFile]:
+        """The C++ files in this file's folder, or below it, that hold some text."""
+        if self._cpp:
+            for source in self._cpp.graph.index(self.path).sources:
+                if text.encode() in source.text and source.path.is_relative_to(self.path.parent):
+                    yield self._cpp.file(source.path)
+
     @cached_property
     def module(self) -> cst.Module:
         """Raises `PortfixError` if the file is no valid Python."""

@@ -80,6 +80,9 @@ def _example(rule: type[Codemod], example: Example) -> Iterator[str]:
     settings = "".join(f" with `{key} = {json.dumps(value)}`" for key, value in example.settings.items())
     yield f"{'Left alone' if example.is_clean else 'Reported'}{settings}:"
     yield f"```{fence}\n{example.before}```"
+    for name, text in example.beside.items():
+        yield f"Beside it, `{name}`:"
+        yield f"```{(language_of(name) or Language.CPP).fence}\n{text}```"
     if example.after:
         yield "Fixed:"
         yield f"```{fence}\n{example.after}```"
