@@ -1,0 +1,80 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity
+
+from .option_flow import options_on_amd
+from .option_lists import Item, OptionList, add_beside
+
+_COUNTERPARTS = {
+    "-U__CUDA_NO_HALF_OPERATORS__": "-U__HIP_NO_HALF_OPERATORS__",
+    "-U__CUDA_NO_HALF_CONVERSIONS__": "-U__HIP_NO_HALF_CONVERSIONS__",
+    "-U__CUDA_NO_HALF2_OPERATORS__": "-U__HIP_NO_HALF_OPERATORS__",
+}
+
+
+class HalfOperatorUndefine(PythonCodemod):
+    """`-U__CUDA_NO_HALF_*` turns the operators or conversions of `__half` back on for NVIDIA alone.
+
+    PyTorch turns them off with `__CUDA_NO_HALF_*` on NVIDIA and `__HIP_NO_HALF_*` on AMD. `BuildExtension` renames
+    the options under the key `nvcc`. It leaves a plain list as it is, and so do `load` and `load_inline`; `a + b` on
+    two `__half` values then fails on AMD. The fix adds `-U__HIP_NO_HALF_*`, which means nothing to NVIDIA's headers.
+
+    The fix is unsafe if the sources already test `USE_ROCM`, as they may count on the operators being off there.
+    """
+
+    name = "half-operator-undefine"
+    group = "pytorch"
+    severity = Severity.WARNING
+    triggers = (b"-U__CUDA_NO_HALF",)
+    examples = (
+        Example(
+            """
+            from torch.utils.cpp_extension import load
+
+            flags = ["-U__CUDA_NO_HALF_OPERATORS__"]
+            add = load("add", ["add.cu"], extra_cuda_cflags=flags)
+            """,
+            """
+            from torch.utils.cpp_extension import load
+
+            flags = ["-U__CUDA_NO_HALF_OPERATORS__", "-U__HIP_NO_HALF_OPERATORS__"]
+            add = load("add", ["add.cu"], extra_cuda_cflags=flags)
+            """,
+        ),
+        Example.clean(
+            """
+            from torch.utils.cpp_extension import CUDAExtension
+
+            add = CUDAExtension("add", ["add.cu"], extra_compile_args={"nvcc": ["-U__CUDA_NO_HALF_OPERATORS__"]})
+            """
+        ),
+    )
+
+    def check_file(self, file: PythonFile) -> Iterator[Finding]:
+        lacking: dict[Item, OptionList] = {}
+        for given in options_on_amd(file):
+            items = [(item, options) for options in given.lists for item in options.items]
+            present = {item.text for item, _ in items}
+            for old, new in _COUNTERPARTS.items():
+                if not given.are_renamed and old in present - given.removed and new not in present:
+                    lacking |= {item: options for item, options in items if item.text == old}
+                    present.add(new)
+        for item, options in lacking.items():
+            new = _COUNTERPARTS[item.text]
+            edits = add_beside(file, options, item, new)
+            yield self.finding(
+                item.span,
+                f"PyTorch does not rename `{item.text}` here, so on AMD `{new[2:]}` stays defined",
+                fix=Fix.safe(*edits, title=f"Add `{new}`").unsafe_if(_doubt(file, item)) if edits else None,
+                advice="" if edits else f"Add `{new}`. There is no fix, as the option is made by a comprehension",
+            )
+
+
+def _doubt(file: PythonFile, item: Item) -> str | None:
+    if "HALF2" in item.text:
+        return "HIP has one macro for both, so the operators of `__half` come back too"
+    if any(file.sources_containing("USE_ROCM")):
+        return "the sources already provide for AMD, and may count on the macro there"
+    return None
