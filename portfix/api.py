@@ -18,7 +18,7 @@ from portfix.cpp.syntax import field
 from portfix.cpp.tables import load_table
 from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
-from portfix.python import cst
+from portfix.python import conditions, cst
 from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
@@ -67,6 +67,7 @@ __all__ = [
     "asm",
     "canonical_name",
     "common_type",
+    "conditions",
     "contains",
     "cst",
     "editing",

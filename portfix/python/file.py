@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from portfix.source import Source
 
 N = TypeVar("N", bound="cst.CSTNode")
+_TRIPLE_QUOTED = rb"(?:\x22{3}(?:[^\\]|\\.)*?\x22{3}|'{3}(?:[^\\]|\\.)*?'{3})"
+_QUOTED = rb"\x22(?:[^\x22\\\r\n]|\\.)*\x22|'(?:[^'\\\r\n]|\\.)*'"
+_PROSE = re.compile(rb"#[^\r\n]*|^[ \t]*%b|(?P<kept>%b|%b)" % (_TRIPLE_QUOTED, _TRIPLE_QUOTED, _QUOTED), re.S | re.M)
 
 
 class PythonFile(SourceFile):
@@ -56,24 +59,39 @@ class PythonFile(SourceFile):
         """What one of libcst's metadata providers says."""
         return self._wrapper.resolve(provider)
 
+    def may_have(self, pattern: bytes) -> bool:
+        """Whether a regular expression matches outside comments and docstrings. Ask it first: it needs no parse."""
+        return bool(re.search(pattern, self._without_prose))
+
+    @cached_property
+    def _without_prose(self) -> bytes:
+        return _PROSE.sub(lambda found: found["kept"] or b"", self.source.text)
+
     # Syntax
 
     @cached_property
     def _index(self) -> tuple[dict[cst.CSTNode, cst.CSTNode], dict[type, list[Any]]]:
         parents: dict[cst.CSTNode, cst.CSTNode] = {}
         by_type: dict[type, list[Any]] = defaultdict(list)
-        waiting: list[cst.CSTNode] = [self.module]
+        by_type[cst.Module].append(self.module)
+        waiting: list[tuple[cst.CSTNode, cst.CSTNode]] = [(item, self.module) for item in self.module.children[::-1]]
         while waiting:
-            node = waiting.pop()
+            node, parents[node] = waiting.pop()
             by_type[type(node)].append(node)
-            children = node.children
-            parents.update(dict.fromkeys(children, node))
-            waiting += reversed(children)
+            waiting += ((child, node) for child in reversed(node.children))
         return parents, by_type
 
     def nodes(self, kind: type[N]) -> list[N]:
         """All nodes of exactly one class, in the order in which they stand."""
         return self._index[1].get(kind, [])
+
+    @cached_property
+    def _order(self) -> dict[cst.CSTNode, int]:
+        return {node: index for index, node in enumerate(self._index[0])}
+
+    def order(self, node: cst.CSTNode) -> int:
+        """A number that sorts nodes as they stand in the file. It costs far less than `span`."""
+        return self._order.get(node, -1)
 
     def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
         return self._index[0].get(node)
@@ -81,6 +99,9 @@ class PythonFile(SourceFile):
     def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         while parent := self.parent(node):
             yield (node := parent)
+
+    def inside(self, outer: cst.CSTNode, kind: type[N]) -> list[N]:
+        return [node for node in self.nodes(kind) if node is outer or outer in self.ancestors(node)]
 
     def enclosing(self, node: cst.CSTNode, kind: type[N]) -> N | None:
         return next((item for item in self.ancestors(node) if isinstance(item, kind)), None)
@@ -127,6 +148,10 @@ class PythonFile(SourceFile):
         """Whether a name or an attribute means something imported, such as `torch.version.cuda`."""
         return not self.names.qualified(node).isdisjoint(full_names)
 
+    def setting(self, node: cst.BaseExpression) -> str | None:
+        """The full name of what an expression holds, if PyTorch sets it for one vendor only, as it does `CUDA_HOME`."""
+        return vendor.setting(self, node)
+
     def truth(self, test: cst.BaseExpression, on: Vendor = Vendor.AMD) -> Truth:
         """Whether a condition holds on a vendor's build of PyTorch."""
         return vendor.truth(self, test, on)
@@ -134,6 +159,13 @@ class PythonFile(SourceFile):
     def is_live(self, node: cst.CSTNode, on: Vendor = Vendor.AMD) -> Truth:
         """Whether a place is reached, going by the conditions round it and the exits before it."""
         return vendor.is_live(self, node, on)
+
+    def is_entered(self, parent: cst.CSTNode, child: cst.CSTNode, on: Vendor = Vendor.AMD) -> Truth:
+        """One step of `is_live`: whether a child is reached, given that its parent is."""
+        return vendor.is_entered(self, parent, child, on)
+
+    def is_amd_only(self, node: cst.CSTNode) -> bool:
+        return self.is_live(node).possible and not self.is_live(node, Vendor.NVIDIA).possible
 
     def is_passed(self, statement: cst.CSTNode, on: Vendor = Vendor.AMD) -> Truth:
         """Whether control goes on after a statement or a block, as it does not after `raise` or `return`."""

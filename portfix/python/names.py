@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from portfix.python import cst
@@ -16,6 +18,13 @@ if TYPE_CHECKING:
 class Names:
     def __init__(self, file: PythonFile) -> None:
         self._file = file
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[cst.Name]]:
+        found = defaultdict(list)
+        for name in self._file.nodes(cst.Name):
+            found[name.value].append(name)
+        return found
 
     def scope(self, node: cst.CSTNode) -> Scope | None:
         scope: Scope | None = self._file.metadata(cst.metadata.ScopeProvider).get(node)
@@ -52,7 +61,7 @@ class Names:
 
     def bindings(self, name: cst.Name) -> list[cst.CSTNode]:
         """Each target, parameter, import or definition that binds a name in its scope, in the order of the file."""
-        return sorted((item.node for item in self._assignments(name)), key=self._file.span)
+        return sorted({item.node for item in self._assignments(name)}, key=self._file.order)
 
     def uses(self, name: cst.Name) -> list[cst.Name]:
         """Each place that reads the variable or function which a name means, in the order of the file."""
@@ -60,23 +69,38 @@ class Names:
         bindings = set(self.bindings(name))
         return [
             other
-            for other in self._file.nodes(cst.Name)
-            if other.value == name.value
-            and other not in bindings
+            for other in self._by_spelling.get(name.value, ())
+            if other not in bindings
             and self._is_reference(other)
             and scopes & {item.scope for item in self._assignments(other)}
         ]
+
+    def uses_of_parameter(self, parameter: cst.Param) -> list[cst.Name]:
+        names = self._by_spelling.get(parameter.name.value, ())
+        return [name for name in names if self.is_read(name) and parameter in self.bindings(name)]
+
+    def is_read(self, name: cst.Name) -> bool:
+        """Whether a name reads a variable, and is no target, attribute or keyword."""
+        is_imported = self._file.enclosing(name, cst.Import) or self._file.enclosing(name, cst.ImportFrom)
+        return self._is_reference(name) and not is_imported and name not in self.bindings(name)
 
     def _is_reference(self, name: cst.Name) -> bool:
         parent = self._file.parent(name)
         is_label = (isinstance(parent, cst.Attribute) and parent.attr is name) or (
             isinstance(parent, cst.Arg) and parent.keyword is name
         )
-        return not is_label and not isinstance(parent, cst.FunctionDef | cst.Param | cst.ImportAlias | cst.NameItem)
+        is_declared = isinstance(parent, cst.FunctionDef | cst.Param) and parent.name is name
+        return not is_label and not is_declared and not isinstance(parent, cst.ImportAlias | cst.NameItem)
 
     def assigned(self, binding: cst.CSTNode) -> cst.BaseExpression | None:
-        """The right side, for the target of a plain assignment."""
+        """The right side, for the target of a plain assignment; or its part, in `a, b = 1, 2`."""
         parent = self._file.parent(binding)
+        if isinstance(parent, cst.Element) and isinstance(targets := self._file.parent(parent), cst.Tuple | cst.List):
+            values = self.assigned(targets)
+            if not isinstance(values, cst.Tuple | cst.List) or len(values.elements) != len(targets.elements):
+                return None
+            is_plain = all(isinstance(item, cst.Element) for item in (*values.elements, *targets.elements))
+            return values.elements[targets.elements.index(parent)].value if is_plain else None
         statement = self._file.parent(parent) if isinstance(parent, cst.AssignTarget) else parent
         return statement.value if isinstance(statement, cst.Assign | cst.AnnAssign | cst.NamedExpr) else None
 
@@ -87,6 +111,36 @@ class Names:
             seen.add(node)
             node = self.assigned(bindings[0]) or node
         return node
+
+    def latest(self, node: cst.BaseExpression) -> cst.BaseExpression:
+        """As `value`, but also follows a name to the one of several assignments that must be the last before it."""
+        seen = set()
+        while isinstance(node := self.value(node), cst.Name) and node not in seen:
+            seen.add(node)
+            binding = self._last_binding(node)
+            node = (self.assigned(binding) if binding else None) or node
+        return node
+
+    def _last_binding(self, name: cst.Name) -> cst.CSTNode | None:
+        file, bindings = self._file, self.bindings(name)
+        if len(bindings) < 2 or any(self.scope(item) is not self.scope(name) for item in bindings):
+            return None
+        own, start = file.enclosing(name, cst.Assign), file.order(name)
+        earlier = [item for item in bindings if file.order(item) < start and not (own and own in file.ancestors(item))]
+        line = file.enclosing(earlier[-1], cst.SimpleStatementLine) if earlier else None
+        if line is None or not self.runs_before(line, name):
+            return None
+        loops = {item for item in file.ancestors(name) if isinstance(item, cst.For | cst.While)}
+        loops.difference_update(file.ancestors(line))
+        return None if any(loops.intersection(file.ancestors(item)) for item in bindings) else earlier[-1]
+
+    def runs_before(self, statement: cst.CSTNode, place: cst.CSTNode) -> bool:
+        """Whether a statement stands before a place, in a block that the place is in."""
+        block = self._file.parent(statement)
+        if not isinstance(block, cst.Module | cst.IndentedBlock) or statement not in block.body:
+            return False
+        later = set(block.body[block.body.index(statement) + 1 :])
+        return not later.isdisjoint(self._file.ancestors(place))
 
     def string(self, node: cst.BaseExpression | None) -> str | None:
         """The value of a constant string, also through a name."""

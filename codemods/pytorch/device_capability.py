@@ -1,0 +1,168 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from portfix.api import (
+    Example,
+    Finding,
+    Fix,
+    PythonCodemod,
+    PythonFile,
+    Severity,
+    Truth,
+    conditions,
+    cst,
+    ensure_import,
+    load_table,
+)
+
+from .capabilities import Capability, outcome
+from .gates import asks_for_vendor
+
+_TABLE = load_table(Path(__file__).parent / "data" / "capabilities.toml")
+_QUERY = rb"get_device_capability|\.major\b"
+_OF_TORCH = rb"cuda\s*\.\s*get_device_(cap|prop)|torch\.cuda\s+(import|as)\b|=\s*torch\.cuda\s|import cuda as"
+_NVIDIA_ONLY = rb"(?m)^(import|from) (%b)\b" % "|".join(map(re.escape, _TABLE["nvidia_only_packages"])).encode()
+_TEST_FILE = re.compile(r"test_.*|.*_test|conftest")
+_ONLY_TELLS = re.compile(r"print|warn\w*|info\w*|debug\w*|skip\w*|xfail")
+
+
+class DeviceCapability(PythonCodemod):
+    """A test of the compute capability takes an AMD GPU for one of NVIDIA's latest.
+
+    On ROCm, `torch.cuda.get_device_capability()` and the `major` and `minor` of the device's properties are
+    digits of the architecture's name: (9, 0) on gfx90a, (11, 0) on gfx1100. So `>= (9, 0)` picks the code for
+    Hopper, and `>= (8, 9)` promises FP8 on GPUs that have none.
+
+    Only a test that singles out NVIDIA's GPUs from 8.9 on, and lets an AMD GPU in with them, is reported.
+    `>= (8, 0)`, which mostly stands for bfloat16, and `== (7, 5)` are not. Nor is one that only picks numbers
+    such as tile sizes, or prints, or is in a file of tests, or in a module that imports CUTLASS or the like.
+
+    The fix gives AMD the answer of the earlier GPUs. It is unsafe, as the newer path may work there. A test
+    whose other side raises gets no fix.
+    """
+
+    name = "device-capability"
+    group = "pytorch"
+    severity = Severity.WARNING
+    triggers = (b"get_device_capability", b"get_device_properties")
+    examples = (
+        Example(
+            """
+            import torch
+
+            major, minor = torch.cuda.get_device_capability()
+            attention = with_tma if major >= 9 else portable
+            """,
+            """
+            import torch
+
+            major, minor = torch.cuda.get_device_capability()
+            attention = with_tma if torch.version.hip is None and major >= 9 else portable
+            """,
+        ),
+        Example.clean(
+            """
+            import torch
+
+            dtype = torch.bfloat16 if torch.cuda.get_device_capability() >= (8, 0) else torch.float16
+            block = 128 if torch.cuda.get_device_capability() >= (9, 0) else 64
+            """
+        ),
+    )
+
+    def check_file(self, file: PythonFile) -> Iterator[Finding]:
+        if _TEST_FILE.fullmatch(file.path.stem) or file.may_have(_NVIDIA_ONLY):
+            return
+        if not file.may_have(_QUERY) or not file.may_have(_OF_TORCH):
+            return
+        architectures = sorted(self.settings.target.architectures) or _TABLE["architectures"]
+        for test in _tests(file):
+            earlier, later = (
+                {outcome(file, test, Capability(*item)) for item in _TABLE[key]} for key in ("earlier", "later")
+            )
+            if len(earlier) > 1 or later <= earlier:
+                continue
+            mistaken = (name for name in architectures if outcome(file, test, Capability.of_amd(name)) not in earlier)
+            if (name := next(mistaken, None)) and _matters(file, test):
+                yield self._finding(file, test, name, holds_on_earlier=True in earlier)
+
+    def _finding(
+        self, file: PythonFile, test: cst.BaseExpression, architecture: str, holds_on_earlier: bool
+    ) -> Finding:
+        capability = tuple(Capability.of_amd(architecture))
+        message = f"{architecture} reports the capability {capability}, and passes for a recent NVIDIA GPU here"
+        if any(item.fails_if is holds_on_earlier for item in conditions.decisions(file, test)):
+            advice = "If what follows needs NVIDIA's hardware, refuse `torch.version.hip` too. No fix turns AMD away"
+            return self.finding(file.span(test), message, advice=advice)
+        torch, imports = ensure_import(file, "torch", test)
+        guard, operator = ("is not None", "or") if holds_on_earlier else ("is None", "and")
+        fix = Fix.unsafe(
+            *imports,
+            *conditions.joined(file, test, f"{torch}.version.hip {guard}", operator),
+            title="Give AMD the path of the earlier GPUs",
+            because="the newer path may work on AMD too",
+        )
+        return self.finding(file.span(test), message, fix=fix)
+
+
+def _tests(file: PythonFile) -> list[cst.BaseExpression]:
+    """Each comparison of the capability. `major == 8 and minor >= 9` is one test."""
+    found: dict[cst.BaseExpression, None] = {}
+    anything = Capability(0, 0)
+    for comparison in file.nodes(cst.Comparison):
+        test: cst.BaseExpression = comparison
+        if outcome(file, test, anything) is not None:
+            while (
+                isinstance(whole := file.parent(test), cst.BooleanOperation)
+                and outcome(file, whole, anything) is not None
+            ):
+                test = whole
+            found[test] = None
+    return list(found)
+
+
+def _matters(file: PythonFile, test: cst.BaseExpression) -> bool:
+    if not file.is_live(test).possible or file.is_amd_only(test):
+        return False
+    whole: cst.CSTNode = test
+    while isinstance(parent := file.parent(whole), cst.BooleanOperation | cst.UnaryOperation):
+        if file.truth(whole := parent) is not Truth.MAYBE or asks_for_vendor(file, parent):
+            return False
+    decisions = conditions.decisions(file, test)
+    is_exported = file.enclosing(test, cst.FunctionDef) is None and not any(
+        item.owner in file.ancestors(test) for item in decisions
+    )
+    return not decisions or is_exported or not all(_is_harmless(file, item) for item in decisions)
+
+
+def _is_harmless(file: PythonFile, decision: conditions.Decision) -> bool:
+    if not file.is_live(decision.owner).possible or any(asks_for_vendor(file, item) for item in decision.others):
+        return True
+    return decision.fails_if is None and all(_is_tuning(file, item) for item in (*decision.if_true, *decision.if_false))
+
+
+def _is_tuning(file: PythonFile, node: cst.CSTNode | None) -> bool:
+    """Whether code does no more than to choose numbers, or to print."""
+    match node:
+        case None | cst.Integer() | cst.Float() | cst.Pass():
+            return True
+        case cst.SimpleStatementLine() | cst.IndentedBlock() | cst.SimpleStatementSuite():
+            return all(_is_tuning(file, item) for item in node.body)
+        case cst.If() | cst.IfExp():
+            return _is_tuning(file, node.body) and _is_tuning(file, node.orelse)
+        case cst.Else():
+            return _is_tuning(file, node.body)
+        case cst.Assign() | cst.AnnAssign() | cst.AugAssign() | cst.Return():
+            return node.value is not None and _is_tuning(file, node.value)
+        case cst.Tuple() | cst.List() | cst.Dict():
+            return all(_is_tuning(file, item.value) for item in node.elements)
+        case cst.BinaryOperation():
+            return _is_tuning(file, node.left) or _is_tuning(file, node.right)
+        case cst.Call(func=cst.Name(value="min" | "max")):
+            return any(_is_tuning(file, item.value) for item in node.args)
+        case cst.Expr(value=cst.Call(func=callee)):
+            return bool(_ONLY_TELLS.fullmatch(file.code(callee).rpartition(".")[2]))
+    return False

@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, conditions, cst
+
+from . import unset
+
+# What follows the name in code that only tests or prints it. Most files have nothing else, and need no parse.
+_USED = rb"version\s*\.\s*cuda\b(?!\s+(is|and|or|else)\b|\s*[:}]|\s*[=!]=)|torch\.version\s*(import|as|,)"
+
+
+class TorchVersionCuda(PythonCodemod):
+    """`torch.version.cuda` is used as a string where it may be None.
+
+    It is None in PyTorch's builds for ROCm, although `torch.cuda.is_available()` is true there. Splitting,
+    parsing, slicing or ordering it raises, most often in `setup.py` or on import. Code behind a test of the
+    vendor or of the value, or in a `try` that handles the error, is left alone.
+
+    Where the use is part of a comparison, the fix tests for None first, so that AMD fails the comparison, or
+    passes it if failing would raise. It is unsafe, as the feature that the version stands for may exist on
+    ROCm too. `torch.version.hip` is no substitute: its numbers are unrelated to CUDA's.
+    """
+
+    name = "torch-version-cuda"
+    group = "pytorch"
+    triggers = (b"version.cuda", b"torch.version")
+    diagnostics = ("'NoneType' object has no attribute 'split'",)
+    examples = (
+        Example(
+            """
+            import torch
+
+            if int(torch.version.cuda.split(".")[0]) < 12:
+                raise RuntimeError("CUDA 12 is needed")
+            """,
+            """
+            import torch
+
+            if torch.version.cuda is not None and int(torch.version.cuda.split(".")[0]) < 12:
+                raise RuntimeError("CUDA 12 is needed")
+            """,
+        ),
+        Example(
+            """
+            import torch
+
+            version = torch.version.cuda
+            wheel_tag = "cu" + version.replace(".", "")
+            """
+        ),
+        Example.clean(
+            """
+            import torch
+
+            wheel_tag = "rocm" if torch.version.hip else "cu" + torch.version.cuda.replace(".", "")
+            """
+        ),
+    )
+
+    def check_file(self, file: PythonFile) -> Iterator[Finding]:
+        for node in unset.reads(file, "torch.version.cuda") if file.may_have(_USED) else ():
+            if failure := unset.failure(file, node):
+                line = file.source.line_number(file.span(failure).start_byte)
+                where = "this" if failure in file.ancestors(node) else f"line {line}"
+                fix = _fix(file, node)
+                advice = "" if fix else "Test `torch.version.cuda is not None` first, and say what ROCm gets instead"
+                message = f"`torch.version.cuda` is None on ROCm, so {where} raises"
+                yield self.finding(file.span(node), message, fix=fix, advice=advice)
+
+
+def _fix(file: PythonFile, node: cst.BaseExpression) -> Fix | None:
+    test = _comparison(file, node)
+    if test is None:
+        return None
+    failing = {decision.fails_if for decision in conditions.decisions(file, test)}
+    if failing >= {True, False}:
+        return None
+    holds = False in failing
+    guard = f"{file.code(node)} is None" if holds else f"{file.code(node)} is not None"
+    return Fix.unsafe(
+        *conditions.joined(file, test, guard, "or" if holds else "and"),
+        title="Test for None first",
+        because=f"it takes the comparison to be {str(holds).lower()} on ROCm",
+    )
+
+
+def _comparison(file: PythonFile, node: cst.BaseExpression) -> cst.BaseExpression | None:
+    for parent in file.ancestors(node):
+        match parent:
+            case cst.Comparison() | cst.Call(func=cst.Attribute(attr=cst.Name(value="startswith" | "endswith"))):
+                return parent
+            case cst.BaseSmallStatement() | cst.BaseStatement() | cst.Lambda() | cst.IfExp() | cst.BooleanOperation():
+                break
+    return None

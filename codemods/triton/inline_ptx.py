@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, asm, cst, load_table
+
+_PTX = load_table(Path(__file__).parents[1] / "asm" / "data" / "ptx.toml")
+_NAMES = frozenset(_PTX["names"].split())
+_INSTEAD: dict[str, str] = load_table(Path(__file__).parent / "data" / "ptx.toml")["instead"]
+_BRANCH = "under a `tl.constexpr` that tells the vendor"
+
+
+class TritonInlinePtx(PythonCodemod):
+    """PTX is given to Triton's `inline_asm_elementwise`.
+
+    Triton hands the text to the GPU's own assembler, so the kernel does not compile for AMD. There is no
+    fix, as Triton's own functions round otherwise than most of the instructions that people write by hand;
+    the finding names the nearest one. Under a condition that portfix cannot decide, it is a warning.
+    """
+
+    name = "triton-inline-ptx"
+    group = "triton"
+    triggers = (b"inline_asm_elementwise",)
+    examples = (
+        Example(
+            """
+            @triton.jit
+            def fast_tanh(x):
+                return tl.inline_asm_elementwise("tanh.approx.f32 $0, $1;", "=f,f", [x], tl.float32, True, 1)
+            """
+        ),
+        Example.clean(
+            """
+            @triton.jit
+            def fast_tanh(x, IS_HIP: tl.constexpr):
+                if IS_HIP:
+                    return libdevice.tanh(x)
+                else:
+                    return tl.inline_asm_elementwise("tanh.approx.f32 $0, $1;", "=f,f", [x], tl.float32, True, 1)
+            """
+        ),
+    )
+
+    def check_file(self, file: PythonFile) -> Iterator[Finding]:
+        for call in file.calls("inline_asm_elementwise") if file.may_have(self.triggers[0]) else ():
+            live, code = file.is_live(call), file.argument(call, "asm", 0)
+            if code is None or not live.possible or file.is_amd_only(call):
+                continue
+            texts = _texts(file, code)
+            mnemonics = [item.mnemonic for text in texts for item in asm.instructions(text) if _is_ptx(item.mnemonic)]
+            if mnemonics:
+                message = f"the PTX instruction `{mnemonics[0]}` does not exist on AMD"
+                severity = None if live else Severity.WARNING
+                yield self.finding(file.span(call.func), message, advice=_advice(mnemonics), severity=severity)
+            elif not texts:
+                advice = f"If it is PTX, write the same with Triton's operations for AMD, {_BRANCH}"
+                message = "the assembly was not checked: it is put together at run time"
+                yield self.finding(file.span(call.func), message, advice=advice, severity=Severity.WARNING)
+
+
+def _texts(file: PythonFile, node: cst.BaseExpression | None, seen: tuple[cst.CSTNode, ...] = ()) -> list[str]:
+    """The pieces of text that an expression may be made of on AMD."""
+    if node is None or node in seen or not file.is_live(node).possible:
+        return []
+    if (text := file.names.string(node)) is not None:
+        return [text]
+    parts: list[cst.BaseExpression | None] = []
+    match node:
+        case cst.FormattedString():
+            pieces = (part.value if isinstance(part, cst.FormattedStringText) else "*" for part in node.parts)
+            return ["".join(pieces).replace("\\n", "\n").replace("\\t", " ")]
+        case cst.Name():
+            parts = [file.names.assigned(item) for item in file.names.bindings(node)]
+        case cst.IfExp():
+            parts = [node.body, node.orelse]
+        case cst.BinaryOperation() | cst.ConcatenatedString():
+            parts = [node.left, node.right]
+        case cst.Call(func=cst.Attribute(value=template, attr=cst.Name(value="format" | "replace" | "strip"))):
+            parts = [template]
+        case cst.Call(args=[argument]) if file.code(node.func).endswith(("constexpr", "dedent")):
+            parts = [argument.value]
+    return [text for part in parts for text in _texts(file, part, (*seen, node))]
+
+
+def _is_ptx(mnemonic: str) -> bool:
+    return mnemonic in _PTX["bare"] or ("." in mnemonic and mnemonic.partition(".")[0] in _NAMES)
+
+
+def _advice(mnemonics: list[str]) -> str:
+    keys = [key for key in _INSTEAD if f"{mnemonics[0]}.".startswith(f"{key}.")] if len(mnemonics) == 1 else []
+    portable = _INSTEAD[max(keys, key=len)] if keys else "Triton's own operations"
+    return f"Use {portable} on AMD, {_BRANCH}"

@@ -1,0 +1,124 @@
+"""Follows `num_warps` back to the numbers that it may be on AMD."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from portfix.api import PythonFile, cst
+
+MOST_WARPS = 16
+_WARP_SIZE = re.compile(r"(?i)(warp|wave(front)?)_?size|max_?(num_)?(warps|threads)")
+
+
+class Count(NamedTuple):
+    literal: cst.Integer
+    variables: tuple[cst.Name, ...] = ()
+    """Those that it passes through."""
+    candidates: cst.List | cst.Tuple | None = None
+    """The list that it is one of, if a loop takes them in turn."""
+
+
+def requests(file: PythonFile) -> Iterator[cst.BaseExpression]:
+    """What is given as `num_warps`: to a launch or a `Config`, in a dictionary of options, or to another module."""
+    for call in file.nodes(cst.Call):
+        match call.func:
+            case cst.Subscript() | cst.Attribute(attr=cst.Name(value="warmup" | "run" | "update")) | cst.Name("dict"):
+                value = file.argument(call, "num_warps")
+            case _:
+                value = file.argument(call, "num_warps", 1) if is_config(file, call) else None
+        if value:
+            yield value
+    for item in file.nodes(cst.DictElement):
+        if isinstance(item.key, cst.SimpleString) and item.key.raw_value == "num_warps":
+            yield item.value
+    for statement in file.nodes(cst.Return):
+        whole = statement.value
+        for value in [item.value for item in whole.elements] if isinstance(whole, cst.Tuple) else [whole]:
+            if isinstance(value, cst.Name) and value.value.lower() == "num_warps":
+                yield value
+
+
+def is_config(file: PythonFile, call: cst.Call) -> bool:
+    name = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
+    if not isinstance(name, cst.Name) or name.value not in {"Config", *file.names.aliases_of(["Config"])}:
+        return False
+    return any("triton" in full.split(".") for full in file.names.qualified(call.func))
+
+
+def counts(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.Name, ...] = ()) -> list[Count]:
+    found = []
+    for value, variables, candidates in _values(file, node, route):
+        if isinstance(value, cst.Integer):
+            found.append(Count(value, variables, candidates))
+        elif isinstance(value, cst.Call) and file.code(value.func) in ("min", "max"):
+            operands = [counts(file, item.value, variables) for item in value.args]
+            is_low = any(
+                some and max(item.literal.evaluated_value for item in some) <= MOST_WARPS
+                for some, operand in zip(operands, value.args, strict=True)
+                if not isinstance(operand.value, cst.Call)
+            )
+            if file.code(value.func) == "max" or not (is_low or _WARP_SIZE.search(file.code(value))):
+                found += [item for some in operands for item in some]
+    return found
+
+
+_Value = tuple["cst.BaseExpression", tuple["cst.Name", ...], "cst.List | cst.Tuple | None"]
+
+
+def _values(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
+    """The expressions that a node may stand for."""
+    if node is None or node in route or not file.is_live(node).possible:
+        return
+    if isinstance(node, cst.IfExp):
+        if not _WARP_SIZE.search(file.code(node.test)):
+            yield from _values(file, node.body, route)
+            yield from _values(file, node.orelse, route)
+    elif isinstance(node, cst.Name):
+        bindings = file.names.bindings(node)
+        if (latest := file.names.latest(node)) is not node and len(bindings) > 1:
+            yield from _values(file, latest, (*route, node))
+        elif not _is_limited(file, node, bindings):
+            for binding in bindings:
+                yield from _bound(file, binding, (*route, node))
+    elif isinstance(node, cst.Call) and (function := file.names.function(node.func)):
+        if function.name not in route:
+            for value in file.names.returned(function):
+                yield from _values(file, value, (*route, function.name))
+    else:
+        yield node, route, None
+
+
+def _bound(file: PythonFile, target: cst.CSTNode, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
+    match parent := file.parent(target):
+        case cst.For() | cst.CompFor():
+            for whole, variables, _ in _values(file, parent.iter, route):
+                if isinstance(whole, cst.List | cst.Tuple):
+                    for item in whole.elements:
+                        yield from ((value, names, whole) for value, names, _ in _values(file, item.value, variables))
+        case cst.Element() if isinstance(targets := file.parent(parent), cst.Tuple):
+            for whole, variables, candidates in _bound(file, targets, route):
+                if isinstance(whole, cst.List | cst.Tuple) and len(whole.elements) == len(targets.elements):
+                    part = whole.elements[targets.elements.index(parent)].value
+                    yield from ((value, names, candidates) for value, names, _ in _values(file, part, variables))
+        case _ if isinstance(target, cst.Param):
+            for value in file.names.passed_for(target) or [target.default]:
+                yield from _values(file, value, route)
+        case _:
+            yield from _values(file, file.names.assigned(target), route)
+
+
+def _is_limited(file: PythonFile, name: cst.Name, bindings: list[cst.CSTNode]) -> bool:
+    """Whether the code itself replaces or filters the variable, for AMD or by the size of a warp."""
+    if len(bindings) > 1 and any(map(file.is_amd_only, bindings)):
+        return True
+    tests = filter(None, (file.enclosing(use, cst.Comparison) for use in file.names.uses(name)))
+    return any(is_about_the_limit(file, test) for test in tests)
+
+
+def is_about_the_limit(file: PythonFile, test: cst.CSTNode) -> bool:
+    while isinstance(whole := file.parent(test), cst.BooleanOperation | cst.UnaryOperation):
+        test = whole
+    code = file.code(test)
+    return bool(_WARP_SIZE.search(code) or re.search(r"(?i)(\b|_)(hip|rocm|amd)(\b|_)", code))
