@@ -9,7 +9,6 @@ from . import gates, unset
 
 _MODULE = "torch.utils.cpp_extension"
 _CUDA_HOME = f"{_MODULE}.CUDA_HOME"
-_TITLE = "Accept `ROCM_HOME` too"
 _BY_HAND = "Keep what is about nvcc under `if torch.version.hip is None:`"
 
 
@@ -73,11 +72,16 @@ class CudaHomeGate(PythonCodemod):
                 fix = _fix(file, node) if is_portable else None
                 message = "`CUDA_HOME` is None on ROCm, so making a path of it raises"
                 yield self.finding(file.span(node), message, fix=fix, advice="" if fix else _BY_HAND)
+            elif _is_formatted_command(file, node) and file.is_live(node).possible:
+                message = "`CUDA_HOME` is None on ROCm, so this path begins with `None/bin`"
+                yield self.finding(file.span(node), message, advice=_BY_HAND)
 
     def _check_test(self, file: PythonFile, node: cst.BaseExpression) -> Iterator[Finding]:
         test = parent if isinstance(parent := file.parent(node), cst.Comparison) else node
         if isinstance(parent, cst.Arg):
             test = file.enclosing(parent, cst.Call) or node
+        if isinstance(parent, cst.BooleanOperation) and file.truth(parent):  # `CUDA_HOME or "/usr/local/cuda"`
+            return
         if_unset = bool(file.truth(test))
         found = conditions.decisions(file, test) if file.is_live(node).possible else []
         found = [item for item in found if file.is_live(item.owner).possible and not gates.tells_vendors(file, item)]
@@ -88,7 +92,7 @@ class CudaHomeGate(PythonCodemod):
             message = "`CUDA_HOME` is None on ROCm, so the GPU code is left out of the build"
         else:
             return
-        if need := _toolkit_use(file, opened):
+        if need := _toolkit_use(file, [*opened, *(other for item in found for other in item.others)]):
             line = file.source.line_number(file.span(need).start_byte)
             advice = f"Line {line} needs the CUDA toolkit. {_BY_HAND}, and test `CUDA_HOME or ROCM_HOME` here"
             yield self.finding(file.span(node), message, advice=advice)
@@ -110,6 +114,11 @@ def _toolkit_use(file: PythonFile, opened: Sequence[cst.CSTNode]) -> cst.CSTNode
     return next((node for node in uses if gates.is_unguarded_in(file, node, reached)), None)
 
 
+def _is_formatted_command(file: PythonFile, node: cst.CSTNode) -> bool:
+    string = file.enclosing(node, cst.FormattedString)
+    return string is not None and f"{{{file.code(node)}}}/bin" in file.code(string)
+
+
 def _is_include_path(file: PythonFile, node: cst.CSTNode) -> bool:
     whole = parent if isinstance(parent := file.parent(node), cst.BinaryOperation) else node
     parts = [item.raw_value for item in file.inside(whole, cst.SimpleString)]
@@ -128,4 +137,4 @@ def _fix(file: PythonFile, node: cst.BaseExpression) -> Fix:
             is_loose = isinstance(parent, cst.If | cst.IfExp | cst.Assert | cst.Arg)
     either = f"{file.code(node)} or {name}"
     edit = Edit.replace(file.span(node), either if is_loose or node.lpar else f"({either})")
-    return Fix.safe(*imports, edit, title=_TITLE)
+    return Fix.safe(*imports, edit, title="Accept `ROCM_HOME` too")

@@ -20,13 +20,13 @@ from portfix.api import (
 
 from .capabilities import Capability, outcome
 from .gates import asks_for_vendor
+from .tuning import is_tuning
 
 _TABLE = load_table(Path(__file__).parent / "data" / "capabilities.toml")
 _QUERY = rb"get_device_capability|\.major\b"
 _OF_TORCH = rb"cuda\s*\.\s*get_device_(cap|prop)|torch\.cuda\s+(import|as)\b|=\s*torch\.cuda\s|import cuda as"
 _NVIDIA_ONLY = rb"(?m)^(import|from) (%b)\b" % "|".join(map(re.escape, _TABLE["nvidia_only_packages"])).encode()
-_TEST_FILE = re.compile(r"test_.*|.*_test|conftest")
-_ONLY_TELLS = re.compile(r"print|warn\w*|info\w*|debug\w*|skip\w*|xfail")
+_EXEMPT_FILE = re.compile(rf"^test_|_test$|^conftest$|(^|_)({'|'.join(_TABLE['nvidia_only_words'])})(_|$)")
 
 
 class DeviceCapability(PythonCodemod):
@@ -38,7 +38,8 @@ class DeviceCapability(PythonCodemod):
 
     Only a test that singles out NVIDIA's GPUs from 8.9 on, and lets an AMD GPU in with them, is reported.
     `>= (8, 0)`, which mostly stands for bfloat16, and `== (7, 5)` are not. Nor is one that only picks numbers
-    such as tile sizes, or prints, or is in a file of tests, or in a module that imports CUTLASS or the like.
+    such as tile sizes, or prints, or is in a file of tests, or in a module that is for NVIDIA alone by
+    its name (`gemm_sm90.py`) or its imports (`cutlass`).
 
     The fix gives AMD the answer of the earlier GPUs. It is unsafe, as the newer path may work there. A test
     whose other side raises gets no fix.
@@ -74,7 +75,7 @@ class DeviceCapability(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        if _TEST_FILE.fullmatch(file.path.stem) or file.may_have(_NVIDIA_ONLY):
+        if _EXEMPT_FILE.search(file.path.stem.lower()) or file.may_have(_NVIDIA_ONLY):
             return
         if not file.may_have(_QUERY) or not file.may_have(_OF_TORCH):
             return
@@ -135,34 +136,19 @@ def _matters(file: PythonFile, test: cst.BaseExpression) -> bool:
     is_exported = file.enclosing(test, cst.FunctionDef) is None and not any(
         item.owner in file.ancestors(test) for item in decisions
     )
+    if not is_exported and _is_unused(file, test):
+        return False
     return not decisions or is_exported or not all(_is_harmless(file, item) for item in decisions)
+
+
+def _is_unused(file: PythonFile, test: cst.BaseExpression) -> bool:
+    match file.parent(test):
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name() as name)]):
+            return not file.names.uses(name)
+    return False
 
 
 def _is_harmless(file: PythonFile, decision: conditions.Decision) -> bool:
     if not file.is_live(decision.owner).possible or any(asks_for_vendor(file, item) for item in decision.others):
         return True
-    return decision.fails_if is None and all(_is_tuning(file, item) for item in (*decision.if_true, *decision.if_false))
-
-
-def _is_tuning(file: PythonFile, node: cst.CSTNode | None) -> bool:
-    """Whether code does no more than to choose numbers, or to print."""
-    match node:
-        case None | cst.Integer() | cst.Float() | cst.Pass():
-            return True
-        case cst.SimpleStatementLine() | cst.IndentedBlock() | cst.SimpleStatementSuite():
-            return all(_is_tuning(file, item) for item in node.body)
-        case cst.If() | cst.IfExp():
-            return _is_tuning(file, node.body) and _is_tuning(file, node.orelse)
-        case cst.Else():
-            return _is_tuning(file, node.body)
-        case cst.Assign() | cst.AnnAssign() | cst.AugAssign() | cst.Return():
-            return node.value is not None and _is_tuning(file, node.value)
-        case cst.Tuple() | cst.List() | cst.Dict():
-            return all(_is_tuning(file, item.value) for item in node.elements)
-        case cst.BinaryOperation():
-            return _is_tuning(file, node.left) or _is_tuning(file, node.right)
-        case cst.Call(func=cst.Name(value="min" | "max")):
-            return any(_is_tuning(file, item.value) for item in node.args)
-        case cst.Expr(value=cst.Call(func=callee)):
-            return bool(_ONLY_TELLS.fullmatch(file.code(callee).rpartition(".")[2]))
-    return False
+    return decision.fails_if is None and all(is_tuning(file, item) for item in (*decision.if_true, *decision.if_false))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from portfix.api import PythonFile, Truth, Vendor, conditions, cst
 
 _MODULE = "torch.utils.cpp_extension"
+_NAMES_ROCM = re.compile(r"(?i)rocm|(\b|_)hip(cc|\b|_)")
 
 
 def tells_vendors(file: PythonFile, decision: conditions.Decision) -> bool:
@@ -16,7 +17,7 @@ def tells_vendors(file: PythonFile, decision: conditions.Decision) -> bool:
     while isinstance(branch, cst.If) and isinstance(branch.orelse, cst.If):
         branch = branch.orelse
         tests.append(branch.test)
-    return any(asks_for_vendor(file, test) for test in tests)
+    return any(asks_for_vendor(file, test) or _NAMES_ROCM.search(file.code(test)) for test in tests)
 
 
 def asks_for_vendor(file: PythonFile, test: cst.BaseExpression) -> bool:

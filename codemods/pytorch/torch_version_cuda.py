@@ -6,8 +6,11 @@ from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, condit
 
 from . import unset
 
-# What follows the name in code that only tests or prints it. Most files have nothing else, and need no parse.
-_USED = rb"version\s*\.\s*cuda\b(?!\s+(is|and|or|else)\b|\s*[:}]|\s*[=!]=)|torch\.version\s*(import|as|,)"
+# Most files only test or print it, and need no parse.
+_USED = (
+    rb"version\.cuda\b(?!\s+(is|and|or|else)\b|\s*[:}]|\s*[=!]=)|([<>+]=?|\bin)\s*[\w.]*version\.cuda"
+    rb"|torch\.version\s*(import|as|,)|from torch import .*\bversion as"
+)
 
 
 class TorchVersionCuda(PythonCodemod):
@@ -24,7 +27,7 @@ class TorchVersionCuda(PythonCodemod):
 
     name = "torch-version-cuda"
     group = "pytorch"
-    triggers = (b"version.cuda", b"torch.version")
+    triggers = (b"version.cuda", b"torch.version", b"import version as")
     diagnostics = ("'NoneType' object has no attribute 'split'",)
     examples = (
         Example(

@@ -15,13 +15,14 @@ class TritonInlinePtx(PythonCodemod):
     """PTX is given to Triton's `inline_asm_elementwise`.
 
     Triton hands the text to the GPU's own assembler, so the kernel does not compile for AMD. There is no
-    fix, as Triton's own functions round otherwise than most of the instructions that people write by hand;
-    the finding names the nearest one. Under a condition that portfix cannot decide, it is a warning.
+    fix: the finding names Triton's nearest function, whose last bits may differ from those of an `approx`
+    instruction. Under a condition that portfix cannot decide, it is a warning.
     """
 
     name = "triton-inline-ptx"
     group = "triton"
     triggers = (b"inline_asm_elementwise",)
+    diagnostics = ("could not allocate output register for constraint 'f'", "AMD assembler rejected generated AMDGCN")
     examples = (
         Example(
             """

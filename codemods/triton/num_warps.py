@@ -10,6 +10,7 @@ _NOT_PLAINLY_LOW = (
     rb"\bnum_warps\b(?![\x22']?\s*[=:]\s*(1|2|4|8|16)\s*[,)}\n])|Config\(\s*\{[^{}]*\}\s*,\s*+(?!\w+\s*=|\))"
 )
 _HIGH_NUMBER = rb"([=,:(\[]|\belse|\breturn)\s*(32|64)\s*([,)\]}\r\n]|if\b|\Z)"
+_TILE_SIZE = rb"(?i)\bblock(?!\w*warp)\w*[\x22']?\s*[=:]\s*\d+"
 
 
 class TritonNumWarps(PythonCodemod):
@@ -56,7 +57,7 @@ class TritonNumWarps(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        if not file.may_have(_NOT_PLAINLY_LOW) or not file.may_have(_HIGH_NUMBER):
+        if not file.may_have(_NOT_PLAINLY_LOW) or not file.may_have(_HIGH_NUMBER, outside=_TILE_SIZE):
             return
         found: dict[cst.Integer, Finding] = {}
         asked = list(requests(file))
@@ -103,16 +104,13 @@ def _fix(file: PythonFile, count: Count, asked: list[cst.BaseExpression]) -> Fix
         if isinstance(whole, cst.Tuple):
             on_amd = f"({', '.join(kept)}{',' * (len(kept) == 1)})"
     parent = file.parent(node)
-    is_tight = isinstance(parent, cst.CompFor) or (isinstance(parent, cst.IfExp) and node is not parent.orelse)
+    is_tight = isinstance(parent, cst.CompFor | cst.IfExp)
     span = file.outer_span(node)
     choice = f"{on_amd} if {torch}.version.hip else {file.text(span)}"
     fix = Fix.safe(*imports, Edit.replace(span, f"({choice})" if is_tight else choice), title=title)
     known = {*asked, *count.variables}
-    is_shared = any(
-        use not in known and not isinstance(file.parent(use), cst.Call)
-        for name in count.variables
-        for use in file.names.uses(name)
-    )
+    uses = (use for name in count.variables for use in file.names.uses(name))
+    is_shared = any(use not in known and not isinstance(file.parent(use), cst.Call) for use in uses)
     return (
         fix.unsafe_if("the number is used for something else too" if is_shared else None)
         .unsafe_if("the module may be meant to work without PyTorch" if not file.may_have(rb"\btorch\b") else None)

@@ -51,7 +51,10 @@ def counts(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.N
     found = []
     for value, variables, candidates in _values(file, node, route):
         if isinstance(value, cst.Integer):
-            found.append(Count(value, variables, candidates))
+            # Liveness costs an analysis of the whole file, which a plain low number is not worth.
+            is_plain = value is node and value.evaluated_value <= MOST_WARPS
+            if is_plain or all(file.is_live(item).possible for item in (value, *variables)):
+                found.append(Count(value, variables, candidates))
         elif isinstance(value, cst.Call) and file.code(value.func) in ("min", "max"):
             operands = [counts(file, item.value, variables) for item in value.args]
             is_low = any(
@@ -69,7 +72,7 @@ _Value = tuple["cst.BaseExpression", tuple["cst.Name", ...], "cst.List | cst.Tup
 
 def _values(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
     """The expressions that a node may stand for."""
-    if node is None or node in route or not file.is_live(node).possible:
+    if node is None or node in route:
         return
     if isinstance(node, cst.IfExp):
         if not _WARP_SIZE.search(file.code(node.test)):

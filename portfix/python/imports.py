@@ -75,7 +75,11 @@ def _imports_in(file: PythonFile, line: cst.CSTNode) -> Iterator[_Import]:
 
 
 def _spelling(file: PythonFile, wanted: str, place: cst.CSTNode) -> str | None:
-    for item in _imports_before(file, place):
+    line = file.enclosing(place, cst.SimpleStatementLine)
+    beside = (
+        [item for item in _imports_in(file, line) if file.order(item.statement) < file.order(place)] if line else []
+    )
+    for item in (*_imports_before(file, place), *beside):
         for alias in item.aliases:
             name, other = alias.evaluated_name, alias.evaluated_alias
             if item.is_from or other:

@@ -56,6 +56,8 @@ def _truth(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int) -
             return of(test.value)
         case cst.Name(value="True" | "False" | "None"):
             return Truth.of(test.value == "True")
+        case cst.SimpleString():
+            return Truth.of(bool(test.raw_value))
         case cst.Comparison(comparisons=[single]):
             return _compared(file, test.left, single, on)
         case cst.Call(func=cst.Name(value="bool"), args=[argument]):
@@ -215,7 +217,9 @@ def is_entered(file: PythonFile, parent: cst.CSTNode, child: cst.CSTNode, on: Ve
             return ~truth(file, parent.test, on)
         case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() | cst.DictComp() if child is not parent.for_in:
             return reduce(and_, (truth(file, item.test, on) for item in parent.for_in.ifs), Truth.YES)
-        case cst.Module() | cst.IndentedBlock() | cst.SimpleStatementSuite() if child in parent.body:
+        case cst.Module() | cst.IndentedBlock() | cst.SimpleStatementSuite() | cst.SimpleStatementLine() if (
+            child in parent.body
+        ):
             earlier = parent.body[: parent.body.index(child)]
             return reduce(and_, (is_passed(file, item, on) for item in earlier), Truth.YES)
         case cst.FunctionDef() | cst.ClassDef() if child is parent.body:
