@@ -4,13 +4,8 @@ from collections.abc import Iterator
 
 from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst, ensure_import
 
+from .screening import may_ask_for_too_many
 from .warp_counts import MOST_WARPS, Count, counts, is_about_the_limit, is_config, requests
-
-_NOT_PLAINLY_LOW = (
-    rb"\bnum_warps\b(?![\x22']?\s*[=:]\s*(1|2|4|8|16)\s*[,)}\n])|Config\(\s*\{[^{}]*\}\s*,\s*+(?!\w+\s*=|\))"
-)
-_HIGH_NUMBER = rb"([=,:(\[]|\belse|\breturn)\s*(32|64)\s*([,)\]}\r\n]|if\b|\Z)"
-_TILE_SIZE = rb"(?i)\bblock(?!\w*warp)\w*[\x22']?\s*[=:]\s*\d+"
 
 
 class TritonNumWarps(PythonCodemod):
@@ -57,7 +52,7 @@ class TritonNumWarps(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        if not file.may_have(_NOT_PLAINLY_LOW) or not file.may_have(_HIGH_NUMBER, outside=_TILE_SIZE):
+        if not file.may_have(rb"\b(32|64|128)\b") or not may_ask_for_too_many(file):
             return
         found: dict[cst.Integer, Finding] = {}
         asked = list(requests(file))

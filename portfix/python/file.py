@@ -59,9 +59,9 @@ class PythonFile(SourceFile):
         """What one of libcst's metadata providers says."""
         return self._wrapper.resolve(provider)
 
-    def may_have(self, pattern: bytes, outside: bytes | None = None) -> bool:
+    def may_have(self, pattern: bytes) -> bool:
         """Whether a regular expression matches outside comments and docstrings. Ask it first: it needs no parse."""
-        return bool(re.search(pattern, re.sub(outside, b"", self._without_prose) if outside else self._without_prose))
+        return bool(re.search(pattern, self._without_prose))
 
     @cached_property
     def _without_prose(self) -> bytes:
