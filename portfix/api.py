@@ -2,7 +2,11 @@
 
 from tree_sitter import Node
 
+from portfix.buildfiles.cargo import CargoFile, TomlString
+from portfix.buildfiles.cmake import CMakeCommand, CMakeFile, Quoting
 from portfix.buildfiles.file import BuildFile
+from portfix.buildfiles.make import MakeAssignment, MakeFile, MakeRecipeLine
+from portfix.buildfiles.shell import ShellFile
 from portfix.codemod import Codemod, CppCodemod, Example, PythonCodemod
 from portfix.cpp import arithmetic, asm, editing, lexer, syntax
 from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
@@ -31,6 +35,9 @@ __all__ = [
     "AsmStatement",
     "Branch",
     "BuildFile",
+    "CMakeCommand",
+    "CMakeFile",
+    "CargoFile",
     "Codemod",
     "Conditional",
     "CppCodemod",
@@ -47,19 +54,25 @@ __all__ = [
     "Kind",
     "Language",
     "Macro",
+    "MakeAssignment",
+    "MakeFile",
+    "MakeRecipeLine",
     "Match",
     "Node",
     "Option",
     "PythonCodemod",
     "PythonFile",
     "Qualifier",
+    "Quoting",
     "RocmRange",
     "Severity",
+    "ShellFile",
     "SourceFile",
     "Span",
     "Spanned",
     "Symbol",
     "Token",
+    "TomlString",
     "Truth",
     "Vendor",
     "add_include",

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from portfix.buildfiles.cargo import CargoFile
+from portfix.buildfiles.cmake import CMakeFile
 from portfix.buildfiles.file import BuildFile
 from portfix.cpp.kernels import may_hold_kernels
+from portfix.buildfiles.make import MakeFile
+from portfix.buildfiles.shell import ShellFile
 from portfix.cpp.project import CppProject
 from portfix.kernel_file import KernelFile
 from portfix.language import Language, language_of
@@ -15,9 +19,14 @@ from portfix.python.file import PythonFile
 from portfix.source_file import Memo, SourceFile
 from portfix.tree import Tree
 
-_BUILD_FILES: dict[Language | None, type[BuildFile]] = {}
 _UNREADABLE = 10**6
 """Outweighs the errors in any kernel string."""
+_BUILD_FILES: dict[Language | None, type[BuildFile]] = {
+    Language.CARGO: CargoFile,
+    Language.CMAKE: CMakeFile,
+    Language.MAKE: MakeFile,
+    Language.SHELL: ShellFile,
+}
 
 
 class Project(Memo):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,8 @@ from portfix.model import Span
 from portfix.source_file import SourceFile
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from portfix.project import Project
 
 _COMMENT = re.compile(rb"(?:^[ \t]*(?://)|(?<![^\s])#)[^\r\n]*", re.MULTILINE)
@@ -29,3 +31,11 @@ class BuildFile(SourceFile):
     @cached_property
     def comments(self) -> Sequence[Span]:
         return [Span(*found.span()) for found in _COMMENT.finditer(self.source.text)]
+
+
+def descendants(root: Node) -> Iterator[Node]:
+    """A node and all below it, in the order in which they stand."""
+    waiting = [root]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.children)
