@@ -9,9 +9,11 @@ from enum import Enum
 from portfix.errors import PortfixError
 
 Release = tuple[int, int]
+PatchRelease = tuple[int, int, int]
 OLDEST: Release = (5, 7)
 NEWEST: Release = (7, 2)
-_LAST_MINOR = 99
+_LAST_MINOR = _LAST_PATCH = 99
+_LIMITS = (99, _LAST_MINOR, _LAST_PATCH)
 
 
 class Vendor(Enum):
@@ -25,35 +27,61 @@ class RocmRange:
 
     first: Release = OLDEST
     last: Release = NEWEST
+    first_patch: int = 0
+    last_patch: int = _LAST_PATCH
+    """Compilers and headers go by `first` and `last` alone. The patch numbers matter to version pins."""
 
     @classmethod
     def parse(cls, text: str) -> RocmRange:
         """Reads `6.4`, `6.4.3`, `6`, `6.2-7.0`, `6.2..7.0`, `>=6.2`, `<7` and `>=6.2,<7`."""
-        first: Release = (0, 0)
-        last: Release = (_LAST_MINOR, _LAST_MINOR)
+        first, last = (0, 0, 0), _LIMITS
         clauses = re.sub(r"^([\d.]*\d)(?:-|\.\.)(\d[\d.]*)$", r">=\1,<=\2", text.replace(" ", ""))
         for clause in clauses.split(","):
-            parts = re.fullmatch(r"(>=|<=|==|<|>|)(\d{1,2})(?:\.(\d{1,2})(?:\.\d+)?)?", clause)
+            parts = re.fullmatch(r"(>=|<=|==|<|>|)(\d{1,2}(?:\.\d{1,2}(?:\.\d+)?)?)", clause)
             if not parts:
                 raise PortfixError(f"`{text}` is no ROCm version; write it as 6.4, 6.2-7.2 or >=6.2")
-            operator, major, minor = parts.groups()
-            low, high = (int(major), int(minor or 0)), (int(major), int(minor or _LAST_MINOR))
+            operator, numbers = parts[1], [int(number) for number in parts[2].split(".")]
+            if numbers[2:] > [_LAST_PATCH]:  # HIP's build number, as in 6.3.42134, tells only the series.
+                numbers.pop()
             if operator == ">":
-                first = max(first, (high[0], high[1] + 1) if minor else (high[0] + 1, 0))
+                numbers[-1] += 1
             elif operator == "<":
-                last = min(last, (low[0], low[1] - 1) if low[1] else (low[0] - 1, _LAST_MINOR))
-            else:
-                first = first if operator == "<=" else max(first, low)
-                last = last if operator == ">=" else min(last, high)
+                while len(numbers) > 1 and not numbers[-1]:
+                    numbers.pop()
+                numbers[-1] -= 1
+            if not operator.startswith("<"):
+                first = max(first, _filled(numbers, (0, 0, 0)))
+            if not operator.startswith(">"):
+                last = min(last, _filled(numbers, _LIMITS))
         if first > last:
             raise PortfixError(f"the ROCm range `{text}` is empty")
-        return cls(first, last)
+        return cls._between(first, last)
+
+    @classmethod
+    def _between(cls, first: PatchRelease, last: PatchRelease) -> RocmRange:
+        return cls(first[:2], last[:2], first[2], last[2])
+
+    @property
+    def _lowest(self) -> PatchRelease:
+        return (*self.first, self.first_patch)
+
+    @property
+    def _highest(self) -> PatchRelease:
+        return (*self.last, self.last_patch)
+
+    @property
+    def exact(self) -> PatchRelease | None:
+        """The release, if the range is a single one such as 6.3.1."""
+        return self._lowest if self._lowest == self._highest else None
+
+    def __contains__(self, release: tuple[int, ...]) -> bool:
+        return self._lowest <= release <= self._highest
 
     def __and__(self, other: RocmRange) -> RocmRange:
-        return RocmRange(max(self.first, other.first), min(self.last, other.last))
+        return self._between(max(self._lowest, other._lowest), min(self._highest, other._highest))
 
     def __bool__(self) -> bool:
-        return self.first <= self.last
+        return self._lowest <= self._highest
 
     def __str__(self) -> str:
         known = (self & RocmRange()) or self
@@ -61,6 +89,11 @@ class RocmRange:
             f"{major}.{'x' if minor == _LAST_MINOR else minor}" for major, minor in (known.first, known.last)
         )
         return first if first == last else f"{first} to {last}"
+
+
+def _filled(numbers: list[int], defaults: PatchRelease) -> PatchRelease:
+    major, minor, patch = *numbers, *defaults[len(numbers) :]
+    return major, minor, patch
 
 
 ANY_ROCM = RocmRange((0, 0), (_LAST_MINOR, _LAST_MINOR))
