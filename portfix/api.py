@@ -2,10 +2,11 @@
 
 from tree_sitter import Node
 
+from portfix.buildfiles import toml_editing
 from portfix.buildfiles.cargo import CargoFile, TomlString
-from portfix.buildfiles.cmake import CMakeCommand, CMakeFile, Quoting
+from portfix.buildfiles.cmake import CMakeArgument, CMakeCommand, CMakeFile, Quoting
 from portfix.buildfiles.file import BuildFile
-from portfix.buildfiles.make import MakeAssignment, MakeFile, MakeRecipeLine
+from portfix.buildfiles.make import MakeAssignment, MakeConditional, MakeFile, MakeRecipeLine
 from portfix.buildfiles.shell import ShellFile
 from portfix.codemod import Codemod, CppCodemod, Example, PythonCodemod
 from portfix.cpp import arithmetic, asm, editing, lexer, syntax
@@ -20,9 +21,11 @@ from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
 from portfix.cpp.tables import load_table
+from portfix.errors import PortfixError
 from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
 from portfix.python import conditions, cst
+from portfix.project import Project
 from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
@@ -35,6 +38,7 @@ __all__ = [
     "AsmStatement",
     "Branch",
     "BuildFile",
+    "CMakeArgument",
     "CMakeCommand",
     "CMakeFile",
     "CargoFile",
@@ -55,11 +59,14 @@ __all__ = [
     "Language",
     "Macro",
     "MakeAssignment",
+    "MakeConditional",
     "MakeFile",
     "MakeRecipeLine",
     "Match",
     "Node",
     "Option",
+    "PortfixError",
+    "Project",
     "PythonCodemod",
     "PythonFile",
     "Qualifier",
@@ -90,4 +97,5 @@ __all__ = [
     "lexer",
     "load_table",
     "syntax",
+    "toml_editing",
 ]

@@ -1,0 +1,106 @@
+from collections.abc import Iterator
+
+from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language, Severity
+
+from .crates import Dependency, crate_of
+from .manifest_changes import ManifestChanges, forwarded
+from .unification import defaults_without_version, pins, resolve
+from .versions import release_of
+
+
+class CargoHardWiredVersion(Codemod):
+    """A library turns on a ROCm version feature that its users cannot turn off.
+
+    Cargo features only add. One that stands on a dependency is on whatever a user of the library asks for, even
+    with `default-features = false`. A user on another ROCm gets two versions, and the build script panics.
+
+    The fix moves the feature into `default`. To choose another version, a user then turns the library's defaults
+    off and names that version. Crates in the project that had the defaults off keep the version that they had.
+    The fix is unsafe if the library can be published and has other defaults, which unseen users may have off.
+    Programs are not reported: they are the right place to choose.
+    """
+
+    name = "cargo-hard-wired-version"
+    group = "pins"
+    languages = (Language.CARGO,)
+    triggers = (b"rocm",)
+    severity = Severity.WARNING
+    examples = (
+        Example(
+            """
+            [dependencies]
+            cubecl-hip-sys = { version = "6.3.0", default-features = false, features = ["rocm__6_3_0"] }
+            """,
+            """
+            [dependencies]
+            cubecl-hip-sys = { version = "6.3.0", default-features = false }
+
+            [features]
+            default = ["cubecl-hip-sys/rocm__6_3_0"]
+            """,
+        ),
+        Example.clean(
+            """
+            [[bin]]
+            name = "train"
+
+            [dependencies]
+            cubecl-hip-sys = { version = "6.3.0", default-features = false, features = ["rocm__6_3_0"] }
+            """
+        ),
+    )
+
+    def check_file(self, file: CargoFile) -> Iterator[Finding]:
+        for mention in crate_of(file).mentions():
+            entry, feature = mention.dependency, mention.feature
+            if not entry or mention.inside or not release_of(feature) or entry.crate.ignores_versions:
+                continue
+            users = entry.heirs if entry.is_template else [entry]
+            if not (libraries := [item for item in users if item.is_normal and item.user.is_library]):
+                continue
+            message = f"`{feature}` is hard-wired on `{entry.name}`, so a user cannot choose another ROCm"
+            if any(_differs_by_platform(item, feature) for item in libraries):
+                advice = f"`{entry.name}` has other features on another platform. Let a feature of this crate choose"
+                yield self.finding(mention.place, message, advice=advice)
+            elif sum(bool(release_of(name)) for name in entry.own_features) > 1:
+                yield self.finding(mention.place, message, advice="Keep one version, and move it into `default`")
+            else:
+                yield self.finding(mention.place, message, fix=_fix(entry, feature, users, libraries))
+
+
+def _differs_by_platform(entry: Dependency, feature: str) -> bool:
+    twins = (item for item in entry.user.dependencies if item.is_normal and item.name == entry.name)
+    return any(release_of(name) and name != feature for item in twins for name in item.own_features)
+
+
+def _fix(entry: Dependency, feature: str, users: list[Dependency], libraries: list[Dependency]) -> Fix:
+    changes, doubt = ManifestChanges(), None
+    changes.ask_for(entry, drop=[feature])
+    for item in users:
+        if item not in libraries:
+            changes.ask_for(item, [feature])
+            continue
+        library = item.user
+        changes.add_default(item, feature)
+        # The dependency's own default would be just as hard-wired.
+        brings_version = any(pin.chain[0].feature for pin in pins(resolve([item.crate], ["default"])))
+        if item.uses_defaults and brings_version and (kept := defaults_without_version(item.crate)) is not None:
+            changes.turn_off_defaults(item, kept)
+        for user in library.users:
+            if _would_lose_version(user, feature):
+                changes.define(library, feature, [forwarded(item, feature)])
+                changes.ask_for(user, [feature])
+            elif not user.uses_defaults and any(not above.uses_defaults for above in user.user.users):
+                doubt = f"users of `{user.user.name}` that have its defaults off may have to choose a version"
+        if {*library.features.get("default", ())} - {forwarded(item, feature)} and not library.is_private:
+            doubt = f"users of `{library.name}` elsewhere that have its defaults off will have to choose a version"
+    return Fix.safe(*changes.edits, title="Move it into `default`").unsafe_if(doubt)
+
+
+def _would_lose_version(user: Dependency, feature: str) -> bool:
+    """Whether it has the library's defaults off, and no choice of its own."""
+    if user.uses_defaults:
+        return False
+    on = resolve([user.user], ["default", user.name], with_tests=True)
+    chosen = (pin for pin in pins(on) if pin.feature != feature or pin.cause is None or pin.cause.crate is user.user)
+    return (user.crate.identity, "default") not in on and not any(chosen)

@@ -1,0 +1,139 @@
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from os.path import normpath, relpath
+
+from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language
+
+from .crates import Crate, crate_of
+from .manifest_changes import ManifestChanges
+from .unification import Enabled, conflicts, defaults_without_version, resolve
+
+Conflicts = dict[object, tuple[Enabled, Enabled]]
+
+
+class CargoVersionConflict(Codemod):
+    """Cargo would turn on two ROCm version features of one crate.
+
+    Cargo builds a crate once, with every feature that anything in the build asks for. Bindings to HIP take one
+    version only, and their build script panics. The finding shows the chain that leads to each version, through
+    path dependencies, the workspace, and the published `cubecl-hip` and `cubecl-hip-sys` as `Cargo.lock` has them.
+
+    If one version is chosen and the other is only a dependency's default, the fix turns that dependency's
+    defaults off and names those that have nothing to do with the version.
+    """
+
+    name = "cargo-version-conflict"
+    group = "pins"
+    languages = (Language.CARGO,)
+    triggers = (b"package", b"workspace", b"dependencies", b"features")
+    diagnostics = ("Multiple ROCm version features are enabled",)
+    examples = (
+        Example(
+            """
+            [dependencies]
+            cubecl-hip-sys = { version = "=6.3.1000", features = ["rocm__6_3_0"] }
+            """,
+            """
+            [dependencies]
+            cubecl-hip-sys = { version = "=6.3.1000", features = ["rocm__6_3_0"], default-features = false }
+            """,
+        ),
+        Example(
+            """
+            [dependencies]
+            cubecl-hip = "0.4.0"
+            cubecl-hip-sys = { version = "6.3.1000", default-features = false, features = ["rocm__6_3_1"] }
+            """
+        ),
+        Example.clean(
+            """
+            [features]
+            default = ["rocm__6_3_1"]
+            rocm__6_3_0 = ["cubecl-hip-sys/rocm__6_3_0"]
+            rocm__6_3_1 = ["cubecl-hip-sys/rocm__6_3_1"]
+
+            [dependencies]
+            cubecl-hip-sys = { version = "6.3.1000", default-features = false }
+            """
+        ),
+    )
+
+    def check_file(self, file: CargoFile) -> Iterator[Finding]:
+        crate = crate_of(file)
+        if not crate.crates.concern_rocm:
+            return
+        members = _members(crate)
+        for key, pair in (_among(resolve(members, ["default"])) | _conflicts_of(crate)).items():
+            # It is reported where it arises, and not again by all that depend on that crate.
+            others = {step.crate for item in pair for step in item.chain if step.crate.file} - {crate}
+            if any(key in _conflicts_of(other) for other in others):
+                continue
+            chosen, other = sorted(pair, key=lambda item: (bool(_last_default(item)), len(item.chain)))
+            message = f"two ROCm versions of `{chosen.crate.name}` are enabled together: {chosen}, and {other}"
+            fix = _fix(chosen, other)
+            yield self.finding(chosen.place_in(crate), message, fix=fix, advice="" if fix else _advice(other))
+
+
+def _among(on: dict[object, Enabled]) -> Conflicts:
+    return {frozenset(item.key for item in pair): pair for pair in conflicts(on)}
+
+
+def _conflicts_of(crate: Crate) -> Conflicts:
+    """With its defaults, or with any one feature. Two features that are alternatives are the user's business."""
+
+    def compute() -> Conflicts:
+        optional = (item.name for item in crate.dependencies if item.is_optional)
+        builds = (resolve([crate], [name], with_tests=True) for name in (*crate.features, *optional, "default"))
+        return {key: pair for on in builds for key, pair in _among(on).items()}
+
+    return crate.crates.project.memo(("version conflicts", crate), compute)
+
+
+def _members(top: Crate) -> list[Crate]:
+    """Those that a plain `cargo build` builds together."""
+    assert top.file
+    table, folder = top.file.table("workspace"), top.file.path.parent
+    patterns = table.get("default-members", [] if "package" in top.manifest else table.get("members"))
+
+    def is_in(crate: Crate, globs: object) -> bool:
+        name = relpath(crate.file.path.parent, folder) if crate.file else ""
+        texts = [normpath(str(glob)) for glob in globs] if isinstance(globs, list) else ()
+        return any(fnmatch(name, glob) and name.count("/") == glob.count("/") for glob in texts)
+
+    return [crate for crate in top.crates.local if is_in(crate, patterns) and not is_in(crate, table.get("exclude"))]
+
+
+def _last_default(pin: Enabled) -> Enabled | None:
+    """The step nearest the version at which a dependency's defaults are taken unasked, if they bring the version."""
+    for step in reversed(pin.chain):
+        if step.dependency and step.dependency.user.file:
+            is_unasked = step.feature == "default" and "default" not in step.dependency.own_features
+            return step if is_unasked and pin.key not in resolve([step.crate], []) else None
+    return None
+
+
+def _fix(chosen: Enabled, other: Enabled) -> Fix | None:
+    step, root = _last_default(other), other.chain[0].crate
+    if not step or not step.dependency or _last_default(chosen):
+        return None
+    entry, kept = step.dependency, defaults_without_version(step.crate)
+    if kept is None or chosen.key not in resolve([root], [other.chain[0].feature, chosen.chain[0].feature], True):
+        return None
+    changes, doubt = ManifestChanges(), None
+    changes.turn_off_defaults(entry, kept)
+    if entry.user is not root:
+        changes.add_default(entry, "default")
+        doubt = f"users of `{entry.user.name}` that have its defaults off will have to choose a version"
+    elif chosen.key not in resolve([root], ["default"]):
+        doubt = f"builds of `{root.name}` that do not choose `{chosen.feature}` lose `{other.feature}`"
+    elif not any(step.crate is root for step in chosen.chain[-2:]):
+        doubt = f"`{chosen.feature}`, which another dependency asks for, is taken to be the version that is wanted"
+    return Fix.safe(*changes.edits, title=f"Turn off the defaults of `{entry.name}`").unsafe_if(doubt)
+
+
+def _advice(other: Enabled) -> str:
+    if step := _last_default(other):
+        return f"Choose one: set `default-features = false` on `{step.crate.name}`, and name its other defaults"
+    if other.cause and not other.cause.crate.file:
+        return f"`{other.cause.crate.label}` insists on `{other.feature}`. Use that version, or a later release of it"
+    return "Ask for the same version in both places, or move one into a `default` that the other turns off"
