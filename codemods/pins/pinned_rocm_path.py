@@ -1,0 +1,109 @@
+import re
+from collections.abc import Iterator
+
+from portfix.api import (
+    CMakeFile,
+    Codemod,
+    Example,
+    Finding,
+    Fix,
+    Language,
+    MakeFile,
+    PythonFile,
+    Severity,
+    ShellFile,
+    SourceFile,
+    Span,
+    contains,
+)
+
+from . import paths_in_cmake, paths_in_make, paths_in_python, paths_in_shell
+from .paths import PinnedPath, Remedy, is_left_alone_in_command, pinned_paths, text_before
+
+
+class PinnedRocmPath(Codemod):
+    """A build file names the folder of one ROCm release, such as `/opt/rocm-6.0.2`.
+
+    The build then works only where that very release is installed. The fix uses `ROCM_PATH` and keeps the old
+    path as the fallback, so nothing changes where `ROCM_PATH` is not set. In Dockerfiles and CI files, which
+    often install the release themselves, the path is only reported.
+
+    A path is left alone if it is already a fallback or a default, is one candidate of several, stands in a
+    comment or a message, or is tested for, removed, moved or linked. The fix is unsafe if the file names other
+    releases or this one in another way, sets `ROCM_PATH` to something else, or may write to the path.
+    """
+
+    name = "pinned-rocm-path"
+    group = "pins"
+    languages = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.PYTHON, Language.DOCKER, Language.CI)
+    triggers = (b"/opt/rocm-",)
+    severity = Severity.WARNING
+    examples = (
+        Example(
+            "include_directories(/opt/rocm-6.0.2/include)",
+            """
+            if(NOT ROCM_PATH)
+              set(ROCM_PATH "$ENV{ROCM_PATH}")
+            endif()
+            if(NOT ROCM_PATH)
+              set(ROCM_PATH "/opt/rocm-6.0.2")
+            endif()
+
+            include_directories(${ROCM_PATH}/include)
+            """,
+        ),
+        Example(
+            "HIPCC = /opt/rocm-6.0.2/bin/hipcc",
+            "ROCM_PATH ?= /opt/rocm-6.0.2\nHIPCC = $(ROCM_PATH)/bin/hipcc",
+            file="Makefile",
+        ),
+        Example("/opt/rocm-6.0.2/bin/hipcc a.cu", '"${ROCM_PATH:-/opt/rocm-6.0.2}/bin/hipcc" a.cu', file="build.sh"),
+        Example(
+            'import os\n\nrocm = "/opt/rocm-6.0.2"',
+            'import os\n\nrocm = os.environ.get("ROCM_PATH", "/opt/rocm-6.0.2")',
+            file="setup.py",
+        ),
+        Example("ENV PATH=/opt/rocm-6.0.2/bin:$PATH", file="Dockerfile"),
+        Example.clean("ROCM_PATH ?= /opt/rocm-6.0.2", file="Makefile"),
+    )
+
+    def check_file(self, file: SourceFile) -> Iterator[Finding]:
+        paths = pinned_paths(file)
+        for path, edits, doubt, obstacle in _remedies(file, paths) if paths else ():
+            message = f"`{path.text}` exists only where ROCm {path.version} is installed"
+            if edits:
+                fix = Fix.safe(*edits, title="Use `ROCM_PATH`, with this path as the fallback")
+                yield self.finding(path, message, fix=fix.unsafe_if(doubt or _sign_of_intent(path, paths, file)))
+            else:
+                yield self.finding(path, message, advice=f"{obstacle}. Take the path from `ROCM_PATH` by hand")
+
+
+def _remedies(file: SourceFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
+    match file:
+        case CMakeFile():
+            yield from paths_in_cmake.remedies(file, paths)
+        case MakeFile():
+            yield from paths_in_make.remedies(file, paths)
+        case ShellFile():
+            yield from paths_in_shell.remedies(file, paths)
+        case PythonFile():
+            yield from paths_in_python.remedies(file, paths)
+        case _:
+            for path in paths:
+                start = file.statement_at(file.source.line_at(path.start_byte)).start_byte
+                is_default = re.match(r"\s*(ARG\s|default(Value)?:|(- )?name:)", text_before(path, file, start))
+                if not is_default and not is_left_alone_in_command(path, file, start):
+                    yield Remedy(path, obstacle="The image or the job may install this very release")
+
+
+def _sign_of_intent(path: PinnedPath, paths: list[PinnedPath], file: SourceFile) -> str | None:
+    if any(other.version != path.version for other in paths):
+        return "the file names several releases, so this one may be meant"
+    if re.search(r"(?i)(install_prefix|--prefix|destdir)\W{1,4}(path=)?$", text_before(path, file)):
+        return "files are installed to this path"
+    version = re.escape(path.version).encode()
+    found = re.finditer(rb"(?<![\d.])(?<!/opt/rocm-)" + version + rb"(?!\d)", file.source.text)
+    is_named = any(not any(contains(comment, Span(*item.span())) for comment in file.comments) for item in found)
+    if is_named or path.version in file.path.name:
+        return f"ROCm {path.version} is named in another way too, which would then disagree"
+    return None
