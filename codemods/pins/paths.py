@@ -10,7 +10,7 @@ from portfix.api import BuildFile, Edit, SourceFile, Spanned, contains, load_tab
 
 _PATH = re.compile(rb"/opt/rocm-(\d+\.\d+(?:\.\d+)?)(?:-\d+)?(?![\w*?\[{%-]|\$[\w({]|\.[^\s])")
 _GLUED_OPTION = re.compile(r"(?<![\w/.-])-(?:[ILB]|isystem|idirafter|rpath)$")
-_LONGER_PATH = re.compile(r"""(?:[\w.~*]|[^:]/|(?:[})]|\$\w+)"?)$""")
+_LONGER_PATH = re.compile(r"""(?:[\w.~*]|[^:]/|(?:[^:]}|\)|\$\w+)"?)$""")
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?[-=?+/#%][^}]*$")
 ROCM_VARIABLE = re.compile(r"(?:ROCM|HIP)_?(?:INSTALL_)?(?:PATH|HOME|ROOT|DIR|PREFIX)(?![a-z])", re.IGNORECASE)
 

@@ -26,6 +26,8 @@ def remedies(file: CMakeFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
             *names("cmake", "elsewhere_after")
         }
         doubt = SET_OTHERWISE if _is_set_otherwise(path, file) else ELSEWHERE if is_written else None
+        if _is_a_switch(file):
+            doubt = "the file tests whether `ROCM_PATH` is set, and it then always is"
         if _argument(path, command).quoting is Quoting.BRACKETS:
             yield Remedy(path, obstacle="Nothing is expanded in a bracket argument")
         elif any(other.text != path.text for other in uses):
@@ -36,8 +38,8 @@ def remedies(file: CMakeFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
             edits = Edit.before(command, opening), _closing(command, f"\n{indent}endif()", file)
             yield Remedy(path, edits, doubt)
         else:
-            peers = (other for other in uses.values() if _scope(other) is _scope(command))
-            definition = () if _has_fallback_before(command, file) else (_definition(path, next(peers), file),)
+            peers = [other for other in uses.values() if _scope(other) is _scope(command)]
+            definition = () if _has_fallback_before(command, file) else (_definition(path, peers, file),)
             yield Remedy(path, (*definition, Edit.replace(path, _USE)), doubt)
 
 
@@ -85,6 +87,13 @@ def _is_set_otherwise(path: PinnedPath, file: CMakeFile) -> bool:
     return any(command.values[1] != path.text for item in (file, *others) for command in _settings(item))
 
 
+def _is_a_switch(file: CMakeFile) -> bool:
+    """Whether `ROCM_PATH` is tested for another end than giving it a value."""
+    setters = (item for item in file.named("set") if item.values[:1] == ["ROCM_PATH"])
+    guards = {branch.opener for item in setters for block in item.blocks for branch in (*block.earlier, block)}
+    return any("ROCM_PATH" in test.values and test not in guards for test in file.named("if", "elseif"))
+
+
 def _has_fallback_before(use: CMakeCommand, file: CMakeFile) -> bool:
     def is_always_run(command: CMakeCommand) -> bool:
         own = (block for block in command.blocks if block not in use.blocks)
@@ -99,9 +108,10 @@ def _scope(command: CMakeCommand) -> CMakeCommand | None:
     return next((opener for opener in openers if opener.name in ("function", "macro")), None)
 
 
-def _definition(path: PinnedPath, first_use: CMakeCommand, file: CMakeFile) -> Edit:
-    heads = [*((*block.earlier, block)[0].opener for block in first_use.blocks), first_use]
-    anchor = next(head for head in heads if _scope(head) is _scope(first_use))
+def _definition(path: PinnedPath, uses: list[CMakeCommand], file: CMakeFile) -> Edit:
+    """In the innermost block that holds all uses, so that a build for another vendor does not see it."""
+    apart = (block for block in uses[0].blocks if any(block not in use.blocks for use in uses))
+    anchor = next(((*block.earlier, block)[0].opener for block in apart), uses[0])
     start, indent, step = start_of_paragraph(anchor, file), file.source.indent_at(anchor.start_byte), _step(file)
     fallback = f'if(NOT ROCM_PATH)\n{indent}{step}set(ROCM_PATH "{path.text}")\n{indent}endif()'
     return Edit(start, start, f"{indent}{_from_environment(indent, step)}\n{indent}{fallback}\n\n")

@@ -49,7 +49,7 @@ def _edits(
     constant = _is_constant(first, node, file)
     if not constant:
         top = next(item for item in file.ancestors(node) if file.parent(item) is file.module)
-        constant = is_shared and b"ROCM_PATH" not in file.source.text
+        constant = is_shared and all(name.value != "ROCM_PATH" for name in file.nodes(cst.Name))
         module, edits = ensure_import(file, "os", top if constant else node)
         if constant:
             edits.append(_definition(f"ROCM_PATH = {_lookup(module, first, node.quote[0])}", edits, top, file))

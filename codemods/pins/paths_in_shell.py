@@ -44,7 +44,8 @@ def _edits(path: PinnedPath, around: list[Node], file: ShellFile) -> list[Edit]:
     if node.type != "word" or holder.type == "variable_assignment":
         return [Edit.replace(path, expansion)]
     if _PLAIN_WORD.fullmatch(text):
-        return [Edit.replace(node, f'"{text.replace(path.text, expansion)}"')]
+        option, found, rest = text.partition(path.text)
+        return [Edit.replace(node, f'{option}"{(found + rest).replace(path.text, expansion)}"')]
     return [Edit.replace(path, f'"{expansion}"')]
 
 

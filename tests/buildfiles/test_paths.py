@@ -43,7 +43,7 @@ def output(folder, name, code, **variables):
         ("Makefile", "export ROCM_PATH := PIN\nA = PIN/lib\nall: ; @echo $$ROCM_PATH $(A)\n"),
         ("a.mk", "A = $(addprefix PIN/,a b)\ndefine B\nPIN/c\nendef\nall: ; @echo $(A) $(B)\n"),
         ("a.sh", SHOW + "show PIN/bin -IPIN/a:PIN/b \"x PIN\" 'PIN/c' 'PIN/$d' '$e PIN' PIN/*.so\n"),
-        ("a.sh", SHOW + 'export ROCM_PATH=PIN\nA=PIN/bin:$B\nshow "$A" "$ROCM_PATH" "$(dirname PIN/a)"\n'),
+        ("a.sh", SHOW + 'export ROCM_PATH=PIN\nA=${B:+$B:}PIN/bin:$B\nshow "$A" "$ROCM_PATH" "$(dirname PIN/a)"\n'),
         ("a.py", '"""Doc."""\nA = ["PIN", "-IPIN/a {0}", u\'PIN/b\', f"PIN/{1}", ("x " "PIN")]\nprint(A)\n'),
         ("a.py", 'import sys\ndef f():\n    return r"PIN/\\d"\nprint(f(), sys.argv)\n'),
         ("a.py", 'import sys\nA = "PIN/a"\nB = "PIN/b"\nprint(A, B)\n'),
@@ -59,6 +59,12 @@ def test_rocm_path_is_followed_and_nothing_else_changes(tmp_path, name, code):
     assert output(tmp_path, name, outcome.code) == before
     other = "/my/rocm" if "make" in TOOLS.get(name, ()) else "/my rocm"
     assert output(tmp_path, name, outcome.code, ROCM_PATH=other) == before.replace(PIN, other), outcome.code
+
+
+def test_a_build_for_another_vendor_gets_no_rocm_path(tmp_path):
+    outcome = fixed("a.cmake", 'if(AMD)\n  set(A PIN/a)\n  set(B PIN/b)\nendif()\nmessage("<${ROCM_PATH}>")\n')
+    assert not outcome.left
+    assert output(tmp_path, "a.cmake", outcome.code) == "<>\n"
 
 
 QUIET = {
@@ -138,6 +144,7 @@ def test_only_reported(name, code):
     ("name", "code"),
     [
         ("a.cmake", "set(ROCM_PATH /usr)\nset(A PIN)"),
+        ("a.cmake", "set(A PIN)\nif(ROCM_PATH)\nenable_language(HIP)\nendif()"),
         ("a.cmake", "set(CMAKE_INSTALL_PREFIX PIN)"),
         ("a.sh", "cat <<E >a\nPIN\nE\n"),
         ("a.sh", "echo 'PATH=PIN/bin' >> ~/.profile"),
