@@ -24,8 +24,8 @@ from portfix.cpp.tables import load_table
 from portfix.errors import PortfixError
 from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
-from portfix.python import conditions, cst
 from portfix.project import Project
+from portfix.python import conditions, cst
 from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option

@@ -8,9 +8,9 @@ from pathlib import Path
 from portfix.buildfiles.cargo import CargoFile
 from portfix.buildfiles.cmake import CMakeFile
 from portfix.buildfiles.file import BuildFile
-from portfix.cpp.kernels import may_hold_kernels
 from portfix.buildfiles.make import MakeFile
 from portfix.buildfiles.shell import ShellFile
+from portfix.cpp.kernels import may_hold_kernels
 from portfix.cpp.project import CppProject
 from portfix.kernel_file import KernelFile
 from portfix.language import Language, language_of

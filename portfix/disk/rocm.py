@@ -48,9 +48,10 @@ def find_rocm() -> Installation | None:
     return None
 
 
-def installed_series() -> str:
+def installed_release() -> str:
     if installation := find_rocm():
-        return installation.series
+        release = re.match(r"\d+\.\d+(\.\d+)?", installation.release.text) if installation.release else None
+        return release[0] if release else installation.series
     raise PortfixError("`rocm` is `auto`, but no ROCm was found; set ROCM_PATH, or name a version")
 
 

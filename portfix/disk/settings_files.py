@@ -85,6 +85,6 @@ class SettingsFinder:
 def _with_rocm_found(table: Mapping[str, object]) -> Mapping[str, object]:
     if table.get("rocm") != "auto":
         return table
-    from portfix.disk.rocm import installed_series
+    from portfix.disk.rocm import installed_release
 
-    return {**table, "rocm": installed_series()}
+    return {**table, "rocm": installed_release()}
