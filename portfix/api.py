@@ -9,6 +9,7 @@ from portfix.buildfiles.file import BuildFile
 from portfix.buildfiles.make import MakeAssignment, MakeConditional, MakeFile, MakeRecipeLine
 from portfix.buildfiles.shell import ShellFile
 from portfix.codemod import Codemod, CppCodemod, Example, PythonCodemod
+from portfix.compat import cuda, nvcc_options
 from portfix.cpp import arithmetic, asm, editing, lexer, syntax
 from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
@@ -20,16 +21,16 @@ from portfix.cpp.placement import add_include
 from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
-from portfix.cpp.tables import load_table
 from portfix.errors import PortfixError
 from portfix.language import Language
-from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
+from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, StandIn, Truth, contains
 from portfix.project import Project
 from portfix.python import conditions, cst
 from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
 from portfix.source_file import SourceFile
+from portfix.tables import load_table
 from portfix.target import RocmRange, Vendor
 
 __all__ = [
@@ -77,6 +78,7 @@ __all__ = [
     "SourceFile",
     "Span",
     "Spanned",
+    "StandIn",
     "Symbol",
     "Token",
     "TomlString",
@@ -90,12 +92,14 @@ __all__ = [
     "conditions",
     "contains",
     "cst",
+    "cuda",
     "editing",
     "ensure_from_import",
     "ensure_import",
     "field",
     "lexer",
     "load_table",
+    "nvcc_options",
     "syntax",
     "toml_editing",
 ]

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from portfix.cpp.file import CppFile
 from portfix.cpp.parsing import Match
 from portfix.language import Language
-from portfix.model import Finding, Fix, Severity, Span, Spanned
+from portfix.model import Finding, Fix, Severity, Span, Spanned, StandIn
 from portfix.python.file import PythonFile
 from portfix.settings import Option, Settings
 from portfix.source_file import SourceFile
@@ -61,6 +61,10 @@ class Codemod:
     diagnostics: ClassVar[tuple[str, ...]] = ()
     """What the compiler says, word for word."""
     options: ClassVar[tuple[Option, ...]] = ()
+    needs_migration: ClassVar[bool] = False
+    """Whether it only holds for a tree that `portfix migrate` has given its compatibility folder."""
+    lacks: ClassVar[str] = ""
+    """What AMD has no equivalent of, where a finding has no fix."""
     examples: ClassVar[tuple[Example, ...]] = ()
 
     def __init__(self, settings: Settings) -> None:
@@ -83,6 +87,11 @@ class Codemod:
     def affects(cls, target: Target) -> bool:
         return bool(target.rocm & cls.rocm) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
 
+    @classmethod
+    def stand_ins(cls) -> Iterable[StandIn]:
+        """What `migrate` can write in place of this rule's fixes. The rule asks `file.compat` whether it has."""
+        return ()
+
     def option(self, option: Option) -> str:
         return self.settings.options.get(option.key, option.choices[0])
 
@@ -94,9 +103,12 @@ class Codemod:
         fix: Fix | None = None,
         advice: str = "",
         severity: Severity | None = None,
+        lacks: str = "",
     ) -> Finding:
         """Without a fix, `advice` has to say what to do by hand."""
-        return Finding(self.name, severity or self.severity, where.start_byte, where.end_byte, message, fix, advice)
+        severity = severity or self.severity
+        lacks = lacks or (self.lacks if fix is None and severity is Severity.ERROR else "")
+        return Finding(self.name, severity, where.start_byte, where.end_byte, message, fix, advice, lacks)
 
     def is_suppressed(self, where: Spanned, file: SourceFile) -> bool:
         """Findings are suppressed anyway. This is for a fix that reaches to other places."""

@@ -126,6 +126,21 @@ class Helper:
 
 
 @dataclass(frozen=True, slots=True)
+class StandIn:
+    """Code for the compatibility folder of a migrated tree, which spares its sources an edit."""
+
+    words: tuple[str, ...]
+    """It is written if the tree uses any of these."""
+    text: str
+    helper: Helper | None = None
+    """What the text needs. A copy goes into the folder."""
+    family: str = "implicit"
+    """The API with which it comes; by default with none, as for an intrinsic."""
+    headers: tuple[str, ...] = ()
+    """Given these in place of words, it becomes each that the tree includes."""
+
+
+@dataclass(frozen=True, slots=True)
 class Fix:
     """Edits that are made together or not at all. Several findings may share one fix."""
 
@@ -161,3 +176,5 @@ class Finding:
     fix: Fix | None = None
     advice: str = ""
     """What to do by hand, or why a fix was withheld."""
+    lacks: str = ""
+    """What AMD has no equivalent of, such as "tensor cores". A migration's summary groups by it."""

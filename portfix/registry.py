@@ -51,6 +51,10 @@ class Registry:
         pasted = " ".join(text.translate({0x2018: "'", 0x2019: "'"}).split())
         return [rule for rule in self.rules if any(known in pasted or pasted in known for known in rule.diagnostics)]
 
+    def knowing(self, error: str) -> list[Rule]:
+        """The rules that list exactly what a compiler has said."""
+        return [rule for rule in self.rules if any(known in error for known in rule.diagnostics)]
+
     def selected(self, settings: Settings) -> list[Rule]:
         return [rule for rule in self.rules if _is_selected(rule, settings) and rule.affects(settings.target)]
 

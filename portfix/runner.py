@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from portfix.disk.workspace import Workspace
 from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
-from portfix.engine.fixing import Fixed, fix_until_stable
+from portfix.engine.fixing import Fixed, Veto, fix_until_stable
 from portfix.errors import PortfixError
 from portfix.registry import Registry
-from portfix.report.findings import Located
+from portfix.source import Located
 from portfix.tree import Tree
 
 _FEWEST_FILES_PER_JOB = 24
@@ -25,15 +25,17 @@ _worker_checker: Checker
 class Runner:
     def __init__(self, workspace: Workspace, registry: Registry, jobs: int | None = None) -> None:
         self.workspace = workspace
-        self._registry = registry
-        self._jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        self.registry = registry
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+        """Told how many files of a pass have been checked."""
+        self.jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
     def check(self) -> Checked:
         return self._check(self.workspace, self.workspace.paths)
 
-    def fix(self) -> Fixed:
+    def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
-        return fix_until_stable(self.workspace, self.workspace.paths, self._check)
+        return fix_until_stable(self.workspace, self.workspace.paths, self._check, earlier, veto)
 
     def locate(
         self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
@@ -51,23 +53,30 @@ class Runner:
         return located
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
-        jobs = min(self._jobs, len(paths) // _FEWEST_FILES_PER_JOB)
-        if jobs <= 1:
-            return Checker(tree, self._registry).check(paths)
+        jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
+        # Neighbouring files share headers, so a batch is a run of them.
+        size = -(-len(paths) // (jobs * _BATCHES_PER_JOB)) or 1
+        batches = [paths[at : at + size] for at in range(0, len(paths), size)]
+        result = Checked()
+        self.on_progress(0, len(paths))
+        for count, part in enumerate(self._check_batches(tree, batches, jobs), 1):
+            result.merge(part)
+            self.on_progress(min(count * size, len(paths)), len(paths))
+        return result
+
+    def _check_batches(self, tree: Tree, batches: list[Sequence[Path]], jobs: int) -> Iterator[Checked]:
+        if jobs == 1:
+            yield from map(Checker(tree, self.registry).check, batches)
+            return
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-        # Neighbouring files share headers, so a batch is a run of them.
-        size = -(-len(paths) // (jobs * _BATCHES_PER_JOB))
-        result = Checked()
-        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, self._registry))
+        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, self.registry))
         try:
-            for part in pool.map(_check_batch, (paths[at : at + size] for at in range(0, len(paths), size))):
-                result.merge(part)
+            yield from pool.map(_check_batch, batches)
         except BrokenProcessPool:
             raise PortfixError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
         finally:
             pool.shutdown(cancel_futures=True)
-        return result
 
 
 def _start_worker(tree: Tree, registry: Registry) -> None:

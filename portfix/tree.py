@@ -11,7 +11,7 @@ from portfix.settings import Settings
 from portfix.source import Source
 
 
-class Tree(Protocol):
+class Files(Protocol):
     """All paths are absolute."""
 
     def locate(self, path: str) -> Path | None:
@@ -20,6 +20,8 @@ class Tree(Protocol):
     def read(self, path: Path) -> Source:
         """Raises `PortfixError` for a file that cannot be read."""
 
+
+class Tree(Files, Protocol):
     def root(self, path: Path) -> Path:
         """The top of the project that a file belongs to."""
 

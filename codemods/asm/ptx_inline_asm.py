@@ -27,6 +27,7 @@ class PtxInlineAsm(CppCodemod):
 
     name = "ptx-inline-asm"
     group = "asm"
+    lacks = "inline PTX"
     triggers = (b"asm",)
     diagnostics = (
         "invalid instruction",

@@ -14,6 +14,7 @@ from portfix.api import (
     RocmRange,
     Severity,
     Spanned,
+    StandIn,
     load_table,
     syntax,
 )
@@ -59,6 +60,7 @@ class MissingIntrinsic(CppCodemod):
 
     name = "missing-intrinsic"
     group = "intrinsics"
+    lacks = "device functions"
     # A few beginnings are quicker to look for than every name.
     triggers = tuple(sorted({(name[:6] if name.startswith("__") else name).encode() for name in FAMILIES}))
     diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)
@@ -76,6 +78,15 @@ class MissingIntrinsic(CppCodemod):
         """),
     )
 
+    @classmethod
+    def stand_ins(cls) -> Iterator[StandIn]:
+        """As templates, which give way to any overload of the project's or of a later ROCm."""
+        for word, family in FAMILIES.items():
+            if "helper" in family and "since" not in family:
+                call = f"{macro_for(word)}(a...)"
+                text = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call}) {{\n"
+                yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPERS[family["helper"]])
+
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for word in _words_in(file):
             for name in file.mentions(word):
@@ -84,7 +95,8 @@ class MissingIntrinsic(CppCodemod):
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         for word in filter(_is_distinctive, _words_in(file)):
-            if not (file.macros_named(word) or file.names.visible(word) or shims.is_supplied_from_outside(word, file)):
+            is_defined = file.macros_named(word) or file.names.visible(word) or file.is_supplied(word)
+            if not (is_defined or shims.is_supplied_from_outside(word, file)):
                 yield from (token for token in file.words(word) if _is_lacking(word, token, file))
 
     def _report(self, word: str, name: Node, file: CppFile) -> Iterator[Finding]:
@@ -99,7 +111,7 @@ class MissingIntrinsic(CppCodemod):
         if file.resolve(name).symbols:
             fix = fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{word}`")
         if word not in _TABLE["half-loads"] or not _loads_half(name, file):
-            yield self.finding(name, message, fix=fix)
+            yield from () if file.is_supplied(word) else [self.finding(name, message, fix=fix)]
         elif word == "__ldcg":
             message = "HIP's `__ldcg` is a plain load, which may return stale data"
             yield self.finding(name, message, fix=fix, severity=Severity.WARNING)

@@ -79,29 +79,31 @@ def _is_idle_statement(tokens: list[Token]) -> bool:
 
 
 class Trial:
-    """Looks at a file as AMD would compile it if `__CUDA_ARCH__` were defined."""
+    """Looks at a file as AMD would compile it if some of nvcc's macros were defined."""
 
-    def __init__(self, file: CppFile, generation: int) -> None:
+    def __init__(self, file: CppFile, *defines: str) -> None:
         self._file = file
-        self._generation = generation
+        self._view = file.memo(defines, lambda: file.assuming(*defines))
         self._seen: set[tuple[Path, int]] = set()
         self.needed: list[Branch] = []
         """The other dead branches whose definitions the tried one uses."""
         self.doubt: str | None = None
 
+    def takes(self, branch: Branch) -> bool:
+        return self._view.is_live(Span(branch.start_byte, branch.start_byte)).possible
+
     def obstacle(self, branch: Branch) -> str | None:
         """What keeps a branch from being compiled for AMD, even after the other fixes."""
-        view = self._file.memo((ARCH, self._generation), lambda: self._file.assuming(f"{ARCH}={self._generation}"))
-        if not view.is_live(Span(branch.start_byte, branch.start_byte)).possible:
+        if not self.takes(branch):
             return "another test for NVIDIA's compiler"
-        return next(self._obstacles(branch, view, _DEEPEST_CALL), None)
+        return next(self._obstacles(branch, self._view, _DEEPEST_CALL), None)
 
     def _obstacles(self, where: Spanned, file: CppFile, depth: int) -> Iterator[str]:
         if (file.path, where.start_byte) in self._seen or not depth:
             return
         self._seen.add((file.path, where.start_byte))
         words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
-        yield from (f"`{word.text}`" for word in words if _NVIDIA_ONLY.fullmatch(word.text) or word.text in _UNFIXABLE)
+        yield from (f"`{word.text}`" for word in words if _is_nvidias(word.text) and not file.is_supplied(word.text))
         yield from (
             "a launch from the device" for item in file.launches if contains(where, item) and _is_on_device(item, file)
         )
@@ -145,6 +147,10 @@ class Trial:
             for owner in (file, *file.headers):
                 if _only_nvidia_defines(word.text, is_called, owner):
                     yield f"`{word.text}`, which {owner.path.name} defines only for NVIDIA"
+
+
+def _is_nvidias(word: str) -> bool:
+    return bool(_NVIDIA_ONLY.fullmatch(word)) or word in _UNFIXABLE
 
 
 def _only_nvidia_defines(name: str, is_function: bool, file: CppFile) -> bool:

@@ -15,11 +15,11 @@ from portfix.api import (
     Truth,
     contains,
     field,
-    lexer,
 )
 
 from .arch_branches import ARCH, GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd, taken_on_nvidia
 from .feature_macros import feature_macro
+from .widening import extended
 
 _NOTHING_TO_RUN = f"`{ARCH}` is not defined on AMD, which is left with nothing to run here"
 _DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
@@ -108,7 +108,7 @@ class CudaArchGuard(CppCodemod):
             if branch is own or branch in tried or (is_idle(branch, file) and not gives_up):
                 continue
             tried.append(branch)
-            trial = Trial(file, generation)
+            trial = Trial(file, f"{ARCH}={generation}")
             if branch and (found := trial.obstacle(branch)):
                 obstacle = obstacle or found
             elif branch or not obstacle:
@@ -185,29 +185,7 @@ def _edits(chain: Conditional, wanted: Branch | None, file: CppFile) -> Iterator
     macro = "__HIP__" if is_definition else _DEVICE_PASS
     for branch in chain.branches:
         if branch is wanted:
-            yield from _extended(branch, f"|| defined({macro})", file)
+            yield from extended(branch.directive, f"|| defined({macro})", file)
             return
         if file.holds(branch, file.amd, {}) is not Truth.NO:
-            yield from _extended(branch, f"&& !defined({macro})", file)
-
-
-def _extended(branch: Branch, clause: str, file: CppFile) -> Iterator[Edit]:
-    directive = branch.directive
-    if directive.keyword.endswith("def"):
-        keyword, negation = (
-            directive.keyword.removesuffix("def").removesuffix("n"),
-            "!" * directive.keyword.endswith("ndef"),
-        )
-        at = file.source.text.index(directive.keyword.encode(), directive.start_byte)
-        yield Edit(at, directive.end_byte, f"{keyword} {negation}defined({file.text(directive.argument)}) {clause}")
-    elif directive.keyword != "else":
-        is_loose = any(
-            len(lexer.split_at(directive.tokens, symbol)) > 1
-            for symbol in ("||", "&&", "?", "or", "and")
-            if symbol != clause[:2]
-        )
-        yield from (
-            Edit.wrap(directive.argument, "(", f") {clause}")
-            if is_loose
-            else [Edit.after(directive.argument, f" {clause}")]
-        )
+            yield from extended(branch.directive, f"&& !defined({macro})", file)

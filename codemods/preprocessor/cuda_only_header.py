@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, editing
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, StandIn, editing
 
 from ..helpers import HERE
 from .includes import HEADERS, is_probed, is_projects_own
@@ -35,9 +35,15 @@ class CudaOnlyHeader(CppCodemod):
         Example.clean("#ifdef __NVCC__\n#include <device_launch_parameters.h>\n#endif"),
     )
 
+    @classmethod
+    def stand_ins(cls) -> Iterator[StandIn]:
+        yield StandIn((), "", MATH_CONSTANTS, "runtime", ("math_constants.h",))
+
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for include in file.outline.includes:
-            if include.name not in _NAMES or is_probed(include, file) or is_projects_own(include, file):
+            if include.name not in _NAMES or file.is_supplied(include.name):
+                continue
+            if is_probed(include, file) or is_projects_own(include, file):
                 continue
             is_doubtful = include.name in _ORDINARY and not include.angled
             if not is_doubtful or b"cuda" in file.source.text or file.is_cuda:

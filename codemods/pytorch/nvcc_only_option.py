@@ -2,9 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst, nvcc_options
 
-from ..nvcc_options import UNKNOWN, Group, translate
 from .option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd
 from .option_lists import Form, OptionList, text_of
 from .vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
@@ -12,7 +11,7 @@ from .vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
 _FAST_MATH = ("--use_fast_math",)
 _SHARED_NAME = "fast_math_flags"
 _TITLE = "Choose the options by vendor"
-_Cases = dict[OptionList, list[Group]]
+_Cases = dict[OptionList, list[nvcc_options.Group]]
 
 
 class NvccOnlyOption(PythonCodemod):
@@ -68,7 +67,7 @@ class NvccOnlyOption(PythonCodemod):
         cases: _Cases = {}
         for given in options_on_amd(file):
             for options in given.lists:
-                groups = translate([item.text for item in options.items])
+                groups = nvcc_options.translate([item.text for item in options.items])
                 bad = [item for item in groups if not item.is_portable and item.arguments[0] not in given.removed]
                 if all(group.is_tolerated for group in bad) and _is_built_on_amd(file, given):
                     continue
@@ -98,7 +97,7 @@ class NvccOnlyOption(PythonCodemod):
         items = {item.node: None for given in options_on_amd(file) for each in given.lists for item in each.items}
         for choice in items:
             for branch in (choice.body, choice.orelse) if isinstance(choice, cst.IfExp) else ():
-                (group,) = translate([text_of(file, branch)])
+                (group,) = nvcc_options.translate([text_of(file, branch)])
                 if not group.is_portable and not group.is_tolerated and is_reached(file, branch):
                     advice = "Pass it only if `torch.version.hip` is None. There is no fix, as it is one of two choices"
                     yield self.finding(file.span(branch), f"hipcc does not take nvcc's `{_name(group)}`", advice=advice)
@@ -110,11 +109,11 @@ def _is_built_on_amd(file: PythonFile, given: Options) -> bool:
     return has_own_vendor_test(file) or any(not file.is_live(item.node, Vendor.NVIDIA).possible for item in own)
 
 
-def _name(group: Group) -> str:
-    return group.arguments[0].replace(UNKNOWN, "...").partition("=")[0]
+def _name(group: nvcc_options.Group) -> str:
+    return group.arguments[0].replace(nvcc_options.UNKNOWN, "...").partition("=")[0]
 
 
-def _own_fix(file: PythonFile, options: OptionList, groups: Sequence[Group]) -> Fix:
+def _own_fix(file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group]) -> Fix:
     test = vendor_test(file, options.node)
     edits = Chooser(file, test.code).edits(options, _runs(file, options, groups))
     doubts = dict.fromkeys(group.doubt for group in groups if group.doubt)
@@ -137,7 +136,7 @@ def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
         return {}
     first = min(users, key=lambda options: file.span(options.node))
     above = next(line for line in file.module.body if line in file.ancestors(first.node))
-    (fast_math,) = translate(_FAST_MATH)
+    (fast_math,) = nvcc_options.translate(_FAST_MATH)
     amd, nvidia = ([first.quoted(text) for text in texts] for texts in (fast_math.hip or (), _FAST_MATH))
     try:
         test = vendor_test(file, above)
@@ -149,7 +148,9 @@ def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
     return {} if test.doubt else dict.fromkeys(users, Fix.safe(*edits, title=_TITLE))
 
 
-def _runs(file: PythonFile, options: OptionList, groups: Sequence[Group], fast_math: str | None = None) -> list[Run]:
+def _runs(
+    file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group], fast_math: str | None = None
+) -> list[Run]:
     runs: list[Run] = []
     for group in groups:
         items = options.items[group.start : group.end]
@@ -162,10 +163,10 @@ def _runs(file: PythonFile, options: OptionList, groups: Sequence[Group], fast_m
     return runs
 
 
-def _amd_codes(file: PythonFile, options: OptionList, group: Group) -> list[str]:
+def _amd_codes(file: PythonFile, options: OptionList, group: nvcc_options.Group) -> list[str]:
     if group.hip is None:
         raise CannotRewriteError(group.note)
     written = {item.text: file.text(item.span) for item in options.items[group.start : group.end]}
-    if any(UNKNOWN in text and text not in written for text in group.hip):
+    if any(nvcc_options.UNKNOWN in text and text not in written for text in group.hip):
         raise CannotRewriteError(f"the value of `{_name(group)}` is computed")
     return [written.get(text) or (text if options.form is Form.WORDS else options.quoted(text)) for text in group.hip]

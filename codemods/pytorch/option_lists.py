@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import groupby
 
-from portfix.api import Edit, PythonFile, Span, cst
-
-from ..nvcc_options import UNKNOWN
+from portfix.api import Edit, PythonFile, Span, cst, nvcc_options
 
 
 class Form(Enum):
@@ -29,7 +27,7 @@ class Item:
     node: cst.BaseExpression
     span: Span
     text: str
-    """Its value, with `UNKNOWN` for each part that is computed."""
+    """Its value, with `nvcc_options.UNKNOWN` for each part that is computed."""
 
 
 @dataclass(frozen=True)
@@ -100,14 +98,16 @@ def text_of(file: PythonFile, node: cst.BaseExpression, depth: int = 0) -> str:
         return constant
     match file.names.value(node) if depth < 10 else None:
         case cst.FormattedString(parts=parts):
-            return "".join(part.value if isinstance(part, cst.FormattedStringText) else UNKNOWN for part in parts)
+            return "".join(
+                part.value if isinstance(part, cst.FormattedStringText) else nvcc_options.UNKNOWN for part in parts
+            )
         case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()) as joined:
             return text_of(file, joined.left, depth + 1) + text_of(file, joined.right, depth + 1)
         case cst.BinaryOperation(operator=cst.Modulo(), left=template):
-            return re.sub(r"%(\(\w+\))?[-\d.]*\w", UNKNOWN, text_of(file, template, depth + 1))
+            return re.sub(r"%(\(\w+\))?[-\d.]*\w", nvcc_options.UNKNOWN, text_of(file, template, depth + 1))
         case cst.Call(func=cst.Attribute(value=template, attr=cst.Name(value="format"))):
-            return re.sub(r"\{[^{}]*\}", UNKNOWN, text_of(file, template, depth + 1))
-    return UNKNOWN
+            return re.sub(r"\{[^{}]*\}", nvcc_options.UNKNOWN, text_of(file, template, depth + 1))
+    return nvcc_options.UNKNOWN
 
 
 def replace_item(file: PythonFile, options: OptionList, item: Item, codes: Sequence[str]) -> list[Edit] | None:

@@ -13,6 +13,7 @@ from portfix.api import (
     Node,
     Spanned,
     Symbol,
+    cuda,
     field,
     load_table,
     syntax,
@@ -56,7 +57,8 @@ class KernelPointerToVoid(CppCodemod):
         for call in calls_matching(_SPELLINGS, file) if file.path.suffix != ".c" else ():
             for function in sorted(api_names(call, file) & _PLACES.keys())[:1]:
                 for kernel in syntax.arguments(call)[_PLACES[function] :][:1]:
-                    if _is_function(kernel, file, _DEEPEST_DEFINITION):
+                    is_adapted = function in cuda.adapted() and file.is_supplied(function)
+                    if not is_adapted and _is_function(kernel, file, _DEEPEST_DEFINITION):
                         yield self._report(function, call, kernel)
 
     def _report(self, function: str, call: Node, kernel: Node) -> Finding:

@@ -11,7 +11,8 @@ class HostMinMaxTruncation(CppCodemod):
     CUDA declares them on the host for every arithmetic type, and HIP only for `int`. The operands are converted
     without a warning: `min(6000000000LL, 5000000000LL)` is 705032704, and `max(0.5f, 0.25f)` is 0.
 
-    There is no fix, since `std::min` wants operands of one type and treats a NaN differently.
+    There is no fix, since `std::min` wants operands of one type and treats a NaN differently. `portfix migrate`
+    supplies the missing overloads.
     """
 
     name = "host-min-max-truncation"
@@ -24,7 +25,7 @@ class HostMinMaxTruncation(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for call in global_calls(file):
+        for call in () if file.is_supplied("min") else global_calls(file):
             left, right = call.types
             lost = [
                 found

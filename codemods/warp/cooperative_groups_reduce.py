@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, editing, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, StandIn, Truth, editing, syntax
 
 from ..helpers import COOPERATIVE_GROUPS
 from .names import TABLE
@@ -49,7 +49,15 @@ class CooperativeGroupsReduce(CppCodemod):
         ),
     )
 
+    @classmethod
+    def stand_ins(cls) -> Iterator[StandIn]:
+        lines = "".join(f"using portfix::cg::{word};\n" for word in (*_ALGORITHMS, *TABLE["group-operators"]))
+        text = f"#ifdef __HIP__\nnamespace cooperative_groups {{\n{lines}}}\n#endif\n"
+        yield StandIn((), text, COOPERATIVE_GROUPS, "cooperative_groups", tuple(TABLE["group-headers"]))
+
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if any(map(file.is_supplied, TABLE["group-headers"])):
+            return
         for include in file.outline.includes:
             if include.name in TABLE["group-headers"] and not file.project.graph.resolve(include):
                 fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")

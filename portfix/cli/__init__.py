@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from portfix import __version__
-from portfix.cli import catalogue, checking, doctor
+from portfix.cli import catalogue, checking, doctor, migrating, verifying
 from portfix.cli.console import FAILED, print_errors
 from portfix.errors import PortfixError
 
@@ -21,6 +21,9 @@ app = typer.Typer(
 )
 app.command()(checking.check)
 app.command()(checking.apply)
+app.command()(migrating.migrate)
+app.command()(migrating.flags)
+app.command()(verifying.verify)
 app.command()(catalogue.rules)
 app.command()(catalogue.explain)
 app.command()(doctor.doctor)

@@ -1,10 +1,20 @@
-"""Exit statuses, and how errors are shown."""
+"""Exit statuses, and how errors and patches are shown."""
 
+import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
 
+import typer
+
+from portfix.disk.reading import repository_top
+from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
+from portfix.patch.diff import unified_diff
 from portfix.report.terminal import Painter, printable, shown_path
+from portfix.runner import Runner
+from portfix.tree import Tree
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
@@ -18,3 +28,23 @@ def print_errors(errors: Iterable[PortfixError]) -> None:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def print_patch(changes: ChangeSet, tree: Tree) -> None:
+    """Like `git diff`, it names files from the top of the repository, which is how `git apply` reads them."""
+    paths, here = list(changes.files), Path.cwd()
+    base = repository_top(here) or here
+    if not all(path.is_relative_to(base) for path in paths):
+        base = Path(os.path.commonpath([*(tree.root(path) for path in paths), *paths]))
+    sys.stdout.buffer.write(unified_diff(changes, base))
+    sys.stdout.buffer.flush()
+    if not all(path.is_relative_to(here) for path in paths):
+        note(f"The patch changes files outside the current folder: apply it in {base}.")
+
+
+def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoReturn:
+    sys.stdout.flush()
+    print_errors(errors)
+    if not runner.workspace.paths and not errors:
+        note("warning: no C, C++, CUDA, HIP, Python or build files were found")
+    raise typer.Exit(FAILED if errors else FOUND if found else CLEAN)

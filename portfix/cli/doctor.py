@@ -1,8 +1,6 @@
 """`portfix doctor`."""
 
 import os
-import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,19 +8,19 @@ import typer
 
 from portfix import __version__
 from portfix.cli.console import FAILED, print_errors
-from portfix.cli.options import Common, with_common_options
-from portfix.disk.rocm import Installation, ask, find_rocm
+from portfix.cli.options import Common, with_option_groups
+from portfix.disk.rocm import Installation, find_rocm
 from portfix.errors import PortfixError
 from portfix.registry import Registry
 from portfix.report.terminal import printable, shown_path
 from portfix.settings import Settings
 from portfix.target import RocmRange
+from portfix.verify import compilers
 
-_COMPILER = re.compile(r"(hipcc|amdclang\+\+|nvcc)(-[\w.-]+|\.exe|\.bat)?")
 Rows = Iterator[tuple[str, str]]
 
 
-@with_common_options
+@with_option_groups
 def doctor(common: Common) -> None:
     """Show the ROCm and the compilers that are installed, and the settings in force."""
     print(f"portfix {__version__}")
@@ -61,16 +59,10 @@ def _rocm_rows(installation: Installation) -> Rows:
 
 
 def _compiler_rows(installation: Installation | None) -> Rows:
-    folders = [*os.get_exec_path(), *([str(installation.root / "bin")] if installation else [])]
-    found: dict[str, str] = {}
-    for folder in folders:
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
-            if _COMPILER.fullmatch(name) and (path := shutil.which(name, path=folder)):
-                found.setdefault(name, path)
+    found = compilers.installed(installation)
     for name, path in found.items():
-        lines = (ask(path, "--version") or "").splitlines()
-        version = next((line for line in lines if re.search(r"(version|release):? \d", line)), "does not run")
-        yield name, f"{path}: {version.strip()}"
+        compiler = compilers.identify([path])
+        yield name, f"{path}: {compiler.version if compiler else 'does not run'}"
     if not found:
         yield "none", "no hipcc, amdclang++ or nvcc is on PATH"
 

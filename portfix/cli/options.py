@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +19,8 @@ from portfix.registry import Registry
 from portfix.runner import Runner
 
 Names = list[str] | None
+DryRun = Annotated[bool, Option("--dry-run", "--diff", help="Write nothing; print a patch.")]
+UnsafeFixes = Annotated[bool | None, Option(help="Also make the fixes that rest on a guess.", show_default=False)]
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,9 @@ class Common:
             "extend-select": self.extend_select,
             "ignore": self.ignore,
             "extend-exclude": self.exclude,
-            "arch": self.arch,
+            "arch": [arch for arch in split(self.arch) if not arch.startswith("sm_")],  # Those are for nvcc.
         }
-        for key, values in lists.items():
-            if values:
-                overrides[key] = [part.strip() for value in values for part in value.split(",") if part.strip()]
+        overrides |= {key: split(values) for key, values in lists.items() if values}
         single = {"rocm": self.rocm, "respect-gitignore": self.respect_gitignore, "unsafe-fixes": unsafe_fixes}
         overrides |= {key: value for key, value in single.items() if value is not None}
         return SettingsFinder(registry.schema, overrides, next(iter(files), None), self.isolated)
@@ -76,6 +76,10 @@ class Common:
         return Runner(workspace, registry, self.jobs)
 
 
+def split(values: Names) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
 def _inline_setting(entry: str) -> dict[str, object]:
     try:
         return tomllib.loads(entry)
@@ -84,16 +88,19 @@ def _inline_setting(entry: str) -> dict[str, object]:
         return {key.strip(): value.strip()}
 
 
-def with_common_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of `Common` in the place of a command's first parameter."""
-    shared = inspect.signature(Common).parameters
-    own = list(inspect.signature(command).parameters.values())[1:]
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of each parameter that is a dataclass, such as `Common`, in that parameter's place."""
+    declared = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {item.name: item.annotation for item in declared if is_dataclass(item.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @functools.wraps(command)
     def run(**values: Any) -> None:
-        command(Common(**{name: values.pop(name) for name in shared}), **values)
+        built = {name: group(**{key: values.pop(key) for key in fields[name]}) for name, group in groups.items()}
+        command(**built, **values)
 
-    parameters = [*own, *shared.values()]
+    own = [item for item in declared if item.name not in groups]
+    parameters = [*own, *(item for name in reversed(groups) for item in fields[name].values())]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -44,7 +44,9 @@ class CppFile(SourceFile):
         self.is_cuda = self.path.suffix.lower() in (".cu", ".cuh")
         self.is_hip = self.path.suffix.lower() == ".hip"
         self.is_header = self.path.suffix.lower() not in UNIT_SUFFIXES
-        self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, settings.defines, settings.undefines)
+        self.compat = project.compat(self.path)
+        defines = (*settings.defines, *(self.compat.defines if self.compat else ()))
+        self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, defines, settings.undefines)
         self.nvidia = Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines)
         self.names = Names(self)
         self.types = Types(self)
@@ -151,6 +153,11 @@ class CppFile(SourceFile):
         return bool(self.macros_at(name, where)) and all(
             self.preprocessed(item).macros.is_defined(name) for item in platforms
         )
+
+    def is_supplied(self, word_or_header: str) -> bool:
+        """Whether the tree was migrated, and its compatibility folder has a name or a header."""
+        compat = self.compat
+        return compat is not None and (word_or_header in compat.words or compat.has_header(word_or_header))
 
     def macro_around(self, where: Spanned) -> Macro | None:
         """The `#define` that a place is part of."""

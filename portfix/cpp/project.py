@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from portfix.compat.folder import Compat
 from portfix.cpp.file import CppFile
 from portfix.cpp.includes import IncludeGraph
 from portfix.cpp.outline import Outline
@@ -36,6 +37,15 @@ class CppProject(Memo):
             del self._files[path]
             for preprocessor in self._preprocessors.values():
                 preprocessor.forget(path)
+
+    def compat(self, path: Path) -> Compat | None:
+        """The compatibility folder that serves a file, if its tree was migrated."""
+
+        def search() -> Compat | None:
+            found = Compat.above(self.tree, path.parent)
+            return found and self.memo(found.folder, lambda: found)
+
+        return self.memo(("compat", path.parent), search)
 
     def preprocessor(self, platform: Platform) -> Preprocessor:
         if platform not in self._preprocessors:

@@ -1,18 +1,12 @@
-"""Name tables, which live in `data/`."""
+"""What is known of C++, CUDA and HIP without reading their headers."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from portfix.tables import load_table
+
 
 @cache
-def load_table(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text(encoding="utf-8"))
-
-
 def table(name: str) -> dict[str, Any]:
-    return load_table(_DATA / f"{name}.toml")
-
-
-_DATA = Path(__file__).parent / "data"
+    return load_table(Path(__file__).parent / "data" / f"{name}.toml")

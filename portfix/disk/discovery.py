@@ -11,8 +11,10 @@ from portfix.errors import PortfixError
 from portfix.language import language_of
 from portfix.patterns import Patterns
 from portfix.settings import DEFAULT_EXCLUDES, Settings
+from portfix.source import COMPAT_FOLDER
 
 _IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
+_NEVER_ENTERED = (".git", COMPAT_FOLDER)
 
 
 def is_excluded(path: Path, settings: Settings) -> bool:
@@ -49,7 +51,9 @@ def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[Portf
         excludes = _sparing(top, _excludes(settings))
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
-            if is_folder and (entry.name == ".git" or (settings.exclude is None and entry.name in DEFAULT_EXCLUDES)):
+            if is_folder and (
+                entry.name in _NEVER_ENTERED or (settings.exclude is None and entry.name in DEFAULT_EXCLUDES)
+            ):
                 continue
             if not (is_folder or (is_usable and language_of(entry.path))):
                 continue

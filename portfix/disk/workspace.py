@@ -15,17 +15,35 @@ from portfix.settings import Settings
 from portfix.source import Source
 
 
-class Workspace:
-    """A `Tree`. Each file is read once, so that all of a run sees one version of it."""
+class Disk:
+    """Each file is read once, so that all of a run sees one version of it."""
+
+    def __init__(self) -> None:
+        self._sources: dict[Path, Source] = {}
+        self._located: dict[str, Path | None] = {}
+
+    def locate(self, path: str) -> Path | None:
+        if path not in self._located:
+            self._located[path] = Path(os.path.realpath(path)) if os.path.isfile(path) else None
+        return self._located[path]
+
+    def read(self, path: Path) -> Source:
+        if path not in self._sources:
+            self._sources[path] = read_source(path)
+        return self._sources[path]
+
+
+class Workspace(Disk):
+    """A `Tree`."""
 
     def __init__(self, given: Sequence[Path], finder: SettingsFinder, force_exclude: bool = False) -> None:
+        super().__init__()
         self.errors: list[PortfixError] = []
         self._finder = finder
         self._given = [Path(os.path.realpath(path)) for path in given]
-        self._sources: dict[Path, Source] = {}
-        self._located: dict[str, Path | None] = {}
         self._roots: dict[Path, Path] = {}
         self._listings: dict[Path, list[Path]] = {}
+        self.given_folders = [top if top.is_dir() else top.parent for top in self._given]
         found = {path for item in given for path in self._discover(item, force_exclude)}
         self.paths = sorted(found, key=str)
         """The files to check."""
@@ -56,23 +74,13 @@ class Workspace:
         """A link that leads nowhere keeps its own name, for the error message."""
         return Path(os.path.realpath(path)) if os.path.islink(path) and os.path.exists(path) else path
 
-    def locate(self, path: str) -> Path | None:
-        if path not in self._located:
-            self._located[path] = Path(os.path.realpath(path)) if os.path.isfile(path) else None
-        return self._located[path]
-
-    def read(self, path: Path) -> Source:
-        if path not in self._sources:
-            self._sources[path] = read_source(path)
-        return self._sources[path]
-
     def root(self, path: Path) -> Path:
         """The repository; or else the folder of the settings; or else what was given."""
         folder = path.parent
         if folder not in self._roots:
             origin = self.settings(path).origin
-            given = [top if top.is_dir() else top.parent for top in self._given]
-            holders = [top for top in (*given, *([origin.parent] if origin else [])) if folder.is_relative_to(top)]
+            tops = (*self.given_folders, *([origin.parent] if origin else []))
+            holders = [top for top in tops if folder.is_relative_to(top)]
             self._roots[folder] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
         return self._roots[folder]
 

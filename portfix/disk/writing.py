@@ -26,8 +26,8 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
             with _reporting(path, errors):
                 _refuse_if_changed(path, changes.files[path])
         allowed = changes.without(errors)
-        # Helpers go first, so that no file ever includes one that is not there.
-        for path in sorted(allowed, key=lambda item: (item not in changes.helpers, item)):
+        # Our own files go first, so that no file ever includes one that is not there.
+        for path in sorted(allowed, key=lambda item: (not changes.files[item].after.is_generated, item)):
             if path in allowed:
                 with _reporting(path, errors):
                     os.replace(staged[path], path)
@@ -40,6 +40,15 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
     for path in set(changes.files) - written - set(errors) - set(changes.helpers):
         errors[path] = PortfixError("not written, since its fix needs a file that could not be written", path)
     return written, list(errors.values())
+
+
+def write_text(path: Path, text: str) -> list[PortfixError]:
+    """For a report that the user has named."""
+    errors: dict[Path, PortfixError] = {}
+    with _reporting(path, errors):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(errors="replace"))
+    return list(errors.values())
 
 
 @contextlib.contextmanager

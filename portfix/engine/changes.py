@@ -50,6 +50,11 @@ class FileChange:
         after = self.after.with_text(b"".join((*pieces, text[read:])))
         return FileChange(self.before, after, _compose(self.kept, survivors)), written
 
+    def as_utf8(self) -> FileChange:
+        """For a diff that is to be read, and not applied."""
+        before = self.before and Source(self.before.path, self.before.text)
+        return FileChange(before, Source(self.after.path, self.after.text), self.kept)
+
     def _fitted(self, edit: Edit) -> bytes:
         """With the file's line ends, and kept apart from a word that the old text did not touch: `return(a)`."""
         new, start = edit.text.encode(), edit.start_byte

@@ -59,6 +59,8 @@ class Checker:
         ignored = settings.ignored_in(path)
         holds, language = _trigger_test(source.text), language_of(path) or Language.CPP
         chosen = [item for item in self._codemods[settings] if ignored.isdisjoint(item.selectors())]
+        if language is not Language.CPP or not self._project.cpp.compat(path):
+            chosen = [item for item in chosen if not item.needs_migration]
         own = [item for item in chosen if language in item.languages and any(map(holds, item.triggers))]
         found = [finding for codemod in own for finding in _run(codemod, self._project.file(path), path, errors)]
         if language in (Language.CPP, Language.PYTHON):
@@ -68,6 +70,7 @@ class Checker:
 
     def _check_strings(self, path: Path, chosen: list[Codemod], errors: list[PortfixError]) -> Iterator[Finding]:
         codemods = [item for item in chosen if isinstance(item, CppCodemod) and item.checks_strings]
+        codemods = [item for item in codemods if not item.needs_migration]
         for kernel in self._project.kernels(path) if codemods else ():
             holds, host = _trigger_test(kernel.string.text), self._project.file(path)
             for codemod in (item for item in codemods if any(map(holds, item.triggers))):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
@@ -18,6 +19,20 @@ from portfix.tree import Overlay, Tree
 
 Check = Callable[[Tree, Sequence[Path]], Checked]
 _MOST_PASSES = 100
+
+
+class Proposal(NamedTuple):
+    """A fix that is about to be made."""
+
+    fix: Fix
+    edits: Mapping[Path, Sequence[Edit]]
+    findings: Sequence[tuple[Path, Finding]]
+    files: Mapping[Path, FileChange]
+    """As earlier passes have left them. All offsets count their `after`."""
+
+
+Veto = Callable[[Proposal], str | None]
+"""Gives the reason why a fix is not to be made, or None."""
 
 
 @dataclass
@@ -39,16 +54,23 @@ class _Candidate:
     withheld: str | None = None
 
 
-def fix_until_stable(tree: Tree, paths: Sequence[Path], check: Check) -> Fixed:
-    first = check(tree, paths)
-    result = Fixed(ChangeSet(), Counter(), Checked(dict(first.findings), list(first.errors)))
-    placer, project = HelperPlacer(tree), Project(tree)
+def fix_until_stable(
+    tree: Tree, paths: Sequence[Path], check: Check, earlier: ChangeSet | None = None, veto: Veto | None = None
+) -> Fixed:
+    """The fixes are added to `earlier`."""
+    changes = earlier or ChangeSet()
+    start = Overlay(tree, changes.sources)
+    first = check(start, paths)
+    result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)))
+    placer, project = HelperPlacer(start), Project(tree)
     needs: dict[Path, set[Helper]] = defaultdict(set)
     for _ in range(_MOST_PASSES):
         current = Overlay(tree, result.changes.sources)
         candidates = _candidates(current, result.left)
         for candidate in candidates:
             candidate.withheld = _obstacle(candidate, current, placer)
+        if veto:
+            _ask(veto, candidates, current, result.changes)
         taken, changed = _Pass(current, result.changes).run(candidates)
         if not taken:
             if not any(needs.values()):
@@ -71,6 +93,15 @@ def fix_until_stable(tree: Tree, paths: Sequence[Path], check: Check) -> Fixed:
         f"the fixes of {restless} never settle, so nothing was changed; use --ignore", min(changed, default=None)
     )
     return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]))
+
+
+def _ask(veto: Veto, candidates: list[_Candidate], tree: Tree, changes: ChangeSet) -> None:
+    for candidate in (item for item in candidates if item.withheld is None):
+        states = {
+            path: changes.files.get(path) or FileChange.none_yet(tree.read(path))
+            for path in {*candidate.edits, *(path for path, _ in candidate.findings)}
+        }
+        candidate.withheld = veto(Proposal(candidate.fix, candidate.edits, candidate.findings, states))
 
 
 def _candidates(tree: Tree, checked: Checked) -> list[_Candidate]:

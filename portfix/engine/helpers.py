@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from collections import defaultdict
@@ -14,9 +13,10 @@ from portfix.cpp.outline import Outline
 from portfix.cpp.placement import add_include, is_nested
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.errors import PortfixError
+from portfix.generated import is_untouched, stamped
 from portfix.model import Edit, Helper
 from portfix.project import Project
-from portfix.source import GENERATED_MARK, Source
+from portfix.source import Source
 from portfix.tree import Overlay, Tree
 
 _SPARE_FOLDER = "portfix_helpers"
@@ -24,18 +24,7 @@ _SPARE_FOLDER = "portfix_helpers"
 
 
 def render(helper: Helper) -> bytes:
-    return _stamped(helper.template.read_bytes().replace(b"\r\n", b"\n"))
-
-
-def _stamped(body: bytes) -> bytes:
-    """The first line holds a digest of the rest, which tells an untouched header from an edited one."""
-    digest = hashlib.sha256(body).hexdigest()[:8].encode()
-    return GENERATED_MARK + b" (" + digest + b"). Commit it. If you edit it, portfix stops updating it.\n" + body
-
-
-def _is_untouched(source: Source) -> bool:
-    text = source.text.replace(b"\r\n", b"\n")
-    return text == _stamped(text.partition(b"\n")[2])
+    return stamped(helper.template.read_bytes().replace(b"\r\n", b"\n"))
 
 
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
@@ -56,7 +45,7 @@ class HelperPlacer:
         if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
             return f"its helper has to be included from {blocked[0].name}, which is not among the paths given"
         existing = self._existing(path, helper)
-        if existing and not _is_untouched(existing):
+        if existing and not is_untouched(existing):
             used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", " ".join(edit.text for edit in edits))
             template = render(helper)
             for name in (b"".join(map(str.encode, pair)) for pair in used):
@@ -133,7 +122,7 @@ class HelperPlacer:
         existing = self._generated(header)
         newline = (existing or self._tree.read(min(users))).newline_at(0)
         text = render(helper).replace(b"\n", b"\r\n" if newline == b"\r\n" else b"\n")
-        if existing is None or (_is_untouched(existing) and existing.text != text):
+        if existing is None or (is_untouched(existing) and existing.text != text):
             changes.files[header] = FileChange(existing, Source(header, text))
             changes.helpers.setdefault(header, set()).update(users)
 

@@ -7,11 +7,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from typing import NamedTuple
 
 from portfix.model import Finding, Safety, Severity
 from portfix.report.terminal import Painter, counted, printable, shown_path
-from portfix.source import Source
+from portfix.source import Located, Source
 
 _WIDEST_EXCERPT = 160
 _MOST_EXCERPT_LINES = 4
@@ -21,11 +20,6 @@ class OutputFormat(StrEnum):
     FULL = "full"
     CONCISE = "concise"
     JSON = "json"
-
-
-class Located(NamedTuple):
-    source: Source
-    finding: Finding
 
 
 def render(items: Sequence[Located], output_format: OutputFormat, paint: Painter) -> str:
@@ -71,7 +65,7 @@ def _as_json(source: Source, finding: Finding) -> dict[str, object]:
     }
 
 
-def _place(source: Source, finding: Finding) -> str:
+def place(source: Source, finding: Finding) -> str:
     line, column = source.position(finding.start_byte)
     return f"{printable(shown_path(source.path))}:{line}:{column}"
 
@@ -86,7 +80,7 @@ def _marker(finding: Finding) -> str:
 
 def _concise(source: Source, finding: Finding, paint: Painter) -> Iterator[str]:
     rule = paint(finding.rule, _colour(finding))
-    yield f"{paint(_place(source, finding), 'bold')}: {rule} {_marker(finding)}{printable(finding.message)}"
+    yield f"{paint(place(source, finding), 'bold')}: {rule} {_marker(finding)}{printable(finding.message)}"
 
 
 def _full(source: Source, finding: Finding, paint: Painter) -> Iterator[str]:
@@ -95,7 +89,7 @@ def _full(source: Source, finding: Finding, paint: Painter) -> Iterator[str]:
     margin = " " * len(str(last))
     title = paint(f"{finding.severity}[{finding.rule}]", _colour(finding))
     yield f"{title}: {_marker(finding)}{paint(printable(finding.message), 'bold')}"
-    yield f"{margin}{paint('-->', 'blue')} {_place(source, finding)}"
+    yield f"{margin}{paint('-->', 'blue')} {place(source, finding)}"
     yield paint(f"{margin} |", "blue")
     for number in range(first, last + 1):
         before, marked, after = _excerpt(source, number, finding)

@@ -3,7 +3,6 @@
 import textwrap
 
 import pytest
-from portfix_codemods.nvcc_options import hip_arguments, translate
 from portfix_codemods.pytorch.half_operator_undefine import HalfOperatorUndefine
 from portfix_codemods.pytorch.nvcc_only_option import NvccOnlyOption
 from portfix_codemods.pytorch.renamed_cuda_define import RenamedCudaDefine
@@ -11,6 +10,7 @@ from support.command import make_files
 from support.compilers import hipcc, nvcc, passing
 from support.fake_torch import HIPCC_DEFINES, build
 
+from portfix.compat.nvcc_options import hip_arguments, translate
 from portfix.testing import run
 
 IMPORTS = "import os\n\nfrom torch.utils.cpp_extension import CUDAExtension, CppExtension, load, load_inline\n"

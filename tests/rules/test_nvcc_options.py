@@ -4,8 +4,9 @@ import os
 import tomllib
 
 import pytest
-from portfix_codemods.nvcc_options import TABLE, UNKNOWN, hip_arguments, translate
 from support.compilers import hipcc, nvcc, passing
+
+from portfix.compat.nvcc_options import TABLE, UNKNOWN, hip_arguments, translate
 
 ENTRIES = tomllib.loads(TABLE.read_text())["option"]
 BARE = ("-nogpuinc", "-nogpulib", "-c", "-o", os.devnull)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from portfix.api import load_table
+from portfix.tables import load_table
 
 UNKNOWN = "\0"
 """Stands for text that is only known when the build runs: a whole argument, or a part as in `-arch=sm_{UNKNOWN}`."""

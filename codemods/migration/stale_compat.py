@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Example, Finding, cuda
+
+from . import MIGRATED
+from .uses import first_use, outside_includes, possible_names
+
+_ADVICE = "Run `portfix migrate` again"
+
+
+class StaleCompat(CppCodemod):
+    """New code uses a name or a header of CUDA's that the compatibility folder does not have yet.
+
+    The folder holds only what the tree used when it was last migrated. As a check in CI, this tells someone who
+    builds only for NVIDIA that the AMD build needs `portfix migrate` again.
+    """
+
+    name = "stale-compat"
+    group = "migration"
+    needs_migration = True
+    triggers = (b"cu", b"CU", b"nv", b"NV")
+    reports_unparsed = False
+    examples = (
+        Example("void wait() { cudaDeviceSynchronize(); }", beside=MIGRATED),
+        Example.clean("void wait() { cudaDeviceSynchronize(); }"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for include in outside_includes(file):
+            if cuda.family_of_header(include.name):
+                yield self.finding(include.argument, f"`{include.name}` is not forwarded yet", advice=_ADVICE)
+        for word in possible_names(file):
+            name = cuda.lookup(word)
+            is_known = word in cuda.adapted() or (name and (name.hip or name.is_spare_status))
+            if is_known and (use := first_use(word, file)):
+                yield self.finding(use, f"`{word}` has no alias yet", advice=_ADVICE)

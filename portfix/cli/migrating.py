@@ -1,0 +1,83 @@
+"""`portfix migrate` and `portfix flags`."""
+
+import os
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from portfix.cli.console import finish, print_patch
+from portfix.cli.options import Common, DryRun, UnsafeFixes, with_option_groups
+from portfix.compat.folder import Compat
+from portfix.disk.workspace import Disk
+from portfix.disk.writing import write, write_text
+from portfix.errors import PortfixError
+from portfix.report.progress import progress
+from portfix.report.terminal import Painter
+from portfix.runner import Runner
+from portfix.tree import Overlay
+
+if TYPE_CHECKING:
+    from portfix.migrate.plan import Migration
+
+
+@with_option_groups
+def migrate(
+    common: Common,
+    dry_run: DryRun = False,
+    unsafe_fixes: UnsafeFixes = None,
+    all_names: Annotated[bool, typer.Option("--all-names", help="Write every alias and header, used or not.")] = False,
+    report: Annotated[str | None, typer.Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
+) -> None:
+    """Make a CUDA-only tree build for both vendors. Exits as `apply` does."""
+    from portfix.migrate.summary import summarize
+    from portfix.report import html, migration
+
+    top = tree_of(common)
+    runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
+    planned = plan_migration(runner, top, all_names)
+    changes = planned.fixed.changes
+    errors = runner.workspace.errors + planned.fixed.left.errors
+    written: set[Path] = set()
+    if dry_run:
+        print_patch(changes, runner.workspace)
+    else:
+        written, failures = write(changes)
+        errors += failures
+    left = runner.locate(planned.fixed.left, changes, written)
+    summary = summarize(Overlay(runner.workspace, changes.sources), runner.workspace.paths, left)
+    stream = sys.stderr if dry_run else sys.stdout
+    print(*migration.lines(planned, summary, dry_run, Painter(stream)), sep="\n", file=stream)
+    if report:
+        errors += write_text(Path(report), html.page(planned, summary, dry_run))
+    finish(runner, errors, bool(changes.files if dry_run else left))
+
+
+def tree_of(common: Common) -> Path:
+    first, *others = common.paths or ["."]
+    top = Path(os.path.realpath(first))
+    if others:
+        raise PortfixError("give one folder, the top of the tree")
+    if not top.is_dir():
+        raise PortfixError("it is no folder" if top.exists() else "cannot read: no such file or directory", top)
+    return top
+
+
+def plan_migration(runner: Runner, top: Path, all_names: bool = False) -> "Migration":
+    from portfix.migrate.plan import Planner
+
+    stand_ins = [item for rule in runner.registry.rules for item in rule.stand_ins()]
+    with progress("Migrating") as runner.on_progress:
+        return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix)
+
+
+def flags(tree: Annotated[str, typer.Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:
+    """Print the options that a HIP compiler needs for a migrated tree."""
+    top = tree_of(Common([tree]))
+    compat = Compat.above(Disk(), top)
+    if compat is None:
+        raise PortfixError("it has not been migrated; run `portfix migrate` first", top)
+    print(shlex.join(compat.options()))

@@ -1,0 +1,89 @@
+"""`portfix verify`, and what `--verify` shares with it."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from portfix.cli.catalogue import ListFormat
+from portfix.cli.console import finish
+from portfix.cli.migrating import plan_migration, tree_of
+from portfix.cli.options import Common, Names, UnsafeFixes, split, with_option_groups
+from portfix.engine.fixing import Fixed, Veto
+from portfix.errors import PortfixError
+from portfix.report.progress import progress
+from portfix.report.terminal import Painter
+from portfix.runner import Runner
+
+if TYPE_CHECKING:
+    from portfix.verify.verifier import Outcome, Verifier
+
+
+@dataclass(frozen=True)
+class Compiling:
+    compiler: Annotated[
+        Names, Option(metavar="CMD", help="A compiler, with any options. Repeatable. [default: hipcc and nvcc]")
+    ] = None
+    compile_commands: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A compile_commands.json. [default: in the project or its build folder]"),
+    ] = None
+    timeout: Annotated[float, Option(metavar="SECONDS", min=0.1, max=1e6, help="The most for one compile.")] = 600
+
+    def verifier(self, common: Common, runner: Runner) -> "Verifier":
+        from portfix.disk.rocm import find_rocm
+        from portfix.verify import compilers, database
+        from portfix.verify.verifier import Setup, Verifier
+
+        chosen = list(map(compilers.named, self.compiler)) if self.compiler else compilers.usual(find_rocm())
+        tree, paths = runner.workspace, runner.workspace.paths
+        folders = list(dict.fromkeys((*tree.given_folders, *map(tree.root, paths[:1]))))
+        found = Path(self.compile_commands).absolute() if self.compile_commands else database.find(folders)
+        from_settings = sorted(tree.settings(paths[0]).arch) if paths else []
+        architectures = [*from_settings, *(arch for arch in split(common.arch) if arch.startswith("sm_"))]
+        entries = database.load(found) if found else {}
+        return Verifier(tree, paths, Setup(chosen, architectures, entries, self.timeout, runner.jobs))
+
+    def fix_without_breaking(
+        self, common: Common, runner: Runner, veto: Veto | None = None
+    ) -> tuple[Fixed, list["Outcome"]]:
+        from portfix.verify.guarding import fix_without_breaking
+
+        verifier = self.verifier(common, runner)
+        with progress("Compiling") as verifier.on_progress:
+            return fix_without_breaking(
+                lambda own: runner.fix(None, lambda proposal: (veto and veto(proposal)) or own(proposal)), verifier
+            )
+
+
+@with_option_groups
+def verify(
+    common: Common,
+    compiling: Compiling,
+    unsafe_fixes: UnsafeFixes = None,
+    migrate: Annotated[
+        bool, Option("--migrate", help="Try what `migrate` would change, and not just `apply`.")
+    ] = False,
+    output_format: Annotated[ListFormat, Option(help="How the results are written.")] = ListFormat.TEXT,
+) -> None:
+    """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one got worse."""
+    from portfix.report import verification
+    from portfix.verify.causes import Causes
+    from portfix.verify.verifier import Status
+
+    runner = (replace(common, paths=[str(tree_of(common))]) if migrate else common).runner(unsafe_fixes)
+    verifier = compiling.verifier(common, runner)
+    fixed = plan_migration(runner, tree_of(common)).fixed if migrate else runner.fix()
+    errors = runner.workspace.errors + fixed.left.errors
+    with progress("Compiling") as verifier.on_progress:
+        outcomes = verifier.run(fixed.changes)
+    causes = Causes(runner.locate(fixed.left, fixed.changes, set(fixed.changes.files)), runner.registry)
+    if output_format is ListFormat.JSON:
+        sys.stdout.write(verification.as_json(outcomes, causes))
+    elif outcomes:
+        print(*verification.lines(outcomes, causes, Painter(sys.stdout)), sep="\n")
+    if not outcomes and not errors:
+        errors.append(PortfixError("nothing was verified: no translation unit with GPU code was found"))
+    finish(runner, errors, any(item.status is Status.NEWLY_BROKEN for item in outcomes))

@@ -1,0 +1,28 @@
+// What nvcc gives every file. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+
+// min, max: on the host HIP has them only for int, and cuts any other number down to that.
+template <class A, class B, class T = decltype(A() + B())>
+__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type
+min(A a, B b) { return T(b) < T(a) || a != a ? T(b) : T(a); }
+template <class A, class B, class T = decltype(A() + B())>
+__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type
+max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
+
+// isfinite, isinf, isnan, signbit: on the host they are only in namespace std, unless <math.h> was included.
+#include <math.h>
+
+// __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__: undefined they would read as 0, and select code for the oldest CUDA.
+#ifndef __CUDACC_VER_MAJOR__
+#define __CUDACC_VER_MAJOR__ 11
+#define __CUDACC_VER_MINOR__ 7
+#endif
+
+// __builtin_align__: nvcc's other spelling of __align__.
+#define __builtin_align__(bytes) __attribute__((aligned(bytes)))
+
+// __grid_constant__: it only spares NVIDIA a copy of a constant parameter.
+#define __grid_constant__
+
+// rsqrt, rsqrtf: CUDA has them on the host too.
+__host__ inline double rsqrt(double x) { return 1 / std::sqrt(x); }
+__host__ inline float rsqrtf(float x) { return 1 / std::sqrt(x); }

@@ -1,0 +1,7 @@
+// What rocThrust lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+
+// thrust::cuda: its system is called hip.
+namespace thrust {
+namespace cuda = hip;
+inline const error_category& cuda_category() { return hip_category(); }
+}

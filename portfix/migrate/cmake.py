@@ -1,0 +1,71 @@
+"""Adds `-DUSE_HIP=ON` to a CMake project. Only its top file changes; hip.cmake does the rest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from portfix.buildfiles.cmake import CMakeCommand, CMakeFile
+from portfix.errors import PortfixError
+from portfix.migrate.build import Build, relative
+from portfix.migrate.scripts import FOR_CMAKE
+from portfix.model import Edit
+
+_ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
+_CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
+
+
+def builds(files: Sequence[CMakeFile], folder: Path) -> Iterator[Build]:
+    lists = {file.path.parent: file for file in files if file.path.name == "CMakeLists.txt"}
+    for place, top in lists.items():
+        if lists.keys().isdisjoint(place.parents):
+            members = [file for file in files if file.path.is_relative_to(place)]
+            if any(b"CUDA" in file.source.text for file in members) and (build := _build(top, members, folder)):
+                yield build
+
+
+def _build(top: CMakeFile, members: list[CMakeFile], folder: Path) -> Build | None:
+    script = f"${{CMAKE_CURRENT_LIST_DIR}}/{relative(folder / FOR_CMAKE, top.path)}"
+    lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n  include("{script}")\nendif()\n'
+    command = "cmake -DUSE_HIP=ON"
+    if f"{folder.name}/{FOR_CMAKE}".encode() in top.source.text:
+        return Build(top.path, command, FOR_CMAKE)
+    try:
+        commands = [item for file in members if b"CUDA" in file.source.text or file is top for item in file.commands]
+        obstacle = _obstacle(top, commands)
+    except PortfixError as error:
+        obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
+    if obstacle:
+        return Build(top.path, command, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
+    if not any(_asks_for(_CUDA, item) for item in commands):
+        return None
+    first = top.named("project")[0]
+    at = _above_its_comment(top, first.blocks[0].opener if first.blocks else first)
+    return Build(top.path, command, FOR_CMAKE, (Edit(at, at, f"{lines}\n"),))
+
+
+def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
+    values = command.values[1:] if command.name == "project" else command.values
+    return command.name in _ASK_FOR_A_VENDOR and any(map(vendor.fullmatch, values))
+
+
+def _obstacle(top: CMakeFile, commands: list[CMakeCommand]) -> str:
+    if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
+        return "it has a HIP build of its own"
+    defined = (name for item in commands if item.name in ("macro", "function") for name in item.values[:1])
+    if any(name.lower() in _ASK_FOR_A_VENDOR for name in defined):
+        return "it redefines a command that hip.cmake wraps"
+    if not top.named("project"):
+        return "it has no project(), so it may be part of a project outside this tree"
+    return "its blocks are not balanced" if top.count_errors(()) else ""
+
+
+def _above_its_comment(file: CMakeFile, command: CMakeCommand) -> int:
+    source = file.source
+    at = source.line_at(command.start_byte).start_byte
+    line_comments = {source.line_at(item.start_byte) for item in file.comments if "\n" not in file.text(item)}
+    top = at
+    while top and (above := source.line_at(top - 1)) in line_comments and file.text(above).lstrip().startswith("#"):
+        top = above.start_byte
+    return top or at  # A comment at the very top is the file's, and stays there.

@@ -1,0 +1,84 @@
+"""The summary of a migration, for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from portfix.migrate.plan import Migration
+from portfix.migrate.summary import Cause, Summary
+from portfix.model import Safety
+from portfix.report.findings import place
+from portfix.report.terminal import Painter, counted, printable, shown_path
+
+_MOST_EXAMPLES = 3
+
+
+def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter) -> Iterator[str]:
+    for title, causes, colour in (
+        ("No equivalent on AMD", summary.lacking, "red"),
+        ("Needs a decision", summary.decisions, "yellow"),
+    ):
+        if causes:
+            yield paint(title, colour)
+            yield from map(printable, (line for cause in causes for line in _cause(cause)))
+            yield ""
+    yield from map(printable, build_notes(migration))
+    yield from map(printable, changed(migration, dry_run))
+    yield paint(totals(summary), "bold")
+    if summary.lacking or summary.decisions:
+        yield "`portfix check` shows each place, with what to do."
+
+
+def _cause(cause: Cause) -> Iterator[str]:
+    yield f"  {counted(len(cause.files), 'file'):>9}  {cause.title}{unsafe_note(cause)}"
+    examples = {item.finding.message: item for item in reversed(cause.findings)}
+    for message, item in list(reversed(examples.items()))[:_MOST_EXAMPLES]:
+        yield f"{'':13}{place(*item)}: {message}"
+    if len(cause.findings) > min(len(examples), _MOST_EXAMPLES):
+        yield f"{'':13}and {len(cause.findings) - min(len(examples), _MOST_EXAMPLES)} more"
+
+
+def unsafe_note(cause: Cause) -> str:
+    count = sum(bool(item.finding.fix and item.finding.fix.safety is Safety.UNSAFE) for item in cause.findings)
+    return f" (--unsafe-fixes mends {count} of {len(cause.findings)})" if count else ""
+
+
+def build_notes(migration: Migration) -> Iterator[str]:
+    for build in (item for item in migration.builds if item.obstacle):
+        yield f"{shown_path(build.path)} was not changed, since {build.obstacle}."
+        yield f"For `{build.command}`, add this snippet:"
+        yield from (f"    {line}" for line in build.snippet.splitlines())
+    working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
+    for command, group in groupby(working, key=lambda item: item.command):
+        yield f"Build for AMD with `{command}`: {_some([shown_path(item.path) for item in group])}."
+    if not migration.builds:
+        folder = shown_path(migration.folder)
+        yield "No CMake project or Makefile that runs nvcc was found. `portfix flags` prints the options for hipcc,"
+        yield f"and the snippets {folder}/hip.cmake and hip.mk can be included from a build elsewhere."
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_EXAMPLES
+    return ", ".join(names[:_MOST_EXAMPLES]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
+    files, folder = migration.fixed.changes.files, shown_path(migration.folder)
+    ours = sum(path.is_relative_to(migration.folder) for path in files)
+    problems = counted(sum(migration.fixed.fixed.values()), "problem")
+    if files:
+        write, fix, change = ("Would write", "fix", "change") if dry_run else ("Wrote", "fixed", "changed")
+        others = counted(len(files) - ours, "other file")
+        yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
+    else:
+        yield "Nothing to change."
+    if migration.hand_edited:
+        yield f"Your edits are kept in {_some([shown_path(path) for path in migration.hand_edited])}."
+
+
+def totals(summary: Summary) -> str:
+    return (
+        f"{counted(len(summary.ready), 'file')} ready, {counted(len(summary.undecided), 'needs', 'need')} a decision, "
+        f"{len(summary.blocked)} blocked by what has no equivalent."
+    )

@@ -1,0 +1,33 @@
+"""Pairs a name of CUDA's with one of HIP's: by its spelling, and by what kind of thing it is."""
+
+import re
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+
+HINTS = tomllib.loads((Path(__file__).parent / "hints.toml").read_text())
+
+
+def _stem(name):
+    return re.sub(r"(_t|_enum|_v\d)+$", "", name).replace("_", "").lower()
+
+
+class Matcher:
+    def __init__(self, hip):
+        self._hip = hip
+        self._by_stem = defaultdict(list)
+        for name in sorted(hip):
+            self._by_stem[_stem(name)].append(name)
+
+    def candidates(self, name, declared):
+        """The likeliest first."""
+        base = re.sub(r"_v\d$", "", name)
+        if base in HINTS["unrelated"]:
+            return []
+        if plain := HINTS["irregular"].get(base):
+            return [plain] if plain in self._hip else []
+        spellings = [re.sub(old, new, base) for old, new in HINTS["spellings"] if re.search(old, base)]
+        exact = [spelling for spelling in spellings if spelling in self._hip]
+        loose = [other for spelling in spellings for other in self._by_stem[_stem(spelling)]]
+        ranked = [*exact, *sorted(loose, key=lambda other: not other.endswith("_t"))]
+        return [other for other in dict.fromkeys(ranked) if self._hip[other].kind == declared.kind]
