@@ -4,7 +4,7 @@ from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language, Sev
 
 from .crates import Dependency, crate_of
 from .manifest_changes import ManifestChanges, forwarded
-from .unification import defaults_without_version, pins, resolve
+from .unification import conflicts, defaults_without_version, pins, resolve
 from .versions import release_of
 
 
@@ -77,6 +77,8 @@ def _fix(entry: Dependency, feature: str, users: list[Dependency], libraries: li
     changes, doubt = ManifestChanges(), None
     changes.ask_for(entry, drop=[feature])
     for item in users:
+        if item is not entry and any(conflicts(resolve([item.crate], [feature, *item.own_features]))):
+            continue  # It inherits the version, and has chosen another.
         if item not in libraries:
             changes.ask_for(item, [feature])
             continue
@@ -92,7 +94,7 @@ def _fix(entry: Dependency, feature: str, users: list[Dependency], libraries: li
                 changes.ask_for(user, [feature])
             elif not user.uses_defaults and any(not above.uses_defaults for above in user.user.users):
                 doubt = f"users of `{user.user.name}` that have its defaults off may have to choose a version"
-        if {*library.features.get("default", ())} - {forwarded(item, feature)} and not library.is_private:
+        if {*library.features.get("default", ())} - {forwarded(item, feature)} and library.can_be_published:
             doubt = f"users of `{library.name}` elsewhere that have its defaults off will have to choose a version"
     return Fix.safe(*changes.edits, title="Move it into `default`").unsafe_if(doubt)
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from os.path import normpath, relpath
+from pathlib import PurePath
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language
 
@@ -19,7 +20,9 @@ class CargoVersionConflict(Codemod):
     path dependencies, the workspace, and the published `cubecl-hip` and `cubecl-hip-sys` as `Cargo.lock` has them.
 
     If one version is chosen and the other is only a dependency's default, the fix turns that dependency's
-    defaults off and names those that have nothing to do with the version.
+    defaults off and names those that have nothing to do with the version. If it is the default of a member of the
+    workspace, which `cargo build` at the top turns on regardless, the fix leaves that member out of `default-members`.
+    It is still built, as a dependency.
     """
 
     name = "cargo-version-conflict"
@@ -70,7 +73,7 @@ class CargoVersionConflict(Codemod):
                 continue
             chosen, other = sorted(pair, key=lambda item: (bool(_last_default(item)), len(item.chain)))
             message = f"two ROCm versions of `{chosen.crate.name}` are enabled together: {chosen}, and {other}"
-            fix = _fix(chosen, other)
+            fix = _fix(chosen, other) or _members_fix(crate, members, other) or _members_fix(crate, members, chosen)
             yield self.finding(chosen.place_in(crate), message, fix=fix, advice="" if fix else _advice(other))
 
 
@@ -92,15 +95,32 @@ def _conflicts_of(crate: Crate) -> Conflicts:
 def _members(top: Crate) -> list[Crate]:
     """Those that a plain `cargo build` builds together."""
     assert top.file
-    table, folder = top.file.table("workspace"), top.file.path.parent
+    table = top.file.table("workspace")
     patterns = table.get("default-members", [] if "package" in top.manifest else table.get("members"))
 
     def is_in(crate: Crate, globs: object) -> bool:
-        name = relpath(crate.file.path.parent, folder) if crate.file else ""
+        name = _folder(crate, top)
         texts = [normpath(str(glob)) for glob in globs] if isinstance(globs, list) else ()
         return any(fnmatch(name, glob) and name.count("/") == glob.count("/") for glob in texts)
 
     return [crate for crate in top.crates.local if is_in(crate, patterns) and not is_in(crate, table.get("exclude"))]
+
+
+def _folder(crate: Crate, top: Crate) -> str:
+    assert crate.file and top.file
+    return PurePath(relpath(crate.file.path.parent, top.file.path.parent)).as_posix()
+
+
+def _members_fix(top: Crate, members: list[Crate], pin: Enabled) -> Fix | None:
+    """Leaves out the members whose defaults bring a version, if the others build them without it."""
+    kept = [crate for crate in members if pin.key not in resolve([crate], ["default"])]
+    left_out, on = [crate for crate in members if crate not in kept], resolve(kept, ["default"])
+    if not left_out or pin.key in on or any((crate.identity, "") not in on for crate in left_out):
+        return None
+    changes = ManifestChanges()
+    changes.build_by_default(top, sorted(_folder(crate, top) for crate in kept))
+    names = ", ".join(f"`{crate.name}`" for crate in left_out)
+    return Fix.safe(*changes.edits, title=f"Leave {names} out of `default-members`")
 
 
 def _last_default(pin: Enabled) -> Enabled | None:

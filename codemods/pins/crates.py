@@ -102,6 +102,12 @@ class Crate:
         return self.package_value("publish") in (False, [])
 
     @property
+    def can_be_published(self) -> bool:
+        """A registry takes no crate with a dependency that has only a path, or only a git address."""
+        entries = ((item.template or item).own for item in self.dependencies if item.is_normal)
+        return not self.is_private and all("version" in entry for entry in entries)
+
+    @property
     def is_library(self) -> bool:
         """Whether other crates build on it. Otherwise it is the right place to choose a version."""
         if any(item.is_normal for item in self.users):

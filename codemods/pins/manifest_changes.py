@@ -28,6 +28,9 @@ class ManifestChanges:
         values = self._values(crate, "features")
         values[feature] = _changed(values.get(feature, crate.features.get(feature, [])), add, drop)
 
+    def build_by_default(self, top: Crate, folders: list[str]) -> None:
+        self._values(top, "workspace")["default-members"] = folders
+
     def add_default(self, dependency: Dependency, feature: str) -> None:
         self.define(dependency.user, "default", [forwarded(dependency, feature)])
 

@@ -66,6 +66,35 @@ def test_a_workspace_that_panics_builds_after_the_safe_fixes(tmp_path):
     assert versions(tmp_path, "lib") == ["rocm__6_3_0"]
 
 
+ALL_MEMBERS = {
+    "plain": workspace(f"[dependencies]\n{OLD}", USES_LIB + NEW),
+    "other defaults": workspace(f'[features]\ndefault = ["std"]\nstd = []\n[dependencies]\n{OLD}', USES_LIB + NEW),
+    "default of sys": workspace(f"[dependencies]\n{OLD}", USES_LIB + NEW, sys_default='default = ["rocm__6_3_0"]\n'),
+    "both inherit": workspace(
+        "[dependencies]\nsys.workspace = true\n",
+        USES_LIB + 'sys = { workspace = true, features = ["rocm__6_3_1"] }\n',
+        top="[workspace.dependencies]\n" + OLD.replace("../", ""),
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", ALL_MEMBERS)
+def test_a_build_at_the_top_of_the_workspace_works_after_the_safe_fixes(tmp_path, shape):
+    files = ALL_MEMBERS[shape]
+    make_files(tmp_path, files | {"Cargo.toml": files["Cargo.toml"].replace('["app"]', '["sys", "lib", "app"]')})
+    assert "one ROCm version must be enabled" in cargo(tmp_path, "build").stderr
+    assert portfix("apply", cwd=tmp_path).status == 0
+    assert cargo(tmp_path, "build").returncode == 0
+    assert cargo(tmp_path, "run").stdout == "6_3_1"
+    assert versions(tmp_path, "lib") == ["rocm__6_3_0"]
+
+
+def test_moving_the_version_is_unsafe_if_published_users_may_have_defaults_off():
+    lib = '[features]\ndefault = ["std"]\nstd = []\n[dependencies]\n' + OLD.replace("path", 'version = "0.1", path')
+    [finding] = run(RULES, workspace(lib, USES_LIB)).findings
+    assert "elsewhere" in finding.fix.assumption
+
+
 SHAPES = {
     "table and dotted": workspace(
         "[dependencies.sys]\npath = '../sys'\nfeatures = [\n  'rocm__6_3_0', # why\n]\n",
@@ -158,6 +187,7 @@ def test_members_that_are_built_together_conflict():
     del files["lib/src/lib.rs"]
     [finding] = run(RULES, files).findings
     assert "app -> sys/rocm__6_3_1, and lib -> sys/rocm__6_3_0" in finding.message
+    assert not finding.fix
 
 
 @pytest.mark.parametrize(("locked", "rules"), [("6.3.1000", ["cargo-version-conflict"]), ("6.3.1001", [])])
