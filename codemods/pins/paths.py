@@ -1,7 +1,7 @@
 """Finds paths such as `/opt/rocm-6.0.2`, and holds what all languages share in judging them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +28,10 @@ class PinnedPath:
     def is_tested_by(self, condition: str) -> bool:
         """Whether a condition makes it a fallback, or a choice among installations."""
         return bool(ROCM_VARIABLE.search(condition)) or self.version in condition or "/opt/rocm" in condition
+
+    def is_root(self, variable: str, value: str) -> bool:
+        """Whether a variable stands for the installation, and not for one tool or folder in it."""
+        return value.rstrip("/") == self.text or bool(ROCM_VARIABLE.fullmatch(variable))
 
     def has_rival_in(self, candidates: Iterable[str]) -> bool:
         """Whether a list also names another installation."""
@@ -64,6 +68,14 @@ def pinned_paths(file: SourceFile) -> list[PinnedPath]:
         if is_whole and not _SHELL_DEFAULT.search(before) and not any(contains(item, path) for item in file.comments):
             found.append(path)
     return found
+
+
+def without_lone_defaults(pins: Mapping[PinnedPath, str | None]) -> list[PinnedPath]:
+    """Each pin comes with the variable whose default it is, if the user can set the whole root through that.
+
+    Such a default is a pin only beside others: left behind, it would mix two releases in one build.
+    """
+    return [] if all(pins.values()) else [path for path, variable in pins.items() if variable != "ROCM_PATH"]
 
 
 def command_of(code_before: str) -> str:

@@ -14,13 +14,15 @@ from .paths import (
     names,
     start_of_paragraph,
     text_before,
+    without_lone_defaults,
 )
 
 _USE = "${ROCM_PATH}"
 
 
 def remedies(file: CMakeFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
-    uses = {path: command for path in paths if (command := file.command_at(path)) and _is_pin(path, command, file)}
+    pins = {path: command for path in paths if (command := file.command_at(path)) and _is_pin(path, command, file)}
+    uses = {path: pins[path] for path in without_lone_defaults({path: _default_of(path, pins[path]) for path in pins})}
     for path, command in uses.items():
         is_written = command.name in names("cmake", "elsewhere") or {*command.values} & {
             *names("cmake", "elsewhere_after")
@@ -47,6 +49,12 @@ def _argument(path: PinnedPath, command: CMakeCommand) -> CMakeArgument:
     return next(item for item in command.arguments if contains(item, path))
 
 
+def _default_of(path: PinnedPath, command: CMakeCommand) -> str | None:
+    values = command.values
+    is_cached = command.name == "set" and "CACHE" in values[2:] and not {"FORCE", "INTERNAL"} & {*values}
+    return values[0] if is_cached and path.is_root(*values[:2]) else None
+
+
 def _is_pin(path: PinnedPath, command: CMakeCommand, file: CMakeFile) -> bool:
     values, argument = command.values, _argument(path, command)
     before = values[: command.arguments.index(argument)]
@@ -56,8 +64,7 @@ def _is_pin(path: PinnedPath, command: CMakeCommand, file: CMakeFile) -> bool:
         words = [item for item in command.arguments[: len(before)] if item.value in ("COMMAND", "-E")]
         if is_left_alone_in_command(path, file, words[-1].end_byte):
             return False
-    is_cache_default = "CACHE" in before or ("CACHE" in values and "FORCE" not in values and "INTERNAL" not in values)
-    if command.name == "set" and is_cache_default:
+    if command.name == "set" and "CACHE" in before:  # Its description.
         return False
     is_search = command.name.startswith("find_") or command.name == "foreach" or "CMAKE_PREFIX_PATH" in values
     if is_search and (path.has_rival_in(values) or "ENV" in values):

@@ -16,11 +16,12 @@ from .paths import (
     names,
     start_of_paragraph,
     text_before,
+    without_lone_defaults,
 )
 
 
 def remedies(file: MakeFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
-    uses = [path for path in paths if _is_pin(path, file)]
+    uses = without_lone_defaults({path: _default_of(path, file) for path in paths if _is_pin(path, file)})
     own = file.assignments("ROCM_PATH")
     above = [line for item in files_above(file) if isinstance(item, MakeFile) for line in map(item.text, _values(item))]
     for path in uses:
@@ -64,6 +65,13 @@ def _overridable(path: PinnedPath, line: MakeAssignment, file: MakeFile, doubt: 
     return Remedy(path, [Edit(start, start + len(line.operator), "?=")], doubt)
 
 
+def _default_of(path: PinnedPath, file: MakeFile) -> str | None:
+    line = file.line_at(path)
+    if not isinstance(line, MakeAssignment) or line.operator != "?=":
+        return None
+    return line.name if path.is_root(line.name, file.text(line.value)) else None
+
+
 def _is_pin(path: PinnedPath, file: MakeFile) -> bool:
     line = file.line_at(path)
     if line is None or isinstance(line, MakeConditional):
@@ -80,9 +88,7 @@ def _is_pin(path: PinnedPath, file: MakeFile) -> bool:
         if path.is_tested_by(test) or variable in re.findall(r"\w+", test):
             return False
     if isinstance(line, MakeAssignment) and "define" not in line.modifiers:
-        value = file.text(line.value)
-        is_default = line.operator == "?=" and value.startswith(path.text)
-        return not is_default and not (value == path.text and _is_managed(line.name, file))
+        return not (file.text(line.value) == path.text and _is_managed(line.name, file))
     start = file.source.line_at(path.start_byte).start_byte if variable else line.start_byte
     return not is_left_alone_in_command(path, file, start)
 

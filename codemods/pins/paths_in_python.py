@@ -58,7 +58,13 @@ def _edits(
         module, edits = ensure_import(file, "os", node)
     spelled = [value or _lookup(module, path, quote) for value, path in zip(values, paths, strict=True)]
     if is_whole:
-        return [*edits, Edit.replace(file.span(node), spelled[0])]
+        is_loose = isinstance(
+            file.parent(node), cst.Assign | cst.AnnAssign | cst.Arg | cst.Element | cst.DictElement | cst.Return
+        )
+        return [
+            *edits,
+            Edit.replace(file.span(node), spelled[0] if values[0] or is_loose or node.lpar else f"({spelled[0]})"),
+        ]
     if "f" not in node.prefix:
         start = file.span(node).start_byte
         edits.append(Edit(start, start + node.prefix.count("u"), "f"))
@@ -68,7 +74,8 @@ def _edits(
 
 
 def _lookup(module: str, path: PinnedPath, quote: str) -> str:
-    return f"{module}.environ.get({quote}ROCM_PATH{quote}, {quote}{path.text}{quote})"
+    """With `or`, as the variable may be exported but empty."""
+    return f"{module}.environ.get({quote}ROCM_PATH{quote}) or {quote}{path.text}{quote}"
 
 
 def _definition(text: str, imports: list[Edit], before: cst.CSTNode, file: PythonFile) -> Edit:
@@ -94,7 +101,9 @@ def _is_constant(path: PinnedPath, node: cst.CSTNode, file: PythonFile) -> bool:
     line = file.enclosing(value, cst.SimpleStatementLine) if value else None
     if not value or not line or file.parent(line) is not file.module or file.span(line).end_byte > path.start_byte:
         return False
-    return bool(re.fullmatch(rf"""([\w.]+\(["']ROCM_PATH["'], )?["']{re.escape(path.text)}["']\)?""", file.code(value)))
+    return bool(
+        re.fullmatch(rf"""([\w.]+\(["']ROCM_PATH["'](, |\) or ))?["']{re.escape(path.text)}["']\)?""", file.code(value))
+    )
 
 
 def _callee(node: cst.CSTNode, file: PythonFile) -> str:

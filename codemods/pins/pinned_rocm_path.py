@@ -28,9 +28,10 @@ class PinnedRocmPath(Codemod):
     path as the fallback, so nothing changes where `ROCM_PATH` is not set. In Dockerfiles and CI files, which
     often install the release themselves, the path is only reported.
 
-    A path is left alone if it is already a fallback or a default, is one candidate of several, stands in a
-    comment or a message, or is tested for, removed, moved or linked. The fix is unsafe if the file names other
-    releases or this one in another way, sets `ROCM_PATH` to something else, or may write to the path.
+    A path is left alone if it is already a fallback or the default of the file's own setting for the root, is one
+    candidate of several, stands in a comment or a message, or is tested for, removed, moved or linked. The fix is
+    unsafe if the file names other releases or this one in another way, sets `ROCM_PATH` to something else, or may
+    write to the path.
     """
 
     name = "pinned-rocm-path"
@@ -60,7 +61,7 @@ class PinnedRocmPath(Codemod):
         Example("/opt/rocm-6.0.2/bin/hipcc a.cu", '"${ROCM_PATH:-/opt/rocm-6.0.2}/bin/hipcc" a.cu', file="build.sh"),
         Example(
             'import os\n\nrocm = "/opt/rocm-6.0.2"',
-            'import os\n\nrocm = os.environ.get("ROCM_PATH", "/opt/rocm-6.0.2")',
+            'import os\n\nrocm = os.environ.get("ROCM_PATH") or "/opt/rocm-6.0.2"',
             file="setup.py",
         ),
         Example("ENV PATH=/opt/rocm-6.0.2/bin:$PATH", file="Dockerfile"),

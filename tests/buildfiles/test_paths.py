@@ -41,6 +41,12 @@ def output(folder, name, code, **variables):
             "A := -IPIN/include \\\n  -LPIN/lib\nall:\n\t@basename -a $(A)/ 'PIN' >/dev/null; expr '$(A) PIN'\n",
         ),
         ("Makefile", "export ROCM_PATH := PIN\nA = PIN/lib\nall: ; @echo $$ROCM_PATH $(A)\n"),
+        ("Makefile", "HIPCC ?= PIN/bin/hipcc\nall: ; @echo $(HIPCC)\n"),
+        ("Makefile", "HIP_PATH ?= PIN/hip\nA = PIN/lib\nall: ; @echo $(HIP_PATH) $(A)\n"),
+        ("Makefile", "ROCM_PATH ?= PIN\nA ?= PIN/lib\nall: ; @echo $(ROCM_PATH) $(A)\n"),
+        ("a.cmake", 'set(CC PIN/bin/hipcc CACHE FILEPATH "")\nmessage("${CC}")\n'),
+        ("a.cmake", 'set(ROOT PIN CACHE PATH "")\nset(A PIN/lib)\nmessage("${ROOT} ${A}")\n'),
+        ("a.py", 'A = "PIN" + "/lib"\nprint(A)\n'),
         ("a.mk", "A = $(addprefix PIN/,a b)\ndefine B\nPIN/c\nendef\nall: ; @echo $(A) $(B)\n"),
         ("a.sh", SHOW + "show PIN/bin -IPIN/a:PIN/b \"x PIN\" 'PIN/c' 'PIN/$d' '$e PIN' PIN/*.so\n"),
         ("a.sh", SHOW + 'export ROCM_PATH=PIN\nA=${B:+$B:}PIN/bin:$B\nshow "$A" "$ROCM_PATH" "$(dirname PIN/a)"\n'),
@@ -57,6 +63,8 @@ def test_rocm_path_is_followed_and_nothing_else_changes(tmp_path, name, code):
     before = output(tmp_path, name, code.replace("PIN", PIN))
     assert PIN in before
     assert output(tmp_path, name, outcome.code) == before
+    if "?=" not in outcome.code:
+        assert output(tmp_path, name, outcome.code, ROCM_PATH="") == before
     other = "/my/rocm" if "make" in TOOLS.get(name, ()) else "/my rocm"
     assert output(tmp_path, name, outcome.code, ROCM_PATH=other) == before.replace(PIN, other), outcome.code
 
@@ -83,7 +91,8 @@ QUIET = {
         "add_custom_target(a COMMAND ${CMAKE_COMMAND} -E rm -r PIN)",
     ],
     "Makefile": [
-        "HIP ?= PIN/hip # PIN",
+        "HIP_PATH ?= PIN/hip # PIN",
+        "TOOLKIT ?= PIN",
         "A = $(if $(ROCM_PATH),$(ROCM_PATH),PIN)",
         "A = $(firstword $(wildcard /opt/rocm PIN))",
         "ifndef A\nA = PIN\nendif",
