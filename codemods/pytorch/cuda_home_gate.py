@@ -3,9 +3,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, conditions, cst, ensure_from_import
+from portfix.api import (
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    PythonCodemod,
+    PythonFile,
+    conditions,
+    cst,
+    ensure_from_import,
+    ensure_import,
+)
 
-from . import gates, unset
+from . import environment, gates, unset
 
 _MODULE = "torch.utils.cpp_extension"
 _CUDA_HOME = f"{_MODULE}.CUDA_HOME"
@@ -16,7 +27,8 @@ class CudaHomeGate(PythonCodemod):
     """An extension's build depends on `CUDA_HOME`, which is None on ROCm.
 
     `CUDAExtension` builds for AMD too, but PyTorch then sets `ROCM_HOME` instead. A test of `CUDA_HOME`
-    leaves the kernels out without a word, or stops the build, and a path made from it raises.
+    leaves the kernels out without a word, or stops the build, and a path made from it raises. The same goes
+    for the environment variable of that name, whose tests get `torch.version.hip` beside them.
 
     The fix accepts either variable, in a test and in the path of `include`. It is withheld where the code
     behind the test needs the CUDA toolkit, and unsafe in a script that already knows of ROCm, which may keep
@@ -64,6 +76,8 @@ class CudaHomeGate(PythonCodemod):
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
         if not all(map(file.may_have, (rb"CUDA_HOME", rb"cpp_extension", rb"CUDAExtension|\bload(_inline)?\b"))):
             return
+        if file.may_have(rb"environ|getenv") and not environment.is_set_by_script(file):
+            yield from self._check_environment(file)
         for node in unset.reads(file, _CUDA_HOME):
             if unset.is_tested(file, node):
                 yield from self._check_test(file, node)
@@ -82,14 +96,30 @@ class CudaHomeGate(PythonCodemod):
             test = file.enclosing(parent, cst.Call) or node
         if isinstance(parent, cst.BooleanOperation) and file.truth(parent):  # `CUDA_HOME or "/usr/local/cuda"`
             return
-        if_unset = bool(file.truth(test))
+        subject = "`CUDA_HOME` is None on ROCm"
+        yield from self._check_gate(file, node, test, bool(file.truth(test)), subject, _fix(file, node))
+
+    def _check_environment(self, file: PythonFile) -> Iterator[Finding]:
+        subject = "the environment has no `CUDA_HOME` on ROCm"
+        for test, if_unset in environment.tests(file):
+            torch, imports = ensure_import(file, "torch", test)
+            guard, operator = ("is None", "and") if if_unset else ("is not None", "or")
+            edits = conditions.joined(file, test, f"{torch}.version.hip {guard}", operator)
+            fix = Fix.safe(*imports, *edits, title="Accept ROCm too")
+            yield from self._check_gate(file, test, test, if_unset, subject, fix)
+        for node in environment.failing(file):
+            yield self.finding(file.span(node), f"{subject}, so this raises", advice=_BY_HAND)
+
+    def _check_gate(
+        self, file: PythonFile, node: cst.CSTNode, test: cst.BaseExpression, if_unset: bool, subject: str, fix: Fix
+    ) -> Iterator[Finding]:
         found = conditions.decisions(file, test) if file.is_live(node).possible else []
         found = [item for item in found if file.is_live(item.owner).possible and not gates.tells_vendors(file, item)]
         opened = [part for item in found for part in (item.if_false if if_unset else item.if_true)]
         if any(item.fails_if is if_unset for item in found):
-            message = "`CUDA_HOME` is None on ROCm, so the build stops"
+            message = f"{subject}, so the build stops"
         elif gates.builds_kernels(file, opened) and not gates.has_amd_extension(file):
-            message = "`CUDA_HOME` is None on ROCm, so the GPU code is left out of the build"
+            message = f"{subject}, so the GPU code is left out of the build"
         else:
             return
         if need := _toolkit_use(file, [*opened, *(other for item in found for other in item.others)]):
@@ -98,7 +128,7 @@ class CudaHomeGate(PythonCodemod):
             yield self.finding(file.span(node), message, advice=advice)
         else:
             doubt = "the script knows of ROCm, and may keep it out on purpose" if gates.knows_rocm(file) else None
-            yield self.finding(file.span(node), message, fix=_fix(file, node).unsafe_if(doubt))
+            yield self.finding(file.span(node), message, fix=fix.unsafe_if(doubt))
 
 
 def _toolkit_use(file: PythonFile, opened: Sequence[cst.CSTNode]) -> cst.CSTNode | None:
@@ -109,6 +139,8 @@ def _toolkit_use(file: PythonFile, opened: Sequence[cst.CSTNode]) -> cst.CSTNode
         for node in unset.reads(file, name)
         if not unset.is_tested(file, node) and not _is_include_path(file, file.enclosing(node, cst.Call) or node)
     ]
+    uses += [node for node in environment.lookups(file) if not unset.is_tested(file, node)]
+    uses += environment.subscripts(file)
     uses += [node for node in file.nodes(cst.SimpleString) if gates.runs_nvcc(file, node)]
     reached = gates.with_callees(file, opened)
     return next((node for node in uses if gates.is_unguarded_in(file, node, reached)), None)

@@ -68,7 +68,7 @@ class HalfOperatorUndefine(PythonCodemod):
                 item.span,
                 f"PyTorch does not rename `{item.text}` here, so on AMD `{new[2:]}` stays defined",
                 fix=Fix.safe(*edits, title=f"Add `{new}`").unsafe_if(_doubt(file, item)) if edits else None,
-                advice="" if edits else f"Add `{new}`. There is no fix, as the option is made by a comprehension",
+                advice="" if edits else f"Add `{new}`. There is no fix, as the option stands in no plain list",
             )
 
 

@@ -2,14 +2,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst, nvcc_options
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst
 
+from portfix.api import nvcc_options
 from .option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd
 from .option_lists import Form, OptionList, text_of
 from .vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
+from .version_branches import version_branches
 
 _FAST_MATH = ("--use_fast_math",)
 _SHARED_NAME = "fast_math_flags"
+_OWN_NAME = "vendor_flags"
 _TITLE = "Choose the options by vendor"
 _Cases = dict[OptionList, list[nvcc_options.Group]]
 
@@ -71,6 +74,8 @@ class NvccOnlyOption(PythonCodemod):
                 bad = [item for item in groups if not item.is_portable and item.arguments[0] not in given.removed]
                 if all(group.is_tolerated for group in bad) and _is_built_on_amd(file, given):
                     continue
+                if file.enclosing(options.node, cst.If) in version_branches(file):
+                    continue
                 if bad and not self.is_suppressed(options.items[bad[0].start].span, file):
                     cases[options] = max(bad, cases.get(options, []), key=len)
         shared = _shared_fix(file, cases)
@@ -119,11 +124,17 @@ def _own_fix(file: PythonFile, options: OptionList, groups: Sequence[nvcc_option
     doubts = dict.fromkeys(group.doubt for group in groups if group.doubt)
     if all(group.is_tolerated for group in groups) and any(_name(group) == "-use_fast_math" for group in groups):
         doubts["hipcc has ignored the option so far, so AMD's results may change"] = None
+    if (
+        isinstance(call := options.node, cst.Call)
+        and options.form is Form.INSERT
+        and file.code(call.args[0].value) != "0"
+    ):
+        doubts["AMD's list has another length, so the index may mean another place in it"] = None
     return Fix.safe(*test.edits, *edits, title=_TITLE).unsafe_if("; ".join(doubts)).unsafe_if(test.doubt)
 
 
 def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
-    """The three options for fast math are written once if many lists need them."""
+    """The three options for fast math are too long for the middle of a list, so they get a variable."""
     users = [
         options
         for options, groups in cases.items()
@@ -132,25 +143,45 @@ def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
         and not any(group.doubt or group.hip is None for group in groups)
         and not any(other.node in (options.node, *file.ancestors(options.node)) for other in cases if other != options)
     ]
-    if len(users) < 3 or any(name.value == _SHARED_NAME for name in file.nodes(cst.Name)):
+    if len(users) < 3:
+        users = [options for options in users if not _is_replaced_whole(options, cases[options])]
+    if not users:
         return {}
     first = min(users, key=lambda options: file.span(options.node))
     above = next(line for line in file.module.body if line in file.ancestors(first.node))
-    (fast_math,) = nvcc_options.translate(_FAST_MATH)
-    amd, nvidia = ([first.quoted(text) for text in texts] for texts in (fast_math.hip or (), _FAST_MATH))
     try:
+        name, runs = _named_runs(file, {options: cases[options] for options in users})
+        if any(item.value == name for item in file.nodes(cst.Name)):
+            return {}
+        named = next(run for run in runs[first] if run.variable)
         test = vendor_test(file, above)
         chooser = Chooser(file, test.code)
-        edits = [*test.edits, chooser.definition(_SHARED_NAME, amd, nvidia, above)]
-        edits += (edit for item in users for edit in chooser.edits(item, _runs(file, item, cases[item], _SHARED_NAME)))
+        nvidia = [first.quoted(item.text) for item in named.items]
+        edits = [*test.edits, chooser.definition(name, named.amd, nvidia, above)]
+        edits += (edit for options in users for edit in chooser.edits(options, runs[options]))
     except CannotRewriteError:
         return {}
     return {} if test.doubt else dict.fromkeys(users, Fix.safe(*edits, title=_TITLE))
 
 
-def _runs(
-    file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group], fast_math: str | None = None
-) -> list[Run]:
+def _is_replaced_whole(options: OptionList, groups: Sequence[nvcc_options.Group]) -> bool:
+    """Then the choice is between two lists, and reads well as it is."""
+    node = options.node
+    return isinstance(node, cst.List) and sum(len(group.arguments) for group in groups) == len(node.elements)
+
+
+def _named_runs(file: PythonFile, cases: _Cases) -> tuple[str, dict[OptionList, list[Run]]]:
+    """With just one list, the variable takes in the neighbours too, if they are plain strings without comments."""
+    (options, groups), *others = cases.items()
+    runs = _runs(file, options, groups)
+    run, *repeats = (run for run in runs if any((item.text,) == _FAST_MATH for item in run.items))
+    is_plain = all(isinstance(item.node, cst.SimpleString) for item in run.items) and "\n" not in file.text(run.span)
+    if is_plain and len(run.items) > 1 and not others and not repeats:
+        return _OWN_NAME, {options: [item._replace(variable=_OWN_NAME) if item is run else item for item in runs]}
+    return _SHARED_NAME, {options: _runs(file, options, groups, _SHARED_NAME) for options, groups in cases.items()}
+
+
+def _runs(file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group], fast_math: str | None = None) -> list[Run]:
     runs: list[Run] = []
     for group in groups:
         items = options.items[group.start : group.end]

@@ -159,6 +159,8 @@ class _Trace:
                 yield from ((node.left, path), (node.right, path))
             case cst.IfExp():
                 yield from ((node.body, path), (node.orelse, path))
+            case cst.Attribute() if file.names.members(node):
+                yield from ((change.source, change.path) for change in self._changes_seen_at(node, path))
             case cst.Subscript() | cst.Attribute() if (key := self._key(node)) is not None:
                 yield node.value, (key, *path)
             case cst.Name():
@@ -170,13 +172,17 @@ class _Trace:
 
     def _results(self, call: cst.Call, path: Path) -> Iterator[tuple[cst.CSTNode | None, Path]]:
         file = self.file
-        if function := file.names.function(call.func):
+        if function := file.names.function_or_method(call.func):
             yield from ((value, path) for value in file.names.returned(function))
             return
         first = call.args[0].value if call.args else None
         match call.func:
             case cst.Attribute(attr=cst.Name(value="append")) if first and not path:
                 self._add(option_lists.of_appends(file, call))
+            case cst.Attribute(attr=cst.Name(value="insert")) if len(call.args) == 2 and not path:
+                self._add(option_lists.of_insert(file, call))
+            case cst.Attribute(value=owner) if (key := self._key(call)) is not None:
+                yield owner, (key, *path)
             case cst.Attribute(attr=cst.Name(value="split"), value=owner) if not path:
                 string = file.names.value(first if first and file.refers_to(call.func, "shlex.split") else owner)
                 is_at_spaces = not first or file.refers_to(call.func, "shlex.split") or file.names.string(first) == " "
@@ -202,9 +208,11 @@ class _Trace:
                 return node.attr.value
             case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
                 return key.evaluated_value if isinstance(key, cst.Integer) else self.file.names.string(key)
+            case cst.Call(func=cst.Attribute(attr=cst.Name(value="get" | "setdefault")), args=[first, *_]):
+                return self.file.names.string(first.value)
         return None
 
-    def _changes_seen_at(self, use: cst.Name, path: Path) -> list[_Change]:
+    def _changes_seen_at(self, use: cst.Name | cst.Attribute, path: Path) -> list[_Change]:
         """Leaves out what is surely overwritten before the use, and what belongs to a later value."""
         file = self.file
         changes = [item for item in self._changes(use, path) if file.is_live(item.node).possible]
@@ -215,12 +223,14 @@ class _Trace:
             is_later = owner is function and file.span(change.node).end_byte > start
             if change.replaces and is_later:
                 break
-            if change.replaces and owner in (function, None) and self._surely_precedes(change.node, use):
-                seen.clear()
+            if change.replaces and self._surely_precedes(change.node, use):
+                # Another function may not run at all, so it only overwrites what it did itself.
+                others = [item for item in seen if file.enclosing(item.node, cst.FunctionDef) is not owner]
+                seen = [] if owner in (function, None) else others
             seen.append(change)
         return [change for change in seen if is_reached(file, change.node)]
 
-    def _surely_precedes(self, node: cst.CSTNode, use: cst.Name) -> bool:
+    def _surely_precedes(self, node: cst.CSTNode, use: cst.CSTNode) -> bool:
         file, shared, child = self.file, set(self.file.ancestors(use)), node
         for parent in file.ancestors(node):
             if parent in shared:
@@ -234,15 +244,26 @@ class _Trace:
             child = parent
         return True
 
-    def _changes(self, name: cst.Name, path: Path) -> Iterator[_Change]:
-        for place in (*self.file.names.bindings(name), *self.file.names.uses(name)):
+    def _changes(self, name: cst.Name | cst.Attribute, path: Path) -> Iterator[_Change]:
+        names = self.file.names
+        places = (*names.bindings(name), *names.uses(name)) if isinstance(name, cst.Name) else names.members(name)
+        for place in places:
             if isinstance(place, cst.Param):
                 yield _Change(place, place, path)
                 continue
             inner = path
-            while inner and (outer := self.file.parent(place)) and self._key(outer) == inner[0]:
+            while inner and (outer := self._part(place, inner[0])):
                 place, inner = outer, inner[1:]
+                if isinstance(place, cst.Call) and len(place.args) == 2:  # `setdefault(key, [...])`
+                    yield _Change(place, place.args[1].value, inner)
             yield from self._changes_through(place, inner)
+
+    def _part(self, whole: cst.CSTNode, key: str | int) -> cst.CSTNode | None:
+        """The expression round a node that takes the value under a key from it."""
+        outer = self.file.parent(whole)
+        if isinstance(outer, cst.Attribute) and isinstance(call := self.file.parent(outer), cst.Call):
+            outer = call
+        return outer if self._key(outer) == key else None
 
     def _changes_through(self, place: cst.CSTNode, path: Path) -> Iterator[_Change]:
         file = self.file
@@ -265,7 +286,7 @@ class _Trace:
                 yield from self._changes_in_helper(call, function, place, path)
 
     def _changes_by_method(self, call: cst.Call, method: str, path: Path) -> Iterator[_Change]:
-        if method in ("append", "update"):
+        if method in ("append", "insert", "update"):
             yield _Change(call, call, path)
         elif method == "extend" and call.args:
             yield _Change(call, call.args[0].value, path)

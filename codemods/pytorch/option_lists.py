@@ -16,6 +16,8 @@ class Form(Enum):
     """`[a, b]` or `(a, b)`."""
     APPENDS = auto()
     """`x.append(a)`, and those on the lines after it."""
+    INSERT = auto()
+    """`x.insert(0, a)`."""
     WORDS = auto()
     """`"a b".split()`."""
     COMPREHENSION = auto()
@@ -36,7 +38,7 @@ class OptionList:
 
     form: Form
     node: cst.BaseExpression
-    """The sequence, the first call of `append`, the string or the comprehension."""
+    """The sequence, the first call of `append`, the call of `insert`, the string or the comprehension."""
     items: tuple[Item, ...]
 
     @property
@@ -74,6 +76,10 @@ def of_appends(file: PythonFile, call: cst.Call) -> OptionList:
             if call in (found := [other for other in row if other]):
                 calls = found
     return OptionList(Form.APPENDS, calls[0], tuple(_item(file, other.args[0].value) for other in calls))
+
+
+def of_insert(file: PythonFile, call: cst.Call) -> OptionList:
+    return OptionList(Form.INSERT, call, (_item(file, call.args[1].value),))
 
 
 def line_of(file: PythonFile, node: cst.CSTNode) -> cst.SimpleStatementLine | None:
@@ -125,7 +131,21 @@ def replace_item(file: PythonFile, options: OptionList, item: Item, codes: Seque
     call = file.enclosing(item.node, cst.Call)
     if options.form is Form.APPENDS and call and isinstance(call.func, cst.Attribute):
         return [Edit.replace(file.span(call.func.attr), "extend"), Edit.replace(item.span, f"[{', '.join(codes)}]")]
+    if isinstance(options.node, cst.Call) and line_of(file, options.node):
+        return [Edit.replace(file.span(options.node), adding(file, options.node, codes, f"[{', '.join(codes)}]"))]
     return None
+
+
+def adding(file: PythonFile, call: cst.Call, codes: Sequence[str], as_list: str) -> str:
+    """A statement that adds other arguments where an `append` or an `insert` adds its own."""
+    assert isinstance(call.func, cst.Attribute)
+    owner = file.text(file.outer_span(call.func.value))
+    if not codes and isinstance(call.func.value, cst.Call):
+        return owner
+    if call.func.attr.value == "append":
+        return f"{owner}.append({codes[0]})" if len(codes) == 1 else f"{owner}.extend({as_list})"
+    index = file.code(call.args[0].value)
+    return f"{owner}.insert({index}, {codes[0]})" if len(codes) == 1 else f"{owner}[{index}:{index}] = {as_list}"
 
 
 def add_beside(file: PythonFile, options: OptionList, item: Item, argument: str) -> list[Edit] | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, conditions, cst
 
 from . import unset
+from .version_branches import version_branches
 
 # Most files only test or print it, and need no parse.
 _USED = (
@@ -21,8 +22,9 @@ class TorchVersionCuda(PythonCodemod):
     vendor or of the value, or in a `try` that handles the error, is left alone.
 
     Where the use is part of a comparison, the fix tests for None first, so that AMD fails the comparison, or
-    passes it if failing would raise. It is unsafe, as the feature that the version stands for may exist on
-    ROCm too. `torch.version.hip` is no substitute: its numbers are unrelated to CUDA's.
+    passes it if failing would raise. It is safe where the comparison only turns an old CUDA away, or adds options
+    that are nvcc's own. Elsewhere it is unsafe, as the feature that the version stands for may exist on ROCm too.
+    `torch.version.hip` is no substitute: its numbers are unrelated to CUDA's.
     """
 
     name = "torch-version-cuda"
@@ -76,16 +78,22 @@ def _fix(file: PythonFile, node: cst.BaseExpression) -> Fix | None:
     test = _comparison(file, node)
     if test is None:
         return None
-    failing = {decision.fails_if for decision in conditions.decisions(file, test)}
+    decisions = conditions.decisions(file, test)
+    failing = {decision.fails_if for decision in decisions}
     if failing >= {True, False}:
         return None
     holds = False in failing
     guard = f"{file.code(node)} is None" if holds else f"{file.code(node)} is not None"
-    return Fix.unsafe(
-        *conditions.joined(file, test, guard, "or" if holds else "and"),
-        title="Test for None first",
-        because=f"it takes the comparison to be {str(holds).lower()} on ROCm",
-    )
+    fix = Fix.safe(*conditions.joined(file, test, guard, "or" if holds else "and"), title="Test for None first")
+    is_sure = decisions and all(_is_about_cuda_alone(file, test, item) for item in decisions)
+    return fix.unsafe_if(None if is_sure else f"it takes the comparison to be {str(holds).lower()} on ROCm")
+
+
+def _is_about_cuda_alone(file: PythonFile, test: cst.BaseExpression, decision: conditions.Decision) -> bool:
+    """A variable that holds the comparison may have other readers, so that does not count."""
+    owner = decision.owner
+    is_demand = decision.fails_if is not None and not (isinstance(owner, cst.If) and owner.orelse)
+    return owner in file.ancestors(test) and (is_demand or owner in version_branches(file))
 
 
 def _comparison(file: PythonFile, node: cst.BaseExpression) -> cst.BaseExpression | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from portfix.api import Edit, PythonFile, Span, Vendor, contains, cst, ensure_import
 
-from .option_lists import Form, Item, OptionList, line_of
+from .option_lists import Form, Item, OptionList, adding, line_of
 
 _END_OF_LINE = re.compile(rb"([ \t]*,|)([ \t]*#[^\r\n]*|[ \t]*)(?=[\r\n])")
 
@@ -78,13 +78,14 @@ class Chooser:
         """Raises `CannotRewriteError`."""
         if options.form is Form.WORDS:
             return [self._in_words(options, runs)]
-        if options.form is Form.APPENDS:
+        if options.form in (Form.APPENDS, Form.INSERT):
             return [self._in_appends(run) for run in runs]
         if options.form is Form.COMPREHENSION and runs[0].amd:
             raise CannotRewriteError("the option is made by a comprehension")
         node = options.node
         count = len(node.elements) if isinstance(node, cst.List | cst.Tuple) else 1
-        if len(runs[0].items) == count and not runs[0].variable and not isinstance(node, cst.Tuple):
+        must_stay_tuple = isinstance(node, cst.Tuple) and not self._is_only_iterated(node)
+        if len(runs[0].items) == count and not runs[0].variable and not must_stay_tuple:
             return [self._whole_list(node, runs[0].amd)]
         return self._in_sequence(node, runs)
 
@@ -96,20 +97,31 @@ class Chooser:
             start = comment.start_byte
         first, second = (f"{step}{name} = {self._list(codes, step, len(name) + 3)}" for codes in (amd, nvidia))
         gap = "\n\n\n" if isinstance(above, cst.FunctionDef | cst.ClassDef) else "\n\n"
-        return Edit(start, start, f"if {self.is_amd}:\n{first}\nelse:\n{second}{gap}")
+        lead = "\n" if start and self.file.text(source.line_at(start - 1)).strip() else ""
+        return Edit(start, start, f"{lead}if {self.is_amd}:\n{first}\nelse:\n{second}{gap}")
+
+    def _is_only_iterated(self, node: cst.BaseExpression) -> bool:
+        """In `x.extend((a, b))`, a list will do for the tuple."""
+        match line.body[0] if (line := line_of(self.file, node)) else None:
+            case cst.Expr(value=cst.Call(func=cst.Attribute(attr=cst.Name("extend")), args=[cst.Arg(value=value)])):
+                return value is node
+        return False
 
     # Statements
 
     def _in_appends(self, run: Run) -> Edit:
         first, last = (line_of(self.file, item.node) for item in (run.items[0], run.items[-1]))
         call = self.file.enclosing(run.items[0].node, cst.Call)
-        if not (first and last and call and isinstance(call.func, cst.Attribute)):
+        if not (first and last and call):
             raise CannotRewriteError("the statement shares its line with another")
-        owner, indent = self.file.code(call.func.value), self._indent(self.file.span(first)) + self._step
-        added = (
-            f"append({run.amd[0]})" if len(run.amd) == 1 else f"extend({self._list(run.amd, indent, len(owner) + 9)})"
-        )
-        return self._statements(first, last, f"{owner}.{added}" if run.amd else None)
+        indent = self._indent(self.file.span(first)) + self._step
+        as_list = self._list(run.amd, indent, len(self.file.code(call.func)) + len("()"))
+        is_needed = run.amd or self._may_make_its_list(call)
+        return self._statements(first, last, adding(self.file, call, run.amd, as_list) if is_needed else None)
+
+    def _may_make_its_list(self, call: cst.Call) -> bool:
+        """AMD must still run the first half of `x.setdefault(key, []).append(a)`."""
+        return bool(self.file.inside(call.func, cst.Call))
 
     def _statements(self, first: cst.SimpleStatementLine, last: cst.SimpleStatementLine, amd: str | None) -> Edit:
         start = self.file.span(first).start_byte
@@ -120,19 +132,21 @@ class Chooser:
         return Edit.replace(span, f"{head}\n{inner}{self._shifted(span, self._step)}")
 
     def _whole_list(self, node: cst.BaseExpression, amd: Sequence[str]) -> Edit:
-        file, span = self.file, self.file.span(node)
+        file, span = self.file, self.file.outer_span(node) if isinstance(node, cst.Tuple) else self.file.span(node)
         line, parent = line_of(file, node), file.parent(node)
         match line.body[0] if line else None:
             case cst.Expr(
-                value=cst.Call(func=cst.Attribute(attr=cst.Name(value="extend")), args=[cst.Arg(value=value)])
+                value=cst.Call(
+                    func=cst.Attribute(attr=cst.Name(value="extend")), args=[cst.Arg(value=value)]
+                ) as extension
             ):
-                only_adds = True
+                only_adds = not self._may_make_its_list(extension)
             case cst.Assign(value=value) | cst.AugAssign(value=value) as statement:
                 only_adds = isinstance(statement, cst.AugAssign)
             case _:
                 value, only_adds = node, False
                 line = None
-        if line and value is node and not node.lpar:
+        if line and value is node and (isinstance(node, cst.Tuple) or not node.lpar):
             whole = file.span(line)
             before, after = (
                 file.text(Span(whole.start_byte, span.start_byte)),
@@ -236,7 +250,8 @@ class Chooser:
     def _fits(self, span: Span, code: str) -> bool:
         line = self.file.source.line_at(span.start_byte)
         before = span.start_byte - line.start_byte
-        return "\n" not in code and before + len(code) < self._width
+        is_too_long_anyway = line.end_byte - line.start_byte > self._width and len(code) < self._width
+        return "\n" not in code and (is_too_long_anyway or before + len(code) < self._width)
 
     def _list(self, codes: Sequence[str], indent: str, taken: int = 0) -> str:
         flat = f"[{', '.join(codes)}]"

@@ -105,12 +105,20 @@ def _fix(file: PythonFile, count: Count, asked: list[cst.BaseExpression]) -> Fix
     fix = Fix.safe(*imports, Edit.replace(span, f"({choice})" if is_tight else choice), title=title)
     known = {*asked, *count.variables}
     uses = (use for name in count.variables for use in file.names.uses(name))
-    is_shared = any(use not in known and not isinstance(file.parent(use), cst.Call) for use in uses)
+    is_shared = any(use not in known and not _is_passed_on(file, use) for use in uses)
     return (
         fix.unsafe_if("the number is used for something else too" if is_shared else None)
         .unsafe_if("the module may be meant to work without PyTorch" if not file.may_have(rb"\btorch\b") else None)
         .unsafe_if("a Gluon kernel's layouts must match its warps" if file.may_have(rb"\bgluon\b") else None)
     )
+
+
+def _is_passed_on(file: PythonFile, use: cst.Name) -> bool:
+    """The call of the function that gives the number, or `ctx.num_warps = ...` for the backward pass."""
+    match file.parent(use):
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Attribute(attr=name))]):
+            return name.value.lower() == "num_warps"
+    return isinstance(file.parent(use), cst.Call)
 
 
 def _low_candidates(file: PythonFile, whole: cst.List | cst.Tuple) -> list[str]:

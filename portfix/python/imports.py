@@ -41,7 +41,7 @@ def ensure_from_import(file: PythonFile, module: str, name: str, used_at: cst.CS
         return known, []
     local = _free_name(file, name, used_at)
     entry = name + f" as {local}" * (local != name)
-    for item in _imports_before(file, used_at):
+    for item in reversed(_imports_before(file, used_at)):
         if item.is_from and item.module == module and item.aliases:
             return local, [_new_entry(file, item, entry)]
     if owner := _spelling(file, module, used_at):

@@ -101,22 +101,44 @@ class _Evaluator:
                 return [text for item in live for text in self.of(item)]
             case cst.Name():
                 return self._variable(self._file.names.bindings(node))
-            case cst.Attribute(value=cst.Name()):
-                return self._variable(self._members(node.attr.value))
+            case cst.Attribute():
+                return self._variable([item for item in self._file.names.members(node) if self._is_target(item)])
+            case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
+                return self._elements(node.value, key)
             case cst.Call():
                 return self._call(node)
         return _UNKNOWN
 
-    def _members(self, name: str) -> list[cst.CSTNode]:
-        """`name = ...` in a class, and `self.name = ...`."""
+    def _elements(self, whole: cst.BaseExpression | None, key: cst.BaseExpression | None = None) -> list[_Text]:
+        """Of a table of kernels: the one under a known key, or else any."""
+        names = self._file.names
+        match whole and names.value(whole):
+            case cst.Dict(elements=entries):
+                wanted = names.string(key)
+                pairs = (item for item in entries if isinstance(item, cst.DictElement))
+                values = [item.value for item in pairs if wanted in (None, names.string(item.key))]
+            case cst.List(elements=items) | cst.Tuple(elements=items):
+                values = [item.value for item in items]
+            case _:
+                values = []
+        return [text for value in values for text in self.of(value)]
+
+    def _taken_in_turn(self, target: cst.CSTNode) -> list[_Text]:
+        """What the variable of a loop stands for."""
         file = self._file
-        targets = [item.target for item in file.nodes(cst.AssignTarget)]
-        return [
-            target
-            for target in (*targets, *(item.target for item in file.nodes(cst.AugAssign)))
-            if file.code(target) == f"self.{name}"
-            or (file.code(target) == name and isinstance(file.names.scope(target), cst.metadata.ClassScope))
-        ]
+        pair = file.parent(element) if isinstance(element := file.parent(target), cst.Element) else None
+        loop = file.parent(pair or target)
+        if not isinstance(loop, cst.For | cst.CompFor):
+            return []
+        match loop.iter, pair:
+            case cst.Call(func=cst.Attribute(value=table, attr=cst.Name("values"))), None:
+                return self._elements(table)
+            case cst.Call(func=cst.Attribute(value=table, attr=cst.Name("items"))), cst.Tuple(elements=[_, last]):
+                return self._elements(table) if last is element else []
+        return [] if pair or isinstance(file.names.value(loop.iter), cst.Dict) else self._elements(loop.iter)
+
+    def _is_target(self, node: cst.CSTNode) -> bool:
+        return getattr(self._file.parent(node), "target", None) is node
 
     def _variable(self, bindings: list[cst.CSTNode]) -> Iterator[_Text]:
         live = [item for item in bindings if self._file.is_live(item).possible]
@@ -124,16 +146,16 @@ class _Evaluator:
         for binding in live:
             if isinstance(self._file.parent(binding), cst.AugAssign):
                 continue
-            is_parameter = isinstance(binding, cst.Param)
-            values = self._file.names.passed_for(binding) if isinstance(binding, cst.Param) else []
-            for value in values if is_parameter else [self._file.names.assigned(binding)]:
-                for text in _joined([self.of(value), *map(self.of, additions)]):
-                    yield _Text(text.parts, text.is_exact and not additions)
+            names = self._file.names
+            values = names.passed_for(binding) if isinstance(binding, cst.Param) else [names.assigned(binding)]
+            firsts = self._taken_in_turn(binding) or [text for value in values for text in self.of(value)]
+            for text in _joined([firsts, *map(self.of, additions)]):
+                yield _Text(text.parts, text.is_exact and not additions)
 
     def _call(self, call: cst.Call) -> Iterable[_Text]:
         if _PASS_THE_CODE.fullmatch(self._file.code(call.func)) and call.args:
             return self.of(call.args[0].value)
-        if function := self._file.names.function(call.func):
+        if function := self._file.names.function_or_method(call.func):
             return [text for value in self._file.names.returned(function) for text in self.of(value)]
         if not isinstance(call.func, cst.Attribute):
             return _UNKNOWN

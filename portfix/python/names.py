@@ -156,6 +156,31 @@ class Names:
         bindings = self.bindings(callee) if isinstance(callee, cst.Name) else []
         return bindings[0] if len(bindings) == 1 and isinstance(bindings[0], cst.FunctionDef) else None
 
+    def _class_of(self, node: cst.Attribute) -> cst.ClassDef | None:
+        """The class that `self`, `cls` or a class's name before the dot means."""
+        if not isinstance(node.value, cst.Name):
+            return None
+        if node.value.value in ("self", "cls"):
+            return self._file.enclosing(node, cst.ClassDef)
+        return next((item for item in self.bindings(node.value) if isinstance(item, cst.ClassDef)), None)
+
+    def members(self, node: cst.Attribute) -> list[cst.CSTNode]:
+        """Each place that binds or reads the same member as `self.name`, in the class's body or through a dot."""
+        owner, found = self._class_of(node), list["cst.CSTNode"]()
+        for name in self._by_spelling[node.attr.value] if owner else ():
+            parent = self._file.parent(name)
+            if isinstance(parent, cst.Attribute) and parent.attr is name:
+                found += [parent] if self._class_of(parent) is owner else []
+            elif isinstance(parent, cst.FunctionDef) and parent.name is name:
+                found += [parent] if self._file.enclosing(parent, cst.ClassDef) is owner else []
+            elif getattr(self.scope(name), "node", None) is owner:
+                found.append(name)
+        return found
+
+    def function_or_method(self, callee: cst.BaseExpression) -> cst.FunctionDef | None:
+        members = self.members(callee) if isinstance(callee, cst.Attribute) else ()
+        return next((item for item in members if isinstance(item, cst.FunctionDef)), self.function(callee))
+
     def returned(self, function: cst.FunctionDef) -> list[cst.BaseExpression | None]:
         returns = self._file.nodes(cst.Return)
         return [item.value for item in returns if self._file.enclosing(item, cst.FunctionDef) is function]

@@ -99,6 +99,24 @@ def test_cuda_home_gate_is_opened(code, before, after):
     assert {item.fix.safety for item in outcome.findings} == {"safe"}
 
 
+@pytest.mark.parametrize(
+    ("code", "before"),
+    [
+        (f"if os.environ.get('CUDA_HOME'): {BUILD}", "CPU"),
+        (f"if torch.cuda.is_available() and 'CUDA_HOME' in os.environ: {BUILD}", "CPU"),
+        (f"home = os.getenv('CUDA_HOME', None)\nif home is not None: {BUILD}", "CPU"),
+        (f"if not os.getenv('CUDA_HOME'): raise RuntimeError\n{BUILD}", "RuntimeError"),
+        (f"if 'CUDA_HOME' not in os.environ: raise RuntimeError\n{BUILD}", "RuntimeError"),
+    ],
+)
+def test_a_gate_on_the_environment_is_opened(monkeypatch, code, before):
+    monkeypatch.delenv("CUDA_HOME", raising=False)
+    outcome = fixed_for_amd("cuda-home-gate", SETUP + code, before, "GPU")
+    assert {item.fix.safety for item in outcome.findings} == {"safe"}
+    monkeypatch.setenv("CUDA_HOME", "/cuda")
+    assert executed(outcome.code, H100) == "GPU"
+
+
 def test_two_gates_share_one_import():
     code = f"{SETUP}if CUDA_HOME: {BUILD}\nif CUDA_HOME is not None: {BUILD}"
     assert "import CUDA_HOME, ROCM_HOME, CUDAExtension\n" in fixed_for_amd("cuda-home-gate", code, "CPU", "GPU").code
@@ -112,6 +130,10 @@ def test_two_gates_share_one_import():
         f"if CUDA_HOME:\n  subprocess.run(['nvcc', '-V'])\n  {BUILD}",
         f"def f(): return torch.version.cuda[:2]\nif CUDA_HOME:\n  f()\n  {BUILD}",
         "def f(home): return home + '/bin/nvcc'\nf(CUDA_HOME)",
+        "if os.getenv('CUDA_HOME'): print(1)\nheaders = os.environ['CUDA_HOME']",
+        "headers = os.environ['CUDA_HOME'] + '/include'",
+        f"if 'CUDA_HOME' in os.environ:\n  a = os.environ['CUDA_HOME']\n  {BUILD}",
+        f"home = os.getenv('CUDA_HOME')\nif home:\n  run(home + '/bin/nvcc')\n  {BUILD}",
         "libraries = os.path.join(CUDA_HOME, 'lib64')",
         "subprocess.run([f'{CUDA_HOME}/bin/nvcc', '-V'])",
     ],
@@ -140,6 +162,10 @@ def test_cuda_home_fix_is_unsafe_in_a_script_that_knows_rocm():
         f"if CUDA_HOME:\n  if old(CUDA_HOME): raise RuntimeError\n{BUILD}",
         f"home = CUDA_HOME or '/usr/local/cuda'\nassert home\n{BUILD}",
         f"if torch.version.hip: CUDA_HOME = '/opt/rocm'\nif CUDA_HOME: {BUILD}",
+        f"if os.getenv('CUDA_HOME', '/usr/local/cuda'): {BUILD}",
+        f"home = os.getenv('CUDA_HOME') or '/usr/local/cuda'\nif home: {BUILD}",
+        f"if os.getenv('CUDA_HOME') or os.getenv('ROCM_PATH'): {BUILD}",
+        f"os.environ['CUDA_HOME'] = '/cuda'\nif os.environ['CUDA_HOME']: {BUILD}",
         "def f(home):\n  return home and home + '/bin'\nf(CUDA_HOME)",
     ],
 )
@@ -162,6 +188,21 @@ def test_cuda_home_is_left_alone(code):
 )
 def test_version_comparison_is_guarded(code, before, after):
     fixed_for_amd("torch-version-cuda", f"import torch\n{code}", before, after)
+
+
+@pytest.mark.parametrize(
+    ("code", "safety"),
+    [
+        ("if torch.version.cuda < '11': raise RuntimeError", "safe"),
+        ("assert torch.version.cuda >= '11'", "safe"),
+        ("if torch.version.cuda >= '11': flags += ['--threads', '4']", "safe"),
+        ("if torch.version.cuda >= '11': flags += ['-DBF16']", "unsafe"),
+        ("if torch.version.cuda >= '11': sources.append('fp8.cu')", "unsafe"),
+        ("new = torch.version.cuda >= '11'", "unsafe"),
+    ],
+)
+def test_a_guard_is_safe_where_the_version_stands_for_no_feature(code, safety):
+    assert [item.fix.safety for item in found("torch-version-cuda", f"import torch\n{code}")] == [safety]
 
 
 @pytest.mark.parametrize(
@@ -278,6 +319,7 @@ TRITON = "import torch\nimport triton\n"
         ("def f(): return 32\nresult = kernel[1](num_warps=f())", 16, "safe"),
         ("def f(n=32): return kernel[1](num_warps=n)\nresult = f()", 16, "safe"),
         ("block, n = 32, 32\nresult = block, kernel[1](num_warps=n)", (32, 16), "safe"),
+        ("n = 32\ntriton.num_warps = n\nresult = kernel[1](num_warps=n)", 16, "safe"),
         ("n = 32\nresult = n * 2, kernel[1](num_warps=n)", (32, 16), "unsafe"),
         ("result = [triton.Config({}, num_warps=n) for n in (8, 32)]", [8], "safe"),
         ("result = [triton.Config({}, num_warps=n) for n in [32]]", [16], "safe"),

@@ -163,6 +163,25 @@ def test_an_uncertain_string_is_only_reported(tmp_path, literal):
     assert "withheld" in found["advice"]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "TABLE = {'a': CODE, 'b': 'other'}\ncupy.RawKernel(TABLE['a'], 'k')",
+        "TABLE = {'a': CODE}\ndef get(name): cupy.RawKernel(TABLE[name], name)\nget('a')",
+        "TABLE = {'a': CODE}\nfor name, code in TABLE.items(): cupy.RawKernel(code, name)",
+        "[cupy.RawKernel(code, 'k') for code in [CODE]]",
+        "class A:\n  code: str = CODE\n  def f(self): cupy.RawKernel(self.code, 'k')\nA().f()",
+        "class A:\n  code = CODE\ncupy.RawKernel(A.code, 'k')",
+        "class A:\n  def code(self): return CODE\n  def f(self): cupy.RawKernel(self.code(), 'k')\nA().f()",
+    ],
+)
+def test_kernels_in_tables_and_classes_are_fixed(tmp_path, code):
+    make_files(tmp_path, {"ops.py": f"import cupy\n{code.replace('CODE', repr(SHUFFLE))}\n"})
+    assert portfix("apply", cwd=tmp_path).status == 0
+    [passed] = passed_to_cupy(tmp_path / "ops.py")
+    assert "= PORTFIX_SHFL_XOR_SYNC(" in passed
+
+
 def test_a_finding_points_at_its_place_past_escapes(tmp_path):
     script = with_cupy(tmp_path, '"// \\u00e9\\t\\x41\\n' + ALIGNAS + '"')
     [found] = findings(tmp_path)

@@ -6,6 +6,7 @@ import pytest
 from portfix_codemods.pytorch.half_operator_undefine import HalfOperatorUndefine
 from portfix_codemods.pytorch.nvcc_only_option import NvccOnlyOption
 from portfix_codemods.pytorch.renamed_cuda_define import RenamedCudaDefine
+from portfix_codemods.pytorch.torch_version_cuda import TorchVersionCuda
 from support.command import make_files
 from support.compilers import hipcc, nvcc, passing
 from support.fake_torch import HIPCC_DEFINES, build
@@ -94,6 +95,34 @@ FIXED = {
 
         extensions()
     """,
+    "fast math among others": """
+        CUDAExtension("a", [], extra_compile_args={"nvcc": ["-O3", "--use_fast_math", "-t4", "-DX", "-G"]})
+    """,
+    "insert and setdefault": """
+        arguments = {}
+        arguments.setdefault("nvcc", ["-t4"]).append("-G")
+        flags = arguments.get("nvcc")
+        flags.insert(0, "--use_fast_math")  # one
+        flags.insert(0, "--fmad=false")
+        flags.insert(0, "--extended-lambda")
+        flags.extend(("-res-usage", "--ftz=true"))
+    """,
+    "members": """
+        class Builder:
+            COMMON = ["-O3", "-G"]
+
+            def __init__(self):
+                self.own = ["--extended-lambda"]
+                self.own.append("--ftz=true")
+
+            def options(self):
+                return ["-t4"] + self.own + Builder.COMMON
+
+            def build(self):
+                CUDAExtension("a", [], extra_compile_args={"nvcc": self.options()})
+
+        Builder().build()
+    """,
     "one variable for two values": """
         flags = ["--extended-lambda"]
         load("b", [], extra_cuda_cflags=flags)
@@ -120,6 +149,17 @@ QUIET = {
         def more(flags):
             return flags + ["-t4"]
         flags = ["-O3"] if torch.version.hip else more(["-G"])
+    """,
+    "member overwritten": """
+        class Builder:
+            def __init__(self):
+                self.own = ["-G"]
+                if torch.version.hip:
+                    self.own = []
+            def build(self):
+                load("a", [], extra_cuda_cflags=self.own)
+        class Other:
+            own = ["-G"]
     """,
     "own switch": 'flags = []\nif not os.getenv("ROCM_VERSION"):\n    flags += ["-G"]',
     "branch before amd's": """
@@ -191,6 +231,7 @@ def test_a_withheld_fix_says_why(body):
     [
         script('flags = ["-rdc=true"]'),
         script('flags = ["-use_fast_math"]'),
+        script('flags = ["-O3"]\nflags.insert(1, "-G")'),
         'flags = ["-G"]\ndef f():\n    from torch.utils.cpp_extension import load\n    load("a", [], [], flags)\n',
     ],
 )
@@ -206,6 +247,25 @@ def test_the_files_own_variable_quotes_tabs_and_line_ends_are_used():
         head + "\tif IS_ROCM:\n\t\tflags += ['-gline-tables-only']\n\telse:\n\t\tflags += ['-lineinfo',\n\t\t\t'-G']"
     )
     assert run(NvccOnlyOption, before.replace("\n", "\r\n")).code == (after + USE).replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "written"),
+    [
+        ('"-O3", "--use_fast_math"', '"-O3", *fast_math_flags'),
+        ('"-O3", "--use_fast_math", "--expt-relaxed-constexpr"', '"-O3", *vendor_flags'),
+    ],
+)
+def test_fast_math_does_not_swell_a_list(options, written):
+    assert f"\n\nflags = [{written}]\n" in run(NvccOnlyOption, script(f"flags = [{options}]")).code
+
+
+def test_options_behind_a_test_of_cudas_version_need_one_safe_guard():
+    test, body = "float(torch.version.cuda) >= 11:", '\n    flags.append("-gencode")\n    flags += ["arch=compute_80"]'
+    before = "import torch\n" + script(f"flags = []\nif {test}{body}")
+    after = run([NvccOnlyOption, TorchVersionCuda], {"setup.py": before}, SAFE).code
+    assert after == before.replace(test, f"torch.version.cuda is not None and {test}")
+    assert (build(after, "nvidia"), build(after, "amd")) == (build(before, "nvidia"), {"a": []})
 
 
 def test_a_replacement_is_not_repeated():
@@ -230,6 +290,12 @@ def test_half_operators_compile_after_the_fix(tmp_path):
         assert compiled.ok == (code is after), compiled.log
     kept = [option for option in build(after, "nvidia")["a"] if not option.startswith("-U__HIP_NO_HALF")]
     assert kept == build(before, "nvidia")["a"]
+
+
+def test_an_inserted_undefine_gets_its_counterpart():
+    body = 'flags = ["-O3"]\nflags.insert(0, "-U__CUDA_NO_HALF_OPERATORS__")\nload("a", [], extra_cuda_cflags=flags)\n'
+    given = build(run(HalfOperatorUndefine, IMPORTS + body).code, "amd")["a"]
+    assert given == ["-U__CUDA_NO_HALF_OPERATORS__", "-U__HIP_NO_HALF_OPERATORS__", "-O3"]
 
 
 def test_a_plain_list_is_not_renamed_either():
