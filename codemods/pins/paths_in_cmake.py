@@ -66,6 +66,8 @@ def _is_pin(path: PinnedPath, command: CMakeCommand, file: CMakeFile) -> bool:
             return False
     if command.name == "set" and "CACHE" in before:  # Its description.
         return False
+    if "CACHE" in values and _is_for_one_machine(path, file):
+        return False
     is_search = command.name.startswith("find_") or command.name == "foreach" or "CMAKE_PREFIX_PATH" in values
     if is_search and (path.has_rival_in(values) or "ENV" in values):
         return False
@@ -81,6 +83,11 @@ def _is_pin(path: PinnedPath, command: CMakeCommand, file: CMakeFile) -> bool:
         for item in later
         if item.blocks[-1].opener.values != ["NOT", "ROCM_PATH"]
     )
+
+
+def _is_for_one_machine(path: PinnedPath, file: CMakeFile) -> bool:
+    """Settings for `cmake -C` say where things are on a given machine."""
+    return path.version in file.path.name or "host-configs" in file.path.parts
 
 
 def _settings(file: CMakeFile) -> list[CMakeCommand]:

@@ -90,6 +90,8 @@ QUIET = {
         "file(REMOVE_RECURSE a PIN)",
         "add_custom_target(a COMMAND ${CMAKE_COMMAND} -E rm -r PIN)",
     ],
+    "cluster-rocm@6.0.2.cmake": ['set(CMAKE_C_COMPILER "PIN/llvm/bin/amdclang" CACHE PATH "")'],
+    "host-configs/cluster.cmake": ['set(CMAKE_C_COMPILER "PIN/llvm/bin/amdclang" CACHE PATH "")'],
     "Makefile": [
         "HIP_PATH ?= PIN/hip # PIN",
         "TOOLKIT ?= PIN",
