@@ -2,9 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst, nvcc_options
 
-from portfix.api import nvcc_options
 from .option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd
 from .option_lists import Form, OptionList, text_of
 from .vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
@@ -181,7 +180,9 @@ def _named_runs(file: PythonFile, cases: _Cases) -> tuple[str, dict[OptionList, 
     return _SHARED_NAME, {options: _runs(file, options, groups, _SHARED_NAME) for options, groups in cases.items()}
 
 
-def _runs(file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group], fast_math: str | None = None) -> list[Run]:
+def _runs(
+    file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group], fast_math: str | None = None
+) -> list[Run]:
     runs: list[Run] = []
     for group in groups:
         items = options.items[group.start : group.end]
