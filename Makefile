@@ -1,7 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs names
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
 demo: .venv/.installed
@@ -17,6 +17,9 @@ lint: .venv/.linters
 
 docs: .venv/.installed
 	$(BIN)/python tools/write_rule_pages.py
+
+names: .venv/.installed
+	$(BIN)/python tools/names/derive.py $$(tools/install-toolchains)
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -2,7 +2,7 @@
 #define PORTFIX_MATH_CONSTANTS_H
 
 // The constants of CUDA's math_constants.h, for AMD. Each has the same type and the same bits as there.
-#if defined(__HIP__) && !defined(CUDART_PI_F)
+#if (defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)) && !defined(CUDART_PI_F)
 #define CUDART_2_OVER_PI 0.6366197723675814
 #define CUDART_2_OVER_PI_F 0.63661975f
 #define CUDART_3PIO4 2.356194490192345

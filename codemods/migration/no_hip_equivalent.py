@@ -25,7 +25,7 @@ class NoHipEquivalent(CppCodemod):
     diagnostics = ("'mma.h' file not found",)
     reports_unparsed = False
     examples = (
-        Example("#include <mma.h>\nvoid reset() { cudaCtxResetPersistingL2Cache(); }", beside=MIGRATED),
+        Example("#include <mma.h>\ncudaGraphConditionalHandle loop;", beside=MIGRATED),
         Example("#ifndef __HIP__\n#include <mma.h>\n#endif", is_clean=True, beside=MIGRATED),
     )
 

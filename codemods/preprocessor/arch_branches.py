@@ -159,9 +159,10 @@ def _only_nvidia_defines(name: str, is_function: bool, file: CppFile) -> bool:
     for word in lexer.find_word(code, name) if is_function else ():
         closing = lexer.closing_bracket(code, lexer.skip_space(code, word.end_byte), len(code))
         has_body = closing is not None and code.startswith(b"{", lexer.skip_space(code, closing + 1))
-        if has_body and not file.is_live(word).possible:
+        if has_body and not file.is_live(word).possible and file.is_live(word, file.nvidia).possible:
             return True
-    return any(isinstance(item, Macro) for item in file.outline.macro_history.get(name, ()))
+    macros = (item for item in file.outline.macro_history.get(name, ()) if isinstance(item, Macro))
+    return any(file.is_live(item, file.nvidia).possible for item in macros)
 
 
 def knows_of_amd(directives: Iterable[Directive]) -> bool:

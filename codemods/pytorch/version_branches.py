@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from portfix.api import PythonFile, cst
+from portfix.api import PythonFile, cst, nvcc_options
 
-from ..nvcc_options import translate
 from . import unset
 from .option_lists import text_of
 
@@ -41,4 +40,4 @@ def _adds_nothing_for_amd(file: PythonFile, branch: cst.If) -> bool:
                     added += (item.value for item in many.elements)
                 case _:
                     return False
-    return all(group.hip == () for group in translate([text_of(file, item) for item in added]))
+    return all(group.hip == () for group in nvcc_options.translate([text_of(file, item) for item in added]))

@@ -75,7 +75,7 @@ class HipblasV2Types(CppCodemod):
         for call in calls_matching(_GEMM_SPELLINGS, file) if file.path.suffix != ".c" else ():
             gemm = next(filter(None, map(_GEMM.fullmatch, sorted(api_names(call, file)))), None)
             for compute in syntax.arguments(call)[_COMPUTE_ARGUMENT[gemm[1]] :][:1] if gemm else ():
-                if _is_data_type(compute, file, _DEEPEST_DEFINITION):
+                if not file.is_supplied("cublasGemmEx") and _is_data_type(compute, file, _DEEPEST_DEFINITION):
                     message = "on ROCm 7 the compute type is a `hipblasComputeType_t`, not a data type"
                     yield self.finding(compute, message, fix=_compute_fix(compute, file))
 

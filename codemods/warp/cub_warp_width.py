@@ -37,7 +37,9 @@ class CubWarpWidth(CppCodemod):
                 written = syntax.qualified_name(name)
                 given = written.template_arguments.named_children if written and written.template_arguments else []
                 is_cubs = file.refers_to(name, f"cub::{word}", f"hipcub::{word}")
-                if not given or len(given) > count or not is_cubs or not _counts_32_lanes(file):
+                # In a migrated tree, code that speaks of `cub` was written for NVIDIA.
+                is_cudas = bool(file.compat and file.refers_to(name, f"cub::{word}"))
+                if not given or len(given) > count or not is_cubs or not (is_cudas or _counts_32_lanes(file)):
                     continue
                 message = f"`{word}` spans up to 64 lanes by default on AMD, in code that works on 32"
                 if len(given) < count:
@@ -45,12 +47,9 @@ class CubWarpWidth(CppCodemod):
                         name, message, advice="Spell out the template arguments up to the width, and pass 32"
                     )
                 else:
-                    fix = Fix.unsafe(
-                        Edit.after(given[-1], ", 32"),
-                        title="Pass the width",
-                        because="it assumes that 32 lanes are meant here too",
-                    )
-                    yield self.finding(name, message, fix=fix)
+                    fix = Fix.safe(Edit.after(given[-1], ", 32"), title="Pass the width")
+                    doubt = None if is_cudas else "it assumes that 32 lanes are meant here too"
+                    yield self.finding(name, message, fix=fix.unsafe_if(doubt))
 
 
 def _counts_32_lanes(file: CppFile) -> bool:

@@ -18,6 +18,8 @@ RELEASES = ("5.7", "6.4", "7.2")
 """Those whose headers the names were derived from."""
 IMPLICIT = "implicit"
 """The family of what nvcc gives a file without an `#include`."""
+WORD = re.compile(r"thrust::(?:system::)?cuda|cuda::std|\w+")
+"""What an alias or a stand-in may be asked for by."""
 POSSIBLE_NAME = re.compile(rb"\b(?:cu|CU|nv|NV|__nv|__NV|make_cu|syevj|gesvdj|libraryProp)\w+")
 
 
@@ -94,6 +96,13 @@ def stand_ins() -> tuple[StandIn, ...]:
                 keys = tuple(re.findall(r"\w+(?:::\w+)?", head[1]))
                 found.append(StandIn(keys, paragraph.strip() + "\n", family=path.stem))
     return tuple(found)
+
+
+@cache
+def hipified_forms() -> dict[str, str]:
+    """HIP's names for the adapted functions, with CUDA's. hipify renames a call and keeps CUDA's arguments."""
+    known = (word for word in sorted(adapted()) if (name := lookup(word)) and name.kind == "function")
+    return {re.sub("^cu(da)?", "hip", word): word for word in known if re.match("cuda|cublas|cuCtx", word)}
 
 
 @cache

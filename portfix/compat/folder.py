@@ -58,7 +58,7 @@ class Compat:
     @cached_property
     def words(self) -> frozenset[str]:
         """Comments count: an alias that the user has commented out is not wanted back."""
-        return frozenset(re.findall(r"thrust::cuda|\w+", "".join(self.texts.values())))
+        return frozenset(cuda.WORD.findall("".join(self.texts.values())))
 
     @cached_property
     def defines(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from portfix.tree import Tree
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
 _INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)[ \t]*include[ \t]*(["<])([^">\r\n]+)')
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
+_SHARED_FOLDERS = frozenset({"common", "inc", "include", "shared", "util", "utils"})
 
 
 class RootIndex:
@@ -106,9 +107,9 @@ class IncludeGraph:
 
     def resolve(self, include: Include) -> Path | None:
         """None for a header from outside the project."""
-        return self._resolve(include.outline.source.path, include.name, include.angled)
+        return self.lookup(include.outline.source.path, include.name, include.angled)
 
-    def _resolve(self, includer: Path, name: str, angled: bool) -> Path | None:
+    def lookup(self, includer: Path, name: str, angled: bool) -> Path | None:
         key = (os.path.dirname(includer), name, angled)
         if key not in self._resolved:
             self._resolved[key] = self._search(includer, name, angled)
@@ -146,7 +147,7 @@ class IncludeGraph:
         """On any platform."""
         if path not in self._included:
             source = readable(self._tree, path)
-            found = (self._resolve(path, *entry) for entry in (_included_names(source) if source else ()))
+            found = (self.lookup(path, *entry) for entry in (_included_names(source) if source else ()))
             self._included[path] = set(filter(None, found))
         return self._included[path]
 
@@ -165,10 +166,16 @@ class IncludeGraph:
             candidates = [
                 path for path in candidates if not re.fullmatch(table("builtins")["vendor-headers"], path.name)
             ]
-        ranked = sorted((-len(os.path.commonpath([path, includer])), path) for path in candidates)
+        ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             return None
         return ranked[0][1]
+
+
+def _distance(folder: str, includer: Path) -> tuple[bool, int]:
+    """A folder above the includer, or one for shared headers beside such a folder, beats a neighbour's own."""
+    owner = os.path.dirname(folder) if os.path.basename(folder).lower() in _SHARED_FOLDERS else folder
+    return not includer.is_relative_to(owner), -len(os.path.commonpath([folder or os.sep, includer]))
 
 
 def _reach(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]], seen: set[Path]) -> set[Path]:

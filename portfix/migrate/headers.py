@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -27,20 +26,27 @@ class Header(NamedTuple):
     aliases: Sequence[Name] = ()
     stand_ins: Sequence[StandIn] = ()
     is_implicit: bool = False
+    redirects: Sequence[tuple[str, str]] = ()
+    """HIP's names, each with the adapted function that it is to mean."""
 
     @property
     def text(self) -> str:
         return self.opening + self.missing_from("")
 
     def missing_from(self, existing: str) -> str:
-        words = set(re.findall(r"thrust::cuda|\w+", existing))
+        words = set(cuda.WORD.findall(existing))
         stand_ins = [item for item in self.stand_ins if words.isdisjoint(item.words)]
         helpers = dict.fromkeys(f'"{item.helper.name}"' for item in stand_ins if item.helper)
         includes = "".join(f"#include {name}\n" for name in (*self.includes, *helpers) if name not in existing)
         aliases = "".join(_alias(name) for name in self.aliases if name.cuda not in words)
         macros = [item.text for item in stand_ins if _is_preprocessor_only(item)]
         code = [item for item in stand_ins if not _is_preprocessor_only(item)]
-        text = "".join(f"\n{part}" for part in (includes, aliases, *macros, _for_cpp(code)) if part)
+        lines = "".join(line for pair in self.redirects if (line := "#define {} {}\n".format(*pair)) not in existing)
+        redirects = (
+            lines
+            and f"// hipify has renamed these calls, and kept CUDA's arguments.\n#ifdef __cplusplus\n{lines}#endif\n"
+        )
+        text = "".join(f"\n{part}" for part in (includes, aliases, *macros, _for_cpp(code), redirects) if part)
         return f"\n#ifdef __HIP__{text}#endif\n" if text and self.is_implicit else text
 
 
@@ -76,12 +82,19 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Iterable[StandIn]) -> dic
             aliases[name.family].append(name)
     forwarded = {header: family for header in usage.headers if (family := cuda.family_of_header(header))}
     used = {cuda.IMPLICIT, "runtime", *aliases, *(item.family for item in wanted)}
-    used.update(family.name for family in forwarded.values())
+    hipified = _hipified_families(usage, used)
+    used.update(hipified, (family.name for family in forwarded.values()))
 
     headers = {}
     for family in map(cuda.families().__getitem__, used):
         own = [item for item in wanted if item.family == family.name and item.words]
-        headers[family_header(folder, family.name)] = _family_header(family, used, aliases[family.name], own)
+        adapted = {word for item in own for word in item.words}
+        redirects = [pair for pair in cuda.hipified_forms().items() if pair[0] in usage.words and pair[1] in adapted]
+        built = _family_header(family, used, aliases[family.name], own)
+        if family.name == cuda.IMPLICIT:
+            early = sorted({*hipified, *used.intersection(["thrust"])})
+            built = built._replace(includes=[*built.includes, *(f'"{name}.h"' for name in early)])
+        headers[family_header(folder, family.name)] = built._replace(redirects=redirects)
     for header, family in forwarded.items():
         path = forwarding_header(folder, header)
         headers[path] = Header(_includes(path, family_header(folder, family.name)))
@@ -95,6 +108,17 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Iterable[StandIn]) -> dic
     return headers
 
 
+def _hipified_families(usage: Usage, used: set[str]) -> set[str]:
+    """Those that no forwarding header brings, since hipify has renamed the include and left some names behind."""
+    included = set(map(os.path.basename, usage.headers))
+    return {
+        family.name
+        for family in cuda.families().values()
+        if family.cuda and family.name != "runtime" and os.path.basename(family.hip[0]) in included
+        if family.name in used or usage.words.intersection(family.guards)
+    }
+
+
 def _includes(user: Path, *paths: Path) -> str:
     return "".join(f'#include "{Path(os.path.relpath(path, user.parent)).as_posix()}"\n' for path in paths)
 
@@ -105,8 +129,6 @@ def _family_header(family: Family, used: set[str], aliases: list[Name], stand_in
     opening += "".join(f"#ifndef {name}\n#define {name}\n#endif\n" for name in (*family.switches, *family.guards))
     includes = [f'"{name}.h"' for name in dict.fromkeys(_required(family, used))]
     includes += [f"<{name}>" for name in family.hip]
-    if family.name == cuda.IMPLICIT:
-        includes += ['"thrust.h"'] if "thrust" in used else []
     return Header(opening, includes, aliases, stand_ins, family.name == cuda.IMPLICIT)
 
 

@@ -27,7 +27,10 @@ def builds(files: Sequence[MakeFile], folder: Path) -> Iterator[Build]:
     parts = {file: _with_includes(file, by_path) for file in files}
     fragments = {part for file, listed in parts.items() for part in listed[1:] if part is not file}
     for file in files:
-        is_entry = file.path.name.lower().startswith(("makefile", "gnumakefile")) and file.path.suffix != ".in"
+        is_entry = file.path.name.lower().startswith(("makefile", "gnumakefile")) and file.path.suffix not in (
+            ".in",
+            ".am",
+        )
         if is_entry and file not in fragments and (build := _Makefile(parts[file], folder).build()):
             yield build
 

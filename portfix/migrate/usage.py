@@ -14,7 +14,7 @@ from portfix.model import StandIn
 from portfix.source import Source
 from portfix.tree import Tree
 
-_WORD = re.compile(rb"thrust\s*::\s*(?:system\s*::\s*)?cuda|\w+")
+_WORD = re.compile(cuda.WORD.pattern.encode())
 _PASTED_STEM = re.compile(rb"\b((?:cu|CU)\w{2,})\s*##")
 _ALWAYS = ("cuda_runtime.h",)
 
@@ -31,7 +31,8 @@ class Usage:
             words.update(_WORD.findall(outline.code))
             stems.update(_PASTED_STEM.findall(outline.code) if b"##" in outline.code else ())
             self.headers.update(item.name for item in outline.includes if not _is_own(item, tree))
-        self.words.update("thrust::cuda" if b":" in word else word.decode() for word in words)
+        self.words.update(word.decode().replace("::system", "") for word in words)
+        self.words.update(own for hip, own in cuda.hipified_forms().items() if hip in self.words)
         pasted = tuple(stem.decode() for stem in stems)
         self.words.update(name for name in cuda.names() if name.startswith(pasted))
 

@@ -1,6 +1,9 @@
 """Runs portfix as a user does."""
 
+import contextlib
 import json
+import os
+import pty
 import shutil
 import subprocess
 import sys
@@ -32,6 +35,23 @@ def portfix(*arguments, cwd, **options):
     )
     assert b"Traceback" not in done.stderr, done.stderr.decode()
     return Result(done.returncode, done.stdout, done.stderr.decode())
+
+
+def on_a_terminal(*arguments, cwd, typed=""):
+    """Both outputs are in `out`."""
+    ours, theirs = pty.openpty()
+    environment = {**{key: value for key, value in os.environ.items() if key != "NO_COLOR"}, "TERM": "xterm"}
+    command = [sys.executable, "-m", "portfix", *map(str, arguments)]
+    process = subprocess.Popen(command, cwd=cwd, env=environment, stdin=theirs, stdout=theirs, stderr=theirs)
+    os.close(theirs)
+    os.write(ours, typed.encode())
+    output = b""
+    with contextlib.suppress(OSError):  # The end of a terminal's output is an error.
+        while chunk := os.read(ours, 65536):
+            output += chunk
+    os.close(ours)
+    assert b"Traceback" not in output, output.decode()
+    return Result(process.wait(), output, "")
 
 
 def findings(folder, *arguments):

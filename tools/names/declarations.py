@@ -20,6 +20,8 @@ class Declared:
     kind: str
     enum: str = ""
     """The enum that a constant belongs to."""
+    tag: str = ""
+    """For a struct or an enum, or a typedef of one, the name that may follow the keyword."""
     overloads: list[list[tuple[str, bool]]] = field(default_factory=list)
     """The type of each parameter, and whether it has a default. Templates are left out."""
 
@@ -60,7 +62,11 @@ def _from_dump(dump):
             parameters = None
         if kind in _KINDS and name and is_outermost and not rest.startswith("implicit"):
             declared = found.setdefault(name, Declared(_KINDS[kind]))
-            if kind == "EnumConstantDecl":
+            if kind in ("EnumDecl", "CXXRecordDecl"):
+                declared.tag = name
+            elif kind == "TypedefDecl" and (tag := re.fullmatch(r"(?:struct|enum|union) (\w+)", type_text or "")):
+                declared.tag = declared.tag or tag[1]
+            elif kind == "EnumConstantDecl":
                 declared.enum = around[-1][2] or ""
             elif kind == "FunctionDecl":
                 declared.overloads.append(parameters := [])

@@ -81,6 +81,7 @@ def main():
     matcher = Matcher(hip[RELEASES[-1]])
     candidates = {name: matcher.candidates(name, declared) for name, (_, declared) in cuda.items()}
     chosen = {name: found[0] for name, found in candidates.items() if found and cuda[name][1].kind != "function"}
+    chosen |= {name: matcher.as_tag(other) for name, other in chosen.items() if cuda[name][1].tag == name}
     functions = {name: list(dict.fromkeys(calls(item))) for name, (_, item) in cuda.items() if item.kind == "function"}
     attempts = [(other, kinds) for name, ways in functions.items() for other in candidates[name] for kinds in ways]
     failed = rejected(list(dict.fromkeys(attempts)), chosen)

@@ -27,7 +27,15 @@ class Matcher:
         if plain := HINTS["irregular"].get(base):
             return [plain] if plain in self._hip else []
         spellings = [re.sub(old, new, base) for old, new in HINTS["spellings"] if re.search(old, base)]
-        exact = [spelling for spelling in spellings if spelling in self._hip]
-        loose = [other for spelling in spellings for other in self._by_stem[_stem(spelling)]]
-        ranked = [*exact, *sorted(loose, key=lambda other: not other.endswith("_t"))]
+        ranked = [
+            other
+            for spelling in spellings
+            for other in sorted(
+                self._by_stem[_stem(spelling)], key=lambda item: (item != spelling, not item.endswith("_t"))
+            )
+        ]
         return [other for other in dict.fromkeys(ranked) if self._hip[other].kind == declared.kind]
+
+    def as_tag(self, name):
+        """People write `struct cudaGraphicsResource`, which a typedef cannot stand in."""
+        return self._hip[name].tag or name

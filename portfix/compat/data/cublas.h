@@ -1,6 +1,11 @@
 // What hipBLAS lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
 
 // cublasGemmEx, cublasGemmBatchedEx, cublasGemmStridedBatchedEx: cuBLAS also takes a data type as the compute type.
+#if hipblasVersionMajor < 2
+#define cublasGemmEx hipblasGemmEx
+#define cublasGemmBatchedEx hipblasGemmBatchedEx
+#define cublasGemmStridedBatchedEx hipblasGemmStridedBatchedEx
+#else
 inline hipblasComputeType_t portfix_compute_type(hipblasComputeType_t type) { return type; }
 inline hipblasComputeType_t portfix_compute_type(hipDataType type) {
   return type == HIP_R_16F || type == HIP_C_16F   ? HIPBLAS_COMPUTE_16F
@@ -32,6 +37,7 @@ hipblasStatus_t cublasGemmStridedBatchedEx(hipblasHandle_t handle, hipblasOperat
   return hipblasGemmStridedBatchedEx(handle, opA, opB, m, n, k, alpha, A, typeA, lda, strideA, B, typeB, ldb, strideB,
                                      beta, C, typeC, ldc, strideC, batches, portfix_compute_type(compute), algorithm);
 }
+#endif
 
 // cublasSgetriBatched, cublasDgetriBatched, cublasCgetriBatched, cublasZgetriBatched: hipBLAS's take no
 // pointers to const.

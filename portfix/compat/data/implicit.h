@@ -26,3 +26,15 @@ max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
 // rsqrt, rsqrtf: CUDA has them on the host too.
 __host__ inline double rsqrt(double x) { return 1 / std::sqrt(x); }
 __host__ inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
+
+// surf1Dwrite, surf2Dwrite, surf3Dwrite, surf2DLayeredwrite: HIP's take no boundary mode, and its reads ignore theirs.
+template <class T, class Surface>
+__device__ void surf1Dwrite(T data, Surface to, int x, hipSurfaceBoundaryMode) { surf1Dwrite(data, to, x); }
+template <class T, class Surface>
+__device__ void surf2Dwrite(T data, Surface to, int x, int y, hipSurfaceBoundaryMode) { surf2Dwrite(data, to, x, y); }
+template <class T, class Surface>
+__device__ void surf3Dwrite(T data, Surface to, int x, int y, int z, hipSurfaceBoundaryMode) { surf3Dwrite(data, to, x, y, z); }
+template <class T, class Surface>
+__device__ void surf2DLayeredwrite(T data, Surface to, int x, int y, int layer, hipSurfaceBoundaryMode) {
+  surf2DLayeredwrite(data, to, x, y, layer);
+}

@@ -189,3 +189,7 @@ hipError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, vo
                                        hipStream_t stream = 0) {
   return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, unsigned(shared), stream);
 }
+
+// cudaGraphicsResourceSetMapFlags, cudaCtxResetPersistingL2Cache: they only tune, and HIP has nothing to tune.
+inline hipError_t cudaGraphicsResourceSetMapFlags(hipGraphicsResource_t, unsigned) { return hipSuccess; }
+inline hipError_t cudaCtxResetPersistingL2Cache() { return hipSuccess; }

@@ -46,8 +46,11 @@ macro(portfix_enable_hip)
   if(NOT PORTFIX_HIP_ENABLED)
     set(PORTFIX_HIP_ENABLED ON)
     _enable_language(CXX HIP)
+    # Host code needs ROCm's folders too. Outside a standard install, the HIP compiler's options show where they are.
+    string(REGEX MATCHALL "/[^ ]+" PORTFIX_HINTS "${CMAKE_HIP_FLAGS}")
+    list(PREPEND PORTFIX_HINTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}")
     find_path(PORTFIX_ROCM_INCLUDE hip/hip_runtime_api.h REQUIRED
-      HINTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include" ${CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES})
+      HINTS ${PORTFIX_HINTS} ${CMAKE_HIP_IMPLICIT_INCLUDE_DIRECTORIES} PATH_SUFFIXES include)
     include_directories(SYSTEM "${PORTFIX_COMPAT}" "${PORTFIX_ROCM_INCLUDE}")
     if(EXISTS "${PORTFIX_COMPAT}/ahead")
       include_directories("${PORTFIX_COMPAT}/ahead")
@@ -85,9 +88,11 @@ function(portfix_import_libraries)
     add_library(${target} INTERFACE IMPORTED GLOBAL)
     if(library)
       find_library(PORTFIX_${library} ${library}
-        HINTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib" ${CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES})
+        HINTS ${PORTFIX_HINTS} ${CMAKE_HIP_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES lib)
       if(PORTFIX_${library})
         set(library "${PORTFIX_${library}}")
+        get_filename_component(folder "${library}" DIRECTORY)
+        target_link_directories(${target} INTERFACE "${folder}")
       endif()
       target_link_libraries(${target} INTERFACE "${library}")
     endif()
@@ -98,11 +103,11 @@ function(portfix_import_libraries)
 endfunction()
 
 function(portfix_write_nvcc)
-  file(GENERATE OUTPUT "${CMAKE_CUDA_COMPILER}" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT
-"#!/bin/sh
+  file(WRITE "${CMAKE_CUDA_COMPILER}" "#!/bin/sh
 export HIPCC='${CMAKE_HIP_COMPILER}' HIP_ARCH='${CMAKE_HIP_ARCHITECTURES}' HIPFLAGS='${CMAKE_HIP_FLAGS}'
 exec sh '${PORTFIX_COMPAT}/hipcc-wrapper' \"$@\"
 ")
+  file(CHMOD "${CMAKE_CUDA_COMPILER}" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endfunction()
 
 # FindCUDA's commands.

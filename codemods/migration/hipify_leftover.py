@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, Span, syntax
+
+from . import MIGRATED
+
+# What hipify-perl makes of a header that may well be the project's own.
+_MISTAKEN = {"hip/hip_runtime_api.h": ("helper_cuda.h",), "hip/hip_runtime.h": ("cuda.h", "cuda_runtime.h")}
+_LEGACY_TYPE = "hip_bfloat16"
+
+
+class HipifyLeftover(CppCodemod):
+    """hipify-perl has left something that does not compile.
+
+    It turns headers that HIP does not need into `#include ""`. It takes a project's own `helper_cuda.h` or
+    `cuda.h` for NVIDIA's, and drops it. And it turns `nv_bfloat16` into `hip_bfloat16`, an unrelated class from a
+    header that it does not include. The fixes undo each of these.
+    """
+
+    name = "hipify-leftover"
+    group = "migration"
+    needs_migration = True
+    triggers = (b"hip/hip_runtime", b'include ""', b"include <>", _LEGACY_TYPE.encode())
+    diagnostics = ("empty filename",)
+    reports_unparsed = False
+    examples = (
+        Example('#include ""\nint one;', "int one;", beside=MIGRATED),
+        Example(
+            "#include <hip/hip_runtime_api.h>\nvoid f() { checkCudaErrors(0); }",
+            "#include <hip/hip_runtime_api.h>\n#include <helper_cuda.h>\nvoid f() { checkCudaErrors(0); }",
+            beside={**MIGRATED, "common/helper_cuda.h": "#define checkCudaErrors(status) (void)(status)"},
+        ),
+        Example("#include <hip/hip_bfloat16.h>\nhip_bfloat16 old;", is_clean=True, beside=MIGRATED),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for line in file.outline.directives:
+            if line.keyword == "include" and file.text(line.argument) in ('""', "<>"):
+                whole = Span(
+                    file.source.line_at(line.start_byte).start_byte, file.source.next_line_start(line.line_end)
+                )
+                yield self.finding(
+                    line, "the header's name is empty", fix=Fix.safe(Edit.delete(whole), title="Remove it")
+                )
+        for include in {item.name: item for item in file.outline.includes if item.name in _MISTAKEN}.values():
+            yield from self._lost_headers(include, file)
+        if (uses := list(file.words(_LEGACY_TYPE))) and not _may_have_legacy_type(file):
+            fix = Fix.safe(*(Edit.before(use, "__") for use in uses), title=f"Use `__{_LEGACY_TYPE}`")
+            yield self.finding(uses[0], f"`{_LEGACY_TYPE}` is not declared, and is not CUDA's type", fix=fix)
+
+    def _lost_headers(self, include: Include, file: CppFile) -> Iterator[Finding]:
+        for name in _MISTAKEN[include.name]:
+            path = file.project.graph.lookup(file.path, name, include.angled)
+            header = file.project.file(path) if path and path != file.path else None
+            if header and header not in file.headers and (needed := _first_needed(header, file)):
+                spelt = f"<{name}>" if include.angled else f'"{name}"'
+                at = Span(include.line_end, include.line_end)
+                fix = Fix.safe(Edit.after(at, f"\n#include {spelt}"), title=f"Include `{name}` again")
+                yield self.finding(
+                    include, f"`{needed}` comes from the project's `{name}`, which is not included", fix=fix
+                )
+
+
+def _first_needed(header: CppFile, file: CppFile) -> str | None:
+    """A macro or function of a header's, or of one that it includes, that a file uses and cannot see."""
+    for owner in (header, *header.headers):
+        functions = map(syntax.function_name, syntax.descendants(owner.trees.main, "function_definition"))
+        macros = (item for item in owner.outline.macros if item.parameters is not None)
+        for name in (*(item.name for item in macros), *(item.parts[0] for item in functions if item)):
+            for user in (file, *file.headers):
+                if next(user.calls(name), None) and not (file.macros_named(name) or file.names.visible(name)):
+                    return name
+    return None
+
+
+def _may_have_legacy_type(file: CppFile) -> bool:
+    """rocBLAS and the libraries on top of it bring the old type."""
+    users = (file, *file.headers, *file.includers)
+    names = [include.name for user in users for include in user.outline.includes]
+    is_brought = any(name.endswith("hip_bfloat16.h") or name.startswith(("roc", "hipblaslt", "ck")) for name in names)
+    return is_brought or not any(name.endswith("hip_bf16.h") for name in names)

@@ -1,0 +1,5 @@
+file(GLOB sources *.cu)
+add_library(heat_kernels STATIC ${sources})
+target_include_directories(heat_kernels PUBLIC ../include)
+target_compile_options(heat_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math -Xptxas -O3 --expt-relaxed-constexpr>)
+set_target_properties(heat_kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON)

@@ -1,0 +1,180 @@
+"""Migrated projects are configured, compiled and linked for both vendors."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.command import REPOSITORY, make_files, portfix, snapshot
+from support.compilers import TOOLCHAINS, tool
+
+KERNEL = """
+#include <cuda_runtime.h>
+#ifndef FROM_OPTIONS
+#error a definition was lost
+#endif
+__global__ void k(float* p) { *p = __ldcs(p); }
+int run() { k<<<1, 1>>>(nullptr); return cudaDeviceSynchronize(); }
+"""
+MAIN = "#include <cuda_runtime.h>\nint run();\nint main() { return run() + cudaDeviceReset(); }\n"
+
+
+def build(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def make_for_amd(folder, *more):
+    libraries = TOOLCHAINS.parent / "hiprtc-6.3" / "lib"
+    rocm = folder.parent / "rocm"
+    rocm.mkdir(exist_ok=True)
+    for name, target in (("lib", libraries), ("include", TOOLCHAINS.parent / "root-6.4" / "include")):
+        (rocm / name).symlink_to(target)
+    return build(
+        folder, "make", "USE_HIP=1", f"HIPCC={tool('hipcc-6.4')}", "HIP_ARCH=gfx90a", f"ROCM_PATH={rocm}", *more
+    )
+
+
+def cmake_for_amd(folder):
+    tool("hipcc-6.4")
+    toolchain = f"-DCMAKE_TOOLCHAIN_FILE={TOOLCHAINS / 'hip-6.4.cmake'}"
+    build(folder, tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", toolchain)
+    return build(folder, tool("cmake"), "--build", "amd", "--verbose")
+
+
+def toolkit():
+    dry_run = subprocess.run([tool("nvcc"), "--dryrun", "-c", "k.cu"], capture_output=True, text=True).stderr
+    return Path(re.search(r'INCLUDES="-I(.*?)/+include"', dry_run)[1]).resolve()
+
+
+def is_for_amd(program):
+    data = program.read_bytes()
+    assert (b"amdgcn-amd-amdhsa" in data) != (b".nv_fatbin" in data)
+    return b"amdgcn-amd-amdhsa" in data
+
+
+def migrated(folder, files=None):
+    tree = (
+        make_files(folder / "my tree", files)
+        if files
+        else shutil.copytree(REPOSITORY / "examples/heat", folder / "heat")
+    )
+    result = portfix("migrate", ".", cwd=tree)
+    assert result.status == 0, result.out + result.err
+    assert portfix("migrate", "--dry-run", cwd=tree).raw == b""
+    return tree
+
+
+def test_the_example_builds_for_amd_with_cmake(tmp_path):
+    tree = migrated(tmp_path)
+    assert "-fgpu-approx-transcendentals" in cmake_for_amd(tree)
+    assert is_for_amd(tree / "amd" / "heat")
+
+
+def test_the_example_builds_for_amd_with_make(tmp_path):
+    tree = migrated(tmp_path)
+    make_for_amd(tree, f"CUDA_PATH={toolkit()}")
+    assert is_for_amd(tree / "heat")
+
+
+def test_the_example_builds_for_nvidia_without_the_folder(tmp_path):
+    tree = migrated(tmp_path)
+    shutil.rmtree(tree / "portfix_compat")
+    build(tree, tool("cmake"), "-B", "nvidia", f"-DCMAKE_CUDA_COMPILER={shutil.which('nvcc') or tool('nvcc')}")
+    build(tree, tool("cmake"), "--build", "nvidia")
+    build(tree, "make", f"NVCC={tool('nvcc')}", f"CUDA_PATH={toolkit()}")
+    assert not is_for_amd(tree / "nvidia" / "heat")
+    assert not is_for_amd(tree / "heat")
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        {
+            "CMakeLists.txt": """cmake_minimum_required(VERSION 3.5)
+project(old)
+set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)
+find_package(CUDA 8.0 REQUIRED)
+find_package(Threads REQUIRED)
+include_directories(${CUDA_INCLUDE_DIRS})
+set(CUDA_NVCC_FLAGS ${CUDA_NVCC_FLAGS}; -gencode arch=compute_80,code=sm_80; -Xcompiler -fPIC)
+cuda_add_library(kernels src/k.cu OPTIONS -DFROM_OPTIONS --maxrregcount 32)
+add_executable(app main.cpp)
+target_link_libraries(app kernels ${CUDA_LIBRARIES} cuda Threads::Threads)
+"""
+        },
+        {
+            "CMakeLists.txt": """cmake_minimum_required(VERSION 3.18)
+project(outer VERSION 1.2 LANGUAGES CXX)
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER AND PROJECT_VERSION_MINOR EQUAL 2)
+  enable_language(CUDA)
+  add_subdirectory(src)
+endif()
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE kernels)
+""",
+            "src/CMakeLists.txt": """project(inner CUDA)
+find_package(CUDAToolkit)
+add_library(kernels SHARED k.cu)
+target_compile_features(kernels PUBLIC cuda_std_17)
+target_compile_definitions(kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:FROM_OPTIONS>)
+target_compile_options(kernels PRIVATE --extended-lambda "SHELL:-Xcudafe --diag_suppress=177"
+  "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<CONFIG:Debug>>>:-Xptxas=-v;-lineinfo>")
+target_link_libraries(kernels PUBLIC CUDA::cudart_static)
+add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=sm_80 -fatbin -o k.fatbin
+  ${CMAKE_CURRENT_SOURCE_DIR}/k.cu)
+""",
+        },
+    ],
+    ids=["FindCUDA", "nested projects"],
+)
+def test_other_shapes_of_cmake(tmp_path, lists):
+    tree = migrated(tmp_path, {**lists, "src/k.cu": KERNEL, "main.cpp": MAIN})
+    cmake_for_amd(tree)
+    programs = [path for path in (tree / "amd").rglob("*") if path.name in ("app", "libkernels.so")]
+    assert any(b"amdgcn-amd-amdhsa" in path.read_bytes() for path in programs)
+
+
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "app: k.cu main.c\n\t@nvcc -arch sm_80 -t4 -DFROM_OPTIONS k.cu main.c -o app\n",
+        "include config.mk\nCC := $(CUDA_DIR)/bin/nvcc\napp: k.cu main.c\n\t$(CC) $(FLAGS) $^ -o $@ -lcuda\n",
+        "NVCC := $(shell which no-such/nvcc)\nifeq ($(NVCC),)\n$(error no nvcc)\nendif\ninclude config.mk\nCC = gcc\n"
+        "app: k.o main.o\n\t$(CC) $^ -o $@ -L$(CUDA_DIR)/lib64 -lcudart -lstdc++\n"
+        "k.o: k.cu\n\t$(NVCC) $(FLAGS) -c $<\nCFLAGS = -I$(CUDA_DIR)/include",
+    ],
+    ids=["literal", "in CC", "linked by gcc"],
+)
+def test_other_shapes_of_make(tmp_path, makefile):
+    config = "CUDA_DIR = /nowhere/cuda\nFLAGS = -Xcompiler=-fPIC,-DFROM_OPTIONS --ptxas-options=-v -m64\n"
+    sources = {"k.cu": KERNEL.replace("int run", 'extern "C" int run'), "main.c": MAIN}
+    tree = make_files(tmp_path / "before", {"Makefile": makefile, "config.mk": config, **sources})
+    planned = subprocess.run(["make", "-n"], cwd=tree, capture_output=True).stdout
+    tree = migrated(tmp_path, snapshot(tree))
+    assert subprocess.run(["make", "-n"], cwd=tree, capture_output=True).stdout == planned
+    make_for_amd(tree)
+    assert is_for_amd(tree / "app")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("Makefile", "# Generated by configure\nNVCC = nvcc\n", "it is generated"),
+        ("Makefile", "OBJECTS = k.cu\ninclude $(SDK)/rules.mk\n", "it does not show where nvcc is run"),
+        ("CMakeLists.txt", "enable_language(CUDA)\n", "it has no project()"),
+        ("CMakeLists.txt", "project(p CUDA)\nif(ROCM)\nenable_language(HIP)\nendif()\n", "a HIP build of its own"),
+        ("CMakeLists.txt", "project(p CUDA\n", "invalid CMake"),
+    ],
+)
+def test_a_build_that_is_not_understood_gets_a_snippet(tmp_path, name, text, reason):
+    make_files(tmp_path, {name: text, "k.cu": KERNEL})
+    output = portfix("migrate", cwd=tmp_path).out
+    assert reason in output
+    assert (tmp_path / name).read_text() == text
+    assert os.path.exists(tmp_path / re.search(r"portfix_compat/hip\.\w+", output)[0])
