@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, Span, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, Span, cuda, syntax
 
 from . import MIGRATED
 
@@ -14,13 +14,14 @@ class HipifyLeftover(CppCodemod):
 
     It turns headers that HIP does not need into `#include ""`. It takes a project's own `helper_cuda.h` or
     `cuda.h` for NVIDIA's, and drops it. And it turns `nv_bfloat16` into `hip_bfloat16`, an unrelated class from a
-    header that it does not include. The fixes undo each of these.
+    header that it does not include. It keeps `struct` before names that are typedefs in HIP. The fixes undo
+    each of these.
     """
 
     name = "hipify-leftover"
     group = "migration"
     needs_migration = True
-    triggers = (b"hip/hip_runtime", b'include ""', b"include <>", _LEGACY_TYPE.encode())
+    triggers = (b"hip/hip_runtime", b'include ""', b"include <>", b"struct hip", _LEGACY_TYPE.encode())
     diagnostics = ("empty filename",)
     reports_unparsed = False
     examples = (
@@ -29,6 +30,11 @@ class HipifyLeftover(CppCodemod):
             "#include <hip/hip_runtime_api.h>\nvoid f() { checkCudaErrors(0); }",
             "#include <hip/hip_runtime_api.h>\n#include <helper_cuda.h>\nvoid f() { checkCudaErrors(0); }",
             beside={**MIGRATED, "common/helper_cuda.h": "#define checkCudaErrors(status) (void)(status)"},
+        ),
+        Example(
+            "#include <hip/hip_runtime.h>\nstruct hipGraphicsResource* buffer;",
+            "#include <hip/hip_runtime.h>\nstruct _hipGraphicsResource* buffer;",
+            beside=MIGRATED,
         ),
         Example("#include <hip/hip_bfloat16.h>\nhip_bfloat16 old;", is_clean=True, beside=MIGRATED),
     )
@@ -44,9 +50,18 @@ class HipifyLeftover(CppCodemod):
                 )
         for include in {item.name: item for item in file.outline.includes if item.name in _MISTAKEN}.values():
             yield from self._lost_headers(include, file)
+        yield from self._typedefs_as_tags(file)
         if (uses := list(file.words(_LEGACY_TYPE))) and not _may_have_legacy_type(file):
             fix = Fix.safe(*(Edit.before(use, "__") for use in uses), title=f"Use `__{_LEGACY_TYPE}`")
             yield self.finding(uses[0], f"`{_LEGACY_TYPE}` is not declared, and is not CUDA's type", fix=fix)
+
+    def _typedefs_as_tags(self, file: CppFile) -> Iterator[Finding]:
+        for keyword in file.words("struct"):
+            name = next(file.outline.tokens_from(keyword.end_byte), keyword)
+            known = cuda.lookup(f"cuda{name.text[3:]}") if name.text.startswith("hip") else None
+            if known and known.hip != name.text and name.text in known.hip:
+                fix = Fix.safe(Edit.replace(name, known.hip), title=f"Use `{known.hip}`")
+                yield self.finding(name, f"`{name.text}` is a typedef, and cannot follow `struct`", fix=fix)
 
     def _lost_headers(self, include: Include, file: CppFile) -> Iterator[Finding]:
         for name in _MISTAKEN[include.name]:

@@ -18,7 +18,8 @@ class LogicalWarp(CppCodemod):
 
     Code that knows about 64 lanes is left alone: a 64-bit mask, a wave size that is chosen per
     architecture, the project's own `#define __shfl_xor_sync`. Where both kinds of code meet, or where only
-    lane arithmetic such as `threadIdx.x & 31` shows what is meant, the fix is unsafe.
+    lane arithmetic such as `threadIdx.x & 31` shows what is meant, the fix is unsafe. In a migrated tree,
+    which was written for CUDA, lane arithmetic is enough.
     """
 
     name = "logical-warp"

@@ -60,7 +60,7 @@ def _decide(files: list[CppFile]) -> Plan:
     fix = Fix.safe(*edits, title=title, needs=[WARP, PTX, AMD_OR_PTX])
     if wide:
         fix = fix.unsafe_if(f"it assumes that this code means 32 lanes, though there is {wide[0].description}")
-    elif not proofs:
+    elif not proofs and not all(file.compat and not file.is_hip for file in files):  # What is migrated was CUDA.
         ground = f"going by {hints[0].description}" if hints else "though no mask shows its width"
         fix = fix.unsafe_if(f"it assumes that this code means 32 lanes, {ground}")
     for doubt in dict.fromkeys(site.doubt for site in sites):

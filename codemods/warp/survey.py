@@ -174,7 +174,10 @@ class _Surveyor:
             obstacle = f"portfix cannot translate {error}. Use intrinsics such as `__shfl_sync` instead"
             self._add(statement, feature, Use.CUDA_ONLY, obstacle=obstacle)
             return
-        is_guess = any("warp_id()" in edit.text for edit in edits)
+        # Only together with `%smid` can the slot index anything that blocks share.
+        is_guess = any("warp_id()" in edit.text for edit in edits) and any(
+            b"%smid" in item.source.text for item in self._file.project.containing("%smid", self._file)
+        )
         doubt = (
             "`%warpid`, a hardware slot on NVIDIA, is taken to mean the warp's number in its block" if is_guess else ""
         )

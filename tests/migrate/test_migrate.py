@@ -16,7 +16,7 @@ BLOCKED = {
     **{f"user{at}.cu": '#include "gemm.cuh"\n' for at in range(2)},
     "nested <b>.cu": "__global__ void a();\n__global__ void b() { a<<<1, 1>>>(); }\n",
     "cache.cu": "cudaGraphConditionalHandle loop;\n",
-    "guess.cu": "__device__ int f(int v) { return __shfl_down(v, 1) + (threadIdx.x & 31); }\n",
+    "guess.cu": "bool fast(cudaDeviceProp gpu) { return gpu.major >= 8; }\n",
     "fine.cu": "__global__ void k();\nvoid f() { k << <1, 1 >> >(); } // </pre><script>alert(1)</script>\n",
 }
 
@@ -152,7 +152,7 @@ def test_the_summary_begins_with_what_blocks_most(tmp_path):
         ("3", "tensor cores"),
         ("1", "dynamic parallelism"),
         ("1", "unmapped APIs "),
-        ("1", "logical-warp "),
+        ("1", "compute-capability-test"),
     ]
     assert "1 file ready, 1 needs a decision, 5 blocked" in result.out
 

@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _NODE = re.compile(r"([| `-]*)(\w+Decl) 0x\w+ (?:(?:parent|prev) 0x\w+ )*<.*?> (?:\S*\d|<invalid sloc>) ?(.*)")
 _FLAGS = r"(?:(?:used|referenced|invalid|constexpr|struct|union|class) )*"
@@ -45,7 +45,8 @@ def read(compiler, headers):
         if body.strip():
             # Such as `#define cuMemcpyHtoD __CUDA_API_PTDS(cuMemcpyHtoD_v2)`.
             target = None if has_parameters else re.fullmatch(r"\s*(?:__CUDA\w+\()?(\w+)\)?\s*", body)
-            found[name] = (target and found.get(target[1])) or Declared("macro" if has_parameters else "constant")
+            meant = (target and found.get(target[1])) or Declared("macro" if has_parameters else "constant")
+            found[name] = replace(meant, tag="")  # A macro can stand after `struct` as it is.
     return found
 
 

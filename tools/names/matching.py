@@ -17,7 +17,9 @@ class Matcher:
         self._hip = hip
         self._by_stem = defaultdict(list)
         for name in sorted(hip):
-            self._by_stem[_stem(name)].append(name)
+            # HIP_ERROR_INVALID_VALUE and its kin are in an enum of their own, which is no hipError_t.
+            if not re.match("HIP_(SUCCESS|ERROR_)", name):
+                self._by_stem[_stem(name)].append(name)
 
     def candidates(self, name, declared):
         """The likeliest first."""

@@ -7,4 +7,7 @@
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 #pragma clang diagnostic ignored "-Wdynamic-exception-spec"
 #pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
+// HIP's status type is [[nodiscard]], and CUDA's is not.
+#pragma clang diagnostic ignored "-Wunused-result"
+#pragma clang diagnostic ignored "-Wunused-value"
 #endif
