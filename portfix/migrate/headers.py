@@ -114,7 +114,7 @@ def _hipified_families(usage: Usage, used: set[str]) -> set[str]:
     return {
         family.name
         for family in cuda.families().values()
-        if family.cuda and family.name != "runtime" and os.path.basename(family.hip[0]) in included
+        if family.headers and family.hip and family.name != "runtime" and os.path.basename(family.hip[0]) in included
         if family.name in used or usage.words.intersection(family.guards)
     }
 
