@@ -21,7 +21,7 @@ from portfix.cpp.placement import add_include
 from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
-from portfix.errors import PortfixError
+from portfix.errors import PortfixError, did_you_mean
 from portfix.language import Language
 from portfix.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, StandIn, Truth, contains
 from portfix.project import Project
@@ -30,6 +30,7 @@ from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
 from portfix.source_file import SourceFile
+from portfix.suppression import Suppression
 from portfix.tables import load_table
 from portfix.target import RocmRange, Vendor
 
@@ -79,6 +80,7 @@ __all__ = [
     "Span",
     "Spanned",
     "StandIn",
+    "Suppression",
     "Symbol",
     "Token",
     "TomlString",
@@ -93,6 +95,7 @@ __all__ = [
     "contains",
     "cst",
     "cuda",
+    "did_you_mean",
     "editing",
     "ensure_from_import",
     "ensure_import",

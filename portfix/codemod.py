@@ -47,7 +47,7 @@ class Codemod:
     """One rule. Its docstring is its page: a summary line, then why it matters and what the fix does."""
 
     name: ClassVar[str]
-    group: ClassVar[str]
+    group: ClassVar[str] = "custom"
     languages: ClassVar[tuple[Language, ...]]
     triggers: ClassVar[tuple[bytes, ...]]
     """A file that has none of these outside its comments is not looked at."""
@@ -65,6 +65,10 @@ class Codemod:
     """Whether it only holds for a tree that `portfix migrate` has given its compatibility folder."""
     lacks: ClassVar[str] = ""
     """What AMD has no equivalent of, where a finding has no fix."""
+    audits_suppressions: ClassVar[bool] = False
+    """Whether it runs after all others, to learn from `file.suppressions` which comments were needed."""
+    commit: ClassVar[str] = ""
+    """For `portfix patches`: a commit's subject, a blank line, and why the fix keeps behaviour."""
     examples: ClassVar[tuple[Example, ...]] = ()
 
     def __init__(self, settings: Settings) -> None:

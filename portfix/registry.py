@@ -1,39 +1,45 @@
-"""Finds the installed codemods, and picks those that the settings select."""
+"""The codemods of a run, and which of them the settings select."""
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
-from types import ModuleType
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+from portfix import loading
 from portfix.codemod import Codemod
 from portfix.errors import PortfixError, did_you_mean
 from portfix.settings import Settings, SettingsSchema
 
-ENTRY_POINT_GROUP = "portfix.codemods"
 Rule = type[Codemod]
 
 
 @dataclass(frozen=True)
 class Registry:
     rules: tuple[Rule, ...]
+    plugins: Mapping[Rule, str] = field(default_factory=dict)
+    """Where each rule that is not built in comes from."""
+    errors: tuple[PortfixError, ...] = ()
+    """One for each plug-in that was skipped."""
+    files: tuple[Path, ...] | None = None
+    """Those of `--plugin`. None if the rules were handed in, and not loaded."""
+    promoted: frozenset[str] = frozenset()
+    """Rules that count as on by default in this run."""
 
     @classmethod
-    def installed(cls) -> Registry:
-        """An entry point names a codemod, or a module or package that is searched for them."""
-        from importlib.metadata import entry_points
-
-        found = {rule for entry in entry_points(group=ENTRY_POINT_GROUP) for rule in _rules_in(entry.load())}
-        if not found:
+    def installed(cls, files: Sequence[Path] = (), promoted: frozenset[str] = frozenset()) -> Registry:
+        loaded = loading.load(files)
+        if not loaded.rules:
             raise PortfixError("no codemods are installed; install portfix with pip, which registers its own")
-        rules = sorted(found, key=lambda rule: rule.name)
-        for first, second in pairwise(rules):
-            if first.name == second.name:
-                raise PortfixError(f"both {first.__module__} and {second.__module__} define the rule `{first.name}`")
-        return cls(tuple(rules))
+        rules = tuple(rule for _, rule in sorted(loaded.rules.items()))
+        return cls(rules, loaded.plugins, tuple(loaded.errors), tuple(files), promoted)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A worker that was not forked cannot import a plug-in file by name, so it loads everything again."""
+        if self.files is None:
+            return super().__reduce_ex__(protocol)
+        return Registry.installed, (self.files, self.promoted)
 
     @property
     def schema(self) -> SettingsSchema:
@@ -56,30 +62,20 @@ class Registry:
         return [rule for rule in self.rules if any(known in error for known in rule.diagnostics)]
 
     def selected(self, settings: Settings) -> list[Rule]:
-        return [rule for rule in self.rules if _is_selected(rule, settings) and rule.affects(settings.target)]
+        possible = (rule for rule in self.rules if rule.affects(settings.target))
+        return [rule for rule in possible if _is_selected(rule, settings, rule.name in self.promoted)]
 
 
-def _is_selected(rule: Rule, settings: Settings) -> bool:
+def _is_selected(rule: Rule, settings: Settings, is_promoted: bool) -> bool:
     """Within one layer the narrower selector wins, and `ignore` wins a tie. A later layer overrules an earlier."""
 
     def narrowness(selectors: Iterable[str]) -> int:
         return max((rank for rank, name in enumerate(rule.selectors(), 1) if name in selectors), default=0)
 
-    is_on = rule.enabled_by_default
+    is_on = rule.enabled_by_default or is_promoted
     for layer in settings.selections:
         is_on = is_on and layer.select is None
         chosen, ignored = narrowness((*(layer.select or ()), *layer.extend_select)), narrowness(layer.ignore)
         if chosen or ignored:
             is_on = chosen > ignored
     return is_on
-
-
-def _rules_in(target: object) -> Iterator[Rule]:
-    if isinstance(target, type) and issubclass(target, Codemod) and "name" in vars(target):
-        yield target
-    elif isinstance(target, ModuleType):
-        for member in list(vars(target).values()):
-            if isinstance(member, type) and member.__module__ == target.__name__:
-                yield from _rules_in(member)
-        for module in pkgutil.iter_modules(getattr(target, "__path__", ())):
-            yield from _rules_in(importlib.import_module(f"{target.__name__}.{module.name}"))

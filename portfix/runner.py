@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from portfix.disk.workspace import Workspace
 from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
-from portfix.engine.fixing import Fixed, Veto, fix_until_stable
+from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.errors import PortfixError
 from portfix.registry import Registry
 from portfix.source import Located
@@ -26,16 +25,25 @@ class Runner:
     def __init__(self, workspace: Workspace, registry: Registry, jobs: int | None = None) -> None:
         self.workspace = workspace
         self.registry = registry
+        self.paths = workspace.paths
+        self.narrow: Narrow | None = None
+        """Picks the findings that the user has asked about."""
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
         """Told how many files of a pass have been checked."""
         self.jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
+    @property
+    def errors(self) -> list[PortfixError]:
+        """Those of setting out, before any file was checked."""
+        return [*self.registry.errors, *self.workspace.errors]
+
     def check(self) -> Checked:
-        return self._check(self.workspace, self.workspace.paths)
+        checked = self._check(self.workspace, self.paths)
+        return self.narrow(checked) if self.narrow else checked
 
     def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
-        return fix_until_stable(self.workspace, self.workspace.paths, self._check, earlier, veto)
+        return fix_until_stable(self.workspace, self.paths, self._check, earlier, veto, self.narrow)
 
     def locate(
         self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
@@ -44,12 +52,10 @@ class Runner:
         located = []
         for path, findings in sorted(checked.findings.items()):
             change = changes.files.get(path) if changes else None
-            if change is None or change.before is None or path in (written or ()):
+            if change is None or path in (written or ()):
                 located += [Located(change.after if change else self.workspace.read(path), item) for item in findings]
-                continue
-            for item in findings:
-                start, end = change.original_offset(item.start_byte), change.original_offset(item.end_byte)
-                located.append(Located(change.before, replace(item, start_byte=start, end_byte=end)))
+            else:
+                located += map(change.original, findings)
         return located
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:

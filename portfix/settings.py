@@ -80,6 +80,8 @@ class SettingsSchema:
         options = {option.key: option for option in self.options}
         changes: dict[str, Any] = {"options": dict(settings.options)}
         for key, value in table.items():
+            if key in ("plugin", "plugins"):
+                raise PortfixError(f"`{key}`: settings never run code; name the file with --plugin, or install it")
             if key not in readers and key not in options:
                 raise PortfixError(f"unknown setting `{key}`{did_you_mean(key, [*readers, *options])}")
             try:

@@ -35,6 +35,10 @@ class PtxInlineAsm(CppCodemod):
         "invalid output constraint '=f' in asm",
     )
     reports_unparsed = False  # The statements are read from tokens.
+    commit = """Give inline PTX a branch for AMD
+
+    NVIDIA keeps its PTX. The other branch does what the instruction does.
+    """
     examples = (
         Example(
             """

@@ -17,6 +17,10 @@ class ReadfirstlaneTruncates(CppCodemod):
     name = "readfirstlane-truncates-64bit"
     group = "asm"
     triggers = (BUILTIN.encode(),)
+    commit = """Read all of a wide value from the first lane
+
+    Each 32-bit word is read as it is, so a value that fitted into an `int` stays the same.
+    """
     examples = (
         Example(
             "__device__ size_t uniform(size_t offset) { return __builtin_amdgcn_readfirstlane(offset); }",

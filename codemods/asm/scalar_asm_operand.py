@@ -28,6 +28,11 @@ class ScalarAsmOperand(CppCodemod):
     triggers = (b'"s"',)
     diagnostics = ("invalid operand for instruction",)
     reports_unparsed = False  # Operands come from tokens, and one that does not parse is reported below.
+    commit = """Make scalar asm operands uniform
+
+    Where the value is the same in all lanes, as a scalar operand has to be, reading it from the first lane does not
+    change it.
+    """
     examples = (
         Example(
             """

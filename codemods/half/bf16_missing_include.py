@@ -40,6 +40,10 @@ class Bf16MissingInclude(CppCodemod):
     triggers = (b"__hip_bfloat16",)
     diagnostics = ("unknown type name '__hip_bfloat16'", "unknown type name '__hip_bfloat162'")
     reports_unparsed = False  # This rule needs no syntax tree.
+    commit = """Include the header of __hip_bfloat16
+
+    Only an include is added, and NVIDIA's build does not see it.
+    """
     examples = (
         Example(
             """

@@ -34,6 +34,10 @@ class FmaHalf(CppCodemod):
         "call to '__test' is ambiguous",
         "no matching function for call to 'fma'",
     )
+    commit = """Call the fused multiply-add that half and vector types have
+
+    The call compiled on neither vendor. The new one rounds once, as `fma` does.
+    """
     examples = (
         Example(
             "__device__ half2 axpy(half2 a, half2* x, half2 y) { return fma(a, *x, y); }",

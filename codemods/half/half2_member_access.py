@@ -38,6 +38,10 @@ class Half2MemberAccess(CppCodemod):
     rocm = RocmRange.parse("<6")
     triggers = (b"x", b"y")
     reports_unparsed = False  # Nearly every `x` and `y` is something else.
+    commit = """Read the halves of a half2 through intrinsics
+
+    The intrinsics give what `.x` and `.y` give on CUDA and from ROCm 6 on.
+    """
     examples = (
         Example(
             "__device__ float sum(half2 v, half2* p) { return (float)v.x + __half2float(p->y); }",

@@ -62,6 +62,11 @@ class MissingHalfIntrinsic(CppCodemod):
         "no matching function for call to 'atomicAdd'",
         "no matching function for call to 'atomicCAS'",
     )
+    commit = """Supply the half intrinsics that HIP lacks
+
+    On NVIDIA each macro is the plain intrinsic. On AMD it rounds, saturates and treats NaN as NVIDIA does; only tanh
+    may differ in its last bits.
+    """
     examples = (
         Example(
             "__device__ void add(half2* sum, half2 a, half2 b) { atomicAdd(sum, __hmax2(a, b)); }",

@@ -64,6 +64,10 @@ class MissingIntrinsic(CppCodemod):
     # A few beginnings are quicker to look for than every name.
     triggers = tuple(sorted({(name[:6] if name.startswith("__") else name).encode() for name in FAMILIES}))
     diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)
+    commit = """Supply the intrinsics that HIP lacks
+
+    On NVIDIA each macro is the plain intrinsic. On AMD it is the same arithmetic, or the matching access or builtin.
+    """
     examples = (
         Example(
             "__device__ int dot(const int* a, int b) { return __dp4a(__ldcs(a), b, 0); }",

@@ -49,6 +49,11 @@ class SharedAlignas(CppCodemod):
     diagnostics = ("'alignas' attribute cannot be applied to types", "an attribute list cannot appear here")
     options = (STYLE,)
     query = "(declaration) @declaration"
+    commit = """Align __shared__ arrays in a way that clang accepts
+
+    Only the place or the spelling of the attribute changes. The alignment that it asks for is the same on both
+    vendors.
+    """
     examples = (
         Example(
             "__global__ void stage() { __shared__ alignas(16) int4 rows[64]; }",

@@ -14,6 +14,10 @@ class SpacedLaunchChevrons(CppCodemod):
     group = "language"
     triggers = (b"<<", b"< <")
     diagnostics = ("expected expression", "expected '>>>'")
+    commit = """Join the chevrons of kernel launches
+
+    Only white space is removed.
+    """
     examples = (
         Example("void go() { work << <1, 64 >> > (); }", "void go() { work <<<1, 64 >>> (); }"),
         Example.clean("template <> Log& operator<< <int>(Log&, Box<Box<Box<int> > >(*)());"),

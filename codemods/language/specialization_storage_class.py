@@ -38,6 +38,10 @@ class SpecializationStorageClass(CppCodemod):
     enabled_by_default = False
     triggers = (b"template",)
     diagnostics = ("explicit specialization cannot have a storage class",)
+    commit = """Drop the storage class of explicit specializations
+
+    A specialization has the linkage of its template whatever it says.
+    """
     examples = (
         Example("template <> static int tag<float>() { return 1; }", "template <> int tag<float>() { return 1; }"),
         Example("template <> static constexpr int id<float> = 1;", "template <> inline constexpr int id<float> = 1;"),

@@ -17,6 +17,10 @@ class TemplateKeywordNoArgs(CppCodemod):
     triggers = (b"template",)
     diagnostics = ("a template argument list is expected after a name prefixed by the template keyword",)
     reports_unparsed = False  # Nothing is parsed.
+    commit = """Drop `template` where no arguments follow
+
+    The keyword does nothing there.
+    """
     examples = (
         Example(
             "template <class Op> int run(Op op) { return op.template apply(1); }",

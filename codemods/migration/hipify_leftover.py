@@ -24,6 +24,10 @@ class HipifyLeftover(CppCodemod):
     triggers = (b"hip/hip_runtime", b'include ""', b"include <>", b"struct hip", _LEGACY_TYPE.encode())
     diagnostics = ("empty filename",)
     reports_unparsed = False
+    commit = """Mend what hipify left broken
+
+    Each place did not compile, and now means what the CUDA source meant.
+    """
     examples = (
         Example('#include ""\nint one;', "int one;", beside=MIGRATED),
         Example(

@@ -25,6 +25,10 @@ class CargoHardWiredVersion(Codemod):
     languages = (Language.CARGO,)
     triggers = (b"rocm",)
     severity = Severity.WARNING
+    commit = """Make the ROCm version feature a default
+
+    A build with the default features gets the version that it got before. Users can now turn it off and name another.
+    """
     examples = (
         Example(
             """

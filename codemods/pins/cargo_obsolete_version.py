@@ -21,6 +21,10 @@ class CargoObsoleteVersion(Codemod):
     languages = (Language.CARGO,)
     triggers = (b"rocm", b"hip_")
     diagnostics = ("HIP_XXX features should not be set manually",)
+    commit = """Drop ROCm version features that no longer exist
+
+    The crate detects the version itself. A feature that forwarded to it stays, so its users still build.
+    """
     examples = (
         Example(
             '[dependencies]\ncubecl-hip-sys = { version = "6.4.4348200", features = ["rocm__6_4_0"] }',

@@ -30,6 +30,10 @@ class CargoVersionConflict(Codemod):
     languages = (Language.CARGO,)
     triggers = (b"package", b"workspace", b"dependencies", b"features")
     diagnostics = ("Multiple ROCm version features are enabled",)
+    commit = """Turn on only one ROCm version feature
+
+    The version that was chosen stays, as do all defaults that have nothing to do with the version.
+    """
     examples = (
         Example(
             """

@@ -24,6 +24,10 @@ class CargoVersionMismatch(Codemod):
     languages = (Language.CARGO,)
     triggers = (b"rocm", b"dependencies")
     diagnostics = ("Incompatible HIP bindings found", "None of the found ROCm installations match version")
+    commit = """Choose the Cargo feature of the ROCm in use
+
+    Only the version that the bindings check for changes.
+    """
     examples = (
         Example(
             '[features]\ndefault = ["sys/rocm__6_3_0"]\n\n[dependencies]\n'

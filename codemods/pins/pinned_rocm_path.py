@@ -39,6 +39,10 @@ class PinnedRocmPath(Codemod):
     languages = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.PYTHON, Language.DOCKER, Language.CI)
     triggers = (b"/opt/rocm-",)
     severity = Severity.WARNING
+    commit = """Find ROCm through ROCM_PATH
+
+    The old path is the fallback, so nothing changes where `ROCM_PATH` is not set.
+    """
     examples = (
         Example(
             "include_directories(/opt/rocm-6.0.2/include)",

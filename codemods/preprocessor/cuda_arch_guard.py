@@ -40,6 +40,10 @@ class CudaArchGuard(CppCodemod):
     group = "preprocessor"
     triggers = (ARCH.encode(), b"__global__", b"__device__")
     reports_unparsed = False
+    commit = """Let HIP compile code behind __CUDA_ARCH__ tests
+
+    nvcc takes the branches that it took. HIP's device pass now takes the one that NVIDIA's GPUs run.
+    """
     examples = (
         Example(
             """

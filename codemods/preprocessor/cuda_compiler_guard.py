@@ -23,6 +23,10 @@ class CudaCompilerGuard(CppCodemod):
     needs_migration = True
     triggers = tuple(name.encode() for name in _MACROS)
     reports_unparsed = False
+    commit = """Let HIP pass the tests for a GPU compiler
+
+    nvcc and host compilers do not define `__HIPCC__`, so they take the branches that they took.
+    """
     examples = (
         Example(
             "#ifdef __CUDACC__\n#define HD __host__ __device__\n#else\n#define HD\n#endif",

@@ -28,6 +28,11 @@ class CudaOnlyHeader(CppCodemod):
     triggers = tuple(name.encode() for name in _NAMES)
     diagnostics = ("'device_launch_parameters.h' file not found", "'math_constants.h' file not found")
     reports_unparsed = False
+    commit = """Keep CUDA's own headers from HIP
+
+    NVIDIA's build includes what it did. On AMD the runtime header, or a helper with the same constants, takes their
+    place.
+    """
     examples = (
         Example(
             "#include <device_launch_parameters.h>", "#ifndef __HIP__\n#include <device_launch_parameters.h>\n#endif"

@@ -27,6 +27,10 @@ class EditorBuiltinStubs(CppCodemod):
         "redeclaration of 'threadIdx' with a different type",
     )
     reports_unparsed = False
+    commit = """Hide the editor's stubs from HIP
+
+    Only HIP compilers pass the added test. Editors and nvcc see what they saw.
+    """
     examples = (
         Example(
             "#ifndef __CUDA_ARCH__\nextern uint3 threadIdx;\n#endif",

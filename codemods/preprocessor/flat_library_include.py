@@ -20,6 +20,10 @@ class FlatLibraryInclude(CppCodemod):
     triggers = tuple(name.encode() for name in _FOLDERS)
     diagnostics = tuple(f"'{name}.h' file not found" for name in HEADERS["libraries"] if f"{name}.h" in _FOLDERS)
     reports_unparsed = False
+    commit = """Include ROCm's libraries by their folders
+
+    It is the same header, at the path that every release since 5.2 has.
+    """
     examples = (
         Example("#include <hipblas.h>", "#include <hipblas/hipblas.h>"),
         Example.clean(

@@ -23,6 +23,10 @@ class HipPlatformHccMacro(CppCodemod):
     rocm = RocmRange.parse(">=6")
     triggers = tuple(name.encode() for name in _RENAMED)
     reports_unparsed = False
+    commit = """Test the platform macros that ROCm 6 defines
+
+    ROCm 5.7 defines both names, so it takes the branch that it took, and later releases now do too.
+    """
     examples = (
         Example(
             "#ifdef __HIP_PLATFORM_HCC__\n#define LANES 64\n#endif",

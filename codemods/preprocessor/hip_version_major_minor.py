@@ -22,6 +22,10 @@ class HipVersionMajorMinor(CppCodemod):
     group = "preprocessor"
     triggers = tuple(name.encode() for name in _MINORS)
     reports_unparsed = False
+    commit = """Compare a minor version only within its major one
+
+    The test gives what it gave within the major release that it names.
+    """
     examples = (
         Example(
             "#if HIP_VERSION_MAJOR >= 6 && HIP_VERSION_MINOR >= 2\n#endif",

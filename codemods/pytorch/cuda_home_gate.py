@@ -38,6 +38,10 @@ class CudaHomeGate(PythonCodemod):
     name = "cuda-home-gate"
     group = "pytorch"
     triggers = (b"CUDA_HOME",)
+    commit = """Build the extension where ROCM_HOME is set
+
+    Where `CUDA_HOME` is set, it decides as before.
+    """
     examples = (
         Example(
             """

@@ -49,6 +49,10 @@ class DeviceCapability(PythonCodemod):
     group = "pytorch"
     severity = Severity.WARNING
     triggers = (b"get_device_capability", b"get_device_properties")
+    commit = """Keep AMD GPUs off the paths for NVIDIA's latest
+
+    The test is unchanged where `torch.version.hip` is None, which it is on NVIDIA.
+    """
     examples = (
         Example(
             """

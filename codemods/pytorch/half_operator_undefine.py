@@ -28,6 +28,10 @@ class HalfOperatorUndefine(PythonCodemod):
     group = "pytorch"
     severity = Severity.WARNING
     triggers = (b"-U__CUDA_NO_HALF",)
+    commit = """Turn the operators of __half on for AMD too
+
+    The added options mean nothing to NVIDIA's headers.
+    """
     examples = (
         Example(
             """

@@ -32,6 +32,10 @@ class NvccOnlyOption(PythonCodemod):
     group = "pytorch"
     triggers = TRIGGERS
     diagnostics = ("unknown argument: '--use_fast_math'", "unknown argument: '--expt-relaxed-constexpr'")
+    commit = """Give hipcc options that it knows
+
+    NVIDIA gets the list that it had. AMD gets the equivalents, where there are any.
+    """
     examples = (
         Example(
             """

@@ -34,6 +34,10 @@ class RenamedCudaDefine(PythonCodemod):
     group = "pytorch"
     severity = Severity.WARNING
     triggers = (b"CUDAExtension",)
+    commit = """Keep PyTorch from renaming a -D option
+
+    Both compilers take `-D` and the name as two arguments, so NVIDIA gets the same definition.
+    """
     examples = (
         Example(
             _SETUP % '"-DWITH_CUDA"', _SETUP % '"-D", "WITH_CUDA"', beside={"nms.cu": "#ifdef WITH_CUDA\n#endif\n"}

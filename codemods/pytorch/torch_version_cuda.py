@@ -31,6 +31,10 @@ class TorchVersionCuda(PythonCodemod):
     group = "pytorch"
     triggers = (b"version.cuda", b"torch.version", b"import version as")
     diagnostics = ("'NoneType' object has no attribute 'split'",)
+    commit = """Allow for torch.version.cuda being None
+
+    On NVIDIA the value is a string, and the comparison gives what it gave.
+    """
     examples = (
         Example(
             """

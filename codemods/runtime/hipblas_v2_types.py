@@ -54,6 +54,10 @@ class HipblasV2Types(CppCodemod):
         "unknown type name 'hipblasComplex'",
         "no matching function for call to 'hipblasGemmEx'",
     )
+    commit = """Follow hipBLAS's types across its two interfaces
+
+    Each name stands for the same data type in whichever interface the header declares.
+    """
     examples = (
         Example("hipblasDatatype_t io = HIPBLAS_R_16F;", "PORTFIX_HIPBLAS_DATATYPE io = HIPBLAS_R_16F;"),
         Example("hipblasDatatype_t io = HIPBLAS_R_16F;", "hipDataType io = HIPBLAS_R_16F;", settings={"rocm": "7"}),

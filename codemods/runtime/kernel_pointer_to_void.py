@@ -39,6 +39,10 @@ class KernelPointerToVoid(CppCodemod):
     group = "runtime"
     triggers = tuple(name.encode() for name in _FUNCTIONS)
     diagnostics = tuple(f"no matching function for call to 'hip{name}'" for name in _FUNCTIONS)
+    commit = """Cast kernels that are passed to the runtime
+
+    It is the cast that CUDA's own templates make.
+    """
     examples = (
         Example(
             """

@@ -47,6 +47,10 @@ class NodiscardHipError(CppCodemod):
         (for_statement update: [(call_expression) (comma_expression)] @value)
     """
     reports_unparsed = False
+    commit = """Discard hipError_t explicitly
+
+    A cast to `void` changes no code.
+    """
     examples = (
         Example("void release(void* p) { hipFree(p); }", "void release(void* p) { (void)hipFree(p); }"),
         Example.clean("hipError_t release(void* p) { return hipFree(p); }"),

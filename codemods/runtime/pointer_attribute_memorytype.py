@@ -35,6 +35,10 @@ class PointerAttributeMemoryType(CppCodemod):
     rocm = RocmRange.parse(">=6")
     triggers = (b"memoryType", b"PointerAttribute", b"PointerGetAttributes")
     diagnostics = ("no member named 'memoryType' in 'hipPointerAttribute_t'",)
+    commit = """Read a pointer's memory type from `type`
+
+    It is the same field under the name that all releases have. A number becomes the enumerator that it meant.
+    """
     examples = (
         Example(
             "bool on_device(hipPointerAttribute_t a) { return a.memoryType == hipMemoryTypeDevice; }",

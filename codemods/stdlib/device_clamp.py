@@ -44,6 +44,11 @@ class DeviceClamp(CppCodemod):
     triggers = (b"clamp",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
     query = '([(identifier) (type_identifier)] @name (#eq? @name "clamp"))'
+    commit = """Avoid std::clamp in device code
+
+    The replacement makes the same comparisons, evaluates each operand with a side effect once, and lets a NaN through
+    as `std::clamp` does.
+    """
     examples = (
         Example(
             "__device__ float limit(float v, float hi) { return std::clamp(v, 0.f, hi); }",

@@ -41,6 +41,10 @@ class DeviceMinMaxMixed(CppCodemod):
     triggers = (b"min", b"max")
     diagnostics = ("array subscript is not an integer", "invalid operands to binary expression ('double' and 'int')")
     reports_unparsed = False  # Without the types, one `min` is like all the others.
+    commit = """Give min and max operands of one type
+
+    The cast is the conversion that nvcc's overload makes, so NVIDIA's result stays and AMD now gets it too.
+    """
     examples = (
         Example(
             "__device__ int at(int* p, unsigned i, int last) { return p[min(i, last)]; }",

@@ -36,6 +36,10 @@ class TransitiveStdInclude(CppCodemod):
     triggers = tuple({name.removeprefix("std::").encode(): 0 for entry in _HEADERS.values() for name in entry["names"]})
     diagnostics = ("use of undeclared identifier 'strlen'", "no member named 'this_thread' in namespace 'std'")
     reports_unparsed = False
+    commit = """Include the standard headers that are used
+
+    Only includes are added.
+    """
     examples = (
         Example(
             "#include <hip/hip_runtime.h>\nsize_t size(const char* s) { return strlen(s); }",

@@ -25,6 +25,10 @@ class TritonNumWarps(PythonCodemod):
     wave_sizes = (64,)
     triggers = (b"num_warps", b"triton.Config")
     diagnostics = ("out of resource: threads",)
+    commit = """Launch at most 16 warps on AMD
+
+    NVIDIA keeps its number of warps.
+    """
     examples = (
         Example(
             """

@@ -21,6 +21,10 @@ class BuiltinIndexType(CppCodemod):
         "no viable conversion from 'const __hip_builtin_threadIdx_t' to 'uint3' "
         "(aka 'HIP_vector_type<unsigned int, 3>')",
     )
+    commit = """Build uint3 from the components of a thread's index
+
+    The components are the same values on both vendors.
+    """
     examples = (
         Example(
             "__device__ uint3 where() { return blockIdx; }",

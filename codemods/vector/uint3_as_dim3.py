@@ -16,6 +16,10 @@ class Uint3AsDim3(CppCodemod):
     triggers = (b"uint3",)
     diagnostics = ("no viable conversion from 'uint3' (aka 'HIP_vector_type<unsigned int, 3>') to 'dim3'",)
     reports_unparsed = False
+    commit = """Build dim3 from the members of a uint3
+
+    It is the conversion that CUDA's `dim3` makes.
+    """
     examples = (
         Example(
             "void run(uint3 block) { work<<<1, block>>>(); }",

@@ -34,6 +34,10 @@ class VectorDataMember(CppCodemod):
     triggers = (b"data",)
     diagnostics = ("no member named 'data' in 'HIP_vector_type<float, 4>'",)
     reports_unparsed = False  # Nearly every `data` belongs to some other type.
+    commit = """Name the components of HIP's vectors
+
+    Each component is the element of `data` that was used.
+    """
     examples = (
         Example("float third(float4* v) { return v->data[2]; }", "float third(float4* v) { return v->z; }"),
         Example("float at(float4 v, int i) { return v.data[i]; }", "float at(float4 v, int i) { return (&v.x)[i]; }"),

@@ -30,6 +30,10 @@ class VectorOperatorOverload(CppCodemod):
         "use of overloaded operator '*' is ambiguous "
         "(with operand types 'float2' (aka 'HIP_vector_type<float, 2>') and 'float2')",
     )
+    commit = """Hide vector operators that HIP has itself
+
+    NVIDIA keeps the project's operators. They work component by component, as HIP's do.
+    """
     examples = (
         Example(
             "__host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }",

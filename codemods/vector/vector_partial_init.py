@@ -25,6 +25,10 @@ class VectorPartialInit(CppCodemod):
     )
     query = "(initializer_list) @list"
     reports_unparsed = False
+    commit = """Write out the initializers of vectors
+
+    Each component gets the value that it has on CUDA, where those that are left out are zero.
+    """
     examples = (
         Example("float4 sum = {0};", "float4 sum = {0, 0, 0, 0};"),
         Example("float2 rows[8] = {0};", "float2 rows[8] = {};"),

@@ -44,6 +44,10 @@ class VectorScalarCast(CppCodemod):
         (binary_expression left: (parenthesized_expression (identifier)))
     ] @node"""
     reports_unparsed = False
+    commit = """Fill every component where a number becomes a vector
+
+    That is what the cast did up to ROCm 6.4.
+    """
     examples = (
         Example("float4 all(float x) { return (float4)x; }", "float4 all(float x) { return make_float4(x, x, x, x); }"),
         Example(

@@ -31,6 +31,11 @@ class BallotTruncated(CppCodemod):
     group = "warp"
     wave_sizes = (64,)
     triggers = (b"__ballot", b"__activemask")
+    commit = """Keep all 64 bits of a ballot
+
+    The variable and the functions that read it are widened together. Where a wave has 32 lanes the upper bits are
+    zero, so the result is the same.
+    """
     examples = (
         Example(
             """

@@ -25,6 +25,11 @@ class CooperativeGroupsReduce(CppCodemod):
         "'cooperative_groups/reduce.h' file not found",
     )
     reports_unparsed = False  # A name is found, and renamed, whether or not its statement parsed.
+    commit = """Give HIP the reductions and scans of cooperative groups
+
+    On NVIDIA `portfix::cg` is another name for `cooperative_groups`. On AMD it combines a tile's values in CUDA's
+    order.
+    """
     examples = (
         Example(
             """

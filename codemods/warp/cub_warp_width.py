@@ -21,6 +21,10 @@ class CubWarpWidth(CppCodemod):
     severity = Severity.WARNING
     wave_sizes = (64,)
     triggers = tuple(name.encode() for name in _BEFORE_THE_WIDTH)
+    commit = """Name the width of CUB's warp classes
+
+    32 is CUB's default on NVIDIA, so nothing changes there.
+    """
     examples = (
         Example(
             "__global__ void k() { using Sum = cub::WarpReduce<float>; int warp = threadIdx.x / 32; }",

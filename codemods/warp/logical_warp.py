@@ -30,6 +30,11 @@ class LogicalWarp(CppCodemod):
         "The mask must be a 64-bit integer. Implicitly promoting a smaller integer is almost always an error.",
     )
     reports_unparsed = False  # A name is found, and renamed, whether or not its statement parsed.
+    commit = """Keep a warp at 32 lanes on 64-lane waves
+
+    On NVIDIA each macro is the plain intrinsic. On AMD it works on the caller's 32 lanes of the wave, and `warpSize`
+    changes with it.
+    """
     examples = (
         Example(
             """

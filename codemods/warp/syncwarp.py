@@ -17,6 +17,10 @@ class Syncwarp(CppCodemod):
     group = "warp"
     triggers = (b"__syncwarp",)
     diagnostics = ("use of undeclared identifier '__syncwarp'",)
+    commit = """Supply __syncwarp for every ROCm
+
+    On NVIDIA the macro is the plain intrinsic. On AMD it is a wave barrier between two fences.
+    """
     examples = (
         Example("__device__ void step() { __syncwarp(); }", "__device__ void step() { PORTFIX_SYNCWARP(); }"),
         Example.clean("__device__ void step() { __syncwarp(~0ull); }"),

@@ -29,6 +29,10 @@ class WarpsizeConstantExpr(CppCodemod):
         "must be initialized by a constant expression",
         "non-constexpr function 'operator int' cannot be used in a constant expression",
     )
+    commit = """Take a constant wave size from the architecture
+
+    The macro has the value that `warpSize` had in device code before ROCm 7, and is 32 on NVIDIA.
+    """
     examples = (
         Example(
             "__global__ void k() { __shared__ float partial[256 / warpSize]; }",

@@ -36,6 +36,10 @@ class WarpsizeTypeDeduction(CppCodemod):
     triggers = (b"warpSize",)
     diagnostics = ("no viable overloaded '/='", "deduced conflicting types for parameter")
     reports_unparsed = False  # `warpsize-constant-expr` speaks for all rules on this name.
+    commit = """Cast warpSize to int where a type is deduced
+
+    It is an `int` on CUDA and before ROCm 7, so the cast changes nothing there.
+    """
     examples = (
         Example(
             "__device__ void fold() { for (auto step = warpSize; step > 0; step /= 2) {} }",

@@ -36,6 +36,10 @@ class WavefrontSizeMacro(CppCodemod):
     triggers = (b"__AMDGCN_WAVEFRONT_SIZE",)
     diagnostics = ("use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE'",)
     reports_unparsed = False
+    commit = """Replace __AMDGCN_WAVEFRONT_SIZE
+
+    The new macro has the old one's value in device code and, like it, is not defined on NVIDIA.
+    """
     examples = (
         Example(
             """

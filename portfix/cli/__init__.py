@@ -8,19 +8,19 @@ from typing import Annotated
 import typer
 
 from portfix import __version__
-from portfix.cli import catalogue, checking, doctor, migrating, verifying
+from portfix.cli import catalogue, checking, doctor, migrating, patches, verifying
 from portfix.cli.console import FAILED, print_errors
 from portfix.errors import PortfixError
 
 app = typer.Typer(
     no_args_is_help=True,
-    add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(checking.check)
 app.command()(checking.apply)
+app.command()(patches.patches)
 app.command()(migrating.migrate)
 app.command()(migrating.flags)
 app.command()(verifying.verify)

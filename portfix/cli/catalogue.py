@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
+from portfix.cli.console import print_errors
+from portfix.cli.options import Plugins, complete_rule, load_registry
 from portfix.errors import PortfixError
-from portfix.registry import Registry
 from portfix.report import catalogue
 
 
@@ -18,17 +19,27 @@ class ListFormat(StrEnum):
 
 def rules(
     output_format: Annotated[ListFormat, typer.Option(help="How the list is written.")] = ListFormat.TEXT,
+    plugin: Plugins = None,
 ) -> None:
     """List all rules."""
     render = catalogue.listing_as_json if output_format is ListFormat.JSON else catalogue.listing
-    sys.stdout.write(render(Registry.installed().rules))
+    registry = load_registry(plugin)
+    sys.stdout.write(render(registry.rules))
+    print_errors(registry.errors)
 
 
 def explain(
-    rule: Annotated[str, typer.Argument(help="A name from `portfix rules`, or a compiler's error message in quotes.")],
+    rule: Annotated[
+        str,
+        typer.Argument(
+            help="A name from `portfix rules`, or a compiler's error message in quotes.", autocompletion=complete_rule
+        ),
+    ],
+    plugin: Plugins = None,
 ) -> None:
     """Show what a rule finds, why it matters, and what its fix does."""
-    registry = Registry.installed()
+    registry = load_registry(plugin)
+    print_errors(registry.errors)
     found = registry.for_diagnostic(rule) if " " in rule.strip() else [registry.named(rule)]
     if not found:
         raise PortfixError("no rule lists this message; `portfix check` on the file may still find its cause")

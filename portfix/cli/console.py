@@ -4,14 +4,13 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import typer
 
 from portfix.disk.reading import repository_top
 from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
-from portfix.patch.diff import unified_diff
 from portfix.report.terminal import Painter, printable, shown_path
 from portfix.runner import Runner
 from portfix.tree import Tree
@@ -26,18 +25,30 @@ def print_errors(errors: Iterable[PortfixError]) -> None:
         print(f"{label}: {printable(line)}", file=sys.stderr)
 
 
+def say(*lines: str, stream: TextIO | None = None) -> None:
+    for line in lines:
+        print(printable(line), file=stream)
+
+
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    say(text, stream=sys.stderr)
 
 
 def print_patch(changes: ChangeSet, tree: Tree) -> None:
     """Like `git diff`, it names files from the top of the repository, which is how `git apply` reads them."""
+    from portfix.patch.diff import unified_diff
+    from portfix.report.diff import coloured_diff
+
     paths, here = list(changes.files), Path.cwd()
     base = repository_top(here) or here
     if not all(path.is_relative_to(base) for path in paths):
         base = Path(os.path.commonpath([*(tree.root(path) for path in paths), *paths]))
-    sys.stdout.buffer.write(unified_diff(changes, base))
-    sys.stdout.buffer.flush()
+    if sys.stdout.isatty():
+        for path, change in sorted(changes.files.items()):
+            print(*coloured_diff(change, path.relative_to(base).as_posix(), Painter(sys.stdout)), sep="\n")
+    else:
+        sys.stdout.buffer.write(unified_diff(changes, base))
+    sys.stdout.flush()
     if not all(path.is_relative_to(here) for path in paths):
         note(f"The patch changes files outside the current folder: apply it in {base}.")
 

@@ -8,7 +8,7 @@ import typer
 
 from portfix import __version__
 from portfix.cli.console import FAILED, print_errors
-from portfix.cli.options import Common, with_option_groups
+from portfix.cli.options import Common, load_registry, with_option_groups
 from portfix.disk.rocm import Installation, find_rocm
 from portfix.errors import PortfixError
 from portfix.registry import Registry
@@ -30,7 +30,8 @@ def doctor(common: Common) -> None:
         installation, problem = None, str(error)
     _print_section("ROCm", _rocm_rows(installation) if installation else iter([("folder", problem)]))
     _print_section("Compilers", _compiler_rows(installation))
-    registry = Registry.installed()
+    registry = load_registry(common.plugin)
+    print_errors(registry.errors)
     place = Path(os.path.realpath((common.paths or ["."])[0]))
     try:
         if not place.exists():
@@ -75,6 +76,7 @@ def _settings_rows(settings: Settings, registry: Registry, installation: Install
     yield "arch", ", ".join(sorted(settings.arch)) or "all"
     yield "rules", f"{len(selected)} of {len(registry.rules)}"
     yield "rules off", ", ".join(rule.name for rule in registry.rules if rule not in selected) or "none"
+    yield "plug-ins", ", ".join(sorted(set(registry.plugins.values()))) or "none"
     yield "unsafe-fixes", str(settings.unsafe_fixes).lower()
     for option in registry.schema.options:
         yield option.key, settings.options.get(option.key, option.choices[0])

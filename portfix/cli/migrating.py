@@ -13,7 +13,7 @@ from portfix.cli.console import finish, print_patch
 from portfix.cli.options import Common, DryRun, UnsafeFixes, with_option_groups
 from portfix.compat.folder import Compat
 from portfix.disk.workspace import Disk
-from portfix.disk.writing import write, write_text
+from portfix.disk.writing import write, write_whole
 from portfix.errors import PortfixError
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
@@ -40,7 +40,7 @@ def migrate(
     runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
     planned = plan_migration(runner, top, all_names)
     changes = planned.fixed.changes
-    errors = runner.workspace.errors + planned.fixed.left.errors
+    errors = runner.errors + planned.fixed.left.errors
     written: set[Path] = set()
     if dry_run:
         print_patch(changes, runner.workspace)
@@ -52,7 +52,10 @@ def migrate(
     stream = sys.stderr if dry_run else sys.stdout
     print(*migration.lines(planned, summary, dry_run, Painter(stream)), sep="\n", file=stream)
     if report:
-        errors += write_text(Path(report), html.page(planned, summary, dry_run))
+        try:
+            write_whole(Path(report), html.page(planned, summary, dry_run).encode(errors="replace"))
+        except PortfixError as error:
+            errors.append(error)
     finish(runner, errors, bool(changes.files if dry_run else left))
 
 

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from portfix.cli.console import print_errors
 from portfix.disk.settings_files import SettingsFinder
 from portfix.disk.workspace import Workspace
 from portfix.errors import PortfixError
@@ -21,15 +22,29 @@ from portfix.runner import Runner
 Names = list[str] | None
 DryRun = Annotated[bool, Option("--dry-run", "--diff", help="Write nothing; print a patch.")]
 UnsafeFixes = Annotated[bool | None, Option(help="Also make the fixes that rest on a guess.", show_default=False)]
+Plugins = Annotated[Names, Option("--plugin", metavar="FILE.py", help="Also load the codemods in this file.")]
+
+
+def load_registry(plugins: Names) -> Registry:
+    return Registry.installed([Path(os.path.abspath(name)) for name in plugins or ()])
+
+
+def complete_rule(incomplete: str) -> list[str]:
+    earlier, comma, last = incomplete.rpartition(",")
+    return [earlier + comma + name for name in sorted(Registry.installed().schema.selectors) if name.startswith(last)]
+
+
+def _rules(help_text: str) -> Any:
+    return Option(metavar="RULES", help=help_text, autocompletion=complete_rule)
 
 
 @dataclass(frozen=True)
 class Common:
     # As strings, since typer would refuse the whole run over one unreadable `Path`.
     paths: Annotated[Names, Argument(help="Files and folders. [default: .]", show_default=False)] = None
-    select: Annotated[Names, Option(metavar="RULES", help="Run only these rules or groups, or ALL.")] = None
-    extend_select: Annotated[Names, Option(metavar="RULES", help="Run these too.")] = None
-    ignore: Annotated[Names, Option(metavar="RULES", help="Do not run these.")] = None
+    select: Annotated[Names, _rules("Run only these rules or groups, or ALL.")] = None
+    extend_select: Annotated[Names, _rules("Run these too.")] = None
+    ignore: Annotated[Names, _rules("Do not run these.")] = None
     exclude: Annotated[Names, Option("--exclude", "--extend-exclude", metavar="PATTERNS", help="Skip these files.")] = (
         None
     )
@@ -45,6 +60,7 @@ class Common:
     arch: Annotated[Names, Option(metavar="GFX", help="The GPUs to aim at, such as gfx942.")] = None
     config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
     isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False
+    plugin: Plugins = None
     jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Processes to use. [default: one a core]")] = None
 
     def settings_finder(self, registry: Registry, unsafe_fixes: bool | None = None) -> SettingsFinder:
@@ -70,8 +86,12 @@ class Common:
         return SettingsFinder(registry.schema, overrides, next(iter(files), None), self.isolated)
 
     def runner(self, unsafe_fixes: bool | None = None) -> Runner:
-        registry = Registry.installed()
-        finder = self.settings_finder(registry, unsafe_fixes)
+        registry = load_registry(self.plugin)
+        try:
+            finder = self.settings_finder(registry, unsafe_fixes)
+        except PortfixError:
+            print_errors(registry.errors)  # They may be why a rule is unknown.
+            raise
         workspace = Workspace([Path(path) for path in self.paths or ["."]], finder, self.force_exclude)
         return Runner(workspace, registry, self.jobs)
 

@@ -20,6 +20,8 @@ from portfix.runner import Runner
 if TYPE_CHECKING:
     from portfix.verify.verifier import Outcome, Verifier
 
+Verify = Annotated[bool, Option("--verify", help="Compile, and keep only the fixes that break nothing.")]
+
 
 @dataclass(frozen=True)
 class Compiling:
@@ -76,7 +78,7 @@ def verify(
     runner = (replace(common, paths=[str(tree_of(common))]) if migrate else common).runner(unsafe_fixes)
     verifier = compiling.verifier(common, runner)
     fixed = plan_migration(runner, tree_of(common)).fixed if migrate else runner.fix()
-    errors = runner.workspace.errors + fixed.left.errors
+    errors = runner.errors + fixed.left.errors
     with progress("Compiling") as verifier.on_progress:
         outcomes = verifier.run(fixed.changes)
     causes = Causes(runner.locate(fixed.left, fixed.changes, set(fixed.changes.files)), runner.registry)

@@ -77,7 +77,7 @@ def readable(tree: Tree, path: Path) -> Source | None:
         source = tree.read(path)
     except PortfixError:
         return None
-    return None if source.is_generated else source
+    return None if source.is_generated or source.is_hipified_copy else source
 
 
 class IncludeGraph:

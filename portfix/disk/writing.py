@@ -42,13 +42,13 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
     return written, list(errors.values())
 
 
-def write_text(path: Path, text: str) -> list[PortfixError]:
-    """For a report that the user has named."""
-    errors: dict[Path, PortfixError] = {}
-    with _reporting(path, errors):
+def write_whole(path: Path, content: bytes) -> None:
+    """For output whose place the user has named."""
+    try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode(errors="replace"))
-    return list(errors.values())
+        path.write_bytes(content)
+    except OSError as error:
+        raise PortfixError.from_os("write", error, path) from None
 
 
 @contextlib.contextmanager

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.model import Edit, Span
-from portfix.source import Source
+from portfix.engine.journal import Journal
+from portfix.model import Edit, Finding, Span
+from portfix.source import Located, Source
+from portfix.tree import Files
 
 
 class Kept(NamedTuple):
@@ -50,6 +52,10 @@ class FileChange:
         after = self.after.with_text(b"".join((*pieces, text[read:])))
         return FileChange(self.before, after, _compose(self.kept, survivors)), written
 
+    def restarted(self) -> FileChange:
+        """With no change yet to the text as it now is."""
+        return FileChange.none_yet(self.after)
+
     def as_utf8(self) -> FileChange:
         """For a diff that is to be read, and not applied."""
         before = self.before and Source(self.before.path, self.before.text)
@@ -70,6 +76,13 @@ class FileChange:
             return 0
         run = self.kept[index - 1]
         return run.old_start + min(offset - run.new_start, run.length)
+
+    def original(self, finding: Finding) -> Located:
+        """A finding in the changed text, at its place in the file as it was read."""
+        if self.before is None:
+            return Located(self.after, finding)
+        start, end = self.original_offset(finding.start_byte), self.original_offset(finding.end_byte)
+        return Located(self.before, replace(finding, start_byte=start, end_byte=end))
 
 
 def _compose(first: Iterable[Kept], second: list[Kept]) -> tuple[Kept, ...]:
@@ -97,6 +110,10 @@ class ChangeSet:
     """Files that one fix spans, and that are written together or not at all."""
     helpers: dict[Path, set[Path]] = field(default_factory=dict)
     """Each helper header that has to be written, and the files that need it."""
+    journal: Journal = field(default_factory=Journal)
+
+    def state_of(self, path: Path, files: Files) -> FileChange:
+        return self.files.get(path) or FileChange.none_yet(files.read(path))
 
     @property
     def sources(self) -> dict[Path, Source]:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from operator import index
 from pathlib import Path
 
 from portfix.codemod import Codemod, CppCodemod
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
-from portfix.model import Finding
+from portfix.model import Edit, Finding, Helper
 from portfix.project import Project
-from portfix.registry import Registry
+from portfix.registry import Registry, Rule
 from portfix.settings import Settings
 from portfix.source_file import SourceFile
 from portfix.tree import Tree
@@ -29,19 +32,26 @@ class Checked:
         self.findings.update(other.findings)
         self.errors += other.errors
 
+    def only(self, is_wanted: Callable[[Path, Finding], bool]) -> Checked:
+        kept = {path: [item for item in items if is_wanted(path, item)] for path, items in self.findings.items()}
+        return Checked({path: items for path, items in kept.items() if items}, self.errors)
+
 
 class Checker:
     def __init__(self, tree: Tree, registry: Registry) -> None:
         self._tree = tree
         self._registry = registry
         self._project = Project(tree)
-        self._codemods: dict[Settings, list[Codemod]] = {}
+        self._selected: dict[Settings, list[Rule]] = {}
+        self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
+        self._errors: list[PortfixError] = []
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
+        self._errors = result.errors
         for path in paths:
             try:
-                if findings := self._check_file(path, result.errors):
+                if findings := self._check_file(path):
                     result.findings[path] = findings
             except PortfixError as error:
                 result.errors.append(error)
@@ -50,42 +60,83 @@ class Checker:
             self._project.release(path)
         return result
 
-    def _check_file(self, path: Path, errors: list[PortfixError]) -> list[Finding]:
+    def _check_file(self, path: Path) -> list[Finding]:
         settings, source = self._tree.settings(path), self._tree.read(path)
-        if source.is_generated:
+        if source.is_generated or source.is_hipified_copy:
             return []
-        if settings not in self._codemods:
-            self._codemods[settings] = [rule(settings) for rule in self._registry.selected(settings)]
+        if settings not in self._selected:
+            self._selected[settings] = self._registry.selected(settings)
         ignored = settings.ignored_in(path)
-        holds, language = _trigger_test(source.text), language_of(path) or Language.CPP
-        chosen = [item for item in self._codemods[settings] if ignored.isdisjoint(item.selectors())]
-        if language is not Language.CPP or not self._project.cpp.compat(path):
-            chosen = [item for item in chosen if not item.needs_migration]
-        own = [item for item in chosen if language in item.languages and any(map(holds, item.triggers))]
-        found = [finding for codemod in own for finding in _run(codemod, self._project.file(path), path, errors)]
-        if language in (Language.CPP, Language.PYTHON):
-            found += self._check_strings(path, chosen, errors)
+        chosen = [rule for rule in self._selected[settings] if not ignored or ignored.isdisjoint(rule.selectors())]
+        found = self._run_all(path, [rule for rule in chosen if not rule.audits_suppressions])
+        if b"portfix:" in source.text and (auditors := [rule for rule in chosen if rule.audits_suppressions]):
+            self._try_suppressions(path, chosen)
+            found += self._run_all(path, auditors)
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
         return [findings[key] for key in sorted(findings)]
 
-    def _check_strings(self, path: Path, chosen: list[Codemod], errors: list[PortfixError]) -> Iterator[Finding]:
-        codemods = [item for item in chosen if isinstance(item, CppCodemod) and item.checks_strings]
-        codemods = [item for item in codemods if not item.needs_migration]
-        for kernel in self._project.kernels(path) if codemods else ():
+    def _run_all(self, path: Path, rules: list[Rule]) -> list[Finding]:
+        holds, language = _trigger_test(self._tree.read(path).text), language_of(path) or Language.CPP
+        if language is not Language.CPP or not self._project.cpp.compat(path):
+            rules = [rule for rule in rules if not rule.needs_migration]
+        own = [rule for rule in rules if language in rule.languages and any(map(holds, rule.triggers))]
+        found = [finding for rule in own for finding in self._run(rule, self._project.file(path), path)]
+        if language in (Language.CPP, Language.PYTHON):
+            found += self._check_strings(path, rules)
+        return found
+
+    def _check_strings(self, path: Path, chosen: list[Rule]) -> Iterator[Finding]:
+        rules = [rule for rule in chosen if issubclass(rule, CppCodemod) and rule.checks_strings]
+        for kernel in self._project.kernels(path) if rules else ():
             holds, host = _trigger_test(kernel.string.text), self._project.file(path)
-            for codemod in (item for item in codemods if any(map(holds, item.triggers))):
-                found = kernel.in_host(_run(codemod, kernel.code, path, errors))
-                yield from (finding for finding in found if not codemod.is_suppressed(finding, host))
+            for rule in (item for item in rules if not item.needs_migration and any(map(holds, item.triggers))):
+                found = kernel.in_host(self._run(rule, kernel.code, path))
+                yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
+
+    def _try_suppressions(self, path: Path, done: list[Rule]) -> None:
+        """Runs the other rules that comments name, so that whether one is needed does not depend on the selection."""
+        suppressions, target = self._project.file(path).suppressions, self._tree.settings(path).target
+        named = [rule for rule in self._registry.rules if suppressions.names.intersection(rule.selectors())]
+        self._run_all(path, [rule for rule in named if rule not in done and not rule.audits_suppressions])
+        suppressions.known = self._registry.schema.selectors
+        for rule in (item for item in named if not item.affects(target)):
+            suppressions.assume_needed(rule.name)
+
+    def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
+        plugin = self._registry.plugins.get(rule)
+        try:
+            if (rule, file.settings) not in self._codemods:
+                self._codemods[rule, file.settings] = rule(file.settings)
+            codemod = self._codemods[rule, file.settings]
+            if plugin is None:
+                return list(codemod.run(file))
+            with redirect_stdout(sys.stderr):  # Stdout may be a patch.
+                return [_vetted(finding, rule, file) for finding in codemod.run(file)]
+        except (Exception, SystemExit) as error:  # One faulty rule must not cost the user the others' findings.
+            if plugin is None and isinstance(error, PortfixError | RecursionError | MemoryError):
+                raise
+            origin = f" of the plug-in {plugin}" if plugin else ""
+            self._errors.append(
+                PortfixError(f"the rule `{rule.name}`{origin} failed, and was skipped: {error!r}", path)
+            )
+            self._project.file(path).suppressions.assume_needed(*rule.selectors())
+            return []
 
 
-def _run(codemod: Codemod, file: SourceFile, path: Path, errors: list[PortfixError]) -> list[Finding]:
-    try:
-        return list(codemod.run(file))
-    except (PortfixError, RecursionError):
-        raise
-    except Exception as error:  # One faulty rule must not cost the user the others' findings.
-        errors.append(PortfixError(f"the rule `{codemod.name}` failed: {error!r}", path))
-        return []
+def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:
+    """Raises for what would trip the engine later, when no rule could be blamed."""
+    edits = finding.fix.edits if finding.fix else ()
+    texts = (finding.message, finding.advice, *([finding.fix.title] if finding.fix else []))
+    if finding.rule != rule.name or not 0 <= finding.start_byte <= finding.end_byte <= len(file.source.text):
+        raise ValueError("a finding lies outside the file, or is another rule's")
+    if not all(isinstance(text, str) for text in (*texts, *(edit.text for edit in edits))):
+        raise TypeError("messages and new text have to be `str`")
+    if not all(isinstance(edit, Edit) and 0 <= index(edit.start_byte) <= index(edit.end_byte) for edit in edits):
+        raise ValueError("an edit ends before it starts")
+    if finding.fix and not (edits and all(isinstance(helper, Helper) for helper in finding.fix.needs)):
+        raise ValueError("a fix has no edits, or needs what is no `Helper`")
+    hash(finding)
+    return finding
 
 
 def _trigger_test(text: bytes) -> Callable[[bytes], bool]:

@@ -12,23 +12,24 @@ from typing import NamedTuple
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
 from portfix.engine.helpers import HelperPlacer, needed
+from portfix.engine.journal import Entry, Made
 from portfix.errors import PortfixError
 from portfix.model import Edit, Finding, Fix, Helper, Safety, Span
 from portfix.project import Project
 from portfix.tree import Overlay, Tree
 
 Check = Callable[[Tree, Sequence[Path]], Checked]
+Narrow = Callable[[Checked], Checked]
 _MOST_PASSES = 100
 
 
 class Proposal(NamedTuple):
     """A fix that is about to be made."""
 
-    fix: Fix
+    made: Made
     edits: Mapping[Path, Sequence[Edit]]
-    findings: Sequence[tuple[Path, Finding]]
     files: Mapping[Path, FileChange]
-    """As earlier passes have left them. All offsets count their `after`."""
+    """As earlier passes have left them. The edits' offsets count their `after`."""
 
 
 Veto = Callable[[Proposal], str | None]
@@ -42,6 +43,8 @@ class Fixed:
     """How many findings of each rule were fixed in each file."""
     left: Checked
     """Its offsets are those of the changed files."""
+    found: Checked
+    """What there was at first."""
 
 
 @dataclass(eq=False)
@@ -53,55 +56,81 @@ class _Candidate:
     findings: list[tuple[Path, Finding]] = field(default_factory=list)
     withheld: str | None = None
 
+    def made(self, pass_number: int, changes: ChangeSet, tree: Tree) -> Made:
+        findings = [changes.state_of(path, tree).original(finding) for path, finding in self.findings]
+        return Made(self.fix, findings, pass_number)
+
 
 def fix_until_stable(
-    tree: Tree, paths: Sequence[Path], check: Check, earlier: ChangeSet | None = None, veto: Veto | None = None
+    tree: Tree,
+    paths: Sequence[Path],
+    check: Check,
+    earlier: ChangeSet | None = None,
+    veto: Veto | None = None,
+    narrow: Narrow | None = None,
 ) -> Fixed:
-    """The fixes are added to `earlier`."""
+    """The fixes are added to `earlier`. Whatever `narrow` leaves out at first is neither fixed nor reported."""
     changes = earlier or ChangeSet()
     start = Overlay(tree, changes.sources)
-    first = check(start, paths)
-    result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)))
+    everything = check(start, paths)
+    first = narrow(everything) if narrow else everything
+    unwanted = _identities(everything, changes) - _identities(first, changes) if narrow else set()
+    result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)), first)
     placer, project = HelperPlacer(start), Project(tree)
     needs: dict[Path, set[Helper]] = defaultdict(set)
-    for _ in range(_MOST_PASSES):
-        current = Overlay(tree, result.changes.sources)
+    for number in range(_MOST_PASSES):
+        current = Overlay(tree, changes.sources)
         candidates = _candidates(current, result.left)
         for candidate in candidates:
             candidate.withheld = _obstacle(candidate, current, placer)
-        if veto:
-            _ask(veto, candidates, current, result.changes)
-        taken, changed = _Pass(current, result.changes).run(candidates)
+            if veto and candidate.withheld is None:
+                states = {path: changes.state_of(path, tree) for path in candidate.edits}
+                candidate.withheld = veto(Proposal(candidate.made(number, changes, tree), candidate.edits, states))
+        taken, changed = _Pass(current, changes).run(candidates)
         if not taken:
-            if not any(needs.values()):
+            if not needs:
                 _explain_withheld(candidates, result.left)
                 return result
             # Helpers go in last, when all their users are known. What is left is then checked at its final place.
-            placer.place({path: helpers for path, helpers in needs.items() if helpers}, result.changes)
+            placer.place(needs, changes)
             needs.clear()
-        result.changes.files.update(changed)
-        for candidate in taken:
-            result.fixed.update((path, finding.rule) for path, finding in candidate.findings)
-            result.changes.bonds.add(frozenset(candidate.edits))
-            for path, edits in candidate.edits.items():
-                needs[path].update(needed(candidate.fix.needs, edits))
+        _record([(item.made(number, changes, tree), item.edits) for item in taken], result, needs)
+        changes.files.update(changed)
         affected = {*changed, *result.left.findings, *(user for path in changed for user in project.dependents(path))}
-        again = check(Overlay(tree, result.changes.sources), [path for path in paths if path in affected])
+        again = check(Overlay(tree, changes.sources), [path for path in paths if path in affected])
+        if unwanted:
+            again = again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
         result.left = Checked(again.findings, result.left.errors + again.errors)
     restless = ", ".join(sorted({finding.rule for candidate in taken for _, finding in candidate.findings}))
     error = PortfixError(
         f"the fixes of {restless} never settle, so nothing was changed; use --ignore", min(changed, default=None)
     )
-    return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]))
+    return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]), first)
 
 
-def _ask(veto: Veto, candidates: list[_Candidate], tree: Tree, changes: ChangeSet) -> None:
-    for candidate in (item for item in candidates if item.withheld is None):
-        states = {
-            path: changes.files.get(path) or FileChange.none_yet(tree.read(path))
-            for path in {*candidate.edits, *(path for path, _ in candidate.findings)}
-        }
-        candidate.withheld = veto(Proposal(candidate.fix, candidate.edits, candidate.findings, states))
+def _identity(path: Path, finding: Finding, changes: ChangeSet) -> tuple[Path, str, int]:
+    """What a finding keeps when the text round it moves."""
+    change = changes.files.get(path)
+    return path, finding.rule, change.original_offset(finding.start_byte) if change else finding.start_byte
+
+
+def _identities(checked: Checked, changes: ChangeSet) -> set[tuple[Path, str, int]]:
+    return {_identity(path, item, changes) for path, findings in checked.findings.items() for item in findings}
+
+
+def _record(taken: list[tuple[Made, dict[Path, list[Edit]]]], result: Fixed, needs: dict[Path, set[Helper]]) -> None:
+    journal = result.changes.journal
+    by_file: dict[Path, list[tuple[Edit, Made]]] = defaultdict(list)
+    for made, edits in taken:
+        journal.made.append(made)
+        result.fixed.update((source.path, finding.rule) for source, finding in made.findings)
+        result.changes.bonds.add(frozenset(edits))
+        for path, own in edits.items():
+            by_file[path] += [(edit, made) for edit in own]
+            for helper in needed(made.fix.needs, own):
+                needs[path].add(helper)
+                journal.needs[path, helper].fixes.append(made)
+    journal.entries += [Entry(path, edits) for path, edits in by_file.items()]
 
 
 def _candidates(tree: Tree, checked: Checked) -> list[_Candidate]:
@@ -134,6 +163,8 @@ def _obstacle(candidate: _Candidate, tree: Tree, placer: HelperPlacer) -> str | 
         )
         if any(end > start for end, start in zip(ends, starts, strict=True)):
             return "its edits overlap, or lie outside the file"
+        if any(0x80 <= byte < 0xC0 for span in ordered for at in span for byte in source.text[at : at + 1]):
+            return "it would cut a character in two"
         try:
             source.encode("".join(edit.text for edit in edits).encode())
         except UnicodeError:
@@ -168,8 +199,7 @@ class _Pass:
                 edits[path] += own
         changed, written = {}, {}
         for path, own in edits.items():
-            change = self._changes.files.get(path) or FileChange.none_yet(self._tree.read(path))
-            changed[path], written[path] = change.edited(own)
+            changed[path], written[path] = self._changes.state_of(path, self._tree).edited(own)
         after = Project(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
         broken = []
         for path, own in edits.items():

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from portfix.compat.folder import Compat
 from portfix.cpp.includes import IncludeGraph
 from portfix.cpp.outline import Outline
 from portfix.cpp.placement import add_include, is_nested
 from portfix.engine.changes import ChangeSet, FileChange
+from portfix.engine.journal import Entry, Need
 from portfix.errors import PortfixError
 from portfix.generated import is_untouched, stamped
 from portfix.model import Edit, Helper
@@ -21,10 +23,28 @@ from portfix.tree import Overlay, Tree
 
 _SPARE_FOLDER = "portfix_helpers"
 """Used when a file of the user's has a helper's name."""
+_SHORT_PART = 30
 
 
 def render(helper: Helper) -> bytes:
     return stamped(helper.template.read_bytes().replace(b"\r\n", b"\n"))
+
+
+def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
+    """In a migrated tree, what only AMD compiles goes into the compatibility folder, which leaves a short header."""
+    text = helper.template.read_bytes().replace(b"\r\n", b"\n")
+    outline = Outline(Source(header, text))
+    for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
+        test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
+        at = {"#ifdef__HIP__": 0, "#ifdefined(__HIP__)": 0, "#ifndef__HIP__": 1}.get(test, len(chain.branches))
+        for branch in chain.branches[at : at + 1] if not helper.requires else ():
+            body = text[branch.start_byte : branch.end_byte]
+            if compat and body.count(b"\n") > _SHORT_PART:
+                other = compat.folder / "portfix" / f"{header.stem}_amd.h"
+                include = f'\n#include "{Path(os.path.relpath(other, header.parent)).as_posix()}"\n'.encode()
+                rest = text[: branch.start_byte] + include + text[branch.end_byte :]
+                return [(header, rest), (other, body.strip(b"\n") + b"\n")]
+    return [(header, text)]
 
 
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
@@ -40,6 +60,8 @@ class HelperPlacer:
 
     def obstacle(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
         """Why a file cannot be given a helper."""
+        if not (helper.name.startswith("portfix_") and helper.template.is_file()):
+            return f"its helper {helper.name} is missing, or is not named portfix_*"
         if helper.is_pasted:
             return None
         if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
@@ -61,18 +83,24 @@ class HelperPlacer:
                     self._paste(path, helper, changes)
                 for host in () if helper.is_pasted else self._hosts(path):
                     changes.bonds.add(frozenset({path, host}))
+                    if host != path:
+                        changes.journal.needs[host, helper].fixes += changes.journal.needs[path, helper].fixes
                     existing = self._existing(host, helper)
                     groups[helper, existing.path if existing else self._boundary(host)].add(host)
         for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
             header = place if place.name == helper.name else self._new_location(helper, sorted(users))
-            self._write(helper, header, users, changes)
+            self._write(helper, header, {user: changes.journal.needs[user, helper] for user in users}, changes)
             for user in users:
                 self._include(user, header, helper, changes)
 
     def _paste(self, path: Path, helper: Helper, changes: ChangeSet) -> None:
         kernels = Project(Overlay(self._tree, changes.sources)).kernels(path)
         edits = dict.fromkeys(edit for kernel in kernels for edit in kernel.helper_edits(helper))
-        changes.files[path] = changes.files[path].edited(edits)[0]
+        self._edit(path, list(edits), helper, changes)
+
+    def _edit(self, path: Path, edits: list[Edit], helper: Helper, changes: ChangeSet) -> None:
+        changes.files[path] = changes.state_of(path, self._tree).edited(edits)[0]
+        changes.journal.entries.append(Entry(path, [(edit, changes.journal.needs[path, helper]) for edit in edits]))
 
     def _hosts(self, path: Path, seen: frozenset[Path] = frozenset()) -> set[Path]:
         """The files that take the `#include`. A fragment that is included inside a block cannot."""
@@ -116,19 +144,25 @@ class HelperPlacer:
     def _is_taken(self, path: Path) -> bool:
         return self._tree.locate(str(path)) is not None and self._generated(path) is None
 
-    def _write(self, helper: Helper, header: Path, users: set[Path], changes: ChangeSet) -> None:
+    def _write(self, helper: Helper, header: Path, users: Mapping[Path, Need], changes: ChangeSet) -> None:
         for required in helper.requires:
             self._write(required, header.with_name(required.name), users, changes)
+        compat = Compat.above(self._tree, header.parent)
+        is_public = "include" in header.relative_to(compat.folder.parent).parts if compat else False
+        for path, body in parts(helper, header, None if is_public else compat):
+            self._write_part(path, stamped(body), users, changes)
+
+    def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
         existing = self._generated(header)
         newline = (existing or self._tree.read(min(users))).newline_at(0)
-        text = render(helper).replace(b"\n", b"\r\n" if newline == b"\r\n" else b"\n")
+        text = text.replace(b"\n", b"\r\n" if newline == b"\r\n" else b"\n")
         if existing is None or (is_untouched(existing) and existing.text != text):
             changes.files[header] = FileChange(existing, Source(header, text))
             changes.helpers.setdefault(header, set()).update(users)
+            changes.journal.headers[header] += users.values()
 
     def _include(self, user: Path, header: Path, helper: Helper, changes: ChangeSet) -> None:
-        change = changes.files.get(user) or FileChange.none_yet(self._tree.read(user))
-        outline = Outline(change.after)
+        outline = Outline(changes.state_of(user, self._tree).after)
         found = helper.first_use(outline.code)
         first_use = len(outline.code) if found is None else found
         for include in outline.includes:
@@ -136,4 +170,4 @@ class HelperPlacer:
             if is_in_time and os.path.basename(include.name) == helper.name:
                 return
         edit = add_include(outline, f'"{Path(os.path.relpath(header, user.parent)).as_posix()}"', first_use)
-        changes.files[user] = change.edited([edit])[0]
+        self._edit(user, [edit], helper, changes)

@@ -107,8 +107,7 @@ class Planner:
         for name in {WRAPPER, *(build.script for build in builds)} if builds else {WRAPPER, FOR_CMAKE, FOR_MAKE}:
             self._write(changes, self._folder / name, script(name), b"#")
         for build in (item for item in builds if item.edits):
-            change = changes.files.get(build.path) or FileChange.none_yet(self._tree.read(build.path))
-            changes.files[build.path] = change.edited(build.edits)[0]
+            changes.files[build.path] = changes.state_of(build.path, self._tree).edited(build.edits)[0]
             changes.bonds.add(frozenset({build.path, self._folder / build.script, self._folder / WRAPPER}))
         return sorted(builds, key=lambda build: build.path)
 

@@ -1,4 +1,4 @@
-"""Findings in each output format."""
+"""Findings as text and as JSON."""
 
 from __future__ import annotations
 
@@ -20,6 +20,12 @@ class OutputFormat(StrEnum):
     FULL = "full"
     CONCISE = "concise"
     JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+    @property
+    def is_for_people(self) -> bool:
+        return self in (OutputFormat.FULL, OutputFormat.CONCISE)
 
 
 def render(items: Sequence[Located], output_format: OutputFormat, paint: Painter) -> str:

@@ -9,8 +9,8 @@ from string import Template
 
 from portfix.migrate.plan import Migration
 from portfix.migrate.summary import Cause, Summary
-from portfix.patch.diff import file_diff
 from portfix.report import migration as words
+from portfix.report.diff import readable_diff
 from portfix.report.terminal import counted, printable
 
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
@@ -89,8 +89,7 @@ def _causes(heading: str, causes: Sequence[Cause], kind: str, top: Path) -> Iter
 
 def _diff(migration: Migration, path: Path) -> str:
     name = _name(path, migration.top)
-    lines = file_diff(migration.fixed.changes.files[path].as_utf8(), name).decode(errors="replace").split("\n")
-    hunks = lines[next((at for at, line in enumerate(lines) if line.startswith("@@")), 0) : -1]
+    _, hunks = readable_diff(migration.fixed.changes.files[path], name)
     added, removed = (sum(line.startswith(sign) for line in hunks) for sign in "+-")
     body = "".join(f'<span class="{_LINE_CLASSES.get(line[:1], "")}">{_text(line.rstrip())}\n</span>' for line in hunks)
     return _details(

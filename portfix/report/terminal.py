@@ -11,12 +11,13 @@ _CODES = {"bold": "1", "red": "1;31", "green": "1;32", "yellow": "1;33", "blue":
 
 def printable(text: str) -> str:
     """The user's text, without the characters that could move the cursor or forge a line."""
-    return _CONTROL.sub("\ufffd", text)
+    return _CONTROL.sub("\ufffd", text).replace("##[", "##\ufffd")  # A CI runner obeys `##[` anywhere in a line.
 
 
 def shown_path(path: Path) -> str:
     """Relative to the current folder, if it is inside it."""
-    return str(path).removeprefix(os.path.join(os.getcwd(), ""))
+    name = str(path).removeprefix(os.path.join(os.getcwd(), ""))
+    return f"./{name}" if name.lstrip().startswith("::") else name  # Such a line is a command to a CI runner.
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

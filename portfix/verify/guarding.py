@@ -18,7 +18,7 @@ def fix_without_breaking(fix: Callable[[Veto], Fixed], verifier: Verifier) -> tu
     seen: set[Suspect] = set()
 
     def veto(proposal: Proposal) -> str | None:
-        suspects = {(path, finding.rule) for path in proposal.edits for _, finding in proposal.findings}
+        suspects = {(path, finding.rule) for path in proposal.edits for _, finding in proposal.made.findings}
         seen.update(suspects)
         return next((barred[item] for item in sorted(suspects) if item in barred), None)
 

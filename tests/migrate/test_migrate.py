@@ -114,7 +114,7 @@ __device__ int smid() { int id; asm("mov.u32 %0, %%nsmid;" : "=r"(id)); return i
 #else
 __device__ int smid() { return 0; }
 #endif
-void f() { k<<<1, 1>>>(nullptr); }
+void f(int n) { float rows[n] = {0}; k<<<1, 1>>>(rows); }
 """
     path = make_files(tmp_path, {"a.cu": code}) / "a.cu"
     before = passing(nvcc(path)).output

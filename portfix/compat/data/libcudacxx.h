@@ -2,3 +2,10 @@
 
 // cuda::std: clang lets device code call whatever is constexpr in the standard library.
 namespace cuda { namespace std { using namespace ::std; } }
+#if __cplusplus < 202002L
+namespace cuda { namespace std {
+struct identity {
+  template <class T> constexpr T&& operator()(T&& value) const { return static_cast<T&&>(value); }
+};
+} }
+#endif

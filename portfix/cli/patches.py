@@ -1,0 +1,102 @@
+"""`portfix patches`."""
+
+import os
+import shlex
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from portfix.cli.console import finish, note, say
+from portfix.cli.options import Common, UnsafeFixes, with_option_groups
+from portfix.cli.scoping import Scoping
+from portfix.cli.verifying import Compiling, Verify
+from portfix.disk.reading import repository_top
+from portfix.errors import PortfixError
+from portfix.report.terminal import counted, shown_path
+
+if TYPE_CHECKING:
+    from portfix.disk.git import Author, Git
+    from portfix.engine.changes import ChangeSet
+
+
+@with_option_groups
+def patches(
+    common: Common,
+    compiling: Compiling,
+    scoping: Scoping,
+    output: Annotated[
+        str | None, Option("--output-directory", "-o", metavar="DIR", help="For the patches and pull-request.md.")
+    ] = None,
+    branch: Annotated[str | None, Option(metavar="NAME", help="Make the commits on a new branch, from HEAD.")] = None,
+    unsafe_fixes: UnsafeFixes = None,
+    verify: Verify = False,
+) -> None:
+    """Make a commit for each rule, and a description for the pull request. Your files stay as they are."""
+    from portfix.disk import series_folder
+    from portfix.disk.git import Git
+    from portfix.patch import mail, series
+    from portfix.patch.diff import unified_diff
+    from portfix.report import commits, pull_request
+
+    if output is None and branch is None:
+        raise PortfixError("say where the commits go: -o DIR, --branch NAME, or both")
+    runner, build = scoping.runner(common, unsafe_fixes)
+    top = _top(runner.workspace.given_folders)
+    git, folder = Git(top), Path(os.path.abspath(output or "."))
+    if branch is not None:
+        Git.around(top, "--branch").check_new_branch(branch)
+    if output is not None:
+        series_folder.earlier_series(folder)
+    result, outcomes = compiling.fix_without_breaking(common, runner) if verify else (runner.fix(), None)
+    if outside := [path for path in result.changes.files if not path.is_relative_to(top)]:
+        raise PortfixError(f"it lies outside {top}, so no patch can hold it", outside[0])
+    left, parts = runner.locate(result.left, result.changes), list(series.commits(result.changes))
+    with_lf = _stored_with_lf(git, result.changes) if parts and repository_top(top) else set()
+    diffs = [unified_diff(series.as_stored(part.changes, with_lf), top) for part in parts]
+    messages = [commits.message(part, runner.registry.named(part.rule), top) for part in parts]
+    if branch is not None and parts:
+        git.make_branch(branch, zip(messages, diffs, strict=True))
+        say(f"Made the branch {branch}, with {counted(len(parts), 'commit')}.")
+    if output is not None:
+        files, author = {}, _author(git)
+        for number, (part, message, diff) in enumerate(zip(parts, messages, diffs, strict=True), 1):
+            files[mail.file_name(number, part.rule)] = mail.mail(message, diff, author, number, len(parts))
+        if parts:
+            files[series_folder.DESCRIPTION] = pull_request.description(parts, left, outcomes, runner.registry, top)
+        series_folder.replace_series(folder, files)
+        say(*(shown_path(folder / name) for name in files))
+        if parts:
+            say(f"Apply them with `git am {shlex.quote(shown_path(folder))}/*.patch`.")
+    say(*scoping.notes(build), *([] if parts else ["Nothing to fix."]))
+    if left:
+        say(f"{counted(len(left), 'problem is', 'problems are')} left, which `portfix check` shows.")
+    finish(runner, runner.errors + result.left.errors, False)
+
+
+def _top(folders: list[Path]) -> Path:
+    """What the names in the patches are relative to."""
+    tops = {repository_top(folder) for folder in folders}
+    if len(tops) > 1:
+        raise PortfixError("the paths lie in different repositories; make a series for each")
+    here = Path.cwd()
+    return tops.pop() or (
+        here if all(item.is_relative_to(here) for item in folders) else Path(os.path.commonpath(folders))
+    )
+
+
+def _stored_with_lf(git: "Git", changes: "ChangeSet") -> set[Path]:
+    if dirty := sorted(git.uncommitted().intersection(changes.files)):
+        note(f"warning: {shown_path(dirty[0])} has changes that are not committed, and the patches build on those")
+    found = git.stored_with_lf()
+    return found | {helper for helper, users in changes.helpers.items() if min(users) in found}
+
+
+def _author(git: "Git") -> "Author":
+    from portfix.disk.git import Author
+
+    if author := git.author():
+        return author
+    note("warning: git has no user.name and user.email, so portfix stands as the author")
+    return Author("portfix", "portfix@localhost", datetime.now().astimezone())

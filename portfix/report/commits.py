@@ -1,0 +1,85 @@
+"""The message of each commit of a series."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from portfix.codemod import Codemod
+from portfix.patch.series import Commit
+from portfix.report.terminal import counted, printable
+from portfix.source import Located
+
+_WIDTH = 72
+_MOST_PLACES = 3
+_MOST_DIAGNOSTICS = 2
+
+
+def subject(commit: Commit, rule: type[Codemod]) -> str:
+    usual_title = Counter(made.fix.title for made in commit.fixes).most_common(1)[0][0]
+    return printable(inspect.cleandoc(rule.commit).partition("\n")[0] or usual_title)
+
+
+def problem(rule: type[Codemod]) -> str:
+    """The summary on a rule's page, and the sentences after it that do not yet speak of the fix."""
+    paragraphs = inspect.cleandoc(rule.__doc__ or "").split("\n\n")
+    return " ".join(" ".join(paragraphs[:2]).split()).partition(" The fix")[0]
+
+
+def toolchains(rule: type[Codemod]) -> str:
+    waves = f", on GPUs with {rule.wave_sizes[0]} lanes" if len(rule.wave_sizes) == 1 else ""
+    return f"This concerns ROCm {rule.rocm}{waves}."
+
+
+def diagnostics(commit: Commit, rule: type[Codemod]) -> list[str]:
+    """Those that name nothing but what these findings do."""
+    said = " ".join(finding.message for _, finding in commit.findings)
+    named = [text for text in rule.diagnostics if any(f"`{name}`" in said for name in text.split("'")[1::2])]
+    return (named or (list(rule.diagnostics) if len(rule.diagnostics) <= _MOST_DIAGNOSTICS else []))[:_MOST_DIAGNOSTICS]
+
+
+def reason(rule: type[Codemod]) -> str:
+    return " ".join(inspect.cleandoc(rule.commit).partition("\n\n")[2].split())
+
+
+def place(item: Located, top: Path) -> str:
+    path = item.source.path
+    name = (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+    return f"{name}:{item.source.line_number(item.finding.start_byte)}"
+
+
+def some(names: Iterable[str]) -> str:
+    listed = list(dict.fromkeys(names))
+    return ", ".join(listed[:_MOST_PLACES]) + (
+        f" and {len(listed) - _MOST_PLACES} more" if listed[_MOST_PLACES:] else ""
+    )
+
+
+def message(commit: Commit, rule: type[Codemod], top: Path) -> str:
+    said = diagnostics(commit, rule)
+    blocks = [
+        subject(commit, rule),
+        _wrapped(f"{problem(rule)} {toolchains(rule)}{' A build fails with:' * bool(said)}"),
+    ]
+    blocks += ["\n".join(f"    {printable(text)}" for text in said), _wrapped(reason(rule))]
+    for assumption, items in commit.assumptions.items():
+        blocks.append(_wrapped(f"Please review {some(place(item, top) for item in items)}: {assumption}."))
+    if commit.helpers:
+        blocks.append(
+            _wrapped(f"The helpers are in {some(path.name for path in commit.helpers)}, included by relative path.")
+        )
+    rules = ", ".join(dict.fromkeys(made.rule for made in commit.fixes))
+    blocks.append(_wrapped(f"Made by portfix ({rules}) in {counted(len(commit.findings), 'place')}."))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _wrapped(text: str) -> str:
+    """A line that begins like a diff, or like a mail, would end the message."""
+    lines = textwrap.wrap(printable(text), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(
+        f" {line}" if line.startswith(("---", "diff -", "Index:", "From", "#", "Subject:", "Date:")) else line
+        for line in lines
+    )

@@ -1,0 +1,25 @@
+"""What is left of a build log when the findings have explained what they can."""
+
+from collections.abc import Iterator
+
+from portfix.report.terminal import counted, shown_path
+from portfix.scope.failed_build import FailedBuild, Unexplained
+
+
+def lines(build: FailedBuild) -> Iterator[str]:
+    if not build.errors:
+        yield "The log has no error of a compiler's."
+    if unknown := [item for item in build.unexplained if item.rule is None]:
+        yield f"No rule knows {counted(len(unknown), 'error')} of the log:"
+        yield from (f"  {_error(item)}" for item in unknown)
+    if known := [item for item in build.unexplained if item.rule]:
+        yield f"A rule lists the message, but finds nothing at the place, of {counted(len(known), 'error')}:"
+        yield from (f"  {_error(item)} [{item.rule}]" for item in known)
+    if build.similar:
+        yield f"Without --from-log, the same rules have {counted(build.similar, 'more finding')}."
+
+
+def _error(item: Unexplained) -> str:
+    if item.site:
+        return f"{shown_path(item.site.source.path)}:{item.site.line}: {item.error.message}"
+    return "".join(f"at {place.path}:{place.line}: " for place in item.error.places[:1]) + item.error.message

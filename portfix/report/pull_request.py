@@ -1,0 +1,100 @@
+"""The description of a pull request, in Markdown. It says that something was tested only if it was."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from portfix.generated import SEAL, sealed
+from portfix.patch.series import Commit
+from portfix.registry import Registry
+from portfix.report import commits as words
+from portfix.report.terminal import counted, printable
+from portfix.source import Located
+from portfix.verify.verifier import Outcome, Status
+
+_MOST_LISTED = 10
+
+
+def description(
+    series: Sequence[Commit], left: Sequence[Located], outcomes: Sequence[Outcome] | None, registry: Registry, top: Path
+) -> bytes:
+    rules = [registry.named(commit.rule) for commit in series]
+    pairs = list(zip(series, rules, strict=True))
+    title = words.subject(*pairs[0]) if len(pairs) == 1 else "Fix what fails, or is wrong, on AMD GPUs (ROCm/HIP)"
+    sections = {
+        "Motivation": [f"- {_prose(words.problem(rule))} {words.toolchains(rule)}" for rule in rules],
+        "Changes": [
+            f"{number}. **{_prose(words.subject(commit, rule))}** ({counted(len(commit.findings), 'place')} in "
+            f"{counted(len(commit.changes.files) - len(commit.helpers), 'file')}). {_prose(words.reason(rule))}"
+            for number, (commit, rule) in enumerate(pairs, 1)
+        ],
+        "What needs review": list(_for_review(series, top)) or ["No change rests on a guess, and no file is added."],
+        "What was left": list(_left(left, top)) or ["The selected rules find nothing else."],
+        "Testing": list(_testing(outcomes, top)),
+    }
+    blocks = [f"# {_prose(title)}", *(f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items())]
+    return sealed("\n\n".join([*blocks, f"<!-- Written by {SEAL.decode()} -->\n"]).encode())
+
+
+def _code(text: str) -> str:
+    text = printable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    gap = " " if "`" in text else ""
+    return f"{fence}{gap}{text}{gap}{fence}"
+
+
+def _prose(text: str) -> str:
+    """Code stays code, and nothing else can be markup, a link or a mention."""
+    parts = re.split(r"`([^`]+)`|((?<![^\s(])[^\s`]*?(?:[@#]\w|://|www\.)[^\s`]*)", printable(text))
+    escaped = (
+        re.sub(r"[\\`*_\[\]<>|~&$@]", r"\\\g<0>", part) if at % 3 == 0 else part and _code(part)
+        for at, part in enumerate(parts)
+    )
+    # Two code spans side by side would read as one longer fence.
+    return "".join(part or " " * (at % 3 == 0 and 0 < at < len(parts) - 1) for at, part in enumerate(escaped))
+
+
+def _for_review(series: Sequence[Commit], top: Path) -> Iterator[str]:
+    for commit in series:
+        for assumption, items in commit.assumptions.items():
+            yield f"- {words.some(_code(words.place(item, top)) for item in items)}: {_prose(assumption)}."
+    for path in (path for commit in series for path in commit.helpers):
+        yield f"- {_code(path.relative_to(top).as_posix())} is a generated helper, and needs no new option."
+
+
+def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
+    by_rule = defaultdict(list)
+    for item in left:
+        by_rule[item.finding.rule].append(item)
+    for rule, items in sorted(by_rule.items()):
+        yield f"- {_code(rule)}"
+        for item in items[:_MOST_LISTED]:
+            fix = item.finding.fix
+            why = f"The fix rests on a guess: {fix.assumption}" if fix and fix.assumption else item.finding.advice
+            yield f"  - {_code(words.place(item, top))}: {_prose(item.finding.message)}. {_prose(why)}".rstrip()
+        if items[_MOST_LISTED:]:
+            yield f"  - and {len(items) - _MOST_LISTED} more"
+
+
+def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
+    if not outcomes:
+        yield "Not tested: these changes were neither compiled nor run."
+        return
+    yield "Each translation unit was compiled without and with the whole series. Nothing was linked, or run on a GPU.\n"
+    yield f"| Compiler | {' | '.join(status.capitalize() for status in Status)} |"
+    yield "|---" * (1 + len(Status)) + "|"
+    counts: dict[str, Counter[Status]] = defaultdict(Counter)
+    for item in outcomes:
+        counts[f"{item.job.label} ({item.job.compiler.version})"][item.status] += 1
+    for label, own in counts.items():
+        yield f"| {_prose(label.replace('|', '/'))} | {' | '.join(str(own[status]) for status in Status)} |"
+    if compared := [item.has_same_ptx for item in outcomes if item.has_same_ptx is not None]:
+        yield f"\nnvcc's PTX is unchanged in {sum(compared)} of {counted(len(compared), 'compilation')}."
+    failing = (item.job.unit.path for item in outcomes if not item.after.ok)
+    if names := words.some(
+        _code((path.relative_to(top) if path.is_relative_to(top) else path).as_posix()) for path in failing
+    ):
+        yield f"\nNot compiling everywhere yet: {names}."
