@@ -2,6 +2,11 @@ import os
 
 import pytest
 
+# Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git does.
+for name in [name for name in os.environ if name.startswith("GIT_") or name in ("FORCE_COLOR", "NO_COLOR")]:
+    del os.environ[name]
+os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):

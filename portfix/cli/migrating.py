@@ -72,7 +72,8 @@ def tree_of(common: Common) -> Path:
 def plan_migration(runner: Runner, top: Path, all_names: bool = False) -> "Migration":
     from portfix.migrate.plan import Planner
 
-    stand_ins = [item for rule in runner.registry.rules for item in rule.stand_ins()]
+    stand_ins, faults = runner.registry.stand_ins()
+    runner.workspace.errors += faults
     with progress("Migrating") as runner.on_progress:
         return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix)
 

@@ -44,9 +44,8 @@ class Git:
     def _run(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
         environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **env}
         try:
-            done = subprocess.run(
-                ["git", *arguments], cwd=self.folder, input=feed, env=environment, capture_output=True
-            )
+            command = ["git", "-c", "core.quotePath=true", *arguments]
+            done = subprocess.run(command, cwd=self.folder, input=feed, env=environment, capture_output=True)
         except OSError as error:
             raise PortfixError.from_os("run git", error, self.folder) from None
         if done.returncode:
@@ -96,7 +95,7 @@ class Git:
         changed: dict[Path, list[range]] = defaultdict(list)
         path = self.folder
         # Unlike `git diff`, this never refreshes the index.
-        for line in self._run("-c", "core.quotePath=true", "diff-index", *_PLAIN_DIFF, base, "--").split(b"\n"):
+        for line in self._run("diff-index", *_PLAIN_DIFF, base, "--").split(b"\n"):
             if line.startswith(b"+++ "):
                 name = line[4:].removesuffix(b"\t")
                 path = self.folder / os.fsdecode(codecs.escape_decode(name[1:-1])[0] if name[:1] == b'"' else name)

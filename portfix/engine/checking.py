@@ -115,10 +115,7 @@ class Checker:
         except (Exception, SystemExit) as error:  # One faulty rule must not cost the user the others' findings.
             if plugin is None and isinstance(error, PortfixError | RecursionError | MemoryError):
                 raise
-            origin = f" of the plug-in {plugin}" if plugin else ""
-            self._errors.append(
-                PortfixError(f"the rule `{rule.name}`{origin} failed, and was skipped: {error!r}", path)
-            )
+            self._errors.append(self._registry.fault(rule, error, path))
             self._project.file(path).suppressions.assume_needed(*rule.selectors())
             return []
 

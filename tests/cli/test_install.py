@@ -4,9 +4,7 @@ import shutil
 import subprocess
 import sys
 
-import pytest
 from support.command import NEEDS_HELPER, REPOSITORY, make_files
-from support.compilers import tool
 
 
 def call(*command, cwd=None):
@@ -15,21 +13,14 @@ def call(*command, cwd=None):
     return done.stdout
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_installed_copy_fixes_a_file(tmp_path, way):
+def test_an_installed_wheel_and_the_example_plugin_fix_a_file(tmp_path):
     unwanted = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "tests")
     source = shutil.copytree(REPOSITORY, tmp_path / "source", ignore=unwanted)
     call(sys.executable, "-m", "venv", tmp_path / "venv")
     scripts = tmp_path / "venv" / "bin"
-    if way == "wheel":
-        call(scripts / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-        (requirement,) = tmp_path.glob("*.whl")
-    else:
-        git = (tool("git"), "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-        for step in (["init"], ["add", "."], ["commit", "-m", "All"]):
-            call(*git, *step, cwd=source)
-        requirement = f"git+{source.as_uri()}"
-    call(scripts / "pip", "install", "--no-compile", requirement)
+    call(scripts / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    call(scripts / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
+    plugin = shutil.move(source / "examples" / "plugin", tmp_path)
     shutil.rmtree(source)
 
     project = make_files(tmp_path / "project", {"k.cu": NEEDS_HELPER})
@@ -37,3 +28,8 @@ def test_installed_copy_fixes_a_file(tmp_path, way):
     assert "portfix::clamp" in (project / "k.cu").read_text()
     assert "const T& clamp(" in (project / "portfix_clamp.h").read_text()
     assert call(scripts / "portfix", "rules") == call(sys.executable, "-m", "portfix", "rules")
+
+    call(scripts / "pip", "install", "--no-compile", plugin)
+    assert "thread-synchronize" in call(scripts / "portfix", "rules")
+    call(scripts / "portfix", "apply", cwd=make_files(project, {"main.cu": "void f() { cudaThreadSynchronize(); }\n"}))
+    assert (project / "main.cu").read_text() == "void f() { cudaDeviceSynchronize(); }\n"

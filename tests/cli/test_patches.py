@@ -2,11 +2,11 @@
 
 import codecs
 import shutil
-import subprocess
 
 import pytest
 from support.command import make_files, portfix, snapshot
-from support.compilers import tool
+from support.git import git
+from support.saved_forms import FORMS
 
 CODE = """\
 #include <algorithm>
@@ -29,23 +29,6 @@ FIXED = (
     .replace("std::", "portfix::")
     .replace("<algorithm>\n", '<algorithm>\n#include "portfix_clamp.h"\n')
 )
-FORMS = {
-    "plain": lambda code: code.format(word="word").encode(),
-    "crlf": lambda code: code.format(word="word").replace("\n", "\r\n").encode(),
-    "cr": lambda code: code.format(word="word").replace("\n", "\r").encode(),
-    "mixed": lambda code: code.format(word="word").replace(";\n", ";\r\n").encode(),
-    "bom": lambda code: codecs.BOM_UTF8 + code.format(word="größe").encode(),
-    "latin-1": lambda code: code.format(word="größe é").encode("latin-1"),
-    # Each of these two words ends in the byte of a backslash.
-    "gbk": lambda code: code.format(word="共享内存錦").encode("gbk"),
-    "shift-jis": lambda code: code.format(word="メモリの表").encode("cp932"),
-    "utf-16": lambda code: codecs.BOM_UTF16_LE + code.format(word="größe").replace("\n", "\r\n").encode("utf-16-le"),
-    "no-last-newline": lambda code: code.format(word="word").rstrip().encode(),
-}
-
-
-def git(*arguments, cwd, patch=None):
-    subprocess.run([tool("git"), *arguments], cwd=cwd, input=patch, check=True, capture_output=True)
 
 
 def assert_patch_agrees(top, inside="."):
@@ -54,7 +37,7 @@ def assert_patch_agrees(top, inside="."):
     dry_run = portfix("apply", "--dry-run", cwd=top / inside)
     assert dry_run.status == 1
     assert snapshot(top) == before
-    git("apply", cwd=top / inside, patch=dry_run.raw)
+    git("apply", cwd=top / inside, feed=dry_run.raw)
     assert portfix("apply", cwd=twin / inside).status == 0
     assert snapshot(top) == snapshot(twin) != before
 

@@ -1,0 +1,122 @@
+"""`--from-log`, on logs that real compilers write under real build tools."""
+
+import shutil
+import subprocess
+
+import pytest
+from support.command import ALIGNAS, ALIGNAS_FIXED, REPOSITORY, findings, make_files, portfix, snapshot
+from support.compilers import hipcc, hiprtc, passing, tool
+
+from portfix import logs
+
+RULES = {
+    "gather_rows": "shared-alignas",
+    "quantize": "device-clamp",
+    "tile_flags": "scalar-asm-operand",
+    "row_sums": "logical-warp",
+}
+NOT_BUILT = {"src/unbuilt.cu": ALIGNAS}
+ERROR = "error: 'alignas' attribute cannot be applied to types"
+
+
+def project(folder):
+    sources = {f"src/{path.name}": path.read_bytes() for path in (REPOSITORY / "examples").glob("*.[ch]*")}
+    return make_files(folder, sources | NOT_BUILT)
+
+
+def output_of(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode
+    return done.stdout
+
+
+def compile_command():
+    return f"{tool('hipcc-6.4-gcc14')} -std=c++17 -O2 --offload-arch=gfx90a -fcolor-diagnostics -c"
+
+
+def make_log(top):
+    objects = " ".join(f"{name}.o" for name in RULES)
+    make_files(top, {"src/Makefile": f"all: {objects}\n%.o: %.cu\n\t{compile_command()} $< -o $@\n"})
+    return output_of(tool("make"), "-C", "src", "--keep-going", "--jobs=4", cwd=top)
+
+
+def ninja_log(top):
+    steps = "".join(f"build {name}.o: hip ../src/{name}.cu\n" for name in RULES)
+    make_files(top, {"build/build.ninja": f"rule hip\n  command = {compile_command()} $in -o $out\n{steps}"})
+    return output_of(tool("ninja"), "-C", "build", "-k", "0", cwd=top)
+
+
+@pytest.mark.parametrize("build", [make_log, ninja_log])
+def test_a_log_from_another_machine_leads_to_the_fixes(tmp_path, build):
+    log = build(project(tmp_path / "theirs"))
+    shutil.rmtree(tmp_path / "theirs")
+    top = project(tmp_path / "ours")
+    stamped = b"".join(b"2026-01-05T10:11:12.1234567Z " + line + b"\r\n" for line in log.splitlines())
+    in_pip = b"".join(b"      " + line + b"\n" for line in log.splitlines())
+    for form in (log, stamped, in_pip, log.decode().encode("utf-16")):
+        make_files(tmp_path, {"build.log": form})
+        found = {(item["path"], item["rule"]) for item in findings(top, "--from-log", "../build.log")}
+        assert found == {(f"src/{name}.cu", rule) for name, rule in RULES.items()}
+
+    result = portfix("apply", "--from-log", "-", cwd=top, input=log)
+    assert result.status == 0, result.out
+    assert (top / "src" / "unbuilt.cu").read_text() == ALIGNAS
+    for name in RULES if build is make_log else ():
+        passing(hipcc("hipcc-6.4-gcc14", top / "src" / f"{name}.cu"))
+
+
+def test_a_log_of_the_run_time_compiler_leads_into_the_string(tmp_path):
+    kernel = 'extern "C" __global__ void k(float* p) {\n  __shared__ alignas(16) float s[4];\n}\n'
+    log = hiprtc(make_files(tmp_path, {"k.cu": kernel}) / "k.cu")
+    assert not log.ok
+    top = make_files(tmp_path / "top", {"run.py": f'import cupy\n\nk = cupy.RawKernel(r"""\n{kernel}""", "k")\n'})
+    assert portfix("apply", "--from-log", "-", cwd=top, input=(log.log + log.output).encode()).status == 0
+    assert "alignas(16) __shared__" in (top / "run.py").read_text()
+
+
+def test_the_copy_that_pytorch_compiles_leads_back_to_the_source(tmp_path):
+    source = f"#include <cuda_runtime.h>\n{ALIGNAS}#ifdef LATER\n{ALIGNAS.replace('k()', 'other()')}#endif\n"
+    top = make_files(tmp_path, {"csrc/cuda/k.cu": source})
+    copy = subprocess.check_output([tool("torch-hipify"), "csrc/cuda/k.cu"], cwd=top, text=True).strip()
+    before = snapshot(top)
+    result = portfix("apply", "--from-log", "-", cwd=top, input=hipcc("hipcc-6.4", copy).log.encode())
+    assert result.status == 0
+    assert snapshot(top) == before | {"csrc/cuda/k.cu": source.replace(ALIGNAS, ALIGNAS_FIXED).encode()}
+    assert "1 more finding" in result.out
+
+
+def test_errors_that_no_rule_knows_are_listed(tmp_path):
+    make_files(tmp_path, {"k.cu": f"{ALIGNAS}int x = y;\n"})
+    log = f"/ci/k.cu:1:34: {ERROR}\n/ci/k.cu:2:9: error: use of undeclared identifier 'y'\nld.lld: error: no main\n"
+    result = portfix("apply", "--from-log", "-", cwd=tmp_path, input=log.encode())
+    assert result.status == 1
+    assert "No rule knows 2 errors of the log:\n  k.cu:2: use of undeclared identifier 'y'\n  no main\n" in result.out
+    assert (tmp_path / "k.cu").read_text().startswith(ALIGNAS_FIXED)
+
+
+def test_of_two_files_with_one_name_the_one_in_the_log_is_fixed(tmp_path):
+    make_files(tmp_path, {"a/k.cu": ALIGNAS, "b/k.cu": ALIGNAS})
+    portfix("apply", "--from-log", "-", cwd=tmp_path, input=f"C:\\ci\\b\\k.cu:1:34: {ERROR}\n".encode())
+    assert snapshot(tmp_path) == {"a/k.cu": ALIGNAS.encode(), "b/k.cu": ALIGNAS_FIXED.encode()}
+
+
+def test_a_line_that_has_moved_is_found_by_its_text(tmp_path):
+    make_files(tmp_path, {"k.cu": ALIGNAS.replace("k()", "added()") + ALIGNAS})
+    portfix("apply", "--from-log", "-", cwd=tmp_path, input=f"k.cu:1:34: {ERROR}\n    1 | {ALIGNAS}".encode())
+    assert (tmp_path / "k.cu").read_text() == ALIGNAS.replace("k()", "added()") + ALIGNAS_FIXED
+
+
+@pytest.mark.parametrize(
+    "prefix", ["", "#12 3.456 ", "[build] ", "[12:00:01] ", "  │ ", "1>", "\x1b[1m", "2026-01-05 10:11:12,345 INFO "]
+)
+def test_what_build_tools_put_before_a_line(prefix):
+    (error,) = logs.read(f"{prefix}/a b/k.cu:3:4: {ERROR}\n").errors
+    assert error.places == [logs.Place("/a b/k.cu", 3, 4)]
+
+
+def test_a_log_without_errors_and_a_missing_one(tmp_path):
+    make_files(tmp_path, {"k.cu": ALIGNAS, "empty.log": ""})
+    assert "no error" in portfix("apply", "--from-log", "empty.log", cwd=tmp_path).out
+    assert (tmp_path / "k.cu").read_text() == ALIGNAS
+    result = portfix("check", "--from-log", "gone.log", cwd=tmp_path)
+    assert (result.status, result.err) == (2, "error: gone.log: cannot read: no such file or directory\n")

@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from support.command import ALIGNAS, ALIGNAS_FIXED, make_files, portfix, snapshot
+
+PLUGIN = '''
+from portfix.api import *
+
+print("loading")
+
+
+class Mine(CppCodemod):
+    """Mine."""
+
+    name = "mine"
+    triggers = (b"float",)
+
+    def check_file(self, file):
+        word = next(file.words("float"))
+        yield self.finding(word, "first", fix=Fix.safe(Edit.replace(word, "double"), title="Widen"))
+        {more}
+'''
+
+
+def run(tmp_path, plugin, *arguments):
+    top = make_files(tmp_path / "top", {"k.cu": ALIGNAS})
+    make_files(tmp_path, {"mine.py": plugin})
+    return portfix(*arguments, "--plugin", "../mine.py", cwd=top), top
+
+
+def test_a_local_file_adds_a_rule(tmp_path):
+    assert "mine" in run(tmp_path, PLUGIN.format(more=""), "rules")[0].out
+    assert run(tmp_path, PLUGIN.format(more="print(1)"), "apply", "--dry-run")[0].out.startswith("diff --git")
+    result, top = run(tmp_path, PLUGIN.format(more=""), "apply")
+    assert (result.status, (top / "k.cu").read_text()) == (0, ALIGNAS_FIXED.replace("float", "double"))
+    assert set(snapshot(tmp_path)) == {"mine.py", "top/k.cu"}
+
+
+def test_a_local_file_reaches_the_workers(tmp_path):
+    make_files(tmp_path / "top", {f"{number}.cu": ALIGNAS for number in range(99)})
+    result, _ = run(tmp_path, PLUGIN.format(more=""), "check", "--jobs", "2", "--output-format", "concise")
+    assert result.out.count(" mine ") == 100
+
+
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        *(
+            PLUGIN.format(more=more)
+            for more in (
+                "raise KeyError('x')",
+                "raise SystemExit(0)",
+                "yield 7",
+                "yield self.finding(Span(0, 999), 'outside')",
+                "yield self.finding(word, 'm', fix=Fix.safe(Edit(9, 3, ''), title='Backwards'))",
+                "yield self.finding(word, 'm', fix=Fix.safe(Edit(0, 0, b'x'), title='Bytes'))",
+            )
+        ),
+        PLUGIN.format(more="").replace('name = "mine"', 'name = "shared-alignas"'),
+        PLUGIN.format(more="").replace('(b"float",)', '"float"'),
+        "import no_such_module",
+        "def broken(:",
+        "",
+    ],
+)
+def test_a_faulty_plugin_is_named_and_skipped(tmp_path, plugin):
+    result, top = run(tmp_path, plugin, "apply")
+    assert (result.status, (top / "k.cu").read_text()) == (2, ALIGNAS_FIXED)
+    assert "plug-in mine.py" in result.err
+    assert "skipped" in result.err
+
+
+def test_a_faulty_stand_in_does_not_stop_a_migration(tmp_path):
+    plugin = PLUGIN.format(more="") + "\n    @classmethod\n    def stand_ins(cls):\n        raise KeyError\n"
+    result, top = run(tmp_path, plugin, "migrate")
+    assert (result.status, "plug-in mine.py" in result.err) == (2, True)
+    assert (top / "portfix_compat").is_dir()
+
+
+def test_a_fix_that_breaks_the_syntax_is_withheld(tmp_path):
+    result, top = run(tmp_path, PLUGIN.format(more="").replace('"double"', '"float )("'), "apply")
+    assert "would not parse" in result.out
+    assert (top / "k.cu").read_text() == ALIGNAS_FIXED
+
+
+def test_nothing_in_the_scanned_tree_is_run(tmp_path):
+    trap = "open('ran', 'w')\n"
+    entry_points = "[portfix.codemods]\ntrap = trap\n"
+    files = {
+        "trap.py": trap,
+        "trap-1.dist-info/entry_points.txt": entry_points,
+        "trap-1.dist-info/METADATA": "Name: trap",
+    }
+    make_files(tmp_path, {**files, "k.cu": ALIGNAS})
+    assert portfix("check", cwd=tmp_path).status == 1
+    make_files(tmp_path, {"portfix.toml": 'plugins = ["trap.py"]\n'})
+    assert "settings never run code" in portfix("check", cwd=tmp_path).err
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_example_passes_its_own_tests():
+    folder = os.path.join(os.path.dirname(__file__), "..", "..", "examples", "plugin")
+    command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "-c", "pyproject.toml"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
