@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from portfix.settings import Settings
 from portfix.source import Source
+from portfix.target import RocmRange
 
 
 class Files(Protocol):
@@ -59,6 +60,19 @@ class Overlay:
 
     def may_edit(self, path: Path) -> bool:
         return self.base.may_edit(path)
+
+
+@dataclass(frozen=True)
+class AnyTarget(Overlay):
+    """A tree as if no ROCm release and no GPU had been chosen."""
+
+    _widened: dict[Settings, Settings] = field(default_factory=dict)
+
+    def settings(self, path: Path) -> Settings:
+        own = self.base.settings(path)
+        if own not in self._widened:
+            self._widened[own] = replace(own, rocm=RocmRange(), arch=frozenset())
+        return self._widened[own]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class UnusedSuppression(Codemod):
     """A suppression comment silences nothing, or names a rule that does not exist.
 
     Such a comment would hide the next real finding at its place. The rules that it names are tried whether or not
-    they are selected. One that cannot affect the chosen ROCm releases and GPUs counts as needed.
+    they are selected. One that other ROCm releases or GPUs than the chosen ones need is kept.
 
     The fix deletes the comment, or the one name. It is unsafe if the comment says anything else.
     """

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import index
 from pathlib import Path
 
@@ -17,7 +18,8 @@ from portfix.project import Project
 from portfix.registry import Registry, Rule
 from portfix.settings import Settings
 from portfix.source_file import SourceFile
-from portfix.tree import Tree
+from portfix.target import Target
+from portfix.tree import AnyTarget, Tree
 
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 
@@ -94,13 +96,21 @@ class Checker:
                 yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
 
     def _try_suppressions(self, path: Path, done: list[Rule]) -> None:
-        """Runs the other rules that comments name, so that whether one is needed does not depend on the selection."""
-        suppressions, target = self._project.file(path).suppressions, self._tree.settings(path).target
+        """Runs the rules that comments name, so that whether one is needed depends on neither selection nor target."""
+        suppressions = self._project.file(path).suppressions
+        suppressions.known = self._registry.schema.selectors
         named = [rule for rule in self._registry.rules if suppressions.names.intersection(rule.selectors())]
         self._run_all(path, [rule for rule in named if rule not in done and not rule.audits_suppressions])
-        suppressions.known = self._registry.schema.selectors
-        for rule in (item for item in named if not item.affects(target)):
-            suppressions.assume_needed(rule.name)
+        if self._tree.settings(path).target != Target():
+            wider = self._for_any_target
+            wider._try_suppressions(path, [])
+            for own, other in zip(suppressions.entries, wider._project.file(path).suppressions.entries, strict=True):
+                own.needed |= other.needed
+            wider._project.release(path)
+
+    @cached_property
+    def _for_any_target(self) -> Checker:
+        return Checker(AnyTarget(self._tree, {}), self._registry)
 
     def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
         plugin = self._registry.plugins.get(rule)

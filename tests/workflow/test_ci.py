@@ -118,7 +118,8 @@ def test_the_hooks_take_the_files_that_portfix_reads(name):
 
 
 def test_the_workflow_example_is_valid_and_its_commands_run(tmp_path):
-    workflow = yaml.load((REPOSITORY / "examples" / "ci" / "portfix.yml").read_text(), yaml.BaseLoader)
+    workflow = yaml.safe_load((REPOSITORY / "examples" / "ci" / "portfix.yml").read_text())
+    workflow["on"] = workflow.pop(True)  # To YAML 1.1, `on` is a truth value.
     validate(workflow, "github-workflow")
     steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
     top = make_files(repository(tmp_path, {"old.cu": ALIGNAS}), {"new.cu": ALIGNAS})

@@ -104,7 +104,9 @@ def test_every_rule_with_a_fix_says_why_it_keeps_behaviour():
 
 
 def test_the_description_claims_no_test_that_was_not_run(tmp_path):
-    top = repository(tmp_path / "top", {"k.cu": PLAIN, "tensor.cu": '__device__ void f() { asm("wgmma.fence.sync.aligned;"); }\n'})
+    top = repository(
+        tmp_path / "top", {"k.cu": PLAIN, "tensor.cu": '__device__ void f() { asm("wgmma.fence.sync.aligned;"); }\n'}
+    )
     series(top)
     text = (tmp_path / "series" / "pull-request.md").read_text()
     headings = [line[3:] for line in text.splitlines() if line.startswith("## ")]
