@@ -6,12 +6,13 @@ import inspect
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 from portfix.cpp.file import CppFile
 from portfix.cpp.parsing import Match
 from portfix.language import Language
-from portfix.model import Finding, Fix, Severity, Span, Spanned, StandIn
+from portfix.model import Finding, Fix, Severity, Spanned, StandIn
 from portfix.python.file import PythonFile
 from portfix.settings import Option, Settings
 from portfix.source_file import SourceFile
@@ -158,14 +159,14 @@ class CppCodemod(Codemod):
 
     def suspects(self, file: CppFile) -> Iterable[Spanned]:
         """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
-        words = (trigger.decode() for trigger in self.triggers)
-        return (token for word in words if word.isidentifier() for token in file.words(word))
+        return (token for word in self._trigger_words for token in file.words(word))
+
+    @cached_property
+    def _trigger_words(self) -> list[str]:
+        return [word for word in map(bytes.decode, self.triggers) if word.isidentifier()]
 
     def run(self, file: CppFile) -> Iterator[Finding]:
         """The findings in code that the affected releases compile."""
-        if not any(_is_outside_comments(trigger, file) for trigger in self.triggers):
-            return
-        platform = file.on_rocm(self.rocm)
         findings = list(self.check_file(file))
         reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
         for suspect in self.suspects(file) if self.reports_unparsed else ():
@@ -175,7 +176,7 @@ class CppCodemod(Codemod):
                 findings.append(self._unparsed(suspect, file))
         for finding in findings:
             if (
-                file.is_live(finding, platform).possible
+                file.is_live(finding, file.on_rocm(self.rocm)).possible
                 and not self.is_suppressed(finding, file)
                 and file.is_compiled()
             ):
@@ -188,10 +189,3 @@ class CppCodemod(Codemod):
             advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
             severity=Severity.WARNING,
         )
-
-
-def _is_outside_comments(trigger: bytes, file: CppFile) -> bool:
-    at = file.source.text.find(trigger)
-    while at >= 0 and (comment := file.outline.comment_over(Span(at, at + 1))):
-        at = file.source.text.find(trigger, comment.end_byte)
-    return at >= 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 
 from portfix.api import CppFile, Node, Truth, syntax
@@ -11,11 +12,14 @@ _MOST_USES = 300
 
 def may_reach_host(node: Node, file: CppFile) -> bool:
     """Follows a value through the macros, constants and `__host__ __device__` functions that carry it."""
-    waiting, seen = [(file, node)], set()
+    waiting: deque[Iterator[tuple[CppFile, Node]]] = deque([iter([(file, node)])])
+    seen = set()
     for _ in range(_MOST_USES):
-        if not waiting:
+        while waiting and not (use := next(waiting[0], None)):
+            waiting.popleft()
+        if not waiting or not use:
             return False
-        file, node = waiting.pop()
+        file, node = use
         if file.runs_on_host(node) is Truth.NO and file.function_around(node):
             continue
         carrier = _carrier(node, file)
@@ -23,20 +27,17 @@ def may_reach_host(node: Node, file: CppFile) -> bool:
             return True
         if carrier not in seen:
             seen.add(carrier)
-            waiting += uses_of(carrier, file)
+            waiting.append(uses_of(carrier, file))
     return True
 
 
 def uses_of(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
     """By name alone, which errs on the side of finding a use."""
-    for user, node in file.project.mentions(name, file):
-        is_declared = (
-            node.parent is not None
-            and node.parent.type.endswith("declarator")
-            and node.parent.named_children[0] == node
-        )
-        if not is_declared and (user is file or user.is_header or file in user.headers):
-            yield user, node
+    for user in file.project.containing(name, file):
+        for node in user.mentions(name) if user is file or user.is_header or user.includes(file) else ():
+            parent = node.parent
+            if not (parent and parent.type.endswith("declarator") and parent.named_children[0] == node):
+                yield user, node
 
 
 def _carrier(node: Node, file: CppFile) -> str | None:

@@ -71,6 +71,14 @@ class CppFile(SourceFile):
     def comments(self) -> list[Span]:
         return self.outline.comments
 
+    def may_hold_in_code(self, text: bytes) -> bool:
+        if text in self.outline.code:
+            return True
+        at = self.source.text.find(text)
+        while at >= 0 and (comment := self.outline.comment_over(Span(at, at + 1))):
+            at = self.source.text.find(text, comment.end_byte)
+        return at >= 0
+
     def reach_of_comment(self, comment: Span) -> Span:
         return self.outline.reach_of_comment(comment)
 
@@ -122,6 +130,10 @@ class CppFile(SourceFile):
     def headers(self) -> list[CppFile]:
         """The project's headers that this file may include on AMD, directly or not."""
         return [self.project.file(path) for path in self.preprocessed().headers if path != self.path]
+
+    def includes(self, header: CppFile) -> bool:
+        """Whether it is among `headers`."""
+        return header.path != self.path and header.path in self.preprocessed().headers
 
     @cached_property
     def includers(self) -> list[CppFile]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from portfix.model import Span
@@ -20,6 +19,7 @@ _COMMENT_OR_LITERAL = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _CONTINUATION = re.compile(rb"\\[ \t]*(?:\r\n?|\n)")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _TOKEN = re.compile(
     rb"""
       (?:u8|[LuU])?(?:"[^"]*"|'[^']*')
@@ -32,6 +32,7 @@ _TOKEN = re.compile(
 )
 _BRACKET = re.compile(rb"[][(){}]")
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d{0,30})([uUlLzZ]*)")
+_WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_$")
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
 
@@ -69,8 +70,8 @@ def separate(text: bytes) -> tuple[bytes, list[Span]]:
                 while start and text[start - 1] in b"RLuU8":
                     start -= 1
             code[start:end] = b'"' + b" " * (end - start - 2) + b'"'
-    spliced = _CONTINUATION.sub(lambda found: b" " * len(found[0]), bytes(code))
-    return re.sub(rb"\r(?!\n)", b"\n", spliced), comments
+    spliced = _CONTINUATION.sub(lambda found: b" " * len(found[0]), code) if b"\\" in code else bytes(code)
+    return _LONE_RETURN.sub(b"\n", spliced) if b"\r" in spliced else spliced, comments
 
 
 def scan(code: bytes, text: bytes, start: int, end: int) -> Iterator[Token]:
@@ -79,16 +80,12 @@ def scan(code: bytes, text: bytes, start: int, end: int) -> Iterator[Token]:
         yield Token(first, last, text[first:last].decode(errors="replace"))
 
 
-@cache
-def _word_pattern(word: str) -> re.Pattern[bytes]:
-    # The literal goes first, since that is what lets the regex engine skip ahead.
-    literal = re.escape(word.encode())
-    return re.compile(literal + rb"(?![\w$])(?<![\w$]" + literal + rb")")
-
-
 def find_word(code: bytes, word: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    for found in _word_pattern(word).finditer(code, start, len(code) if end is None else end):
-        yield Token(*found.span(), word)
+    literal, at = word.encode(), start
+    while word and (at := code.find(literal, at, end)) >= 0:
+        first, at = at, at + len(literal)
+        if not (first and code[first - 1] in _WORD_BYTES) and (at in (end, len(code)) or code[at] not in _WORD_BYTES):
+            yield Token(first, at, word)
 
 
 def closing_bracket(code: bytes, opening: int, limit: int) -> int | None:

@@ -111,7 +111,7 @@ def _define(macro: Macro, result: Preprocessed) -> None:
 
 
 def _every_branch_defines(last: Branch, state: MacroState, result: Preprocessed) -> bool:
+    if last.directive.keyword != "else":
+        return False
     defining = {macro.branch for macro in state.definitions}
-    return last.directive.keyword == "else" and all(
-        branch in defining or not result.liveness[branch].possible for branch in last.conditional.branches
-    )
+    return all(branch in defining or not result.liveness[branch].possible for branch in last.conditional.branches)

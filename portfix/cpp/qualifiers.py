@@ -12,13 +12,13 @@ from portfix.cpp import lexer
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Macro
 from portfix.cpp.tables import table
+from portfix.source import words_in
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
 
 UNKNOWN_MACRO = "?"
 """Among a qualifier's words when it is a macro whose definition was not found."""
-_WORD = re.compile(rb"[A-Za-z_]\w*")
 # Capitals that stand before a whole `type name(`, where C++ has room only for a qualifier.
 _BEFORE_A_FUNCTION = re.compile(
     rb"^[ \t]*+(?:(?:static|inline|constexpr|extern)[ \t]++)*+(_*[A-Z][A-Z0-9_]++)\s++"
@@ -69,12 +69,13 @@ class QualifierFinder:
 
     def find_all(self) -> list[Qualifier]:
         code = self._file.outline.code
-        words = {word.decode() for word in set(_WORD.findall(code))}
         for name in {word.decode() for word in _BEFORE_A_FUNCTION.findall(code)}:
             if not self._meaning(name) and not self._file.macros_named(name):
                 self._meanings[name] = self._from_elsewhere(name)
         macros = self._file.preprocessed().macros
-        names = words & {*self._meanings, *macros.states, *macros.foreign, *_library_macros()}
+        words = set(map(bytes.decode, words_in(code)))
+        names = {name for known in (self._meanings, macros.states, _library_macros()) for name in known.keys() & words}
+        names |= macros.foreign & words
         found = [
             qualifier
             for name in names

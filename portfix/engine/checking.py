@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.codemod import Codemod, CppCodemod
+from portfix.engine.triggers import RuleSet
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
 from portfix.model import Edit, Finding, Helper
@@ -20,8 +22,6 @@ from portfix.settings import Settings
 from portfix.source_file import SourceFile
 from portfix.target import Target
 from portfix.tree import AnyTarget, Tree
-
-_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 
 
 @dataclass
@@ -39,12 +39,18 @@ class Checked:
         return Checked({path: items for path, items in kept.items() if items}, self.errors)
 
 
+class _Chosen(NamedTuple):
+    checks: RuleSet
+    auditors: RuleSet
+
+
 class Checker:
     def __init__(self, tree: Tree, registry: Registry) -> None:
         self._tree = tree
         self._registry = registry
         self._project = Project(tree)
-        self._selected: dict[Settings, list[Rule]] = {}
+        self._selected: dict[tuple[Settings, frozenset[str]], _Chosen] = {}
+        self._rule_sets: dict[tuple[Rule, ...], RuleSet] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
         self._errors: list[PortfixError] = []
 
@@ -66,44 +72,54 @@ class Checker:
         settings, source = self._tree.settings(path), self._tree.read(path)
         if source.is_generated or source.is_hipified_copy:
             return []
-        if settings not in self._selected:
-            self._selected[settings] = self._registry.selected(settings)
-        ignored = settings.ignored_in(path)
-        chosen = [rule for rule in self._selected[settings] if not ignored or ignored.isdisjoint(rule.selectors())]
-        found = self._run_all(path, [rule for rule in chosen if not rule.audits_suppressions])
-        if b"portfix:" in source.text and (auditors := [rule for rule in chosen if rule.audits_suppressions]):
-            self._try_suppressions(path, chosen)
-            found += self._run_all(path, auditors)
+        chosen = self._chosen(settings, frozenset(settings.ignored_in(path)))
+        found = self._run_all(path, chosen.checks)
+        if chosen.auditors.rules and b"portfix:" in source.text:
+            self._try_suppressions(path, chosen.checks.rules)
+            found += self._run_all(path, chosen.auditors)
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
         return [findings[key] for key in sorted(findings)]
 
-    def _run_all(self, path: Path, rules: list[Rule]) -> list[Finding]:
-        holds, language = _trigger_test(self._tree.read(path).text), language_of(path) or Language.CPP
-        if language is not Language.CPP or not self._project.cpp.compat(path):
-            rules = [rule for rule in rules if not rule.needs_migration]
-        own = [rule for rule in rules if language in rule.languages and any(map(holds, rule.triggers))]
-        found = [finding for rule in own for finding in self._run(rule, self._project.file(path), path)]
-        if language in (Language.CPP, Language.PYTHON):
+    def _chosen(self, settings: Settings, ignored: frozenset[str]) -> _Chosen:
+        if (settings, ignored) not in self._selected:
+            rules = [rule for rule in self._registry.selected(settings) if ignored.isdisjoint(rule.selectors())]
+            self._selected[settings, ignored] = _Chosen(
+                self._set_of(rule for rule in rules if not rule.audits_suppressions),
+                self._set_of(rule for rule in rules if rule.audits_suppressions),
+            )
+        return self._selected[settings, ignored]
+
+    def _set_of(self, rules: Iterable[Rule]) -> RuleSet:
+        listed = tuple(rules)
+        return self._rule_sets.setdefault(listed, RuleSet(listed))
+
+    def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
+        language = language_of(path) or Language.CPP
+        is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
+        found = []
+        for rule, triggers in rules.triggered(self._tree.read(path).text, language, is_migrated):
+            found += self._run(rule, triggers, self._project.file(path), path)
+        if language in (Language.CPP, Language.PYTHON) and rules.checks_strings:
             found += self._check_strings(path, rules)
         return found
 
-    def _check_strings(self, path: Path, chosen: list[Rule]) -> Iterator[Finding]:
-        rules = [rule for rule in chosen if issubclass(rule, CppCodemod) and rule.checks_strings]
-        for kernel in self._project.kernels(path) if rules else ():
-            holds, host = _trigger_test(kernel.string.text), self._project.file(path)
-            for rule in (item for item in rules if not item.needs_migration and any(map(holds, item.triggers))):
-                found = kernel.in_host(self._run(rule, kernel.code, path))
-                yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
+    def _check_strings(self, path: Path, rules: RuleSet) -> Iterator[Finding]:
+        for kernel in self._project.kernels(path):
+            host = self._project.file(path)
+            for rule, triggers in rules.triggered(kernel.string.text, Language.CPP, is_migrated=False):
+                if issubclass(rule, CppCodemod) and rule.checks_strings:
+                    found = kernel.in_host(self._run(rule, triggers, kernel.code, path))
+                    yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
 
-    def _try_suppressions(self, path: Path, done: list[Rule]) -> None:
+    def _try_suppressions(self, path: Path, done: tuple[Rule, ...]) -> None:
         """Runs the rules that comments name, so that whether one is needed depends on neither selection nor target."""
         suppressions = self._project.file(path).suppressions
         suppressions.known = self._registry.schema.selectors
         named = [rule for rule in self._registry.rules if suppressions.names.intersection(rule.selectors())]
-        self._run_all(path, [rule for rule in named if rule not in done and not rule.audits_suppressions])
+        self._run_all(path, self._set_of(rule for rule in named if rule not in done and not rule.audits_suppressions))
         if self._tree.settings(path).target != Target():
             wider = self._for_any_target
-            wider._try_suppressions(path, [])
+            wider._try_suppressions(path, ())
             for own, other in zip(suppressions.entries, wider._project.file(path).suppressions.entries, strict=True):
                 own.needed |= other.needed
             wider._project.release(path)
@@ -112,7 +128,9 @@ class Checker:
     def _for_any_target(self) -> Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
-    def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
+    def _run(self, rule: Rule, triggers: set[bytes], file: SourceFile, path: Path) -> list[Finding]:
+        if issubclass(rule, CppCodemod) and not any(map(file.may_hold_in_code, triggers)):
+            return []
         plugin = self._registry.plugins.get(rule)
         try:
             if (rule, file.settings) not in self._codemods:
@@ -144,9 +162,3 @@ def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:
         raise ValueError("a fix has no edits, or needs what is no `Helper`")
     hash(finding)
     return finding
-
-
-def _trigger_test(text: bytes) -> Callable[[bytes], bool]:
-    """Most triggers are parts of words, and a file's distinct words are far shorter than the file."""
-    words = b" ".join(set(text.translate(_WORDS_ONLY).split()))
-    return lambda trigger: trigger in (words if trigger.replace(b"_", b"").isalnum() else text)

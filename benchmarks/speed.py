@@ -1,0 +1,164 @@
+"""Times portfix beside ast-grep and hipify-perl, and prints the table of docs/speed.md.
+
+Usage: python benchmarks/speed.py TREE [--migrate FOLDER] [--file FILE] [--runs N] [--only ROW...]
+Nothing in the tree is changed. A peer that is not on PATH is left out.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.cli.options import Common
+from portfix.cpp import SUFFIXES
+
+PORTFIX = (sys.executable, "-m", "portfix")
+CHECK = (*PORTFIX, "check", "--output-format", "concise")
+HEADLINE_RULES = "shared-alignas,device-clamp,scalar-asm-operand"
+KERNEL = """\
+__global__ void kernel_{0}(float* out, float v) {{
+  __shared__ alignas(16) float tile[64];
+  out[0] = std::clamp(v, 0.f, 1.f) + __shfl_xor_sync(0xffffffff, tile[0], 16);
+}}
+"""
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: int
+    """Of the largest process."""
+    output: bytes
+
+    def __str__(self) -> str:
+        return f"{self.cpu:.2f} s, {self.megabytes} MB"
+
+
+Row = tuple[str, str, str, str]
+
+
+class Benchmark:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self._tree: Path = options.tree.resolve()
+        self._legacy: Path = (options.migrate or options.tree).resolve()
+        self._file: Path | None = options.file
+        self._runs: int = options.runs
+        self._scratch = scratch
+        # An installed program has its byte code.
+        self._environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+        self._environment["PYTHONPYCACHEPREFIX"] = str(scratch / "byte-code")
+        self._once((*PORTFIX, "migrate", "--dry-run", Path(__file__).parents[1] / "examples"))
+
+    def _once(self, command: Command) -> Cost:
+        with tempfile.TemporaryFile() as output:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT, env=self._environment)
+            _, status, used = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - start
+            output.seek(0)
+            printed = output.read()
+        if os.waitstatus_to_exitcode(status) not in (0, 1):
+            sys.exit(f"{' '.join(map(str, command[:6]))} failed:\n{printed[-2000:].decode(errors='replace')}")
+        return Cost(used.ru_utime + used.ru_stime, wall, used.ru_maxrss // 1024, printed)
+
+    def _best(self, *commands: Command, runs: int = 0) -> list[Cost]:
+        """The commands take turns, so that a slow spell of the machine hits them alike."""
+        rounds = [[self._once(command) for command in commands] for _ in range(runs or self._runs)]
+        return [min(costs)._replace(wall=min(cost.wall for cost in costs)) for costs in zip(*rounds, strict=True)]
+
+    def _against(self, peer: Command, works: dict[str, Command]) -> Iterator[Row]:
+        is_there = shutil.which(peer[0]) is not None
+        costs = self._best(*works.values(), *([peer] if is_there else []))
+        for work, cost in zip(works, costs, strict=False):
+            theirs = f"`{peer[0]}`: {costs[-1]}" if is_there else f"`{peer[0]}` is not installed"
+            yield work, str(cost), theirs, f"{costs[-1].cpu / cost.cpu:.1f} times less CPU" if is_there else ""
+
+    def check(self) -> Iterator[Row]:
+        globs = ", ".join(f'"*{suffix}"' for suffix in sorted(SUFFIXES))
+        rules = Path(shutil.copy(Path(__file__).with_name("ast-grep.yml"), self._folder("ast-grep/rules")))
+        settings = rules.parent.with_name("sgconfig.yml")
+        settings.write_text(f"ruleDirs: [rules]\nlanguageGlobs:\n  cpp: [{globs}]\n")
+        peer = ("ast-grep", "scan", "--threads", "1", "--report-style", "short", "--config", settings, self._tree)
+        works = {
+            "`check`, the three headline rules": (*CHECK, "-j1", "--select", HEADLINE_RULES, self._tree),
+            "`check`, the default rules": (*CHECK, "-j1", self._tree),
+        }
+        return self._against(peer, dict(works))
+
+    def migrate(self) -> Iterator[Row]:
+        peer = ("hipify-perl", "-quiet-warnings", "-no-output", *_sources(self._legacy))
+        return self._against(peer, {"`migrate --dry-run`": (*PORTFIX, "migrate", "--dry-run", "-j1", self._legacy)})
+
+    def jobs(self) -> Iterator[Row]:
+        two, one = self._best((*CHECK, "-j2", self._tree), (*CHECK, "-j1", self._tree))
+        verdict = f"{one.wall / two.wall:.2f} times faster, {'same' if one.output == two.output else 'OTHER'} output"
+        yield "`check`, two jobs", f"{two.wall:.2f} s elapsed", f"One job: {one.wall:.2f} s", verdict
+
+    def file(self) -> Iterator[Row]:
+        by_size = sorted((path for path in _sources(self._tree) if path.suffix in (".cu", ".hip")), key=os.path.getsize)
+        path = self._file or (by_size or _sources(self._tree))[len(by_size) // 2]
+        own, typer = self._best((*CHECK, path), (sys.executable, "-c", "import typer"), runs=10 * self._runs)
+        yield f"`check {path.name}`", str(own), f"`import typer`: {typer}", f"{own.cpu / typer.cpu:.1f} times the CPU"
+
+    def growth(self) -> Iterator[Row]:
+        copies = self._folder("copies")
+        for number in range(10):
+            for path in _sources(self._legacy):
+                shutil.copy(path, self._folder(f"copies/{number}/{path.parent.relative_to(self._legacy)}"))
+        alone = shutil.copytree(copies / "0", self._scratch / "alone")
+        yield self._tenfold("`check`, ten times the tree", (*CHECK, "-j1", copies), (*CHECK, "-j1", alone))
+        many, few = (self._folder(f"findings-{count}") / "kernels.cu" for count in (3000, 300))
+        for path, count in ((many, 3000), (few, 300)):
+            path.write_text("".join(map(KERNEL.format, range(count))))
+        fix = (*PORTFIX, "apply", "--dry-run")
+        yield self._tenfold("`apply --dry-run`, 9,000 findings in one file", (*fix, many), (*fix, few))
+
+    def _tenfold(self, work: str, large: Command, small: Command) -> Row:
+        whole, tenth = self._best(large, small)
+        return work, str(whole), f"A tenth: {tenth}", f"{whole.cpu / tenth.cpu:.1f} times the CPU"
+
+    def _folder(self, name: str) -> Path:
+        (self._scratch / name).mkdir(parents=True, exist_ok=True)
+        return self._scratch / name
+
+
+def _sources(tree: Path) -> list[Path]:
+    return [path for path in Common([str(tree)]).runner().paths if path.suffix.lower() in SUFFIXES]
+
+
+ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
+    method.__name__: method
+    for method in (Benchmark.check, Benchmark.migrate, Benchmark.jobs, Benchmark.file, Benchmark.growth)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time portfix beside its peers.")
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("--migrate", type=Path, metavar="FOLDER", help="to migrate and to copy (default: the tree)")
+    parser.add_argument("--file", type=Path, help="to check alone (default: the GPU source of median size)")
+    parser.add_argument("--runs", type=int, default=3, help="the best of so many counts")
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
+    options = parser.parse_args()
+    if not options.tree.is_dir() or not (sources := _sources(options.tree)):
+        parser.error(f"{options.tree} is no folder with C++ files")
+    print(f"{len(sources):,} C++ files, {sum(map(os.path.getsize, sources)) / 1e6:.1f} MB\n")
+    print("| Work | portfix | Against | Result |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="portfix-benchmark-") as scratch:
+        benchmark = Benchmark(options, Path(scratch))
+        for name in options.only:
+            for row in ROWS[name](benchmark):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
