@@ -18,6 +18,7 @@ from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
 from portfix.cpp.placement import add_include
+from portfix.cpp.project import CppProject
 from portfix.cpp.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
@@ -29,6 +30,7 @@ from portfix.python import conditions, cst
 from portfix.python.file import PythonFile
 from portfix.python.imports import ensure_from_import, ensure_import
 from portfix.settings import Option
+from portfix.source import Source
 from portfix.source_file import SourceFile
 from portfix.suppression import Suppression
 from portfix.tables import load_table
@@ -48,6 +50,7 @@ __all__ = [
     "Conditional",
     "CppCodemod",
     "CppFile",
+    "CppProject",
     "CppType",
     "Directive",
     "Edit",
@@ -76,6 +79,7 @@ __all__ = [
     "RocmRange",
     "Severity",
     "ShellFile",
+    "Source",
     "SourceFile",
     "Span",
     "Spanned",

@@ -44,9 +44,9 @@ _CI_FOLDERS = frozenset({".github", ".gitlab", ".circleci", ".buildkite", ".azur
 
 
 def language_of(path: str | os.PathLike[str]) -> Language | None:
-    folder, name = os.path.split(path)
+    folder, _, name = os.fspath(path).rpartition(os.sep)
     name = name.lower()
-    suffix = os.path.splitext(name)[1]
+    suffix = name[name.rfind(".") :] if "." in name.lstrip(".") else ""
     if name == "make.inc":
         return Language.MAKE
     if suffix in _BY_SUFFIX:

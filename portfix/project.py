@@ -50,7 +50,7 @@ class Project(Memo):
 
     def kernels(self, path: Path) -> list[KernelFile]:
         """The GPU code in a file's strings."""
-        if language_of(path) is Language.CPP and not may_hold_kernels(self.tree.read(path).text):
+        if language_of(path) is Language.CPP and not may_hold_kernels(self.tree.read(path)):
             return []
         file = self.file(path)
         return file.memo("kernels", lambda: [KernelFile(string, file) for string in file.kernel_strings])

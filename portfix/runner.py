@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,8 +16,7 @@ from portfix.source import Located
 from portfix.tree import Tree
 
 _FEWEST_FILES_PER_JOB = 24
-_BATCHES_PER_JOB = 8
-_worker_checker: Checker
+_BATCHES_PER_JOB = 64
 
 
 class Runner:
@@ -60,36 +58,20 @@ class Runner:
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
         jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
-        # Neighbouring files share headers, so a batch is a run of them.
         size = -(-len(paths) // (jobs * _BATCHES_PER_JOB)) or 1
         batches = [paths[at : at + size] for at in range(0, len(paths), size)]
-        result = Checked()
-        self.on_progress(0, len(paths))
-        for count, part in enumerate(self._check_batches(tree, batches, jobs), 1):
-            result.merge(part)
-            self.on_progress(min(count * size, len(paths)), len(paths))
-        return result
-
-    def _check_batches(self, tree: Tree, batches: list[Sequence[Path]], jobs: int) -> Iterator[Checked]:
         if jobs == 1:
-            yield from map(Checker(tree, self.registry).check, batches)
-            return
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+            results: Iterator[tuple[int, Checked]] = enumerate(map(Checker(tree, self.registry).check, batches))
+        else:
+            from portfix.workers import check_in_processes
 
-        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, self.registry))
-        try:
-            yield from pool.map(_check_batch, batches)
-        except BrokenProcessPool:
-            raise PortfixError("a worker process died, perhaps for lack of memory; try --jobs 1") from None
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(tree: Tree, registry: Registry) -> None:
-    global _worker_checker
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    _worker_checker = Checker(tree, registry)
-
-
-def _check_batch(paths: Sequence[Path]) -> Checked:
-    return _worker_checker.check(paths)
+            results = check_in_processes(tree, self.registry, batches, jobs)
+        parts: dict[int, Checked] = {}
+        self.on_progress(0, len(paths))
+        for number, part in results:
+            parts[number] = part
+            self.on_progress(min(len(parts) * size, len(paths)), len(paths))
+        result = Checked()
+        for number in sorted(parts):
+            result.merge(parts[number])
+        return result

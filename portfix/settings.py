@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from portfix.errors import PortfixError, did_you_mean
+from portfix.limits import Limits
 from portfix.patterns import Patterns
 from portfix.target import RocmRange, Target, parse_architecture
 
@@ -18,6 +19,7 @@ DEFAULT_EXCLUDES = frozenset(
         *("__pycache__", "node_modules", "site-packages", "dist", "_build", "CMakeFiles", "_deps"),
     }
 )
+_LIMITS = {"max-file-megabytes": "megabytes", "max-nesting": "nesting", "max-file-seconds": "seconds"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Settings:
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
     device_macros: tuple[str, ...] = ()
+    limits: Limits = Limits()  # noqa: RUF009 (immutable)
     options: Mapping[str, str] = field(default_factory=dict)
     """The values of the codemods' own options."""
 
@@ -92,6 +95,8 @@ class SettingsSchema:
             except PortfixError as error:
                 raise PortfixError(f"`{key}`: {error.cause}") from None
         layer = Selection(**{key: changes.pop(key) for key in ("select", "extend_select", "ignore") if key in changes})
+        limits = {name: changes.pop(key.replace("-", "_")) for key, name in _LIMITS.items() if key in table}
+        changes["limits"] = replace(settings.limits, **limits)
         if "extend_exclude" in changes:
             changes["extend_exclude"] = (*settings.extend_exclude, changes["extend_exclude"])
         return replace(settings, selections=(*settings.selections, layer), **changes)
@@ -116,6 +121,7 @@ class SettingsSchema:
             "defines": _strings,
             "undefines": _strings,
             "device-macros": _strings,
+            **dict.fromkeys(_LIMITS, _positive),
         }
 
     def _selectors(self, value: object) -> tuple[str, ...]:
@@ -141,6 +147,12 @@ def _strings(value: object) -> tuple[str, ...]:
     if not isinstance(value, list):
         raise PortfixError(f"expected a list of strings, not {value!r}")
     return tuple(map(_string, value))
+
+
+def _positive(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+        raise PortfixError(f"expected a number above 0, not {value!r}")
+    return min(value, 1e12)
 
 
 def _boolean(value: object) -> bool:

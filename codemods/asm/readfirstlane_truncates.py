@@ -1,9 +1,13 @@
+import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, Spanned, syntax
 
 from ..helpers import FIRST_LANE
 from .first_lane import BUILTIN, own_function
+
+_INITIALIZED = re.compile(rb"[;{}]\s*+(?:(?:const|static)\s++)*+(?:\w++::)*+(\w++)\s++\w++\s*+=\s*+\Z")
+_NARROW = frozenset({"auto", "int", "unsigned", "int32_t", "uint32_t", "std"})
 
 
 class ReadfirstlaneTruncates(CppCodemod):
@@ -30,11 +34,12 @@ class ReadfirstlaneTruncates(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if all(_is_plainly_cut(word, file) for word in file.words(BUILTIN)):
+            return
         for call in file.calls(BUILTIN):
-            operands = syntax.arguments(call)
-            given = file.type_of(operands[0]) if len(operands) == 1 else None
-            kept = file.expected_type(call) if given and _is_wider_than_int(given) else None
-            if given is None or kept is None or not _is_wider_than_int(kept) or _is_one_half(operands[0], file):
+            operands, kept = syntax.arguments(call), file.expected_type(call)
+            given = file.type_of(operands[0]) if len(operands) == 1 and kept and _is_wider_than_int(kept) else None
+            if given is None or not _is_wider_than_int(given) or _is_one_half(operands[0], file):
                 continue
             function = own_function(operands[0], file) or "portfix::read_first_lane"
             around = file.function_around(call)
@@ -45,6 +50,15 @@ class ReadfirstlaneTruncates(CppCodemod):
             )
             lost = "is rounded to an integer" if given.is_floating else "loses its upper 32 bits"
             yield self.finding(call, f"this `{given}` {lost} in `{BUILTIN}`", fix=fix)
+
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        return (word for word in file.words(BUILTIN) if not _is_plainly_cut(word, file))
+
+
+def _is_plainly_cut(word: Spanned, file: CppFile) -> bool:
+    """Whether it stands in `int x = BUILTIN(...)` or the like, which can be seen without parsing."""
+    declared = _INITIALIZED.search(file.outline.code, max(0, word.start_byte - 200), word.start_byte)
+    return declared is not None and file.spellings(declared[1].decode()) <= _NARROW
 
 
 def _is_wider_than_int(found: CppType) -> bool:

@@ -69,7 +69,7 @@ class SharedAlignas(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         # Most files with shared memory need not be parsed.
-        if not any(map(is_alignas, file.qualifiers)):
+        if not _may_align(file) or not any(map(is_alignas, file.qualifiers)):
             return
         seen: set[Qualifier] = set()
         for match in file.trees.matches(self.query, self.triggers):
@@ -102,7 +102,7 @@ class SharedAlignas(CppCodemod):
         yield self.finding(alignment, _MESSAGE.format(space.name), fix=fix, advice="" if fix else _ADVICE)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for before, item in pairwise(file.qualifiers):
+        for before, item in pairwise(file.qualifiers if _may_align(file) else ()):
             is_same_statement = b";" not in file.outline.code[before.end_byte : item.start_byte]
             if is_alignas(item) and "__shared__" in before.words and is_same_statement:
                 yield item
@@ -118,6 +118,10 @@ class SharedAlignas(CppCodemod):
         macro = "PORTFIX_SHARED_ALIGNED" + file.text(only).removeprefix("alignas").lstrip()
         edits = _to_front(macro, [only, site.space], site.front, file)
         return Fix.safe(*edits, title="Use `PORTFIX_SHARED_ALIGNED`", needs=[ALIGN])
+
+
+def _may_align(file: CppFile) -> bool:
+    return b"alignas" in file.outline.code or file.sees_macro_with("alignas")
 
 
 def _pairs(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]:

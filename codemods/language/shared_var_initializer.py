@@ -1,10 +1,15 @@
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, field, syntax
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Spanned, field, lexer, syntax
 
 _LIBRARY_CLASSES = ("dim3", "std::pair", "std::tuple", "std::complex", "std::optional")
+
+
+_UNINITIALIZED = re.compile(rb"\s+((?:\w+\s+)+)\w+\s*(?:\[[^][;]*\]\s*)*;")
+_NUMBER = re.compile(rb"unsigned|bool|char|short|int|long|float|double|u?int\d+_t|size_t|volatile")
 
 
 class SharedVarInitializer(CppCodemod):
@@ -46,9 +51,31 @@ class SharedVarInitializer(CppCodemod):
                     yield self.finding(chain[-1], f"`{name}` cannot be `__shared__`: {reason}", advice=advice)
 
 
+def _is_plain(space: Spanned, file: CppFile) -> bool:
+    """Numbers, or a template's type, without an initializer. That can be seen without parsing."""
+    code = file.outline.code
+    found = _UNINITIALIZED.match(code, space.end_byte) if file.text(space) == "__shared__" else None
+    if found is None or not code.endswith(
+        (b";", b"{", b"}", b"extern"), 0, lexer.skip_space_backwards(code, space.start_byte)
+    ):
+        return False
+    words = [word.decode() for word in found[1].split() if not _NUMBER.fullmatch(word)]
+    return all(
+        _NUMBER.fullmatch(end.encode()) or _is_parameter(end, file) for word in words for end in file.spellings(word)
+    )
+
+
+def _is_parameter(name: str, file: CppFile) -> bool:
+    code = file.outline.code
+    ends = [lexer.skip_space_backwards(code, word.start_byte) for word in lexer.find_word(code, name)]
+    return any(code.endswith(b"typename", 0, end) for end in ends) and not any(
+        code.endswith((b"struct", b"class"), 0, end) for end in ends
+    )
+
+
 def _shared_declarations(file: CppFile) -> Iterator[Node]:
     for qualifier in file.qualifiers:
-        if "__shared__" in qualifier.words and file.is_live(qualifier).possible:
+        if "__shared__" in qualifier.words and not _is_plain(qualifier, file) and file.is_live(qualifier).possible:
             for token in islice(file.outline.tokens_from(qualifier.end_byte), 16):
                 node = file.trees.node_at(token)
                 declaration = syntax.enclosing(node, "declaration") if node else None

@@ -7,7 +7,7 @@ from .arch_branches import ARCH, knows_of_amd
 
 def feature_macro(chain: Conditional, file: CppFile) -> Macro | None:
     """The definition that a chain's first test depends on, if `__CUDA_ARCH__` decides it and AMD was not thought of."""
-    if not any(ARCH.encode() in owner.outline.code for owner in (file, *file.headers)):
+    if not file.memo(feature_macro, lambda: any(item.source.holds(ARCH.encode()) for item in (file, *file.headers))):
         return None
     for token in chain.branches[0].directive.tokens:
         for macro in file.macros_named(token.text, file.nvidia) if token.is_word else ():

@@ -22,7 +22,7 @@ class DynamicParallelism(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:
-            node = file.trees.node_at(launch)
+            node = file.trees.node_at(launch) if file.may_run_on_device(launch) else None
             if node and file.runs_on_device(node) and not file.runs_on_host(node):
                 advice = "Launch from the host, or do the child's work in a loop in this kernel"
                 yield self.finding(launch, "HIP cannot launch a kernel from device code", advice=advice)

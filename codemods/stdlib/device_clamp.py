@@ -14,9 +14,11 @@ from portfix.api import (
     Severity,
     Span,
     Spanned,
+    Token,
     Truth,
     editing,
     field,
+    lexer,
     syntax,
 )
 
@@ -61,6 +63,23 @@ class DeviceClamp(CppCodemod):
         Example.clean("int on_the_host(int v) { return std::clamp(v, 0, 255); }"),
     )
 
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if any(self._possible_uses(file)):
+            yield from super().check_file(file)
+
+    @staticmethod
+    def _possible_uses(file: CppFile) -> Iterator[Token]:
+        """A parameter or a member is often named so too, and is no reason to parse."""
+        code = file.outline.code
+        for word in file.words("clamp"):
+            before, after = lexer.skip_space_backwards(code, word.start_byte), lexer.skip_space(code, word.end_byte)
+            if (
+                code.endswith((b"::", b"("), 0, before)
+                or code.startswith((b"(", b"<"), after)
+                or file.macro_around(word)
+            ):
+                yield word
+
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         name = syntax.whole_name(match["name"])
         is_declared = name.parent and name.parent.type == "function_declarator" and name.type != "qualified_identifier"
@@ -88,8 +107,10 @@ class DeviceClamp(CppCodemod):
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         for word in file.words("clamp"):
-            before = file.tokens(Span(file.source.line_at(word.start_byte).start_byte, word.start_byte))
-            if [token.text for token in before[-2:]] == ["std", "::"]:
+            if [token.text for token in file.tokens(Span(max(0, word.start_byte - 200), word.start_byte))[-2:]] == [
+                "std",
+                "::",
+            ]:
                 node = file.trees.node_at(word)
                 if node is None or file.runs_on_device(node).possible:
                     yield word

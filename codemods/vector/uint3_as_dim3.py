@@ -29,7 +29,7 @@ class Uint3AsDim3(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for value in _wanted_as_dim3(file):
+        for value in _wanted_as_dim3(file) if any(file.words("uint3")) else ():
             found, text = file.type_of(value), file.text(value)
             if found and found.is_a("uint3") and text not in _BUILT_INS:
                 message = "on HIP a `uint3` does not convert to `dim3`"

@@ -19,7 +19,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .vectors import is_scalar, is_zero, lone_argument, may_use_vectors, size_of
+from .vectors import is_scalar, is_zero, lone_argument, may_name_a_vector, may_use_vectors, size_of
 
 SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
 _LONGEST_REPEATED = 16
@@ -75,15 +75,18 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
     """A number, and the type that is built from it."""
     if node.type == "binary_expression":  # The grammar reads `(float4)-x` and `(float4)*p` as arithmetic.
         left, right = node.named_children[0], node.named_children[-1]
+        if not may_name_a_vector(left.named_children[0], file):
+            return None, None
         found = file.type_of(right) if syntax.operator(node) in ("-", "+", "*") and right.type != node.type else None
         found = found.pointee if found and syntax.operator(node) == "*" else found
         return (right, file.types.named(syntax.first_child(left))) if found and found.is_arithmetic else (None, None)
     if node.type == "function_declarator":
-        value = lone_argument(node)
+        value, written = lone_argument(node), field(node.parent, "type")
+        value = value if value and written and may_name_a_vector(written, file) else None
         symbols = file.resolve(value).symbols if value else ()
         types = [item.file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
         is_number = types and all(item and item.is_arithmetic for item in types)
-        return (value, file.types.named(field(node.parent, "type"))) if is_number else (None, None)
+        return (value, file.types.named(written)) if is_number else (None, None)
     value = field(node, "value") if node.type == "cast_expression" else syntax.first_child(node)
     call = node.parent if node.type == "argument_list" else None
     if value is None or (call and node.named_child_count != 1):
@@ -91,8 +94,11 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
     cast = syntax.cast_parts(call or node)
     if cast and any(syntax.descendants(cast[0], "abstract_reference_declarator")):
         return None, None  # `(float4&)row[i]` reads four numbers in place.
+    if cast and not may_name_a_vector(field(cast[0], "type") or cast[0], file):
+        return None, None
     if call and call.type == "call_expression" and not cast:
-        target = file.types.named(syntax.unparenthesized(call.children[0]))
+        callee = syntax.unparenthesized(call.children[0])
+        target = file.types.named(callee) if may_name_a_vector(callee, file) else None
     else:
         target = file.expected_type(value)
     return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)

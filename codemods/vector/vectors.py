@@ -2,7 +2,7 @@
 
 import re
 
-from portfix.api import CppFile, CppType, Node, lexer, syntax
+from portfix.api import CppFile, CppType, Node, Source, lexer, syntax
 
 COMPONENTS = "xyzw"
 _VECTOR = rb"(?:u?(?:char|short|int|longlong|long)|float|double)[1-4]"
@@ -17,18 +17,44 @@ _ALIASES = (
 
 
 def spells_a_vector(file: CppFile) -> bool:
-    code = file.outline.code
-    return file.memo(spells_a_vector, lambda: bool(_END_OF_A_VECTOR.search(code)) or b"HIP_vector_type" in code)
+    return file.memo(spells_a_vector, lambda: _spells_one(file.source.vocabulary) and _spells_one(file.outline.code))
+
+
+def _spells_one(text: bytes) -> bool:
+    return bool(_END_OF_A_VECTOR.search(text)) or b"HIP_vector_type" in text
+
+
+def may_name_a_vector(name: Node, file: CppFile) -> bool:
+    """Asking the type of a name would parse every header that declares it."""
+    written = syntax.qualified_name(name)
+    words = " ".join(file.spellings(written.parts[-1])).encode() if written else b"decltype"
+    return _spells_one(words) or b"decltype" in words
 
 
 def may_use_vectors(file: CppFile) -> bool:
     """Whether a file names a vector type, or a header's alias or holder of one. If not, it need not be parsed."""
 
     def search() -> bool:
+        if not any(map(file.source.has_word, _aliases_in_reach(file))):
+            return False
         names = {name for header in file.headers for name in _aliases(header)}
         return any(any(lexer.find_word(file.outline.code, name)) for name in names)
 
     return spells_a_vector(file) or file.memo(may_use_vectors, search)
+
+
+def _aliases_in_reach(file: CppFile) -> frozenset[str]:
+    """On any platform, which needs no preprocessing."""
+    project = file.project
+
+    def own(source: Source) -> set[str]:
+        return (
+            _aliases(project.file(source.path))
+            if _spells_one(source.vocabulary) and project.graph.outline(source.path)
+            else set()
+        )
+
+    return project.graph.gathered(file.path, own, project.memo(_aliases_in_reach, dict))
 
 
 def _aliases(file: CppFile) -> set[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator
 
 from portfix.api import CppFile, Node, Truth, syntax
@@ -12,28 +11,38 @@ _MOST_USES = 300
 
 def may_reach_host(node: Node, file: CppFile) -> bool:
     """Follows a value through the macros, constants and `__host__ __device__` functions that carry it."""
-    waiting: deque[Iterator[tuple[CppFile, Node]]] = deque([iter([(file, node)])])
-    seen = set()
-    for _ in range(_MOST_USES):
-        while waiting and not (use := next(waiting[0], None)):
-            waiting.popleft()
-        if not waiting or not use:
-            return False
-        file, node = use
-        if file.runs_on_host(node) is Truth.NO and file.function_around(node):
-            continue
-        carrier = _carrier(node, file)
-        if carrier is None:
-            return True
-        if carrier not in seen:
-            seen.add(carrier)
-            waiting.append(uses_of(carrier, file))
-    return True
+    if _stays_on_device(node, file):
+        return False
+    carrier = _carrier(node, file)
+    return carrier is None or file.project.memo((_leaks, carrier, file.path), lambda: _leaks(carrier, file))
+
+
+def _leaks(name: str, origin: CppFile) -> bool:
+    """Uses are looked at one by one, since the first on the host spares parsing the files of the others."""
+    carriers = {name: origin}
+    waiting, count = [name], 0
+    for current in waiting:
+        for file, node in uses_of(current, carriers[current]):
+            if (count := count + 1) > _MOST_USES:
+                return True
+            if not _stays_on_device(node, file):
+                if (carrier := _carrier(node, file)) is None:
+                    return True
+                waiting += [] if carrier in carriers else [carrier]
+                carriers.setdefault(carrier, file)
+    return False
+
+
+def _stays_on_device(node: Node, file: CppFile) -> bool:
+    return file.runs_on_host(node) is Truth.NO and file.function_around(node) is not None
 
 
 def uses_of(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
     """By name alone, which errs on the side of finding a use."""
-    for user in file.project.containing(name, file):
+    users = sorted(
+        file.project.containing(name, file), key=lambda user: (user is not file, user.is_header, len(user.source.text))
+    )
+    for user in users:
         for node in user.mentions(name) if user is file or user.is_header or user.includes(file) else ():
             parent = node.parent
             if not (parent and parent.type.endswith("declarator") and parent.named_children[0] == node):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from portfix.api import CppFile, Fix, Span, syntax
+from portfix.api import CppFile, CppProject, Fix, Source, Span, syntax
 
 from ..helpers import AMD_OR_PTX, PTX, WARP
 from .survey import SIGNS, Site, Survey, Use, survey
@@ -27,9 +27,13 @@ def plan_for(file: CppFile) -> Plan:
     project = file.project
     plans: dict[Path, Plan] = project.memo("warp plans", dict)
     if file.path not in plans:
-        together = project.graph.compiled_with(file.path, lambda source: any(sign in source.text for sign in SIGNS))
+        together = project.graph.compiled_with(file.path, lambda source: _has_signs(source, project))
         plans |= dict.fromkeys(together, _decide([project.file(path) for path in together]))
     return plans[file.path]
+
+
+def _has_signs(source: Source, project: CppProject) -> bool:
+    return project.memo((_has_signs, source.path), lambda: source.holds_any(SIGNS))
 
 
 def _decide(files: list[CppFile]) -> Plan:

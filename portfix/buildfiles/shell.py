@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from portfix.buildfiles.file import BuildFile, descendants
 from portfix.model import Span, Spanned
+from portfix.parsers import parse
 
 
 class ShellFile(BuildFile):
@@ -16,7 +17,7 @@ class ShellFile(BuildFile):
     def root(self) -> Node:
         import tree_sitter_bash
 
-        return Parser(Language(tree_sitter_bash.language())).parse(self.source.text).root_node
+        return parse(Language(tree_sitter_bash.language()), self.source.text).root_node
 
     def nodes(self, *types: str) -> list[Node]:
         return [node for node in descendants(self.root) if node.type in types]

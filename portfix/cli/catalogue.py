@@ -4,10 +4,9 @@ import sys
 from enum import StrEnum
 from typing import Annotated
 
-import typer
-
 from portfix.cli.console import print_errors
 from portfix.cli.options import Plugins, complete_rule, load_registry
+from portfix.cli.parameters import Argument, Option
 from portfix.errors import PortfixError
 from portfix.report import catalogue
 
@@ -18,7 +17,7 @@ class ListFormat(StrEnum):
 
 
 def rules(
-    output_format: Annotated[ListFormat, typer.Option(help="How the list is written.")] = ListFormat.TEXT,
+    output_format: Annotated[ListFormat, Option(help="How the list is written.")] = ListFormat.TEXT,
     plugin: Plugins = None,
 ) -> None:
     """List all rules."""
@@ -31,7 +30,7 @@ def rules(
 def explain(
     rule: Annotated[
         str,
-        typer.Argument(
+        Argument(
             help="A name from `portfix rules`, or a compiler's error message in quotes.", autocompletion=complete_rule
         ),
     ],

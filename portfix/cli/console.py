@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-import typer
-
 from portfix.disk.reading import repository_top
 from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
@@ -15,7 +13,7 @@ from portfix.report.terminal import Painter, printable, shown_path
 from portfix.runner import Runner
 from portfix.tree import Tree
 
-CLEAN, FOUND, FAILED = 0, 1, 2
+CLEAN, FOUND, FAILED, INTERRUPTED = 0, 1, 2, 130
 
 
 def print_errors(errors: Iterable[PortfixError]) -> None:
@@ -58,4 +56,4 @@ def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRet
     print_errors(errors)
     if not runner.workspace.paths and not errors:
         note("warning: no C, C++, CUDA, HIP, Python or build files were found")
-    raise typer.Exit(FAILED if errors else FOUND if found else CLEAN)
+    sys.exit(FAILED if errors else FOUND if found else CLEAN)

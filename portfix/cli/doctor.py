@@ -1,14 +1,13 @@
 """`portfix doctor`."""
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import typer
-
 from portfix import __version__
 from portfix.cli.console import FAILED, print_errors
-from portfix.cli.options import Common, load_registry, with_option_groups
+from portfix.cli.options import Common, load_registry
 from portfix.disk.rocm import Installation, find_rocm
 from portfix.errors import PortfixError
 from portfix.registry import Registry
@@ -20,7 +19,6 @@ from portfix.verify import compilers
 Rows = Iterator[tuple[str, str]]
 
 
-@with_option_groups
 def doctor(common: Common) -> None:
     """Show the ROCm and the compilers that are installed, and the settings in force."""
     print(f"portfix {__version__}")
@@ -39,7 +37,7 @@ def doctor(common: Common) -> None:
         settings = common.settings_finder(registry).for_folder(place if place.is_dir() else place.parent)
     except PortfixError as error:
         print_errors([error])
-        raise typer.Exit(FAILED) from None
+        sys.exit(FAILED)
     _print_section("Settings", _settings_rows(settings, registry, installation))
 
 

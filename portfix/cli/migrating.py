@@ -5,37 +5,32 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import Annotated
 
 from portfix.cli.console import finish, print_patch
-from portfix.cli.options import Common, DryRun, UnsafeFixes, with_option_groups
+from portfix.cli.options import Common, DryRun, UnsafeFixes
+from portfix.cli.parameters import Argument, Option
 from portfix.compat.folder import Compat
 from portfix.disk.workspace import Disk
 from portfix.disk.writing import write, write_whole
 from portfix.errors import PortfixError
+from portfix.migrate.plan import Migration, Planner
+from portfix.migrate.summary import summarize
+from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
 from portfix.runner import Runner
 from portfix.tree import Overlay
 
-if TYPE_CHECKING:
-    from portfix.migrate.plan import Migration
 
-
-@with_option_groups
 def migrate(
     common: Common,
     dry_run: DryRun = False,
     unsafe_fixes: UnsafeFixes = None,
-    all_names: Annotated[bool, typer.Option("--all-names", help="Write every alias and header, used or not.")] = False,
-    report: Annotated[str | None, typer.Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
+    all_names: Annotated[bool, Option("--all-names", help="Write every alias and header, used or not.")] = False,
+    report: Annotated[str | None, Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
 ) -> None:
     """Make a CUDA-only tree build for both vendors. Exits as `apply` does."""
-    from portfix.migrate.summary import summarize
-    from portfix.report import html, migration
-
     top = tree_of(common)
     runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
     planned = plan_migration(runner, top, all_names)
@@ -69,16 +64,14 @@ def tree_of(common: Common) -> Path:
     return top
 
 
-def plan_migration(runner: Runner, top: Path, all_names: bool = False) -> "Migration":
-    from portfix.migrate.plan import Planner
-
+def plan_migration(runner: Runner, top: Path, all_names: bool = False) -> Migration:
     stand_ins, faults = runner.registry.stand_ins()
     runner.workspace.errors += faults
     with progress("Migrating") as runner.on_progress:
         return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix)
 
 
-def flags(tree: Annotated[str, typer.Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:
+def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:
     """Print the options that a HIP compiler needs for a migrated tree."""
     top = tree_of(Common([tree]))
     compat = Compat.above(Disk(), top)

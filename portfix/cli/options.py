@@ -1,18 +1,14 @@
 """The options that every command which reads source files takes."""
 
-import functools
-import inspect
 import os
 import re
 import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 from portfix.cli.console import print_errors
+from portfix.cli.parameters import Argument, Option
 from portfix.disk.settings_files import SettingsFinder
 from portfix.disk.workspace import Workspace
 from portfix.errors import PortfixError
@@ -106,21 +102,3 @@ def _inline_setting(entry: str) -> dict[str, object]:
     except tomllib.TOMLDecodeError:
         key, _, value = entry.partition("=")  # The shell has usually eaten the quotes.
         return {key.strip(): value.strip()}
-
-
-def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of each parameter that is a dataclass, such as `Common`, in that parameter's place."""
-    declared = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {item.name: item.annotation for item in declared if is_dataclass(item.annotation)}
-    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        built = {name: group(**{key: values.pop(key) for key in fields[name]}) for name, group in groups.items()}
-        command(**built, **values)
-
-    own = [item for item in declared if item.name not in groups]
-    parameters = [*own, *(item for name in reversed(groups) for item in fields[name].values())]
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

@@ -4,24 +4,24 @@ import os
 import shlex
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import Annotated
 
 from portfix.cli.console import finish, note, say
-from portfix.cli.options import Common, UnsafeFixes, with_option_groups
+from portfix.cli.options import Common, UnsafeFixes
+from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.cli.verifying import Compiling, Verify
+from portfix.disk import series_folder
+from portfix.disk.git import Author, Git
 from portfix.disk.reading import repository_top
+from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
+from portfix.patch import mail, series
+from portfix.patch.diff import unified_diff
+from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path
 
-if TYPE_CHECKING:
-    from portfix.disk.git import Author, Git
-    from portfix.engine.changes import ChangeSet
 
-
-@with_option_groups
 def patches(
     common: Common,
     compiling: Compiling,
@@ -34,12 +34,6 @@ def patches(
     verify: Verify = False,
 ) -> None:
     """Make a commit for each rule, and a description for the pull request. Your files stay as they are."""
-    from portfix.disk import series_folder
-    from portfix.disk.git import Git
-    from portfix.patch import mail, series
-    from portfix.patch.diff import unified_diff
-    from portfix.report import commits, pull_request
-
     if output is None and branch is None:
         raise PortfixError("say where the commits go: -o DIR, --branch NAME, or both")
     runner, build = scoping.runner(common, unsafe_fixes)
@@ -86,16 +80,14 @@ def _top(folders: list[Path]) -> Path:
     )
 
 
-def _stored_with_lf(git: "Git", changes: "ChangeSet") -> set[Path]:
+def _stored_with_lf(git: Git, changes: ChangeSet) -> set[Path]:
     if dirty := sorted(git.uncommitted().intersection(changes.files)):
         note(f"warning: {shown_path(dirty[0])} has changes that are not committed, and the patches build on those")
     found = git.stored_with_lf()
     return found | {helper for helper, users in changes.helpers.items() if min(users) in found}
 
 
-def _author(git: "Git") -> "Author":
-    from portfix.disk.git import Author
-
+def _author(git: Git) -> Author:
     if author := git.author():
         return author
     note("warning: git has no user.name and user.email, so portfix stands as the author")

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from portfix.cli.options import Common
+from portfix.cli.parameters import Option
 from portfix.errors import PortfixError
 from portfix.runner import Runner
 from portfix.source import decode_loosely

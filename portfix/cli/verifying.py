@@ -3,22 +3,24 @@
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from typer import Option
+from typing import Annotated
 
 from portfix.cli.catalogue import ListFormat
 from portfix.cli.console import finish
 from portfix.cli.migrating import plan_migration, tree_of
-from portfix.cli.options import Common, Names, UnsafeFixes, split, with_option_groups
+from portfix.cli.options import Common, Names, UnsafeFixes, split
+from portfix.cli.parameters import Option
+from portfix.disk.rocm import find_rocm
 from portfix.engine.fixing import Fixed, Veto
 from portfix.errors import PortfixError
+from portfix.report import verification
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
 from portfix.runner import Runner
-
-if TYPE_CHECKING:
-    from portfix.verify.verifier import Outcome, Verifier
+from portfix.verify import compilers, database
+from portfix.verify.causes import Causes
+from portfix.verify.guarding import fix_without_breaking
+from portfix.verify.verifier import Outcome, Setup, Status, Verifier
 
 Verify = Annotated[bool, Option("--verify", help="Compile, and keep only the fixes that break nothing.")]
 
@@ -34,11 +36,7 @@ class Compiling:
     ] = None
     timeout: Annotated[float, Option(metavar="SECONDS", min=0.1, max=1e6, help="The most for one compile.")] = 600
 
-    def verifier(self, common: Common, runner: Runner) -> "Verifier":
-        from portfix.disk.rocm import find_rocm
-        from portfix.verify import compilers, database
-        from portfix.verify.verifier import Setup, Verifier
-
+    def verifier(self, common: Common, runner: Runner) -> Verifier:
         chosen = list(map(compilers.named, self.compiler)) if self.compiler else compilers.usual(find_rocm())
         tree, paths = runner.workspace, runner.workspace.paths
         folders = list(dict.fromkeys((*tree.given_folders, *map(tree.root, paths[:1]))))
@@ -50,9 +48,7 @@ class Compiling:
 
     def fix_without_breaking(
         self, common: Common, runner: Runner, veto: Veto | None = None
-    ) -> tuple[Fixed, list["Outcome"]]:
-        from portfix.verify.guarding import fix_without_breaking
-
+    ) -> tuple[Fixed, list[Outcome]]:
         verifier = self.verifier(common, runner)
         with progress("Compiling") as verifier.on_progress:
             return fix_without_breaking(
@@ -60,7 +56,6 @@ class Compiling:
             )
 
 
-@with_option_groups
 def verify(
     common: Common,
     compiling: Compiling,
@@ -71,10 +66,6 @@ def verify(
     output_format: Annotated[ListFormat, Option(help="How the results are written.")] = ListFormat.TEXT,
 ) -> None:
     """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one got worse."""
-    from portfix.report import verification
-    from portfix.verify.causes import Causes
-    from portfix.verify.verifier import Status
-
     runner = (replace(common, paths=[str(tree_of(common))]) if migrate else common).runner(unsafe_fixes)
     verifier = compiling.verifier(common, runner)
     fixed = plan_migration(runner, tree_of(common)).fixed if migrate else runner.fix()

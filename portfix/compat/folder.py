@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,9 @@ def forwarding_header(folder: Path, header: str) -> Path:
     return folder / AHEAD / header if header.startswith("thrust/") else folder / header
 
 
+_MARKER = str(family_header(Path(COMPAT_FOLDER), cuda.IMPLICIT))
+
+
 class Compat:
     def __init__(self, tree: Files, folder: Path) -> None:
         self._tree = tree
@@ -31,9 +35,11 @@ class Compat:
     @classmethod
     def above(cls, tree: Files, place: Path) -> Compat | None:
         """The one in a folder, or in the nearest above it."""
-        folders = (parent / COMPAT_FOLDER for parent in (place, *place.parents))
-        found = next((item for item in folders if tree.locate(str(family_header(item, cuda.IMPLICIT)))), None)
-        return cls(tree, found) if found else None
+        folder = str(place)
+        while not tree.locate(os.path.join(folder, _MARKER)):
+            if folder == (folder := os.path.dirname(folder)):
+                return None
+        return cls(tree, Path(folder, COMPAT_FOLDER))
 
     @staticmethod
     def is_part(path: Path) -> bool:

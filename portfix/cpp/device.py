@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Node
@@ -48,8 +47,8 @@ class _Walk:
 
     def at(self, file: CppFile, node: Node) -> Sides:
         found = self._of_surroundings(file, node)
-        in_device_pass = file.is_live(node, replace(file.amd, device_pass=Truth.YES)).possible
-        in_host_pass = file.is_live(node, replace(file.amd, device_pass=Truth.NO)).possible
+        in_device_pass = file.is_live(node, file.amd.in_pass(is_device=True)).possible
+        in_host_pass = file.is_live(node, file.amd.in_pass(is_device=False)).possible
         return Sides(found.device & Truth.of(in_device_pass), found.host & Truth.of(in_host_pass))
 
     def _of_surroundings(self, file: CppFile, node: Node) -> Sides:
@@ -147,7 +146,7 @@ def _may_call(user: CppFile, node: Node, file: CppFile, function: Node) -> bool:
         return False
     if parent.type == "field_expression":
         is_method = syntax.enclosing(function, "field_declaration_list") is not None
-        return is_method and (user is file or file in user.headers)
+        return is_method and (user is file or user.includes(file))
     symbols = user.resolve(node).symbols
     is_class = any(symbol.kind is Kind.CLASS and symbol.file is file for symbol in symbols)
     return is_class or any(symbol.file is file and symbol.declaration == function for symbol in symbols)

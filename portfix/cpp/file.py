@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from portfix.cpp import UNIT_SUFFIXES, asm, device, kernels, lexer, liveness, syntax
+from portfix.cpp import UNIT_SUFFIXES, asm, device, kernels, lexer, liveness, screening, syntax
 from portfix.cpp.cpptype import CppType
 from portfix.cpp.initialization import Initialization
 from portfix.cpp.instances import instances
@@ -21,7 +21,7 @@ from portfix.cpp.names import Meaning, Names
 from portfix.cpp.outline import Branch, Directive, Macro, Outline
 from portfix.cpp.parsing import Trees
 from portfix.cpp.placement import is_nested
-from portfix.cpp.platform import Platform
+from portfix.cpp.platform import Platform, platforms
 from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
 from portfix.cpp.types import Types
@@ -29,7 +29,7 @@ from portfix.cpp.values import Values
 from portfix.literals import KernelString
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.source_file import SourceFile
-from portfix.target import RocmRange, Vendor
+from portfix.target import RocmRange
 
 if TYPE_CHECKING:
     from portfix.cpp.project import CppProject
@@ -41,17 +41,19 @@ class CppFile(SourceFile):
         super().__init__(outline.source, settings)
         self.project = project
         self.outline = outline
-        self.is_cuda = self.path.suffix.lower() in (".cu", ".cuh")
-        self.is_hip = self.path.suffix.lower() == ".hip"
-        self.is_header = self.path.suffix.lower() not in UNIT_SUFFIXES
+        suffix = self.path.suffix.lower()
+        self.is_cuda = suffix in (".cu", ".cuh")
+        self.is_hip = suffix == ".hip"
+        self.is_header = suffix not in UNIT_SUFFIXES
         self.compat = project.compat(self.path)
-        defines = (*settings.defines, *(self.compat.defines if self.compat else ()))
-        self.amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, defines, settings.undefines)
-        self.nvidia = Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines)
-        self.names = Names(self)
-        self.types = Types(self)
-        self.values = Values(self)
-        self.initialization = Initialization(self)
+        self.amd, self.nvidia = platforms(settings, self.compat.defines if self.compat else ())
+        self._permanent = (*vars(self), "_permanent")
+
+    def forget(self) -> None:
+        """Frees every analysis. What is asked for again is made again."""
+        self._memo.clear()
+        for name in vars(self).keys() - self._permanent:
+            delattr(self, name)
 
     # Text
 
@@ -93,11 +95,12 @@ class CppFile(SourceFile):
 
     def preprocessed(self, platform: Platform | None = None) -> Preprocessed:
         chosen = platform or self.amd
-        return self.memo(chosen, lambda: self.project.preprocessor(chosen).run(self.outline))
+        found: Preprocessed | None = self._memo.get(chosen)
+        return found or self.memo(chosen, lambda: self.project.preprocessor(chosen).run(self.outline))
 
     def on_rocm(self, releases: RocmRange) -> Platform:
         """AMD's platform, for those of some releases that are aimed at."""
-        return replace(self.amd, target=self.amd.target.narrowed(releases))
+        return self.amd.on_rocm(releases)
 
     def is_live(self, where: Spanned, platform: Platform | None = None) -> Truth:
         """Whether a place is compiled, by default for AMD."""
@@ -138,7 +141,8 @@ class CppFile(SourceFile):
     @cached_property
     def includers(self) -> list[CppFile]:
         """The files that include this one on any platform, directly or not."""
-        return [self.project.file(path) for path in sorted(self.project.graph.dependents(self.path))]
+        graph = self.project.graph
+        return [self.project.file(path) for path in sorted(graph.dependents(self.path)) if graph.outline(path)]
 
     @property
     def is_included_in_a_block(self) -> bool:
@@ -158,6 +162,10 @@ class CppFile(SourceFile):
     def macros_at(self, name: str, where: Spanned) -> tuple[Macro, ...]:
         """The definitions that may be in force at one place."""
         return liveness.macros_in_force(self, name, where)
+
+    def sees_macro_with(self, word: str) -> bool:
+        """Whether a macro here, or in a header on any platform, has a word in its body. It needs no preprocessing."""
+        return screening.sees_macro_with(self, word)
 
     def is_defined(self, name: str, where: Spanned) -> bool:
         """Whether a macro is sure to be defined for each vendor that compiles a place."""
@@ -209,12 +217,13 @@ class CppFile(SourceFile):
     @cached_property
     def trees(self) -> Trees:
         masked = mask(self.outline, self.qualifiers, self.launches, self.asm_statements)
-        return Trees(self.outline, masked, lambda branch: self.is_live(branch).possible)
+        return Trees(self.outline, masked, lambda branch: self.is_live(branch).possible, self.project.parsed)
 
     def words(self, word: str, within: Spanned | None = None) -> Iterator[Token]:
         """Each place where a word stands in code or in a macro's body that AMD may compile."""
         start, end = (within.start_byte, within.end_byte) if within else (0, None)
-        for token in lexer.find_word(self.outline.code, word, start, end):
+        is_there = within or self.source.holds(word.encode())
+        for token in lexer.find_word(self.outline.code, word, start, end) if is_there else ():
             if self.outline.is_code(token.start_byte) and self.is_live(token).possible:
                 yield token
 
@@ -289,6 +298,30 @@ class CppFile(SourceFile):
         return syntax.specifiers(declaration).union(*(item.words for item in self.qualifiers_of(declaration)))
 
     # Meaning
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self)
+
+    @cached_property
+    def types(self) -> Types:
+        return Types(self)
+
+    @cached_property
+    def values(self) -> Values:
+        return Values(self)
+
+    @cached_property
+    def initialization(self) -> Initialization:
+        return Initialization(self)
+
+    def spellings(self, type_name: str) -> set[str]:
+        """Every word that a name may come to through `typedef`, `using` and `#define`. Nothing is parsed for it."""
+        return self.memo(("spellings", type_name), lambda: screening.spellings(self, type_name))
+
+    def may_run_on_device(self, where: Spanned) -> bool:
+        """False for a place that is plainly in a host function. Nothing is parsed for it."""
+        return screening.may_run_on_device(self, where)
 
     def resolve(self, name: Node) -> Meaning:
         return self.names.resolve(name)

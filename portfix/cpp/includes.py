@@ -6,16 +6,20 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import TypeVar
 
-from portfix.cpp import SUFFIXES
+from portfix.cpp.cycles import Cycles
 from portfix.cpp.outline import Include, Outline
 from portfix.cpp.tables import table
 from portfix.errors import PortfixError
+from portfix.language import Language, language_of
+from portfix.paths import folder_of, is_within
 from portfix.source import Source
 from portfix.tree import Tree
 
+T = TypeVar("T")
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
 _INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)[ \t]*include[ \t]*(["<])([^">\r\n]+)')
 _DEFINE = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
@@ -38,7 +42,7 @@ class RootIndex:
 
     @cached_property
     def sources(self) -> list[Source]:
-        paths = (path for path in self._tree.files(self._root) if path.suffix.lower() in SUFFIXES)
+        paths = (path for path in self._tree.files(self._root) if language_of(path) is Language.CPP)
         return [source for path in paths if (source := readable(self._tree, path))]
 
     @cached_property
@@ -53,7 +57,7 @@ class RootIndex:
     def _definers(self) -> dict[bytes, list[Path]]:
         found = defaultdict(list)
         for source in self.sources:
-            for name in set(_DEFINE.findall(source.text)):
+            for name in set(_DEFINE.findall(source.text)) if b"define" in source.text else ():
                 found[name].append(source.path)
         return found
 
@@ -88,12 +92,24 @@ class IncludeGraph:
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
+        self.cycles = Cycles(self.direct_includes)
 
     def outline(self, path: Path) -> Outline | None:
+        """None for a file that is past a limit, or is not `readable`."""
         if path not in self._outlines:
-            source = readable(self._tree, path)
-            self._outlines[path] = Outline(source) if source else None
+            try:
+                self._outlines[path] = self.outline_anew(path) if self.source(path) else None
+            except PortfixError:
+                self._outlines[path] = None
         return self._outlines[path]
+
+    def outline_anew(self, path: Path) -> Outline:
+        """Raises `PortfixError` for a file that is past a limit, or cannot be read."""
+        outline, limits = Outline(self._tree.read(path)), self._tree.settings(path).limits
+        if outline.deepest_nesting > limits.nesting:
+            raise limits.too_deep("`#if` directives", path)
+        limits.check_brackets(outline.code, path)
+        return outline
 
     def index(self, near: Path) -> RootIndex:
         root = self._tree.root(near)
@@ -110,7 +126,7 @@ class IncludeGraph:
         return self.lookup(include.outline.source.path, include.name, include.angled)
 
     def lookup(self, includer: Path, name: str, angled: bool) -> Path | None:
-        key = (os.path.dirname(includer), name, angled)
+        key = (folder_of(includer), name, angled)
         if key not in self._resolved:
             self._resolved[key] = self._search(includer, name, angled)
         return self._resolved[key]
@@ -136,9 +152,23 @@ class IncludeGraph:
         group, above, below = [path], set[Path](), set[Path]()
         for member in group:
             for found in sorted(_reach(_reach([member], self._above, above), self.direct_includes, below)):
-                if found != path and (source := readable(self._tree, found)) and matters(source):
+                if found != path and (source := self.source(found)) and matters(source) and self.outline(found):
                     group.append(found)
         return sorted(group)
+
+    def gathered(self, path: Path, own: Callable[[Source], set[T]], known: dict[Path, frozenset[T]]) -> frozenset[T]:
+        """What a file has, together with all that it includes on any platform. `known` keeps the answers."""
+        if path not in known:
+            members = self.cycles.around(path) or [path]
+            found = frozenset(item for member in members if (source := self.source(member)) for item in own(source))
+            for header in {header for member in members for header in self.direct_includes(member)}.difference(members):
+                theirs = self.gathered(header, own, known)
+                found = theirs if found <= theirs else found | theirs
+            known |= dict.fromkeys(members, found)
+        return known[path]
+
+    def source(self, path: Path) -> Source | None:
+        return readable(self._tree, path)
 
     def _above(self, path: Path) -> list[Path]:
         return [other for other in self.index(path).including(path.name) if path in self.direct_includes(other)]
@@ -146,36 +176,44 @@ class IncludeGraph:
     def direct_includes(self, path: Path) -> set[Path]:
         """On any platform."""
         if path not in self._included:
-            source = readable(self._tree, path)
+            source = self.source(path)
             found = (self.lookup(path, *entry) for entry in (_included_names(source) if source else ()))
             self._included[path] = set(filter(None, found))
         return self._included[path]
 
     def _search(self, includer: Path, name: str, angled: bool) -> Path | None:
-        folders = [*([] if angled else [includer.parent]), *self._tree.settings(includer).include_paths]
+        folders: list[str | Path] = [
+            *([] if angled else [folder_of(includer)]),
+            *self._tree.settings(includer).include_paths,
+        ]
         for folder in folders:
             if found := self._tree.locate(os.path.normpath(os.path.join(folder, name))):
                 return found
-        if angled and re.fullmatch(table("builtins")["system-headers"], name):
+        if angled and _is_listed("system-headers", name):
             return None
         tail = os.sep + os.path.normpath(name).lstrip("./\\")
         namesakes = self.index(includer).by_name.get(os.path.basename(tail), [])
         candidates = [path for path in namesakes if str(path).endswith(tail) and path != includer]
         if angled and "/" not in name:
             # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
-            candidates = [
-                path for path in candidates if not re.fullmatch(table("builtins")["vendor-headers"], path.name)
-            ]
+            candidates = [path for path in candidates if not _is_listed("vendor-headers", path.name)]
+        if len(candidates) == 1:
+            return candidates[0]
         ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
         if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
             return None
         return ranked[0][1]
 
 
+@cache
+def _is_listed(kind: str, header: str) -> bool:
+    return re.fullmatch(table("builtins")[kind], header) is not None
+
+
 def _distance(folder: str, includer: Path) -> tuple[bool, int]:
     """A folder above the includer, or one for shared headers beside such a folder, beats a neighbour's own."""
     owner = os.path.dirname(folder) if os.path.basename(folder).lower() in _SHARED_FOLDERS else folder
-    return not includer.is_relative_to(owner), -len(os.path.commonpath([folder or os.sep, includer]))
+    return not is_within(str(includer), owner), -len(os.path.commonpath([folder or os.sep, includer]))
 
 
 def _reach(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]], seen: set[Path]) -> set[Path]:

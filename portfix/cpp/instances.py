@@ -29,7 +29,7 @@ def instances(found: CppType, at: Node, file: CppFile, depth: int = 3) -> Iterat
         return
     place = listed.named_children.index(symbols[0].declaration)
     for user, use in file.project.mentions(name.parts[-1], file):
-        is_visible = user is file or file in user.headers
+        is_visible = user is file or user.includes(file)
         if is_visible and (given := _argument(found.name, place, file.types.parameters(function), use, user)):
             yield from (item.wrapped(*found.layers) for item in instances(given, use, user, depth - 1))
 

@@ -15,13 +15,15 @@ from portfix.cpp.symbols import Kind, Symbol
 from portfix.cpp.syntax import field
 from portfix.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Literal, Quote, escaped, without_shared_literals
 from portfix.model import Edit, Span
+from portfix.source import Source
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
 
 _COMPILERS = {"hiprtcCreateProgram": ".hip", "nvrtcCreateProgram": ".cu"}
-_KERNEL_IN_A_STRING = re.compile(rb'(?<!extern "C)"[^"\n]*__global__')
+_KERNEL_IN_A_STRING = re.compile(rb'"(?<!extern "C")[^"\n]*__global__')
 _RAW_OPENING = re.compile(rb'\w*R"([^\s()\\]*)\(')
+_RAW_STRING = re.compile(rb'R"[^\s()\\]{0,16}\(')
 _ESCAPE = re.compile(rb"""\\(?:\r\n?|[\n\\'"?abfnrtv]|[0-7]{1,3}|x[\da-fA-F]{2})""")
 _MOST_ALTERNATIVES = 16
 
@@ -35,17 +37,16 @@ _Text = tuple[_Piece | Hole, ...]
 _UNKNOWN: list[_Text] = [(Hole(),)]
 
 
-def may_hold_kernels(text: bytes) -> bool:
+def may_hold_kernels(source: Source) -> bool:
     """A test that needs no lexing."""
-    if b"rtcCreateProgram" in text:
+    text = source.text
+    if source.holds(b"rtcCreateProgram"):
         return True
-    return b"__global__" in text and bool(
-        _RAW_OPENING.search(text) if b'R"' in text else _KERNEL_IN_A_STRING.search(text)
-    )
+    return source.holds(b"__global__") and bool(_RAW_STRING.search(text) or _KERNEL_IN_A_STRING.search(text))
 
 
 def find(file: CppFile) -> list[KernelString]:
-    if not may_hold_kernels(file.source.text):
+    if not may_hold_kernels(file.source):
         return []
     root = file.project.tree.root(file.path)
     found = []

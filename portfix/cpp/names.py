@@ -211,7 +211,8 @@ class Names:
     def _could_declare(self, name: str) -> bool:
         """A look at the neighbouring tokens, which saves parsing the many headers that only use a name."""
         if name not in self._may_declare:
-            code = self._file.outline.code_without_directives
+            is_there = self._file.source.has_word(name)
+            code = self._file.outline.code_without_directives if is_there else b""
             self._may_declare[name] = any(_looks_declared(code, word) for word in lexer.find_word(code, name))
         return self._may_declare[name]
 

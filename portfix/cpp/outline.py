@@ -90,11 +90,13 @@ class Outline:
         self.conditionals: list[Conditional] = []
         self.opened_by: dict[Directive, Branch] = {}
         self.unmatched_directives = 0
+        self.deepest_nesting = 0
         self._read_directives()
         self._starts = [directive.start_byte for directive in self.directives]
 
     def _read_directives(self) -> None:
         current: Branch | None = None
+        depth = 0
         for found in _DIRECTIVE.finditer(self.code):
             start = found.start()
             if self.code[self.code.rfind(b"\n", 0, start) + 1 : start].strip():
@@ -107,10 +109,12 @@ class Outline:
             self.directives.append(directive)
             if closed and keyword == "endif":
                 closed.conditional.endif = directive
+                depth -= 1
             elif closed or keyword in OPENING:
                 conditional = closed.conditional if closed else Conditional()
                 if not closed:
                     self.conditionals.append(conditional)
+                    self.deepest_nesting = max(self.deepest_nesting, depth := depth + 1)
                 current = self.opened_by[directive] = Branch(directive, conditional, len(self.code))
                 conditional.branches.append(current)
             elif keyword == "endif" or keyword in CONTINUING:

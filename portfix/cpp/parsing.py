@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range, Tree
@@ -12,6 +14,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range, Tree
 from portfix.cpp.mask import blank
 from portfix.cpp.outline import Branch, Conditional, Macro, Outline
 from portfix.model import Span, Spanned
+from portfix.parsers import parse
 
 Match = dict[str, Node]
 """The first node of each capture of a query."""
@@ -38,7 +41,10 @@ def run_query(pattern: str, node: Node) -> Iterator[Match]:
 
 
 class Trees:
-    def __init__(self, outline: Outline, masked: bytes, is_live: Callable[[Branch], bool]) -> None:
+    def __init__(
+        self, outline: Outline, masked: bytes, is_live: Callable[[Branch], bool], tally: Counter[Path]
+    ) -> None:
+        self._tally = tally
         self._outline = outline
         self._masked = masked
         self._is_live = is_live
@@ -79,7 +85,8 @@ class Trees:
                 for branch in branches:
                     if branch is not branches[min(number, len(branches) - 1)]:
                         blank(buffer, branch)
-            self._variants[number] = Parser(_language()).parse(bytes(buffer))
+            self._variants[number] = parse(_language(), bytes(buffer))
+            self._tally[self._outline.source.path] += self._variants[number].root_node.descendant_count
         return self._variants[number].root_node
 
     def _variant_at(self, offset: int) -> int:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from portfix.cpp import lexer
 from portfix.cpp.conditions import UNKNOWN, Interval
 from portfix.cpp.tables import table
 from portfix.model import Truth
-from portfix.target import Target, Vendor, family
+from portfix.settings import Settings
+from portfix.target import ANY_ROCM, RocmRange, Target, Vendor, family
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,38 @@ class Platform:
     """Every file is compiled twice, for the device and for the host. `MAYBE` stands for both."""
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """It is the key of every question to the preprocessor."""
+        return hash((self.vendor, self.target, self.device_pass, self.defines, self.undefines))
+
+    def on_rocm(self, releases: RocmRange) -> Platform:
+        return _varied(self, releases, self.device_pass)
+
+    def in_pass(self, is_device: bool) -> Platform:
+        return _varied(self, ANY_ROCM, Truth.of(is_device))
+
+
+@cache
+def _the_one(platform: Platform) -> Platform:
+    """Keys that are the same object need no comparing."""
+    return platform
+
+
+@cache
+def _varied(platform: Platform, releases: RocmRange, device_pass: Truth) -> Platform:
+    return _the_one(replace(platform, target=platform.target.narrowed(releases), device_pass=device_pass))
+
+
+@lru_cache
+def platforms(settings: Settings, defines: tuple[str, ...]) -> tuple[Platform, Platform]:
+    """AMD's and NVIDIA's."""
+    amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, (*settings.defines, *defines), settings.undefines)
+    return _the_one(amd), _the_one(Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines))
 
 
 class Predefined(NamedTuple):

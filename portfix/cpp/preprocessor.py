@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from portfix.cpp.cycles import Cycles
 from portfix.cpp.includes import IncludeGraph
 from portfix.cpp.macro_table import UNDEFINED, MacroState, MacroTable
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro, Outline, negated_name
@@ -30,12 +29,11 @@ class Preprocessor:
         self._platform = platform
         self._done: dict[Path, Preprocessed] = {}
         self._open: set[Path] = set()
-        self._cycles = Cycles(graph.direct_includes)
         self._entered: set[Path] = set()
 
     def run(self, outline: Outline) -> Preprocessed:
         path = outline.source.path
-        if path not in self._done and path not in self._entered and (cycle := self._cycles.around(path)):
+        if path not in self._done and path not in self._entered and (cycle := self._graph.cycles.around(path)):
             self._run_cycle(cycle)
         if path not in self._done:
             self._open.add(path)

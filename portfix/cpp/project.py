@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,11 +11,14 @@ from tree_sitter import Node
 from portfix.compat.folder import Compat
 from portfix.cpp.file import CppFile
 from portfix.cpp.includes import IncludeGraph
-from portfix.cpp.outline import Outline
 from portfix.cpp.platform import Platform
 from portfix.cpp.preprocessor import Preprocessor
+from portfix.paths import folder_of
 from portfix.source_file import Memo
 from portfix.tree import Tree
+
+_MOST_NODES_KEPT = 700_000
+"""Each takes about 130 bytes."""
 
 
 class CppProject(Memo):
@@ -22,21 +26,29 @@ class CppProject(Memo):
         super().__init__()
         self.tree = tree
         self.graph = IncludeGraph(tree)
+        self.parsed: Counter[Path] = Counter()
+        """The number of nodes in each file's trees."""
         self._files: dict[Path, CppFile] = {}
         self._preprocessors: dict[Platform, Preprocessor] = {}
 
     def file(self, path: Path) -> CppFile:
         """Raises `PortfixError` if it cannot be read."""
         if path not in self._files:
-            self._files[path] = CppFile(self, self.graph.outline(path) or Outline(self.tree.read(path)))
+            self._files[path] = CppFile(self, self.graph.outline(path) or self.graph.outline_anew(path))
         return self._files[path]
 
     def release(self, path: Path) -> None:
-        """Frees the trees of a file that nothing includes."""
+        """Frees the trees of a file that nothing includes, and all trees when they have become too many."""
         if path in self._files and not self._files[path].is_header:
-            del self._files[path]
+            self._files[path].forget()
+            self.parsed.pop(path, None)
             for preprocessor in self._preprocessors.values():
                 preprocessor.forget(path)
+        if sum(self.parsed.values()) > _MOST_NODES_KEPT:
+            # All at once, since one file's analyses hold nodes of the others.
+            for file in self._files.values():
+                file.forget()
+            self.parsed.clear()
 
     def compat(self, path: Path) -> Compat | None:
         """The compatibility folder that serves a file, if its tree was migrated."""
@@ -45,7 +57,7 @@ class CppProject(Memo):
             found = Compat.above(self.tree, path.parent)
             return found and self.memo(found.folder, lambda: found)
 
-        return self.memo(("compat", path.parent), search)
+        return self.memo(("compat", folder_of(path)), search)
 
     def preprocessor(self, platform: Platform) -> Preprocessor:
         if platform not in self._preprocessors:
@@ -57,7 +69,7 @@ class CppProject(Memo):
         yield near
         wanted = text.encode()
         for source in self.graph.index(near.path).sources:
-            if wanted in source.text and source.path != near.path:
+            if source.holds(wanted) and source.path != near.path and self.graph.outline(source.path):
                 yield self.file(source.path)
 
     def mentions(self, name: str, near: CppFile) -> Iterator[tuple[CppFile, Node]]:

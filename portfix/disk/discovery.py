@@ -62,9 +62,11 @@ def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[Portf
             if settings.respect_gitignore and _is_ignored(entry.path, is_folder, ignores):
                 continue
             if is_folder:
-                waiting.append((Path(entry.path), ignores))
+                waiting.append((folder / entry.name, ignores))
             else:
-                yield Path(entry.path)
+                # A link that leads nowhere keeps its own name, for the error message.
+                is_followed = entry.is_symlink() and os.path.exists(entry.path)
+                yield Path(os.path.realpath(entry.path)) if is_followed else folder / entry.name
 
 
 def _excludes(settings: Settings) -> list[Patterns]:

@@ -5,14 +5,19 @@ import stat
 from pathlib import Path
 
 from portfix.errors import PortfixError
+from portfix.limits import Limits
 from portfix.source import Source
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, limits: Limits | None = None) -> Source:
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             raise PortfixError("cannot read: it is no regular file", path)
-        return Source.decode(path, path.read_bytes())
+        if limits:
+            limits.check_size(status.st_size, path)
+        with open(path, "rb", buffering=0) as stream:
+            return Source.decode(path, stream.readall())
     except OSError as error:
         raise PortfixError.from_os("read", error, path) from None
 

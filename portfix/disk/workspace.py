@@ -11,6 +11,8 @@ from portfix.disk.reading import read_source, repository_top
 from portfix.disk.settings_files import SettingsFinder
 from portfix.errors import PortfixError
 from portfix.language import language_of
+from portfix.limits import Limits
+from portfix.paths import folder_of, is_within
 from portfix.settings import Settings
 from portfix.source import Source
 
@@ -20,17 +22,27 @@ class Disk:
 
     def __init__(self) -> None:
         self._sources: dict[Path, Source] = {}
+        self._real_folders: dict[str, Path] = {}
         self._located: dict[str, Path | None] = {}
 
     def locate(self, path: str) -> Path | None:
         if path not in self._located:
-            self._located[path] = Path(os.path.realpath(path)) if os.path.isfile(path) else None
+            self._located[path] = self._real(path) if os.path.isfile(path) else None
         return self._located[path]
+
+    def _real(self, path: str) -> Path:
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = Path(os.path.realpath(folder))
+        return Path(os.path.realpath(path)) if os.path.islink(path) else self._real_folders[folder] / name
 
     def read(self, path: Path) -> Source:
         if path not in self._sources:
-            self._sources[path] = read_source(path)
+            self._sources[path] = read_source(path, self._limits(path))
         return self._sources[path]
+
+    def _limits(self, path: Path) -> Limits:
+        return Limits()
 
 
 class Workspace(Disk):
@@ -41,14 +53,15 @@ class Workspace(Disk):
         self.errors: list[PortfixError] = []
         self._finder = finder
         self._given = [Path(os.path.realpath(path)) for path in given]
-        self._roots: dict[Path, Path] = {}
+        self._roots: dict[str, Path] = {}
+        self._settings: dict[str, Settings] = {}
         self._listings: dict[Path, list[Path]] = {}
         self.given_folders = [top if top.is_dir() else top.parent for top in self._given]
         found = {path for item in given for path in self._discover(item, force_exclude)}
         self.paths = sorted(found, key=str)
         """The files to check."""
-        self._editable = {path for path in found if any(str(path).startswith(_prefix(top)) for top in self._given)}
-        self._editable |= found.intersection(self._given)
+        tops = list(map(str, self._given))
+        self._editable = {path for path in found if any(is_within(str(path), top) for top in tops)}
 
     def _discover(self, given: Path, force_exclude: bool) -> list[Path]:
         path = Path(os.path.realpath(given))
@@ -57,7 +70,7 @@ class Workspace(Disk):
             if force_exclude and is_excluded(path, self.settings(path)):
                 return []
             if path.is_dir():
-                return [self._followed(item) for item in walk(path, self._finder.for_folder, self.errors)]
+                return list(walk(path, self._finder.for_folder, self.errors))
             if not language_of(os.path.abspath(given)):
                 raise PortfixError(
                     "cannot check: going by its name, it is no C, C++, CUDA, HIP, Python or build file", path
@@ -69,36 +82,31 @@ class Workspace(Disk):
             self.errors.append(error)
         return []
 
-    @staticmethod
-    def _followed(path: Path) -> Path:
-        """A link that leads nowhere keeps its own name, for the error message."""
-        return Path(os.path.realpath(path)) if os.path.islink(path) and os.path.exists(path) else path
-
     def root(self, path: Path) -> Path:
         """The repository; or else the folder of the settings; or else what was given."""
-        folder = path.parent
-        if folder not in self._roots:
-            origin = self.settings(path).origin
+        if (name := folder_of(path)) not in self._roots:
+            folder, origin = path.parent, self.settings(path).origin
             tops = (*self.given_folders, *([origin.parent] if origin else []))
             holders = [top for top in tops if folder.is_relative_to(top)]
-            self._roots[folder] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
-        return self._roots[folder]
+            self._roots[name] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
+        return self._roots[name]
 
     def files(self, root: Path) -> Sequence[Path]:
         if root not in self._listings:
             # What the user excludes from checking is still read for its declarations.
             everything = Settings()
-            found = {self._followed(path) for path in walk(root, lambda _: everything, [])}
-            found.update(path for path in self.paths if str(path).startswith(_prefix(root)))
+            found = set(walk(root, lambda _: everything, []))
+            found.update(path for path in self.paths if is_within(str(path), str(root)))
             self._listings[root] = sorted(found, key=str)
         return self._listings[root]
 
     def settings(self, path: Path) -> Settings:
-        return self._finder.for_folder(path.parent)
+        if (folder := folder_of(path)) not in self._settings:
+            self._settings[folder] = self._finder.for_folder(path.parent)
+        return self._settings[folder]
+
+    def _limits(self, path: Path) -> Limits:
+        return self.settings(path).limits
 
     def may_edit(self, path: Path) -> bool:
         return path in self._editable
-
-
-def _prefix(folder: Path) -> str:
-    return os.path.join(folder, "")

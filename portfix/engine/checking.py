@@ -15,6 +15,7 @@ from portfix.codemod import Codemod, CppCodemod
 from portfix.engine.triggers import RuleSet
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
+from portfix.limits import OutOfTime
 from portfix.model import Edit, Finding, Helper
 from portfix.project import Project
 from portfix.registry import Registry, Rule
@@ -59,14 +60,26 @@ class Checker:
         self._errors = result.errors
         for path in paths:
             try:
-                if findings := self._check_file(path):
+                if findings := self._check_within_limits(path):
                     result.findings[path] = findings
             except PortfixError as error:
                 result.errors.append(error)
-            except RecursionError:
-                result.errors.append(PortfixError("cannot analyse: the code is nested too deeply", path))
             self._project.release(path)
         return result
+
+    def _check_within_limits(self, path: Path) -> list[Finding]:
+        limits = self._tree.settings(path).limits
+        try:
+            with limits.watching():
+                return self._check_file(path)
+        except OutOfTime:
+            error = limits.too_slow(path)
+        except RecursionError:
+            error = PortfixError("skipped: its code, macros or includes are nested too deeply", path)
+        except MemoryError:
+            error = PortfixError("skipped: there is not enough memory for it", path)
+        self._project = Project(self._tree)  # Some analysis was left half done.
+        raise error
 
     def _check_file(self, path: Path) -> list[Finding]:
         settings, source = self._tree.settings(path), self._tree.read(path)
@@ -96,9 +109,9 @@ class Checker:
     def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
         language = language_of(path) or Language.CPP
         is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
-        found = []
-        for rule, triggers in rules.triggered(self._tree.read(path).text, language, is_migrated):
-            found += self._run(rule, triggers, self._project.file(path), path)
+        triggered = rules.triggered(self._tree.read(path), language, is_migrated)
+        file = self._project.file(path) if triggered else None
+        found = [item for rule, triggers in triggered if file for item in self._run(rule, triggers, file, path)]
         if language in (Language.CPP, Language.PYTHON) and rules.checks_strings:
             found += self._check_strings(path, rules)
         return found
@@ -106,7 +119,7 @@ class Checker:
     def _check_strings(self, path: Path, rules: RuleSet) -> Iterator[Finding]:
         for kernel in self._project.kernels(path):
             host = self._project.file(path)
-            for rule, triggers in rules.triggered(kernel.string.text, Language.CPP, is_migrated=False):
+            for rule, triggers in rules.triggered(kernel.code.source, Language.CPP, is_migrated=False):
                 if issubclass(rule, CppCodemod) and rule.checks_strings:
                     found = kernel.in_host(self._run(rule, triggers, kernel.code, path))
                     yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))

@@ -29,6 +29,7 @@ N = TypeVar("N", bound="cst.CSTNode")
 _TRIPLE_QUOTED = rb"(?:\x22{3}(?:[^\\]|\\.)*?\x22{3}|'{3}(?:[^\\]|\\.)*?'{3})"
 _QUOTED = rb"\x22(?:[^\x22\\\r\n]|\\.)*\x22|'(?:[^'\\\r\n]|\\.)*'"
 _PROSE = re.compile(rb"#[^\r\n]*|^[ \t]*%b|(?P<kept>%b|%b)" % (_TRIPLE_QUOTED, _TRIPLE_QUOTED, _QUOTED), re.S | re.M)
+_STRING_OR_COMMENT = re.compile(rb"#[^\r\n]*|%b|%b" % (_TRIPLE_QUOTED, _QUOTED), re.S)
 
 
 class PythonFile(SourceFile):
@@ -39,13 +40,20 @@ class PythonFile(SourceFile):
     def sources_containing(self, text: str) -> Iterator[CppFile]:
         """The C++ files in this file's folder, or below it, that hold some text."""
         if self._cpp:
-            for source in self._cpp.graph.index(self.path).sources:
-                if text.encode() in source.text and source.path.is_relative_to(self.path.parent):
+            graph = self._cpp.graph
+            for source in graph.index(self.path).sources:
+                if (
+                    source.holds(text.encode())
+                    and source.path.is_relative_to(self.path.parent)
+                    and graph.outline(source.path)
+                ):
                     yield self._cpp.file(source.path)
 
     @cached_property
     def module(self) -> cst.Module:
         """Raises `PortfixError` if the file is no valid Python."""
+        code = _STRING_OR_COMMENT.sub(b"", self.source.text)
+        self.settings.limits.check_brackets(code, self.path)
         try:
             return cst.parse_module(self.source.text.decode())
         except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:

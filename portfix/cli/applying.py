@@ -1,0 +1,77 @@
+"""`portfix apply`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from portfix.cli.checking import Format, write_findings
+from portfix.cli.console import finish, print_patch, say
+from portfix.cli.options import Common, DryRun, UnsafeFixes
+from portfix.cli.parameters import Option
+from portfix.cli.scoping import Scoping
+from portfix.cli.verifying import Compiling, Verify
+from portfix.disk.writing import write
+from portfix.engine.fixing import Fixed, Veto
+from portfix.errors import PortfixError
+from portfix.report import findings
+from portfix.report.findings import OutputFormat
+from portfix.report.terminal import counted, shown_path
+from portfix.source import Located
+
+
+def apply(
+    common: Common,
+    compiling: Compiling,
+    scoping: Scoping,
+    dry_run: DryRun = False,
+    unsafe_fixes: UnsafeFixes = None,
+    interactive: Annotated[bool, Option("--interactive", "-i", help="Show each fix, and ask.")] = False,
+    verify: Verify = False,
+    output_format: Format = OutputFormat.FULL,
+) -> None:
+    """Make the safe fixes, and list what is left. Exits with 1 if something is left, or if the patch is not empty."""
+    veto = _reviewer(scoping) if interactive else None
+    runner, build = scoping.runner(common, unsafe_fixes)
+    result, outcomes = (
+        compiling.fix_without_breaking(common, runner, veto) if verify else (runner.fix(None, veto), None)
+    )
+    errors = runner.errors + result.left.errors
+    written: set[Path] = set()
+    if dry_run:
+        print_patch(result.changes, runner.workspace)
+    else:
+        written, failures = write(result.changes)
+        errors += failures
+    stream = sys.stderr if dry_run else sys.stdout
+    left = runner.locate(result.left, result.changes, written)
+    write_findings(left, output_format, stream, runner, errors)
+    say(*scoping.notes(build), stream=stream if output_format.is_for_people else sys.stderr)
+    if output_format.is_for_people:
+        changed = set(result.changes.files) if dry_run else written
+        if outcomes is not None:
+            from portfix.report import verification
+
+            say(*verification.totals(outcomes), stream=stream)
+        say(*(_summary(result, changed, left, dry_run) if changed or left or not errors else ()), stream=stream)
+    finish(runner, errors, bool(result.changes.files if dry_run else left or (build and build.unexplained)))
+
+
+def _reviewer(scoping: Scoping) -> Veto:
+    from portfix.cli.interactive import Reviewer
+
+    if scoping.from_log == "-":
+        raise PortfixError("--interactive reads its answers from stdin, so the log has to be in a file")
+    return Reviewer()
+
+
+def _summary(result: Fixed, changed: set[Path], left: Sequence[Located], dry_run: bool) -> list[str]:
+    helpers = sorted(changed.intersection(result.changes.helpers))
+    count = sum(number for (path, _), number in result.fixed.items() if path in changed)
+    fixed = f"{counted(count, 'problem')} in {counted(len(changed) - len(helpers), 'file')}"
+    head = f"{'Would fix' if dry_run else 'Fixed'} {fixed}" if changed else "Nothing to fix"
+    return [
+        *(f"{'Would write' if dry_run else 'Wrote'} the helper header {shown_path(path)}." for path in helpers),
+        f"{head}; {len(left)} left." if left else f"{head}.",
+        *findings.fix_hints(left),
+    ]

@@ -1,0 +1,93 @@
+"""Rough answers from tokens alone. They err towards "it may be", and save parsing the files where it cannot."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from portfix.cpp import lexer
+from portfix.cpp.outline import Macro, Outline
+from portfix.model import Span, Spanned
+from portfix.source import Source, words_in
+
+if TYPE_CHECKING:
+    from portfix.cpp.file import CppFile
+
+_USING = re.compile(rb"using\s+(\w+)\s*=([^;]{0,1000})")
+_TYPEDEF = re.compile(rb"typedef\s([^;{}(]{0,1000});")
+_BRACE = re.compile(rb"[{}]")
+_PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
+"""That of a function which is no method, no lambda and no macro's work."""
+_NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_]\w*\s*\(")
+
+
+def spellings(file: CppFile, name: str) -> set[str]:
+    """The name itself is among them only if it is no alias."""
+    tables = file.memo(spellings, lambda: [table for item in (file, *file.headers) if (table := _aliases(item))])
+    seen, ends = [name], set()
+    for word in seen:
+        texts = [text for table in tables for text in table.get(word, ())]
+        texts += [macro.outline.code[slice(*macro.body)] for macro in file.macros_named(word)]
+        meant = {item.decode() for text in texts for item in words_in(text)} - {word}
+        seen += meant.difference(seen)
+        ends |= set() if meant else {word}
+    return ends
+
+
+def _aliases(file: CppFile) -> dict[str, list[bytes]]:
+    def read() -> dict[str, list[bytes]]:
+        found, code = defaultdict(list), file.outline.code
+        for name, meaning in _USING.findall(code) if b"using" in code else ():
+            found[name.decode()].append(meaning)
+        for text in _TYPEDEF.findall(code) if b"typedef" in code else ():
+            for name in re.findall(rb"\b(\w++)\s*+(?:[,\[]|\Z)", text):
+                found[name.decode()].append(text)
+        return found
+
+    return file.project.memo((_aliases, file.path), read)
+
+
+def sees_macro_with(file: CppFile, word: str) -> bool:
+    graph = file.project.graph
+
+    def own(source: Source) -> set[str]:
+        outline = graph.outline(source.path) if source.holds(word.encode()) else None
+        places = (token.start_byte for token in lexer.find_word(outline.code, word)) if outline else ()
+        return {word for at in places if outline and isinstance(outline.directive_at(at), Macro)}
+
+    return bool(graph.gathered(file.path, own, file.project.memo((sees_macro_with, word), dict)))
+
+
+def may_run_on_device(file: CppFile, where: Spanned) -> bool:
+    outline, code = file.outline, file.outline.code_without_directives
+    blocks = file.memo(_outermost_blocks, lambda: _outermost_blocks(outline))
+    index = bisect_right(blocks, where.start_byte, key=lambda block: block.start_byte) - 1
+    if index < 0 or where.start_byte >= blocks[index].end_byte or file.macro_around(where):
+        return True
+    opening, end = blocks[index]
+    start = max(code.rfind(b";", 0, opening) + 1, blocks[index - 1].end_byte if index else 0)
+    if not _PLAIN_HEAD.fullmatch(code, start, opening) or _NOT_PLAINLY_HOST.search(code, start, opening):
+        return True
+    qualifiers = file.qualifiers
+    first, last = (bisect_right(qualifiers, at, key=lambda item: item.end_byte) for at in (start, end))
+    return first < last or _has_lambda(code, opening, end)
+
+
+def _has_lambda(code: bytes, start: int, end: int) -> bool:
+    closings = re.compile(rb"\]\s*(?:[({<]|mutable)").finditer(code, start, end)
+    return any(closings) or any(lexer.find_word(code, "constexpr", start, end)) or b"LAMBDA" in code[start:end]
+
+
+def _outermost_blocks(outline: Outline) -> list[Span]:
+    """None if the braces do not balance."""
+    blocks, depth, opening = [], 0, 0
+    for found in _BRACE.finditer(outline.code_without_directives):
+        opening = opening if depth else found.start()
+        depth += 1 if found[0] == b"{" else -1
+        if depth < 0:
+            return []
+        if not depth:
+            blocks.append(Span(opening, found.end()))
+    return [] if depth else blocks

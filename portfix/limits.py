@@ -1,0 +1,77 @@
+"""What one file may cost. Past a limit it is skipped with a message, and the run goes on."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from portfix.errors import PortfixError
+
+_BRACKETS = b"([{)]}"
+_STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
+_OTHERS = bytes(set(range(256)).difference(_BRACKETS))
+_FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
+
+
+class OutOfTime(BaseException):
+    """No `Exception`, so that a rule's own handlers let it through."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    megabytes: float = 8
+    nesting: float = 256
+    """Of brackets, and of `#if`. It is what clang allows, and CPython allows less."""
+    seconds: float = 30
+    """Of CPU time, so that a busy machine gives the same result."""
+
+    def check_size(self, size: int, path: Path) -> None:
+        if size > self.megabytes * 1e6:
+            raise _skipped(f"it is larger than {self.megabytes:g} MB", "max-file-megabytes", path)
+
+    def check_brackets(self, code: bytes, path: Path) -> None:
+        steps = array("b", code.translate(_STEPS, _OTHERS))
+        if len(steps) > self.nesting and max(accumulate(steps)) > self.nesting:
+            raise self.too_deep("brackets", path)
+
+    def too_deep(self, what: str, path: Path) -> PortfixError:
+        return _skipped(f"{what} are nested more than {self.nesting:g} deep, or left open", "max-nesting", path)
+
+    def too_slow(self, path: Path) -> PortfixError:
+        return _skipped(f"checking it took more than {self.seconds:g} s", "max-file-seconds", path)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Raises `OutOfTime`. Only the main thread of a POSIX process has a timer."""
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), int(min(self.nesting * _FRAMES_PER_LEVEL, _MOST_FRAMES))))
+        if not _has_timer():
+            yield
+            return
+        # It repeats, since Python drops what is raised inside a destructor.
+        signal.setitimer(signal.ITIMER_VIRTUAL, min(self.seconds, 1e6), 1)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _skipped(cause: str, setting: str, path: Path) -> PortfixError:
+    return PortfixError(f"skipped: {cause}; exclude it, or raise the setting `{setting}`", path)
+
+
+def _has_timer() -> bool:
+    try:
+        signal.signal(signal.SIGVTALRM, _interrupt)
+    except (AttributeError, ValueError):
+        return False
+    return True
+
+
+def _interrupt(*_: object) -> None:
+    raise OutOfTime
