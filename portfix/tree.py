@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -44,7 +45,11 @@ class Overlay:
 
     def locate(self, path: str) -> Path | None:
         found = self.base.locate(path)
-        return found or (Path(path) if self.changed and Path(path) in self.changed else None)
+        return found or self._by_name.get(path)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Path]:
+        return {str(path): path for path in self.changed}
 
     def read(self, path: Path) -> Source:
         return self.changed.get(path) or self.base.read(path)

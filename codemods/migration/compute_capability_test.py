@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field, syntax
@@ -6,6 +7,7 @@ from . import MIGRATED
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FIRST_WITH_OWN_PATHS = 8
+_COMPARED = re.compile(rb"major[\s)]*(?:[<>]|[=!]=)|(?:[<>]|[=!<>]=)[\s(]*\w[^;,&|]{0,80}(?:\.|->)\s*major\b")
 
 
 class ComputeCapabilityTest(CppCodemod):
@@ -27,7 +29,7 @@ class ComputeCapabilityTest(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for member in file.mentions("major"):
+        for member in file.mentions("major") if _COMPARED.search(file.outline.code) else ():
             access = member.parent
             test = syntax.with_parentheses(access).parent if access and access.type == "field_expression" else None
             if access and test and _singles_out_new_gpus(test, file) and not file.is_amd_only(test):

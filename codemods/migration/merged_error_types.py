@@ -26,7 +26,7 @@ class MergedErrorTypes(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for owner in (item for item in (file, *file.headers) if _DRIVER.encode() in item.source.text):
+        for owner in (item for item in (file, *file.headers) if _may_merge(item)):
             for name, second in _merged(owner):
                 switches = list(owner.outline.branches_around(second.start_byte))
                 is_on = all(file.holds(branch, file.amd, {}) for branch in switches)
@@ -40,6 +40,10 @@ class MergedErrorTypes(CppCodemod):
                     yield self.finding(
                         where, message, advice="Keep one of the two under `#ifndef __HIP_PLATFORM_AMD__`"
                     )
+
+
+def _may_merge(file: CppFile) -> bool:
+    return file.source.has_word(_DRIVER) and any(map(file.source.has_word, _RUNTIME))
 
 
 def _merged(file: CppFile) -> list[tuple[str, Node]]:

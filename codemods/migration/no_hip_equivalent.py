@@ -47,8 +47,7 @@ class NoHipEquivalent(CppCodemod):
         for cause in load_table(_CAUSES)["cause"]:
             places: list[tuple[tuple[int, int], str]] = [
                 (include.argument, include.name)
-                for include in outside_includes(file)
-                if re.fullmatch(cause.get("headers", ""), include.name)
+                for include in outside_includes(file, re.compile(cause.get("headers", "")).fullmatch)
             ]
             places += [(use[:2], word) for word in cause.get("words", ()) if (use := first_use(word, file))]
             for word in cause.get("members", ()):

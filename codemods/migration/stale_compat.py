@@ -26,9 +26,8 @@ class StaleCompat(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for include in outside_includes(file):
-            if cuda.family_of_header(include.name):
-                yield self.finding(include.argument, f"`{include.name}` is not forwarded yet", advice=_ADVICE)
+        for include in outside_includes(file, cuda.family_of_header):
+            yield self.finding(include.argument, f"`{include.name}` is not forwarded yet", advice=_ADVICE)
         for word in possible_names(file):
             name = cuda.lookup(word)
             is_known = word in cuda.adapted() or (name and (name.hip or name.is_spare_status))

@@ -7,6 +7,7 @@ from typing import Annotated
 from portfix.cli.console import print_errors
 from portfix.cli.options import Plugins, complete_rule, load_registry
 from portfix.cli.parameters import Argument, Option
+from portfix.compat import cuda
 from portfix.errors import PortfixError
 from portfix.report import catalogue
 
@@ -40,6 +41,8 @@ def explain(
     registry = load_registry(plugin)
     print_errors(registry.errors)
     found = registry.for_diagnostic(rule) if " " in rule.strip() else [registry.named(rule)]
-    if not found:
+    if not found and cuda.is_cured_by_migration(rule):
+        print("That is one of CUDA's own headers or names. `portfix migrate` supplies them on AMD.")
+    elif not found:
         raise PortfixError("no rule lists this message; `portfix check` on the file may still find its cause")
     sys.stdout.write("\n".join(map(catalogue.page, found)))

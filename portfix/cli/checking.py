@@ -44,7 +44,10 @@ def check(
         write_findings(items, output_format, sys.stdout, runner, errors, fixed.changes if fixed else None)
     is_unexplained = bool(build and build.unexplained)
     if output_format.is_for_people and items:
-        say(f"Found {counted(len(items), 'problem')}.", *findings.fix_hints(items))
+        say(
+            f"Found {counted(len(items), 'problem')}.",
+            *findings.fix_hints(items, bool(scoping.described() or common.plugin)),
+        )
     elif output_format.is_for_people and not (errors or is_unexplained):
         say("All checks passed!")
     say(*scoping.notes(build), stream=sys.stdout if output_format.is_for_people else sys.stderr)

@@ -11,6 +11,7 @@ from portfix.cli.console import finish, print_patch
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.cli.parameters import Argument, Option
 from portfix.compat.folder import Compat
+from portfix.disk.reading import read_source
 from portfix.disk.workspace import Disk
 from portfix.disk.writing import write, write_whole
 from portfix.errors import PortfixError
@@ -32,6 +33,8 @@ def migrate(
 ) -> None:
     """Make a CUDA-only tree build for both vendors. Exits as `apply` does."""
     top = tree_of(common)
+    if report and os.path.isfile(report) and not html.is_replaceable(read_source(Path(report).absolute())):
+        raise PortfixError("it exists, and is no report of portfix's; choose another name", Path(report).absolute())
     runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
     planned = plan_migration(runner, top, all_names)
     changes = planned.fixed.changes

@@ -18,6 +18,7 @@ from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
+from portfix.paths import relative_name
 from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path
 
@@ -58,7 +59,10 @@ def patches(
         for number, (part, message, diff) in enumerate(zip(parts, messages, diffs, strict=True), 1):
             files[mail.file_name(number, part.rule)] = mail.mail(message, diff, author, number, len(parts))
         if parts:
-            files[series_folder.DESCRIPTION] = pull_request.description(parts, left, outcomes, runner.registry, top)
+            scope = scoping.described() or _described(common.paths or ["."], top)
+            files[series_folder.DESCRIPTION] = pull_request.description(
+                parts, left, outcomes, runner.registry, top, scope
+            )
         series_folder.replace_series(folder, files)
         say(*(shown_path(folder / name) for name in files))
         if parts:
@@ -78,6 +82,11 @@ def _top(folders: list[Path]) -> Path:
     return tops.pop() or (
         here if all(item.is_relative_to(here) for item in folders) else Path(os.path.commonpath(folders))
     )
+
+
+def _described(paths: list[str], top: Path) -> str:
+    names = sorted({relative_name(Path(os.path.realpath(path)), top) for path in paths})
+    return "the whole project" if "." in names else commits.some(names)
 
 
 def _stored_with_lf(git: Git, changes: ChangeSet) -> set[Path]:

@@ -45,6 +45,11 @@ class Scoping:
         runner.narrow = build.narrow
         return runner, build
 
+    def described(self) -> str:
+        if self.from_log is not None:
+            return "the places that the log of a failed build names"
+        return "" if self.diff_base is None else f"the lines changed since {self.diff_base}"
+
     @staticmethod
     def notes(build: "FailedBuild | None") -> list[str]:
         if build is None:

@@ -1,5 +1,6 @@
 """`portfix verify`, and what `--verify` shares with it."""
 
+import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from portfix.cli.console import finish
 from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, Names, UnsafeFixes, split
 from portfix.cli.parameters import Option
+from portfix.disk.reading import repository_top
 from portfix.disk.rocm import find_rocm
 from portfix.engine.fixing import Fixed, Veto
 from portfix.errors import PortfixError
@@ -66,10 +68,17 @@ def verify(
     output_format: Annotated[ListFormat, Option(help="How the results are written.")] = ListFormat.TEXT,
 ) -> None:
     """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one got worse."""
-    runner = (replace(common, paths=[str(tree_of(common))]) if migrate else common).runner(unsafe_fixes)
-    verifier = compiling.verifier(common, runner)
-    fixed = plan_migration(runner, tree_of(common)).fixed if migrate else runner.fix()
-    errors = runner.errors + fixed.left.errors
+    runner = asked = common.runner(unsafe_fixes)
+    verifier = compiling.verifier(common, asked)
+    if migrate and asked.paths:
+        # For some files of a tree, it is still the whole tree that would be migrated.
+        is_whole = len(common.paths or ["."]) == 1 and os.path.isdir((common.paths or ["."])[0])
+        top = tree_of(common) if is_whole else _tree_round(asked)
+        runner = asked if is_whole else replace(common, paths=[str(top)]).runner(unsafe_fixes)
+        fixed = plan_migration(runner, top).fixed
+    else:
+        fixed = runner.fix()
+    errors = asked.errors + fixed.left.errors
     with progress("Compiling") as verifier.on_progress:
         outcomes = verifier.run(fixed.changes)
     causes = Causes(runner.locate(fixed.left, fixed.changes, set(fixed.changes.files)), runner.registry)
@@ -80,3 +89,10 @@ def verify(
     if not outcomes and not errors:
         errors.append(PortfixError("nothing was verified: no translation unit with GPU code was found"))
     finish(runner, errors, any(item.status is Status.NEWLY_BROKEN for item in outcomes))
+
+
+def _tree_round(runner: Runner) -> Path:
+    """The project; outside a repository, the current folder if it holds the files."""
+    roots = [runner.workspace.root(path) for path in runner.paths]
+    is_here = all(root.is_relative_to(Path.cwd()) and not repository_top(root) for root in roots)
+    return Path.cwd() if is_here else Path(os.path.commonpath(roots))

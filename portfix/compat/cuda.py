@@ -18,7 +18,8 @@ RELEASES = ("5.7", "6.4", "7.2")
 """Those whose headers the names were derived from."""
 IMPLICIT = "implicit"
 """The family of what nvcc gives a file without an `#include`."""
-WORD = re.compile(r"thrust::(?:system::)?cuda|cuda::std|\w+")
+QUALIFIED_WORD = r"thrust::(?:system::)?cuda|cuda::std"
+WORD = re.compile(rf"{QUALIFIED_WORD}|\w+")
 """What an alias or a stand-in may be asked for by."""
 POSSIBLE_NAME = re.compile(rb"\b(?:cu|CU|nv|NV|__nv|__NV|make_cu|syevj|gesvdj|libraryProp)\w+")
 
@@ -78,6 +79,23 @@ def names() -> dict[str, Name]:
     return {row[0]: Name(*row) for line in lines if not line.startswith("#") and (row := line.split("\t"))}
 
 
+def is_cured_by_migration(error: str) -> bool:
+    """Whether clang misses a header or a name that the compatibility folder would have."""
+    headers = re.findall(r"'([^']+)' file not found", error)
+    words = re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", error)
+    return any(map(family_of_header, headers)) or any((name := lookup(word)) and name.hip for word in words)
+
+
+def may_be_a_name(word: str) -> bool:
+    return word in names() or word.startswith(_prefixes())
+
+
+@cache
+def _prefixes() -> tuple[str, ...]:
+    return tuple(prefix for family in families().values() for prefix in family.prefixes)
+
+
+@cache
 def lookup(word: str) -> Name | None:
     for family in () if word in names() else families().values():
         for own, hip in family.prefixes.items():

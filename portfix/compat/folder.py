@@ -31,6 +31,7 @@ class Compat:
     def __init__(self, tree: Files, folder: Path) -> None:
         self._tree = tree
         self.folder = folder
+        self._headers: dict[str, bool] = {}
 
     @classmethod
     def above(cls, tree: Files, place: Path) -> Compat | None:
@@ -46,7 +47,9 @@ class Compat:
         return COMPAT_FOLDER in path.parts
 
     def has_header(self, header: str) -> bool:
-        return self._tree.locate(str(forwarding_header(self.folder, header))) is not None
+        if header not in self._headers:
+            self._headers[header] = self._tree.locate(str(forwarding_header(self.folder, header))) is not None
+        return self._headers[header]
 
     @cached_property
     def texts(self) -> dict[str, str]:

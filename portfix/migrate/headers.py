@@ -77,7 +77,7 @@ def _for_cpp(items: Sequence[StandIn]) -> str:
 def headers_for(usage: Usage, folder: Path, stand_ins: Iterable[StandIn]) -> dict[Path, Header]:
     wanted = [item for item in stand_ins if usage.words.intersection(item.words) or usage.headers & {*item.headers}]
     aliases: dict[str, list[Name]] = defaultdict(list)
-    for name in filter(None, map(cuda.lookup, sorted(word for word in usage.words if word not in cuda.adapted()))):
+    for name in filter(None, map(cuda.lookup, sorted(filter(cuda.may_be_a_name, usage.words - cuda.adapted())))):
         if name.hip or name.is_spare_status:
             aliases[name.family].append(name)
     forwarded = {header: family for header in usage.headers if (family := cuda.family_of_header(header))}

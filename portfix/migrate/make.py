@@ -11,6 +11,7 @@ from portfix.buildfiles.make import MakeAssignment, MakeFile, MakeInclude, MakeR
 from portfix.migrate.build import Build, relative
 from portfix.migrate.scripts import FOR_MAKE
 from portfix.model import Edit, Span
+from portfix.source import COMPAT_FOLDER
 
 _NVCC = re.compile(r'"?(\S*/)?nvcc(\.exe)?"?')
 _FINDS_NVCC = re.compile(r"\$[({](shell|firstword|or|wildcard|if)\s.*\bnvcc\b(?!\s+-).*[)}]", re.DOTALL)
@@ -18,6 +19,9 @@ _VARIABLE = re.compile(r"[@+-]*\$[({](\w+)[)}]")
 _HOST_COMPILER = re.compile(r"(\S*[/-])?(gcc|g\+\+|cc|c\+\+|clang(\+\+)?|mpic(c|xx|\+\+)|icp?[cx])(-\d+)?")
 _USES_CUDA = re.compile(r"-l(cuda|cublas|cufft|curand|cusparse|cusolver|nvrtc)|-I\s*\S*(?i:cuda)")
 _BUILT_IN_COMPILERS = ("CC", "CXX")
+_SCRIPT = f"{COMPAT_FOLDER}/{FOR_MAKE}"
+_OURS = ("$(HIP_NVCC)", "$(HIP_HOST)")
+_BY_CMAKE = b"CMAKE generated file"
 _GENERATED = re.compile(rb"(?i)\A.{0,400}(generated (by|automatically|file)|do not edit)", re.DOTALL)
 
 
@@ -58,58 +62,82 @@ class _Makefile:
                 self._values.setdefault(line.name, []).append((line, part.words(line.value)))
 
     def build(self) -> Build | None:
+        """In a Makefile that was migrated before, only what has come since is changed."""
         file, command = self._file, "make USE_HIP=1"
-        text = b"".join(part.source.text for part in self._parts)
-        if os.path.basename(os.path.dirname(self._script)).encode() in text:
-            return Build(file.path, command, FOR_MAKE)
         holders, literal = self._holders(), list(self._literal_commands())
-        if not (holders or literal or self._has_cuda_sources()):
+        includes = [line for part in self._parts for line in part.of_kind(MakeInclude) if _SCRIPT in part.text(line)]
+        if _BY_CMAKE in file.source.text[:200] or not (includes or holders or literal or self._has_cuda_sources()):
             return None
-        overrides = "".join(f"override {name} := $(HIP_NVCC)\n" for name in holders or ["NVCC"] * (not literal))
-        opening = f"ifeq ($(USE_HIP),1)\ninclude {self._script}\n{overrides}endif\n"
-        if obstacle := self._obstacle(holders, literal, text):
-            return Build(file.path, command, FOR_MAKE, obstacle=obstacle, snippet=f"# At the top:\n{opening}")
+        names = [name for name in holders or ["NVCC"] * (not literal and not includes) if not self._is_taken_over(name)]
+        overrides = "".join(f"override {name} := $(HIP_NVCC)\n" for name in names)
+        opening = "" if includes else f"include $(dir $(lastword $(MAKEFILE_LIST))){self._script}\n"
+        block = f"ifeq ($(USE_HIP),1)\n{opening}{overrides}endif\n" if opening or overrides else ""
+        if obstacle := self._obstacle(names, literal, is_new=not includes):
+            steps = [f"# At the top:\n{block}"] if block else []
+            steps += [f"# In {part.path.name}, write $(or $(HIP_NVCC),{part.text(word)})\n" for part, word in literal]
+            return Build(file.path, command, FOR_MAKE, obstacle=obstacle, snippet="".join(dict.fromkeys(steps)))
         at = self._below_the_heading()
-        edits = [Edit(at, at, f"{opening}\n")]
+        edits = [Edit(at, at, f"{block}\n")] if opening else []
         edits += [edit for _, word in literal for edit in Edit.wrap(word, "$(or $(HIP_NVCC),", ")")]
-        if hosts := self._host_compilers():
-            wrapped = "".join(f"override {name} := $(HIP_HOST) $({name})\n" for name in hosts)
+        edits += [Edit.before(word, "$(HIP_HOST) ") for word in self._literal_host_compilers()]
+        hosts = (name for name in self._host_compilers() if not self._is_taken_over(name))
+        closing = "" if opening else overrides
+        if closing := closing + "".join(f"override {name} := $(HIP_HOST) $({name})\n" for name in hosts):
             end, gap = len(file.source.text), "" if file.source.text.endswith(b"\n") else "\n"
-            edits.append(Edit(end, end, f"{gap}\nifeq ($(USE_HIP),1)\n{wrapped}endif\n"))
+            edits.append(Edit(end, end, f"{gap}\nifeq ($(USE_HIP),1)\n{closing}endif\n"))
         return Build(file.path, command, FOR_MAKE, tuple(edits))
 
-    def _obstacle(self, holders: list[str], literal: list[tuple[MakeFile, Span]], text: bytes) -> str:
+    def _is_taken_over(self, name: str) -> bool:
+        return any(word.text in _OURS for _, words in self._values.get(name, ()) for word in words)
+
+    def _obstacle(self, holders: list[str], literal: list[tuple[MakeFile, Span]], is_new: bool) -> str:
+        if outside := [part for part, _ in literal if part is not self._file]:
+            return f"nvcc is named in {outside[0].path.name}, which other Makefiles may share"
+        if not (is_new or holders or literal):
+            return ""
         if _GENERATED.match(self._file.source.text):
             return "it is generated"
-        if re.search(rb"USE_HIP|\bhipcc\b", text):
+        if is_new and any(re.search(rb"USE_HIP|\bhipcc\b", part.source.text) for part in self._parts):
             return "it has a HIP build of its own"
         if any(part.count_errors(()) for part in self._parts):
             return "it could not be read with certainty"
-        if any("override" in line.modifiers for name in holders for line, _ in self._values[name]):
+        if any("override" in line.modifiers for name in holders for line, _ in self._values.get(name, ())):
             return "it sets its compiler with `override`"
-        if outside := [part for part, _ in literal if part is not self._file]:
-            return f"nvcc is named in {outside[0].path.name}, which other Makefiles may share"
-        return "" if holders or literal else "it does not show where nvcc is run"
+        return "" if literal or self._holders() else "it does not show where nvcc is run"
 
     def _holders(self) -> list[str]:
-        """The variables that hold nvcc's path, and nothing else."""
+        """The variables that hold nvcc's path, and never anything more."""
         return [
             name
             for name, values in self._values.items()
-            if any(len(words) == 1 and _is_nvcc(words[0].text) for _, words in values)
+            if any(words and _is_nvcc(words[0].text) for _, words in values)
+            and all(len(words) < 2 and line.operator != "+=" for line, words in values)
         ]
 
     def _literal_commands(self) -> Iterator[tuple[MakeFile, Span]]:
-        """Each other place where nvcc is named as a command: in a recipe, or in a variable before its options."""
+        """Each other place where nvcc is named as a command: in a recipe, or in a variable that also gets options."""
+        holders = self._holders()
         for part in self._parts:
-            commands = [part.words(line.value) for line in part.assignments()]
-            commands = [words for words in commands if len(words) > 1]
-            for words in (*commands, *map(part.words, part.of_kind(MakeRecipeLine))):
-                for before, word in zip((None, *words), words, strict=False):
-                    name = word.text.lstrip("@+-")
-                    is_command = before is None or before.text.endswith((";", "&&", "||", "ccache"))
-                    if is_command and _NVCC.fullmatch(re.sub(r"\$[({].*[)}]", "", name)):
-                        yield part, Span(word.end_byte - len(name.encode()), word.end_byte)
+            values = [part.words(line.value) for line in part.assignments() if line.name not in holders]
+            for words in values:
+                # What stands before it in `NVCC = $(PREP) nvcc` is a launcher.
+                for word in words[1:2] if words and _VARIABLE.fullmatch(words[0].text) else words[:1]:
+                    if _is_nvcc(word.text) and "HIP_NVCC" not in word.text:
+                        yield part, Span(word.start_byte, word.end_byte)
+            later = (span for words in values for span in list(_commands(words))[1:])
+            in_recipes = (span for line in part.of_kind(MakeRecipeLine) for span in _commands(part.words(line)))
+            for span in (*later, *in_recipes):
+                if _NVCC.fullmatch(re.sub(r"\$[({].*[)}]", "", part.text(span))):
+                    yield part, span
+
+    def _literal_host_compilers(self) -> Iterator[Span]:
+        for line in self._file.of_kind(MakeRecipeLine):
+            if self._uses_cuda(self._file.text(line), set()):
+                yield from (
+                    span
+                    for span in _commands(self._file.words(line))
+                    if _HOST_COMPILER.fullmatch(self._file.text(span))
+                )
 
     def _has_cuda_sources(self) -> bool:
         recipes = (self._file.text(line) for line in self._file.lines if not isinstance(line, MakeRecipeLine))
@@ -123,7 +151,7 @@ class _Makefile:
                 variable = _VARIABLE.fullmatch(part.words(line)[0].text)
                 if variable and self._is_host_compiler(variable[1]) and self._uses_cuda(part.text(line), set()):
                     found.append(variable[1])
-        if self._uses_cuda("$(CFLAGS) $(CXXFLAGS) $(CPPFLAGS) $(LDLIBS)", set()):
+        if self._uses_cuda("$(CFLAGS) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $(LDLIBS)", set()):
             found += filter(self._is_host_compiler, _BUILT_IN_COMPILERS)
         return list(dict.fromkeys(found))
 
@@ -144,10 +172,17 @@ class _Makefile:
         return bool(_USES_CUDA.search(text)) or any(self._uses_cuda(value, seen) for value in values)
 
     def _below_the_heading(self) -> int:
-        """After a comment that opens the file and stands apart from what follows."""
-        heading = re.match(rb"(?:#.*\n)+\s*?\n(?:[ \t\r]*\n)*", self._file.source.text)
-        return heading.end() if heading else 0
+        """After a comment that opens the file, if it stands apart from what follows or is a licence."""
+        heading = re.match(rb"\s*((?:#.*\n)+)((?:[ \t\r]*\n)*)", self._file.source.text)
+        return heading.end() if heading and (heading[2] or re.search(rb"(?i)copyright|licen[cs]e", heading[1])) else 0
 
 
 def _is_nvcc(word: str) -> bool:
     return bool(_FINDS_NVCC.fullmatch(word) or _NVCC.fullmatch(re.sub(r"\$[({][^()]*[)}]", "", word)))
+
+
+def _commands(words: Sequence[MakeWord]) -> Iterator[Span]:
+    """The words that a shell would run."""
+    for before, word in zip((None, *words), words, strict=False):
+        if before is None or before.text.endswith((";", "&&", "||", "ccache")):
+            yield Span(word.end_byte - len(word.text.lstrip("@+-").encode()), word.end_byte)

@@ -30,6 +30,7 @@ from portfix.tree import Overlay, Tree
 F = TypeVar("F")
 Fixer = Callable[[ChangeSet], Fixed]
 """Makes the fixes on top of some changes."""
+_NOTHING_IGNORED = "# A pattern further up, such as *.cmake, must not keep any of this out of a commit.\n!*\n"
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Migration:
     """Its changes are all of the migration's."""
     builds: list[Build]
     hand_edited: list[Path]
+    has_pytorch_extension: bool
 
 
 class Planner:
@@ -61,14 +63,15 @@ class Planner:
 
     def plan(self, fix: Fixer) -> Migration:
         # PyTorch builds an extension without the folder, so there the sources themselves have to be mended.
-        earlier = fix(ChangeSet()) if self._has_pytorch_extension() and not self._existing else None
+        has_extension = self._has_pytorch_extension()
+        earlier = fix(ChangeSet()) if has_extension and not self._existing else None
         changes = earlier.changes if earlier else ChangeSet()
         self._write_headers(changes, self._paths)
         fixed = fix(changes)
         fixed.fixed.update(earlier.fixed if earlier else ())
         self._write_headers(changes, list(changes.files))
         builds = self._add_builds(changes)
-        return Migration(self._top, self._folder, fixed, builds, sorted(self._hand_edited))
+        return Migration(self._top, self._folder, fixed, builds, sorted(self._hand_edited), has_extension)
 
     def _sources(self, tree: Tree, paths: Sequence[Path], language: Language) -> Iterator[Source]:
         return filter(None, (readable(tree, path) for path in paths if language_of(path) is language))
@@ -104,8 +107,10 @@ class Planner:
             *make.builds(self._build_files(current, Language.MAKE, MakeFile), self._folder),
         ]
         builds = [build for build in builds if self._tree.may_edit(build.path)]
+        uses_rocprim = any(header.startswith(("cub/", "thrust/")) for header in self._usage.headers)
         for name in {WRAPPER, *(build.script for build in builds)} if builds else {WRAPPER, FOR_CMAKE, FOR_MAKE}:
-            self._write(changes, self._folder / name, script(name), b"#")
+            self._write(changes, self._folder / name, script(name, uses_rocprim), b"#")
+        self._write(changes, self._folder / ".gitignore", _NOTHING_IGNORED, b"#")
         for build in (item for item in builds if item.edits):
             changes.files[build.path] = changes.state_of(build.path, self._tree).edited(build.edits)[0]
             changes.bonds.add(frozenset({build.path, self._folder / build.script, self._folder / WRAPPER}))

@@ -13,7 +13,7 @@ from portfix.tables import load_table
 WRAPPER, FOR_MAKE, FOR_CMAKE = "hipcc-wrapper", "hip.mk", "hip.cmake"
 
 
-def script(name: str) -> str:
+def script(name: str, uses_rocprim: bool) -> str:
     text = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8")
     libraries = {own: amd for family in cuda.families().values() for own, amd in family.libraries.items()}
     if name == FOR_CMAKE:
@@ -22,6 +22,7 @@ def script(name: str) -> str:
     arms = (f"{' ' * 10}{own}) {_append([f'-l{amd}'] if amd else [])};;" for own, amd in libraries.items())
     return (
         text.replace("@LIBRARIES@", "\n".join(arms))
+        .replace("@USES_ROCPRIM@", "yes" if uses_rocprim else "no")
         .replace("@WITH_VALUE@", " | \\\n    ".join(_with_separate_value(entries)))
         .replace("@OPTIONS@", "\n".join(f"    {arm}" for entry in entries for arm in _arms(entry)))
     )
@@ -49,7 +50,11 @@ def _arms(entry: dict[str, Any]) -> Iterator[str]:
         yield '    *) set -- "$@" "$argument" ;;'
         yield "  esac ;;"
     elif entry.get("each") == ["{}"]:
-        yield f'{names}) for item in $(items "$value"); do case $item in -*) set -- "$@" "$item" ;; esac; done ;;'
+        yield f"{names})"
+        yield '  for item in $(items "$value"); do'
+        yield '    if is_for_the_host "$item" "$last"; then set -- "$@" "$item"; fi'
+        yield "    last=$item"
+        yield "  done ;;"
     elif "each" in entry:
         yield f'{names}) for item in $(items "$value"); do {_append(entry["each"], "$item").strip()}; done ;;'
     else:

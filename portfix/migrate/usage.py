@@ -11,10 +11,10 @@ from portfix.compat import cuda
 from portfix.compat.folder import Compat
 from portfix.cpp.outline import Include, Outline
 from portfix.model import StandIn
-from portfix.source import Source
+from portfix.source import Source, words_in
 from portfix.tree import Tree
 
-_WORD = re.compile(cuda.WORD.pattern.encode())
+_QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
 _PASTED_STEM = re.compile(rb"\b((?:cu|CU)\w{2,})\s*##")
 _ALWAYS = ("cuda_runtime.h",)
 
@@ -28,7 +28,7 @@ class Usage:
         words, stems = set[bytes](), set[bytes]()
         for source in sources:
             outline = Outline(source)
-            words.update(_WORD.findall(outline.code))
+            words.update(words_in(outline.code), _QUALIFIED.findall(outline.code) if b"::" in outline.code else ())
             stems.update(_PASTED_STEM.findall(outline.code) if b"##" in outline.code else ())
             self.headers.update(item.name for item in outline.includes if not _is_own(item, tree))
         self.words.update(word.decode().replace("::system", "") for word in words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from portfix.compat import cuda
 from portfix.report.terminal import counted, shown_path
 from portfix.scope.failed_build import FailedBuild, Unexplained
 
@@ -9,7 +10,13 @@ from portfix.scope.failed_build import FailedBuild, Unexplained
 def lines(build: FailedBuild) -> Iterator[str]:
     if not build.errors:
         yield "The log has no error of a compiler's."
-    if unknown := [item for item in build.unexplained if item.rule is None]:
+    unmigrated = [
+        item for item in build.unexplained if not item.rule and cuda.is_cured_by_migration(item.error.message)
+    ]
+    if unmigrated:
+        yield f"CUDA's own headers or names cause {counted(len(unmigrated), 'error')}; `portfix migrate` supplies them:"
+        yield from (f"  {_error(item)}" for item in unmigrated)
+    if unknown := [item for item in build.unexplained if item.rule is None and item not in unmigrated]:
         yield f"No rule knows {counted(len(unknown), 'error')} of the log:"
         yield from (f"  {_error(item)}" for item in unknown)
     if known := [item for item in build.unexplained if item.rule]:

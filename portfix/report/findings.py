@@ -45,10 +45,10 @@ def statistics(items: Sequence[Located], output_format: OutputFormat) -> str:
     return "".join(f"{counts[rule]:>6}  {rule:<32} {fixable[rule]} with a fix\n" for rule in rules)
 
 
-def fix_hints(items: Sequence[Located]) -> Iterator[str]:
+def fix_hints(items: Sequence[Located], depends_on_options: bool = False) -> Iterator[str]:
     fixes = Counter(item.finding.fix.safety for item in items if item.finding.fix)
     if safe := fixes[Safety.SAFE]:
-        yield f"[*] {safe} can be fixed with `portfix apply`."
+        yield f"[*] {safe} can be fixed with `portfix apply`{' and the same options' * depends_on_options}."
     if unsafe := fixes[Safety.UNSAFE]:
         yield f"[?] {counted(unsafe, 'has', 'have')} an unsafe fix, which `portfix apply --unsafe-fixes` makes."
 

@@ -12,8 +12,13 @@ from portfix.migrate.summary import Cause, Summary
 from portfix.report import migration as words
 from portfix.report.diff import readable_diff
 from portfix.report.terminal import counted, printable
+from portfix.source import Source
 
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+def is_replaceable(existing: Source) -> bool:
+    return not existing.text or b'<meta name="generator" content="portfix">' in existing.text[:200]
 
 
 def page(migration: Migration, summary: Summary, dry_run: bool) -> str:

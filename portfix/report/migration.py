@@ -52,7 +52,9 @@ def build_notes(migration: Migration) -> Iterator[str]:
     working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
     for command, group in groupby(working, key=lambda item: item.command):
         yield f"Build for AMD with `{command}`: {_some([shown_path(item.path) for item in group])}."
-    if not migration.builds:
+    if migration.has_pytorch_extension:
+        yield "PyTorch builds its extension as before, and without the compatibility folder."
+    elif not migration.builds:
         folder = shown_path(migration.folder)
         yield "No CMake project or Makefile that runs nvcc was found. `portfix flags` prints the options for hipcc,"
         yield f"and the snippets {folder}/hip.cmake and hip.mk can be included from a build elsewhere."

@@ -19,8 +19,14 @@ _MOST_LISTED = 10
 
 
 def description(
-    series: Sequence[Commit], left: Sequence[Located], outcomes: Sequence[Outcome] | None, registry: Registry, top: Path
+    series: Sequence[Commit],
+    left: Sequence[Located],
+    outcomes: Sequence[Outcome] | None,
+    registry: Registry,
+    top: Path,
+    scope: str,
 ) -> bytes:
+    """`scope` says what was looked at."""
     rules = [registry.named(commit.rule) for commit in series]
     pairs = list(zip(series, rules, strict=True))
     title = words.subject(*pairs[0]) if len(pairs) == 1 else "Fix what fails, or is wrong, on AMD GPUs (ROCm/HIP)"
@@ -32,7 +38,10 @@ def description(
             for number, (commit, rule) in enumerate(pairs, 1)
         ],
         "What needs review": list(_for_review(series, top)) or ["No change rests on a guess, and no file is added."],
-        "What was left": list(_left(left, top)) or ["The selected rules find nothing else."],
+        "What was left": [
+            f"In {_prose(scope)}, the selected rules {'also find:' if left else 'find nothing else.'}",
+            *_left(left, top),
+        ],
         "Testing": list(_testing(outcomes, top)),
     }
     blocks = [f"# {_prose(title)}", *(f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items())]

@@ -20,6 +20,7 @@ from portfix.tree import Files
 _LINES_ADDED_TO_A_COPY = (1, 2, 0)
 """PyTorch puts a notice at the top, and often an include."""
 _RENAMED = re.compile(r"\s+|hip|cuda|cu|rocm|nv")
+_INSTALLED = re.compile(r"/opt/rocm|/usr/(local/)?(include|lib|cuda)")
 _LEAST_LIKENESS = 0.6
 
 
@@ -74,9 +75,13 @@ class Places:
             own = list(source.path.parts)
             is_same_name = own[-1] == spellings[0][-1]
             shared = max(_common_tail(_as_copied(own), _as_copied(parts)) for parts in spellings)
-            if sites := list(self._lines_for(place, source, is_same_name)):
-                ranked[shared, _common_tail(own, spellings[-1]) == shared] += sites
-        return ranked[max(ranked)] if ranked else []
+            if shared > 1 or not _INSTALLED.match(place.path):
+                ranked[shared, _common_tail(own, spellings[-1]) == shared] += self._lines_for(
+                    place, source, is_same_name
+                )
+        # A file whose path fits best is the one, even if the line is gone. Another of its name may still have it.
+        best = max(ranked, default=(0, False))
+        return ranked[best] or (ranked[best[0], False] if not is_absolute else [])
 
     def _sources(self, parts: list[str]) -> Iterator[Source]:
         for path in self._by_name.get(_as_copied(parts)[-1], ()) if parts else ():

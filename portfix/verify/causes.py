@@ -60,10 +60,7 @@ class Causes:
             return cause._replace(rule=rules[0])
         missing = _MISSING_HEADER.search(error.message)
         header = next(filter(None, missing.groups())) if missing else ""
-        names = re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", error.message)
-        if is_amd and (
-            cuda.family_of_header(header) or any((found := cuda.lookup(name)) and found.hip for name in names)
-        ):
+        if is_amd and cuda.is_cured_by_migration(error.message):
             return cause._replace(needs_migration=True)
         return (
             cause._replace(missing_header=header)

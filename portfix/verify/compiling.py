@@ -23,6 +23,8 @@ from portfix.verify.units import Unit
 _PTX_NOISE = re.compile(
     r"(?m)^\s*(//|\.file|\.loc).*\n|(?<=_GLOBAL__N__)\w+?_cu_\w{8}(_\d+)?|(?<=_INTERNAL_)\w+?_cu_\w{8}(_\d+)?"
 )
+_NEEDS_OTHER_UNITS = re.compile(r"undefined (hidden|protected) symbol|Unresolved extern|requires separate compilation")
+_SEPARATELY = {Vendor.AMD: "-fgpu-rdc", Vendor.NVIDIA: "-rdc=true"}
 
 
 class Job(NamedTuple):
@@ -52,6 +54,13 @@ class Processes:
         self._running: set[subprocess.Popen[bytes]] = set()
 
     def compile(self, job: Job, scratch: Scratch, compat: Sequence[str]) -> Compiled:
+        compiled = self._compile(job, scratch, compat)
+        if job.unit.written_for is None and not compiled.ok and _NEEDS_OTHER_UNITS.search(compiled.log):
+            # Without the build's own options, only this shows that it uses separate compilation.
+            return self._compile(job, scratch, (*compat, _SEPARATELY[job.compiler.vendor]))
+        return compiled
+
+    def _compile(self, job: Job, scratch: Scratch, compat: Sequence[str]) -> Compiled:
         directory = scratch.path(job.unit.directory)
         with tempfile.TemporaryDirectory(prefix="portfix-") as outputs:
             # With a relative name, `__FILE__` is the same before and after.

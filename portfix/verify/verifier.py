@@ -101,7 +101,9 @@ class Verifier:
     def _compile(self, jobs: list[Job], changed: Mapping[Path, Source], done: int, later: int) -> dict[Job, Compiled]:
         if not jobs:
             return {}
-        top = Path(os.path.commonpath([self._tree.root(job.unit.path) for job in jobs]))
+        top = Path(
+            os.path.commonpath([self._tree.root(job.unit.path) for job in jobs] + [path.parent for path in changed])
+        )
         tree, processes = Overlay(self._tree, changed), Processes(self._setup.timeout)
         results: dict[Job, Compiled] = {}
         with tempfile.TemporaryDirectory(prefix="portfix-") as place, ThreadPoolExecutor(self._setup.jobs) as pool:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support.command import REPOSITORY, make_files, portfix, snapshot
 from support.compilers import TOOLCHAINS, tool
+from support.git import git, repository
 
 KERNEL = """
 #include <cuda_runtime.h>
@@ -125,7 +126,9 @@ target_compile_features(kernels PUBLIC cuda_std_17)
 target_compile_definitions(kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:FROM_OPTIONS>)
 target_compile_options(kernels PRIVATE --extended-lambda "SHELL:-Xcudafe --diag_suppress=177"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<NOT:$<CONFIG:Debug>>>:-Xptxas=-v;-lineinfo>")
-target_link_libraries(kernels PUBLIC CUDA::cudart_static)
+target_link_libraries(kernels PUBLIC CUDA::cudart_static CUDA::toolkit)
+set_source_files_properties(k.cu PROPERTIES COMPILE_FLAGS "--use_fast_math -Xptxas -v")
+set_target_properties(kernels PROPERTIES COMPILE_FLAGS --maxrregcount=32)
 add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=sm_80 -fatbin -o k.fatbin
   ${CMAKE_CURRENT_SOURCE_DIR}/k.cu)
 """,
@@ -135,7 +138,7 @@ add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=s
 )
 def test_other_shapes_of_cmake(tmp_path, lists):
     tree = migrated(tmp_path, {**lists, "src/k.cu": KERNEL, "main.cpp": MAIN})
-    cmake_for_amd(tree)
+    assert "-Xarch_device -O3" in cmake_for_amd(tree)
     programs = [path for path in (tree / "amd").rglob("*") if path.name in ("app", "libkernels.so")]
     assert any(b"amdgcn-amd-amdhsa" in path.read_bytes() for path in programs)
 
@@ -178,3 +181,64 @@ def test_a_build_that_is_not_understood_gets_a_snippet(tmp_path, name, text, rea
     assert reason in output
     assert (tmp_path / name).read_text() == text
     assert os.path.exists(tmp_path / re.search(r"portfix_compat/hip\.\w+", output)[0])
+
+
+def planned_for_amd(folder, *arguments):
+    """What the HIP compiler and the host's would be asked, by the recipes of a Makefile."""
+    tools = make_files(
+        folder.parent / "tools", dict.fromkeys(("hipcc", "g++", "cc"), '#!/bin/sh\necho "${0##*/}" "$@"\n')
+    )
+    for path in tools.iterdir():
+        path.chmod(0o755)
+    return build(folder, "env", f"PATH={tools}:{os.environ['PATH']}", "make", "-s", "USE_HIP=1", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("makefile", "wanted"),
+    [
+        ("NVCC=nvcc\nNVCC+=-DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -DN=4 -x hip k.cu"),
+        ("NVCC=nvcc\nNVCC:=$(NVCC) -DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -DN=4 -x hip k.cu"),
+        ("NVCC=$(PREP) nvcc\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -x hip k.cu"),
+        ("TOP := $(dir $(lastword $(MAKEFILE_LIST)))\napp:\n\tnvcc $(TOP)k.cu\n", r"hipcc .* ./k.cu"),
+        ("app:\n\tnvcc -c k.cu\n\t@g++ k.o -lcudart\n", r"g\+\+ k.o -lamdhip64"),
+        ("LDFLAGS=-lcudart\napp: app.o\napp.o:\n\tnvcc -c k.cu\n", r"cc -lamdhip64 app.o"),
+        (
+            "app:\n\tnvcc -D N=4 -U M -L /x --std c++20 -O 3 -m 64 k.cu\n",
+            r" -DN=4 -UM -L/x -std=c\+\+20 -O3 -m64 -x hip",
+        ),
+        (
+            "app:\n\tnvcc --library cublas -l=cufft -dlto --output-file a k.cu\n",
+            r" -lhipblas -lhipfft -x hip k.cu -o a ",
+        ),
+        ("app:\n\tnvcc -Xcompiler -isystem,/x,/bigobj -c main.cpp -x cu\n", r" -isystem /x -c -x hip main.cpp"),
+        ("app:\n\tnvcc -odir out -c k.cu\n", r" -o out/k.o "),
+        ("app:\n\tnvcc -std=c++14 -c k.cu\n", r" -std=c\+\+14 "),
+        ("app:\n\tnvcc -lib k.cu.o -o k.a && ar t k.a\n", r"^k.cu.o$"),
+    ],
+)
+def test_a_recipe_keeps_its_meaning(tmp_path, makefile, wanted):
+    tree = migrated(tmp_path, {"Makefile": makefile, "k.cu": KERNEL, "k.cu.o": "object"})
+    assert re.search(wanted, planned_for_amd(tree))
+
+
+def test_thrust_raises_the_standard(tmp_path):
+    tree = migrated(tmp_path, {"Makefile": "a:\n\tnvcc -std=c++14 k.cu\n", "k.cu": "#include <thrust/sort.h>\n"})
+    assert "-std=c++17" in planned_for_amd(tree)
+
+
+def test_a_second_run_takes_over_new_recipes_and_another_folder_can_build(tmp_path):
+    tree = migrated(tmp_path, {"Makefile": "# Licence: none\nNVCC = nvcc\na:\n\t$(NVCC) a.cu\n", "k.cu": KERNEL})
+    with open(tree / "Makefile", "a") as makefile:
+        makefile.write("CUDACC = nvcc\nb:\n\tnvcc b.cu\n\t$(CUDACC) c.cu\n")
+    portfix("migrate", cwd=tree)
+    assert portfix("migrate", "--dry-run", cwd=tree).raw == b""
+    assert (tree / "Makefile").read_text().startswith("# Licence")
+    (tree / "out").mkdir()
+    assert re.findall(r"hipcc .* (\w).cu", planned_for_amd(tree / "out", "-f", "../Makefile", "a", "b")) == list("abc")
+
+
+def test_git_takes_the_whole_folder_whatever_it_ignores(tmp_path):
+    tree = repository(tmp_path, {".gitignore": "*.cmake\n", "CMakeLists.txt": "project(p CUDA)\n", "k.cu": KERNEL})
+    portfix("migrate", cwd=tree)
+    git("add", "-A", cwd=tree)
+    assert "portfix_compat/hip.cmake" in build(tree, "git", "ls-files")

@@ -177,3 +177,37 @@ def test_progress_shows_only_on_a_terminal(tmp_path):
 def test_a_wrong_tree_gets_one_line(tmp_path, command):
     result = portfix(*command, cwd=make_files(tmp_path, {"a.cu": PLAIN}))
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+
+
+def test_a_report_replaces_only_a_report(tmp_path):
+    before = snapshot(make_files(tmp_path, {"a.cu": PLAIN}))
+    result = portfix("migrate", "--report", "a.cu", cwd=tmp_path)
+    assert (result.status, snapshot(tmp_path)) == (2, before)
+    assert [portfix("migrate", "--report", "r.html", cwd=tmp_path).status for _ in range(2)] == [0, 0]
+
+
+def test_host_functions_that_only_cuda_has_give_what_nvcc_gives(tmp_path):
+    code = """
+#include <cstdio>
+#include <initializer_list>
+#ifdef __HIP__
+#include <nvToolsExt.h>
+void mark() {
+  nvtxEventAttributes_t event = {0};
+  event.version = NVTX_VERSION, event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE, event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  event.colorType = NVTX_COLOR_ARGB, event.message.ascii = "all";
+  nvtxRangePushEx(&event);
+}
+#endif
+int main() {
+  for (double x : {-7.25, -1., -0.999, -0.5, -1e-9, 0., 1e-200, 0.01, 0.3, 0.5, 0.75, 0.9999999, 1., 1.5, 2., 1e9 + .25})
+    for (double y : {rcbrt(x), normcdf(x), erfinv(x), erfcinv(x), normcdfinv(x), sinpi(x), cospi(x)}) printf("%.17g\\n", y);
+}
+"""
+    path = make_files(tmp_path, {"a.cu": code}) / "a.cu"
+    subprocess.run([tool("nvcc"), path, "-o", "theirs"], cwd=tmp_path, check=True)
+    portfix("migrate", cwd=tmp_path)
+    passing(hipcc("hipcc-7.2", path, *flags(tmp_path), mode=("--cuda-host-only", "-c", "-o", tmp_path / "a.o")))
+    subprocess.run([tool("g++"), "a.o", "-o", "ours"], cwd=tmp_path, check=True)
+    ours, theirs = (list(map(float, subprocess.check_output(tmp_path / name).split())) for name in ("ours", "theirs"))
+    assert ours == pytest.approx(theirs, rel=1e-13, abs=0, nan_ok=True)

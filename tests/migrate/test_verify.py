@@ -125,3 +125,10 @@ def test_what_is_missing_is_named(tmp_path):
     ):
         result = portfix("verify", *arguments, cwd=tmp_path, env=environment)
         assert (result.status, message in result.err) == (2, True), result.err
+
+
+def test_one_file_of_a_migration_that_needs_separate_compilation(tmp_path):
+    user = "#include <cuda_runtime.h>\n__device__ int other();\n__global__ void k(int* p) { *p = other(); }\n"
+    make_files(tmp_path, {"src/user.cu": user, "other.cu": "__device__ int other() { return 1; }\n"})
+    rows = verified(tmp_path, "--migrate", "src/user.cu", *compilers("hipcc-7.2"))
+    assert [(path, row["status"]) for (path, _), row in rows.items()] == [("src/user.cu", "fixed")]

@@ -120,3 +120,30 @@ def test_a_log_without_errors_and_a_missing_one(tmp_path):
     assert (tmp_path / "k.cu").read_text() == ALIGNAS
     result = portfix("check", "--from-log", "gone.log", cwd=tmp_path)
     assert (result.status, result.err) == (2, "error: gone.log: cannot read: no such file or directory\n")
+
+
+@pytest.mark.parametrize("path", ["/ci/src/k.cu", "src/k.cu"])
+def test_a_second_run_does_not_move_on_to_a_namesake(tmp_path, path):
+    shown = "  __shared__ alignas(16) float s[4];\n"
+    make_files(tmp_path, dict.fromkeys(("src/k.cu", "src/sub/k.cu"), f"__global__ void k() {{\n{shown}}}\n"))
+    for _ in range(2):
+        portfix("apply", "--from-log", "-", cwd=tmp_path, input=f"{path}:2:14: {ERROR}\n    2 | {shown}".encode())
+    assert [shown.encode() in text for _, text in sorted(snapshot(tmp_path).items())] == [False, True]
+
+
+def test_a_system_header_is_not_taken_for_a_namesake(tmp_path):
+    before = snapshot(make_files(tmp_path, {"src/gpu.h": ALIGNAS}))
+    portfix("apply", "--from-log", "-", cwd=tmp_path, input=f"/opt/rocm/include/hip/gpu.h:1:34: {ERROR}\n".encode())
+    assert snapshot(tmp_path) == before
+
+
+def test_a_missing_cuda_header_leads_to_migrate(tmp_path):
+    log = hipcc("hipcc-7.2", make_files(tmp_path, {"k.cu": "#include <cuda_runtime.h>\n"}) / "k.cu").log
+    assert "`portfix migrate`" in portfix("check", "--from-log", "-", cwd=tmp_path, input=log.encode()).out
+    assert "`portfix migrate`" in portfix("explain", log.splitlines()[0], cwd=tmp_path).out
+
+
+def test_a_pull_request_says_that_only_the_log_was_looked_at(tmp_path):
+    make_files(tmp_path, {"k.cu": ALIGNAS, "other.cu": ALIGNAS})
+    portfix("patches", "-o", "out", "--from-log", "-", cwd=tmp_path, input=f"k.cu:1:34: {ERROR}\n".encode())
+    assert "In the places that the log of a failed build names," in (tmp_path / "out/pull-request.md").read_text()

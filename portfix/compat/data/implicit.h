@@ -27,6 +27,48 @@ max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
 __host__ inline double rsqrt(double x) { return 1 / std::sqrt(x); }
 __host__ inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
 
+// rcbrt, rcbrtf: CUDA has them on the host too.
+__host__ inline double rcbrt(double x) { return 1 / std::cbrt(x); }
+__host__ inline float rcbrtf(float x) { return 1 / std::cbrt(double(x)); }
+
+// normcdf, normcdff: CUDA has them on the host too.
+__host__ inline double normcdf(double x) { return std::erfc(x * -0.70710678118654752440L) / 2; }
+__host__ inline float normcdff(float x) { return normcdf(double(x)); }
+
+// erfinv, erfinvf, erfcinv, erfcinvf, normcdfinv, normcdfinvf: CUDA has them on the host too. Bisection is slow
+// and sure.
+__host__ inline double portfix_erfinv(double x, double one_less_x) {
+  if (!(x >= 0 && one_less_x >= 0)) return __builtin_nan("");
+  if (x == 0 || one_less_x == 0) return x == 0 ? x : __builtin_inf();
+  double low = 0, high = x < 0.5 ? x : 28;
+  for (int step = 0; step < 64; ++step) {
+    double middle = (low + high) / 2;
+    ((x < 0.5 ? std::erf(middle) < x : std::erfc(middle) > one_less_x) ? low : high) = middle;
+  }
+  return high;
+}
+__host__ inline double erfinv(double x) { return std::copysign(portfix_erfinv(std::fabs(x), 1 - std::fabs(x)), x); }
+__host__ inline double erfcinv(double x) { return x > 1 ? -portfix_erfinv(x - 1, 2 - x) : portfix_erfinv(1 - x, x); }
+__host__ inline double normcdfinv(double p) { return -1.41421356237309504880 * erfcinv(2 * p); }
+__host__ inline float erfinvf(float x) { return erfinv(double(x)); }
+__host__ inline float erfcinvf(float x) { return erfcinv(double(x)); }
+__host__ inline float normcdfinvf(float p) { return normcdfinv(double(p)); }
+
+// sinpi, sinpif, cospi, cospif, sincospi, sincospif: CUDA has them on the host too. As templates, they give way to
+// those of a new C library.
+template <class = void> __host__ double sinpi(double x) {
+  double whole = std::nearbyint(x);
+  return (std::fmod(whole, 2) != 0 ? -1 : 1) * std::sin(3.14159265358979323846L * (x - whole));
+}
+template <class = void> __host__ double cospi(double x) {
+  double whole = std::nearbyint(x);
+  return (std::fmod(whole, 2) != 0 ? -1 : 1) * std::sin(3.14159265358979323846L * (0.5L - std::fabs(x - whole)));
+}
+template <class = void> __host__ float sinpif(float x) { return sinpi(double(x)); }
+template <class = void> __host__ float cospif(float x) { return cospi(double(x)); }
+__host__ inline void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+__host__ inline void sincospif(float x, float* sine, float* cosine) { *sine = sinpif(x), *cosine = cospif(x); }
+
 // surf1Dwrite, surf2Dwrite, surf3Dwrite, surf2DLayeredwrite: HIP's take no boundary mode, and its reads ignore theirs.
 template <class T, class Surface>
 __device__ void surf1Dwrite(T data, Surface to, int x, hipSurfaceBoundaryMode) { surf1Dwrite(data, to, x); }
