@@ -22,10 +22,10 @@ class Truth(Enum):
 
     @property
     def possible(self) -> bool:
-        return self is not Truth.NO
+        return self._value_ != 0
 
     def __bool__(self) -> bool:
-        return self is Truth.YES
+        return self._value_ == 2
 
     def __and__(self, other: Truth) -> Truth:
         return self if self._value_ <= other._value_ else other
@@ -34,7 +34,10 @@ class Truth(Enum):
         return self if self._value_ >= other._value_ else other
 
     def __invert__(self) -> Truth:
-        return Truth(2 - self._value_)
+        return _OPPOSITES[self._value_]
+
+
+_OPPOSITES = (Truth.YES, Truth.MAYBE, Truth.NO)
 
 
 class Spanned(Protocol):

@@ -3,7 +3,7 @@
 from tree_sitter import Language, Parser, Tree
 
 _PIECE = 2048
-_ALWAYS_QUICK = 100_000
+_ALWAYS_QUICK = 250_000
 
 
 def parse(language: Language, text: bytes) -> Tree:

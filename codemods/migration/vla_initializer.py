@@ -1,19 +1,20 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, Span, field, syntax
 
 from . import MIGRATED
 
 _NAMED_LENGTH = re.compile(rb"\[(?:[^]\n]{0,80}\W)?[a-z][^]\n]{0,80}\]\s*=\s*\{")
+_ZEROS = re.compile(r"\{\s*(0[.0]*[fFuUlL]*|NULL|nullptr|false)?\s*\}")
 
 
 class VlaInitializer(CppCodemod):
     """An array whose length is only known at run time has an initializer.
 
-    nvcc leaves such arrays to GCC, which takes `int a[n] = {0}`. Clang takes only empty braces.
+    nvcc leaves such arrays to GCC, which takes `int a[n] = {0}`. Clang takes no initializer.
 
-    The fix empties braces that hold nothing but a zero.
+    Where an array of numbers or pointers is only zeroed, the fix does that with `__builtin_memset`.
     """
 
     name = "vla-initializer"
@@ -23,13 +24,17 @@ class VlaInitializer(CppCodemod):
     diagnostics = ("variable-sized object may not be initialized",)
     reports_unparsed = False
     checks_strings = False
-    query = """(init_declarator declarator: (array_declarator size: (_) @size) value: (initializer_list (_)) @values)"""
-    commit = """Zero variable-length arrays with empty braces
+    query = """(init_declarator declarator: (array_declarator size: (_) @size) value: (initializer_list) @values)"""
+    commit = """Zero variable-length arrays with memset
 
-    Empty braces zero every element, as `{0}` does.
+    That zeroes every element, as `{0}` does.
     """
     examples = (
-        Example("void f(int n) { int a[n] = {0}; }", "void f(int n) { int a[n] = {}; }", beside=MIGRATED),
+        Example(
+            "void f(int n) { int a[n] = {0}; }",
+            "void f(int n) { int a[n]; __builtin_memset(a, 0, sizeof a); }",
+            beside=MIGRATED,
+        ),
         Example("void f() { const int n = 4; int a[n] = {0}; }", is_clean=True, beside=MIGRATED),
     )
 
@@ -42,11 +47,25 @@ class VlaInitializer(CppCodemod):
         size, values = match["size"], match["values"]
         if not any(_is_variable(name, size, file) for name in syntax.descendants(size, "identifier")):
             return
-        first, *others = values.named_children
-        is_zero = not others and re.fullmatch(r"0[.0]*[fFuUlL]*|NULL|nullptr|false", file.text(first))
-        fix = Fix.safe(Edit.delete(first), title="Use empty braces") if is_zero else None
-        advice = "" if fix else "Use empty braces, and assign the elements afterwards"
+        fix = _zeroing(values, file)
+        advice = "" if fix else "Drop the initializer, and assign the elements afterwards"
         yield self.finding(size, "a variable-length array has an initializer", fix=fix, advice=advice)
+
+
+def _zeroing(values: Node, file: CppFile) -> Fix | None:
+    chain = syntax.declarator_chain(values.parent)
+    declaration = chain[0].parent
+    if not (declaration and declaration.parent and declaration.parent.type == "compound_statement"):
+        return None
+    element = file.types.named(field(declaration, "type"))
+    is_plain = any(item.type == "pointer_declarator" for item in chain) or bool(element and element.is_arithmetic)
+    name = file.text(chain[-1])
+    is_used_at_once = any(file.words(name, Span(values.end_byte, declaration.end_byte)))
+    is_zeroed = is_plain and _ZEROS.fullmatch(file.text(values)) and not file.specifiers(declaration)
+    if not is_zeroed or is_used_at_once or file.has_comments(declaration):
+        return None
+    zeroing = Edit.after(declaration, f" __builtin_memset({name}, 0, sizeof {name});")
+    return Fix.safe(Edit(chain[1].end_byte, values.end_byte, ""), zeroing, title="Zero it with `memset`")
 
 
 def _is_variable(name: Node, size: Node, file: CppFile) -> bool:

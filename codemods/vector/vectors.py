@@ -8,6 +8,7 @@ COMPONENTS = "xyzw"
 _VECTOR = rb"(?:u?(?:char|short|int|longlong|long)|float|double)[1-4]"
 # The digit goes first, since that lets the regex engine skip ahead.
 _END_OF_A_VECTOR = re.compile(rb"[1-4](?:(?<=int.)|(?<=char.)|(?<=long.)|(?<=short.)|(?<=float.)|(?<=double.))\b")
+_WHOLE_VECTOR = re.compile(rb"\b(?:make_)?%s\Z" % _VECTOR)
 _ALIASES = (
     re.compile(rb"typedef\s+(?:const\s+)?%s\s+(\w+)" % _VECTOR),
     re.compile(rb"using\s+(\w+)\s*=\s*(?:const\s+)?%s\b" % _VECTOR),
@@ -21,7 +22,8 @@ def spells_a_vector(file: CppFile) -> bool:
 
 
 def _spells_one(text: bytes) -> bool:
-    return bool(_END_OF_A_VECTOR.search(text)) or b"HIP_vector_type" in text
+    ends = (found.end() for found in _END_OF_A_VECTOR.finditer(text))
+    return any(_WHOLE_VECTOR.search(text, max(0, end - 20), end) for end in ends) or b"HIP_vector_type" in text
 
 
 def may_name_a_vector(name: Node, file: CppFile) -> bool:

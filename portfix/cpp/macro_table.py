@@ -43,6 +43,8 @@ class MacroTable:
         before = self.states.get(name, _UNSEEN)
         if certain:
             self.states[name] = state
+        elif before is _UNSEEN and not predefined(self.platform, name) and name not in self.foreign:
+            self.states[name] = MacroState(Truth.MAYBE, state.definitions, False)
         elif before is not state:
             definitions = tuple(dict.fromkeys(before.definitions + state.definitions))
             defined = state.defined if self.is_defined(name) is state.defined else Truth.MAYBE

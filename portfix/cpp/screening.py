@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _USING = re.compile(rb"using\s+(\w+)\s*=([^;]{0,1000})")
 _TYPEDEF = re.compile(rb"typedef\s([^;{}(]{0,1000});")
+_LAMBDA = re.compile(rb"\]\s*[({<A-Za-z_]")
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
@@ -70,18 +71,18 @@ def may_run_on_device(file: CppFile, where: Spanned) -> bool:
     start = max(code.rfind(b";", 0, opening) + 1, blocks[index - 1].end_byte if index else 0)
     if not _PLAIN_HEAD.fullmatch(code, start, opening) or _NOT_PLAINLY_HOST.search(code, start, opening):
         return True
-    qualifiers = file.qualifiers
-    first, last = (bisect_right(qualifiers, at, key=lambda item: item.end_byte) for at in (start, end))
-    return first < last or _has_lambda(code, opening, end)
+    words = {word.decode() for word in words_in(code[start:opening]) if not word[:1].isdigit()}
+    may_qualify = any(word.startswith("__") or word.isupper() or file.macros_named(word) for word in words)
+    return may_qualify or not words.isdisjoint(file.settings.device_macros) or _may_hold_device_code(code[opening:end])
 
 
-def _has_lambda(code: bytes, start: int, end: int) -> bool:
-    closings = re.compile(rb"\]\s*(?:[({<]|mutable)").finditer(code, start, end)
-    return any(closings) or any(lexer.find_word(code, "constexpr", start, end)) or b"LAMBDA" in code[start:end]
+def _may_hold_device_code(body: bytes) -> bool:
+    """In a lambda, or in a method of a local class."""
+    return bool(_LAMBDA.search(body)) or any(word in body for word in (b"__device__", b"LAMBDA", b"struct ", b"class "))
 
 
 def _outermost_blocks(outline: Outline) -> list[Span]:
-    """None if the braces do not balance."""
+    """Empty if the braces do not balance."""
     blocks, depth, opening = [], 0, 0
     for found in _BRACE.finditer(outline.code_without_directives):
         opening = opening if depth else found.start()

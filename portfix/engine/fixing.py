@@ -87,25 +87,37 @@ def fix_until_stable(
                 states = {path: changes.state_of(path, tree) for path in candidate.edits}
                 candidate.withheld = veto(Proposal(candidate.made(number, changes, tree), candidate.edits, states))
         taken, changed = _Pass(current, changes).run(candidates)
+        given_helpers: set[Path] = set()
         if not taken:
             if not needs:
                 _explain_withheld(candidates, result.left)
                 return result
             # Helpers go in last, when all their users are known. What is left is then checked at its final place.
+            before = dict(changes.files)
             placer.place(needs, changes)
+            given_helpers = {path for path, change in changes.files.items() if before.get(path) is not change}
             needs.clear()
         _record([(item.made(number, changes, tree), item.edits) for item in taken], result, needs)
         changes.files.update(changed)
-        affected = {*changed, *result.left.findings, *(user for path in changed for user in project.dependents(path))}
+        affected = _affected(set(changed), result.left, project) | given_helpers.intersection(result.left.findings)
         again = check(Overlay(tree, changes.sources), [path for path in paths if path in affected])
         if unwanted:
             again = again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
-        result.left = Checked(again.findings, result.left.errors + again.errors)
+        kept = {path: findings for path, findings in result.left.findings.items() if path not in affected}
+        result.left = Checked(kept | again.findings, result.left.errors + again.errors)
     restless = ", ".join(sorted({finding.rule for candidate in taken for _, finding in candidate.findings}))
     error = PortfixError(
         f"the fixes of {restless} never settle, so nothing was changed; use --ignore", min(changed, default=None)
     )
     return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]), first)
+
+
+def _affected(changed: set[Path], left: Checked, project: Project) -> set[Path]:
+    """Besides what includes a changed file: a fix may reach into one, and a header's finding may rest on its use."""
+    users = {user for path in changed for user in project.dependents(path)}
+    with_fixes = {path for path, findings in left.findings.items() if any(finding.fix for finding in findings)}
+    headers = {path for path in left.findings if changed and not changed.isdisjoint(project.dependents(path))}
+    return changed | users | with_fixes | headers
 
 
 def _identity(path: Path, finding: Finding, changes: ChangeSet) -> tuple[Path, str, int]:

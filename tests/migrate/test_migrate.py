@@ -194,14 +194,16 @@ def test_host_functions_that_only_cuda_has_give_what_nvcc_gives(tmp_path):
 #include <nvToolsExt.h>
 void mark() {
   nvtxEventAttributes_t event = {0};
-  event.version = NVTX_VERSION, event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE, event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  event.version = NVTX_VERSION, event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
+  event.messageType = NVTX_MESSAGE_TYPE_ASCII;
   event.colorType = NVTX_COLOR_ARGB, event.message.ascii = "all";
   nvtxRangePushEx(&event);
 }
 #endif
 int main() {
   for (double x : {-7.25, -1., -0.999, -0.5, -1e-9, 0., 1e-200, 0.01, 0.3, 0.5, 0.75, 0.9999999, 1., 1.5, 2., 1e9 + .25})
-    for (double y : {rcbrt(x), normcdf(x), erfinv(x), erfcinv(x), normcdfinv(x), sinpi(x), cospi(x)}) printf("%.17g\\n", y);
+    for (double y : {rcbrt(x), normcdf(x), erfinv(x), erfcinv(x), normcdfinv(x), sinpi(x), cospi(x)})
+      printf("%.17g\\n", y);
 }
 """
     path = make_files(tmp_path, {"a.cu": code}) / "a.cu"
