@@ -1,13 +1,26 @@
 """Runs a tree-sitter parser so that the time limit and Ctrl-C can stop it."""
 
+import signal
+import threading
+
 from tree_sitter import Language, Parser, Tree
 
-_PIECE = 2048
+_PIECE = 1024
 _ALWAYS_QUICK = 250_000
+_STOPS = [signal.SIGINT, *([signal.SIGVTALRM] if hasattr(signal, "SIGVTALRM") else [])]
 
 
 def parse(language: Language, text: bytes) -> Tree:
     """Python handles signals only while Python code runs, so a long text is handed over piece by piece."""
-    if len(text) <= _ALWAYS_QUICK:
+    if len(text) <= _ALWAYS_QUICK or threading.current_thread() is not threading.main_thread():
         return Parser(language).parse(text)
-    return Parser(language).parse(lambda offset, _: text[offset : offset + _PIECE])
+    # The parser cannot pass an exception on, so a signal only ends the text, and is raised again afterwards.
+    caught: list[int] = []
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in _STOPS}
+    try:
+        return Parser(language).parse(lambda offset, _: b"" if caught else text[offset : offset + _PIECE])
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        while caught:
+            signal.raise_signal(caught.pop())

@@ -150,7 +150,15 @@ def decode_loosely(saved: bytes) -> str:
         return saved[len(bom) :].decode(encodings[0], errors="replace").replace("\0", "")
     if source.encoding.startswith("utf"):
         return source.text.decode()
-    return "".join(Source.decode(Path(), line).text.decode() for line in saved.splitlines(keepends=True))
+    lines = saved.replace(b"\0", b"").splitlines(keepends=True)
+    return "".join(_decoded_line(line) for line in lines)
+
+
+def _decoded_line(line: bytes) -> str:
+    try:
+        return Source.decode(Path(), line).text.decode()
+    except PortfixError:
+        return line.decode(errors="replace")
 
 
 def _likely_encodings(body: bytes) -> tuple[str, ...]:

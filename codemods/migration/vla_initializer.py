@@ -5,7 +5,7 @@ from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, 
 
 from . import MIGRATED
 
-_NAMED_LENGTH = re.compile(rb"\[(?:[^]\n]{0,80}\W)?[a-z][^]\n]{0,80}\]\s*=\s*\{")
+_NAMED_LENGTH = re.compile(rb"\[(?:[^]]{0,200}\W)?[a-z][^]]{0,200}\]\s*=\s*\{")
 _ZEROS = re.compile(r"\{\s*(0[.0]*[fFuUlL]*|NULL|nullptr|false)?\s*\}")
 
 

@@ -12,7 +12,7 @@ class DynamicParallelism(CppCodemod):
     name = "dynamic-parallelism"
     group = "runtime"
     lacks = "dynamic parallelism"
-    triggers = (b"<<<",)
+    triggers = (b"<<", b"< <")
     diagnostics = ("reference to __global__ function", "kernel launch from __device__ or __global__ function")
     reports_unparsed = False
     examples = (

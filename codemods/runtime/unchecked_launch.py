@@ -31,7 +31,7 @@ class UncheckedLaunch(CppCodemod):
     group = "runtime"
     severity = Severity.WARNING
     enabled_by_default = False
-    triggers = (b"<<<", b"<< <", b"< <<", b"< < <", b"LaunchKernelGGL")
+    triggers = (b"<<", b"< <", b"LaunchKernelGGL")
     examples = (
         Example("void run(int* out) { fill<<<1, 64>>>(out); }"),
         Example.clean("cudaError_t run(int* out) { fill<<<1, 64>>>(out); return cudaGetLastError(); }"),

@@ -18,7 +18,7 @@ class WaveSizeInLaunch(CppCodemod):
 
     name = "wave-size-in-launch"
     group = "warp"
-    triggers = (b"<<<", b"LaunchKernel", b"LaunchCooperativeKernel")
+    triggers = (b"<<", b"< <", b"LaunchKernel", b"LaunchCooperativeKernel")
     reports_unparsed = False
     examples = (
         Example(
@@ -35,7 +35,8 @@ class WaveSizeInLaunch(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not any(map(evidence.wide_definitions, (file, *file.headers))):
+        has_launches = file.launches or any(map(file.source.has_word, _LAUNCHERS))
+        if not has_launches or not any(map(evidence.wide_definitions, (file, *file.headers))):
             return
         settings = [
             field(file.trees.node_at(launch), "arguments") or file.trees.node_at(launch) for launch in file.launches

@@ -142,8 +142,8 @@ def integer_literal(text: str) -> tuple[int, str] | None:
     found = _INTEGER.fullmatch(text.replace("'", ""))
     if not found:
         return None
-    digits = found[1]
-    return int(digits, 8 if digits.startswith("0") and digits.isdigit() else 0), found[2].lower()
+    value = int(found[1], 8 if found[1].startswith("0") and found[1].isdigit() else 0)
+    return (value, found[2].lower()) if value < 2**64 else None
 
 
 def string_value(literal: str) -> str:

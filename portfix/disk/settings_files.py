@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -50,7 +51,7 @@ class SettingsFinder:
         return self._fallback if folder.parent == folder else self.for_folder(folder.parent)
 
     def _load(self, path: Path) -> Settings | None:
-        text = read_source(path).text.decode()
+        text = re.sub(r"\r\n?", "\n", read_source(path).text.decode())
         is_shared = path.name == "pyproject.toml"
         if is_shared and "portfix" not in text:
             return None
@@ -66,6 +67,8 @@ class SettingsFinder:
             settings = self._schema.updated(Settings(), self._resolved(table), path.parent)
         except tomllib.TOMLDecodeError as error:
             raise PortfixError(f"invalid TOML: {error}", path) from None
+        except RecursionError:
+            raise PortfixError("invalid TOML: it is nested too deeply", path) from None
         except PortfixError as error:
             raise PortfixError(error.cause, path) from None
         return self._overridden(replace(settings, origin=path))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -54,6 +56,7 @@ class PythonFile(SourceFile):
         """Raises `PortfixError` if the file is no valid Python."""
         code = _STRING_OR_COMMENT.sub(b"", self.source.text)
         self.settings.limits.check_brackets(code, self.path)
+        _refuse_endless_expressions(self.source.text)
         try:
             return cst.parse_module(self.source.text.decode())
         except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:
@@ -204,11 +207,19 @@ class PythonFile(SourceFile):
         return kernels.find(self)
 
 
+def _refuse_endless_expressions(text: bytes) -> None:
+    """On a chain of many thousand operators libcst kills the process, where Python's own parser raises."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text.decode())
+    except MemoryError:
+        raise RecursionError from None
+    except (SyntaxError, ValueError):
+        pass  # It may be of a later Python, which libcst knows.
+
+
 def _described(error: Exception, text: bytes) -> str:
     """Python's own parser is the better one at saying where and why. It only parses."""
-    import ast
-    import warnings
-
     line, column, cause = getattr(error, "editor_line", 1), getattr(error, "editor_column", 1), "invalid syntax"
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -201,7 +201,7 @@ void mark() {
 }
 #endif
 int main() {
-  for (double x : {-7.25, -1., -0.999, -0.5, -1e-9, 0., 1e-200, 0.01, 0.3, 0.5, 0.75, 0.9999999, 1., 1.5, 2., 1e9 + .25})
+  for (double x : {-7.25, -1., -.999, -.5, -1e-9, 0., 1e-200, 0.01, 0.3, 0.5, 0.75, 0.9999999, 1., 1.5, 2., 1e9 + .25})
     for (double y : {rcbrt(x), normcdf(x), erfinv(x), erfcinv(x), normcdfinv(x), sinpi(x), cospi(x)})
       printf("%.17g\\n", y);
 }

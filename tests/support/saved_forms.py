@@ -7,6 +7,7 @@ FORMS = {
     "crlf": lambda code: code.format(word="word").replace("\n", "\r\n").encode(),
     "cr": lambda code: code.format(word="word").replace("\n", "\r").encode(),
     "mixed": lambda code: code.format(word="word").replace(";\n", ";\r\n").encode(),
+    "tabs": lambda code: code.format(word="word").replace("  ", "\t").encode(),
     "bom": lambda code: codecs.BOM_UTF8 + code.format(word="größe").encode(),
     "latin-1": lambda code: code.format(word="größe é").encode("latin-1"),
     # Each of these two words ends in the byte of a backslash.

@@ -1,0 +1,156 @@
+"""The hand-written readers, on random mixtures of the pieces that they know."""
+
+import random
+from pathlib import Path
+
+import pytest
+from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
+from support.seeds import SEEDS
+
+from portfix import logs
+from portfix.cpp import lexer
+from portfix.cpp.outline import Outline
+from portfix.errors import PortfixError
+from portfix.model import Span, Truth
+from portfix.source import Source, decode_loosely
+from portfix.testing import analyse, run
+
+pytestmark = pytest.mark.parametrize("seed", SEEDS)
+
+
+def mixtures(seed, pieces, count, longest=12):
+    chance = random.Random(seed)
+    return ("".join(chance.choices(pieces, k=chance.randint(1, longest))) for _ in range(count))
+
+
+def test_the_lexer(seed):
+    pieces = [
+        *"\"'\\/*#()\n\r \té<>R1",
+        "u8",
+        'R"x(',
+        ')x"',
+        "//",
+        "/*",
+        "*/",
+        "#define ",
+        "#include ",
+        "#if ",
+        "#else",
+        "#endif",
+    ]
+    for text in mixtures(seed, pieces, 20_000):
+        outline = Outline(Source(Path("k.cu"), text.encode()))
+        assert len(outline.code) == len(text.encode()), text
+        ends = [end for token in outline.tokens(Span(0, len(outline.code))) for end in token[:2]]
+        assert ends == sorted(ends), text
+        assert all(not outline.code[slice(*comment)].strip() for comment in outline.comments), text
+
+
+def liveness(condition):
+    file = analyse(f"#define ONE 1\n#define F(x) x\n#define LOOP LOOP\n#if {condition}\nint x;\n#endif\n")
+    return file.is_live(next(lexer.find_word(file.outline.code, "int")))
+
+
+def test_the_if_evaluator_on_nonsense(seed):
+    pieces = """
+        ( ) ! ~ - + * / % << >> < == && || ? : , defined ONE F LOOP X HIP_VERSION 0 1 08 0x 1e3 'a' 64 -1
+    """.split()  # noqa: SIM905
+    for condition in mixtures(seed, [f"{piece} " for piece in (*pieces, "9" * 30, "0x" + "f" * 400)], 3000):
+        assert liveness(condition) in Truth, condition
+
+
+def test_the_if_evaluator_never_contradicts_the_arithmetic(seed):
+    """An unknown macro may leave the answer open, but a sure answer holds for each of its values."""
+    chance = random.Random(seed)
+    operators = {"&&": "and", "||": "or"} | {
+        symbol: symbol for symbol in ["+", "-", "*", "&", "|", "^", "<", "<=", ">", ">=", "==", "!="]
+    }
+
+    def expression(depth):
+        if not depth:
+            return (leaf := chance.choice(["0", "1", "7", "X", "HIP_VERSION_MAJOR"])), leaf
+        symbol, left, right = chance.choice(list(operators)), expression(depth - 1), expression(chance.randrange(depth))
+        python = f"({left[1]} {operators[symbol]} {right[1]})"
+        return f"({left[0]} {symbol} {right[0]})", f"bool{python}" if symbol in ("&&", "||") else python
+
+    for _ in range(1000):
+        condition, python = expression(3)
+        truths = {
+            bool(eval(python, {"X": x, "HIP_VERSION_MAJOR": major})) for x in (-3, 0, 1, 7) for major in (5, 6, 7)
+        }
+        answer = liveness(condition)
+        assert answer is Truth.MAYBE or truths == {bool(answer)}, condition
+
+
+def test_the_ptx_reader(seed):
+    chance = random.Random(seed)
+    names = """
+        mov add add.cc addc mul.hi mad.lo setp.eq selp bfe bfi shl prmt lop3 cvt ld.global st.global
+        shfl.sync.bfly vote.sync.any bar.sync .reg @p
+    """.split()  # noqa: SIM905
+    types = ["", ".u32", ".b32", ".s64", ".f32", ".pred", ".b", ".u32.u16", ".v2.f32", ".u0"]
+    operands = """
+        %0 %1 %2 %9 %%laneid %laneid p p|q [%1] [%1+4] [ {%0,%1} { } 0 -1 0x 0f3F800000 0fZZ 08
+        99999999999999999999 % !p t<3> ;
+    """.split()  # noqa: SIM905
+    for _ in range(60):
+        statements = []
+        for _ in range(20):
+            steps = (
+                chance.choice(names)
+                + chance.choice(types)
+                + f" {', '.join(chance.choices(operands, k=chance.randrange(6)))};"
+                for _ in range(chance.randint(1, 2))
+            )
+            bound = chance.choice([': "=r"(a) : "r"(b), "r"(a)', ': "=f"(x) : "l"(p)', ':: "n"(3)', ""])
+            statements.append(f'  asm("{" ".join(steps)}" {bound});\n')
+        outcome = run(
+            PtxInlineAsm, f"__device__ void f(int a, unsigned b, float x, int* p) {{\n{''.join(statements)}}}\n"
+        )
+        assert all(finding.fix or finding.advice for finding in outcome.findings)
+
+
+def test_the_log_reader(seed):
+    pieces = [
+        *":() \n\r|,",
+        "k.cu",
+        "12",
+        "9" * 30,
+        ": error: ",
+        ": note: ",
+        "\x1b[",
+        "\x1b[1m",
+        "from ",
+        "[1/2]",
+        "٣",
+        "ld.lld",
+        "make: Entering directory '",
+        "'",
+    ]
+    for text in mixtures(seed, pieces, 20_000, 20):
+        for error in logs.read(text).errors:
+            assert len(error.notes) == max(len(error.places) - 1, 0), text
+
+
+def test_the_decoder(seed):
+    chance = random.Random(seed)
+    pieces = [
+        b"a",
+        b"\n",
+        b"\\",
+        b"\0",
+        b"\xff\xfe",
+        b"\xef\xbb\xbf",
+        b"\x81",
+        b"\x83\x81",
+        b"\xe9",
+        b"\xd8",
+        b"\xc3\xa9",
+    ]
+    for _ in range(20_000):
+        saved = b"".join(chance.choices(pieces, k=chance.randint(1, 8)))
+        assert len(decode_loosely(saved)) <= len(saved)
+        try:
+            assert Source.decode(Path("k.cu"), saved).saved == saved
+        except PortfixError as error:
+            assert "not text" in error.cause

@@ -1,0 +1,130 @@
+"""Files that nobody would write by hand. The CPU and memory caps turn a run that never ends into a failure."""
+
+import json
+import random
+import resource
+
+import pytest
+from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, make_files, portfix
+
+TRIGGERS = ALIGNAS + NEEDS_HELPER + "__device__ float4 s(int v) { return {__shfl_xor_sync(~0u, v, 1)}; }\n"
+PYTHON = "import torch\nassert torch.version.cuda\n"
+PINNED = "/opt/rocm-6.1.0"
+MANY = 100_000
+TOO_DEEP = "brackets are nested more than 256 deep"
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+
+
+def applied(folder, files, *options):
+    """Whatever becomes of these files, the one beside them is fixed."""
+    make_files(folder, {**files, "z.cu": ALIGNAS})
+    result = portfix("apply", "--output-format", "json", *options, cwd=folder, preexec_fn=capped)
+    assert (folder / "z.cu").read_text() == ALIGNAS_FIXED
+    return result
+
+
+SKIPPED = {
+    "nested parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}1{')' * MANY};", TOO_DEEP),
+    "unclosed parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}", TOO_DEEP),
+    "unclosed braces in a macro": ("a.cu", lambda: f"{TRIGGERS}#define X {'{' * MANY}", TOO_DEEP),
+    "nested #if": ("a.cu", lambda: "#if A\n" * 20_000 + TRIGGERS + "#endif\n" * 20_000, "`#if` directives are nested"),
+    "table": ("a.cu", lambda: f"{TRIGGERS}int t[] = {{{'0x12, ' * 10_000_000}}};", "larger than 8 MB"),
+    "random bytes": ("a.cu", lambda: random.Random(1).randbytes(1_000_000), "it is not text"),
+    "parentheses in Python": ("a.py", lambda: f"{PYTHON}x = {'(' * MANY}1{')' * MANY}\n", TOO_DEEP),
+    "operators in Python": ("a.py", lambda: f"{PYTHON}x = {'-' * MANY}1\n", "nested too deeply"),
+    "a sum in Python": ("a.py", lambda: f"{PYTHON}x = {'1 + ' * MANY}1\n", "nested too deeply"),
+    "parentheses in CMake": ("a.cmake", lambda: f"set(R {PINNED})\nif{'(' * MANY}", "nested too deeply"),
+    "brackets in Cargo.toml": ("Cargo.toml", lambda: f"[package]\nx = {'[' * MANY}", "nested too deeply"),
+}
+
+
+@pytest.mark.parametrize("case", SKIPPED)
+def test_a_file_past_a_limit_is_skipped_with_its_cause(tmp_path, case):
+    name, content, cause = SKIPPED[case]
+    result = applied(tmp_path, {name: content()})
+    assert (result.status, result.err.count("\n")) == (2, 1)
+    assert result.err.startswith(f"error: {name}: ")
+    assert cause in result.err
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "/* " * MANY,
+        '"' * MANY + "\n" + "'" * MANY,
+        'R"x(' * MANY,
+        ")" * MANY,
+        "#define A B\n#define B A\n#define F(x) F(F(x))\n#if A && F(1)\nA void f() { A; F(B); }\n#endif\n",
+        "".join(f"#define M{at} M{at + 1} + M{at + 1}\n" for at in range(60)) + "#if M0\nint a[M0];\n#endif\n",
+        '#include "a.cu"\n#include "b.h"\n',
+        '#include "deep.h"\n#include "noise.h"\n',
+    ],
+    ids=["comments", "quotes", "raw strings", "closers", "macro cycle", "macro bomb", "include cycle", "bad headers"],
+)
+def test_what_stands_before_the_trouble_is_still_fixed(tmp_path, rest):
+    headers = {
+        "b.h": '#include "c.h"\n',
+        "c.h": '#include "b.h"\n',
+        "deep.h": TRIGGERS + "(" * MANY,
+        "noise.h": b"\0\1\2",
+    }
+    result = applied(tmp_path, {"a.cu": TRIGGERS + rest, **headers}, "--exclude", "deep.h,noise.h")
+    assert (result.status, result.err) in ((0, ""), (1, ""))
+    assert ALIGNAS_FIXED in (tmp_path / "a.cu").read_text()
+
+
+@pytest.mark.parametrize("name", ["a.sh", "Makefile", "Dockerfile"])
+def test_other_build_files_with_endless_brackets(tmp_path, name):
+    result = applied(tmp_path, {name: f"ROCM={PINNED}\nx={'$(' * MANY}\n"})
+    assert (result.status, result.err) in ((0, ""), (1, "")) or f"error: {name}: skipped" in result.err
+
+
+def test_links_that_lead_in_a_circle(tmp_path):
+    (tmp_path / "folder").symlink_to(".")
+    (tmp_path / "one.h").symlink_to("other.h")
+    (tmp_path / "other.h").symlink_to("one.h")
+    result = applied(tmp_path, {"a.cu": '#include "one.h"\n#include "folder/folder/a.cu"\n' + TRIGGERS})
+    assert result.err.count("too many levels of symbolic links") == 2
+    assert ALIGNAS_FIXED in (tmp_path / "a.cu").read_text()
+
+
+def test_a_file_that_takes_too_long_is_skipped(tmp_path):
+    endless = """
+from portfix.api import CppCodemod
+class Endless(CppCodemod):
+    name = "endless"
+    triggers = (b"forever",)
+    def check_file(self, file):
+        while True:
+            pass
+"""
+    files = {"endless.py": endless, "a.cu": "int forever;\n"}
+    result = applied(tmp_path, files, "--plugin", "endless.py", "--config", "max-file-seconds=2")
+    assert result.err.startswith("error: a.cu: skipped: checking it took more than 2 s")
+
+
+def test_the_time_limit_stops_the_parser_too(tmp_path):
+    result = applied(tmp_path, {"a.cu": TRIGGERS + "a < b ? : ; < " * 500_000}, "--config", "max-file-seconds=2")
+    assert "checking it took more than 2 s" in result.err
+
+
+@pytest.mark.parametrize(
+    ("setting", "code"),
+    [("max-nesting = 400", f"int x = {'(' * 300}1{')' * 300};\n"), ("max-file-megabytes = 10", "//" * 4_500_000)],
+    ids=["nesting", "size"],
+)
+def test_a_setting_raises_a_limit(tmp_path, setting, code):
+    make_files(tmp_path, {"a.cu": ALIGNAS + code})
+    assert setting.split()[0] in portfix("check", cwd=tmp_path).err
+    result = portfix("check", "--output-format", "json", cwd=make_files(tmp_path, {"portfix.toml": setting}))
+    assert [item["rule"] for item in json.loads(result.out)] == ["shared-alignas"]
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "nan", "true", '"big"'])
+def test_a_limit_has_to_be_a_positive_number(tmp_path, value):
+    result = portfix("check", cwd=make_files(tmp_path, {"portfix.toml": f"max-nesting = {value}", "a.cu": ""}))
+    assert "`max-nesting`: expected a number above 0" in result.err
