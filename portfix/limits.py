@@ -16,6 +16,7 @@ from portfix.errors import PortfixError
 _BRACKETS = b"([{)]}"
 _STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
 _OTHERS = bytes(set(range(256)).difference(_BRACKETS))
+_ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
 
 
@@ -38,6 +39,10 @@ class Limits:
     def check_brackets(self, code: bytes, path: Path) -> None:
         steps = array("b", code.translate(_STEPS, _OTHERS))
         if len(steps) > self.nesting and max(accumulate(steps)) > self.nesting:
+            raise self.too_deep("brackets", path)
+        # Each may open a template, and the parser keeps both readings. Comparisons get some room.
+        most = int(self.nesting * 4)
+        if code.count(b"<") > most and b"<" * most in code.replace(b"<<", b"").translate(None, _ALL_BUT_ANGLES):
             raise self.too_deep("brackets", path)
 
     def too_deep(self, what: str, path: Path) -> PortfixError:

@@ -5,12 +5,23 @@ import threading
 
 from tree_sitter import Language, Parser, Tree
 
+_DEEPEST = 5000
 _PIECE = 1024
-_ALWAYS_QUICK = 250_000
+_ALWAYS_QUICK = 20_000
 _STOPS = [signal.SIGINT, *([signal.SIGVTALRM] if hasattr(signal, "SIGVTALRM") else [])]
 
 
 def parse(language: Language, text: bytes) -> Tree:
+    """Raises `RecursionError` for a tree so deep that a query on it would not end, or would miss matches."""
+    tree = _interruptibly(language, text)
+    level = [tree.root_node]
+    for room in range(_DEEPEST, 0, -1):
+        if not (level := [child for node in level if node.descendant_count > room for child in node.named_children]):
+            return tree
+    raise RecursionError
+
+
+def _interruptibly(language: Language, text: bytes) -> Tree:
     """Python handles signals only while Python code runs, so a long text is handed over piece by piece."""
     if len(text) <= _ALWAYS_QUICK or threading.current_thread() is not threading.main_thread():
         return Parser(language).parse(text)

@@ -111,8 +111,10 @@ class Source:
     def line(self, number: int) -> Span:
         """The extent of a line, without its line end."""
         start = self._line_starts[number - 1]
-        end = _LINE_END.search(self.text, start)
-        return Span(start, end.start() if end else len(self.text))
+        if number == len(self._line_starts):
+            return Span(start, len(self.text))
+        following = self._line_starts[number]
+        return Span(start, following - 1 - self.text.endswith(b"\r\n", start, following))
 
     def line_at(self, offset: int) -> Span:
         return self.line(self.line_number(offset))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cache
 
 from portfix.errors import PortfixError
 
@@ -32,6 +33,7 @@ class RocmRange:
     """Compilers and headers go by `first` and `last` alone. The patch numbers matter to version pins."""
 
     @classmethod
+    @cache
     def parse(cls, text: str) -> RocmRange:
         """Reads `6.4`, `6.4.3`, `6`, `6.2-7.0`, `6.2..7.0`, `>=6.2`, `<7` and `>=6.2,<7`."""
         first, last = (0, 0, 0), _LIMITS

@@ -42,7 +42,11 @@ class VectorPartialInit(CppCodemod):
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         listed = match["list"]
         target = file.expected_type(listed) if listed.named_child_count and not listed.has_error else None
-        if target is None or any(_may_be_several(value, file) for value in listed.named_children):
+        if (
+            target is None
+            or CppType(target.name).is_arithmetic
+            or any(_may_be_several(value, file) for value in listed.named_children)
+        ):
             return
         if size_of(target):
             is_designated = listed.named_children[0].type == "initializer_pair"
@@ -109,7 +113,8 @@ def _in_order(listed: Node, vector: CppType, file: CppFile) -> list[Edit]:
 
 def _braced(listed: Node, whole: CppType, vector: CppType, file: CppFile) -> Fix | None:
     values, size = listed.named_children, size_of(vector)
-    if file.has_comments(listed) and any(not file.in_same_branch(listed, value) for value in values):
+    is_split = file.has_comments(listed) and any(not file.in_same_branch(listed, value) for value in values)
+    if is_split or file.is_abridged(listed):
         return None
     declarators = syntax.declarator_chain(listed.parent) if listed.parent else []
     is_unsized = any(item.type == "array_declarator" and not syntax.field(item, "size") for item in declarators)

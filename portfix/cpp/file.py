@@ -16,7 +16,7 @@ from portfix.cpp.initialization import Initialization
 from portfix.cpp.instances import instances
 from portfix.cpp.launches import Launch, find_launches
 from portfix.cpp.lexer import Token
-from portfix.cpp.mask import mask
+from portfix.cpp.mask import long_tables, mask
 from portfix.cpp.names import Meaning, Names
 from portfix.cpp.outline import Branch, Directive, Macro, Outline
 from portfix.cpp.parsing import Trees
@@ -257,6 +257,10 @@ class CppFile(SourceFile):
                 own = (child for child in part.children if not child.type.endswith(("_statement", "_list", "_clause")))
                 return any(child.has_error and not child.is_missing for child in own)
         return False
+
+    def is_abridged(self, where: Spanned) -> bool:
+        """Whether a span holds a table of which the parser saw only the ends."""
+        return any(long_tables(self.outline.code, where))
 
     def is_macro_wrapper(self, node: Node) -> bool:
         """A macro's body is parsed inside a made-up function or class, which is no part of the user's code."""

@@ -1,7 +1,7 @@
 """Makes a copy of a file that the C++ grammar can read. Nothing moves, so every offset holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from portfix.cpp import lexer
 from portfix.cpp.asm import AsmStatement
@@ -13,6 +13,8 @@ from portfix.model import Span, Spanned
 _STRAY_TEMPLATE = re.compile(rb"template(?=\s+\w+\s*\()")
 _AFTER_CAPITALS = re.compile(rb"\((?<=[A-Z0-9_]{2}\()[^(){};]*+\)?")
 _ENDS_IN_CAPITALS = re.compile(rb"\b[A-Z][A-Z0-9_]+\Z")
+_NUMBERS = re.compile(rb",(?:\s*+[-+]?\.?\d[\w.+-]*+\s*+,){8,}+")
+_SHORTEST_TABLE = 50_000
 _TYPE_WORD = rb"(?:const|unsigned|signed|short|long|int|char|float|double|bool|void|size_t|u?int\d+_t)\b\s*+"
 _TYPE_ARGUMENT = re.compile(rb"[(,]\s*+((?:(?:%s)++|\w++\s*+(?=\*))[*\s]*+)(?=[,)])" % _TYPE_WORD)
 
@@ -27,6 +29,8 @@ def mask(
     """Directives stay in: they are blanked, or parsed on their own, later."""
     buffer = bytearray(outline.code)
     _hide_type_arguments(buffer, outline.code)
+    for table in long_tables(outline.code, Span(0, len(buffer))):
+        blank(buffer, table)
     for launch in launches:
         _as_call(buffer, launch)
     for statement in statements:
@@ -38,6 +42,14 @@ def mask(
         if outline.code.endswith((b".", b"->", b"::"), 0, lexer.skip_space_backwards(outline.code, found.start())):
             blank(buffer, Span(*found.span()))
     return bytes(buffer)
+
+
+def long_tables(code: bytes, within: Spanned) -> Iterator[Span]:
+    """The middle of each list of thousands of numbers. Parsing it would take longer than all the code round it."""
+    is_long = within.end_byte - within.start_byte > _SHORTEST_TABLE
+    for found in _NUMBERS.finditer(code, within.start_byte, within.end_byte) if is_long else ():
+        if found.end() - found.start() > _SHORTEST_TABLE and found[0].count(b",") > 1000:
+            yield Span(code.index(b",", found.start() + 200) + 1, found.end())
 
 
 def _hide_type_arguments(buffer: bytearray, code: bytes) -> None:

@@ -31,6 +31,8 @@ SKIPPED = {
     "nested parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}1{')' * MANY};", TOO_DEEP),
     "unclosed parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}", TOO_DEEP),
     "unclosed braces in a macro": ("a.cu", lambda: f"{TRIGGERS}#define X {'{' * MANY}", TOO_DEEP),
+    "a sum": ("a.cu", lambda: f"{TRIGGERS}int x = {'1 + ' * MANY}1;", "nested too deeply"),
+    "open templates": ("a.cu", lambda: f"{TRIGGERS}int x = {'a<' * MANY};", TOO_DEEP),
     "nested #if": ("a.cu", lambda: "#if A\n" * 20_000 + TRIGGERS + "#endif\n" * 20_000, "`#if` directives are nested"),
     "table": ("a.cu", lambda: f"{TRIGGERS}int t[] = {{{'0x12, ' * 10_000_000}}};", "larger than 8 MB"),
     "random bytes": ("a.cu", lambda: random.Random(1).randbytes(1_000_000), "it is not text"),
@@ -58,12 +60,23 @@ def test_a_file_past_a_limit_is_skipped_with_its_cause(tmp_path, case):
         '"' * MANY + "\n" + "'" * MANY,
         'R"x(' * MANY,
         ")" * MANY,
+        f"int t[] = {{{'0x12, ' * 1_000_000}}};",
         "#define A B\n#define B A\n#define F(x) F(F(x))\n#if A && F(1)\nA void f() { A; F(B); }\n#endif\n",
         "".join(f"#define M{at} M{at + 1} + M{at + 1}\n" for at in range(60)) + "#if M0\nint a[M0];\n#endif\n",
         '#include "a.cu"\n#include "b.h"\n',
         '#include "deep.h"\n#include "noise.h"\n',
     ],
-    ids=["comments", "quotes", "raw strings", "closers", "macro cycle", "macro bomb", "include cycle", "bad headers"],
+    ids=[
+        "comments",
+        "quotes",
+        "raw strings",
+        "closers",
+        "table",
+        "macro cycle",
+        "macro bomb",
+        "include cycle",
+        "bad headers",
+    ],
 )
 def test_what_stands_before_the_trouble_is_still_fixed(tmp_path, rest):
     headers = {
@@ -108,8 +121,8 @@ class Endless(CppCodemod):
 
 
 def test_the_time_limit_stops_the_parser_too(tmp_path):
-    result = applied(tmp_path, {"a.cu": TRIGGERS + "a < b ? : ; < " * 500_000}, "--config", "max-file-seconds=2")
-    assert "checking it took more than 2 s" in result.err
+    result = applied(tmp_path, {"a.cu": TRIGGERS + "a < b ? : ; < " * 500_000}, "--config", "max-file-seconds=1")
+    assert "checking it took more than 1 s" in result.err
 
 
 @pytest.mark.parametrize(
@@ -128,3 +141,12 @@ def test_a_setting_raises_a_limit(tmp_path, setting, code):
 def test_a_limit_has_to_be_a_positive_number(tmp_path, value):
     result = portfix("check", cwd=make_files(tmp_path, {"portfix.toml": f"max-nesting = {value}", "a.cu": ""}))
     assert "`max-nesting`: expected a number above 0" in result.err
+
+
+def test_a_table_that_was_not_read_whole_is_reported_and_not_rewritten(tmp_path):
+    code = f"float4 t[5000] = {{{'0, ' * 10_000}7, {'0, ' * 9_999}}};\n"
+    result = applied(tmp_path, {"a.cu": code})
+    assert ([item["rule"] for item in json.loads(result.out)], (tmp_path / "a.cu").read_text()) == (
+        ["vector-partial-init"],
+        code,
+    )
