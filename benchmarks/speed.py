@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.cli.options import Common
-from portfix.cpp import SUFFIXES
+from portfix.language import SUFFIXES
 
 PORTFIX = (sys.executable, "-m", "portfix")
 CHECK = (*PORTFIX, "check", "--output-format", "concise")

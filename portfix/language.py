@@ -6,7 +6,11 @@ import os
 import re
 from enum import Enum
 
-from portfix.cpp import SUFFIXES
+UNIT_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip"})
+HEADER_SUFFIXES = frozenset(
+    {".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".hiph", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".cuinl"}
+)
+SUFFIXES = UNIT_SUFFIXES | HEADER_SUFFIXES
 
 
 class Language(Enum):

@@ -22,7 +22,6 @@ _PREFIX = re.compile(
 )
 _POSITION = r"(?::(\d{1,9})(?::(\d{1,9}))?|\((\d{1,9})(?:,\s*(\d{1,9}))?\))"
 _MESSAGE = re.compile(_POSITION + r"\s*: (?:fatal |catastrophic )?(error|note|warning)(?: #?[\w-]+)?: ")
-_INCLUDED = re.compile(r"(?:In file included )?from (.+?):(\d{1,9})(?::\d+)?[:,]$")
 _DIRECTORY = re.compile(r"(?:make|gmake|ninja)(?:\[\d+\])?: Entering directory [`'\u2018\"](.*)['\u2019\"]")
 _WITHOUT_PLACE = re.compile(r"(?:([\w.+-]+)\s*: )(?:fatal )?error\s*: (.*)|nvcc fatal\s*: (.*)")
 _COMPILER_TOOL = re.compile(r"(?i)clang|hipcc|lld|^ld|ptxas|nvlink|cc1|g\+\+|gcc|collect2")
@@ -44,7 +43,6 @@ class Diagnostic:
     """The error's own, and then those of its notes."""
     notes: list[str] = field(default_factory=list)
     """For each place but the first, what is said of it."""
-    included_from: list[Place] = field(default_factory=list)
     directory: str = ""
     """Where the build tool last said that it was."""
 
@@ -59,7 +57,6 @@ class Log:
 def read(text: str) -> Log:
     """Jobs may be interleaved, so a note can land on the error of another. Whoever uses one checks that it fits."""
     log, directory = Log(), ""
-    includers: list[Place] = []
     current: Diagnostic | None = None
     awaited: list[Place] = []
     for raw, line in _lines(text):
@@ -71,13 +68,10 @@ def read(text: str) -> Log:
             place = Place(path, int(found[1] or found[3]), int(found[2] or found[4] or 0))
             awaited = [*awaited[-4:], place]
             if found[5] == "error":
-                log.errors.append(current := Diagnostic(line[found.end() :], [place], [], includers, directory))
+                log.errors.append(current := Diagnostic(line[found.end() :], [place], [], directory))
             elif found[5] == "note" and current:
                 current.places.append(place)
                 current.notes.append(line[found.end() :])
-            includers = []
-        elif found := _INCLUDED.match(line):
-            includers.append(Place(found[1], int(found[2])))
         elif found := _DIRECTORY.match(line):
             directory = found[1]
         elif (found := _WITHOUT_PLACE.match(line)) and (found[3] or _COMPILER_TOOL.search(found[1] or "")):

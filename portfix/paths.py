@@ -15,3 +15,8 @@ def is_within(path: str, folder: str) -> bool:
 def relative_name(path: Path, base: Path) -> str:
     """With forward slashes, and `..` where needed."""
     return Path(os.path.relpath(path, base)).as_posix()
+
+
+def name_below(path: Path, top: Path) -> str:
+    """With forward slashes. It stays absolute if it lies elsewhere."""
+    return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()

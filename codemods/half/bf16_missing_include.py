@@ -16,8 +16,6 @@ from portfix.api import (
     load_table,
 )
 
-from .operands import includers
-
 _HEADERS = load_table(Path(__file__).parent / "data" / "headers.toml")
 _TYPES = ("__hip_bfloat16", "__hip_bfloat162", "__hip_bfloat16_raw", "__hip_bfloat162_raw")
 _HEADER = "<hip/hip_bf16.h>"
@@ -64,7 +62,7 @@ class Bf16MissingInclude(CppCodemod):
         use = next((token for token in uses if _is_compiled(token, file)), None)
         if use is None or _has_type(use.text, file, None if file.macro_around(use) else use):
             return
-        if any(_has_type(use.text, other, None) for other in includers(file)):
+        if any(_has_type(use.text, other, None) for other in file.includers):
             return
         message = f"`{use.text}` is used without `{_HEADER}`"
         if file.is_included_in_a_block:
@@ -82,7 +80,7 @@ def _is_compiled(use: Token, file: CppFile) -> bool:
     """A macro's body needs the type only if the macro is used."""
     macro = file.macro_around(use)
     return macro is None or any(
-        item.macro_around(word) is not macro for item in (file, *includers(file)) for word in item.words(macro.name)
+        item.macro_around(word) is not macro for item in (file, *file.includers) for word in item.words(macro.name)
     )
 
 
@@ -120,4 +118,4 @@ def _is_hip_alone(file: CppFile) -> bool:
     always = (None, file.outline.guard)
     if any(item.name.startswith("hip/") and item.branch in always for item in file.outline.includes):
         return True
-    return not file.outline.directives and not includers(file)
+    return not file.outline.directives and not file.includers

@@ -3,7 +3,7 @@ from itertools import chain
 
 from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, field, syntax
 
-from .operands import HALF, handovers, includers, is_named_near
+from .operands import HALF, handovers, is_named_near
 
 _CONVERSIONS, _OPERATORS = "__HIP_NO_HALF_CONVERSIONS__", "__HIP_NO_HALF_OPERATORS__"
 _SYMBOLS = {"add": "+ += ++", "sub": "- -= --", "mul": "* *=", "div": "/ /="}
@@ -96,7 +96,7 @@ def _arguments(file: CppFile) -> Iterator[tuple[Node, CppType | None, str]]:
 
 def _is_undone(macro: str, file: CppFile) -> bool:
     """Whether the settings or an `#undef` take one of the options back."""
-    near = (file, *file.headers, *includers(file))
+    near = (file, *file.headers, *file.includers)
     return macro in file.settings.undefines or any(
         line.keyword == "undef" for item in near for line in item.outline.macro_history.get(macro, ())
     )

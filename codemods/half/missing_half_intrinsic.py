@@ -20,7 +20,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .operands import BF162, HALF2, includers, is_projects_own
+from .operands import BF162, HALF2, is_projects_own
 
 
 class Missing(NamedTuple):
@@ -155,7 +155,7 @@ def _is_lacking(operand: CppType | None, word: str, entry: Missing, file: CppFil
     if operand or word.startswith("atomic"):
         return str(operand) in entry.operands
     # The macro serves both families, so an unknown operand is no risk. It is a finding if only one can be meant.
-    near = (file, *file.headers, *includers(file))
+    near = (file, *file.headers, *file.includers)
     named = [name for name, family in _FAMILIES.items() if any(family.search(item.outline.code) for item in near)]
     return bool(named) and all(name in entry.operands[0] for name in named)
 

@@ -7,11 +7,6 @@ from portfix.api import CppFile, CppType, Kind, Node, Symbol, field, syntax
 HALF, HALF2, BF16, BF162 = "__half", "__half2", "__nv_bfloat16", "__nv_bfloat162"
 
 
-def includers(file: CppFile) -> list[CppFile]:
-    """The files that include a header, directly or not."""
-    return file.includers if file.is_header else []
-
-
 def is_projects_own(name: Node, operand: CppType | None, file: CppFile) -> bool:
     """Whether a function's name may mean something of the project's that takes this first operand."""
     written = syntax.qualified_name(name)
@@ -22,7 +17,7 @@ def is_projects_own(name: Node, operand: CppType | None, file: CppFile) -> bool:
     # A header may count on what its includer has set up.
     return any(
         other.macros_named(word) or any(_may_take(symbol, operand) for symbol in _declared(word, other))
-        for other in includers(file)
+        for other in file.includers
     )
 
 

@@ -1,6 +1,5 @@
 """A project's own definitions of functions that belong to CUDA or HIP."""
 
-from collections.abc import Iterator
 
 from portfix.api import CppFile, Kind, Symbol, Token, syntax
 
@@ -36,7 +35,7 @@ def is_supplied_from_outside(name: str, file: CppFile) -> bool:
         owners = [other for other in file.project.containing(name, file) if other is not file and _defines(name, other)]
         if any(owner.is_header and not file.project.graph.includers(owner.path) for owner in owners):
             return True
-        return bool(owners) and any(owner in (user, *user.headers) for user in _includers(file) for owner in owners)
+        return bool(owners) and any(owner in (user, *user.headers) for user in file.includers for owner in owners)
 
     return file.memo(("supplied from outside", name), search)
 
@@ -48,13 +47,3 @@ def _defines(name: str, file: CppFile) -> bool:
         return not all(map(extends_cuda, global_functions(name, file)))
 
     return file.memo(("defines", name), search)
-
-
-def _includers(file: CppFile) -> Iterator[CppFile]:
-    seen, waiting = {file.path}, [file.path]
-    while waiting:
-        for include in file.project.graph.includers(waiting.pop()):
-            if (path := include.outline.source.path) not in seen:
-                seen.add(path)
-                waiting.append(path)
-                yield file.project.file(path)

@@ -12,12 +12,13 @@ from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.cli.verifying import Compiling, Verify
 from portfix.disk import series_folder
-from portfix.disk.git import Author, Git
+from portfix.disk.git import Git
 from portfix.disk.reading import repository_top
 from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
+from portfix.patch.mail import Author
 from portfix.paths import relative_name
 from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from portfix.cpp import UNIT_SUFFIXES, asm, device, kernels, lexer, liveness, screening, syntax
+from portfix.cpp import asm, device, kernels, lexer, liveness, screening, syntax
 from portfix.cpp.cpptype import CppType
 from portfix.cpp.initialization import Initialization
 from portfix.cpp.instances import instances
@@ -26,6 +26,7 @@ from portfix.cpp.preprocessor import Preprocessed, condition
 from portfix.cpp.qualifiers import Qualifier, QualifierFinder
 from portfix.cpp.types import Types
 from portfix.cpp.values import Values
+from portfix.language import UNIT_SUFFIXES
 from portfix.literals import KernelString
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.source_file import SourceFile

@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from portfix.disk.reading import repository_top
 from portfix.errors import PortfixError
+from portfix.patch.mail import Author
 
 _HUNK = re.compile(rb"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _PLAIN_DIFF = (
@@ -22,12 +22,6 @@ _PLAIN_DIFF = (
     *("--unified=0", "--inter-hunk-context=0", "--ignore-cr-at-eol", "--ignore-submodules"),
     *("--output-indicator-new=>", "--output-indicator-old=<"),  # So that no line of a file looks like a header.
 )
-
-
-class Author(NamedTuple):
-    name: str
-    email: str
-    date: datetime
 
 
 class Git:

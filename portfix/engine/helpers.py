@@ -17,6 +17,7 @@ from portfix.engine.journal import Entry, Need
 from portfix.errors import PortfixError
 from portfix.generated import is_untouched, stamped
 from portfix.model import Edit, Helper
+from portfix.paths import relative_name
 from portfix.project import Project
 from portfix.source import Source
 from portfix.tree import Overlay, Tree
@@ -41,7 +42,7 @@ def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Pat
             body = text[branch.start_byte : branch.end_byte]
             if compat and body.count(b"\n") > _SHORT_PART:
                 other = compat.folder / "portfix" / f"{header.stem}_amd.h"
-                include = f'\n#include "{Path(os.path.relpath(other, header.parent)).as_posix()}"\n'.encode()
+                include = f'\n#include "{relative_name(other, header.parent)}"\n'.encode()
                 rest = text[: branch.start_byte] + include + text[branch.end_byte :]
                 return [(header, rest), (other, body.strip(b"\n") + b"\n")]
     return [(header, text)]
@@ -169,5 +170,5 @@ class HelperPlacer:
             is_in_time = include.start_byte < first_use and include.branch in (None, outline.guard)
             if is_in_time and os.path.basename(include.name) == helper.name:
                 return
-        edit = add_include(outline, f'"{Path(os.path.relpath(header, user.parent)).as_posix()}"', first_use)
+        edit = add_include(outline, f'"{relative_name(header, user.parent)}"', first_use)
         self._edit(user, [edit], helper, changes)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +20,3 @@ class Build:
     obstacle: str = ""
     snippet: str = ""
     """What the user has to add, where there is an obstacle."""
-
-
-def relative(path: Path, user: Path) -> str:
-    return Path(os.path.relpath(path, user.parent)).as_posix()

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from portfix.buildfiles.cmake import CMakeCommand, CMakeFile
 from portfix.errors import PortfixError
-from portfix.migrate.build import Build, relative
+from portfix.migrate.build import Build
 from portfix.migrate.scripts import FOR_CMAKE
 from portfix.model import Edit
+from portfix.paths import relative_name
 
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
 _CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
@@ -26,7 +27,7 @@ def builds(files: Sequence[CMakeFile], folder: Path) -> Iterator[Build]:
 
 
 def _build(top: CMakeFile, members: list[CMakeFile], folder: Path) -> Build | None:
-    script = f"${{CMAKE_CURRENT_LIST_DIR}}/{relative(folder / FOR_CMAKE, top.path)}"
+    script = f"${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}"
     lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n  include("{script}")\nendif()\n'
     command = "cmake -DUSE_HIP=ON"
     if f"{folder.name}/{FOR_CMAKE}".encode() in top.source.text:

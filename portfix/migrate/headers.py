@@ -13,6 +13,7 @@ from portfix.compat.cuda import Family, Name
 from portfix.compat.folder import family_header, forwarding_header
 from portfix.migrate.usage import Usage
 from portfix.model import StandIn
+from portfix.paths import relative_name
 
 _TEMPLATES = Path(__file__).parent / "data"
 _FIRST_SPARE_STATUS = 0x7000
@@ -120,7 +121,7 @@ def _hipified_families(usage: Usage, used: set[str]) -> set[str]:
 
 
 def _includes(user: Path, *paths: Path) -> str:
-    return "".join(f'#include "{Path(os.path.relpath(path, user.parent)).as_posix()}"\n' for path in paths)
+    return "".join(f'#include "{relative_name(path, user.parent)}"\n' for path in paths)
 
 
 def _family_header(family: Family, used: set[str], aliases: list[Name], stand_ins: list[StandIn]) -> Header:

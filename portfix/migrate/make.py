@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from portfix.buildfiles.make import MakeAssignment, MakeFile, MakeInclude, MakeRecipeLine, MakeWord
-from portfix.migrate.build import Build, relative
+from portfix.migrate.build import Build
 from portfix.migrate.scripts import FOR_MAKE
 from portfix.model import Edit, Span
+from portfix.paths import relative_name
 from portfix.source import COMPAT_FOLDER
 
 _NVCC = re.compile(r'"?(\S*/)?nvcc(\.exe)?"?')
@@ -55,7 +56,7 @@ class _Makefile:
     def __init__(self, parts: list[MakeFile], folder: Path) -> None:
         self._file = parts[0]
         self._parts = parts
-        self._script = relative(folder / FOR_MAKE, self._file.path)
+        self._script = relative_name(folder / FOR_MAKE, self._file.path.parent)
         self._values: dict[str, list[tuple[MakeAssignment, Sequence[MakeWord]]]] = {}
         for part in parts:
             for line in part.assignments():

@@ -4,13 +4,20 @@ from __future__ import annotations
 
 import base64
 import re
+from datetime import datetime
 from email.header import Header
 from email.utils import format_datetime, formataddr
+from typing import NamedTuple
 
-from portfix.disk.git import Author
 from portfix.generated import SEAL, sealed
 
 _SURVIVES_MAIL = re.compile(rb"[^\r\0]*")
+
+
+class Author(NamedTuple):
+    name: str
+    email: str
+    date: datetime
 
 
 def file_name(number: int, rule: str) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from portfix.codemod import Codemod
 from portfix.patch.series import Commit
+from portfix.paths import name_below
 from portfix.report.terminal import counted, printable
 from portfix.source import Located
 
@@ -47,7 +48,7 @@ def reason(rule: type[Codemod]) -> str:
 
 def place(item: Located, top: Path) -> str:
     path = item.source.path
-    name = (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+    name = name_below(path, top)
     return f"{name}:{item.source.line_number(item.finding.start_byte)}"
 
 

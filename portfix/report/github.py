@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from portfix.paths import name_below
 from portfix.report.terminal import printable
 from portfix.source import Located
 
@@ -10,7 +11,7 @@ from portfix.source import Located
 def annotations(items: Sequence[Located], top: Path) -> Iterator[str]:
     for source, finding in items:
         (line, column), (end_line, end_column) = map(source.position, (finding.start_byte, finding.end_byte))
-        name = (source.path.relative_to(top) if source.path.is_relative_to(top) else source.path).as_posix()
+        name = name_below(source.path, top)
         properties = {"title": f"portfix ({finding.rule})", "file": name, "line": line, "endLine": end_line}
         if line == end_line:  # GitHub takes no columns for several lines.
             properties |= {"col": column, "endColumn": end_column}

@@ -9,6 +9,7 @@ from string import Template
 
 from portfix.migrate.plan import Migration
 from portfix.migrate.summary import Cause, Summary
+from portfix.paths import name_below
 from portfix.report import migration as words
 from portfix.report.diff import readable_diff
 from portfix.report.terminal import counted, printable
@@ -35,7 +36,7 @@ def page(migration: Migration, summary: Summary, dry_run: bool) -> str:
         "<h2>Ready</h2>",
         _details(
             counted(len(summary.ready), "file"),
-            f"<pre>{_lines(_name(path, top) for path in sorted(summary.ready))}</pre>",
+            f"<pre>{_lines(name_below(path, top) for path in sorted(summary.ready))}</pre>",
         ),
     ]
     template = Template((Path(__file__).parent / "data" / "migration.html").read_text(encoding="utf-8"))
@@ -48,10 +49,6 @@ def _text(text: str) -> str:
 
 def _lines(lines: Iterable[str]) -> str:
     return "\n".join(map(_text, lines))
-
-
-def _name(path: Path, top: Path) -> str:
-    return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
 
 
 def _details(title: str, body: str) -> str:
@@ -84,7 +81,7 @@ def _causes(heading: str, causes: Sequence[Cause], kind: str, top: Path) -> Iter
             f'<svg width="100%" height="12">{bar}</svg><span>{counted(len(cause.files), "file")}</span></span>'
         )
         rows = "".join(
-            f"<li><code>{_text(_name(source.path, top))}:{source.line_number(finding.start_byte)}</code> "
+            f"<li><code>{_text(name_below(source.path, top))}:{source.line_number(finding.start_byte)}</code> "
             f"{_text(finding.message)}<br>"
             f"<small>{_text(finding.fix.title if finding.fix else finding.advice)}</small></li>"
             for source, finding in cause.findings
@@ -93,7 +90,7 @@ def _causes(heading: str, causes: Sequence[Cause], kind: str, top: Path) -> Iter
 
 
 def _diff(migration: Migration, path: Path) -> str:
-    name = _name(path, migration.top)
+    name = name_below(path, migration.top)
     _, hunks = readable_diff(migration.fixed.changes.files[path], name)
     added, removed = (sum(line.startswith(sign) for line in hunks) for sign in "+-")
     body = "".join(f'<span class="{_LINE_CLASSES.get(line[:1], "")}">{_text(line.rstrip())}\n</span>' for line in hunks)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from portfix.generated import SEAL, sealed
 from portfix.patch.series import Commit
+from portfix.paths import name_below
 from portfix.registry import Registry
 from portfix.report import commits as words
 from portfix.report.terminal import counted, printable
@@ -71,7 +72,7 @@ def _for_review(series: Sequence[Commit], top: Path) -> Iterator[str]:
         for assumption, items in commit.assumptions.items():
             yield f"- {words.some(_code(words.place(item, top)) for item in items)}: {_prose(assumption)}."
     for path in (path for commit in series for path in commit.helpers):
-        yield f"- {_code(path.relative_to(top).as_posix())} is a generated helper, and needs no new option."
+        yield f"- {_code(name_below(path, top))} is a generated helper, and needs no new option."
 
 
 def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
@@ -103,7 +104,5 @@ def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
     if compared := [item.has_same_ptx for item in outcomes if item.has_same_ptx is not None]:
         yield f"\nnvcc's PTX is unchanged in {sum(compared)} of {counted(len(compared), 'compilation')}."
     failing = (item.job.unit.path for item in outcomes if not item.after.ok)
-    if names := words.some(
-        _code((path.relative_to(top) if path.is_relative_to(top) else path).as_posix()) for path in failing
-    ):
+    if names := words.some(_code(name_below(path, top)) for path in failing):
         yield f"\nNot compiling everywhere yet: {names}."

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portfix.compat import cuda, nvcc_options
-from portfix.cpp import UNIT_SUFFIXES
 from portfix.cpp.includes import IncludeGraph, readable
-from portfix.language import Language, language_of
+from portfix.language import UNIT_SUFFIXES, Language, language_of
 from portfix.target import Vendor
 from portfix.tree import Tree
 from portfix.verify.database import Entry

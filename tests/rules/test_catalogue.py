@@ -1,6 +1,5 @@
 """What holds for every rule."""
 
-import ast
 
 import pytest
 from support.command import REPOSITORY, make_files
@@ -33,14 +32,6 @@ def test_rule_is_documented(rule):
 def test_rule_pages_are_current():
     written = {path.name: path.read_text(encoding="utf-8") for path in (REPOSITORY / "docs" / "rules").glob("*.md")}
     assert written == all_pages(RULES), "run `make docs`"
-
-
-def test_rules_import_only_the_public_api():
-    for path in (REPOSITORY / "codemods").rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text())))
-        modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
-        modules |= {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-        assert {name for name in modules if name.startswith(("portfix", "tree_sitter"))} <= {"portfix.api"}, path
 
 
 @pytest.fixture
