@@ -10,7 +10,7 @@ SEAL = b"portfix (00000000)"
 def stamped(body: bytes, comment: bytes = b"//") -> bytes:
     digest = _digest(body)
     mark = GENERATED_MARK.replace(b"//", comment)
-    return mark + b" (" + digest + b"). Commit it. If you edit it, portfix never overwrites it.\n" + body
+    return mark + b" (" + digest + b"). Yours to commit, under no licence conditions. Your edits are kept.\n" + body
 
 
 def is_untouched(source: Source) -> bool:

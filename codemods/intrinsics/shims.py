@@ -1,6 +1,5 @@
 """A project's own definitions of functions that belong to CUDA or HIP."""
 
-
 from portfix.api import CppFile, Kind, Symbol, Token, syntax
 
 

@@ -1,6 +1,5 @@
 """What holds for every rule."""
 
-
 import pytest
 from support.command import REPOSITORY, make_files
 from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
