@@ -34,7 +34,7 @@ def commands(page):
     ]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES))
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)))
 def test_commands_run(tmp_path, page):
     top, rocm = tmp_path / "clone", make_files(tmp_path / "rocm", {".info/version": "6.4.3\n"})
     shutil.copytree(REPOSITORY / "examples", top / "examples")
