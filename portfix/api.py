@@ -14,6 +14,7 @@ from portfix.cpp import arithmetic, asm, editing, lexer, syntax
 from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
 from portfix.cpp.file import CppFile
+from portfix.cpp.launches import TRIGGERS as LAUNCH_TRIGGERS
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
@@ -37,6 +38,7 @@ from portfix.tables import load_table
 from portfix.target import RocmRange, Vendor
 
 __all__ = [
+    "LAUNCH_TRIGGERS",
     "UNKNOWN_MACRO",
     "AsmOperand",
     "AsmStatement",

@@ -20,7 +20,11 @@ _ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
 
 
-class OutOfTime(BaseException):
+class AbandonedError(PortfixError):
+    """Work was stopped half done, so what it has cached is not to be trusted."""
+
+
+class _OutOfTime(BaseException):
     """No `Exception`, so that a rule's own handlers let it through."""
 
 
@@ -48,35 +52,42 @@ class Limits:
     def too_deep(self, what: str, path: Path) -> PortfixError:
         return _skipped(f"{what} are nested more than {self.nesting:g} deep, or left open", "max-nesting", path)
 
-    def too_slow(self, path: Path) -> PortfixError:
-        return _skipped(f"checking it took more than {self.seconds:g} s", "max-file-seconds", path)
-
     @contextmanager
-    def watching(self) -> Iterator[None]:
-        """Raises `OutOfTime`. Only the main thread of a POSIX process has a timer."""
+    def guarding(self, path: Path) -> Iterator[None]:
+        """Round work on one file. Raises `AbandonedError`. Only the main thread of a POSIX process has a timer."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), int(min(self.nesting * _FRAMES_PER_LEVEL, _MOST_FRAMES))))
-        if not _has_timer():
-            yield
-            return
-        # It repeats, since Python drops what is raised inside a destructor.
-        signal.setitimer(signal.ITIMER_VIRTUAL, min(self.seconds, 1e6), 1)
         try:
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            with _timer(self.seconds):
+                yield
+        except _OutOfTime:
+            cause = _skipped(f"checking it took more than {self.seconds:g} s", "max-file-seconds", path).cause
+            raise AbandonedError(cause, path) from None
+        except RecursionError:
+            raise AbandonedError(
+                "skipped: it is nested too deeply, or too long, to be analysed; exclude it", path
+            ) from None
+        except MemoryError:
+            raise AbandonedError("skipped: there is not enough memory for it; exclude it", path) from None
 
 
 def _skipped(cause: str, setting: str, path: Path) -> PortfixError:
     return PortfixError(f"skipped: {cause}; exclude it, or raise the setting `{setting}`", path)
 
 
-def _has_timer() -> bool:
+@contextmanager
+def _timer(seconds: float) -> Iterator[None]:
     try:
         signal.signal(signal.SIGVTALRM, _interrupt)
     except (AttributeError, ValueError):
-        return False
-    return True
+        yield
+        return
+    # It repeats, since Python drops what is raised inside a destructor.
+    signal.setitimer(signal.ITIMER_VIRTUAL, min(seconds, 1e6), 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _interrupt(*_: object) -> None:
-    raise OutOfTime
+    raise _OutOfTime

@@ -6,18 +6,21 @@ import threading
 from tree_sitter import Language, Parser, Tree
 
 _DEEPEST = 5000
+_WIDEST = 200_000
 _PIECE = 1024
 _ALWAYS_QUICK = 20_000
 _STOPS = [signal.SIGINT, *([signal.SIGVTALRM] if hasattr(signal, "SIGVTALRM") else [])]
 
 
 def parse(language: Language, text: bytes) -> Tree:
-    """Raises `RecursionError` for a tree so deep that a query on it would not end, or would miss matches."""
+    """Raises `RecursionError` for a tree so deep or so wide that a query on it would not end."""
     tree = _interruptibly(language, text)
     level = [tree.root_node]
     for room in range(_DEEPEST, 0, -1):
         if not (level := [child for node in level if node.descendant_count > room for child in node.named_children]):
             return tree
+        if len(level) > _WIDEST:
+            break
     raise RecursionError
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+from portfix.errors import PortfixError
 from portfix.settings import Settings
 from portfix.source import Source
 from portfix.target import RocmRange
@@ -34,6 +35,18 @@ class Tree(Files, Protocol):
 
     def may_edit(self, path: Path) -> bool:
         """Whether the file is among those that the user asked to have fixed."""
+
+
+def readable(tree: Tree, path: Path) -> Source | None:
+    """A file that is only looked into may be unreadable; it is reported if it is checked itself.
+
+    Our own helper headers count as outside the project: what they do is no evidence of what the user means.
+    """
+    try:
+        source = tree.read(path)
+    except PortfixError:
+        return None
+    return None if source.is_generated or source.is_hipified_copy else source
 
 
 @dataclass(frozen=True)

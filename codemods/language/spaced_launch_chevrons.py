@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
 
 
 class SpacedLaunchChevrons(CppCodemod):
@@ -12,7 +12,7 @@ class SpacedLaunchChevrons(CppCodemod):
 
     name = "spaced-launch-chevrons"
     group = "language"
-    triggers = (b"<<", b"< <")
+    triggers = LAUNCH_TRIGGERS
     diagnostics = ("expected expression", "expected '>>>'")
     commit = """Join the chevrons of kernel launches
 

@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, lexer, syntax
 
 from . import MIGRATED
 
 _HANDLES = ("CUdeviceptr", "cudaTextureObject_t", "cudaSurfaceObject_t", "CUtexObject", "CUsurfObject")
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"})
-_DECLARED = re.compile(rb"(?:%s)\b[^;){]{0,300}" % "|".join(_HANDLES).encode())
-_DEDUCED = re.compile(rb"auto[\s&]+(\w+)")
+_NEAR_A_NAME = 300
+_WORD = re.compile(r"[A-Za-z_]\w*")
 
 
 class HandleArithmetic(CppCodemod):
@@ -40,13 +40,27 @@ class HandleArithmetic(CppCodemod):
 
 
 def _may_be_one(operand: Node, file: CppFile) -> bool:
-    """Whether it has a word that some declaration of a handle has. Asking every operand's type takes far longer."""
+    """Asking the type of every operand takes far longer than this."""
+    nearby = file.memo(_may_be_one, lambda: _words_near_handles(file))
+    return operand.type != "binary_expression" and not nearby.isdisjoint(_WORD.findall(syntax.spelling(operand)))
 
-    def declared() -> set[str]:
-        owners = (item for item in (file, *file.headers) if any(map(item.source.has_word, _HANDLES)))
-        texts = [text for owner in owners for text in _DECLARED.findall(owner.outline.code)]
-        texts += _DEDUCED.findall(file.outline.code)
-        return {word.decode() for word in re.findall(rb"[A-Za-z_]\w*", b" ".join(texts))}
 
-    is_sum = operand.type == "binary_expression"
-    return not is_sum and not file.memo(_may_be_one, declared).isdisjoint(re.findall(r"\w+", syntax.spelling(operand)))
+def _words_near_handles(file: CppFile) -> set[str]:
+    """Those of each statement that names a handle's type, an alias of one, or `auto`."""
+    types, found = list(_HANDLES), set[str]()
+    for name in types:
+        for words in (words for owner in (file, *file.headers) for words in _statements_with(name, owner)):
+            found |= words
+            if not words.isdisjoint(("typedef", "using", "define")):
+                types += [word for word in words.difference(types) if not file.spellings(word).isdisjoint(_HANDLES)]
+    return found.union(*_statements_with("auto", file))
+
+
+def _statements_with(word: str, file: CppFile) -> Iterator[set[str]]:
+    code = file.outline.code
+    for start, end, _ in lexer.find_word(code, word) if file.source.has_word(word) else ():
+        text = (
+            code[max(0, start - _NEAR_A_NAME) : start].rpartition(b";")[2]
+            + code[start : end + _NEAR_A_NAME].partition(b";")[0]
+        )
+        yield set(_WORD.findall(text.decode(errors="replace")))

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding
 
 
 class DynamicParallelism(CppCodemod):
@@ -12,7 +12,7 @@ class DynamicParallelism(CppCodemod):
     name = "dynamic-parallelism"
     group = "runtime"
     lacks = "dynamic parallelism"
-    triggers = (b"<<", b"< <")
+    triggers = LAUNCH_TRIGGERS
     diagnostics = ("reference to __global__ function", "kernel launch from __device__ or __global__ function")
     reports_unparsed = False
     examples = (

@@ -2,7 +2,21 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Severity, Span, Spanned, Token, field, syntax
+from portfix.api import (
+    LAUNCH_TRIGGERS,
+    CppCodemod,
+    CppFile,
+    Example,
+    Finding,
+    Kind,
+    Node,
+    Severity,
+    Span,
+    Spanned,
+    Token,
+    field,
+    syntax,
+)
 
 _LAUNCH_MACROS = ("hipLaunchKernelGGL", "hipExtLaunchKernelGGL")
 _GIVES_THE_ERROR = re.compile(r"[a-z]+(GetLastError|PeekAtLastError|(Device|Stream|Event|Thread|Ctx)Synchronize)")
@@ -31,7 +45,7 @@ class UncheckedLaunch(CppCodemod):
     group = "runtime"
     severity = Severity.WARNING
     enabled_by_default = False
-    triggers = (b"<<", b"< <", b"LaunchKernelGGL")
+    triggers = (*LAUNCH_TRIGGERS, b"LaunchKernelGGL")
     examples = (
         Example("void run(int* out) { fill<<<1, 64>>>(out); }"),
         Example.clean("cudaError_t run(int* out) { fill<<<1, 64>>>(out); return cudaGetLastError(); }"),

@@ -107,10 +107,8 @@ class DeviceClamp(CppCodemod):
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         for word in file.words("clamp"):
-            if [token.text for token in file.tokens(Span(max(0, word.start_byte - 200), word.start_byte))[-2:]] == [
-                "std",
-                "::",
-            ]:
+            before = file.tokens(Span(max(0, word.start_byte - 200), word.start_byte))
+            if [token.text for token in before[-2:]] == ["std", "::"]:
                 node = file.trees.node_at(word)
                 if node is None or file.runs_on_device(node).possible:
                     yield word

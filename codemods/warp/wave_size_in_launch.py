@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Kind, Node, Symbol, field, syntax
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, Kind, Node, Symbol, field, syntax
 
 from . import evidence
 from .names import SIZE_NAME
@@ -18,7 +18,7 @@ class WaveSizeInLaunch(CppCodemod):
 
     name = "wave-size-in-launch"
     group = "warp"
-    triggers = (b"<<", b"< <", b"LaunchKernel", b"LaunchCooperativeKernel")
+    triggers = (*LAUNCH_TRIGGERS, b"LaunchKernel", b"LaunchCooperativeKernel")
     reports_unparsed = False
     examples = (
         Example(

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node
 
 from portfix.buildfiles.file import BuildFile, descendants
 from portfix.errors import PortfixError
 from portfix.model import Span, Spanned, contains
+from portfix.parsers import parse
 
 Keys = tuple[str, ...]
 
@@ -51,7 +52,7 @@ class CargoFile(BuildFile):
     def root(self) -> Node:
         import tree_sitter_toml
 
-        return Parser(Language(tree_sitter_toml.language())).parse(self.source.text).root_node
+        return parse(Language(tree_sitter_toml.language()), self.source.text).root_node
 
     @cached_property
     def places(self) -> dict[Keys, Node]:

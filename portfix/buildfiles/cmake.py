@@ -75,6 +75,8 @@ class CMakeFile(BuildFile):
             nodes: list[Any] = list(parse_raw(masked))
         except CMakeParseError as error:
             raise PortfixError(f"invalid CMake: {str(error).partition(': ')[0].lower()}", self.path) from None
+        except RecursionError:
+            raise PortfixError("invalid CMake: its parentheses are nested too deeply", self.path) from None
         commands, comments, unmatched = [], [], 0
         blocks: list[CMakeBlock] = []
         for node in nodes:

@@ -13,7 +13,7 @@ from portfix.report.terminal import Painter, printable, shown_path
 from portfix.runner import Runner
 from portfix.tree import Tree
 
-CLEAN, FOUND, FAILED, INTERRUPTED = 0, 1, 2, 130
+CLEAN, FOUND, FAILED = 0, 1, 2
 
 
 def print_errors(errors: Iterable[PortfixError]) -> None:

@@ -45,6 +45,7 @@ def migrate(
     else:
         written, failures = write(changes)
         errors += failures
+        planned.unwritten = len(changes.files) - len(written)
     left = runner.locate(planned.fixed.left, changes, written)
     summary = summarize(Overlay(runner.workspace, changes.sources), runner.workspace.paths, left)
     stream = sys.stderr if dry_run else sys.stdout

@@ -19,7 +19,7 @@ from portfix.errors import PortfixError
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
 from portfix.patch.mail import Author
-from portfix.paths import relative_name
+from portfix.paths import name_below, relative_name
 from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path
 
@@ -48,6 +48,7 @@ def patches(
     result, outcomes = compiling.fix_without_breaking(common, runner) if verify else (runner.fix(), None)
     if outside := [path for path in result.changes.files if not path.is_relative_to(top)]:
         raise PortfixError(f"it lies outside {top}, so no patch can hold it", outside[0])
+    errors = runner.errors + result.left.errors
     left, parts = runner.locate(result.left, result.changes), list(series.commits(result.changes))
     with_lf = _stored_with_lf(git, result.changes) if parts and repository_top(top) else set()
     diffs = [unified_diff(series.as_stored(part.changes, with_lf), top) for part in parts]
@@ -61,6 +62,8 @@ def patches(
             files[mail.file_name(number, part.rule)] = mail.mail(message, diff, author, number, len(parts))
         if parts:
             scope = scoping.described() or _described(common.paths or ["."], top)
+            if skipped := sorted({name_below(error.path, top) for error in errors if error.path}):
+                scope += f" (but for {commits.some(skipped)}, which could not be checked)"
             files[series_folder.DESCRIPTION] = pull_request.description(
                 parts, left, outcomes, runner.registry, top, scope
             )
@@ -71,7 +74,7 @@ def patches(
     say(*scoping.notes(build), *([] if parts else ["Nothing to fix."]))
     if left:
         say(f"{counted(len(left), 'problem is', 'problems are')} left, which `portfix check` shows.")
-    finish(runner, runner.errors + result.left.errors, False)
+    finish(runner, errors, False)
 
 
 def _top(folders: list[Path]) -> Path:

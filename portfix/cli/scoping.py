@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from portfix.cli.options import Common
 from portfix.cli.parameters import Option
+from portfix.decoding import decode_loosely
 from portfix.errors import PortfixError
 from portfix.runner import Runner
-from portfix.source import decode_loosely
 
 if TYPE_CHECKING:
     from portfix.scope.failed_build import FailedBuild

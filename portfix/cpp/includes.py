@@ -17,7 +17,7 @@ from portfix.errors import PortfixError
 from portfix.language import Language, language_of
 from portfix.paths import folder_of, is_within
 from portfix.source import Source
-from portfix.tree import Tree
+from portfix.tree import Tree, readable
 
 T = TypeVar("T")
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
@@ -70,18 +70,6 @@ class RootIndex:
 
 def _included_names(source: Source) -> list[tuple[str, bool]]:
     return [(name.decode().replace("\\", "/"), mark == b"<") for mark, name in _INCLUDE.findall(source.text)]
-
-
-def readable(tree: Tree, path: Path) -> Source | None:
-    """A file that is only looked into may be unreadable; it is reported if it is checked itself.
-
-    Our own helper headers count as outside the project: what they do is no evidence of what the user means.
-    """
-    try:
-        source = tree.read(path)
-    except PortfixError:
-        return None
-    return None if source.is_generated or source.is_hipified_copy else source
 
 
 class IncludeGraph:

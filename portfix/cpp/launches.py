@@ -7,6 +7,8 @@ from portfix.cpp import lexer
 from portfix.cpp.outline import Outline
 from portfix.model import Span
 
+TRIGGERS = (b"<<", b"< <")
+"""For a rule about launches."""
 _OPENING = re.compile(rb"<\s*<\s*<")
 _CLOSING_OR_BRACKET = re.compile(rb">\s*>\s*>(?=\s*\()|[][(){};]")
 _LONGEST_CONFIGURATION = 4096

@@ -13,7 +13,8 @@ from portfix.model import Span, Spanned
 _STRAY_TEMPLATE = re.compile(rb"template(?=\s+\w+\s*\()")
 _AFTER_CAPITALS = re.compile(rb"\((?<=[A-Z0-9_]{2}\()[^(){};]*+\)?")
 _ENDS_IN_CAPITALS = re.compile(rb"\b[A-Z][A-Z0-9_]+\Z")
-_NUMBERS = re.compile(rb",(?:\s*+[-+]?\.?\d[\w.+-]*+\s*+,){8,}+")
+_ENTRY = rb"""\s*+(?:[\w.+"'-][\w.+"' -]*+|\{[\w\s.,+"'-]*+\})\s*+,"""
+_TABLE = re.compile(rb",(?:%s){32}((?:%s)++)" % (_ENTRY, _ENTRY))
 _SHORTEST_TABLE = 50_000
 _TYPE_WORD = rb"(?:const|unsigned|signed|short|long|int|char|float|double|bool|void|size_t|u?int\d+_t)\b\s*+"
 _TYPE_ARGUMENT = re.compile(rb"[(,]\s*+((?:(?:%s)++|\w++\s*+(?=\*))[*\s]*+)(?=[,)])" % _TYPE_WORD)
@@ -45,11 +46,11 @@ def mask(
 
 
 def long_tables(code: bytes, within: Spanned) -> Iterator[Span]:
-    """The middle of each list of thousands of numbers. Parsing it would take longer than all the code round it."""
+    """The middle of each list of thousands of plain values. Parsing it would take longer than all the code round it."""
     is_long = within.end_byte - within.start_byte > _SHORTEST_TABLE
-    for found in _NUMBERS.finditer(code, within.start_byte, within.end_byte) if is_long else ():
+    for found in _TABLE.finditer(code, within.start_byte, within.end_byte) if is_long else ():
         if found.end() - found.start() > _SHORTEST_TABLE and found[0].count(b",") > 1000:
-            yield Span(code.index(b",", found.start() + 200) + 1, found.end())
+            yield Span(*found.span(1))
 
 
 def _hide_type_arguments(buffer: bytearray, code: bytes) -> None:

@@ -12,7 +12,7 @@ from portfix.cpp import lexer
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Macro
 from portfix.cpp.tables import table
-from portfix.source import words_in
+from portfix.words import words_in
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile

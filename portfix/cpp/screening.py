@@ -10,14 +10,18 @@ from typing import TYPE_CHECKING
 from portfix.cpp import lexer
 from portfix.cpp.outline import Macro, Outline
 from portfix.model import Span, Spanned
-from portfix.source import Source, words_in
+from portfix.source import Source
+from portfix.words import words_in
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
 
-_USING = re.compile(rb"using\s+(\w+)\s*=([^;]{0,1000})")
-_TYPEDEF = re.compile(rb"typedef\s([^;{}(]{0,1000});")
+_USING = re.compile(rb"using\s+(\w+)[^;=]{0,100}=([^;]{0,1000})")
+_TYPEDEF = re.compile(rb"typedef\s(?!void\s*\()([^;{}]{0,1000});")
+_ATTRIBUTE = re.compile(rb"(?:__attribute__|__align__|alignas)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+_CLASS = re.compile(rb"(?:struct|class|union)\s[^;{}<>=,]{1,200}")
 _LAMBDA = re.compile(rb"\]\s*[({<A-Za-z_]")
+_KEYWORDS = {b"struct", b"class", b"union"}
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
@@ -25,7 +29,7 @@ _NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_]\w*\s*\(")
 
 
 def spellings(file: CppFile, name: str) -> set[str]:
-    """The name itself is among them only if it is no alias."""
+    """Scopes are ignored. A class comes to `struct`, and a word that is not declared comes to itself."""
     tables = file.memo(spellings, lambda: [table for item in (file, *file.headers) if (table := _aliases(item))])
     seen, ends = [name], set()
     for word in seen:
@@ -43,8 +47,10 @@ def _aliases(file: CppFile) -> dict[str, list[bytes]]:
         for name, meaning in _USING.findall(code) if b"using" in code else ():
             found[name.decode()].append(meaning)
         for text in _TYPEDEF.findall(code) if b"typedef" in code else ():
-            for name in re.findall(rb"\b(\w++)\s*+(?:[,\[]|\Z)", text):
+            for name in re.findall(rb"\b(\w++)\s*+(?:[,\[]|\Z)", _ATTRIBUTE.sub(b"", text)):
                 found[name.decode()].append(text)
+        for name in words_in(b" ".join(head.partition(b":")[0] for head in _CLASS.findall(code))) - _KEYWORDS:
+            found[name.decode()].append(b"struct")
         return found
 
     return file.project.memo((_aliases, file.path), read)

@@ -15,7 +15,7 @@ from portfix.codemod import Codemod, CppCodemod
 from portfix.engine.triggers import RuleSet
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
-from portfix.limits import OutOfTime
+from portfix.limits import AbandonedError
 from portfix.model import Edit, Finding, Helper
 from portfix.project import Project
 from portfix.registry import Registry, Rule
@@ -60,26 +60,15 @@ class Checker:
         self._errors = result.errors
         for path in paths:
             try:
-                if findings := self._check_within_limits(path):
-                    result.findings[path] = findings
+                with self._tree.settings(path).limits.guarding(path):
+                    if findings := self._check_file(path):
+                        result.findings[path] = findings
             except PortfixError as error:
                 result.errors.append(error)
+                if isinstance(error, AbandonedError):
+                    self._project = Project(self._tree)
             self._project.release(path)
         return result
-
-    def _check_within_limits(self, path: Path) -> list[Finding]:
-        limits = self._tree.settings(path).limits
-        try:
-            with limits.watching():
-                return self._check_file(path)
-        except OutOfTime:
-            error = limits.too_slow(path)
-        except RecursionError:
-            error = PortfixError("skipped: its code, macros or includes are nested too deeply", path)
-        except MemoryError:
-            error = PortfixError("skipped: there is not enough memory for it", path)
-        self._project = Project(self._tree)  # Some analysis was left half done.
-        raise error
 
     def _check_file(self, path: Path) -> list[Finding]:
         settings, source = self._tree.settings(path), self._tree.read(path)

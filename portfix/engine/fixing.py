@@ -215,8 +215,11 @@ class _Pass:
         after = Project(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
         broken = []
         for path, own in edits.items():
-            errors = after.count_errors(path, written[path])
-            if errors and errors > self._project.count_errors(path, own):
+            try:
+                with self._tree.settings(path).limits.guarding(path):
+                    errors = after.count_errors(path, written[path])
+                    broken += [path] if errors and errors > self._project.count_errors(path, own) else []
+            except PortfixError:  # The fixes have taken it past a limit.
                 broken.append(path)
             after.release(path)
             self._project.release(path)

@@ -9,7 +9,8 @@ from itertools import chain, filterfalse
 from portfix.codemod import CppCodemod
 from portfix.language import Language
 from portfix.registry import Rule
-from portfix.source import Source, longest_word
+from portfix.source import Source
+from portfix.words import longest_word
 
 _MOST_DIRECT_SEARCHES = 8
 _STEM = 3

@@ -11,7 +11,6 @@ from portfix.buildfiles.cmake import CMakeFile
 from portfix.buildfiles.make import MakeFile
 from portfix.compat import cuda
 from portfix.compat.folder import Compat
-from portfix.cpp.includes import readable
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.fixing import Fixed
 from portfix.errors import PortfixError
@@ -25,7 +24,7 @@ from portfix.migrate.usage import Usage
 from portfix.model import Edit, StandIn
 from portfix.project import Project
 from portfix.source import COMPAT_FOLDER, Source
-from portfix.tree import Overlay, Tree
+from portfix.tree import Overlay, Tree, readable
 
 F = TypeVar("F")
 Fixer = Callable[[ChangeSet], Fixed]
@@ -42,6 +41,8 @@ class Migration:
     builds: list[Build]
     hand_edited: list[Path]
     has_pytorch_extension: bool
+    unwritten: int = 0
+    """How many of its files could not be written."""
 
 
 class Planner:
@@ -102,8 +103,9 @@ class Planner:
 
     def _add_builds(self, changes: ChangeSet) -> list[Build]:
         current = Overlay(self._tree, changes.sources)
+        lists = self._build_files(current, Language.CMAKE, CMakeFile)
         builds = [
-            *cmake.builds(self._build_files(current, Language.CMAKE, CMakeFile), self._folder),
+            *cmake.builds([file for file in lists if self._tree.may_edit(file.path)], self._folder),
             *make.builds(self._build_files(current, Language.MAKE, MakeFile), self._folder),
         ]
         builds = [build for build in builds if self._tree.may_edit(build.path)]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from portfix.cpp.includes import IncludeGraph, readable
+from portfix.cpp.includes import IncludeGraph
 from portfix.language import Language, language_of
 from portfix.source import Located
-from portfix.tree import Tree
+from portfix.tree import Tree, readable
 
 
 @dataclass

@@ -11,8 +11,9 @@ from portfix.compat import cuda
 from portfix.compat.folder import Compat
 from portfix.cpp.outline import Include, Outline
 from portfix.model import StandIn
-from portfix.source import Source, words_in
+from portfix.source import Source
 from portfix.tree import Tree
+from portfix.words import words_in
 
 _QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
 _PASTED_STEM = re.compile(rb"\b((?:cu|CU)\w{2,})\s*##")

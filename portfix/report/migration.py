@@ -25,7 +25,8 @@ def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter)
             yield ""
     yield from map(printable, build_notes(migration))
     yield from map(printable, changed(migration, dry_run))
-    yield paint(totals(summary), "bold")
+    if not migration.unwritten:
+        yield paint(totals(summary), "bold")
     if summary.lacking or summary.decisions:
         yield "`portfix check` shows each place, with what to do."
 
@@ -45,6 +46,8 @@ def unsafe_note(cause: Cause) -> str:
 
 
 def build_notes(migration: Migration) -> Iterator[str]:
+    if migration.unwritten:
+        return
     for build in (item for item in migration.builds if item.obstacle):
         yield f"{shown_path(build.path)} was not changed, since {build.obstacle}."
         yield f"For `{build.command}`, add this snippet:"
@@ -69,12 +72,16 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
     files, folder = migration.fixed.changes.files, shown_path(migration.folder)
     ours = sum(path.is_relative_to(migration.folder) for path in files)
     problems = counted(sum(migration.fixed.fixed.values()), "problem")
-    if files:
+    if migration.unwritten:
+        yield f"The migration is not finished: {migration.unwritten} of {len(files)} files could not be written."
+    elif files:
         write, fix, change = ("Would write", "fix", "change") if dry_run else ("Wrote", "fixed", "changed")
         others = counted(len(files) - ours, "other file")
         yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
     else:
         yield "Nothing to change."
+    if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
+        yield f"Skipped because of an error: {_some(sorted(map(shown_path, skipped)))}."
     if migration.hand_edited:
         yield f"Your edits are kept in {_some([shown_path(path) for path in migration.hand_edited])}."
 

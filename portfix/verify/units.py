@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portfix.compat import cuda, nvcc_options
-from portfix.cpp.includes import IncludeGraph, readable
+from portfix.cpp.includes import IncludeGraph
 from portfix.language import UNIT_SUFFIXES, Language, language_of
 from portfix.target import Vendor
-from portfix.tree import Tree
+from portfix.tree import Tree, readable
 from portfix.verify.database import Entry
 
 _KERNEL = re.compile(rb"\b__(global|device)__\b|<<<")

@@ -10,9 +10,10 @@ from support.seeds import SEEDS
 from portfix import logs
 from portfix.cpp import lexer
 from portfix.cpp.outline import Outline
+from portfix.decoding import decode_loosely
 from portfix.errors import PortfixError
 from portfix.model import Span, Truth
-from portfix.source import Source, decode_loosely
+from portfix.source import Source
 from portfix.testing import analyse, run
 
 pytestmark = pytest.mark.parametrize("seed", SEEDS)

@@ -98,7 +98,7 @@ def test_modes_and_links_are_kept(tmp_path):
 def test_nothing_is_written_through_a_link_that_leaves_the_tree(tmp_path, command, link, target):
     make_files(tmp_path, {"tree/b.cu": NEEDS_HELPER, "outside/a.cu": ALIGNAS})
     (tmp_path / "tree" / link).symlink_to(target)
-    portfix(command, cwd=tmp_path / "tree")
+    assert "Wrote " not in portfix(command, cwd=tmp_path / "tree").out or command == "apply"
     assert snapshot(tmp_path / "outside") == {"a.cu": ALIGNAS.encode()}
     assert os.readlink(tmp_path / "tree" / link) == target
 

@@ -35,6 +35,12 @@ SKIPPED = {
     "open templates": ("a.cu", lambda: f"{TRIGGERS}int x = {'a<' * MANY};", TOO_DEEP),
     "nested #if": ("a.cu", lambda: "#if A\n" * 20_000 + TRIGGERS + "#endif\n" * 20_000, "`#if` directives are nested"),
     "table": ("a.cu", lambda: f"{TRIGGERS}int t[] = {{{'0x12, ' * 10_000_000}}};", "larger than 8 MB"),
+    "noise after code": (
+        "a.cu",
+        lambda: TRIGGERS.encode() + random.Random(1).randbytes(10**6).replace(b"\0", b""),
+        "not text",
+    ),
+    "a table of calls": ("a.cu", lambda: f"{TRIGGERS}int t[] = {{{'f(),' * 250_000}}};", "too long"),
     "random bytes": ("a.cu", lambda: random.Random(1).randbytes(1_000_000), "it is not text"),
     "parentheses in Python": ("a.py", lambda: f"{PYTHON}x = {'(' * MANY}1{')' * MANY}\n", TOO_DEEP),
     "operators in Python": ("a.py", lambda: f"{PYTHON}x = {'-' * MANY}1\n", "nested too deeply"),
@@ -60,6 +66,7 @@ def test_a_file_past_a_limit_is_skipped_with_its_cause(tmp_path, case):
         '"' * MANY + "\n" + "'" * MANY,
         'R"x(' * MANY,
         ")" * MANY,
+        f"int t[][2] = {{{'{A, 1}, B, ' * 500_000}}};",
         f"int t[] = {{{'0x12, ' * 1_000_000}}};",
         "#define A B\n#define B A\n#define F(x) F(F(x))\n#if A && F(1)\nA void f() { A; F(B); }\n#endif\n",
         "".join(f"#define M{at} M{at + 1} + M{at + 1}\n" for at in range(60)) + "#if M0\nint a[M0];\n#endif\n",
@@ -71,6 +78,7 @@ def test_a_file_past_a_limit_is_skipped_with_its_cause(tmp_path, case):
         "quotes",
         "raw strings",
         "closers",
+        "table of names",
         "table",
         "macro cycle",
         "macro bomb",
@@ -150,3 +158,19 @@ def test_a_table_that_was_not_read_whole_is_reported_and_not_rewritten(tmp_path)
         ["vector-partial-init"],
         code,
     )
+
+
+def test_a_long_chain_of_includes_with_workers(tmp_path):
+    chain = {f"h{at}.h": f'#include "h{at + 1}.h"\n' for at in range(600)}
+    applied(tmp_path, {**chain, "a.cu": f'#include "h0.h"\n{ALIGNAS}'}, "-j2")
+    assert ALIGNAS_FIXED in (tmp_path / "a.cu").read_text()
+
+
+def test_no_summary_hides_that_a_file_was_skipped(tmp_path):
+    endless = f"{TRIGGERS}if{'(' * MANY}"
+    make_files(tmp_path, {"a.cu": ALIGNAS, "b.cu": endless, "CMakeLists.txt": f"project(p CUDA)\nif{'(' * MANY}"})
+    portfix("patches", "-o", "out", cwd=tmp_path)
+    assert "(but for b.cu, which could not be checked)" in (tmp_path / "out/pull-request.md").read_text()
+    summary = portfix("migrate", cwd=tmp_path).out
+    assert "Skipped because of an error: b.cu." in summary
+    assert "CMakeLists.txt was not changed" in summary

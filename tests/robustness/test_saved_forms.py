@@ -54,3 +54,14 @@ def test_logs(tmp_path, form):
     log += "    3 |   __shared__ alignas(16) float s[4];  // {word}\n"
     make_files(tmp_path, {**{name: FORMS[form](text) for name, text in SOURCES.items()}, "build.log": FORMS[form](log)})
     assert [item["path"] for item in findings(tmp_path, "--from-log", "build.log")] == ["k.cu"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "encoding"), [("größe", "latin-1"), ("外部", "cp932"), ("外部", "gbk"), ("é", "utf-16")]
+)
+def test_a_name_in_a_setting_is_read_in_its_encoding(tmp_path, folder, encoding):
+    files = {
+        "portfix.toml": f'exclude = ["{folder}"]\n'.encode(encoding),
+        f"{folder}/k.cu": FORMS["plain"](SOURCES["k.cu"]),
+    }
+    assert findings(make_files(tmp_path, files)) == []
