@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import signal
 import sys
+import threading
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -41,8 +43,8 @@ class Limits:
             raise _skipped(f"it is larger than {self.megabytes:g} MB", "max-file-megabytes", path)
 
     def check_brackets(self, code: bytes, path: Path) -> None:
-        steps = array("b", code.translate(_STEPS, _OTHERS))
-        if len(steps) > self.nesting and max(accumulate(steps)) > self.nesting:
+        steps = code.translate(_STEPS, _OTHERS)
+        if len(steps) > self.nesting and max(accumulate(array("b", steps))) > self.nesting:
             raise self.too_deep("brackets", path)
         # Each may open a template, and the parser keeps both readings. Comparisons get some room.
         most = int(self.nesting * 4)
@@ -76,9 +78,7 @@ def _skipped(cause: str, setting: str, path: Path) -> PortfixError:
 
 @contextmanager
 def _timer(seconds: float) -> Iterator[None]:
-    try:
-        signal.signal(signal.SIGVTALRM, _interrupt)
-    except (AttributeError, ValueError):
+    if threading.current_thread() is not threading.main_thread() or not _has_handler():
         yield
         return
     # It repeats, since Python drops what is raised inside a destructor.
@@ -87,6 +87,13 @@ def _timer(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+@cache
+def _has_handler() -> bool:
+    if hasattr(signal, "SIGVTALRM"):
+        signal.signal(signal.SIGVTALRM, _interrupt)
+    return hasattr(signal, "SIGVTALRM")
 
 
 def _interrupt(*_: object) -> None:

@@ -45,7 +45,9 @@ def _candidate_names(file: CppFile) -> set[str]:
 
 
 def _wrappers(file: CppFile) -> Iterator[str]:
-    for call in file.calls(BUILTIN):
+    is_returned = any(b"return" in file.outline.statement_before(word.start_byte) for word in file.words(BUILTIN))
+    others = file.source.vocabulary.replace(BUILTIN.encode(), b"").split() if file.source.has_word(BUILTIN) else ()
+    for call in file.calls(BUILTIN) if is_returned or any(_NAME.search(word.decode()) for word in others) else ():
         function = file.function_around(call)
         name = syntax.function_name(function) if function else None
         if function and name and (_NAME.search(name.parts[-1]) or _returns_only(call, function, file)):

@@ -6,7 +6,7 @@ from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fi
 from ..helpers import FIRST_LANE
 from .first_lane import BUILTIN, own_function
 
-_INITIALIZED = re.compile(rb"[;{}]\s*+(?:(?:const|static)\s++)*+(?:\w++::)*+(\w++)\s++\w++\s*+=\s*+\Z")
+_INITIALIZED = re.compile(rb"\s*+(?:(?:const|static)\s++)*+(?:\w++::)*+(\w++)\s++\w++\s*+=\s*+")
 _NARROW = frozenset({"auto", "int", "unsigned", "int32_t", "uint32_t", "std"})
 
 
@@ -57,7 +57,7 @@ class ReadfirstlaneTruncates(CppCodemod):
 
 def _is_plainly_cut(word: Spanned, file: CppFile) -> bool:
     """Whether it stands in `int x = BUILTIN(...)` or the like, which can be seen without parsing."""
-    declared = _INITIALIZED.search(file.outline.code, max(0, word.start_byte - 200), word.start_byte)
+    declared = _INITIALIZED.fullmatch(file.outline.statement_before(word.start_byte))
     return declared is not None and file.spellings(declared[1].decode()) <= _NARROW
 
 

@@ -55,9 +55,7 @@ def _is_plain(space: Spanned, file: CppFile) -> bool:
     """Numbers, or a template's type, without an initializer. That can be seen without parsing."""
     code = file.outline.code
     found = _UNINITIALIZED.match(code, space.end_byte) if file.text(space) == "__shared__" else None
-    if found is None or not code.endswith(
-        (b";", b"{", b"}", b"extern"), 0, lexer.skip_space_backwards(code, space.start_byte)
-    ):
+    if found is None or file.outline.statement_before(space.start_byte).strip() not in (b"", b"extern", b"static"):
         return False
     words = [word.decode() for word in found[1].split() if not _NUMBER.fullmatch(word)]
     return all(

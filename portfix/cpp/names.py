@@ -213,7 +213,10 @@ class Names:
         if name not in self._may_declare:
             is_there = self._file.source.has_word(name)
             code = self._file.outline.code_without_directives if is_there else b""
-            self._may_declare[name] = any(_looks_declared(code, word) for word in lexer.find_word(code, name))
+            self._may_declare[name] = any(
+                _looks_declared(code, word) and not _is_in_a_list(self._file.outline.statement_before(word.start_byte))
+                for word in lexer.find_word(code, name)
+            )
         return self._may_declare[name]
 
 
@@ -224,6 +227,15 @@ def _looks_declared(code: bytes, word: lexer.Token) -> bool:
         return True
     can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{")
     return can_precede and not before.endswith(b"return") and bool(_FOLLOWS_A_DECLARED_NAME.match(code, word.end_byte))
+
+
+def _is_in_a_list(head: bytes) -> bool:
+    """Of parameters or arguments, a template's too. What is declared there is not seen from outside."""
+    opened = head.count(b"(") > head.count(b")") and not head.rstrip().endswith((b"(*", b"(&"))
+    is_template = head.lstrip().startswith((b"template", b"using")) or b"=" not in head
+    return opened or (
+        is_template and b"operator" not in head and head.count(b"<") > head.count(b">") + 2 * head.count(b"<<")
+    )
 
 
 def _paths(meaning: Meaning) -> set[Namespace]:

@@ -14,9 +14,10 @@ from portfix.cpp.lexer import Token
 from portfix.model import Span, Spanned
 from portfix.source import Source
 
-_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)[^\r\n]*")
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)([ \t\f\v]*)[^\r\n]*")
 _DEFINE = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?\s*")
 _HEADER_NAME = re.compile(rb'<([^>\r\n]+)>|"([^"\r\n]+)"')
+_LONGEST_HEAD = 1000
 OPENING = frozenset({"if", "ifdef", "ifndef"})
 CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
 
@@ -122,9 +123,10 @@ class Outline:
         self.unmatched_directives += sum(conditional.endif is None for conditional in self.conditionals)
 
     def _directive(self, found: re.Match[bytes], keyword: str, branch: Branch | None) -> Directive:
-        end = found.start() + len(found[0].rstrip())
-        argument = Span(end - len(self.code[found.end(1) : end].lstrip()), end)
-        common = (keyword, found.start(), end, found.end(), argument, branch, self)
+        start, line_end = found.span()
+        end = start + len(found[0].rstrip())
+        argument = Span(min(found.end(2), end), end)
+        common = (keyword, start, end, line_end, argument, branch, self)
         if keyword == "define" and (head := _DEFINE.match(self.code, *argument)):
             listed = None if head[2] is None else head[2].decode(errors="replace").replace(",", " ").split()
             names = listed and [name.rstrip(".") or "__VA_ARGS__" for name in listed]
@@ -187,6 +189,12 @@ class Outline:
         """The first comment that overlaps a span."""
         index = bisect_right(self.comments, where.start_byte, key=lambda comment: comment.end_byte)
         return next((item for item in self.comments[index : index + 1] if item.start_byte < where.end_byte), None)
+
+    def statement_before(self, offset: int) -> bytes:
+        """The code since the last `;` or brace, less directives. In a macro, its `#define` is part of that."""
+        code = self.code if self.directive_at(offset) else self.code_without_directives
+        text = code[max(0, offset - _LONGEST_HEAD) : offset]
+        return text[max(map(text.rfind, (b";", b"{", b"}"))) + 1 :]
 
     def is_code(self, offset: int) -> bool:
         """Whether an offset is outside all directives, or in a macro's body."""

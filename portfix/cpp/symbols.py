@@ -59,6 +59,9 @@ class Symbol:
     namespace: Namespace | None = None
     """None for what is declared in a function or a class."""
 
+    def __hash__(self) -> int:
+        return hash(self.node)
+
     @property
     def initial_value(self) -> Node | None:
         """The expression in `T x = e`, `T x(e)` or `T x{e}`."""

@@ -23,4 +23,8 @@ def read_source(path: Path, limits: Limits | None = None) -> Source:
 
 
 def repository_top(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if os.path.lexists(parent / ".git")), None)
+    name = str(folder)
+    while not os.path.lexists(os.path.join(name, ".git")):
+        if name == (name := os.path.dirname(name)):
+            return None
+    return Path(name)
