@@ -84,6 +84,10 @@ class Names:
         """The namespace-level declarations of a name, in any namespace, in this file and its headers."""
         if name not in self._globals:
             files = [header for header in self._file.headers if header.names._could_declare(name)]
+            # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
+            openers = [header for header in files if header.names._only_opens(name)]
+            for header in sorted(openers, key=lambda item: len(item.source.text))[1:]:
+                files.remove(header)
             self._globals[name] = [
                 found for file in (*files, self._file) for found in file.names.top.symbols.get(name, ())
             ]
@@ -207,6 +211,26 @@ class Names:
             else:
                 own.append(symbol)
         return Meaning(tuple(own)) | borrowed
+
+    def _only_opens(self, name: str) -> bool:
+        """Whether all that this file does to declare a name is `namespace NAME {`, once, outside all conditions."""
+
+        def decide() -> bool:
+            outline = self._file.outline
+            code = outline.code_without_directives
+            word, *others = (word for word in lexer.find_word(code, name) if _looks_declared(code, word))
+            is_opening = outline.statement_before(word.start_byte).split() == [b"namespace"]
+            is_outermost = code.count(b"{", 0, word.start_byte) == code.count(b"}", 0, word.start_byte)
+            is_sure = not any(outline.branches_around(word.start_byte))
+            return (
+                not others
+                and is_opening
+                and is_outermost
+                and is_sure
+                and code.startswith(b"{", lexer.skip_space(code, word.end_byte))
+            )
+
+        return self._file.memo(("only opens", name), decide)
 
     def _could_declare(self, name: str) -> bool:
         """A look at the neighbouring tokens, which saves parsing the many headers that only use a name."""

@@ -25,7 +25,7 @@ _KEYWORDS = {b"struct", b"class", b"union"}
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
-_NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_]\w*\s*\(")
+_NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_][A-Z0-9_]+\s*\(")
 
 
 def spellings(file: CppFile, name: str) -> set[str]:
@@ -78,7 +78,9 @@ def may_run_on_device(file: CppFile, where: Spanned) -> bool:
     if not _PLAIN_HEAD.fullmatch(code, start, opening) or _NOT_PLAINLY_HOST.search(code, start, opening):
         return True
     words = {word.decode() for word in words_in(code[start:opening]) if not word[:1].isdigit()}
-    may_qualify = any(word.startswith("__") or word.isupper() or file.macros_named(word) for word in words)
+    may_qualify = any(
+        word.startswith("__") or (word.isupper() and len(word) > 2) or file.macros_named(word) for word in words
+    )
     return may_qualify or not words.isdisjoint(file.settings.device_macros) or _may_hold_device_code(code[opening:end])
 
 
