@@ -2,8 +2,10 @@ import os
 
 import pytest
 
-# Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git does.
-for name in [name for name in os.environ if name.startswith("GIT_") or name in ("FORCE_COLOR", "NO_COLOR")]:
+# Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
+for name in [
+    name for name in os.environ if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR")
+]:
     del os.environ[name]
 # Without byte code, each of the many runs of portfix would spend most of its time compiling itself.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

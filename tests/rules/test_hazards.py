@@ -36,7 +36,6 @@ def test_fixed_and_then_compiles(tmp_path, row):
     options = [] if row["options"] == "-" else row["options"].split()
     if row["fails_on"] != "-":
         assert not hipcc(row["fails_on"], path, *options).ok
-    built_with_nvcc = nvcc(path).ok
     apply_all(
         tmp_path,
         "--select",
@@ -46,8 +45,8 @@ def test_fixed_and_then_compiles(tmp_path, row):
     )
     for compiler in {"hipcc-6.4", "hipcc-7.2", row["fails_on"]} - {"-"}:
         passing(hipcc(compiler, path, *options))
-    if built_with_nvcc:
-        passing(nvcc(path))
+    after = nvcc(path)
+    assert after.ok or not nvcc(HAZARDS / path.name).ok, after.log
 
 
 @rows("report")

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,12 +18,13 @@ WARP_HELPER = REPOSITORY / "codemods" / "helpers" / "portfix_warp.h"
 PTX_DIFFERS = {"clamp", "old-forms"}
 
 
+@cache
+def renamed(kernel):
+    return subprocess.run([tool("hipify-perl"), "-quiet-warnings", kernel], capture_output=True, check=True).stdout
+
+
 def hipified(kernel, folder):
-    path = Path(shutil.copy(kernel, folder))
-    path.write_bytes(
-        subprocess.run([tool("hipify-perl"), "-quiet-warnings", path], capture_output=True, check=True).stdout
-    )
-    return path
+    return make_files(folder, {kernel.name: renamed(kernel)}) / kernel.name
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
@@ -60,8 +62,10 @@ def test_nvidia_gets_the_same_ptx(tmp_path):
     assert passing(nvcc(path, arch="sm_90")).output == before
 
 
-@pytest.mark.parametrize("options", [(), ("-DHIP_ENABLE_WARP_SYNC_BUILTINS",)], ids=["plain", "sync-builtins"])
-@pytest.mark.parametrize("compiler", ROCM)
+# Of these releases, only 6.4 reads the switch.
+@pytest.mark.parametrize(
+    ("compiler", "options"), [*((name, ()) for name in ROCM), ("hipcc-6.4", ("-DHIP_ENABLE_WARP_SYNC_BUILTINS",))]
+)
 def test_fixed_kernels_compile_and_assemble(tmp_path, compiler, options):
     path = all_in_one(tmp_path, KERNELS, lambda kernel: hipified(kernel, tmp_path))
     apply_all(tmp_path)
