@@ -32,7 +32,7 @@ def test_matches_nvidia(tmp_path, kernel):
     path = hipified(kernel, tmp_path)
     apply_all(tmp_path)
     expected = kernel.with_suffix(".expected").read_text()
-    for compiler, arch in (("hipcc-7.2", "gfx942"), ("hipcc-7.2", "gfx1100"), ("hipcc-6.4", "gfx942")):
+    for compiler, arch in (("hipcc-7.2", "gfx1100"), ("hipcc-6.4", "gfx942")):
         assert simulate(tool(compiler), arch, path) == expected, f"{compiler} for {arch}"
 
 

@@ -1,6 +1,7 @@
 """Runs portfix as a user does."""
 
 import contextlib
+import io
 import json
 import os
 import pty
@@ -9,6 +10,12 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
+
+from portfix.cli import plain_call
+from portfix.cli.commands import command_named
+from portfix.cli.parameters import call
 
 REPOSITORY = Path(__file__).parents[2]
 CASES = REPOSITORY / "tests" / "cases"
@@ -54,17 +61,32 @@ def on_a_terminal(*arguments, cwd, typed=""):
     return Result(process.wait(), output, "")
 
 
+def in_this_process(*arguments, cwd):
+    """For the many tests of rules, where starting Python would take longer than the work."""
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
+    name, *words = map(str, arguments)
+    command = command_named(name)
+    with (
+        contextlib.chdir(cwd),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as stop,
+    ):
+        call(command, plain_call.read(command, [*words, "--jobs=1"]))
+    return Result(stop.value.code, out.buffer.getvalue(), err.buffer.getvalue().decode())
+
+
 def findings(folder, *arguments):
-    result = portfix("check", "--output-format", "json", *arguments, cwd=folder)
+    result = in_this_process("check", "--output-format", "json", *arguments, cwd=folder)
     assert result.status in (0, 1), result.err
     return json.loads(result.out)
 
 
 def apply_all(folder, *arguments):
     """Makes every fix, and sees that none is left and that a second run changes nothing."""
-    result = portfix("apply", "--unsafe-fixes", *arguments, cwd=folder)
+    result = in_this_process("apply", "--unsafe-fixes", *arguments, cwd=folder)
     assert result.status == 0, result.out + result.err
-    again = portfix("apply", "--unsafe-fixes", "--dry-run", *arguments, cwd=folder)
+    again = in_this_process("apply", "--unsafe-fixes", "--dry-run", *arguments, cwd=folder)
     assert (again.status, again.raw) == (0, b"")
 
 
