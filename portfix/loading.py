@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import os
 import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from portfix.language import Language
 
 ENTRY_POINT_GROUP = "portfix.codemods"
 _BUILT_IN = "portfix_codemods"
+_OUR_METADATA = re.compile(r"portfix(-\d|\.egg-info)")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
@@ -48,17 +50,29 @@ class Loaded:
 
 def load(files: Sequence[Path]) -> Loaded:
     """An entry point names a codemod, or a module or package that is searched for them."""
-    from importlib.metadata import entry_points
+    loaded = Loaded({rule.name: rule for rule in _rules_in(importlib.import_module(_BUILT_IN))})
+    if _may_have_plugins():
+        from importlib.metadata import entry_points
 
-    loaded = Loaded()
-    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda item: (item.value != _BUILT_IN, item.value)):
-        if entry.value == _BUILT_IN:
-            loaded.rules |= {rule.name: rule for rule in _rules_in(entry.load())}
-        else:
-            loaded.add_plugin(entry.dist.name if entry.dist else entry.name, entry.load)
+        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda item: item.value):
+            if entry.value != _BUILT_IN:
+                loaded.add_plugin(entry.dist.name if entry.dist else entry.name, entry.load)
     for number, path in enumerate(dict.fromkeys(files)):
         loaded.add_plugin(path.name, partial(_run_file, path, f"portfix_plugin_{number}"))
     return loaded
+
+
+def _may_have_plugins() -> bool:
+    """Importing `importlib.metadata` is a tenth of a small run, and most people have none."""
+    for place in (item for item in sys.path if os.path.exists(item or ".")):
+        if not os.path.isdir(place or "."):
+            return True
+        with suppress(OSError):
+            for name in (item for item in os.listdir(place or ".") if item.lower().endswith("-info")):
+                with suppress(OSError), open(os.path.join(place, name, "entry_points.txt"), "rb") as listed:
+                    if ENTRY_POINT_GROUP.encode() in listed.read() and not _OUR_METADATA.match(name):
+                        return True
+    return False
 
 
 def _run_file(path: Path, name: str) -> ModuleType:

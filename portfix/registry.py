@@ -31,8 +31,6 @@ class Registry:
     @classmethod
     def installed(cls, files: Sequence[Path] = (), promoted: frozenset[str] = frozenset()) -> Registry:
         loaded = loading.load(files)
-        if not loaded.rules:
-            raise PortfixError("no codemods are installed; install portfix with pip, which registers its own")
         rules = tuple(rule for _, rule in sorted(loaded.rules.items()))
         return cls(rules, loaded.plugins, tuple(loaded.errors), tuple(files), promoted)
 

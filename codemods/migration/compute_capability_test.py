@@ -7,7 +7,9 @@ from . import MIGRATED
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FIRST_WITH_OWN_PATHS = 8
-_COMPARED = re.compile(rb"major[\s)]*(?:[<>]|[=!]=)|(?:[<>]|[=!<>]=)[\s(]*\w[^;,&|]{0,80}(?:\.|->)\s*major\b")
+_COMPARED = re.compile(
+    rb"major[\s)]*(?:[<>]=?+|[=!]=)(?!\s*+[0-5]\s*[)&|;?])|(?:[<>]|[=!<>]=)[\s(]*\w[^;,&|]{0,80}(?:\.|->)\s*major\b"
+)
 
 
 class ComputeCapabilityTest(CppCodemod):

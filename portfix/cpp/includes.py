@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from portfix.cpp.cycles import Cycles
-from portfix.cpp.outline import Include, Outline
+from portfix.cpp.outline import Include, Outline, outline_of
 from portfix.cpp.tables import table
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
@@ -93,7 +93,7 @@ class IncludeGraph:
 
     def outline_anew(self, path: Path) -> Outline:
         """Raises `PortfixError` for a file that is past a limit, or cannot be read."""
-        outline, limits = Outline(self._tree.read(path)), self._tree.settings(path).limits
+        outline, limits = outline_of(self._tree.read(path)), self._tree.settings(path).limits
         if outline.deepest_nesting > limits.nesting:
             raise limits.too_deep("`#if` directives", path)
         limits.check_brackets(outline.code, path)

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from portfix.cpp import lexer
 from portfix.cpp.lexer import Token
@@ -239,6 +239,12 @@ class Outline:
         while branch and branch is not self.guard:
             yield branch
             branch = branch.parent
+
+
+@lru_cache(maxsize=2048)
+def outline_of(source: Source) -> Outline:
+    """It depends on the text alone, so each pass of a run can have the same one."""
+    return Outline(source)
 
 
 def negated_name(directive: Directive) -> str | None:

@@ -14,6 +14,7 @@ from portfix.model import Edit
 from portfix.paths import relative_name
 
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
+_MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm|macro|function")
 _CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
 
 
@@ -33,13 +34,15 @@ def _build(top: CMakeFile, members: list[CMakeFile], folder: Path) -> Build | No
     if f"{folder.name}/{FOR_CMAKE}".encode() in top.source.text:
         return Build(top.path, command, FOR_CMAKE)
     try:
-        commands = [item for file in members if b"CUDA" in file.source.text or file is top for item in file.commands]
-        obstacle = _obstacle(top, commands)
+        with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
+        doubtful = (file for file in with_cuda if file is top or _MAY_OBSTRUCT.search(file.source.text))
+        obstacle = _obstacle(top, [item for file in doubtful for item in file.commands])
+        asks_for_cuda = any(_asks_for(_CUDA, item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
     if obstacle:
         return Build(top.path, command, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
-    if not any(_asks_for(_CUDA, item) for item in commands):
+    if not asks_for_cuda:
         return None
     first = top.named("project")[0]
     at = _above_its_comment(top, first.blocks[0].opener if first.blocks else first)

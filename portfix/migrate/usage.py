@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from portfix.compat import cuda
 from portfix.compat.folder import Compat
-from portfix.cpp.outline import Include, Outline
+from portfix.cpp.outline import Include, outline_of
 from portfix.model import StandIn
 from portfix.source import Source
 from portfix.tree import Tree
@@ -28,7 +28,7 @@ class Usage:
     def add_sources(self, tree: Tree, sources: Iterable[Source]) -> None:
         words, stems = set[bytes](), set[bytes]()
         for source in sources:
-            outline = Outline(source)
+            outline = outline_of(source)
             words.update(words_in(outline.code), _QUALIFIED.findall(outline.code) if b"::" in outline.code else ())
             stems.update(_PASTED_STEM.findall(outline.code) if b"##" in outline.code else ())
             self.headers.update(item.name for item in outline.includes if not _is_own(item, tree))
