@@ -88,11 +88,11 @@ class Benchmark:
         settings = rules.parent.with_name("sgconfig.yml")
         settings.write_text(f"ruleDirs: [rules]\nlanguageGlobs:\n  cpp: [{globs}]\n")
         peer = ("ast-grep", "scan", "--threads", "1", "--report-style", "short", "--config", settings, self._tree)
-        works = {
+        works: dict[str, Command] = {
             "`check`, the three headline rules": (*CHECK, "-j1", "--select", HEADLINE_RULES, self._tree),
             "`check`, the default rules": (*CHECK, "-j1", self._tree),
         }
-        return self._against(peer, dict(works))
+        return self._against(peer, works)
 
     def migrate(self) -> Iterator[Row]:
         peer = ("hipify-perl", "-quiet-warnings", "-no-output", *_sources(self._legacy))

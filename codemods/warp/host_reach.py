@@ -19,17 +19,16 @@ def may_reach_host(node: Node, file: CppFile) -> bool:
 
 def _leaks(name: str, origin: CppFile) -> bool:
     """Uses are looked at one by one, since the first on the host spares parsing the files of the others."""
-    carriers = {name: origin}
-    waiting, count = [name], 0
-    for current in waiting:
-        for file, node in uses_of(current, carriers[current]):
+    carriers, count = [(name, origin)], 0
+    for current, owner in carriers:
+        for file, node in uses_of(current, owner):
             if (count := count + 1) > _MOST_USES:
                 return True
             if not _stays_on_device(node, file):
                 if (carrier := _carrier(node, file)) is None:
                     return True
-                waiting += [] if carrier in carriers else [carrier]
-                carriers.setdefault(carrier, file)
+                if all(carrier != known for known, _ in carriers):
+                    carriers.append((carrier, file))
     return False
 
 

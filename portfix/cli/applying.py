@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Annotated
 
 from portfix.cli.checking import Format, write_findings
+from portfix.cli.compiling import Compiling, Verify
 from portfix.cli.console import finish, print_patch, say
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
-from portfix.cli.verifying import Compiling, Verify
 from portfix.disk.writing import write
 from portfix.engine.fixing import Fixed, Veto
 from portfix.errors import PortfixError
-from portfix.report import findings
+from portfix.report import findings, verification
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import counted, shown_path
 from portfix.source import Located
@@ -50,8 +50,6 @@ def apply(
     if output_format.is_for_people:
         changed = set(result.changes.files) if dry_run else written
         if outcomes is not None:
-            from portfix.report import verification
-
             say(*verification.totals(outcomes), stream=stream)
         say(*(_summary(result, changed, left, dry_run) if changed or left or not errors else ()), stream=stream)
     finish(runner, errors, bool(result.changes.files if dry_run else left or (build and build.unexplained)))

@@ -9,6 +9,7 @@ from typing import NoReturn, TextIO
 from portfix.disk.reading import repository_top
 from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
+from portfix.paths import name_below
 from portfix.report.terminal import Painter, printable, shown_path
 from portfix.runner import Runner
 from portfix.tree import Tree
@@ -43,7 +44,7 @@ def print_patch(changes: ChangeSet, tree: Tree) -> None:
         base = Path(os.path.commonpath([*(tree.root(path) for path in paths), *paths]))
     if sys.stdout.isatty():
         for path, change in sorted(changes.files.items()):
-            print(*coloured_diff(change, path.relative_to(base).as_posix(), Painter(sys.stdout)), sep="\n")
+            print(*coloured_diff(change, name_below(path, base), Painter(sys.stdout)), sep="\n")
     else:
         sys.stdout.buffer.write(unified_diff(changes, base))
     sys.stdout.flush()

@@ -6,11 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from portfix.cli.compiling import Compiling, Verify
 from portfix.cli.console import finish, note, say
 from portfix.cli.options import Common, UnsafeFixes
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
-from portfix.cli.verifying import Compiling, Verify
 from portfix.disk import series_folder
 from portfix.disk.git import Git
 from portfix.disk.reading import repository_top

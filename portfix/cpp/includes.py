@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -57,7 +57,7 @@ class RootIndex:
     def _definers(self) -> dict[bytes, list[Path]]:
         found = defaultdict(list)
         for source in self.sources:
-            for name in set(_DEFINE.findall(source.text)) if b"define" in source.text else ():
+            for name in set(_DEFINE.findall(source.text)):
                 found[name].append(source.path)
         return found
 
@@ -154,6 +154,11 @@ class IncludeGraph:
                 found = theirs if found <= theirs else found | theirs
             known |= dict.fromkeys(members, found)
         return known[path]
+
+    def holding(self, text: str, near: Path) -> Iterator[Path]:
+        """The files of a project that hold some text, and are within the limits."""
+        wanted = text.encode()
+        return (item.path for item in self.index(near).sources if item.holds(wanted) and self.outline(item.path))
 
     def source(self, path: Path) -> Source | None:
         return readable(self._tree, path)

@@ -67,10 +67,7 @@ class CppProject(Memo):
     def containing(self, text: str, near: CppFile) -> Iterator[CppFile]:
         """The files of a project that hold some text, `near` first."""
         yield near
-        wanted = text.encode()
-        for source in self.graph.index(near.path).sources:
-            if source.holds(wanted) and source.path != near.path and self.graph.outline(source.path):
-                yield self.file(source.path)
+        yield from (self.file(path) for path in self.graph.holding(text, near.path) if path != near.path)
 
     def mentions(self, name: str, near: CppFile) -> Iterator[tuple[CppFile, Node]]:
         return ((file, node) for file in self.containing(name, near) for node in file.mentions(name))

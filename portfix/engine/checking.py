@@ -93,7 +93,9 @@ class Checker:
 
     def _set_of(self, rules: Iterable[Rule]) -> RuleSet:
         listed = tuple(rules)
-        return self._rule_sets.setdefault(listed, RuleSet(listed))
+        if listed not in self._rule_sets:
+            self._rule_sets[listed] = RuleSet(listed)
+        return self._rule_sets[listed]
 
     def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
         language = language_of(path) or Language.CPP

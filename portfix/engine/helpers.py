@@ -10,7 +10,7 @@ from pathlib import Path
 
 from portfix.compat.folder import Compat
 from portfix.cpp.includes import IncludeGraph
-from portfix.cpp.outline import Outline
+from portfix.cpp.outline import outline_of
 from portfix.cpp.placement import add_include, is_nested
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
@@ -27,14 +27,18 @@ _SPARE_FOLDER = "portfix_helpers"
 _SHORT_PART = 30
 
 
+def _template(helper: Helper) -> bytes:
+    return helper.template.read_bytes().replace(b"\r\n", b"\n")
+
+
 def render(helper: Helper) -> bytes:
-    return stamped(helper.template.read_bytes().replace(b"\r\n", b"\n"))
+    return stamped(_template(helper))
 
 
 def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
     """In a migrated tree, what only AMD compiles goes into the compatibility folder, which leaves a short header."""
-    text = helper.template.read_bytes().replace(b"\r\n", b"\n")
-    outline = Outline(Source(header, text))
+    text = _template(helper)
+    outline = outline_of(Source(header, text))
     for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
         test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
         at = {"#ifdef__HIP__": 0, "#ifdefined(__HIP__)": 0, "#ifndef__HIP__": 1}.get(test, len(chain.branches))
@@ -163,7 +167,7 @@ class HelperPlacer:
             changes.journal.headers[header] += users.values()
 
     def _include(self, user: Path, header: Path, helper: Helper, changes: ChangeSet) -> None:
-        outline = Outline(changes.state_of(user, self._tree).after)
+        outline = outline_of(changes.state_of(user, self._tree).after)
         found = helper.first_use(outline.code)
         first_use = len(outline.code) if found is None else found
         for include in outline.includes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from portfix.buildfiles.make import MakeAssignment, MakeFile, MakeInclude, MakeRecipeLine, MakeWord
@@ -65,7 +66,7 @@ class _Makefile:
     def build(self) -> Build | None:
         """In a Makefile that was migrated before, only what has come since is changed."""
         file, command = self._file, "make USE_HIP=1"
-        holders, literal = self._holders(), list(self._literal_commands())
+        holders, literal = self._holders, list(self._literal_commands())
         includes = [line for part in self._parts for line in part.of_kind(MakeInclude) if _SCRIPT in part.text(line)]
         if _BY_CMAKE in file.source.text[:200] or not (includes or holders or literal or self._has_cuda_sources()):
             return None
@@ -104,8 +105,9 @@ class _Makefile:
             return "it could not be read with certainty"
         if any("override" in line.modifiers for name in holders for line, _ in self._values.get(name, ())):
             return "it sets its compiler with `override`"
-        return "" if literal or self._holders() else "it does not show where nvcc is run"
+        return "" if literal or self._holders else "it does not show where nvcc is run"
 
+    @cached_property
     def _holders(self) -> list[str]:
         """The variables that hold nvcc's path, and never anything more."""
         return [
@@ -117,9 +119,8 @@ class _Makefile:
 
     def _literal_commands(self) -> Iterator[tuple[MakeFile, Span]]:
         """Each other place where nvcc is named as a command: in a recipe, or in a variable that also gets options."""
-        holders = self._holders()
         for part in self._parts:
-            values = [part.words(line.value) for line in part.assignments() if line.name not in holders]
+            values = [part.words(line.value) for line in part.assignments() if line.name not in self._holders]
             for words in values:
                 # What stands before it in `NVCC = $(PREP) nvcc` is a launcher.
                 for word in words[1:2] if words and _VARIABLE.fullmatch(words[0].text) else words[:1]:

@@ -42,14 +42,9 @@ class PythonFile(SourceFile):
     def sources_containing(self, text: str) -> Iterator[CppFile]:
         """The C++ files in this file's folder, or below it, that hold some text."""
         if self._cpp:
-            graph = self._cpp.graph
-            for source in graph.index(self.path).sources:
-                if (
-                    source.holds(text.encode())
-                    and source.path.is_relative_to(self.path.parent)
-                    and graph.outline(source.path)
-                ):
-                    yield self._cpp.file(source.path)
+            for path in self._cpp.graph.holding(text, self.path):
+                if path.is_relative_to(self.path.parent):
+                    yield self._cpp.file(path)
 
     @cached_property
     def module(self) -> cst.Module:

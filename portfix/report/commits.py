@@ -47,9 +47,7 @@ def reason(rule: type[Codemod]) -> str:
 
 
 def place(item: Located, top: Path) -> str:
-    path = item.source.path
-    name = name_below(path, top)
-    return f"{name}:{item.source.line_number(item.finding.start_byte)}"
+    return f"{name_below(item.source.path, top)}:{item.source.line_number(item.finding.start_byte)}"
 
 
 def some(names: Iterable[str]) -> str:

@@ -1,0 +1,48 @@
+"""The options for compiling, which `verify` and `--verify` share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from portfix.cli.options import Common, Names, split
+from portfix.cli.parameters import Option
+from portfix.disk.rocm import find_rocm
+from portfix.engine.fixing import Fixed, Veto
+from portfix.report.progress import progress
+from portfix.runner import Runner
+from portfix.verify import compilers, database
+from portfix.verify.guarding import fix_without_breaking
+from portfix.verify.verifier import Outcome, Setup, Verifier
+
+Verify = Annotated[bool, Option("--verify", help="Compile, and keep only the fixes that break nothing.")]
+
+
+@dataclass(frozen=True)
+class Compiling:
+    compiler: Annotated[
+        Names, Option(metavar="CMD", help="A compiler, with any options. Repeatable. [default: hipcc and nvcc]")
+    ] = None
+    compile_commands: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A compile_commands.json. [default: in the project or its build folder]"),
+    ] = None
+    timeout: Annotated[float, Option(metavar="SECONDS", min=0.1, max=1e6, help="The most for one compile.")] = 600
+
+    def verifier(self, common: Common, runner: Runner) -> Verifier:
+        chosen = list(map(compilers.named, self.compiler)) if self.compiler else compilers.usual(find_rocm())
+        tree, paths = runner.workspace, runner.workspace.paths
+        folders = list(dict.fromkeys((*tree.given_folders, *map(tree.root, paths[:1]))))
+        found = Path(self.compile_commands).absolute() if self.compile_commands else database.find(folders)
+        from_settings = sorted(tree.settings(paths[0]).arch) if paths else []
+        architectures = [*from_settings, *(arch for arch in split(common.arch) if arch.startswith("sm_"))]
+        entries = database.load(found) if found else {}
+        return Verifier(tree, paths, Setup(chosen, architectures, entries, self.timeout, runner.jobs))
+
+    def fix_without_breaking(
+        self, common: Common, runner: Runner, veto: Veto | None = None
+    ) -> tuple[Fixed, list[Outcome]]:
+        verifier = self.verifier(common, runner)
+        with progress("Compiling") as verifier.on_progress:
+            return fix_without_breaking(
+                lambda own: runner.fix(None, lambda proposal: (veto and veto(proposal)) or own(proposal)), verifier
+            )
