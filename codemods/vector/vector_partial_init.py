@@ -58,7 +58,7 @@ class VectorPartialInit(CppCodemod):
                 vector = _first_vector(target.element if target.is_a("std::array") else file.expected_type(value), file)
                 if vector and is_scalar(value, file):
                     fix = _braced(listed, target, vector, file)
-                    reason = "; the table is too long for portfix to" if file.is_abridged(listed) else ""
+                    reason = "; portfix does not rewrite a table this long" if file.is_abridged(listed) else ""
                     advice = "" if fix else f"Give each vector its own braces, with every component{reason}"
                     yield self.finding(listed, f"HIP's `{vector}` needs braces of its own", fix=fix, advice=advice)
                     return

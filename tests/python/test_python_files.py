@@ -116,4 +116,6 @@ if {LAUNCH}:  # portfix: ignore[triton-num-warps]
 """
     make_files(tmp_path, {"a.py": code, "b.py": f"{LAUNCH}\n# portfix: file-ignore[triton-num-warps]\n"})
     expected = [("a.py", number) for number, line in enumerate(code.splitlines(), 1) if "reported" in line]
-    assert [(item["path"], item["line"]) for item in findings(tmp_path, "--select", "triton")] == expected
+    found = [(item["rule"], item["path"], item["line"]) for item in findings(tmp_path)]
+    found.remove(("unused-suppression", "a.py", 17))
+    assert found == [("triton-num-warps", *place) for place in expected]
