@@ -20,7 +20,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .operands import BF162, HALF2, is_projects_own
+from .operands import BF162, HALF2, is_named_near, is_projects_own
 
 
 class Missing(NamedTuple):
@@ -36,6 +36,7 @@ MISSING = {
 }
 HALF_HELPER = Helper(HERE / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
 
+_NEEDED_NEAR = {"atomicAdd": (b"half", b"bfloat16"), "atomicCAS": (b"short", b"uint16_t")}
 _FAMILIES = {"half": re.compile(rb"half|fp16", re.IGNORECASE), "bfloat16": re.compile(rb"bf(loat)?16", re.IGNORECASE)}
 
 
@@ -106,10 +107,9 @@ class MissingHalfIntrinsic(CppCodemod):
 def _candidates(file: CppFile) -> Iterator[tuple[str, Missing]]:
     """The names that a file holds. Atomics are common, and not worth parsing for where no 16-bit type is near."""
     for word, entry in MISSING.items():
-        if word.encode() in file.outline.code:
-            sign = rb"half|bfloat16" if word == "atomicAdd" else rb"short|uint16_t" if word == "atomicCAS" else None
-            if not sign or any(re.search(sign, item.outline.code) for item in (file, *file.headers)):
-                yield word, entry
+        signs = _NEEDED_NEAR.get(word)
+        if file.holds_in_code(word.encode()) and (not signs or any(is_named_near(sign, file) for sign in signs)):
+            yield word, entry
 
 
 def _is_use(name: Node, entry: Missing) -> bool:

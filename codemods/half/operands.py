@@ -72,4 +72,4 @@ def _is_type(name: Node, file: CppFile) -> bool:
 
 def is_named_near(text: bytes, file: CppFile) -> bool:
     """Whether a file or a header of its holds some text, without which its types need no look."""
-    return text in file.outline.code or any(text in header.outline.code for header in file.headers)
+    return file.holds_in_code(text) or any(header.holds_in_code(text) for header in file.headers)

@@ -122,7 +122,7 @@ class MissingIntrinsic(CppCodemod):
 
 
 def _words_in(file: CppFile) -> list[str]:
-    return file.memo("missing intrinsics", lambda: [word for word in FAMILIES if word.encode() in file.outline.code])
+    return file.memo("missing intrinsics", lambda: [word for word in FAMILIES if file.holds_in_code(word.encode())])
 
 
 def _is_distinctive(word: str) -> bool:

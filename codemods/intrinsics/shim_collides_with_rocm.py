@@ -68,7 +68,7 @@ class ShimCollidesWithRocm(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for name, release in _NAMES:
-            if name.encode() not in file.outline.code:
+            if not file.holds_in_code(name.encode()):
                 continue
             for symbol in shims.global_functions(name, file):
                 if _collides(symbol, release) and _meets(symbol.node, name, release, file):

@@ -121,7 +121,7 @@ class SharedAlignas(CppCodemod):
 
 
 def _may_align(file: CppFile) -> bool:
-    return b"alignas" in file.outline.code or file.sees_macro_with("alignas")
+    return file.holds_in_code(b"alignas") or file.sees_macro_with("alignas")
 
 
 def _pairs(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]:

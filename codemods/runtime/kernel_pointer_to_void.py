@@ -74,7 +74,7 @@ class KernelPointerToVoid(CppCodemod):
         return self.finding(kernel, message, fix=fix)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return (word for name in _PLACES if name.encode() in file.source.text for word in file.words(name))
+        return (word for name in _PLACES for word in file.words(name))
 
 
 def _is_function(expression: Node | None, file: CppFile, depth: int) -> bool:

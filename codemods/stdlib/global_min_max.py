@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portfix.api import CppFile, CppType, Kind, Node, Symbol, lexer, syntax
 
-_GPU_CODE = re.compile(rb"__global__|__device__|<<<")
+_GPU_CODE = (b"__global__", b"__device__", b"<<<")
 _OTHER_OWNER = re.compile(rb"(?:\.|->|[\w>](?<!return)::)\Z")
 
 
@@ -28,7 +28,7 @@ def is_gpu_source(file: CppFile) -> bool:
     return (
         file.is_cuda
         or file.is_hip
-        or _GPU_CODE.search(file.outline.code) is not None
+        or any(map(file.holds_in_code, _GPU_CODE))
         or any(include.name == "hip/hip_runtime.h" for include in file.outline.includes)
     )
 

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, field, lexer, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Token, field, lexer, syntax
 
 from .extremum import OPPOSITE, WORDS, Body, promised_by
 
-_STEM = re.compile(rb"(?:max|min|Max|Min|MAX|MIN)\w*+(?=\s*(?:[(<{:]|final|=\s*\[))")
-_START_OF_WORD = re.compile(rb"\w*\Z")
+_STEMS = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
+_AFTER_A_DEFINED_NAME = re.compile(rb"\s*(?:[(<{:]|final|=\s*\[)")
 _BEFORE_A_DEFINITION = re.compile(rb"(?:[\w>&*](?<!return)|\w::)\Z")
 _OPENS_A_BODY = re.compile(rb"\s*(?:const\b|noexcept\b|->[^;{}]*|\s)*\{")
 
@@ -23,7 +23,7 @@ class MaxComputesMin(CppCodemod):
 
     name = "max-computes-min"
     group = "stdlib"
-    triggers = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
+    triggers = _STEMS
     reports_unparsed = False  # Nearly every `max` is right, so one that did not parse is no cause for alarm.
     examples = (
         Example("__device__ half max_half(half a, half b) { return __float2half(fminf(a, b)); }"),
@@ -67,14 +67,15 @@ def _polyfills(file: CppFile) -> Iterator[tuple[str, Body]]:
                 yield file.text(word), Body(file, body, operands)
 
 
-def _defined_names(file: CppFile) -> Iterator[Span]:
+def _defined_names(file: CppFile) -> Iterator[Token]:
     """A look at the neighbouring tokens, which saves parsing the many files that only call `max`."""
     code = file.outline.code
-    for found in _STEM.finditer(code):
-        head = _START_OF_WORD.search(code, max(0, found.start() - 64), found.start())
-        word = Span(head.start() if head else found.start(), found.end())
+    names = filter(promised_by, file.source.words_with(*_STEMS))
+    for word in (word for name in names for word in lexer.find_word(code, name)):
+        if not _AFTER_A_DEFINED_NAME.match(code, word.end_byte):
+            continue
         before, after = lexer.skip_space_backwards(code, word.start_byte), lexer.skip_space(code, word.end_byte)
-        if not promised_by(file.text(word)) or not _BEFORE_A_DEFINITION.search(code, max(0, before - 8), before):
+        if not _BEFORE_A_DEFINITION.search(code, max(0, before - 8), before):
             continue
         if code[after] != ord("=") and not code.endswith((b"struct", b"class"), 0, before):
             closing = lexer.closing_bracket(code, after, after + 1024)

@@ -2,13 +2,18 @@
 
 import re
 
-from portfix.api import CppFile, CppType, Node, Source, lexer, syntax
+from portfix.api import CppFile, CppProject, CppType, Node, Source, lexer, syntax
 
 COMPONENTS = "xyzw"
-_VECTOR = rb"(?:u?(?:char|short|int|longlong|long)|float|double)[1-4]"
-# The digit goes first, since that lets the regex engine skip ahead.
-_END_OF_A_VECTOR = re.compile(rb"[1-4](?:(?<=int.)|(?<=char.)|(?<=long.)|(?<=short.)|(?<=float.)|(?<=double.))\b")
-_WHOLE_VECTOR = re.compile(rb"\b(?:make_)?%s\Z" % _VECTOR)
+_SCALARS = (
+    *(sign + name for name in ("char", "short", "int", "longlong", "long") for sign in ("", "u")),
+    "float",
+    "double",
+)
+_VECTOR = rb"(?:%s)[1-4]" % "|".join(_SCALARS).encode()
+_WORDS = frozenset(
+    f"{prefix}{scalar}{size}".encode() for prefix in ("", "make_") for scalar in _SCALARS for size in "1234"
+) | {b"HIP_vector_type"}
 _ALIASES = (
     re.compile(rb"typedef\s+(?:const\s+)?%s\s+(\w+)" % _VECTOR),
     re.compile(rb"using\s+(\w+)\s*=\s*(?:const\s+)?%s\b" % _VECTOR),
@@ -18,19 +23,23 @@ _ALIASES = (
 
 
 def spells_a_vector(file: CppFile) -> bool:
-    return file.memo(spells_a_vector, lambda: _spells_one(file.source.vocabulary) and _spells_one(file.outline.code))
+    return _spells_one(file.source, file.project)
 
 
-def _spells_one(text: bytes) -> bool:
-    ends = (found.end() for found in _END_OF_A_VECTOR.finditer(text))
-    return any(_WHOLE_VECTOR.search(text, max(0, end - 20), end) for end in ends) or b"HIP_vector_type" in text
+def _spells_one(source: Source, project: CppProject) -> bool:
+    def search() -> bool:
+        words = _WORDS.intersection(source.vocabulary.split())
+        outline = project.graph.outline(source.path) if words else None
+        return outline is not None and any(any(lexer.find_word(outline.code, word.decode())) for word in words)
+
+    return project.memo((_spells_one, source.path), search)
 
 
 def may_name_a_vector(name: Node, file: CppFile) -> bool:
     """Asking the type of a name would parse every header that declares it."""
     written = syntax.qualified_name(name)
-    words = " ".join(file.spellings(written.parts[-1])).encode() if written else b"decltype"
-    return _spells_one(words) or b"decltype" in words
+    words = file.spellings(written.parts[-1]) if written else {"decltype"}
+    return "decltype" in words or not _WORDS.isdisjoint(map(str.encode, words))
 
 
 def may_use_vectors(file: CppFile) -> bool:
@@ -42,7 +51,7 @@ def may_use_vectors(file: CppFile) -> bool:
         names = {name for header in file.headers for name in _aliases(header)}
         return any(any(lexer.find_word(file.outline.code, name)) for name in names)
 
-    return spells_a_vector(file) or file.memo(may_use_vectors, search)
+    return file.memo(may_use_vectors, lambda: spells_a_vector(file) or search())
 
 
 def _aliases_in_reach(file: CppFile) -> frozenset[str]:
@@ -50,11 +59,7 @@ def _aliases_in_reach(file: CppFile) -> frozenset[str]:
     project = file.project
 
     def own(source: Source) -> set[str]:
-        return (
-            _aliases(project.file(source.path))
-            if _spells_one(source.vocabulary) and project.graph.outline(source.path)
-            else set()
-        )
+        return _aliases(project.file(source.path)) if _spells_one(source, project) else set()
 
     return project.graph.gathered(file.path, own, project.memo(_aliases_in_reach, dict))
 

@@ -31,6 +31,7 @@ from portfix.literals import KernelString
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.source_file import SourceFile
 from portfix.target import RocmRange
+from portfix.words import search_for
 
 if TYPE_CHECKING:
     from portfix.cpp.project import CppProject
@@ -74,8 +75,12 @@ class CppFile(SourceFile):
     def comments(self) -> list[Span]:
         return self.outline.comments
 
+    def holds_in_code(self, text: bytes) -> bool:
+        """Outside comments and literals, in any branch."""
+        return self.source.holds(text) and text in self.outline.code
+
     def may_hold_in_code(self, text: bytes) -> bool:
-        if text in self.outline.code:
+        if search_for(text)(self.outline.code):
             return True
         at = self.source.text.find(text)
         while at >= 0 and (comment := self.outline.comment_over(Span(at, at + 1))):

@@ -11,13 +11,14 @@ from portfix.model import Span
 _COMMENT_OR_LITERAL = re.compile(
     rb"""
       //(?:[^\\\r\n]++|\\(?:[ \t]*+(?:\r\n?|\n))?)*+
-    | /\*.*?(?:\*/|\Z)
+    | /\*(?:[^*]++|\*(?!/))*+(?:\*/|\Z)
     | "(?<=R")(?:(?<!\wR")|(?<=\b[LuU]R")|(?<=\bu8R"))(?P<delimiter>[^\s()\\]{0,16})\(.*?(?:\)(?P=delimiter)"|\Z)
     | "(?:[^"\\\r\n]++|\\\r\n|\\.)*+"
     | '(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case'))(?:[^'\\\r\n]|\\.){1,12}+'
     """,
     re.DOTALL | re.VERBOSE,
 )
+_QUOTES_AS_SLASHES = bytes.maketrans(b"\"'", b"//")
 _CONTINUATION = re.compile(rb"\\[ \t]*(?:\r\n?|\n)")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _TOKEN = re.compile(
@@ -58,8 +59,12 @@ def separate(text: bytes) -> tuple[bytes, list[Span]]:
     """
     code = bytearray(text)
     comments = []
-    for found in _COMMENT_OR_LITERAL.finditer(text):
-        start, end = found.span()
+    marks, end = text.translate(_QUOTES_AS_SLASHES), 0  # One byte is found far sooner than one of three.
+    while (start := marks.find(b"/", end)) >= 0:
+        found = _COMMENT_OR_LITERAL.match(text, start)
+        end = found.end() if found else start + 1
+        if not found:
+            continue
         if text[start] == ord("/"):
             comments.append(Span(start, end))
             code[start:end] = b" " * (end - start)

@@ -50,6 +50,7 @@ class Trees:
         self._is_live = is_live
         self._variants: dict[int, Tree] = {}
         self._macros: dict[Macro, Tree] = {}
+        self._matches: dict[tuple[str, int], list[Match]] = {}
 
     @property
     def main(self) -> Node:
@@ -131,9 +132,10 @@ class Trees:
 
         rivals = (branch for branches in self._rivals.values() for branch in branches[1:])
         for number in sorted({0, *(self._variant_at(branch.start_byte) for branch in rivals if is_wanted(branch))}):
-            for match in run_query(pattern, self._variant(number)):
-                if self._variant_at(_start(match)) == number:
-                    yield match
+            if (pattern, number) not in self._matches:  # Rules share queries.
+                found = run_query(pattern, self._variant(number))
+                self._matches[pattern, number] = [item for item in found if self._variant_at(_start(item)) == number]
+            yield from map(dict, self._matches[pattern, number])
         for macro in self._outline.macros:
             if is_wanted(macro.body) and (macro.branch is None or self._is_live(macro.branch)):
                 yield from (match for match in run_query(pattern, self.macro(macro)) if _start(match) >= macro.body[0])

@@ -12,7 +12,6 @@ from portfix.cpp import lexer
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Macro
 from portfix.cpp.tables import table
-from portfix.words import words_in
 
 if TYPE_CHECKING:
     from portfix.cpp.file import CppFile
@@ -21,9 +20,8 @@ UNKNOWN_MACRO = "?"
 """Among a qualifier's words when it is a macro whose definition was not found."""
 # Capitals that stand before a whole `type name(`, where C++ has room only for a qualifier.
 _BEFORE_A_FUNCTION = re.compile(
-    rb"^[ \t]*+(?:(?:static|inline|constexpr|extern)[ \t]++)*+(_*[A-Z][A-Z0-9_]++)\s++"
+    rb"\n[ \t]*+(?:(?:static|inline|constexpr|extern)[ \t]++)*+(_*[A-Z][A-Z0-9_]++)\s++"
     rb"(?=(?:static|inline|constexpr|void|auto)\b|[A-Za-z_][\w:<>,]*+[ \t*&]++[A-Za-z_][\w: ]*+\()",
-    re.MULTILINE,
 )
 _LONGEST_ARGUMENTS = 4096
 
@@ -69,11 +67,11 @@ class QualifierFinder:
 
     def find_all(self) -> list[Qualifier]:
         code = self._file.outline.code
-        for name in {word.decode() for word in _BEFORE_A_FUNCTION.findall(code)}:
+        for name in {word.decode() for word in _BEFORE_A_FUNCTION.findall(b"\n" + code)}:
             if not self._meaning(name) and not self._file.macros_named(name):
                 self._meanings[name] = self._from_elsewhere(name)
         macros = self._file.preprocessed().macros
-        words = set(map(bytes.decode, words_in(code)))
+        words = set(self._file.source.vocabulary.decode().split())
         names = {name for known in (self._meanings, macros.states, _library_macros()) for name in known.keys() & words}
         names |= macros.foreign & words
         found = [

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 _USING = re.compile(rb"using\s+(\w+)[^;=]{0,100}=([^;]{0,1000})")
 _TYPEDEF = re.compile(rb"typedef\s(?!void\s*\()([^;{}]{0,1000});")
 _ATTRIBUTE = re.compile(rb"(?:__attribute__|__align__|alignas)\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
-_CLASS = re.compile(rb"(?:struct|class|union)\s[^;{}<>=,]{1,200}")
 _LAMBDA = re.compile(rb"\]\s*[({<A-Za-z_]")
 _KEYWORDS = {b"struct", b"class", b"union"}
+_CLASS_HEADS = [re.compile(rb"%b\s[^;{}<>=,:]{1,200}" % keyword) for keyword in _KEYWORDS]
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
@@ -49,7 +49,7 @@ def _aliases(file: CppFile) -> dict[str, list[bytes]]:
         for text in _TYPEDEF.findall(code) if b"typedef" in code else ():
             for name in re.findall(rb"\b(\w++)\s*+(?:[,\[]|\Z)", _ATTRIBUTE.sub(b"", text)):
                 found[name.decode()].append(text)
-        for name in words_in(b" ".join(head.partition(b":")[0] for head in _CLASS.findall(code))) - _KEYWORDS:
+        for name in words_in(b" ".join(head for pattern in _CLASS_HEADS for head in pattern.findall(code))) - _KEYWORDS:
             found[name.decode()].append(b"struct")
         return found
 

@@ -76,7 +76,7 @@ class Checker:
             return []
         chosen = self._chosen(settings, frozenset(settings.ignored_in(path)))
         found = self._run_all(path, chosen.checks)
-        if chosen.auditors.rules and b"portfix:" in source.text:
+        if chosen.auditors.rules and source.holds(b"portfix:"):
             self._try_suppressions(path, chosen.checks.rules)
             found += self._run_all(path, chosen.auditors)
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
@@ -132,7 +132,7 @@ class Checker:
     def _for_any_target(self) -> Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
-    def _run(self, rule: Rule, triggers: set[bytes], file: SourceFile, path: Path) -> list[Finding]:
+    def _run(self, rule: Rule, triggers: frozenset[bytes], file: SourceFile, path: Path) -> list[Finding]:
         if issubclass(rule, CppCodemod) and not any(map(file.may_hold_in_code, triggers)):
             return []
         plugin = self._registry.plugins.get(rule)

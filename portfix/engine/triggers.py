@@ -10,27 +10,31 @@ from portfix.codemod import CppCodemod
 from portfix.language import Language
 from portfix.registry import Rule
 from portfix.source import Source
-from portfix.words import longest_word
+from portfix.words import longest_word, search_for, words_holding
 
 _MOST_DIRECT_SEARCHES = 8
 _STEM = 3
+Triggered = list[tuple[Rule, frozenset[bytes]]]
 
 
 class RuleSet:
     def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
         self.checks_strings = any(issubclass(rule, CppCodemod) and rule.checks_strings for rule in rules)
-        self._for_kind: dict[tuple[Language, bool], tuple[Triggers, dict[Rule, frozenset[bytes]]]] = {}
+        self._for_kind: dict[tuple[Language, bool], tuple[Triggers, Triggered]] = {}
+        self._answers: dict[tuple[Language, bool, frozenset[bytes]], Triggered] = {}
 
-    def triggered(self, source: Source, language: Language, is_migrated: bool) -> list[tuple[Rule, set[bytes]]]:
+    def triggered(self, source: Source, language: Language, is_migrated: bool) -> Triggered:
         """The rules that have to look at a file, each with those of its triggers that are there."""
         if (language, is_migrated) not in self._for_kind:
             fitting = (rule for rule in self.rules if is_migrated or not rule.needs_migration)
-            own = {rule: frozenset(rule.triggers) for rule in fitting if language in rule.languages}
-            self._for_kind[language, is_migrated] = Triggers(chain(*own.values())), own
-        triggers, by_rule = self._for_kind[language, is_migrated]
-        found = triggers.found_in(source)
-        return [(rule, found & own) for rule, own in by_rule.items() if not found.isdisjoint(own)]
+            listed = [(rule, frozenset(rule.triggers)) for rule in fitting if language in rule.languages]
+            self._for_kind[language, is_migrated] = Triggers(chain(*(own for _, own in listed))), listed
+        triggers, listed = self._for_kind[language, is_migrated]
+        found = frozenset(triggers.found_in(source))
+        if (key := (language, is_migrated, found)) not in self._answers:
+            self._answers[key] = [(rule, found & own) for rule, own in listed if not found.isdisjoint(own)]
+        return self._answers[key]
 
 
 class Triggers:
@@ -43,31 +47,32 @@ class Triggers:
         """Each trigger under the longest run of letters in it."""
         for trigger in everything:
             part = longest_word(trigger)
-            is_direct = not part or len(everything) <= _MOST_DIRECT_SEARCHES
+            is_direct = len(part) < _STEM or len(everything) <= _MOST_DIRECT_SEARCHES
             (self._direct if is_direct else self._by_part[part]).append(trigger)
-        self._by_stem: dict[bytes, list[bytes]] = defaultdict(list)
+        self._by_stem: dict[tuple[int, ...], list[bytes]] = defaultdict(list)
         for part in self._by_part:
-            self._by_stem[part[:_STEM]].append(part)
-        self._parts_of: dict[bytes, tuple[bytes, ...]] = {}
+            self._by_stem[tuple(part[:_STEM])].append(part)
+        self._stems = frozenset(self._by_stem)
+        self._plain: set[bytes] = set()
+        """The words that have been met, and hold no part of a trigger."""
+        self._parts_of: dict[bytes, list[bytes]] = defaultdict(list)
 
     def found_in(self, source: Source) -> set[bytes]:
         text = source.text
-        found = {trigger for trigger in self._direct if trigger in text}
+        found = {trigger for trigger in self._direct if search_for(trigger)(text)}
         if self._by_part:
-            words = source.vocabulary.split()
+            words = list(filterfalse(self._plain.__contains__, source.vocabulary.split()))
             self._learn(list(filterfalse(self._parts_of.__contains__, words)))
             for part in set(chain(*filter(None, map(self._parts_of.get, words)))):
                 for trigger in self._by_part[part]:
-                    if trigger == part or trigger in text:
+                    if trigger == part or search_for(trigger)(text):
                         found.add(trigger)
         return found
 
     def _learn(self, words: list[bytes]) -> None:
-        self._parts_of |= dict.fromkeys(words, ())
         line = b" ".join(words) + b" "
-        for stem in filter(line.__contains__, self._by_stem) if words else ():
+        for stem in self._stems.intersection(zip(*(line[skip:] for skip in range(_STEM)), strict=False)):
             for part in filter(line.__contains__, self._by_stem[stem]):
-                end = 0
-                while (at := line.find(part, end)) >= 0:
-                    end = line.index(b" ", at)
-                    self._parts_of[line[line.rfind(b" ", 0, at) + 1 : end]] += (part,)
+                for word in words_holding(part, line):
+                    self._parts_of[word].append(part)
+        self._plain.update(filterfalse(self._parts_of.__contains__, words))
