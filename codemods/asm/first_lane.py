@@ -8,7 +8,7 @@ from portfix.api import CppFile, CppType, Edit, Fix, Kind, Node, Symbol, field, 
 from ..helpers import FIRST_LANE
 
 BUILTIN = "__builtin_amdgcn_readfirstlane"
-_NAME = re.compile(r"read_?first_?lane(?!_?id)|^rfl", re.IGNORECASE)
+_NAME = re.compile(r"read_?first_?lane(?!_?id)|\brfl", re.IGNORECASE)
 _COMPOSABLE_KERNEL = "amd_wave_read_first_lane"
 
 
@@ -46,8 +46,8 @@ def _candidate_names(file: CppFile) -> set[str]:
 
 def _wrappers(file: CppFile) -> Iterator[str]:
     is_returned = any(b"return" in file.outline.statement_before(word.start_byte) for word in file.words(BUILTIN))
-    others = file.source.vocabulary.replace(BUILTIN.encode(), b"").split() if file.source.has_word(BUILTIN) else ()
-    for call in file.calls(BUILTIN) if is_returned or any(_NAME.search(word.decode()) for word in others) else ():
+    others = file.source.vocabulary.replace(BUILTIN.encode(), b"").decode() if file.source.has_word(BUILTIN) else ""
+    for call in file.calls(BUILTIN) if is_returned or _NAME.search(others) else ():
         function = file.function_around(call)
         name = syntax.function_name(function) if function else None
         if function and name and (_NAME.search(name.parts[-1]) or _returns_only(call, function, file)):

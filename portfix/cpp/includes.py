@@ -6,12 +6,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
 from portfix.cpp.cycles import Cycles
-from portfix.cpp.outline import Include, Outline, outline_of
+from portfix.cpp.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.cpp.tables import table
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
@@ -50,7 +50,7 @@ class RootIndex:
     def _includers(self) -> dict[str, list[Path]]:
         found = defaultdict(list)
         for source in self.sources:
-            for name in {os.path.basename(name) for name, _ in _included_names(source)}:
+            for name in {name.rpartition("/")[2] for name, _ in _included_names(source)}:
                 found[name].append(source.path)
         return found
 
@@ -69,6 +69,7 @@ class RootIndex:
         return self._definers.get(macro.encode(), [])
 
 
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
 def _included_names(source: Source) -> list[tuple[str, bool]]:
     return [(name.decode().replace("\\", "/"), mark == b"<") for mark, name in _INCLUDE.findall(source.text)]
 
@@ -77,7 +78,7 @@ class IncludeGraph:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._outlines: dict[Path, Outline | None] = {}
-        self._indexes: dict[Path, RootIndex] = {}
+        self._indexes: dict[str, RootIndex] = {}
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
@@ -102,9 +103,9 @@ class IncludeGraph:
 
     def index(self, near: Path) -> RootIndex:
         root = self._tree.root(near)
-        if root not in self._indexes:
-            self._indexes[root] = RootIndex(self._tree, root)
-        return self._indexes[root]
+        if (name := str(root)) not in self._indexes:
+            self._indexes[name] = RootIndex(self._tree, root)
+        return self._indexes[name]
 
     def header(self, include: Include) -> Outline | None:
         path = self.resolve(include)

@@ -18,6 +18,7 @@ _DIRECTIVE = re.compile(rb"#[ \t]*(\w*)([ \t\f\v]*)[^\r\n]*")
 _DEFINE = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?\s*")
 _HEADER_NAME = re.compile(rb'<([^>\r\n]+)>|"([^"\r\n]+)"')
 _LONGEST_HEAD = 1000
+MOST_SOURCES_SHARED = 4096
 OPENING = frozenset({"if", "ifdef", "ifndef"})
 CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
 
@@ -241,7 +242,7 @@ class Outline:
             branch = branch.parent
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
 def outline_of(source: Source) -> Outline:
     """It depends on the text alone, so each pass of a run can have the same one."""
     return Outline(source)

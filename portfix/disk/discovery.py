@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from portfix.disk.reading import read_source, repository_top
+from portfix.disk.listings import Listings, ignore_files
+from portfix.disk.reading import repository_top
 from portfix.errors import PortfixError
-from portfix.language import language_of
 from portfix.patterns import Patterns
 from portfix.settings import DEFAULT_EXCLUDES, Settings
 from portfix.source import COMPAT_FOLDER
 
-_IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
 _NEVER_ENTERED = (".git", COMPAT_FOLDER)
 
 
@@ -26,16 +24,17 @@ def is_excluded(path: Path, settings: Settings) -> bool:
     return any(patterns.verdict(str(path), path.is_dir()) for patterns in _excludes(settings))
 
 
-def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[PortfixError]) -> Iterator[Path]:
+def walk(
+    top: Path, settings_for: Callable[[Path], Settings], errors: list[PortfixError], listings: Listings | None = None
+) -> Iterator[Path]:
     """The source files below a folder. The folder itself was asked for, so no pattern excludes it."""
-    repository = repository_top(top)
+    listings, repository = listings or Listings(), repository_top(top)
     above = [folder for folder in reversed(top.parents) if repository and folder.is_relative_to(repository)]
-    waiting = [(top, _sparing(top, (patterns for folder in above for patterns in _ignore_files(folder))))]
+    waiting = [(top, _sparing(top, (patterns for folder in above for patterns in ignore_files(folder))))]
     while waiting:
         folder, ignores = waiting.pop()
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+            listing = listings.of(folder)
         except OSError as error:
             errors.append(PortfixError.from_os("read", error, folder))
             continue
@@ -45,28 +44,19 @@ def walk(top: Path, settings_for: Callable[[Path], Settings], errors: list[Portf
             # A folder further down may have sound settings of its own.
             errors.append(error)
             settings, is_usable = Settings(), False
-        names = {entry.name for entry in entries}
-        if names & {".git", *_IGNORE_FILES}:
-            ignores = [*([] if ".git" in names else ignores), *_ignore_files(folder)]
+        ignores = [*([] if listing.is_repository else ignores), *listing.ignores]
         excludes = _sparing(top, _excludes(settings))
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            if is_folder and (
-                entry.name in _NEVER_ENTERED or (settings.exclude is None and entry.name in DEFAULT_EXCLUDES)
-            ):
+        for name, place, path, is_folder in listing.entries:
+            if is_folder and (name in _NEVER_ENTERED or (settings.exclude is None and name in DEFAULT_EXCLUDES)):
                 continue
-            if not (is_folder or (is_usable and language_of(entry.path))):
+            if excludes and any(patterns.verdict(place, is_folder) for patterns in excludes):
                 continue
-            if any(patterns.verdict(entry.path, is_folder) for patterns in excludes):
-                continue
-            if settings.respect_gitignore and _is_ignored(entry.path, is_folder, ignores):
+            if ignores and settings.respect_gitignore and _is_ignored(place, is_folder, ignores):
                 continue
             if is_folder:
-                waiting.append((folder / entry.name, ignores))
-            else:
-                # A link that leads nowhere keeps its own name, for the error message.
-                is_followed = entry.is_symlink() and os.path.exists(entry.path)
-                yield Path(os.path.realpath(entry.path)) if is_followed else folder / entry.name
+                waiting.append((path, ignores))
+            elif is_usable:
+                yield path
 
 
 def _excludes(settings: Settings) -> list[Patterns]:
@@ -80,13 +70,3 @@ def _sparing(top: Path, lists: Iterable[Patterns]) -> list[Patterns]:
 def _is_ignored(path: str, is_folder: bool, ignores: list[Patterns]) -> bool:
     verdicts = (patterns.verdict(path, is_folder) for patterns in reversed(ignores))
     return next((verdict for verdict in verdicts if verdict is not None), False)
-
-
-def _ignore_files(folder: Path) -> Iterator[Patterns]:
-    for name in _IGNORE_FILES:
-        try:
-            lines = [line for line in read_source(folder / name).text.decode().splitlines() if line and line[0] != "#"]
-        except PortfixError:
-            continue
-        if lines:
-            yield Patterns(folder, lines)

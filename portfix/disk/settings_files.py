@@ -46,7 +46,7 @@ class SettingsFinder:
 
     def _search(self, folder: Path) -> Settings:
         for name in _FILE_NAMES:
-            if os.path.lexists(folder / name) and (settings := self._load(folder / name)):
+            if os.path.lexists(os.path.join(folder, name)) and (settings := self._load(folder / name)):
                 return settings
         return self._fallback if folder.parent == folder else self.for_folder(folder.parent)
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from portfix.disk.discovery import is_excluded, walk
+from portfix.disk.listings import Listings
 from portfix.disk.reading import read_source, repository_top
 from portfix.disk.settings_files import SettingsFinder
 from portfix.errors import PortfixError
@@ -22,12 +24,13 @@ class Disk:
 
     def __init__(self) -> None:
         self._sources: dict[Path, Source] = {}
+        self._folders = Listings()
         self._real_folders: dict[str, Path] = {}
         self._located: dict[str, Path | None] = {}
 
     def locate(self, path: str) -> Path | None:
         if path not in self._located:
-            self._located[path] = self._real(path) if os.path.isfile(path) else None
+            self._located[path] = self._folders.files.get(path) or (self._real(path) if os.path.isfile(path) else None)
         return self._located[path]
 
     def _real(self, path: str) -> Path:
@@ -37,9 +40,9 @@ class Disk:
         return Path(os.path.realpath(path)) if os.path.islink(path) else self._real_folders[folder] / name
 
     def read(self, path: Path) -> Source:
-        if path not in self._sources:
-            self._sources[path] = read_source(path, self._limits(path))
-        return self._sources[path]
+        if (source := self._sources.get(path)) is None:
+            source = self._sources[path] = read_source(path, self._limits(path))
+        return source
 
     def _limits(self, path: Path) -> Limits:
         return Limits()
@@ -60,8 +63,11 @@ class Workspace(Disk):
         found = {path for item in given for path in self._discover(item, force_exclude)}
         self.paths = sorted(found, key=str)
         """The files to check."""
+
+    @cached_property
+    def _editable(self) -> set[Path]:
         tops = list(map(str, self._given))
-        self._editable = {path for path in found if any(is_within(str(path), top) for top in tops)}
+        return {path for path in self.paths if any(is_within(str(path), top) for top in tops)}
 
     def _discover(self, given: Path, force_exclude: bool) -> list[Path]:
         path = Path(os.path.realpath(given))
@@ -70,7 +76,7 @@ class Workspace(Disk):
             if force_exclude and is_excluded(path, self.settings(path)):
                 return []
             if path.is_dir():
-                return list(walk(path, self._finder.for_folder, self.errors))
+                return list(walk(path, self._finder.for_folder, self.errors, self._folders))
             if not language_of(os.path.abspath(given)):
                 raise PortfixError(
                     "cannot check: going by its name, it is no C, C++, CUDA, HIP, Python or build file", path
@@ -87,7 +93,7 @@ class Workspace(Disk):
         if (name := folder_of(path)) not in self._roots:
             folder, origin = path.parent, self.settings(path).origin
             tops = (*self.given_folders, *([origin.parent] if origin else []))
-            holders = [top for top in tops if folder.is_relative_to(top)]
+            holders = (top for top in tops if folder.is_relative_to(top))
             self._roots[name] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
         return self._roots[name]
 
@@ -95,7 +101,7 @@ class Workspace(Disk):
         if root not in self._listings:
             # What the user excludes from checking is still read for its declarations.
             everything = Settings()
-            found = set(walk(root, lambda _: everything, []))
+            found = set(walk(root, lambda _: everything, [], self._folders))
             found.update(path for path in self.paths if is_within(str(path), str(root)))
             self._listings[root] = sorted(found, key=str)
         return self._listings[root]
