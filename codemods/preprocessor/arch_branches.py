@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from portfix.api import (
@@ -17,7 +16,6 @@ from portfix.api import (
     Span,
     Spanned,
     Token,
-    Truth,
     contains,
     lexer,
     load_table,
@@ -42,13 +40,13 @@ _DEEPEST_CALL = 6
 
 
 def taken_on_amd(chain: Conditional, file: CppFile) -> Branch | None:
-    device_pass = replace(file.amd, device_pass=Truth.YES)
+    device_pass = file.amd.in_pass(is_device=True)
     return next((item for item in chain.branches if file.preprocessed(device_pass).liveness[item].possible), None)
 
 
 def taken_on_nvidia(chain: Conditional, generation: int, file: CppFile) -> Branch | None:
     """Where an unknown switch has a say too, the architecture is taken to decide."""
-    device_pass = replace(file.nvidia, device_pass=Truth.YES)
+    device_pass = file.nvidia.in_pass(is_device=True)
     for branch in chain.branches:
         holds = file.holds(branch, device_pass, {ARCH: generation})
         if holds or (holds.possible and not file.holds(branch, file.amd, {})):
@@ -58,16 +56,18 @@ def taken_on_nvidia(chain: Conditional, generation: int, file: CppFile) -> Branc
 
 def is_idle(where: Spanned | None, file: CppFile) -> bool:
     """Whether code does nothing but return, mark parameters as unused, or give up."""
-    statements: list[list[Token]] = [[]]
-    for token in file.tokens(where) if where else ():
+    statement: list[Token] = []
+    for token in lexer.scan(file.outline.code, file.source.text, where.start_byte, where.end_byte) if where else ():
         if directive := file.outline.directive_at(token.start_byte):
             if directive.keyword in ("define", "include"):
                 return False
-        elif token.text in ("{", "}", ";"):
-            statements.append([])
+        elif token.text not in ("{", "}", ";"):
+            statement.append(token)
+        elif statement and not _is_idle_statement(statement):
+            return False
         else:
-            statements[-1].append(token)
-    return all(_is_idle_statement(tokens) for tokens in statements if tokens)
+            statement = []
+    return not statement or _is_idle_statement(statement)
 
 
 def _is_idle_statement(tokens: list[Token]) -> bool:

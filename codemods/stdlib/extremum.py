@@ -1,8 +1,9 @@
 """Finds where a function of two operands picks the larger or the smaller one as its result."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,7 +128,18 @@ class Body:
         name = next(syntax.descendants(target, "identifier"), None)
         if name is None:
             return False
-        if not any(syntax.descendants(self._root, "return_statement")):
+        if not self._has_return:
             return syntax.spelling(name) == self._operands[0]
-        uses = (use for use in syntax.descendants(self._root, "identifier") if use.text == name.text)
+        uses = self._identifiers[name.text]
         return any(use.start_byte > name.start_byte and self._is_result(use, depth) for use in uses)
+
+    @cached_property
+    def _has_return(self) -> bool:
+        return any(syntax.descendants(self._root, "return_statement"))
+
+    @cached_property
+    def _identifiers(self) -> dict[bytes | None, list[Node]]:
+        found = defaultdict(list)
+        for name in syntax.descendants(self._root, "identifier"):
+            found[name.text].append(name)
+        return found

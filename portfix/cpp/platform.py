@@ -76,6 +76,8 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
         if key == name:
             literal = lexer.integer_literal(value or "1")
             return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
+    if not _may_be_predefined(name):
+        return None
     known = table("platforms")
     amd = Truth.of(platform.vendor is Vendor.AMD)
     if name in known["both"]:
@@ -95,6 +97,16 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
     if re.fullmatch(r"__(gfx\w+|GFX\d+)__", name):
         return _flag(amd & platform.device_pass & _is_architecture(name.strip("_"), platform.target))
     return _nvidia_macro(name, ~amd, platform.device_pass)
+
+
+def _may_be_predefined(name: str) -> bool:
+    """Headers define thousands of macros, and nearly all are plainly their own."""
+    return name in _listed_names() or name.startswith("__") or "HIP" in name.upper() or "ROCM" in name
+
+
+@cache
+def _listed_names() -> frozenset[str]:
+    return frozenset(name for names in table("platforms").values() if isinstance(names, list) for name in names)
 
 
 def _nvidia_macro(name: str, nvidia: Truth, device_pass: Truth) -> Predefined | None:

@@ -33,9 +33,9 @@ class CppProject(Memo):
 
     def file(self, path: Path) -> CppFile:
         """Raises `PortfixError` if it cannot be read."""
-        if path not in self._files:
-            self._files[path] = CppFile(self, self.graph.outline(path) or self.graph.outline_anew(path))
-        return self._files[path]
+        if (file := self._files.get(path)) is None:
+            file = self._files[path] = CppFile(self, self.graph.outline(path) or self.graph.outline_anew(path))
+        return file
 
     def release(self, path: Path) -> None:
         """Frees the trees of a file that nothing includes, and all trees when they have become too many."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.codemod import Codemod, CppCodemod
-from portfix.engine.triggers import RuleSet
+from portfix.engine.triggers import RuleSet, Triggered
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
 from portfix.limits import AbandonedError
@@ -54,11 +54,14 @@ class Checker:
         self._rule_sets: dict[tuple[Rule, ...], RuleSet] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
         self._errors: list[PortfixError] = []
+        self._surveyed: dict[tuple[Path, RuleSet], Triggered] = {}
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
         self._errors = result.errors
-        for path in paths:
+        listed = list(paths)
+        self._survey(listed)
+        for path in listed:
             try:
                 with self._tree.settings(path).limits.guarding(path):
                     if findings := self._check_file(path):
@@ -70,11 +73,18 @@ class Checker:
             self._project.release(path)
         return result
 
+    def _survey(self, paths: list[Path]) -> None:
+        """Triggers are sought in a loop of their own, so that their tables stay in the processor's cache."""
+        self._surveyed.clear()
+        for path in paths:
+            with suppress(PortfixError, MemoryError):  # It comes again when the file is checked.
+                rules = self._chosen(path).checks
+                self._surveyed[path, rules] = self._triggered(path, rules)
+
     def _check_file(self, path: Path) -> list[Finding]:
-        settings, source = self._tree.settings(path), self._tree.read(path)
+        chosen, source = self._chosen(path), self._tree.read(path)
         if source.is_generated or source.is_hipified_copy:
             return []
-        chosen = self._chosen(settings, frozenset(settings.ignored_in(path)))
         found = self._run_all(path, chosen.checks)
         if chosen.auditors.rules and source.holds(b"portfix:"):
             self._try_suppressions(path, chosen.checks.rules)
@@ -82,7 +92,9 @@ class Checker:
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
         return [findings[key] for key in sorted(findings)]
 
-    def _chosen(self, settings: Settings, ignored: frozenset[str]) -> _Chosen:
+    def _chosen(self, path: Path) -> _Chosen:
+        settings = self._tree.settings(path)
+        ignored = frozenset(settings.ignored_in(path))
         if (settings, ignored) not in self._selected:
             rules = [rule for rule in self._registry.selected(settings) if ignored.isdisjoint(rule.selectors())]
             self._selected[settings, ignored] = _Chosen(
@@ -97,13 +109,18 @@ class Checker:
             self._rule_sets[listed] = RuleSet(listed)
         return self._rule_sets[listed]
 
-    def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
+    def _triggered(self, path: Path, rules: RuleSet) -> Triggered:
         language = language_of(path) or Language.CPP
         is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
-        triggered = rules.triggered(self._tree.read(path), language, is_migrated)
+        return rules.triggered(self._tree.read(path), language, is_migrated)
+
+    def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
+        triggered = self._surveyed.get((path, rules))
+        if triggered is None:
+            triggered = self._triggered(path, rules)
         file = self._project.file(path) if triggered else None
         found = [item for rule, triggers in triggered if file for item in self._run(rule, triggers, file, path)]
-        if language in (Language.CPP, Language.PYTHON) and rules.checks_strings:
+        if rules.checks_strings and language_of(path) in (Language.CPP, Language.PYTHON, None):
             found += self._check_strings(path, rules)
         return found
 
