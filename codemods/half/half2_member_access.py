@@ -15,7 +15,7 @@ from portfix.api import (
     syntax,
 )
 
-from .operands import HALF2, is_named_near
+from .operands import HALF2
 
 _SIDES = {"x": "low", "y": "high"}
 _TAKES_BITS = ("__ushort_as_half", "__short_as_half")
@@ -52,7 +52,7 @@ class Half2MemberAccess(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not is_named_near(b"half2", file):
+        if not file.is_named_near(b"half2"):
             return
         for member in (node for word in _SIDES for node in file.mentions(word)):
             access = member.parent

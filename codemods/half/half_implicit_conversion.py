@@ -3,7 +3,7 @@ from itertools import chain
 
 from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, field, syntax
 
-from .operands import HALF, handovers, is_named_near
+from .operands import HALF, handovers
 
 _CONVERSIONS, _OPERATORS = "__HIP_NO_HALF_CONVERSIONS__", "__HIP_NO_HALF_OPERATORS__"
 _SYMBOLS = {"add": "+ += ++", "sub": "- -= --", "mul": "* *=", "div": "/ /="}
@@ -42,7 +42,7 @@ class HalfImplicitConversion(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not is_named_near(b"half", file):
+        if not file.is_named_near(b"half"):
             return
         if not _is_undone(_CONVERSIONS, file):
             yield from self._conversions(file)
@@ -68,7 +68,7 @@ class HalfImplicitConversion(CppCodemod):
                 continue
             operands = [file.type_of(item) for item in node.named_children]
             is_plain = all(item and (item.is_arithmetic or _is_half(item)) for item in operands)
-            if not is_plain or is_named_near(f"operator{symbol}(".encode(), file):
+            if not is_plain or file.is_named_near(f"operator{symbol}(".encode()):
                 continue
             if node.type != "unary_expression" or symbol == "-":
                 intrinsic = "__hneg" if node.type == "unary_expression" else _INTRINSICS[symbol]

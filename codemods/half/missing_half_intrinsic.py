@@ -20,7 +20,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .operands import BF162, HALF2, is_named_near, is_projects_own
+from .operands import BF162, HALF2, is_projects_own
 
 
 class Missing(NamedTuple):
@@ -108,7 +108,7 @@ def _candidates(file: CppFile) -> Iterator[tuple[str, Missing]]:
     """The names that a file holds. Atomics are common, and not worth parsing for where no 16-bit type is near."""
     for word, entry in MISSING.items():
         signs = _NEEDED_NEAR.get(word)
-        if file.holds_in_code(word.encode()) and (not signs or any(is_named_near(sign, file) for sign in signs)):
+        if file.holds_in_code(word.encode()) and (not signs or any(file.is_named_near(sign) for sign in signs)):
             yield word, entry
 
 

@@ -68,8 +68,3 @@ def _is_type(name: Node, file: CppFile) -> bool:
     if symbols:
         return all(symbol.kind is Kind.TYPE_ALIAS for symbol in symbols)
     return syntax.spelling(name) in ("half", HALF, "hip_bfloat16", "__hip_bfloat16")
-
-
-def is_named_near(text: bytes, file: CppFile) -> bool:
-    """Whether a file or a header of its holds some text, without which its types need no look."""
-    return file.holds_in_code(text) or any(header.holds_in_code(text) for header in file.headers)

@@ -52,6 +52,8 @@ class PointerAttributeMemoryType(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if not file.is_named_near(b"PointerAttribute"):
+            return
         for access, owners in member_accesses("memoryType", file):
             if owners & {_HIP, _CUDA}:
                 yield self._rename(access, _HIP in owners, file)

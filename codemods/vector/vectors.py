@@ -14,6 +14,8 @@ _VECTOR = rb"(?:%s)[1-4]" % "|".join(_SCALARS).encode()
 _WORDS = frozenset(
     f"{prefix}{scalar}{size}".encode() for prefix in ("", "make_") for scalar in _SCALARS for size in "1234"
 ) | {b"HIP_vector_type"}
+# The digit goes first, since that lets the regex engine skip ahead.
+_END_OF_A_WORD = re.compile(rb"[1-4] (?<=(?:ar|rt|nt|ng|at|le)..)")
 _ALIASES = (
     re.compile(rb"typedef\s+(?:const\s+)?%s\s+(\w+)" % _VECTOR),
     re.compile(rb"using\s+(\w+)\s*=\s*(?:const\s+)?%s\b" % _VECTOR),
@@ -28,7 +30,8 @@ def spells_a_vector(file: CppFile) -> bool:
 
 def _spells_one(source: Source, project: CppProject) -> bool:
     def search() -> bool:
-        words = _WORDS.intersection(source.vocabulary.split())
+        is_likely = _END_OF_A_WORD.search(source.vocabulary) or source.holds(b"HIP_vector_type")
+        words = _WORDS.intersection(source.vocabulary.split() if is_likely else ())
         outline = project.graph.outline(source.path) if words else None
         return outline is not None and any(any(lexer.find_word(outline.code, word.decode())) for word in words)
 

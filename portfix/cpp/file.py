@@ -79,6 +79,10 @@ class CppFile(SourceFile):
         """Outside comments and literals, in any branch."""
         return self.source.holds(text) and text in self.outline.code
 
+    def is_named_near(self, text: bytes) -> bool:
+        """Whether the code here or in a header holds some text, without which the types need no look."""
+        return self.holds_in_code(text) or any(header.holds_in_code(text) for header in self.headers)
+
     def may_hold_in_code(self, text: bytes) -> bool:
         if search_for(text)(self.outline.code):
             return True

@@ -33,6 +33,7 @@ class RootIndex:
     def __init__(self, tree: Tree, root: Path) -> None:
         self._tree = tree
         self._root = root
+        self._holders: dict[bytes, list[Path]] = {}
 
     @cached_property
     def by_name(self) -> dict[str, list[Path]]:
@@ -61,6 +62,11 @@ class RootIndex:
             for name in set(_DEFINE.findall(source.text)):
                 found[name].append(source.path)
         return found
+
+    def holding(self, text: bytes) -> list[Path]:
+        if text not in self._holders:
+            self._holders[text] = [source.path for source in self.sources if source.holds(text)]
+        return self._holders[text]
 
     def including(self, file_name: str) -> list[Path]:
         return self._includers.get(file_name, [])
@@ -159,8 +165,7 @@ class IncludeGraph:
 
     def holding(self, text: str, near: Path) -> Iterator[Path]:
         """The files of a project that hold some text, and are within the limits."""
-        wanted = text.encode()
-        return (item.path for item in self.index(near).sources if item.holds(wanted) and self.outline(item.path))
+        return filter(self.outline, self.index(near).holding(text.encode()))
 
     def source(self, path: Path) -> Source | None:
         return readable(self._tree, path)
