@@ -14,7 +14,9 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from operator import truediv
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from portfix.cli.options import Common
@@ -39,8 +41,23 @@ class Cost(NamedTuple):
     """Of the largest process."""
     output: bytes
 
+
+class Runs(NamedTuple):
+    """Those of one command, a round at a time."""
+
+    cpu: Sequence[float]
+    wall: Sequence[float]
+    megabytes: Sequence[int]
+    outputs: Sequence[bytes]
+
     def __str__(self) -> str:
-        return f"{self.cpu:.2f} s, {self.megabytes} MB"
+        return f"{median(self.cpu):.2f} s, {max(self.megabytes)} MB"
+
+
+def times(more: Sequence[float], less: Sequence[float], digits: int = 1) -> str:
+    """The median of the rounds' ratios, and their range."""
+    ratios = sorted(map(truediv, more, less))
+    return f"{median(ratios):.{digits}f} ({ratios[0]:.{digits}f} to {ratios[-1]:.{digits}f}) times"
 
 
 Row = tuple[str, str, str, str]
@@ -70,17 +87,17 @@ class Benchmark:
             sys.exit(f"{' '.join(map(str, command[:6]))} failed:\n{printed[-2000:].decode(errors='replace')}")
         return Cost(used.ru_utime + used.ru_stime, wall, used.ru_maxrss // 1024, printed)
 
-    def _best(self, *commands: Command, runs: int = 0) -> list[Cost]:
+    def _rounds(self, *commands: Command, runs: int = 0) -> list[Runs]:
         """The commands take turns, so that a slow spell of the machine hits them alike."""
         rounds = [[self._once(command) for command in commands] for _ in range(runs or self._runs)]
-        return [min(costs)._replace(wall=min(cost.wall for cost in costs)) for costs in zip(*rounds, strict=True)]
+        return [Runs(*zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)]
 
     def _against(self, peer: Command, works: dict[str, Command]) -> Iterator[Row]:
         is_there = shutil.which(peer[0]) is not None
-        costs = self._best(*works.values(), *([peer] if is_there else []))
+        costs = self._rounds(*works.values(), *([peer] if is_there else []))
         for work, cost in zip(works, costs, strict=False):
             theirs = f"`{peer[0]}`: {costs[-1]}" if is_there else f"`{peer[0]}` is not installed"
-            yield work, str(cost), theirs, f"{costs[-1].cpu / cost.cpu:.1f} times less CPU" if is_there else ""
+            yield work, str(cost), theirs, f"{times(costs[-1].cpu, cost.cpu)} less CPU" if is_there else ""
 
     def check(self) -> Iterator[Row]:
         globs = ", ".join(f'"*{suffix}"' for suffix in sorted(SUFFIXES))
@@ -99,15 +116,16 @@ class Benchmark:
         return self._against(peer, {"`migrate --dry-run`": (*PORTFIX, "migrate", "--dry-run", "-j1", self._legacy)})
 
     def jobs(self) -> Iterator[Row]:
-        two, one = self._best((*CHECK, "-j2", self._tree), (*CHECK, "-j1", self._tree))
-        verdict = f"{one.wall / two.wall:.2f} times faster, {'same' if one.output == two.output else 'OTHER'} output"
-        yield "`check`, two jobs", f"{two.wall:.2f} s elapsed", f"One job: {one.wall:.2f} s", verdict
+        two, one = self._rounds((*CHECK, "-j2", self._tree), (*CHECK, "-j1", self._tree))
+        output = "same" if len({*one.outputs, *two.outputs}) == 1 else "OTHER"
+        verdict = f"{times(one.wall, two.wall, digits=2)} faster, {output} output"
+        yield "`check`, two jobs", f"{median(two.wall):.2f} s elapsed", f"One job: {median(one.wall):.2f} s", verdict
 
     def file(self) -> Iterator[Row]:
         by_size = sorted((path for path in _sources(self._tree) if path.suffix in (".cu", ".hip")), key=os.path.getsize)
         path = self._file or (by_size or _sources(self._tree))[len(by_size) // 2]
-        own, typer = self._best((*CHECK, path), (sys.executable, "-c", "import typer"), runs=10 * self._runs)
-        yield f"`check {path.name}`", str(own), f"`import typer`: {typer}", f"{own.cpu / typer.cpu:.1f} times the CPU"
+        own, typer = self._rounds((*CHECK, path), (sys.executable, "-c", "import typer"), runs=10 * self._runs)
+        yield f"`check {path.name}`", str(own), f"`import typer`: {typer}", f"{times(own.cpu, typer.cpu)} the CPU"
 
     def growth(self) -> Iterator[Row]:
         copies = self._folder("copies")
@@ -123,8 +141,8 @@ class Benchmark:
         yield self._tenfold("`apply --dry-run`, 9,000 findings in one file", (*fix, many), (*fix, few))
 
     def _tenfold(self, work: str, large: Command, small: Command) -> Row:
-        whole, tenth = self._best(large, small)
-        return work, str(whole), f"A tenth: {tenth}", f"{whole.cpu / tenth.cpu:.1f} times the CPU"
+        whole, tenth = self._rounds(large, small)
+        return work, str(whole), f"A tenth: {tenth}", f"{times(whole.cpu, tenth.cpu)} the CPU"
 
     def _folder(self, name: str) -> Path:
         (self._scratch / name).mkdir(parents=True, exist_ok=True)
@@ -146,7 +164,7 @@ def main() -> None:
     parser.add_argument("tree", type=Path)
     parser.add_argument("--migrate", type=Path, metavar="FOLDER", help="to migrate and to copy (default: the tree)")
     parser.add_argument("--file", type=Path, help="to check alone (default: the GPU source of median size)")
-    parser.add_argument("--runs", type=int, default=3, help="the best of so many counts")
+    parser.add_argument("--runs", type=int, default=7, help="the number of rounds")
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
     if not options.tree.is_dir() or not (sources := _sources(options.tree)):
