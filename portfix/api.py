@@ -15,6 +15,7 @@ from portfix.cpp.asm import AsmOperand, AsmStatement, Instruction
 from portfix.cpp.cpptype import CppType, canonical_name, common_type
 from portfix.cpp.file import CppFile
 from portfix.cpp.launches import TRIGGERS as LAUNCH_TRIGGERS
+from portfix.cpp.launches import may_launch
 from portfix.cpp.lexer import Token
 from portfix.cpp.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.cpp.parsing import Match
@@ -108,6 +109,7 @@ __all__ = [
     "field",
     "lexer",
     "load_table",
+    "may_launch",
     "nvcc_options",
     "syntax",
     "toml_editing",

@@ -11,10 +11,12 @@ from typing import Any, ClassVar
 
 from portfix.cpp.file import CppFile
 from portfix.cpp.parsing import Match
+from portfix.cpp.project import CppProject
 from portfix.language import Language
 from portfix.model import Finding, Fix, Severity, Spanned, StandIn
 from portfix.python.file import PythonFile
 from portfix.settings import Option, Settings
+from portfix.source import Source
 from portfix.source_file import SourceFile
 from portfix.target import ANY_ROCM, RocmRange, Target
 
@@ -149,6 +151,10 @@ class CppCodemod(Codemod):
 
     checks_strings: ClassVar[bool] = True
     """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        """For a rule whose triggers are everywhere: False spares lexing a file. Comments are still in the text."""
+        return True
 
     def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
         raise NotImplementedError

@@ -17,7 +17,7 @@ from portfix.errors import PortfixError
 
 _BRACKETS = b"([{)]}"
 _STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
-_OTHERS = bytes(set(range(256)).difference(_BRACKETS))
+_UNMARKED = bytes(set(range(256)).difference(_BRACKETS, b"<>;"))
 _ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
 
@@ -43,13 +43,27 @@ class Limits:
             raise _skipped(f"it is larger than {self.megabytes:g} MB", "max-file-megabytes", path)
 
     def check_brackets(self, code: bytes, path: Path) -> None:
-        steps = code.translate(_STEPS, _OTHERS)
-        if len(steps) > self.nesting and max(accumulate(array("b", steps))) > self.nesting:
+        if self._has_deep_brackets(code):
             raise self.too_deep("brackets", path)
+
+    def may_be_too_deep(self, text: bytes) -> bool:
+        """For a text that has not been lexed."""
+        return text.count(b"#") > self.nesting or self._has_deep_brackets(text)
+
+    def _has_deep_brackets(self, code: bytes) -> bool:
+        marks = code.translate(None, _UNMARKED)
+        if len(marks) <= self.nesting:
+            return False
+        steps = marks.translate(_STEPS, b"<>;")
+        # Taking out the innermost pairs lowers the depth by one at most, and leaves far fewer to count.
+        outer = steps.replace(b"\x01\xff", b"").replace(b"\x01\xff", b"")
+        if outer.count(1) + 2 > self.nesting and max(accumulate(array("b", steps)), default=0) > self.nesting:
+            return True
         # Each may open a template, and the parser keeps both readings. Comparisons get some room.
-        most = int(self.nesting * 4)
-        if code.count(b"<") > most and b"<" * most in code.replace(b"<<", b"").translate(None, _ALL_BUT_ANGLES):
-            raise self.too_deep("brackets", path)
+        run = b"<" * int(self.nesting * 4)
+        return run in marks.translate(None, b"()[]") and run in code.replace(b"<<", b"").translate(
+            None, _ALL_BUT_ANGLES
+        )
 
     def too_deep(self, what: str, path: Path) -> PortfixError:
         return _skipped(f"{what} are nested more than {self.nesting:g} deep, or left open", "max-nesting", path)

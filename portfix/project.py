@@ -48,9 +48,12 @@ class Project(Memo):
                 self._files[path] = _BUILD_FILES.get(language, BuildFile)(self, path)
         return self._files[path]
 
+    def may_hold_kernels(self, path: Path) -> bool:
+        return language_of(path) is not Language.CPP or may_hold_kernels(self.tree.read(path))
+
     def kernels(self, path: Path) -> list[KernelFile]:
         """The GPU code in a file's strings."""
-        if language_of(path) is Language.CPP and not may_hold_kernels(self.tree.read(path)):
+        if not self.may_hold_kernels(path):
             return []
         file = self.file(path)
         return file.memo("kernels", lambda: [KernelFile(string, file) for string in file.kernel_strings])

@@ -61,7 +61,9 @@ class Runner:
         size = -(-len(paths) // (jobs * _BATCHES_PER_JOB)) or 1
         batches = [paths[at : at + size] for at in range(0, len(paths), size)]
         if jobs == 1:
-            results: Iterator[tuple[int, Checked]] = enumerate(map(Checker(tree, self.registry).check, batches))
+            checker = Checker(tree, self.registry)
+            checker.survey(paths)
+            results: Iterator[tuple[int, Checked]] = enumerate(map(checker.check, batches))
         else:
             from portfix.workers import check_in_processes
 

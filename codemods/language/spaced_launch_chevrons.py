@@ -1,7 +1,19 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+from portfix.api import (
+    LAUNCH_TRIGGERS,
+    CppCodemod,
+    CppFile,
+    CppProject,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Source,
+    Span,
+    may_launch,
+)
 
 
 class SpacedLaunchChevrons(CppCodemod):
@@ -22,6 +34,9 @@ class SpacedLaunchChevrons(CppCodemod):
         Example("void go() { work << <1, 64 >> > (); }", "void go() { work <<<1, 64 >>> (); }"),
         Example.clean("template <> Log& operator<< <int>(Log&, Box<Box<Box<int> > >(*)());"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return may_launch(source)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:

@@ -1,7 +1,23 @@
+import re
 from collections.abc import Iterator
 from itertools import islice
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, Token, editing, lexer
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    CppProject,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Source,
+    Span,
+    Token,
+    editing,
+    lexer,
+)
+
+_WITHOUT_ANGLE = re.compile(rb"template\b(?!\s*+\w*+\s*+<)")
 
 
 class TemplateKeywordNoArgs(CppCodemod):
@@ -28,6 +44,9 @@ class TemplateKeywordNoArgs(CppCodemod):
         ),
         Example.clean("template <class Op> int run(Op op) { return op.template apply<int>(1); }"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return _WITHOUT_ANGLE.search(source.text) is not None
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         code = file.outline.code

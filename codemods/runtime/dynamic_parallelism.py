@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, CppProject, Example, Finding, Source, may_launch
 
 
 class DynamicParallelism(CppCodemod):
@@ -19,6 +19,9 @@ class DynamicParallelism(CppCodemod):
         Example("__global__ void child();\n__global__ void parent() { child<<<1, 32>>>(); }"),
         Example.clean("__global__ void child();\nvoid parent() { child<<<1, 32>>>(); }"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return may_launch(source)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from portfix.api import (
     CppCodemod,
     CppFile,
+    CppProject,
     CppType,
     Edit,
     Example,
@@ -10,13 +11,14 @@ from portfix.api import (
     Fix,
     Node,
     Severity,
+    Source,
     arithmetic,
     common_type,
     field,
     syntax,
 )
 
-from .global_min_max import Call, global_calls
+from .global_min_max import Call, global_calls, may_call
 
 _FOR_INTEGERS = frozenset({"%", "<<", ">>", "&", "|", "^", "~", "%=", "<<=", ">>=", "&=", "|=", "^="})
 _BUILTIN_INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
@@ -52,6 +54,9 @@ class DeviceMinMaxMixed(CppCodemod):
         ),
         Example.clean("__device__ unsigned at_most_8(unsigned n) { return min(n, 8); }"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return may_call(source)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for call in global_calls(file):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, CppType, Kind, Node, Symbol, lexer, syntax
+from portfix.api import CppFile, CppType, Kind, Node, Source, Symbol, lexer, syntax
 
 _GPU_CODE = (b"__global__", b"__device__", b"<<<")
 _OTHER_OWNER = re.compile(rb"(?:\.|->|[\w>](?<!return)::)\Z")
@@ -17,6 +17,10 @@ class Call(NamedTuple):
     types: list[CppType | None]
     sees_std: bool
     """Whether `std::min` is a candidate too. It takes operands of one type."""
+
+
+def may_call(source: Source) -> bool:
+    return source.has_word("min") or source.has_word("max")
 
 
 def global_calls(file: CppFile) -> list[Call]:

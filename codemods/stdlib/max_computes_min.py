@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Token, field, lexer, syntax
+from portfix.api import CppCodemod, CppFile, CppProject, Example, Finding, Node, Source, Token, field, lexer, syntax
 
 from .extremum import OPPOSITE, WORDS, Body, promised_by
 
@@ -30,6 +30,9 @@ class MaxComputesMin(CppCodemod):
         Example("#define MIN(a, b) ((a) > (b) ? (a) : (b))"),
         Example.clean("__device__ float clamp_max(float x, float limit) { return fminf(x, limit); }"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return any(map(promised_by, source.words_with(*_STEMS)))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for name, body in _polyfills(file):

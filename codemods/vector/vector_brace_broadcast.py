@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match
+from portfix.api import CppFile, Example, Finding, Match
 
-from .vectors import is_direct, is_scalar, is_zero, may_use_vectors, size_of
+from .vectors import VectorCodemod, is_direct, is_scalar, is_zero, may_use_vectors, size_of
 
 
-class VectorBraceBroadcast(CppCodemod):
+class VectorBraceBroadcast(VectorCodemod):
     """A vector is built from one number in braces.
 
     `float4 v{7.f}` is (7, 7, 7, 7) up to ROCm 6.4, but (7, 0, 0, 0) on ROCm 7 and with nvcc. No compiler warns.

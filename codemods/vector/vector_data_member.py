@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from portfix.api import (
-    CppCodemod,
     CppFile,
     Edit,
     Example,
@@ -16,10 +15,10 @@ from portfix.api import (
     syntax,
 )
 
-from .vectors import COMPONENTS, may_use_vectors, size_of
+from .vectors import COMPONENTS, VectorCodemod, may_use_vectors, size_of
 
 
-class VectorDataMember(CppCodemod):
+class VectorDataMember(VectorCodemod):
     """The `data` member of a HIP vector is used.
 
     It was an internal of HIP's vector types, which ROCm 7 removed and CUDA never had.

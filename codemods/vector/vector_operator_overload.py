@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Macro, Span, Spanned, lexer, syntax
+from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Macro, Span, Spanned, lexer, syntax
 
 from .operators import CLASHING, Operator, is_element_wise, operators_of
-from .vectors import may_use_vectors, size_of, spells_a_vector
+from .vectors import VectorCodemod, may_use_vectors, size_of, spells_a_vector
 
 # A plain host compiler gets HIP's vector types too, without `__HIP__`.
 _GUARD = "#if !defined(__HIP__) && !defined(__HIP_PLATFORM_AMD__)"
@@ -12,7 +12,7 @@ _SIGNATURE = re.compile(r"operator (\S+) \( (?:const )?(\w+) (?:const )?(?:& )?\
 _BY_HAND = f"If it works component by component, put it under `{_GUARD}`. Otherwise make it a named function"
 
 
-class VectorOperatorOverload(CppCodemod):
+class VectorOperatorOverload(VectorCodemod):
     """An operator is defined for a vector type that has it already on HIP.
 
     CUDA's `float4` is a plain struct, so projects define its arithmetic. HIP's has its own, and each use of `*`,

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, syntax
+from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, syntax
 
-from .vectors import COMPONENTS, is_direct, is_scalar, is_zero, may_use_vectors, size_of
+from .vectors import COMPONENTS, VectorCodemod, is_direct, is_scalar, is_zero, may_use_vectors, size_of
 
 
-class VectorPartialInit(CppCodemod):
+class VectorPartialInit(VectorCodemod):
     """A vector is initialized as only a plain struct can be.
 
     On CUDA `float4 v = {0}` leaves the other components zero, and `float4 a[2] = {1, 2, 3, 4, 5}` needs no inner

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from portfix.api import (
-    CppCodemod,
     CppFile,
     CppType,
     Edit,
@@ -19,13 +18,13 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .vectors import is_scalar, is_zero, lone_argument, may_name_a_vector, may_use_vectors, size_of
+from .vectors import VectorCodemod, is_scalar, is_zero, lone_argument, may_name_a_vector, may_use_vectors, size_of
 
 SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
 _LONGEST_REPEATED = 16
 
 
-class VectorScalarCast(CppCodemod):
+class VectorScalarCast(VectorCodemod):
     """A number is cast to a vector type.
 
     `float4(x)`, `(float4)x` and `static_cast<float4>(x)` fill every component up to ROCm 6.4, and only the first

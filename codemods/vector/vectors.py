@@ -2,7 +2,7 @@
 
 import re
 
-from portfix.api import CppFile, CppProject, CppType, Node, Source, lexer, syntax
+from portfix.api import CppCodemod, CppFile, CppProject, CppType, Node, Source, lexer, syntax
 
 COMPONENTS = "xyzw"
 _SCALARS = (
@@ -22,6 +22,26 @@ _ALIASES = (
     re.compile(rb"define[ \t]+(\w+)[ \t]+%s\b" % _VECTOR),
     re.compile(rb"struct\s+(\w+)\s*\{[^{}]*?\b%s\s" % _VECTOR),
 )
+
+
+class VectorCodemod(CppCodemod):
+    """A rule that has nothing to find where no vector is in sight."""
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return _may_use_one(source, project)
+
+
+def _may_use_one(source: Source, project: CppProject) -> bool:
+    """On any platform, which needs no preprocessing."""
+
+    def aliases(header: Source) -> set[str]:
+        return _aliases(project.file(header.path)) if _spells_one(header, project) else set()
+
+    def search() -> bool:
+        in_reach = project.graph.gathered(source.path, aliases, project.memo(_aliases, dict))
+        return any(map(source.has_word, in_reach))
+
+    return project.memo((_may_use_one, source.path), lambda: _spells_one(source, project) or search())
 
 
 def spells_a_vector(file: CppFile) -> bool:
@@ -49,22 +69,12 @@ def may_use_vectors(file: CppFile) -> bool:
     """Whether a file names a vector type, or a header's alias or holder of one. If not, it need not be parsed."""
 
     def search() -> bool:
-        if not any(map(file.source.has_word, _aliases_in_reach(file))):
+        if not _may_use_one(file.source, file.project):
             return False
         names = {name for header in file.headers for name in _aliases(header)}
         return any(any(lexer.find_word(file.outline.code, name)) for name in names)
 
     return file.memo(may_use_vectors, lambda: spells_a_vector(file) or search())
-
-
-def _aliases_in_reach(file: CppFile) -> frozenset[str]:
-    """On any platform, which needs no preprocessing."""
-    project = file.project
-
-    def own(source: Source) -> set[str]:
-        return _aliases(project.file(source.path)) if _spells_one(source, project) else set()
-
-    return project.graph.gathered(file.path, own, project.memo(_aliases_in_reach, dict))
 
 
 def _aliases(file: CppFile) -> set[str]:

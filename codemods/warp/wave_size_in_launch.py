@@ -1,6 +1,20 @@
 from collections.abc import Iterator
 
-from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, Kind, Node, Symbol, field, syntax
+from portfix.api import (
+    LAUNCH_TRIGGERS,
+    CppCodemod,
+    CppFile,
+    CppProject,
+    Example,
+    Finding,
+    Kind,
+    Node,
+    Source,
+    Symbol,
+    field,
+    may_launch,
+    syntax,
+)
 
 from . import evidence
 from .names import SIZE_NAME
@@ -33,6 +47,9 @@ class WaveSizeInLaunch(CppCodemod):
         ),
         Example.clean("void launch(hipDeviceProp_t prop) { k<<<1, 4 * prop.warpSize>>>(); }"),
     )
+
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return may_launch(source) or any(map(source.has_word, _LAUNCHERS))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         has_launches = file.launches or any(map(file.source.has_word, _LAUNCHERS))

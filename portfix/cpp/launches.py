@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from portfix.cpp import lexer
 from portfix.cpp.outline import Outline
 from portfix.model import Span
+from portfix.source import Source
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
 _OPENING = re.compile(rb"<\s*<\s*<")
+_POSSIBLE_OPENING = re.compile(rb"<\s*+(?:<\s*+(?:<|/[*/]|\\)|/[*/]|\\)")
 _CLOSING_OR_BRACKET = re.compile(rb">\s*>\s*>(?=\s*\()|[][(){};]")
 _LONGEST_CONFIGURATION = 4096
 
@@ -28,6 +30,11 @@ class Launch:
     @property
     def end_byte(self) -> int:
         return self.closing.end_byte
+
+
+def may_launch(source: Source) -> bool:
+    """A test that needs no lexing."""
+    return _POSSIBLE_OPENING.search(source.text) is not None
 
 
 def find_launches(outline: Outline) -> list[Launch]:

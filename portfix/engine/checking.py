@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from portfix.codemod import Codemod, CppCodemod
 from portfix.engine.triggers import RuleSet, Triggered
@@ -20,6 +20,7 @@ from portfix.model import Edit, Finding, Helper
 from portfix.project import Project
 from portfix.registry import Registry, Rule
 from portfix.settings import Settings
+from portfix.source import Source
 from portfix.source_file import SourceFile
 from portfix.target import Target
 from portfix.tree import AnyTarget, Tree
@@ -44,6 +45,9 @@ class _Chosen(NamedTuple):
     checks: RuleSet
     auditors: RuleSet
 
+    def is_audited(self, source: Source) -> bool:
+        return bool(self.auditors.rules) and source.holds(b"portfix:")
+
 
 class Checker:
     def __init__(self, tree: Tree, registry: Registry) -> None:
@@ -54,39 +58,52 @@ class Checker:
         self._rule_sets: dict[tuple[Rule, ...], RuleSet] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
         self._errors: list[PortfixError] = []
-        self._surveyed: dict[tuple[Path, RuleSet], Triggered] = {}
+        self._surveyed: dict[Path, Triggered] = {}
+        self._plain: set[Path] = set()
+        """The files in which the survey saw nothing for any rule."""
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
         self._errors = result.errors
         listed = list(paths)
-        self._survey(listed)
+        self.survey(listed)
         for path in listed:
-            try:
-                with self._tree.settings(path).limits.guarding(path):
-                    if findings := self._check_file(path):
-                        result.findings[path] = findings
-            except PortfixError as error:
-                result.errors.append(error)
-                if isinstance(error, AbandonedError):
-                    self._project = Project(self._tree)
-            self._project.release(path)
+            if path not in self._plain:
+                self._check_within_limits(path, result)
         return result
 
-    def _survey(self, paths: list[Path]) -> None:
+    def survey(self, paths: Iterable[Path]) -> None:
         """Triggers are sought in a loop of their own, so that their tables stay in the processor's cache."""
-        self._surveyed.clear()
         for path in paths:
-            with suppress(PortfixError, MemoryError):  # It comes again when the file is checked.
-                rules = self._chosen(path).checks
-                self._surveyed[path, rules] = self._triggered(path, rules)
+            if path not in self._plain and path not in self._surveyed:
+                with suppress(PortfixError, MemoryError):  # It comes again when the file is checked.
+                    self._survey_file(path)
+
+    def _survey_file(self, path: Path) -> None:
+        chosen, source = self._chosen(path), self._tree.read(path)
+        triggered = self._triggered(path, chosen.checks)
+        if triggered or chosen.is_audited(source) or self._project.may_hold_kernels(path):
+            self._surveyed[path] = triggered
+        else:
+            self._plain.add(path)
+
+    def _check_within_limits(self, path: Path, result: Checked) -> None:
+        try:
+            with self._tree.settings(path).limits.guarding(path):
+                if findings := self._check_file(path):
+                    result.findings[path] = findings
+        except PortfixError as error:
+            result.errors.append(error)
+            if isinstance(error, AbandonedError):
+                self._project = Project(self._tree)
+        self._project.release(path)
 
     def _check_file(self, path: Path) -> list[Finding]:
         chosen, source = self._chosen(path), self._tree.read(path)
         if source.is_generated or source.is_hipified_copy:
             return []
-        found = self._run_all(path, chosen.checks)
-        if chosen.auditors.rules and source.holds(b"portfix:"):
+        found = self._run_all(path, chosen.checks, self._surveyed.get(path))
+        if chosen.is_audited(source):
             self._try_suppressions(path, chosen.checks.rules)
             found += self._run_all(path, chosen.auditors)
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
@@ -114,12 +131,14 @@ class Checker:
         is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
         return rules.triggered(self._tree.read(path), language, is_migrated)
 
-    def _run_all(self, path: Path, rules: RuleSet) -> list[Finding]:
-        triggered = self._surveyed.get((path, rules))
-        if triggered is None:
-            triggered = self._triggered(path, rules)
-        file = self._project.file(path) if triggered else None
-        found = [item for rule, triggers in triggered if file for item in self._run(rule, triggers, file, path)]
+    def _run_all(self, path: Path, rules: RuleSet, surveyed: Triggered | None = None) -> list[Finding]:
+        triggered = self._triggered(path, rules) if surveyed is None else surveyed
+        source = self._tree.read(path)
+        left = [(rule, triggers) for rule, triggers in triggered if self._may_find(rule, source)]
+        # A file that is past a limit is reported, even if no rule would have lexed it.
+        is_opened = left or (triggered and self._tree.settings(path).limits.may_be_too_deep(source.text))
+        file = self._project.file(path) if is_opened else None
+        found = [item for rule, triggers in left if file for item in self._run(rule, triggers, file, path)]
         if rules.checks_strings and language_of(path) in (Language.CPP, Language.PYTHON, None):
             found += self._check_strings(path, rules)
         return found
@@ -149,24 +168,43 @@ class Checker:
     def _for_any_target(self) -> Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
+    def _may_find(self, rule: Rule, source: Source) -> bool:
+        if not issubclass(rule, CppCodemod) or rule.may_find is CppCodemod.may_find:
+            return True
+        try:
+            codemod = cast("CppCodemod", self._codemod(rule, self._tree.settings(source.path)))
+            if rule not in self._registry.plugins:
+                return codemod.may_find(source, self._project.cpp)
+            with redirect_stdout(sys.stderr):
+                return bool(codemod.may_find(source, self._project.cpp))
+        except (Exception, SystemExit) as error:
+            self._blame(rule, error, source.path)
+            return False
+
     def _run(self, rule: Rule, triggers: frozenset[bytes], file: SourceFile, path: Path) -> list[Finding]:
         if issubclass(rule, CppCodemod) and not any(map(file.may_hold_in_code, triggers)):
             return []
-        plugin = self._registry.plugins.get(rule)
         try:
-            if (rule, file.settings) not in self._codemods:
-                self._codemods[rule, file.settings] = rule(file.settings)
-            codemod = self._codemods[rule, file.settings]
-            if plugin is None:
+            codemod = self._codemod(rule, file.settings)
+            if rule not in self._registry.plugins:
                 return list(codemod.run(file))
             with redirect_stdout(sys.stderr):  # Stdout may be a patch.
                 return [_vetted(finding, rule, file) for finding in codemod.run(file)]
-        except (Exception, SystemExit) as error:  # One faulty rule must not cost the user the others' findings.
-            if plugin is None and isinstance(error, PortfixError | RecursionError | MemoryError):
-                raise
-            self._errors.append(self._registry.fault(rule, error, path))
-            self._project.file(path).suppressions.assume_needed(*rule.selectors())
+        except (Exception, SystemExit) as error:
+            self._blame(rule, error, path)
             return []
+
+    def _codemod(self, rule: Rule, settings: Settings) -> Codemod:
+        if (rule, settings) not in self._codemods:
+            self._codemods[rule, settings] = rule(settings)
+        return self._codemods[rule, settings]
+
+    def _blame(self, rule: Rule, error: BaseException, path: Path) -> None:
+        """One faulty rule must not cost the user the others' findings. What is the file's fault is raised again."""
+        if rule not in self._registry.plugins and isinstance(error, PortfixError | RecursionError | MemoryError):
+            raise error
+        self._errors.append(self._registry.fault(rule, error, path))
+        self._project.file(path).suppressions.assume_needed(*rule.selectors())
 
 
 def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:
