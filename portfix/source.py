@@ -60,7 +60,15 @@ class Source:
     @cached_property
     def vocabulary(self) -> bytes:
         """Each word once, between spaces, in no order."""
-        return b" %b " % b" ".join(words_in(self.text))
+        return _spaced(words_in(self.text))
+
+    def words(self) -> set[bytes]:
+        """The vocabulary as a set, which is too large to be kept."""
+        if "vocabulary" in self.__dict__:
+            return set(self.vocabulary.split())
+        words = words_in(self.text)
+        self.__dict__["vocabulary"] = _spaced(words)
+        return words
 
     def has_word(self, word: str) -> bool:
         """Comments and strings count. For a name with more than ASCII letters in it, its longest run of those does."""
@@ -120,6 +128,10 @@ class Source:
         """The line end in use at an offset, for a file may mix them."""
         end = _LINE_END.search(self.text, offset) or _LINE_END.search(self.text)
         return end.group() if end else b"\n"
+
+
+def _spaced(words: set[bytes]) -> bytes:
+    return b" %b " % b" ".join(words)
 
 
 class Located(NamedTuple):

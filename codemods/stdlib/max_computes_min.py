@@ -9,6 +9,7 @@ _STEMS = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
 _AFTER_A_DEFINED_NAME = re.compile(rb"\s*(?:[(<{:]|final|=\s*\[)")
 _BEFORE_A_DEFINITION = re.compile(rb"(?:[\w>&*](?<!return)|\w::)\Z")
 _OPENS_A_BODY = re.compile(rb"\s*(?:const\b|noexcept\b|->[^;{}]*|\s)*\{")
+_LONGEST_BODY = 4096
 
 
 class MaxComputesMin(CppCodemod):
@@ -82,10 +83,20 @@ def _defined_names(file: CppFile) -> Iterator[Token]:
             continue
         if code[after] != ord("=") and not code.endswith((b"struct", b"class"), 0, before):
             closing = lexer.closing_bracket(code, after, after + 1024)
-            if closing is None or not _OPENS_A_BODY.match(code, closing + 1):
+            if closing is None or not _OPENS_A_BODY.match(code, closing + 1) or b"," not in code[after:closing]:
                 continue
-        if file.outline.is_code(word.start_byte) and file.is_live(word).possible:
+        if _may_pick_the_opposite(word, code) and file.outline.is_code(word.start_byte) and file.is_live(word).possible:
             yield word
+
+
+def _may_pick_the_opposite(name: Token, code: bytes) -> bool:
+    """That takes a test, or the call of an opposite."""
+    opening = code.find(b"{", name.end_byte)
+    closing = lexer.closing_bracket(code, opening, opening + _LONGEST_BODY) if opening >= 0 else None
+    if closing is None or code.count(b"(", name.end_byte, opening) != code.count(b")", name.end_byte, opening):
+        return True
+    words = {token.text for token in lexer.scan(code, code, opening, closing)}
+    return not words.isdisjoint(("?", "if", "#")) or OPPOSITE[promised_by(name.text) or ""] in map(promised_by, words)
 
 
 def _functions_named(name: Node) -> Iterator[Node]:

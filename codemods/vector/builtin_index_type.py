@@ -1,10 +1,27 @@
+import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, Token, field, lexer, syntax
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    CppProject,
+    CppType,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Node,
+    Source,
+    Token,
+    field,
+    lexer,
+    syntax,
+)
 
 from .vectors import lone_argument, may_use_vectors
 
 _INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+_WHOLE = [re.compile(rb"%b(?!\s*+\.)" % name.encode()) for name in _INDICES]
 
 
 class BuiltinIndexType(CppCodemod):
@@ -33,8 +50,11 @@ class BuiltinIndexType(CppCodemod):
         Example.clean("__device__ dim3 where() { return blockIdx; }"),
     )
 
+    def may_find(self, source: Source, project: CppProject) -> bool:
+        return any(pattern.search(source.text) for pattern in _WHOLE)
+
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for word in _used_whole(file):
+        for word in (word for word in _used_whole(file) if _may_be_converted(word, file)):
             node = file.trees.node_at(word)
             name = syntax.whole_name(node) if node and node.type in ("identifier", "type_identifier") else None
             target = _wanted(name, file) if name and file.refers_to(name, word.text) else None
@@ -59,6 +79,15 @@ def _used_whole(file: CppFile) -> Iterator[Token]:
     code = file.outline.code
     words = (word for name in _INDICES for word in file.words(name))
     return (word for word in words if not code.startswith(b".", lexer.skip_space(code, word.end_byte)))
+
+
+def _may_be_converted(word: Token, file: CppFile) -> bool:
+    """Members and variables are often named `gridDim` too, and are no reason to parse."""
+    code = file.outline.code
+    before = lexer.skip_space_backwards(code, word.start_byte)
+    if code.endswith((b".", b"->", b"dim3"), 0, before):
+        return False
+    return code.endswith((b"&", b"*", b"::"), 0, before) or file.is_named_near(b"uint3")
 
 
 def _is_address_of_a_vector(node: Node, file: CppFile) -> bool:

@@ -22,6 +22,8 @@ _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
 )
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
+_TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
+_SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
 
 
 @dataclass(frozen=True)
@@ -238,7 +240,7 @@ class Names:
             is_there = self._file.source.has_word(name)
             code = self._file.outline.code_without_directives if is_there else b""
             self._may_declare[name] = any(
-                _looks_declared(code, word) and not _is_in_a_list(self._file.outline.statement_before(word.start_byte))
+                _looks_declared(code, word) and _fits(self._file.outline.statement_before(word.start_byte), code, word)
                 for word in lexer.find_word(code, name)
             )
         return self._may_declare[name]
@@ -251,6 +253,13 @@ def _looks_declared(code: bytes, word: lexer.Token) -> bool:
         return True
     can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{")
     return can_precede and not before.endswith(b"return") and bool(_FOLLOWS_A_DECLARED_NAME.match(code, word.end_byte))
+
+
+def _fits(head: bytes, code: bytes, word: lexer.Token) -> bool:
+    """Whether a declaration of a name may start as its statement does. With arguments, it must be a specialization."""
+    if (arguments := _TEMPLATE_ARGUMENTS.match(code, word.end_byte)) and b"using" not in head:
+        return not arguments["scope"] and bool(_SPECIALIZES.search(head)) and not _is_in_a_list(head)
+    return not _is_in_a_list(head)
 
 
 def _is_in_a_list(head: bytes) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, filterfalse
+from itertools import chain
 
 from portfix.codemod import CppCodemod
 from portfix.language import Language
@@ -13,7 +14,8 @@ from portfix.source import Source
 from portfix.words import longest_word, search_for, words_holding
 
 _MOST_DIRECT_SEARCHES = 8
-_STEM = 3
+_SHORTEST_PART = 3
+_STEM = 4
 Triggered = list[tuple[Rule, frozenset[bytes]]]
 
 
@@ -47,32 +49,37 @@ class Triggers:
         """Each trigger under the longest run of letters in it."""
         for trigger in everything:
             part = longest_word(trigger)
-            is_direct = len(part) < _STEM or len(everything) <= _MOST_DIRECT_SEARCHES
+            is_direct = len(part) < _SHORTEST_PART or len(everything) <= _MOST_DIRECT_SEARCHES
             (self._direct if is_direct else self._by_part[part]).append(trigger)
-        self._by_stem: dict[tuple[int, ...], list[bytes]] = defaultdict(list)
-        for part in self._by_part:
-            self._by_stem[tuple(part[:_STEM])].append(part)
+        self._short = [part for part in self._by_part if len(part) <= _STEM]
+        self._by_stem: dict[int, list[bytes]] = defaultdict(list)
+        for part in self._by_part.keys() - self._short:
+            for stem in (part[-_STEM:], part[-_STEM - 1 : -1]):
+                self._by_stem[int.from_bytes(stem, sys.byteorder)].append(part)
         self._stems = frozenset(self._by_stem)
         self._plain: set[bytes] = set()
         """The words that have been met, and hold no part of a trigger."""
-        self._parts_of: dict[bytes, list[bytes]] = defaultdict(list)
+        self._parts_of: dict[bytes, list[bytes]] = {}
 
     def found_in(self, source: Source) -> set[bytes]:
         text = source.text
         found = {trigger for trigger in self._direct if search_for(trigger)(text)}
         if self._by_part:
-            words = list(filterfalse(self._plain.__contains__, source.vocabulary.split()))
-            self._learn(list(filterfalse(self._parts_of.__contains__, words)))
+            words = source.words() - self._plain
+            if new := words.difference(self._parts_of):
+                self._learn(new)
             for part in set(chain(*filter(None, map(self._parts_of.get, words)))):
                 for trigger in self._by_part[part]:
                     if trigger == part or search_for(trigger)(text):
                         found.add(trigger)
         return found
 
-    def _learn(self, words: list[bytes]) -> None:
-        line = b" ".join(words) + b" "
-        for stem in self._stems.intersection(zip(*(line[skip:] for skip in range(_STEM)), strict=False)):
-            for part in filter(line.__contains__, self._by_stem[stem]):
-                for word in words_holding(part, line):
-                    self._parts_of[word].append(part)
-        self._plain.update(filterfalse(self._parts_of.__contains__, words))
+    def _learn(self, words: set[bytes]) -> None:
+        """A part has a stem at an even offset, wherever it stands. Read as numbers, those are quick to look up."""
+        line = b" ".join(words) + b" " * 8
+        view, end = memoryview(line), (len(line) - 2) // _STEM * _STEM
+        stems = self._stems.intersection(chain(view[:end].cast("I"), view[2 : end + 2].cast("I")))
+        for part in filter(line.__contains__, {*self._short, *chain(*map(self._by_stem.__getitem__, stems))}):
+            for word in words_holding(part, line):
+                self._parts_of.setdefault(word, []).append(part)
+        self._plain |= words.difference(self._parts_of)
