@@ -87,7 +87,8 @@ class Source:
         return part in vocabulary and (part == text or text in self.text)
 
     def holds_any(self, texts: Iterable[bytes]) -> bool:
-        return bool(self.vocabulary) and any(map(self.holds, texts))
+        vocabulary = self.vocabulary
+        return any(self.holds(text) for text in texts if longest_word(text) in vocabulary)
 
     def with_text(self, text: bytes) -> Source:
         return replace(self, text=text)

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from portfix.api import CppFile, Example, Finding, Match
 
-from .vectors import VectorCodemod, is_direct, is_scalar, is_zero, may_use_vectors, size_of
+from .vectors import ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
 
 
-class VectorBraceBroadcast(VectorCodemod):
+class VectorBraceBroadcast(ConstructionCodemod):
     """A vector is built from one number in braces.
 
     `float4 v{7.f}` is (7, 7, 7, 7) up to ROCm 6.4, but (7, 0, 0, 0) on ROCm 7 and with nvcc. No compiler warns.
@@ -16,13 +16,8 @@ class VectorBraceBroadcast(VectorCodemod):
     name = "vector-brace-broadcast"
     group = "vector"
     triggers = (b"{",)
-    query = "(initializer_list) @list"
-    reports_unparsed = False
+    capture = "list"
     examples = (Example("float4 unit{7.f};"), Example.clean("float4 zero{0.f};"))
-
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if may_use_vectors(file):
-            yield from super().check_file(file)
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         listed = match["list"]

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, syntax
 
-from .vectors import COMPONENTS, VectorCodemod, is_direct, is_scalar, is_zero, may_use_vectors, size_of
+from .vectors import COMPONENTS, ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
 
 
-class VectorPartialInit(VectorCodemod):
+class VectorPartialInit(ConstructionCodemod):
     """A vector is initialized as only a plain struct can be.
 
     On CUDA `float4 v = {0}` leaves the other components zero, and `float4 a[2] = {1, 2, 3, 4, 5}` needs no inner
@@ -23,8 +23,7 @@ class VectorPartialInit(VectorCodemod):
         "no matching constructor for initialization of 'float4' (aka 'HIP_vector_type<float, 4>')",
         "no viable conversion from 'int' to 'float4' (aka 'HIP_vector_type<float, 4>')",
     )
-    query = "(initializer_list) @list"
-    reports_unparsed = False
+    capture = "list"
     commit = """Write out the initializers of vectors
 
     Each component gets the value that it has on CUDA, where those that are left out are zero.
@@ -34,10 +33,6 @@ class VectorPartialInit(VectorCodemod):
         Example("float2 rows[8] = {0};", "float2 rows[8] = {};"),
         Example.clean("float4 sum = {};"),
     )
-
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if may_use_vectors(file):
-            yield from super().check_file(file)
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         listed = match["list"]

@@ -18,13 +18,13 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .vectors import VectorCodemod, is_scalar, is_zero, lone_argument, may_name_a_vector, may_use_vectors, size_of
+from .vectors import ConstructionCodemod, is_scalar, is_zero, lone_argument, may_name_a_vector, size_of
 
 SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
 _LONGEST_REPEATED = 16
 
 
-class VectorScalarCast(VectorCodemod):
+class VectorScalarCast(ConstructionCodemod):
     """A number is cast to a vector type.
 
     `float4(x)`, `(float4)x` and `static_cast<float4>(x)` fill every component up to ROCm 6.4, and only the first
@@ -38,11 +38,7 @@ class VectorScalarCast(VectorCodemod):
     group = "vector"
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
-    query = """[
-        (cast_expression) (argument_list . (_) .) (function_declarator)
-        (binary_expression left: (parenthesized_expression (identifier)))
-    ] @node"""
-    reports_unparsed = False
+    capture = "conversion"
     commit = """Fill every component where a number becomes a vector
 
     That is what the cast did up to ROCm 6.4.
@@ -55,12 +51,8 @@ class VectorScalarCast(VectorCodemod):
         Example.clean("float4 same(float4 v) { return float4(v); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if may_use_vectors(file):
-            yield from super().check_file(file)
-
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        node = match["node"]
+        node = match["conversion"]
         value, vector = _conversion(node, file)
         if value is None or vector is None or size_of(vector) < 2 or is_zero(value, file):
             return

@@ -1,8 +1,10 @@
 """What the vector rules share."""
 
 import re
+from collections.abc import Iterator
+from typing import ClassVar
 
-from portfix.api import CppCodemod, CppFile, CppProject, CppType, Node, Source, lexer, syntax
+from portfix.api import CppCodemod, CppFile, CppProject, CppType, Finding, Node, Source, lexer, syntax
 
 COMPONENTS = "xyzw"
 _SCALARS = (
@@ -29,6 +31,24 @@ class VectorCodemod(CppCodemod):
 
     def may_find(self, source: Source, project: CppProject) -> bool:
         return _may_use_one(source, project)
+
+
+class ConstructionCodemod(VectorCodemod):
+    """A rule about how vectors are built. All have one query, so that each tree is walked once."""
+
+    query = """[
+        (initializer_list) @list
+        [(cast_expression) (argument_list . (_) .) (function_declarator)] @conversion
+        (binary_expression left: (parenthesized_expression (identifier))) @conversion
+    ]"""
+    capture: ClassVar[str]
+    """The matches that `check` gets."""
+    reports_unparsed = False
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        for match in file.trees.matches(self.query, self.triggers) if may_use_vectors(file) else ():
+            if self.capture in match:
+                yield from self.check(match, file)
 
 
 def _may_use_one(source: Source, project: CppProject) -> bool:

@@ -34,6 +34,7 @@ class RootIndex:
         self._tree = tree
         self._root = root
         self._holders: dict[bytes, list[Path]] = {}
+        self._endings: dict[str, tuple[str, list[Path]]] = {}
 
     @cached_property
     def by_name(self) -> dict[str, list[Path]]:
@@ -62,6 +63,14 @@ class RootIndex:
             for name in set(_DEFINE.findall(source.text)):
                 found[name].append(source.path)
         return found
+
+    def ending_in(self, name: str) -> tuple[str, list[Path]]:
+        """What an included name makes sure of a path's end, and the files whose paths end so."""
+        if name not in self._endings:
+            tail = os.sep + os.path.normpath(name).lstrip("./\\")
+            namesakes = self.by_name.get(os.path.basename(tail), [])
+            self._endings[name] = tail, [path for path in namesakes if str(path).endswith(tail)]
+        return self._endings[name]
 
     def holding(self, text: bytes) -> list[Path]:
         if text not in self._holders:
@@ -191,9 +200,8 @@ class IncludeGraph:
                 return found
         if angled and _is_listed("system-headers", name):
             return None
-        tail = os.sep + os.path.normpath(name).lstrip("./\\")
-        namesakes = self.index(includer).by_name.get(os.path.basename(tail), [])
-        candidates = [path for path in namesakes if str(path).endswith(tail) and path != includer]
+        tail, namesakes = self.index(includer).ending_in(name)
+        candidates = [path for path in namesakes if path != includer]
         if angled and "/" not in name:
             # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
             candidates = [path for path in candidates if not _is_listed("vendor-headers", path.name)]

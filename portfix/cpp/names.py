@@ -22,6 +22,7 @@ _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
 )
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
+_OPENINGS = re.compile(rb"(?:\s*+namespace\s++\w++\s*+\{)++\s*+namespace\s++")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
 _SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
 
@@ -87,9 +88,9 @@ class Names:
         if name not in self._globals:
             files = [header for header in self._file.headers if header.names._could_declare(name)]
             # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
-            openers = [header for header in files if header.names._only_opens(name)]
-            for header in sorted(openers, key=lambda item: len(item.source.text))[1:]:
-                files.remove(header)
+            by_size = sorted(files, key=lambda header: len(header.source.text), reverse=True)
+            shortest = {header.names._only_opens(name): header for header in by_size}
+            files = [item for item in files if (path := item.names._only_opens(name)) is None or shortest[path] is item]
             self._globals[name] = [
                 found for file in (*files, self._file) for found in file.names.top.symbols.get(name, ())
             ]
@@ -214,23 +215,25 @@ class Names:
                 own.append(symbol)
         return Meaning(tuple(own)) | borrowed
 
-    def _only_opens(self, name: str) -> bool:
-        """Whether all that this file does to declare a name is `namespace NAME {`, once, outside all conditions."""
+    def _only_opens(self, name: str) -> tuple[bytes, ...] | None:
+        """What is round the one `namespace NAME {`, under no condition, if this file declares a name only so."""
 
-        def decide() -> bool:
+        def decide() -> tuple[bytes, ...] | None:
             outline = self._file.outline
             code = outline.code_without_directives
             word, *others = (word for word in lexer.find_word(code, name) if _looks_declared(code, word))
             is_opening = outline.statement_before(word.start_byte).split() == [b"namespace"]
-            is_outermost = code.count(b"{", 0, word.start_byte) == code.count(b"}", 0, word.start_byte)
-            is_sure = not any(outline.branches_around(word.start_byte))
-            return (
-                not others
-                and is_opening
-                and is_outermost
-                and is_sure
-                and code.startswith(b"{", lexer.skip_space(code, word.end_byte))
+            if others or not is_opening or any(outline.branches_around(word.start_byte)):
+                return None
+            if not code.startswith(b"{", lexer.skip_space(code, word.end_byte)):
+                return None
+            if code.count(b"{", 0, word.start_byte) == code.count(b"}", 0, word.start_byte):
+                return ()
+            around = _OPENINGS.fullmatch(code, 0, word.start_byte)
+            is_plain = around and all(
+                item is outline.guard or item.start_byte > word.start_byte for item in outline.opened_by.values()
             )
+            return tuple(around[0].split()) if around and is_plain else None
 
         return self._file.memo(("only opens", name), decide)
 

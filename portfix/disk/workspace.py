@@ -19,6 +19,11 @@ from portfix.settings import Settings
 from portfix.source import Source
 
 
+def _is_file(path: str) -> bool:
+    """Most that are asked about do not exist, and `access` tells that without the cost of an exception."""
+    return "\0" not in path and os.access(path, os.F_OK) and os.path.isfile(path)
+
+
 class Disk:
     """Each file is read once, so that all of a run sees one version of it."""
 
@@ -30,7 +35,7 @@ class Disk:
 
     def locate(self, path: str) -> Path | None:
         if path not in self._located:
-            self._located[path] = self._folders.files.get(path) or (self._real(path) if os.path.isfile(path) else None)
+            self._located[path] = self._folders.files.get(path) or (self._real(path) if _is_file(path) else None)
         return self._located[path]
 
     def _real(self, path: str) -> Path:
