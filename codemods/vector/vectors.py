@@ -16,8 +16,7 @@ _VECTOR = rb"(?:%s)[1-4]" % "|".join(_SCALARS).encode()
 _WORDS = frozenset(
     f"{prefix}{scalar}{size}".encode() for prefix in ("", "make_") for scalar in _SCALARS for size in "1234"
 ) | {b"HIP_vector_type"}
-# The digit goes first, since that lets the regex engine skip ahead.
-_END_OF_A_WORD = re.compile(rb"[1-4] (?<=(?:ar|rt|nt|ng|at|le)..)")
+_STEMS = tuple(word for word in _WORDS if not word.startswith((b"make_", b"u")))
 _ALIASES = (
     re.compile(rb"typedef\s+(?:const\s+)?%s\s+(\w+)" % _VECTOR),
     re.compile(rb"using\s+(\w+)\s*=\s*(?:const\s+)?%s\b" % _VECTOR),
@@ -59,7 +58,7 @@ def _may_use_one(source: Source, project: CppProject) -> bool:
 
     def search() -> bool:
         in_reach = project.graph.gathered(source.path, aliases, project.memo(_aliases, dict))
-        return any(map(source.has_word, in_reach))
+        return bool(in_reach) and not in_reach.isdisjoint(source.words_with(*map(str.encode, in_reach)))
 
     return project.memo((_may_use_one, source.path), lambda: _spells_one(source, project) or search())
 
@@ -70,8 +69,7 @@ def spells_a_vector(file: CppFile) -> bool:
 
 def _spells_one(source: Source, project: CppProject) -> bool:
     def search() -> bool:
-        is_likely = _END_OF_A_WORD.search(source.vocabulary) or source.holds(b"HIP_vector_type")
-        words = _WORDS.intersection(source.vocabulary.split() if is_likely else ())
+        words = _WORDS.intersection(map(str.encode, source.words_with(*_STEMS)))
         outline = project.graph.outline(source.path) if words else None
         return outline is not None and any(any(lexer.find_word(outline.code, word.decode())) for word in words)
 

@@ -31,7 +31,6 @@ from portfix.literals import KernelString
 from portfix.model import Span, Spanned, Truth, contains
 from portfix.source_file import SourceFile
 from portfix.target import RocmRange
-from portfix.words import search_for
 
 if TYPE_CHECKING:
     from portfix.cpp.project import CppProject
@@ -84,7 +83,7 @@ class CppFile(SourceFile):
         return self.holds_in_code(text) or any(header.holds_in_code(text) for header in self.headers)
 
     def may_hold_in_code(self, text: bytes) -> bool:
-        if search_for(text)(self.outline.code):
+        if text in self.outline.code:
             return True
         at = self.source.text.find(text)
         while at >= 0 and (comment := self.outline.comment_over(Span(at, at + 1))):

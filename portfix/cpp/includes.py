@@ -18,6 +18,7 @@ from portfix.language import Language, language_of
 from portfix.paths import folder_of, is_within
 from portfix.source import Source
 from portfix.tree import Tree, readable
+from portfix.words import needles
 
 T = TypeVar("T")
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
@@ -74,7 +75,8 @@ class RootIndex:
 
     def holding(self, text: bytes) -> list[Path]:
         if text not in self._holders:
-            self._holders[text] = [source.path for source in self.sources if source.holds(text)]
+            is_in = needles(text).any_in
+            self._holders[text] = [source.path for source in self.sources if is_in(source.text)]
         return self._holders[text]
 
     def including(self, file_name: str) -> list[Path]:
