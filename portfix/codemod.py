@@ -152,7 +152,8 @@ class CppCodemod(Codemod):
     checks_strings: ClassVar[bool] = True
     """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
         """For a rule whose triggers are everywhere: False spares lexing a file. Comments are still in the text."""
         return True
 

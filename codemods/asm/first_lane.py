@@ -23,7 +23,7 @@ def own_function(operand: Node, file: CppFile) -> str | None:
     for name in sorted(_candidate_names(file)):
         for symbol in file.names.visible(name):
             is_declared = symbol.file is not file or symbol.declaration.end_byte <= operand.start_byte
-            if symbol.kind is Kind.FUNCTION and is_declared and _moves_whole(symbol, wanted):
+            if symbol.kind is Kind.FUNCTION and is_declared and _is_fit(symbol, wanted):
                 is_in_scope = symbol in file.names.lookup([name], operand).symbols
                 return name if is_in_scope else "::".join((*(symbol.namespace or ()), name))
     # The file calls it already, from a copy of the library that lies outside the project.
@@ -75,6 +75,10 @@ def _template_accepts(symbol: Symbol, wanted: CppType | None) -> bool:
     )
     is_narrow = wanted is not None and (wanted.bits or 32) < 32
     return not traits and "requires" not in words and not bounds_the_size and not is_narrow
+
+
+def _is_fit(symbol: Symbol, wanted: CppType | None) -> bool:
+    return symbol.file.memo((_is_fit, symbol, wanted), lambda: _moves_whole(symbol, wanted))
 
 
 def _moves_whole(symbol: Symbol, wanted: CppType | None) -> bool:

@@ -5,12 +5,10 @@ from portfix.api import (
     LAUNCH_TRIGGERS,
     CppCodemod,
     CppFile,
-    CppProject,
     Edit,
     Example,
     Finding,
     Fix,
-    Source,
     Span,
     may_launch,
 )
@@ -35,8 +33,7 @@ class SpacedLaunchChevrons(CppCodemod):
         Example.clean("template <> Log& operator<< <int>(Log&, Box<Box<Box<int> > >(*)());"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
-        return may_launch(source)
+    may_find = staticmethod(may_launch)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:

@@ -45,7 +45,8 @@ class TemplateKeywordNoArgs(CppCodemod):
         Example.clean("template <class Op> int run(Op op) { return op.template apply<int>(1); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
         return _WITHOUT_ANGLE.search(source.text) is not None
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:

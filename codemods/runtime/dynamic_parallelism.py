@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, CppProject, Example, Finding, Source, may_launch
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, may_launch
 
 
 class DynamicParallelism(CppCodemod):
@@ -20,8 +20,7 @@ class DynamicParallelism(CppCodemod):
         Example.clean("__global__ void child();\nvoid parent() { child<<<1, 32>>>(); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
-        return may_launch(source)
+    may_find = staticmethod(may_launch)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:

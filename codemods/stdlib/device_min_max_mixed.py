@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from portfix.api import (
     CppCodemod,
     CppFile,
-    CppProject,
     CppType,
     Edit,
     Example,
@@ -11,7 +10,6 @@ from portfix.api import (
     Fix,
     Node,
     Severity,
-    Source,
     arithmetic,
     common_type,
     field,
@@ -55,8 +53,7 @@ class DeviceMinMaxMixed(CppCodemod):
         Example.clean("__device__ unsigned at_most_8(unsigned n) { return min(n, 8); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
-        return may_call(source)
+    may_find = staticmethod(may_call)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for call in global_calls(file):

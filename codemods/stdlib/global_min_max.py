@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, CppType, Kind, Node, Source, Symbol, lexer, syntax
+from portfix.api import CppFile, CppProject, CppType, Kind, Node, Source, Symbol, lexer, syntax
 
 _GPU_CODE = (b"__global__", b"__device__", b"<<<")
+_POSSIBLE_CALL = re.compile(rb"m(?<![\w.]m)(?:in|ax)\s*+[(/\\]")
 _OTHER_OWNER = re.compile(rb"(?:\.|->|[\w>](?<!return)::)\Z")
 
 
@@ -19,8 +20,8 @@ class Call(NamedTuple):
     """Whether `std::min` is a candidate too. It takes operands of one type."""
 
 
-def may_call(source: Source) -> bool:
-    return source.has_word("min") or source.has_word("max")
+def may_call(source: Source, project: CppProject) -> bool:
+    return _POSSIBLE_CALL.search(source.text) is not None
 
 
 def global_calls(file: CppFile) -> list[Call]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppProject, CppType, Example, Finding, Node, Severity, Source, common_type
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, common_type
 
 from .global_min_max import Call, global_calls, may_call
 
@@ -24,8 +24,7 @@ class HostMinMaxTruncation(CppCodemod):
         Example.clean("size_t chunk(size_t total, size_t cap) { return std::min(total, cap); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
-        return may_call(source)
+    may_find = staticmethod(may_call)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for call in () if file.is_supplied("min") else global_calls(file):

@@ -32,7 +32,8 @@ class MaxComputesMin(CppCodemod):
         Example.clean("__device__ float clamp_max(float x, float limit) { return fminf(x, limit); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
         return any(map(promised_by, source.words_with(*_STEMS)))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:

@@ -50,7 +50,8 @@ class BuiltinIndexType(CppCodemod):
         Example.clean("__device__ dim3 where() { return blockIdx; }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
         return any(pattern.search(source.text) for pattern in _WHOLE)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:

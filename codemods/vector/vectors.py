@@ -28,7 +28,8 @@ _ALIASES = (
 class VectorCodemod(CppCodemod):
     """A rule that has nothing to find where no vector is in sight."""
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
         return _may_use_one(source, project)
 
 

@@ -48,8 +48,9 @@ class WaveSizeInLaunch(CppCodemod):
         Example.clean("void launch(hipDeviceProp_t prop) { k<<<1, 4 * prop.warpSize>>>(); }"),
     )
 
-    def may_find(self, source: Source, project: CppProject) -> bool:
-        return may_launch(source) or any(map(source.has_word, _LAUNCHERS))
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
+        return may_launch(source, project) or any(map(source.has_word, _LAUNCHERS))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         has_launches = file.launches or any(map(file.source.has_word, _LAUNCHERS))

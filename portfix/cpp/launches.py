@@ -1,12 +1,18 @@
 """Kernel launch brackets, which the C++ grammar does not know."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from portfix.cpp import lexer
 from portfix.cpp.outline import Outline
 from portfix.model import Span
 from portfix.source import Source
+
+if TYPE_CHECKING:
+    from portfix.cpp.project import CppProject
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
@@ -32,9 +38,9 @@ class Launch:
         return self.closing.end_byte
 
 
-def may_launch(source: Source) -> bool:
-    """A test that needs no lexing."""
-    return _POSSIBLE_OPENING.search(source.text) is not None
+def may_launch(source: Source, project: CppProject) -> bool:
+    """The `may_find` of a rule about launches."""
+    return project.memo((may_launch, source.path), lambda: _POSSIBLE_OPENING.search(source.text) is not None)
 
 
 def find_launches(outline: Outline) -> list[Launch]:

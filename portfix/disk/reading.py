@@ -16,10 +16,19 @@ def read_source(path: Path, limits: Limits | None = None) -> Source:
             raise PortfixError("cannot read: it is no regular file", path)
         if limits:
             limits.check_size(status.st_size, path)
-        with open(path, "rb", buffering=0) as stream:
-            return Source.decode(path, stream.readall())
+        return Source.decode(path, _contents(path, status.st_size))
     except OSError as error:
         raise PortfixError.from_os("read", error, path) from None
+
+
+def _contents(path: Path, size: int) -> bytes:
+    """With half the system calls of `open`."""
+    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        saved = os.read(descriptor, size + 1)
+        return saved if len(saved) == size else saved + b"".join(iter(lambda: os.read(descriptor, 1 << 20), b""))
+    finally:
+        os.close(descriptor)
 
 
 def repository_top(folder: Path) -> Path | None:

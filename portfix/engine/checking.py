@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from portfix.codemod import Codemod, CppCodemod
 from portfix.engine.triggers import RuleSet, Triggered
@@ -134,7 +134,7 @@ class Checker:
     def _run_all(self, path: Path, rules: RuleSet, surveyed: Triggered | None = None) -> list[Finding]:
         triggered = self._triggered(path, rules) if surveyed is None else surveyed
         source = self._tree.read(path)
-        left = [(rule, triggers) for rule, triggers in triggered if self._may_find(rule, source)]
+        left = self._screened(triggered, source)
         # A file that is past a limit is reported, even if no rule would have lexed it.
         is_opened = left or (triggered and self._tree.settings(path).limits.may_be_too_deep(source.text))
         file = self._project.file(path) if is_opened else None
@@ -168,15 +168,23 @@ class Checker:
     def _for_any_target(self) -> Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
-    def _may_find(self, rule: Rule, source: Source) -> bool:
-        if not issubclass(rule, CppCodemod) or rule.may_find is CppCodemod.may_find:
-            return True
+    def _screened(self, triggered: Triggered, source: Source) -> Triggered:
+        """Those that are worth lexing a file for. Rules that share a `may_find` share its answer."""
+        answers: dict[object, bool] = {CppCodemod.may_find: True}
+        left = []
+        for rule, triggers in triggered:
+            if issubclass(rule, CppCodemod) and rule.may_find not in answers:
+                answers[rule.may_find] = self._may_find(rule, source)
+            if not issubclass(rule, CppCodemod) or answers[rule.may_find]:
+                left.append((rule, triggers))
+        return left
+
+    def _may_find(self, rule: type[CppCodemod], source: Source) -> bool:
         try:
-            codemod = cast("CppCodemod", self._codemod(rule, self._tree.settings(source.path)))
             if rule not in self._registry.plugins:
-                return codemod.may_find(source, self._project.cpp)
+                return rule.may_find(source, self._project.cpp)
             with redirect_stdout(sys.stderr):
-                return bool(codemod.may_find(source, self._project.cpp))
+                return bool(rule.may_find(source, self._project.cpp))
         except (Exception, SystemExit) as error:
             self._blame(rule, error, source.path)
             return False
@@ -185,7 +193,9 @@ class Checker:
         if issubclass(rule, CppCodemod) and not any(map(file.may_hold_in_code, triggers)):
             return []
         try:
-            codemod = self._codemod(rule, file.settings)
+            if (rule, file.settings) not in self._codemods:
+                self._codemods[rule, file.settings] = rule(file.settings)
+            codemod = self._codemods[rule, file.settings]
             if rule not in self._registry.plugins:
                 return list(codemod.run(file))
             with redirect_stdout(sys.stderr):  # Stdout may be a patch.
@@ -193,11 +203,6 @@ class Checker:
         except (Exception, SystemExit) as error:
             self._blame(rule, error, path)
             return []
-
-    def _codemod(self, rule: Rule, settings: Settings) -> Codemod:
-        if (rule, settings) not in self._codemods:
-            self._codemods[rule, settings] = rule(settings)
-        return self._codemods[rule, settings]
 
     def _blame(self, rule: Rule, error: BaseException, path: Path) -> None:
         """One faulty rule must not cost the user the others' findings. What is the file's fault is raised again."""
