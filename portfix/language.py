@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from enum import Enum
+from functools import lru_cache
 
 UNIT_SUFFIXES = frozenset({".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip"})
 HEADER_SUFFIXES = frozenset(
@@ -48,7 +49,12 @@ _CI_FOLDERS = frozenset({".github", ".gitlab", ".circleci", ".buildkite", ".azur
 
 
 def language_of(path: str | os.PathLike[str]) -> Language | None:
-    folder, _, name = os.fspath(path).rpartition(os.sep)
+    return _language_of(os.fspath(path))
+
+
+@lru_cache(maxsize=1 << 14)
+def _language_of(path: str) -> Language | None:
+    folder, _, name = path.rpartition(os.sep)
     name = name.lower()
     suffix = name[name.rfind(".") :] if "." in name.lstrip(".") else ""
     if name == "make.inc":

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from portfix.disk.workspace import Workspace
 from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
-from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.errors import PortfixError
 from portfix.registry import Registry
 from portfix.source import Located
 from portfix.tree import Tree
+
+if TYPE_CHECKING:
+    from portfix.engine.fixing import Fixed, Narrow, Veto
 
 _FEWEST_FILES_PER_JOB = 24
 _BATCHES_PER_JOB = 64
@@ -41,6 +44,8 @@ class Runner:
 
     def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
+        from portfix.engine.fixing import fix_until_stable  # `check` starts sooner without it.
+
         return fix_until_stable(self.workspace, self.paths, self._check, earlier, veto, self.narrow)
 
     def locate(

@@ -41,7 +41,11 @@ def _namespace(node: Node) -> Node | None:
 
 
 def _candidate_names(file: CppFile) -> set[str]:
-    return file.memo(BUILTIN, lambda: {name for owner in (file, *file.headers) for name in _wrappers(owner)})
+    return file.memo(BUILTIN, lambda: {name for owner in (file, *file.headers) for name in _wrapper_names(owner)})
+
+
+def _wrapper_names(file: CppFile) -> list[str]:
+    return file.memo(_wrappers, lambda: list(_wrappers(file)))
 
 
 def _wrappers(file: CppFile) -> Iterator[str]:

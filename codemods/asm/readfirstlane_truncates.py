@@ -73,16 +73,8 @@ def _is_one_half(value: Node, file: CppFile) -> bool:
         return amount is not None and {">>": amount >= 32, "&": 0 <= amount < 2**32}.get(syntax.operator(node), False)
 
     function = file.function_around(value)
-    others = (
-        (
-            item
-            for call in syntax.descendants(function, "call_expression")
-            if str(syntax.callee_name(call)) == BUILTIN
-            for item in syntax.descendants(call, "binary_expression")
-        )
-        if function
-        else ()
-    )
+    calls = filter(None, map(syntax.call_of, file.mentions(BUILTIN, function) if function else ()))
+    others = (item for call in calls for item in syntax.descendants(call, "binary_expression"))
     return is_cut(syntax.unparenthesized(value)) or any(
         is_cut(item) and syntax.spelling(item.named_children[0]) == syntax.spelling(value) for item in others
     )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from portfix.api import CppFile, Node, Qualifier, Span, contains, field, syntax
 
@@ -23,8 +23,7 @@ def is_alignas(qualifier: Qualifier) -> bool:
     return "alignas" in qualifier.words and "__shared__" not in qualifier.words
 
 
-@dataclass(frozen=True)
-class AlignedDeclaration:
+class AlignedDeclaration(NamedTuple):
     file: CppFile
     node: Node
     type: Node

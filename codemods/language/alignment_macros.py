@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from portfix.api import CppFile, CppType, Edit, Fix, Macro, Span, Spanned, Token, canonical_name, field, lexer, syntax
 
@@ -16,8 +16,7 @@ _STORAGE = frozenset({"static", "extern", "volatile", "const"})
 _SHORT_NAMES = {"float": "f32", "double": "f64", "__half": "f16", "__nv_bfloat16": "bf16"}
 
 
-@dataclass(frozen=True)
-class _Parts:
+class _Parts(NamedTuple):
     """A declaration of one shared array, from a macro's body or from the code. Each part is a run of tokens."""
 
     storage: frozenset[str]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from portfix.api import CargoFile, Language, PortfixError, Project, TomlString, load_table
 
@@ -134,8 +134,7 @@ class Crate:
                     yield Mention(place, wanted, found[0] if found else None, feature)
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     place: TomlString
     feature: str
     dependency: Dependency | None

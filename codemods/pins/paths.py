@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +17,7 @@ ELSEWHERE = "the path may be written to, or be meant for another machine"
 SET_OTHERWISE = "the project sets `ROCM_PATH` to something else"
 
 
-@dataclass(frozen=True)
-class PinnedPath:
+class PinnedPath(NamedTuple):
     start_byte: int
     end_byte: int
     text: str

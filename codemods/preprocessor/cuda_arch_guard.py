@@ -5,11 +5,13 @@ from portfix.api import (
     Conditional,
     CppCodemod,
     CppFile,
+    CppProject,
     Edit,
     Example,
     Finding,
     Fix,
     Severity,
+    Source,
     Span,
     Spanned,
     Truth,
@@ -73,6 +75,10 @@ class CudaArchGuard(CppCodemod):
             """
         ),
     )
+
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
+        return project.graph.reaches(source.path, ARCH)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not file.outline.conditionals or file.macros_named(ARCH):

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 
 from portfix.api import (
@@ -25,6 +26,7 @@ from portfix.api import (
 from ..helpers import CLAMP
 
 _STANDARD = ("std::clamp", "std::ranges::clamp")
+_WAY_TO_STD = re.compile(rb"std\b\s*+(?!::\s*+(?!clamp|ranges)\w)")
 _LONGEST_INLINE = 80
 
 
@@ -64,14 +66,14 @@ class DeviceClamp(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if any(self._possible_uses(file)):
+        if any(self._possible_uses(file)) and any(map(_opens_std, (file, *file.headers))):
             yield from super().check_file(file)
 
     @staticmethod
     def _possible_uses(file: CppFile) -> Iterator[Token]:
         """A parameter or a member is often named so too, and is no reason to parse."""
         code = file.outline.code
-        for word in file.words("clamp"):
+        for word in lexer.find_word(code, "clamp"):
             before, after = lexer.skip_space_backwards(code, word.start_byte), lexer.skip_space(code, word.end_byte)
             if (
                 code.endswith((b"::", b"("), 0, before)
@@ -106,12 +108,17 @@ class DeviceClamp(CppCodemod):
             yield self.finding(name, message, fix=fix, severity=Severity.WARNING)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for word in file.words("clamp"):
+        for word in file.words("clamp") if _opens_std(file) else ():
             before = file.tokens(Span(max(0, word.start_byte - 200), word.start_byte))
             if [token.text for token in before[-2:]] == ["std", "::"]:
                 node = file.trees.node_at(word)
                 if node is None or file.runs_on_device(node).possible:
                     yield word
+
+
+def _opens_std(file: CppFile) -> bool:
+    """Whether a file names `std::clamp`, or opens or renames its namespace. If none does, a `clamp` is another one."""
+    return file.project.memo((_opens_std, file.path), lambda: _WAY_TO_STD.search(file.outline.code) is not None)
 
 
 def _fix(name: Node, call: Node | None, file: CppFile) -> Fix:

@@ -34,7 +34,7 @@ class MaxComputesMin(CppCodemod):
 
     @staticmethod
     def may_find(source: Source, project: CppProject) -> bool:
-        return any(map(promised_by, source.words_with(*_STEMS)))
+        return bool(_promising_names(source, project))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for name, body in _polyfills(file):
@@ -51,6 +51,12 @@ class MaxComputesMin(CppCodemod):
                 if choice.direction == OPPOSITE[promised] and not is_balanced:
                     advice = f"Make it compute the {promised}imum, or rename it if the {choice.direction}imum is meant"
                     yield self.finding(choice.node, f"`{name}` computes the {choice.direction}imum", advice=advice)
+
+
+def _promising_names(source: Source, project: CppProject) -> list[str]:
+    return project.memo(
+        (_promising_names, source.path), lambda: sorted(filter(promised_by, source.words_with(*_STEMS)))
+    )
 
 
 def _components(choice: Node) -> set[str]:
@@ -75,7 +81,7 @@ def _polyfills(file: CppFile) -> Iterator[tuple[str, Body]]:
 def _defined_names(file: CppFile) -> Iterator[Token]:
     """A look at the neighbouring tokens, which saves parsing the many files that only call `max`."""
     code = file.outline.code
-    names = filter(promised_by, file.source.words_with(*_STEMS))
+    names = _promising_names(file.source, file.project)
     for word in (word for name in names for word in lexer.find_word(code, name)):
         if not _AFTER_A_DEFINED_NAME.match(code, word.end_byte):
             continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from portfix.api import UNKNOWN_MACRO, CppFile, CppType, Node, field, syntax
 
@@ -17,8 +17,7 @@ Value = list[str]
 """A formula for each component. A scalar has one."""
 
 
-@dataclass(frozen=True)
-class Operator:
+class Operator(NamedTuple):
     node: Node
     """A definition, or a declaration."""
     symbol: str

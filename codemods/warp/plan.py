@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.api import CppFile, CppProject, Fix, Source, Span, syntax
 
@@ -11,8 +11,7 @@ from ..helpers import AMD_OR_PTX, PTX, WARP
 from .survey import SIGNS, Site, Survey, Use, survey
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     sites: dict[Path, list[Site]]
     """What has to change, or would if it could."""
     fix: Fix | None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.api import AsmStatement, CppFile, Edit, Node, Span, Spanned, Truth, syntax
 
@@ -36,8 +37,7 @@ class Use(Enum):
     SIZE = auto()
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(NamedTuple):
     where: Span
     name: str
     use: Use

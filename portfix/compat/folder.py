@@ -37,7 +37,7 @@ class Compat:
     def above(cls, tree: Files, place: Path) -> Compat | None:
         """The one in a folder, or in the nearest above it."""
         folder = str(place)
-        while not tree.locate(os.path.join(folder, _MARKER)):
+        while not tree.locate(f"{folder.rstrip(os.sep)}{os.sep}{_MARKER}"):
             if folder == (folder := os.path.dirname(folder)):
                 return None
         return cls(tree, Path(folder, COMPAT_FOLDER))

@@ -99,6 +99,7 @@ class IncludeGraph:
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
+        self._reaching: dict[str, dict[Path, frozenset[str]]] = {}
         self.cycles = Cycles(self.direct_includes)
 
     def outline(self, path: Path) -> Outline | None:
@@ -173,6 +174,11 @@ class IncludeGraph:
                 found = theirs if found <= theirs else found | theirs
             known |= dict.fromkeys(members, found)
         return known[path]
+
+    def reaches(self, path: Path, text: str) -> bool:
+        """Whether a file, or one that it includes on any platform, holds some text. Comments count."""
+        known = self._reaching.setdefault(text, {})
+        return bool(self.gathered(path, lambda source: {text} if source.holds(text.encode()) else set(), known))
 
     def holding(self, text: str, near: Path) -> Iterator[Path]:
         """The files of a project that hold some text, and are within the limits."""

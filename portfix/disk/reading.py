@@ -31,9 +31,16 @@ def _contents(path: Path, size: int) -> bytes:
         os.close(descriptor)
 
 
+def is_there(path: str) -> bool:
+    """`os.path.lexists`, without the cost of an exception for each of the many that are not."""
+    if os.access in os.supports_follow_symlinks and "\0" not in path:
+        return os.access(path, os.F_OK, follow_symlinks=False)
+    return os.path.lexists(path)
+
+
 def repository_top(folder: Path) -> Path | None:
     name = str(folder)
-    while not os.path.lexists(os.path.join(name, ".git")):
+    while not is_there(f"{name.rstrip(os.sep)}{os.sep}.git"):
         if name == (name := os.path.dirname(name)):
             return None
     return Path(name)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from portfix.disk.reading import read_source
+from portfix.disk.reading import is_there, read_source
 from portfix.errors import PortfixError
 from portfix.settings import Settings, SettingsSchema
 
@@ -46,7 +46,7 @@ class SettingsFinder:
 
     def _search(self, folder: Path) -> Settings:
         for name in _FILE_NAMES:
-            if os.path.lexists(os.path.join(folder, name)) and (settings := self._load(folder / name)):
+            if is_there(os.path.join(folder, name)) and (settings := self._load(folder / name)):
                 return settings
         return self._fallback if folder.parent == folder else self.for_folder(folder.parent)
 

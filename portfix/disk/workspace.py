@@ -9,7 +9,7 @@ from pathlib import Path
 
 from portfix.disk.discovery import is_excluded, walk
 from portfix.disk.listings import Listings
-from portfix.disk.reading import read_source, repository_top
+from portfix.disk.reading import is_there, read_source, repository_top
 from portfix.disk.settings_files import SettingsFinder
 from portfix.errors import PortfixError
 from portfix.language import language_of
@@ -17,11 +17,6 @@ from portfix.limits import Limits
 from portfix.paths import folder_of, is_within
 from portfix.settings import Settings
 from portfix.source import Source
-
-
-def _is_file(path: str) -> bool:
-    """Most that are asked about do not exist, and `access` tells that without the cost of an exception."""
-    return "\0" not in path and os.access(path, os.F_OK) and os.path.isfile(path)
 
 
 class Disk:
@@ -35,7 +30,8 @@ class Disk:
 
     def locate(self, path: str) -> Path | None:
         if path not in self._located:
-            self._located[path] = self._folders.files.get(path) or (self._real(path) if _is_file(path) else None)
+            listed = self._folders.files.get(path)
+            self._located[path] = listed or (self._real(path) if is_there(path) and os.path.isfile(path) else None)
         return self._located[path]
 
     def _real(self, path: str) -> Path:
