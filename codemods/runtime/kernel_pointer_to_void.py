@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,11 +18,10 @@ from portfix.api import (
     syntax,
 )
 
-from .spellings import api_names, calls_matching
+from .spellings import api_names, unaliased
 
 _FUNCTIONS: dict[str, int] = load_table(Path(__file__).parent / "data" / "kernel_parameters.toml")
 _PLACES = {vendor + name: place for name, place in _FUNCTIONS.items() for vendor in ("cuda", "hip")}
-_SPELLINGS = re.compile(rb"\b\w*(?:%s)\b" % "|".join(_FUNCTIONS).encode())
 _DEEPEST_DEFINITION = 6
 
 
@@ -58,7 +56,8 @@ class KernelPointerToVoid(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for call in calls_matching(_SPELLINGS, file) if file.path.suffix != ".c" else ():
+        names = (name for name in sorted(file.source.words_with(*self.triggers)) if _may_take_a_kernel(name, file))
+        for call in file.calls(*names) if file.path.suffix != ".c" else ():
             for function in sorted(api_names(call, file) & _PLACES.keys())[:1]:
                 for kernel in syntax.arguments(call)[_PLACES[function] :][:1]:
                     is_adapted = function in cuda.adapted() and file.is_supplied(function)
@@ -75,6 +74,11 @@ class KernelPointerToVoid(CppCodemod):
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         return (word for name in _PLACES for word in file.words(name))
+
+
+def _may_take_a_kernel(name: str, file: CppFile) -> bool:
+    """The driver's `cuLaunchKernel` does not, and is no reason to parse."""
+    return not _PLACES.keys().isdisjoint(unaliased(name, file))
 
 
 def _is_function(expression: Node | None, file: CppFile, depth: int) -> bool:

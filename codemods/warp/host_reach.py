@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 
-from portfix.api import CppFile, Node, Truth, syntax
+from portfix.api import CppFile, Node, Token, Truth, syntax
 
 _MOST_USES = 300
+_CONSTEXPR_HEAD = re.compile(rb"\bconstexpr\s++[\w:]*\w\s++\Z")
 
 
 def may_reach_host(node: Node, file: CppFile) -> bool:
@@ -21,7 +24,8 @@ def _leaks(name: str, origin: CppFile) -> bool:
     """Uses are looked at one by one, since the first on the host spares parsing the files of the others."""
     carriers, count = [(name, origin)], 0
     for current, owner in carriers:
-        for file, node in uses_of(current, owner):
+        users = (user for user in _users(current, owner) if not _plainly_keeps(current, user))
+        for file, node in ((user, node) for user in users for node in _uses_in(user, current)):
             if (count := count + 1) > _MOST_USES:
                 return True
             if not _stays_on_device(node, file):
@@ -38,14 +42,42 @@ def _stays_on_device(node: Node, file: CppFile) -> bool:
 
 def uses_of(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
     """By name alone, which errs on the side of finding a use."""
-    users = sorted(
+    return ((user, node) for user in _users(name, file) for node in _uses_in(user, name))
+
+
+def _users(name: str, file: CppFile) -> Iterator[CppFile]:
+    holders = sorted(
         file.project.containing(name, file), key=lambda user: (user is not file, user.is_header, len(user.source.text))
     )
-    for user in users:
-        for node in user.mentions(name) if user is file or user.is_header or user.includes(file) else ():
-            parent = node.parent
-            if not (parent and parent.type.endswith("declarator") and parent.named_children[0] == node):
-                yield user, node
+    return (user for user in holders if user is file or user.is_header or user.includes(file))
+
+
+def _uses_in(file: CppFile, name: str) -> Iterator[Node]:
+    for node in file.mentions(name):
+        parent = node.parent
+        if not (parent and parent.type.endswith("declarator") and parent.named_children[0] == node):
+            yield node
+
+
+def _plainly_keeps(name: str, file: CppFile) -> bool:
+    """Whether each use is seen, without parsing, to be in a device function or in a carrier of the same name."""
+    words = list(islice(file.words(name), _MOST_USES))
+    return len(words) < _MOST_USES and all(_is_declared(word, file) or _is_kept(word, file) for word in words)
+
+
+def _is_declared(word: Token, file: CppFile) -> bool:
+    return not file.macro_around(word) and bool(_CONSTEXPR_HEAD.search(file.outline.statement_before(word.start_byte)))
+
+
+def _is_kept(word: Token, file: CppFile) -> bool:
+    head = file.function_head(word)
+    if head is None:
+        return False
+    inside = (item for item in file.qualifiers if head.start_byte <= item.start_byte < word.start_byte)
+    sides = {side for item in inside for side in item.words if side == "__host__" or item.start_byte < head.end_byte}
+    tokens = [token.text for token in file.tokens(head) if not file.outline.directive_at(token.start_byte)]
+    is_namesake = tokens[tokens.index("(") - 1] == word.text and ("constexpr" in tokens or "__device__" in sides)
+    return is_namesake or ("__host__" not in sides and not sides.isdisjoint(("__device__", "__global__")))
 
 
 def _carrier(node: Node, file: CppFile) -> str | None:

@@ -336,6 +336,10 @@ class CppFile(SourceFile):
         """False for a place that is plainly in a host function. Nothing is parsed for it."""
         return screening.may_run_on_device(self, where)
 
+    def function_head(self, where: Spanned) -> Span | None:
+        """The head of the function round a place, where that can be told without parsing."""
+        return screening.function_head(self, where)
+
     def resolve(self, name: Node) -> Meaning:
         return self.names.resolve(name)
 

@@ -44,7 +44,7 @@ class CppProject(Memo):
             self.parsed.pop(path, None)
             for preprocessor in self._preprocessors.values():
                 preprocessor.forget(path)
-        if self.parsed.total() > _MOST_NODES_KEPT:
+        if path in self._files and self.parsed.total() > _MOST_NODES_KEPT:
             # All at once, since one file's analyses hold nodes of the others.
             for file in self._files.values():
                 file.forget()

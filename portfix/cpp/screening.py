@@ -25,6 +25,9 @@ _CLASS_HEADS = [re.compile(rb"%b\s[^;{}<>=,:]{1,200}" % keyword) for keyword in 
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
+_FUNCTION_HEAD = re.compile(rb"[\w\s<>,*&:.=]*+\([\w\s<>,*&:.=\[\]]*+\)\s*+(?:const\s*+)?")
+_OWN_SIDE = re.compile(rb"struct\b|class\b|union\b|__host__|HOST|LAMBDA")
+"""A local class or a marked lambda need not run where the function round it does."""
 _NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_][A-Z0-9_]+\s*\(")
 
 
@@ -82,6 +85,25 @@ def may_run_on_device(file: CppFile, where: Spanned) -> bool:
         word.startswith("__") or (word.isupper() and len(word) > 2) or file.macros_named(word) for word in words
     )
     return may_qualify or not words.isdisjoint(file.settings.device_macros) or _may_hold_device_code(code[opening:end])
+
+
+def function_head(file: CppFile, where: Spanned) -> Span | None:
+    """What stands before the body of the function round a place; None unless that is plain to see."""
+    code = file.outline.code_without_directives
+    if file.macro_around(where) or not file.memo(_outermost_blocks, lambda: _outermost_blocks(file.outline)):
+        return None
+    openings: list[int] = []
+    for found in _BRACE.finditer(code, 0, where.start_byte):
+        if found[0] == b"{":
+            openings.append(found.start())
+        else:
+            openings.pop()
+    for opening in openings:
+        head = Span(opening - len(file.outline.statement_before(opening)), opening)
+        if b"(" in code[slice(*head)]:
+            is_plain = _FUNCTION_HEAD.fullmatch(code, *head) and file.in_same_branch(head, where)
+            return head if is_plain and not _OWN_SIDE.search(code, opening, where.start_byte) else None
+    return None
 
 
 def _may_hold_device_code(body: bytes) -> bool:
