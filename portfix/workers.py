@@ -49,7 +49,7 @@ class _Worker:
 
     def _shared_depth(self, number: int) -> int:
         """How many folders a batch has in common with the one before."""
-        before, own = (self._batches[at][-1].parts for at in (number - 1, number))
+        before, own = (self._batches[at][0].parts for at in (number - 1, number))
         return len(list(takewhile(bool, map(eq, before, own))))
 
 
