@@ -208,11 +208,10 @@ class IncludeGraph:
                 return found
         if angled and _is_listed("system-headers", name):
             return None
+        if angled and "/" not in name and _is_listed("vendor-headers", name):
+            return None  # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
         tail, namesakes = self.index(includer).ending_in(name)
         candidates = [path for path in namesakes if path != includer]
-        if angled and "/" not in name:
-            # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
-            candidates = [path for path in candidates if not _is_listed("vendor-headers", path.name)]
         if len(candidates) == 1:
             return candidates[0]
         ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
