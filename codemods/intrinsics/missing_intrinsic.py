@@ -122,7 +122,11 @@ class MissingIntrinsic(CppCodemod):
 
 
 def _words_in(file: CppFile) -> list[str]:
-    return file.memo("missing intrinsics", lambda: [word for word in FAMILIES if file.holds_in_code(word.encode())])
+    def search() -> list[str]:
+        present = file.source.words_with(*map(str.encode, FAMILIES))
+        return [word for word in FAMILIES if word in present and file.holds_in_code(word.encode())]
+
+    return file.memo("missing intrinsics", search)
 
 
 def _is_distinctive(word: str) -> bool:

@@ -77,7 +77,7 @@ class QualifierFinder:
         found = [
             qualifier
             for name in names
-            if (meaning := self._meaning(name))
+            if self._is_in_code(name) and (meaning := self._meaning(name))
             for token in lexer.find_word(code, name)
             if (qualifier := self._use(token, meaning))
         ]
@@ -86,6 +86,13 @@ class QualifierFinder:
             if not outermost or qualifier.start_byte >= outermost[-1].end_byte:
                 outermost.append(qualifier)
         return outermost
+
+    def _is_in_code(self, name: str) -> bool:
+        """Many macros stand only in `#if`, and what one means may take NVIDIA's preprocessing too."""
+        outline = self._file.outline
+        return name in self._meanings or any(
+            outline.is_code(item.start_byte) for item in lexer.find_word(outline.code, name)
+        )
 
     def _use(self, token: Token, meaning: _Meaning) -> Qualifier | None:
         outline = self._file.outline
