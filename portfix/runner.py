@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from portfix.disk.workspace import Workspace
-from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
 from portfix.errors import PortfixError
 from portfix.registry import Registry
@@ -16,6 +15,7 @@ from portfix.source import Located
 from portfix.tree import Tree
 
 if TYPE_CHECKING:
+    from portfix.engine.changes import ChangeSet
     from portfix.engine.fixing import Fixed, Narrow, Veto
 
 _FEWEST_FILES_PER_JOB = 24

@@ -3,20 +3,22 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from portfix.cli.console import finish, say
 from portfix.cli.options import Common
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.disk.reading import repository_top
-from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
 from portfix.report import findings
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import Painter, counted
 from portfix.runner import Runner
 from portfix.source import Located
+
+if TYPE_CHECKING:
+    from portfix.engine.changes import ChangeSet
 
 Format = Annotated[OutputFormat, Option(help="How findings are written.")]
 
@@ -60,10 +62,11 @@ def write_findings(
     stream: TextIO,
     runner: Runner,
     errors: Sequence[PortfixError],
-    pending: ChangeSet | None = None,
+    pending: "ChangeSet | None" = None,
 ) -> None:
     top = repository_top(Path.cwd()) or Path.cwd()  # That is where a code host looks for the files.
     if output_format is OutputFormat.SARIF:
+        from portfix.engine.changes import ChangeSet
         from portfix.report import sarif
 
         stream.write(sarif.document(items, runner.registry.rules, pending or ChangeSet(), errors, top))

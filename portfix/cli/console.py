@@ -4,15 +4,17 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from portfix.disk.reading import repository_top
-from portfix.engine.changes import ChangeSet
 from portfix.errors import PortfixError
 from portfix.paths import name_below
 from portfix.report.terminal import Painter, printable, shown_path
 from portfix.runner import Runner
 from portfix.tree import Tree
+
+if TYPE_CHECKING:
+    from portfix.engine.changes import ChangeSet
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
@@ -33,7 +35,7 @@ def note(text: str) -> None:
     say(text, stream=sys.stderr)
 
 
-def print_patch(changes: ChangeSet, tree: Tree) -> None:
+def print_patch(changes: "ChangeSet", tree: Tree) -> None:
     """Like `git diff`, it names files from the top of the repository, which is how `git apply` reads them."""
     from portfix.patch.diff import unified_diff
     from portfix.report.diff import coloured_diff

@@ -13,7 +13,6 @@ from portfix.errors import PortfixError
 
 
 def run() -> None:
-    gc.set_threshold(1_000_000, 30, 100)  # Nearly all that a run allocates lives on.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
