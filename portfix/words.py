@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -11,8 +11,8 @@ _IN_WORDS = frozenset(_WORDS_ONLY) - {ord(" ")}
 _REST_OF_WORD = re.compile(rb"\w*")
 _PIECE = 1 << 18
 """The library lists every match, so a long text is given to it in pieces."""
-_MOST_FOR_VECTORS = 64
-"""With more texts, the library no longer uses the processor's vector instructions."""
+_MOST_FOR_SIMD = 64
+"""With more texts, the library no longer uses SIMD, and a first, quick pass would not be quick."""
 
 
 class Needles:
@@ -23,7 +23,6 @@ class Needles:
         self._texts = [text for text in texts if len(text) > 1]
         self._reach = max(map(len, self._texts), default=0)
         self._search = BytesAhoCorasick(self._texts, MatchKind.LeftmostLongest).find_matches_as_indexes
-        self._overlapping: BytesAhoCorasick | None = None
 
     def any_in(self, text: bytes) -> bool:
         if self._bytes and any(map(text.__contains__, self._bytes)):
@@ -33,19 +32,15 @@ class Needles:
     def found_in(self, text: bytes) -> set[bytes]:
         found = set(filter(text.__contains__, self._bytes))
         for piece in self._pieces(text):
-            if len(self._texts) > _MOST_FOR_VECTORS or self._search(piece):
-                self._overlapping = self._overlapping or BytesAhoCorasick(
-                    self._texts, implementation=Implementation.DFA
-                )
-                matches = self._overlapping.find_matches_as_indexes(piece, overlapping=True)
+            if len(self._texts) > _MOST_FOR_SIMD or self._search(piece):
+                matches = self._exhaustive.find_matches_as_indexes(piece, overlapping=True)
                 found.update([self._texts[number] for number, _, _ in matches])
         return found
 
     def words_in(self, text: bytes) -> Iterator[bytes]:
-        """Each word that holds one of the texts, which are runs of letters."""
-        yield from (
-            word for word in (words_in(text) if self._bytes else ()) if any(map(word.__contains__, self._bytes))
-        )
+        """The words that hold one of the texts, which are runs of letters. A word may come more than once."""
+        if self._bytes:
+            yield from (word for word in words_in(text) if any(map(word.__contains__, self._bytes)))
         end = 0
         for number, piece in enumerate(self._pieces(text)):
             for _, start, _ in self._search(piece):
@@ -54,6 +49,11 @@ class Needles:
                         start -= 1
                     end = word.end() if (word := _REST_OF_WORD.match(text, start)) else start
                     yield text[start:end]
+
+    @cached_property
+    def _exhaustive(self) -> BytesAhoCorasick:
+        """Slower, but it also finds a text that overlaps another."""
+        return BytesAhoCorasick(self._texts, implementation=Implementation.DFA)
 
     def _pieces(self, text: bytes) -> Sequence[bytes]:
         if len(text) <= _PIECE:

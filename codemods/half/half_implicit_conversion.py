@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, field, syntax
 
@@ -68,12 +68,22 @@ class HalfImplicitConversion(CppCodemod):
                 continue
             operands = [file.type_of(item) for item in node.named_children]
             is_plain = all(item and (item.is_arithmetic or _is_half(item)) for item in operands)
-            if not is_plain or file.is_named_near(f"operator{symbol}(".encode()):
+            if not is_plain or symbol in _own_operators(file):
                 continue
             if node.type != "unary_expression" or symbol == "-":
                 intrinsic = "__hneg" if node.type == "unary_expression" else _INTRINSICS[symbol]
                 advice = f"Call `{intrinsic}` on `__half` operands, or build with `-U{_OPERATORS}`"
                 yield self.finding(node, f"`__half` has no `{symbol}` under `{_OPERATORS}`", advice=advice)
+
+
+def _own_operators(file: CppFile) -> set[str]:
+    """The symbols that the project overloads in sight of a file, for any types."""
+
+    def search() -> set[str]:
+        places = ((owner, word) for owner in (file, *file.headers) for word in owner.words("operator"))
+        return {token.text for owner, word in places for token in islice(owner.outline.tokens_from(word.end_byte), 1)}
+
+    return file.memo(_own_operators, search)
 
 
 def _is_half(found: CppType | None) -> bool:

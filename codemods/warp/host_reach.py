@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from portfix.api import CppFile, Node, Token, Truth, syntax
+from portfix.api import CppFile, Node, Span, Token, Truth, syntax
 
 _MOST_USES = 300
 _CONSTEXPR_HEAD = re.compile(rb"\bconstexpr\s++[\w:]*\w\s++\Z")
@@ -37,7 +37,13 @@ def _leaks(name: str, origin: CppFile) -> bool:
 
 
 def _stays_on_device(node: Node, file: CppFile) -> bool:
-    return file.runs_on_host(node) is Truth.NO and file.function_around(node) is not None
+    function = file.function_around(node)
+    return function is not None and file.runs_on_host(node) is Truth.NO and _has_one_head(function, file)
+
+
+def _has_one_head(function: Node, file: CppFile) -> bool:
+    """The parser sees only the first of the heads that an `#if` gives a body."""
+    return file.in_same_branch(function, Span(function.end_byte - 1, function.end_byte))
 
 
 def uses_of(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
@@ -87,7 +93,7 @@ def _carrier(node: Node, file: CppFile) -> str | None:
         return macro.name
     if function:
         name = syntax.function_name(function)
-        is_shared = file.specifiers(function) & {"__device__", "constexpr"}
+        is_shared = file.specifiers(function) & {"__device__", "constexpr"} and _has_one_head(function, file)
         return name.parts[-1] if name and is_shared and name.parts[-1].isidentifier() else None
     holder = syntax.enclosing(node, "init_declarator", "field_declaration", "enumerator", "static_assert_declaration")
     if holder is None or holder.type == "static_assert_declaration":

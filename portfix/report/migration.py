@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 
 from portfix.migrate.plan import Migration
 from portfix.migrate.summary import Cause, Summary
 from portfix.model import Safety
+from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import Painter, counted, printable, shown_path
 
@@ -54,18 +55,13 @@ def build_notes(migration: Migration) -> Iterator[str]:
         yield from (f"    {line}" for line in build.snippet.splitlines())
     working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
     for command, group in groupby(working, key=lambda item: item.command):
-        yield f"Build for AMD with `{command}`: {_some([shown_path(item.path) for item in group])}."
+        yield f"Build for AMD with `{command}`: {some([shown_path(item.path) for item in group])}."
     if migration.has_pytorch_extension:
         yield "PyTorch builds its extension as before, and without the compatibility folder."
     elif not migration.builds:
         folder = shown_path(migration.folder)
         yield "No CMake project or Makefile that runs nvcc was found. `portfix flags` prints the options for hipcc,"
         yield f"and the snippets {folder}/hip.cmake and hip.mk can be included from a build elsewhere."
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_EXAMPLES
-    return ", ".join(names[:_MOST_EXAMPLES]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
@@ -81,9 +77,9 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
     else:
         yield "Nothing to change."
     if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
-        yield f"Skipped because of an error: {_some(sorted(map(shown_path, skipped)))}."
+        yield f"Skipped because of an error: {some(sorted(map(shown_path, skipped)))}."
     if migration.hand_edited:
-        yield f"Your edits are kept in {_some([shown_path(path) for path in migration.hand_edited])}."
+        yield f"Your edits are kept in {some([shown_path(path) for path in migration.hand_edited])}."
 
 
 def totals(summary: Summary) -> str:

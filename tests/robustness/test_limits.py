@@ -30,6 +30,8 @@ def applied(folder, files, *options):
 SKIPPED = {
     "nested parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}1{')' * MANY};", TOO_DEEP),
     "unclosed parentheses": ("a.cu", lambda: f"{TRIGGERS}int x = {'(' * MANY}", TOO_DEEP),
+    "parentheses that no rule asks about": ("a.cu", lambda: f"int x = {'(' * MANY}", TOO_DEEP),
+    "#if that no rule asks about": ("a.cu", lambda: "#if A\n" * 20_000 + "f();", "`#if` directives are nested"),
     "unclosed braces in a macro": ("a.cu", lambda: f"{TRIGGERS}#define X {'{' * MANY}", TOO_DEEP),
     "a sum": ("a.cu", lambda: f"{TRIGGERS}int x = {'1 + ' * MANY}1;", "nested too deeply"),
     "open templates": ("a.cu", lambda: f"{TRIGGERS}int x = {'a<' * MANY};", TOO_DEEP),

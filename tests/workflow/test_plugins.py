@@ -38,6 +38,13 @@ def test_a_local_file_adds_a_rule(tmp_path):
     assert set(snapshot(tmp_path)) == {"mine.py", "top/k.cu"}
 
 
+@pytest.mark.parametrize(("word", "is_found"), [("float", True), ("double", False)])
+def test_a_rule_can_pass_over_a_file_by_its_text(tmp_path, word, is_found):
+    screen = f"\n    may_find = staticmethod(lambda source, project: source.has_word({word!r}))"
+    result, _ = run(tmp_path, PLUGIN.format(more=screen), "check", "--output-format", "concise")
+    assert (" mine " in result.out, result.status) == (is_found, 1)
+
+
 def test_a_local_file_reaches_the_workers(tmp_path):
     make_files(tmp_path / "top", {f"{number}.cu": ALIGNAS for number in range(99)})
     result, _ = run(tmp_path, PLUGIN.format(more=""), "check", "--jobs", "2", "--output-format", "concise")
@@ -60,6 +67,7 @@ def test_a_local_file_reaches_the_workers(tmp_path):
         ),
         PLUGIN.format(more="").replace('name = "mine"', 'name = "shared-alignas"'),
         PLUGIN.format(more="").replace('(b"float",)', '"float"'),
+        PLUGIN.format(more="\n    may_find = staticmethod(lambda source, project: 1 / 0)"),
         "import no_such_module",
         "def broken(:",
         "",
