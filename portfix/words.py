@@ -19,18 +19,18 @@ class Needles:
     """Texts that are all sought in one pass."""
 
     def __init__(self, texts: Collection[bytes]) -> None:
-        self._bytes = [text for text in texts if len(text) <= 1]
+        self._single_bytes = [text for text in texts if len(text) <= 1]
         self._texts = [text for text in texts if len(text) > 1]
         self._reach = max(map(len, self._texts), default=0)
         self._search = BytesAhoCorasick(self._texts, MatchKind.LeftmostLongest).find_matches_as_indexes
 
     def any_in(self, text: bytes) -> bool:
-        if self._bytes and any(map(text.__contains__, self._bytes)):
+        if self._single_bytes and any(map(text.__contains__, self._single_bytes)):
             return True
         return bool(self._search(text)) if len(text) <= _PIECE else any(map(self._search, self._pieces(text)))
 
     def found_in(self, text: bytes) -> set[bytes]:
-        found = set(filter(text.__contains__, self._bytes))
+        found = set(filter(text.__contains__, self._single_bytes))
         for piece in self._pieces(text):
             if len(self._texts) > _MOST_FOR_SIMD or self._search(piece):
                 matches = self._exhaustive.find_matches_as_indexes(piece, overlapping=True)
@@ -39,8 +39,8 @@ class Needles:
 
     def words_in(self, text: bytes) -> Iterator[bytes]:
         """The words that hold one of the texts, which are runs of letters. A word may come more than once."""
-        if self._bytes:
-            yield from (word for word in words_in(text) if any(map(word.__contains__, self._bytes)))
+        if self._single_bytes:
+            yield from (word for word in words_in(text) if any(map(word.__contains__, self._single_bytes)))
         end = 0
         for number, piece in enumerate(self._pieces(text)):
             for _, start, _ in self._search(piece):

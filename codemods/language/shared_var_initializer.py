@@ -72,12 +72,6 @@ def _is_parameter(name: str, file: CppFile) -> bool:
 
 
 def _shared_declarations(file: CppFile) -> Iterator[Node]:
-    if (
-        not file.sees_macro_with("__shared__")
-        and not any(file.words("shared"))
-        and all(_is_plain(word, file) for word in file.words("__shared__"))
-    ):
-        return
     for qualifier in file.qualifiers:
         if "__shared__" in qualifier.words and not _is_plain(qualifier, file) and file.is_live(qualifier).possible:
             for token in islice(file.outline.tokens_from(qualifier.end_byte), 16):

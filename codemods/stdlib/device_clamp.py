@@ -26,7 +26,7 @@ from portfix.api import (
 from ..helpers import CLAMP
 
 _STANDARD = ("std::clamp", "std::ranges::clamp")
-_WAY_TO_STD = re.compile(rb"std\b\s*+(?!::\s*+(?!clamp|ranges)\w)")
+_WAY_TO_STD = re.compile(rb"std\b\s*+(?!::\s*+(?!clamp|ranges|template)\w)")
 _LONGEST_INLINE = 80
 
 

@@ -100,7 +100,8 @@ def _may_pick_the_opposite(name: Token, code: bytes) -> bool:
     """That takes a test, or the call of an opposite."""
     opening = code.find(b"{", name.end_byte)
     closing = lexer.closing_bracket(code, opening, opening + _LONGEST_BODY) if opening >= 0 else None
-    if closing is None or code.count(b"(", name.end_byte, opening) != code.count(b")", name.end_byte, opening):
+    head = code[name.end_byte : opening]
+    if closing is None or any(head.count(left) != head.count(right) for left, right in (b"()", b"[]", b"<>")):
         return True
     words = {token.text for token in lexer.scan(code, code, opening, closing)}
     return not words.isdisjoint(("?", "if", "#")) or OPPOSITE[promised_by(name.text) or ""] in map(promised_by, words)

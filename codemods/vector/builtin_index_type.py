@@ -84,11 +84,10 @@ def _used_whole(file: CppFile) -> Iterator[Token]:
 
 def _may_be_converted(word: Token, file: CppFile) -> bool:
     """Members and variables are often named `gridDim` too, and are no reason to parse."""
-    code = file.outline.code
-    before = lexer.skip_space_backwards(code, word.start_byte)
-    if code.endswith((b".", b"->", b"dim3"), 0, before):
+    before = file.outline.statement_before(word.start_byte).rstrip()
+    if before.endswith((b".", b"->", b"dim3")):
         return False
-    return code.endswith((b"&", b"*", b"::"), 0, before) or file.is_named_near(b"uint3")
+    return before.endswith((b"&", b"*", b"::")) or any(map(file.is_named_near, (b"uint3", b"HIP_vector_type")))
 
 
 def _is_address_of_a_vector(node: Node, file: CppFile) -> bool:

@@ -38,7 +38,7 @@ class VectorScalarCast(ConstructionCodemod):
     group = "vector"
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
-    capture = "conversion"
+    capture = "node"
     commit = """Fill every component where a number becomes a vector
 
     That is what the cast did up to ROCm 6.4.
@@ -52,7 +52,7 @@ class VectorScalarCast(ConstructionCodemod):
     )
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        node = match["conversion"]
+        node = match["node"]
         value, vector = _conversion(node, file)
         if value is None or vector is None or size_of(vector) < 2 or is_zero(value, file):
             return

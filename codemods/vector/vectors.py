@@ -38,8 +38,8 @@ class ConstructionCodemod(VectorCodemod):
 
     query = """[
         (initializer_list) @list
-        [(cast_expression) (argument_list . (_) .) (function_declarator)] @conversion
-        (binary_expression left: (parenthesized_expression (identifier))) @conversion
+        [(cast_expression) (argument_list . (_) .) (function_declarator)] @node
+        (binary_expression left: (parenthesized_expression (identifier))) @node
     ]"""
     capture: ClassVar[str]
     """The matches that `check` gets."""

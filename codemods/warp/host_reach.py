@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from portfix.api import CppFile, Node, Span, Token, Truth, syntax
 
 _MOST_USES = 300
-_CONSTEXPR_HEAD = re.compile(rb"\bconstexpr\s++[\w:]*\w\s++\Z")
+_CONSTEXPR_HEAD = re.compile(rb"\bconstexpr\s++(?!operator)[\w:]*\w\s++\Z")
 
 
 def may_reach_host(node: Node, file: CppFile) -> bool:
@@ -79,11 +79,19 @@ def _is_kept(word: Token, file: CppFile) -> bool:
     head = file.function_head(word)
     if head is None:
         return False
-    inside = (item for item in file.qualifiers if head.start_byte <= item.start_byte < word.start_byte)
-    sides = {side for item in inside for side in item.words if side == "__host__" or item.start_byte < head.end_byte}
-    tokens = [token.text for token in file.tokens(head) if not file.outline.directive_at(token.start_byte)]
-    is_namesake = tokens[tokens.index("(") - 1] == word.text and ("constexpr" in tokens or "__device__" in sides)
-    return is_namesake or ("__host__" not in sides and not sides.isdisjoint(("__device__", "__global__")))
+    *specifiers, name = takewhile(lambda token: token.text != "(", file.tokens(head))
+    marks = _marks(Span(head.start_byte, name.start_byte), file)
+    if name.text == word.text and ("__device__" in marks or any(token.text == "constexpr" for token in specifiers)):
+        return True
+    is_for_device = not marks.isdisjoint(("__device__", "__global__"))
+    return is_for_device and "__host__" not in _marks(Span(head.start_byte, word.start_byte), file)
+
+
+def _marks(where: Span, file: CppFile) -> set[str]:
+    """The keywords that the qualifiers in a span come to."""
+    return {
+        word for item in file.qualifiers if where.start_byte <= item.start_byte < where.end_byte for word in item.words
+    }
 
 
 def _carrier(node: Node, file: CppFile) -> str | None:

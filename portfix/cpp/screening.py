@@ -25,7 +25,7 @@ _CLASS_HEADS = [re.compile(rb"%b\s[^;{}<>=,:]{1,200}" % keyword) for keyword in 
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
-_FUNCTION_HEAD = re.compile(rb"[\w\s<>,*&:.=]*+\([\w\s<>,*&:.=\[\]]*+\)\s*+(?:const\s*+)?")
+_FUNCTION_HEAD = re.compile(rb"\s*+\w[\w\s<>,*&:.=]*+\([\w\s<>,*&:.=\[\]]*+\)\s*+(?:const\s*+)?")
 _OWN_SIDE = re.compile(rb"struct\b|class\b|union\b|__host__|HOST|LAMBDA")
 """A local class or a marked lambda need not run where the function round it does."""
 _NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_][A-Z0-9_]+\s*\(")
@@ -99,9 +99,10 @@ def function_head(file: CppFile, where: Spanned) -> Span | None:
         else:
             openings.pop()
     for opening in openings:
-        head = Span(opening - len(file.outline.statement_before(opening)), opening)
+        head = Span(max(code.rfind(end, 0, opening) for end in (b";", b"{", b"}")) + 1, opening)
         if b"(" in code[slice(*head)]:
-            is_plain = _FUNCTION_HEAD.fullmatch(code, *head) and file.in_same_branch(head, where)
+            has_directives = b"#" in file.outline.code[slice(*head)]
+            is_plain = _FUNCTION_HEAD.fullmatch(code, *head) and not has_directives and file.in_same_branch(head, where)
             return head if is_plain and not _OWN_SIDE.search(code, opening, where.start_byte) else None
     return None
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.codemod import Codemod, CppCodemod
+from portfix.cpp.project import CppProject
 from portfix.engine.triggers import RuleSet, Triggered
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
@@ -24,6 +25,8 @@ from portfix.source import Source
 from portfix.source_file import SourceFile
 from portfix.target import Target
 from portfix.tree import AnyTarget, Tree
+
+_Screen = Callable[[Source, CppProject], bool]
 
 
 @dataclass
@@ -170,21 +173,29 @@ class Checker:
 
     def _screened(self, triggered: Triggered, source: Source) -> Triggered:
         """Those that are worth lexing a file for. Rules that share a `may_find` share its answer."""
-        answers: dict[object, bool] = {CppCodemod.may_find: True}
-        left = []
-        for rule, triggers in triggered:
-            if issubclass(rule, CppCodemod) and rule.may_find not in answers:
-                answers[rule.may_find] = self._may_find(rule, source)
-            if not issubclass(rule, CppCodemod) or answers[rule.may_find]:
-                left.append((rule, triggers))
-        return left
+        answers: dict[_Screen, bool] = {}
+        for rule, _ in triggered:
+            if (screen := self._screens.get(rule)) and screen not in answers:
+                answers[screen] = self._may_find(rule, screen, source)
+        return [item for item in triggered if item[0] not in self._screens or answers[self._screens[item[0]]]]
 
-    def _may_find(self, rule: type[CppCodemod], source: Source) -> bool:
+    @cached_property
+    def _screens(self) -> dict[Rule, _Screen]:
+        """A plug-in's has to be its own: one that it inherits knows nothing of what the plug-in looks for."""
+        return {
+            rule: rule.may_find
+            for rule in self._registry.rules
+            if issubclass(rule, CppCodemod)
+            and rule.may_find is not CppCodemod.may_find
+            and (rule not in self._registry.plugins or isinstance(vars(rule).get("may_find"), staticmethod))
+        }
+
+    def _may_find(self, rule: Rule, screen: _Screen, source: Source) -> bool:
         try:
             if rule not in self._registry.plugins:
-                return rule.may_find(source, self._project.cpp)
+                return screen(source, self._project.cpp)
             with redirect_stdout(sys.stderr):
-                return bool(rule.may_find(source, self._project.cpp))
+                return bool(screen(source, self._project.cpp))
         except (Exception, SystemExit) as error:
             self._blame(rule, error, source.path)
             return False

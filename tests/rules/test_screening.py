@@ -12,6 +12,7 @@ CLAMP = "__device__ float f(float v) {{ return {}(v, 0.f, 1.f); }}"
 HEADERS = {
     "sum.h": "struct Sum { float total = 0; };",
     "alias.h": "typedef float4 W;\ntypedef uint3 Place;",
+    "lds.h": "#define SMEM __attribute__((shared))",
     "open.h": "using namespace std;",
 }
 CASES = {
@@ -33,15 +34,20 @@ CASES = {
     "max-computes-min": [
         "float my_max(float a, float b) { if (a < b) return a; return b; }",
         "struct MaxOp { float operator()(float a, float b) { return fminf(a, b); } };",
+        "auto my_max = [z = int{1}](float a, float b) { return fminf(a, b); };",
+        "struct Max : B<int{1}> { float operator()(float a, float b) { return fminf(a, b); } };",
         "auto vmax = [](float a, float b = {}) { return a < b ? a : b; };",
     ],
     "builtin-index-type": [
         '#include "alias.h"\n__device__ Place f() { return blockIdx; }',
+        "__device__ void f() { HIP_vector_type<unsigned, 3> v = threadIdx; }",
+        "__device__ uint3 f() { return\n#define Q dim3\nthreadIdx; }",
         "__device__ void f() { const dim3* p = &gridDim; }",
     ],
     "device-clamp": [
         f'#include "open.h"\n{CLAMP.format("clamp")}',
         f"namespace s = std;\n{CLAMP.format('s::clamp')}",
+        CLAMP.format("std::template clamp<float>"),
         CLAMP.format("std /* a */ :: ranges::clamp"),
     ],
     "kernel-pointer-to-void": [
@@ -60,6 +66,7 @@ CASES = {
         "namespace b { struct T { int n = 0; }; __global__ void k() { __shared__ T s[4]; } }",
         '#include "sum.h"\ntemplate <typename Sum> __device__ void a(Sum) {}\n'
         "__global__ void k() { __shared__ Sum s[4]; }",
+        '#include "sum.h"\n#include "lds.h"\n__global__ void k() { __shared__ int a[4]; SMEM Sum s[4]; }',
         '#include "sum.h"\n#define LDS __shared__\n__global__ void k() { __shared__ int a[4]; LDS Sum s[4]; }',
         '#include "sum.h"\n__global__ void k() { __shared__ int a[4]; __attribute__((shared)) Sum s[4]; }',
     ],
@@ -86,6 +93,9 @@ def test_it_is_still_found(rule, code):
         ("__device__ int f() { return lanes(); }", True),
         ("struct A { __host__ __device__ static constexpr int lanes() { return 2 * ::lanes(); } };", True),
         ("int f() { return lanes(); }", False),
+        ("#define DEV __device__\nint f() { return lanes(); }", False),
+        ("#ifdef A\n__global__ void\n#else\nvoid\n#endif\nf(int* p) { *p = lanes(); }", False),
+        (f"__host__ /*{' ' * 2000}*/ __device__ int f() {{ return lanes(); }}\nint g() {{ return f(); }}", False),
         ("struct A { static int lanes() { return ::lanes(); } };", False),
         ("#define BOTH __host__ __device__\nBOTH int f() { return lanes(); }\nint g() { return f(); }", False),
         ("__device__ void f() {}\nint counts[lanes()];", False),

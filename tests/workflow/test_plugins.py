@@ -45,6 +45,12 @@ def test_a_rule_can_pass_over_a_file_by_its_text(tmp_path, word, is_found):
     assert (" mine " in result.out, result.status) == (is_found, 1)
 
 
+@pytest.mark.parametrize("member", ["may_find = ['a']", "def may_find(self, file): return False"])
+def test_another_member_of_that_name_is_no_screen(tmp_path, member):
+    result, _ = run(tmp_path, PLUGIN.format(more=f"\n    {member}"), "check", "--output-format", "concise")
+    assert (" mine " in result.out, result.status) == (True, 1)
+
+
 def test_a_local_file_reaches_the_workers(tmp_path):
     make_files(tmp_path / "top", {f"{number}.cu": ALIGNAS for number in range(99)})
     result, _ = run(tmp_path, PLUGIN.format(more=""), "check", "--jobs", "2", "--output-format", "concise")
