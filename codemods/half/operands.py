@@ -68,3 +68,8 @@ def _is_type(name: Node, file: CppFile) -> bool:
     if symbols:
         return all(symbol.kind is Kind.TYPE_ALIAS for symbol in symbols)
     return syntax.spelling(name) in ("half", HALF, "hip_bfloat16", "__hip_bfloat16")
+
+
+def is_named_near(text: bytes, file: CppFile) -> bool:
+    """`CppFile.is_named_near`, under the name that it was released with."""
+    return file.is_named_near(text)
