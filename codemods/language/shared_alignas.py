@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -27,6 +28,7 @@ STYLE = Option(
     '`"move"`, the default, uses a macro of the project\'s if one fits, and otherwise moves `alignas`. '
     '`"macro"` always uses the generated `PORTFIX_SHARED_ALIGNED`.',
 )
+_CLASS_HEAD = re.compile(rb"\s*+(?:template\s*+<[^=]*>\s*+)?(?:struct|class|union)\s*+")
 _MESSAGE = "clang rejects `alignas` at this place in a `{}` declaration"
 _ADVICE = "Put `alignas` at the very front of the declaration, or write `__align__` instead"
 
@@ -69,7 +71,7 @@ class SharedAlignas(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         # Most files with shared memory need not be parsed.
-        if not _may_align(file) or not any(map(is_alignas, file.qualifiers)):
+        if not _may_align(file) or not any(_may_align_a_variable(item, file) for item in file.qualifiers):
             return
         seen: set[Qualifier] = set()
         for match in file.trees.matches(self.query, self.triggers):
@@ -122,6 +124,10 @@ class SharedAlignas(CppCodemod):
 
 def _may_align(file: CppFile) -> bool:
     return file.holds_in_code(b"alignas") or file.sees_macro_with("alignas")
+
+
+def _may_align_a_variable(item: Qualifier, file: CppFile) -> bool:
+    return is_alignas(item) and not _CLASS_HEAD.fullmatch(file.outline.statement_before(item.start_byte))
 
 
 def _pairs(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]:

@@ -90,10 +90,16 @@ def _defined_names(file: CppFile) -> Iterator[Token]:
             continue
         if code[after] != ord("=") and not code.endswith((b"struct", b"class"), 0, before):
             closing = lexer.closing_bracket(code, after, after + 1024)
-            if closing is None or not _OPENS_A_BODY.match(code, closing + 1) or b"," not in code[after:closing]:
+            if closing is None or not _OPENS_A_BODY.match(code, closing + 1) or not _may_be_two(code[after:closing]):
                 continue
         if _may_pick_the_opposite(word, code) and file.outline.is_code(word.start_byte) and file.is_live(word).possible:
             yield word
+
+
+def _may_be_two(parameters: bytes) -> bool:
+    """Commas between brackets of their own do not count."""
+    outer = re.sub(rb"<[^<>()=]*>", b"", parameters)
+    return outer.count(b",") == 1 or (b"," in outer and bool(re.search(rb"[<{#]|\(.*\(", outer, re.DOTALL)))
 
 
 def _may_pick_the_opposite(name: Token, code: bytes) -> bool:

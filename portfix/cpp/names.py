@@ -24,6 +24,7 @@ _MAY_QUALIFY = frozenset(
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
 _OPENINGS = re.compile(rb"(?:\s*+namespace\s++\w++\s*+\{)++\s*+namespace\s++")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
+_REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
 _SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
 
 
@@ -262,7 +263,8 @@ def _fits(head: bytes, code: bytes, word: lexer.Token) -> bool:
     """Whether a declaration of a name may start as its statement does. With arguments, it must be a specialization."""
     if (arguments := _TEMPLATE_ARGUMENTS.match(code, word.end_byte)) and b"using" not in head:
         return not arguments["scope"] and bool(_SPECIALIZES.search(head)) and not _is_in_a_list(head)
-    return not _is_in_a_list(head)
+    is_argument = head.count(b"<") > head.count(b">") and _REST_OF_ARGUMENTS.match(code, word.end_byte)
+    return not (is_argument or _is_in_a_list(head))
 
 
 def _is_in_a_list(head: bytes) -> bool:

@@ -25,7 +25,9 @@ _CLASS_HEADS = [re.compile(rb"%b\s[^;{}<>=,:]{1,200}" % keyword) for keyword in 
 _BRACE = re.compile(rb"[{}]")
 _PLAIN_HEAD = re.compile(rb"[\w\s<>,*&\"]*\([\w\s<>,*&:.=\[\]]*\)\s*")
 """That of a function which is no method, no lambda and no macro's work."""
-_FUNCTION_HEAD = re.compile(rb"\s*+\w[\w\s<>,*&:.=]*+\([\w\s<>,*&:.=\[\]]*+\)\s*+(?:const\s*+)?")
+_FUNCTION_HEAD = re.compile(
+    rb"\s*+\w[\w\s<>,*&:.=]*+(?:(?<=operator)\(\)\s*+)?\([\w\s<>,*&:.=\[\]]*+\)\s*+(?:const\s*+)?"
+)
 _OWN_SIDE = re.compile(rb"struct\b|class\b|union\b|__host__|HOST|LAMBDA")
 """A local class or a marked lambda need not run where the function round it does."""
 _NOT_PLAINLY_HOST = re.compile(rb"constexpr|operator|\b[A-Z_][A-Z0-9_]+\s*\(")
