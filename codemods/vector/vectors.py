@@ -36,11 +36,11 @@ class VectorCodemod(CppCodemod):
 class ConstructionCodemod(VectorCodemod):
     """A rule about how vectors are built. All have one query, so that each tree is walked once."""
 
-    query = """[
-        (initializer_list) @list
-        [(cast_expression) (argument_list . (_) .) (function_declarator)] @node
-        (binary_expression left: (parenthesized_expression (identifier))) @node
-    ]"""
+    query = """(initializer_list) @list
+    [
+        (cast_expression) (argument_list . (_) .) (function_declarator)
+        (binary_expression left: (parenthesized_expression (identifier)))
+    ] @node"""
     capture: ClassVar[str]
     """The matches that `check` gets."""
     reports_unparsed = False
