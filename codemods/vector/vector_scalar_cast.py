@@ -85,7 +85,12 @@ def _conversion(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]
     cast = syntax.cast_parts(call or node)
     if cast and any(syntax.descendants(cast[0], "abstract_reference_declarator")):
         return None, None  # `(float4&)row[i]` reads four numbers in place.
+    if cast and (declarator := field(cast[0], "declarator")) and declarator.type == "abstract_pointer_declarator":
+        return None, None
     if cast and not may_name_a_vector(field(cast[0], "type") or cast[0], file):
+        return None, None
+    declared = field(call.parent, "type") if call and call.type == "init_declarator" else None
+    if declared and not may_name_a_vector(declared, file):
         return None, None
     if call and call.type == "call_expression" and not cast:
         callee = syntax.unparenthesized(call.children[0])
