@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from portfix.batches import in_batches
 from portfix.disk.workspace import Workspace
 from portfix.engine.checking import Checked, Checker
 from portfix.errors import PortfixError
@@ -63,8 +64,7 @@ class Runner:
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
         jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
-        size = -(-len(paths) // (jobs * _BATCHES_PER_JOB)) or 1
-        batches = [paths[at : at + size] for at in range(0, len(paths), size)]
+        batches = in_batches(paths, most=len(paths) // (jobs * _BATCHES_PER_JOB) + 1)
         if jobs == 1:
             checker = Checker(tree, self.registry)
             checker.survey(paths)
@@ -74,10 +74,12 @@ class Runner:
 
             results = check_in_processes(tree, self.registry, batches, jobs)
         parts: dict[int, Checked] = {}
-        self.on_progress(0, len(paths))
+        done = 0
+        self.on_progress(done, len(paths))
         for number, part in results:
             parts[number] = part
-            self.on_progress(min(len(parts) * size, len(paths)), len(paths))
+            done += len(batches[number])
+            self.on_progress(done, len(paths))
         result = Checked()
         for number in sorted(parts):
             result.merge(parts[number])

@@ -6,25 +6,19 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import as_completed
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from itertools import groupby, takewhile
 from multiprocessing.sharedctypes import SynchronizedArray
-from operator import eq
-from pathlib import Path
 
+from portfix.batches import Batches, new_start
 from portfix.engine.checking import Checked, Checker
 from portfix.errors import PortfixError
 from portfix.registry import Registry
 from portfix.tree import Tree
 
-Batches = Sequence[Sequence[Path]]
-
 
 class _Worker:
-    """Neighbouring files share headers, so each worker keeps to a stretch of them, and reads few that another has."""
-
     def __init__(self, checker: Checker, batches: Batches, taken: SynchronizedArray[int]) -> None:
         self._checker = checker
         self._batches = batches
@@ -34,23 +28,10 @@ class _Worker:
     def check_next(self) -> tuple[int, Checked]:
         with self._taken.get_lock():
             is_free = self._next < len(self._batches) and not self._taken[self._next]
-            number = self._next if is_free else self._new_start()
+            number = self._next if is_free else new_start(self._batches, self._taken[:])
             self._taken[number] = True
         self._next = number + 1
         return number, self._checker.check(self._batches[number])
-
-    def _new_start(self) -> int:
-        """Where the highest folder begins in the longest free run, short of its start, which another is coming to."""
-        runs = groupby(range(len(self._batches)), key=self._taken.__getitem__)
-        longest = max((list(run) for is_taken, run in runs if not is_taken), key=len)
-        middle = longest[len(longest) // 2]
-        places = longest[len(longest) // 4 + 1 : len(longest) * 7 // 8]
-        return min(places, key=lambda number: (self._shared_depth(number), abs(number - middle)), default=middle)
-
-    def _shared_depth(self, number: int) -> int:
-        """How many folders a batch has in common with the one before."""
-        before, own = (self._batches[at][0].parts for at in (number - 1, number))
-        return len(list(takewhile(bool, map(eq, before, own))))
 
 
 _worker: _Worker
