@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppFile, Example, Finding, Match
 
-from .vectors import ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
+from .vectors import LISTS, ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
 
 
 class VectorBraceBroadcast(ConstructionCodemod):
@@ -16,7 +16,7 @@ class VectorBraceBroadcast(ConstructionCodemod):
     name = "vector-brace-broadcast"
     group = "vector"
     triggers = (b"{",)
-    capture = "list"
+    query = LISTS
     examples = (Example("float4 unit{7.f};"), Example.clean("float4 zero{0.f};"))
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:

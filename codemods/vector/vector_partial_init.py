@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, Span, syntax
 
-from .vectors import COMPONENTS, ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
+from .vectors import COMPONENTS, LISTS, ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
 
 
 class VectorPartialInit(ConstructionCodemod):
@@ -23,7 +23,7 @@ class VectorPartialInit(ConstructionCodemod):
         "no matching constructor for initialization of 'float4' (aka 'HIP_vector_type<float, 4>')",
         "no viable conversion from 'int' to 'float4' (aka 'HIP_vector_type<float, 4>')",
     )
-    capture = "list"
+    query = LISTS
     commit = """Write out the initializers of vectors
 
     Each component gets the value that it has on CUDA, where those that are left out are zero.

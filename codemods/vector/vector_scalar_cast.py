@@ -18,7 +18,7 @@ from portfix.api import (
 )
 
 from ..helpers import HERE
-from .vectors import ConstructionCodemod, is_scalar, is_zero, lone_argument, may_name_a_vector, size_of
+from .vectors import CASTS, ConstructionCodemod, is_scalar, is_zero, lone_argument, may_name_a_vector, size_of
 
 SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
 _LONGEST_REPEATED = 16
@@ -38,7 +38,7 @@ class VectorScalarCast(ConstructionCodemod):
     group = "vector"
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
-    capture = "node"
+    query = CASTS
     commit = """Fill every component where a number becomes a vector
 
     That is what the cast did up to ROCm 6.4.

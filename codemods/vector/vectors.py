@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import ClassVar
 
 from portfix.api import CppCodemod, CppFile, CppProject, CppType, Finding, Node, Source, lexer, syntax
 
@@ -23,6 +22,12 @@ _ALIASES = (
     re.compile(rb"define[ \t]+(\w+)[ \t]+%s\b" % _VECTOR),
     re.compile(rb"struct\s+(\w+)\s*\{[^{}]*?\b%s\s" % _VECTOR),
 )
+LISTS = "(initializer_list) @list"
+CASTS = """[
+    (cast_expression) (argument_list . (_) .) (function_declarator)
+    (binary_expression left: (parenthesized_expression (identifier)))
+] @node"""
+_CAPTURES = {LISTS: "list", CASTS: "node"}
 
 
 class VectorCodemod(CppCodemod):
@@ -34,20 +39,18 @@ class VectorCodemod(CppCodemod):
 
 
 class ConstructionCodemod(VectorCodemod):
-    """A rule about how vectors are built. All have one query, so that each tree is walked once."""
+    """A rule about how vectors are built. `LISTS` and `CASTS` run as one query, so that each tree is walked once."""
 
-    query = """(initializer_list) @list
-    [
-        (cast_expression) (argument_list . (_) .) (function_declarator)
-        (binary_expression left: (parenthesized_expression (identifier)))
-    ] @node"""
-    capture: ClassVar[str]
-    """The matches that `check` gets."""
     reports_unparsed = False
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for match in file.trees.matches(self.query, self.triggers) if may_use_vectors(file) else ():
-            if self.capture in match:
+        if not may_use_vectors(file):
+            return
+        if self.query not in _CAPTURES:
+            yield from super().check_file(file)
+            return
+        for match in file.trees.matches(LISTS + CASTS, self.triggers):
+            if _CAPTURES[self.query] in match:
                 yield from self.check(match, file)
 
 

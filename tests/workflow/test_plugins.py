@@ -57,6 +57,29 @@ def test_a_local_file_reaches_the_workers(tmp_path):
     assert result.out.count(" mine ") == 100
 
 
+def test_a_worker_that_dies_ends_the_run_with_a_message(tmp_path):
+    make_files(tmp_path / "top", {f"{number}.cu": ALIGNAS for number in range(99)})
+    result, top = run(tmp_path, PLUGIN.format(more="__import__('os')._exit(9)"), "apply", "--jobs", "2")
+    assert (result.status, (top / "k.cu").read_text()) == (2, ALIGNAS)
+    assert "a worker process died" in result.err
+
+
+def test_a_subclass_of_a_built_in_rule_can_have_its_own_query(tmp_path):
+    plugin = """
+from portfix_codemods.vector.vector_brace_broadcast import VectorBraceBroadcast
+
+class Mine(VectorBraceBroadcast):
+    name = "mine"
+    query = "(number_literal) @number"
+
+    def check(self, match, file):
+        yield self.finding(match["number"], "a number")
+"""
+    make_files(tmp_path / "top", {"v.cu": "float4 v{7.f};\n"})
+    result, _ = run(tmp_path, plugin, "check", "--output-format", "concise", "v.cu")
+    assert result.out.count(" mine ") == 1
+
+
 @pytest.mark.parametrize(
     "plugin",
     [
