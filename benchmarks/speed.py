@@ -116,10 +116,17 @@ class Benchmark:
         return self._against(peer, {"`migrate --dry-run`": (*PORTFIX, "migrate", "--dry-run", "-j1", self._legacy)})
 
     def jobs(self) -> Iterator[Row]:
-        two, one = self._rounds((*CHECK, "-j2", self._tree), (*CHECK, "-j1", self._tree))
+        alone = (*CHECK, "-j1", self._tree)
+        side_by_side = ("sh", "-c", '"$@" & "$@"; wait', "sh", *alone)
+        two, one, pair = self._rounds((*CHECK, "-j2", self._tree), alone, side_by_side, runs=3 * self._runs)
         output = "same" if len({*one.outputs, *two.outputs}) == 1 else "OTHER"
         verdict = f"{times(one.wall, two.wall, digits=2)} faster, {output} output"
         yield "`check`, two jobs", f"{median(two.wall):.2f} s elapsed", f"One job: {median(one.wall):.2f} s", verdict
+        # Two cores that share hardware slow each other, which bounds what any program can gain from them.
+        each = [seconds / 2 for seconds in pair.cpu]
+        gain = times([2 * seconds for seconds in one.cpu], each, digits=2)
+        costs = f"{median(each):.2f} s each", f"One alone: {median(one.cpu):.2f} s"
+        yield "Control: two separate runs at once", *costs, f"{gain} the throughput"
 
     def file(self) -> Iterator[Row]:
         by_size = sorted((path for path in _sources(self._tree) if path.suffix in (".cu", ".hip")), key=os.path.getsize)
