@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +69,7 @@ class Runner:
         if jobs == 1:
             checker = Checker(tree, self.registry)
             checker.survey(paths)
-            results: Iterator[tuple[int, Checked]] = enumerate(map(checker.check, batches))
+            results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
         else:
             from portfix.workers import check_in_processes
 
@@ -76,10 +77,11 @@ class Runner:
         parts: dict[int, Checked] = {}
         done = 0
         self.on_progress(done, len(paths))
-        for number, part in results:
-            parts[number] = part
-            done += len(batches[number])
-            self.on_progress(done, len(paths))
+        with closing(results):
+            for number, part in results:
+                parts[number] = part
+                done += len(batches[number])
+                self.on_progress(done, len(paths))
         result = Checked()
         for number in sorted(parts):
             result.merge(parts[number])
