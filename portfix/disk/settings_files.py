@@ -45,10 +45,11 @@ class SettingsFinder:
         return found
 
     def _search(self, folder: Path) -> Settings:
+        prefix, parent = os.path.join(folder, ""), folder.parent
         for name in _FILE_NAMES:
-            if is_there(os.path.join(folder, name)) and (settings := self._load(folder / name)):
+            if is_there(prefix + name) and (settings := self._load(folder / name)):
                 return settings
-        return self._fallback if folder.parent == folder else self.for_folder(folder.parent)
+        return self._fallback if parent == folder else self.for_folder(parent)
 
     def _load(self, path: Path) -> Settings | None:
         text = re.sub(r"\r\n?", "\n", read_source(path).text.decode())

@@ -61,8 +61,8 @@ class Workspace(Disk):
         self._settings: dict[str, Settings] = {}
         self._listings: dict[Path, list[Path]] = {}
         self.given_folders = [top if top.is_dir() else top.parent for top in self._given]
-        found = {path for item in given for path in self._discover(item, force_exclude)}
-        self.paths = sorted(found, key=str)
+        found = {str(path): path for item in given for path in self._discover(item, force_exclude)}
+        self.paths = [found[name] for name in sorted(found)]
         """The files to check."""
 
     @cached_property
