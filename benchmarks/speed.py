@@ -118,7 +118,7 @@ class Benchmark:
     def jobs(self) -> Iterator[Row]:
         alone = (*CHECK, "-j1", self._tree)
         side_by_side = ("sh", "-c", '"$@" & "$@"; wait', "sh", *alone)
-        two, one, pair = self._rounds((*CHECK, "-j2", self._tree), alone, side_by_side, runs=10 * self._runs)
+        two, one, pair = self._rounds((*CHECK, "-j2", self._tree), alone, side_by_side, runs=3 * self._runs)
         output = "same" if len({*one.outputs, *two.outputs}) == 1 else "OTHER"
         verdict = f"{times(one.wall, two.wall, digits=2)} faster, {output} output"
         yield "`check`, two jobs", f"{median(two.wall):.2f} s elapsed", f"One job: {median(one.wall):.2f} s", verdict
