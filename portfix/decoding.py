@@ -28,7 +28,7 @@ class Decoded(NamedTuple):
 
 def decode(saved: bytes) -> Decoded | None:
     """None for what is no text."""
-    if saved.isascii() and b"\0" not in saved:
+    if b"\0" not in saved and (saved.isascii() or _is_unmarked_utf8(saved)):
         return Decoded(saved)
     bom, encodings = _marked(saved)
     body = saved[len(bom) :]
@@ -51,6 +51,13 @@ def decode_loosely(saved: bytes) -> str:
         return saved[len(bom) :].decode(encodings[0], errors="replace").replace("\0", "")
     lines = saved.replace(b"\0", b"").splitlines(keepends=True)
     return "".join((decode(line) or Decoded(line)).text.decode(errors="replace") for line in lines)
+
+
+def _is_unmarked_utf8(saved: bytes) -> bool:
+    try:
+        return not saved.decode().startswith("\ufeff")
+    except UnicodeError:
+        return False
 
 
 def _marked(saved: bytes) -> tuple[bytes, tuple[str, ...]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import signal
 import sys
 import threading
@@ -17,6 +18,8 @@ from portfix.errors import PortfixError
 
 _BRACKETS = b"([{)]}"
 _STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
+_CONDITIONAL = re.compile(rb"#[ \t]*+(?:(endif)|if|[/\\])")
+"""A comment or a continued line may hide an `if`."""
 _UNMARKED = bytes(set(range(256)).difference(_BRACKETS, b"<>;"))
 _ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
@@ -48,7 +51,14 @@ class Limits:
 
     def may_be_too_deep(self, text: bytes) -> bool:
         """For a text that has not been lexed."""
-        return text.count(b"#") > self.nesting or self._has_deep_brackets(text)
+        return self._has_deep_conditionals(text) or self._has_deep_brackets(text)
+
+    def _has_deep_conditionals(self, text: bytes) -> bool:
+        depth = 0
+        for is_end in _CONDITIONAL.findall(text) if text.count(b"#") > self.nesting else ():
+            if (depth := max(0, depth - 1) if is_end else depth + 1) > self.nesting:
+                return True
+        return False
 
     def _has_deep_brackets(self, code: bytes) -> bool:
         marks = code.translate(None, _UNMARKED)

@@ -5,12 +5,14 @@ from itertools import pairwise
 from portfix.api import (
     CppCodemod,
     CppFile,
+    CppProject,
     Edit,
     Example,
     Finding,
     Fix,
     Option,
     Qualifier,
+    Source,
     Span,
     Spanned,
     editing,
@@ -68,6 +70,10 @@ class SharedAlignas(CppCodemod):
         ),
         Example.clean("__global__ void stage() { __shared__ __align__(16) int4 rows[64]; }"),
     )
+
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
+        return source.holds(b"alignas") or project.graph.reaches_macro_with(source.path, "alignas")
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         # Most files with shared memory need not be parsed.

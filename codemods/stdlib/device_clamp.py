@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from portfix.api import (
     CppCodemod,
     CppFile,
+    CppProject,
     Edit,
     Example,
     Finding,
@@ -13,6 +14,7 @@ from portfix.api import (
     Node,
     RocmRange,
     Severity,
+    Source,
     Span,
     Spanned,
     Token,
@@ -27,6 +29,7 @@ from ..helpers import CLAMP
 
 _STANDARD = ("std::clamp", "std::ranges::clamp")
 _WAY_TO_STD = re.compile(rb"std\b\s*+(?!::\s*+(?!clamp|ranges|template)\w)")
+_AS_PARAMETER = re.compile(rb"[(,] ?\w+ clamp[,)]\Z")
 _LONGEST_INLINE = 80
 
 
@@ -64,6 +67,12 @@ class DeviceClamp(CppCodemod):
         ),
         Example.clean("int on_the_host(int v) { return std::clamp(v, 0, 255); }"),
     )
+
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
+        """OpenGL's headers, which are huge, have a parameter of that name."""
+        ends = (word.end_byte + 1 for word in lexer.find_word(source.text, "clamp"))
+        return not all(_AS_PARAMETER.search(source.text, max(0, end - 40), end) for end in ends)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if any(self._possible_uses(file)) and any(map(_opens_std, (file, *file.headers))):

@@ -174,7 +174,7 @@ class CppFile(SourceFile):
 
     def sees_macro_with(self, word: str) -> bool:
         """Whether a macro here, or in a header on any platform, has a word in its body. It needs no preprocessing."""
-        return screening.sees_macro_with(self, word)
+        return self.project.graph.reaches_macro_with(self.path, word)
 
     def is_defined(self, name: str, where: Spanned) -> bool:
         """Whether a macro is sure to be defined for each vendor that compiles a place."""

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from portfix.cpp.cycles import Cycles
-from portfix.cpp.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
+from portfix.cpp.lexer import find_word
+from portfix.cpp.outline import MOST_SOURCES_SHARED, Include, Macro, Outline, outline_of
 from portfix.cpp.tables import table
 from portfix.errors import PortfixError
 from portfix.language import Language, language_of
@@ -100,6 +101,7 @@ class IncludeGraph:
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
         self._reaching: dict[str, dict[Path, frozenset[str]]] = {}
+        self._reaching_macros: dict[str, dict[Path, frozenset[str]]] = {}
         self.cycles = Cycles(self.direct_includes)
 
     def outline(self, path: Path) -> Outline | None:
@@ -166,19 +168,29 @@ class IncludeGraph:
 
     def gathered(self, path: Path, own: Callable[[Source], set[T]], known: dict[Path, frozenset[T]]) -> frozenset[T]:
         """What a file has, together with all that it includes on any platform. `known` keeps the answers."""
-        if path not in known:
+        if (found := known.get(path)) is None:
             members = self.cycles.around(path) or [path]
             found = frozenset(item for member in members if (source := self.source(member)) for item in own(source))
-            for header in {header for member in members for header in self.direct_includes(member)}.difference(members):
+            for header in set[Path]().union(*map(self.direct_includes, members)).difference(members):
                 theirs = self.gathered(header, own, known)
                 found = theirs if found <= theirs else found | theirs
             known |= dict.fromkeys(members, found)
-        return known[path]
+        return found
 
     def reaches(self, path: Path, text: str) -> bool:
         """Whether a file, or one that it includes on any platform, holds some text. Comments count."""
         known = self._reaching.setdefault(text, {})
         return bool(self.gathered(path, lambda source: {text} if source.holds(text.encode()) else set(), known))
+
+    def reaches_macro_with(self, path: Path, word: str) -> bool:
+        """Whether a macro in a file, or in one that it includes on any platform, has a word in its body."""
+
+        def own(source: Source) -> set[str]:
+            outline = self.outline(source.path) if source.holds(word.encode()) else None
+            places = (token.start_byte for token in find_word(outline.code, word)) if outline else ()
+            return {word for at in places if outline and isinstance(outline.directive_at(at), Macro)}
+
+        return bool(self.gathered(path, own, self._reaching_macros.setdefault(word, {})))
 
     def holding(self, text: str, near: Path) -> Iterator[Path]:
         """The files of a project that hold some text, and are within the limits."""
@@ -192,11 +204,11 @@ class IncludeGraph:
 
     def direct_includes(self, path: Path) -> set[Path]:
         """On any platform."""
-        if path not in self._included:
+        if (included := self._included.get(path)) is None:
             source = self.source(path)
             found = (self.lookup(path, *entry) for entry in (_included_names(source) if source else ()))
-            self._included[path] = set(filter(None, found))
-        return self._included[path]
+            included = self._included[path] = set(filter(None, found))
+        return included
 
     def _search(self, includer: Path, name: str, angled: bool) -> Path | None:
         folders: list[str | Path] = [

@@ -7,10 +7,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from portfix.cpp import lexer
-from portfix.cpp.outline import Macro, Outline
+from portfix.cpp.outline import Outline
 from portfix.model import Span, Spanned
-from portfix.source import Source
 from portfix.words import words_in
 
 if TYPE_CHECKING:
@@ -59,17 +57,6 @@ def _aliases(file: CppFile) -> dict[str, list[bytes]]:
         return found
 
     return file.project.memo((_aliases, file.path), read)
-
-
-def sees_macro_with(file: CppFile, word: str) -> bool:
-    graph = file.project.graph
-
-    def own(source: Source) -> set[str]:
-        outline = graph.outline(source.path) if source.holds(word.encode()) else None
-        places = (token.start_byte for token in lexer.find_word(outline.code, word)) if outline else ()
-        return {word for at in places if outline and isinstance(outline.directive_at(at), Macro)}
-
-    return bool(graph.gathered(file.path, own, file.project.memo((sees_macro_with, word), dict)))
 
 
 def may_run_on_device(file: CppFile, where: Spanned) -> bool:

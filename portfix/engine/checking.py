@@ -84,7 +84,7 @@ class Checker:
 
     def _survey_file(self, path: Path) -> None:
         chosen, source = self._chosen(path), self._tree.read(path)
-        triggered = self._triggered(path, chosen.checks)
+        triggered = self._triggered(path, source, chosen.checks)
         if triggered or chosen.is_audited(source) or self._project.may_hold_kernels(path):
             self._surveyed[path] = triggered
         else:
@@ -129,14 +129,14 @@ class Checker:
             self._rule_sets[listed] = RuleSet(listed)
         return self._rule_sets[listed]
 
-    def _triggered(self, path: Path, rules: RuleSet) -> Triggered:
+    def _triggered(self, path: Path, source: Source, rules: RuleSet) -> Triggered:
         language = language_of(path) or Language.CPP
         is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
-        return rules.triggered(self._tree.read(path), language, is_migrated)
+        return rules.triggered(source, language, is_migrated)
 
     def _run_all(self, path: Path, rules: RuleSet, surveyed: Triggered | None = None) -> list[Finding]:
-        triggered = self._triggered(path, rules) if surveyed is None else surveyed
         source = self._tree.read(path)
+        triggered = self._triggered(path, source, rules) if surveyed is None else surveyed
         left = self._screened(triggered, source)
         # A file that is past a limit is reported, even if no rule would have lexed it.
         is_opened = left or (triggered and self._tree.settings(path).limits.may_be_too_deep(source.text))

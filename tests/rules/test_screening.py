@@ -13,6 +13,7 @@ HEADERS = {
     "sum.h": "struct Sum { float total = 0; };",
     "alias.h": "typedef float4 W;\ntypedef uint3 Place;",
     "lds.h": "#define SMEM __attribute__((shared))",
+    "aligned.h": "#define ALIGNED alignas(16)",
     "open.h": "using namespace std;",
 }
 CASES = {
@@ -44,10 +45,12 @@ CASES = {
         "__device__ uint3 f() { return\n#define Q dim3\nthreadIdx; }",
         "__device__ void f() { const dim3* p = &gridDim; }",
     ],
+    "shared-alignas": ['#include "aligned.h"\n__global__ void k() { __shared__ ALIGNED int s[4]; }'],
     "device-clamp": [
         f'#include "open.h"\n{CLAMP.format("clamp")}',
         f"namespace s = std;\n{CLAMP.format('s::clamp')}",
         CLAMP.format("std::template clamp<float>"),
+        f"void set(int target, int clamp);\n{CLAMP.format('std::clamp')}",
         CLAMP.format("std /* a */ :: ranges::clamp"),
     ],
     "kernel-pointer-to-void": [
