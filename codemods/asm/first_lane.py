@@ -8,6 +8,7 @@ from portfix.api import CppFile, CppType, Edit, Fix, Kind, Node, Symbol, field, 
 from ..helpers import FIRST_LANE
 
 BUILTIN = "__builtin_amdgcn_readfirstlane"
+_LONE_OPERAND = re.compile(rb"\s*+\(\s*+[^\s(),]++\s*+\)\s*+;")
 _NAME = re.compile(r"read_?first_?lane(?!_?id)|\brfl", re.IGNORECASE)
 _COMPOSABLE_KERNEL = "amd_wave_read_first_lane"
 
@@ -49,7 +50,11 @@ def _wrapper_names(file: CppFile) -> list[str]:
 
 
 def _wrappers(file: CppFile) -> Iterator[str]:
-    is_returned = any(b"return" in file.outline.statement_before(word.start_byte) for word in file.words(BUILTIN))
+    is_returned = any(
+        _LONE_OPERAND.match(file.outline.code, word.end_byte)
+        and b"return" in file.outline.statement_before(word.start_byte)
+        for word in file.words(BUILTIN)
+    )
     others = file.source.vocabulary.replace(BUILTIN.encode(), b"").decode() if file.source.has_word(BUILTIN) else ""
     for call in file.calls(BUILTIN) if is_returned or _NAME.search(others) else ():
         function = file.function_around(call)

@@ -17,7 +17,7 @@ from portfix.api import (
     lexer,
 )
 
-_WITHOUT_ANGLE = re.compile(rb"template\b(?<!\w template)(?!\s*+\w*+\s*+<)")
+_WITHOUT_ANGLE = re.compile(rb"template\b(?<!\w template)\s*+(?:[/\\]|[^\s<(),;/\\]++\s*+[(),;/\\])")
 
 
 class TemplateKeywordNoArgs(CppCodemod):

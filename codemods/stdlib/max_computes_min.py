@@ -7,6 +7,7 @@ from .extremum import OPPOSITE, WORDS, Body, promised_by
 
 _STEMS = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
 _AFTER_A_DEFINED_NAME = re.compile(rb"\s*(?:[(<{:]|final|=\s*\[)")
+_MAY_FOLLOW_A_DEFINED_NAME = re.compile(rb"\s*+(?:[(<{:/\\]|final|=\s*+[\[/\\])")
 _BEFORE_A_DEFINITION = re.compile(rb"(?:[\w>&*](?<!return)|\w::)\Z")
 _OPENS_A_BODY = re.compile(rb"\s*(?:const\b|noexcept\b|->[^;{}]*|\s)*\{")
 _LONGEST_BODY = 4096
@@ -34,7 +35,8 @@ class MaxComputesMin(CppCodemod):
 
     @staticmethod
     def may_find(source: Source, project: CppProject) -> bool:
-        return bool(_promising_names(source, project))
+        words = (word for name in _promising_names(source, project) for word in lexer.find_word(source.text, name))
+        return any(_MAY_FOLLOW_A_DEFINED_NAME.match(source.text, word.end_byte) for word in words)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for name, body in _polyfills(file):

@@ -11,6 +11,7 @@ NAMES = frozenset({"identifier", "qualified_identifier", "template_function"})
 LITERALS = frozenset({"number_literal", "char_literal", "true", "false", "null", "string_literal"})
 FUNCTIONS = frozenset({"function_definition", "lambda_expression"})
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
+_PLAIN_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "primitive_type"})
 _TEMPLATE_NAMES = frozenset({"template_function", "template_type", "template_method"})
 # Places where any expression but a comma expression may stand without parentheses.
 _DELIMITING = frozenset(
@@ -100,6 +101,8 @@ def call_of(callee: Node) -> Node | None:
 
 def qualified_name(node: Node | None) -> QualifiedName | None:
     """Takes `::a::b<int>::c<T>` apart; None if the node is no name."""
+    if node is not None and node.type in _PLAIN_NAMES:
+        return QualifiedName((spelling(node),), False, node, None)
     parts: list[str] = []
     is_absolute = node is not None and node.type == "qualified_identifier" and field(node, "scope") is None
     template_arguments = None
@@ -156,14 +159,17 @@ def declarator_chain(declarator: Node | None) -> list[Node]:
     chain = []
     while declarator:
         chain.append(declarator)
-        if not declarator.type.endswith("_declarator") or declarator.type == "structured_binding_declarator":
+        if not (kind := declarator.type).endswith("_declarator") or kind == "structured_binding_declarator":
             break
-        inner = (child for child in declarator.named_children if child.type.endswith(("declarator", "identifier")))
-        has_field = declarator.type.endswith(("array_declarator", "function_declarator", "init_declarator"))
-        declarator = field(declarator, "declarator") or (None if has_field else next(inner, None))
-        if declarator is None and chain[-1].type == "reference_declarator":
-            declarator = first_child(chain[-1])
+        declarator = field(declarator, "declarator") or _unlabelled_inner(declarator)
     return chain
+
+
+def _unlabelled_inner(declarator: Node) -> Node | None:
+    if declarator.type.endswith(("array_declarator", "function_declarator", "init_declarator")):
+        return None
+    inner = (child for child in declarator.named_children if child.type.endswith(("declarator", "identifier")))
+    return next(inner, first_child(declarator) if declarator.type == "reference_declarator" else None)
 
 
 def function_declarator(function: Node) -> Node | None:

@@ -29,10 +29,17 @@ CASES = {
     "template-keyword-no-args": [
         "template <class T> void f(T t) { t. /* a */ template /* <b> */ get(); }",
         "template <class T> void f(T t) { t. // a\n template get(); }",
+        "template <class T> void f(T t) { t.template get /* a */ (); }",
+        "template <class T> void f(T t) { t.template \\\n get(); }",
     ],
     "spaced-launch-chevrons": ["void f() { k<< /* a */ <1, 1>>>(); }", "void f() { k< <\\\n<1, 1>>>(); }"],
     "device-min-max-mixed": ["__device__ int at(int* p, unsigned i, int n) { return p[min /* a */ (i, n)]; }"],
+    "wmma-shape": [
+        "__device__ void f() { nvcuda::wmma::fragment /* a */ <nvcuda::wmma::accumulator, 32, 8, 16, float> c; }"
+    ],
     "max-computes-min": [
+        "float my_max /* a */ (float a, float b) { return fminf(a, b); }",
+        "auto my_max = /* a */ [](float a, float b) { return fminf(a, b); };",
         "float my_max(float a, float b) { if (a < b) return a; return b; }",
         "struct MaxOp { float operator()(float a, float b) { return fminf(a, b); } };",
         "auto my_max = [z = int{1}](float a, float b) { return fminf(a, b); };",
