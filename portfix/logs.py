@@ -26,6 +26,7 @@ _DIRECTORY = re.compile(r"(?:make|gmake|ninja)(?:\[\d+\])?: Entering directory [
 _WITHOUT_PLACE = re.compile(r"(?:([\w.+-]+)\s*: )(?:fatal )?error\s*: (.*)|nvcc fatal\s*: (.*)")
 _COMPILER_TOOL = re.compile(r"(?i)clang|hipcc|lld|^ld|ptxas|nvlink|cc1|g\+\+|gcc|collect2")
 _EXCERPT = re.compile(r"\s*(\d{1,9}) \| ?(.*)")
+_END_OF_A_JOB = re.compile(r"(?:\d+ warnings? and )?(\d{1,9}) errors? generated")
 _LONGEST_LINE = 20_000
 
 
@@ -34,6 +35,13 @@ class Place(NamedTuple):
     """As the log spells it."""
     line: int
     column: int = 0
+
+
+@dataclass(eq=False)
+class Overlap:
+    """A part of the log that several jobs wrote at once. Any of its notes may belong to any of its errors."""
+
+    notes: list[tuple[Place, str]] = field(default_factory=list)
 
 
 @dataclass
@@ -45,6 +53,7 @@ class Diagnostic:
     """For each place but the first, what is said of it."""
     directory: str = ""
     """Where the build tool last said that it was."""
+    overlap: Overlap | None = None
 
 
 @dataclass
@@ -52,31 +61,76 @@ class Log:
     errors: list[Diagnostic] = field(default_factory=list)
     excerpts: dict[Place, str] = field(default_factory=dict)
     """The source line that the compiler showed for a place."""
+    has_lost_errors: bool = False
+    """clang writes a line in many pieces, so jobs can tear each other's. Or the log is cut short."""
 
 
 def read(text: str) -> Log:
     """Jobs may be interleaved, so a note can land on the error of another. Whoever uses one checks that it fits."""
-    log, directory = Log(), ""
+    log, directory, jobs = Log(), "", _Jobs()
     current: Diagnostic | None = None
     awaited: list[Place] = []
     for raw, line in _lines(text):
-        if (excerpt := _EXCERPT.match(raw) or _EXCERPT.match(line)) and awaited:
-            for place in [item for item in awaited if item.line == int(excerpt[1])][-1:]:
-                log.excerpts.setdefault(place, excerpt[2])
+        if excerpt := _EXCERPT.match(raw) or _EXCERPT.match(line):
+            fitting = [place for place in awaited if place.line == int(excerpt[1])]
+            if intruder := _MESSAGE.search(excerpt[2]):
+                log.has_lost_errors |= intruder[5] == "error"
+            elif len({place.path for place in fitting}) == 1:  # With two files, it may be of either.
+                for place in fitting:
+                    log.excerpts.setdefault(place, excerpt[2])
+                    awaited.remove(place)
         elif found := _MESSAGE.search(line):
             path = line[: found.start()].strip()
             place = Place(path, int(found[1] or found[3]), int(found[2] or found[4] or 0))
             awaited = [*awaited[-4:], place]
             if found[5] == "error":
                 log.errors.append(current := Diagnostic(line[found.end() :], [place], [], directory))
+                jobs.saw_error(current)
             elif found[5] == "note" and current:
                 current.places.append(place)
                 current.notes.append(line[found.end() :])
+                jobs.saw_note(place, current.notes[-1])
         elif found := _DIRECTORY.match(line):
             directory = found[1]
         elif (found := _WITHOUT_PLACE.match(line)) and (found[3] or _COMPILER_TOOL.search(found[1] or "")):
             log.errors.append(Diagnostic(found[2] or found[3], directory=directory))
+        elif line.startswith(("error: ", "fatal error: ")):
+            jobs.uncounted += 1  # It may be clang's, or only pip's.
+        elif found := _END_OF_A_JOB.match(line):
+            jobs.saw_end(int(found[1]))
+    log.has_lost_errors |= jobs.uncounted < 0
     return log
+
+
+class _Jobs:
+    """clang ends a job with its count of errors. If more than that have been read, another job is writing too."""
+
+    def __init__(self) -> None:
+        self.uncounted = 0
+        self._begin()
+
+    def _begin(self) -> None:
+        self._open = 0
+        self._errors: list[Diagnostic] = []
+        self._overlap = Overlap()
+        self._is_shared = False
+
+    def saw_error(self, error: Diagnostic) -> None:
+        self.uncounted += 1
+        self._open += 1
+        self._errors.append(error)
+
+    def saw_note(self, place: Place, note: str) -> None:
+        self._overlap.notes.append((place, note))
+
+    def saw_end(self, count: int) -> None:
+        self.uncounted -= count
+        self._open -= count
+        self._is_shared |= self._open > 0
+        while self._is_shared and self._errors:
+            self._errors.pop().overlap = self._overlap
+        if self._open <= 0:
+            self._begin()
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:

@@ -52,7 +52,7 @@ def apply(
         if outcomes is not None:
             say(*verification.totals(outcomes), stream=stream)
         say(*(_summary(result, changed, left, dry_run) if changed or left or not errors else ()), stream=stream)
-    finish(runner, errors, bool(result.changes.files if dry_run else left or (build and build.unexplained)))
+    finish(runner, errors, bool(result.changes.files if dry_run else left or (build and build.leaves_errors)))
 
 
 def _reviewer(scoping: Scoping) -> Veto:

@@ -44,7 +44,7 @@ def check(
         sys.stdout.write(findings.statistics(items, output_format))
     else:
         write_findings(items, output_format, sys.stdout, runner, errors, fixed.changes if fixed else None)
-    is_unexplained = bool(build and build.unexplained)
+    is_unexplained = bool(build and build.leaves_errors)
     if output_format.is_for_people and items:
         say(
             f"Found {counted(len(items), 'problem')}.",

@@ -22,6 +22,9 @@ def lines(build: FailedBuild) -> Iterator[str]:
     if known := [item for item in build.unexplained if item.rule]:
         yield f"A rule lists the message, but finds nothing at the place, of {counted(len(known), 'error')}:"
         yield from (f"  {_error(item)} [{item.rule}]" for item in known)
+    if build.has_lost_errors:
+        yield "Some errors cannot be read: the log is cut short, or jobs tore each other's lines."
+        yield "Ninja and `make --output-sync` keep jobs apart."
     if build.similar:
         yield f"Without --from-log, the same rules have {counted(build.similar, 'more finding')}."
 

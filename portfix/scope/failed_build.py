@@ -12,7 +12,7 @@ from portfix.cpp import syntax
 from portfix.cpp.project import CppProject
 from portfix.engine.checking import Checked
 from portfix.language import Language, language_of
-from portfix.logs import Diagnostic, Log
+from portfix.logs import Diagnostic, Log, Overlap
 from portfix.model import Finding, Severity, Span
 from portfix.registry import Registry
 from portfix.scope.places import Places, Site
@@ -41,12 +41,16 @@ class FailedBuild:
         self._places = Places(tree, paths, log.excerpts)
         self._project = CppProject(tree)
         # Each pass and each architecture repeats an error.
-        self.errors = list(
-            {(item.message, *item.places): item for item in log.errors if not _SUMMARY.match(item.message)}.values()
-        )
+        errors = (item for item in log.errors if not _SUMMARY.match(item.message))
+        self.errors = list({(item.message, item.overlap, *item.places): item for item in errors}.values())
+        self.has_lost_errors = log.has_lost_errors
         self.unexplained: list[Unexplained] = []
         self.similar = 0
         """How many more findings there are of the rules that explain an error."""
+
+    @property
+    def leaves_errors(self) -> bool:
+        return bool(self.unexplained) or self.has_lost_errors
 
     def narrow(self, checked: Checked) -> Checked:
         by_line: dict[tuple[Path, int], list[Located]] = defaultdict(list)
@@ -57,14 +61,20 @@ class FailedBuild:
                     by_line[path, line].append(Located(source, item))
         wanted: set[tuple[Path, Finding]] = set()
         unexplained = {}
+        at_uses = {
+            overlap: [item for site in self._uses(overlap) for item in by_line.get((site.source.path, site.line), ())]
+            for overlap in {error.overlap for error in self.errors if error.overlap}
+        }
         for error in self.errors:
             sites, rules = self._sites(error, by_line), {rule.name for rule in self._registry.knowing(error.message)}
             here = [(site, item) for site in sites for item in by_line.get((site.source.path, site.line), ())]
-            found = (
-                [item for _, item in here if item.finding.rule in rules]
-                or [item for site, item in here if _accounts_for(item, error, site)]
-                or list(self._nearby(error, sites, rules, checked))
-            )
+            if not (found := [item for _, item in here if item.finding.rule in rules]):
+                found = [item for site, item in here if _accounts_for(item, error, site)]
+                if not found or error.overlap:  # Another job's note may have led to what was found.
+                    found += self._nearby(error, sites, rules, checked)
+            # An error outside the tree is known by its notes alone, and another job's error may have taken them.
+            if error.overlap and not self._places.sites(error.places[0], error.directory):
+                found += [item for item in at_uses[error.overlap] if item.finding.rule in rules]
             wanted.update((source.path, finding) for source, finding in found)
             if not found:
                 entry = Unexplained(error, next(iter(sites), None), min(rules, default=None))
@@ -87,6 +97,10 @@ class FailedBuild:
                 found = [Site(source, line, 0) for source, line in lines if self._places.quotes(place, source, line)]
             sites += found
         return sites
+
+    def _uses(self, overlap: Overlap) -> Iterator[Site]:
+        for place in {place for place, note in overlap.notes if _LEADS_TO_THE_USE.search(note)}:
+            yield from self._places.sites(place, "")
 
     def _nearby(self, error: Diagnostic, sites: list[Site], rules: set[str], checked: Checked) -> Iterator[Located]:
         """A rule knows the message, but has its finding at a first use, in a macro, or on a line beside."""

@@ -125,6 +125,7 @@ def test_the_log_reader(seed):
         "[1/2]",
         "٣",
         "ld.lld",
+        " errors generated",
         "make: Entering directory '",
         "'",
     ]

@@ -1,5 +1,6 @@
 """`--from-log`, on logs that real compilers write under real build tools."""
 
+import random
 import shutil
 import subprocess
 
@@ -37,7 +38,8 @@ def compile_command():
 def make_log(top):
     objects = " ".join(f"{name}.o" for name in RULES)
     make_files(top, {"src/Makefile": f"all: {objects}\n%.o: %.cu\n\t{compile_command()} $< -o $@\n"})
-    return output_of(tool("make"), "-C", "src", "--keep-going", "--jobs=4", cwd=top)
+    # Left to chance, jobs tear each other's lines now and then. Other tests mix them, the same way on every run.
+    return output_of(tool("make"), "-C", "src", "--keep-going", "--jobs=4", "--output-sync", cwd=top)
 
 
 def ninja_log(top):
@@ -63,6 +65,74 @@ def test_a_log_from_another_machine_leads_to_the_fixes(tmp_path, build):
     assert (top / "src" / "unbuilt.cu").read_text() == ALIGNAS
     for name in RULES if build is make_log else ():
         passing(hipcc("hipcc-6.4-gcc14", top / "src" / f"{name}.cu"))
+
+
+@pytest.fixture(scope="module")
+def job_logs(tmp_path_factory):
+    """The lines that the compiler writes for each source."""
+    folder = project(tmp_path_factory.mktemp("theirs")) / "src"
+    return {name: output_of(*compile_command().split(), f"{name}.cu", cwd=folder).splitlines(True) for name in RULES}
+
+
+def interleaved(jobs, seed):
+    turns = [lines for job in jobs for lines in [iter(job)] * len(job)]
+    random.Random(seed).shuffle(turns)
+    return b"".join(map(next, turns))
+
+
+def dry_run(top, log):
+    return portfix("apply", "--dry-run", "--from-log", "-", cwd=top, input=log)
+
+
+def test_jobs_that_take_turns_line_by_line_lead_to_the_same_fixes(tmp_path, job_logs):
+    top = project(tmp_path)
+    in_order = dry_run(top, b"".join(line for job in job_logs.values() for line in job))
+    assert all(f"+++ b/src/{name}.cu" in in_order.out for name in RULES)
+    for seed in range(20):
+        assert dry_run(top, interleaved(job_logs.values(), seed)) == in_order, seed
+
+
+def test_the_notes_of_a_later_job_do_not_explain_an_error_of_an_earlier_one(tmp_path, job_logs):
+    ours = b"".join(job_logs["quantize"])
+    log = b"error: subprocess-exited-with-error\n" + ours.replace(b"quantize.cu", b"/vendor/other.cu") + ours
+    result = portfix("apply", "--from-log", "-", cwd=project(tmp_path), input=log)
+    assert result.status == 1
+    assert "finds nothing at the place, of 1 error" in result.out
+
+
+def test_an_excerpt_that_may_be_of_either_of_two_files_is_not_used():
+    first, second = f"a.cu:3:4: {ERROR}\n", f"b.cu:3:4: {ERROR}\n"
+    assert logs.read(f"{first}{second} 3 | of a\n 3 | of b\n").excerpts == {}
+    assert list(logs.read(f"{first} 3 | of a\n{second} 3 | of b\n").excerpts.values()) == ["of a", "of b"]
+
+
+def test_an_error_lost_in_the_line_of_another_job_is_reported(tmp_path, job_logs):
+    first, excerpt, *rest = job_logs["row_sums"]
+    log = b"".join([first, excerpt[:30], *job_logs["gather_rows"], excerpt[30:], *rest])
+    result = portfix("apply", "--from-log", "-", cwd=project(tmp_path), input=log)
+    assert result.status == 1
+    assert "`make --output-sync`" in result.out
+    assert "finds nothing" not in result.out
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_lost"),
+    [
+        ("1 warning and 1 error generated when compiling for gfx90a.", False),
+        ("1 warning and 2 errors generated when compiling for gfx90a.", True),
+        (f"    3 | int xb.cu:1:2: {ERROR}", True),
+        ("    3 | int xb.cu:1:2: warning: unused", False),
+    ],
+)
+def test_the_signs_of_a_lost_error(rest, is_lost):
+    assert logs.read(f"a.cu:3:4: {ERROR}\n{rest}\n").has_lost_errors is is_lost
+
+
+def test_a_build_that_the_compiler_gave_up_on_has_lost_no_error(tmp_path):
+    source = "#warning first\n" + "".join(ALIGNAS.replace("k()", f"k{number}()") for number in range(30))
+    log = output_of(*compile_command().split(), "k.cu", cwd=make_files(tmp_path, {"k.cu": source}))
+    assert b"too many errors" in log
+    assert portfix("apply", "--from-log", "-", cwd=tmp_path, input=log).status == 0
 
 
 def test_a_log_of_the_run_time_compiler_leads_into_the_string(tmp_path):
