@@ -44,16 +44,16 @@ def check(
         sys.stdout.write(findings.statistics(items, output_format))
     else:
         write_findings(items, output_format, sys.stdout, runner, errors, fixed.changes if fixed else None)
-    is_unexplained = bool(build and build.leaves_errors)
+    leaves_errors = bool(build and build.leaves_errors)
     if output_format.is_for_people and items:
         say(
             f"Found {counted(len(items), 'problem')}.",
             *findings.fix_hints(items, bool(scoping.described() or common.plugin)),
         )
-    elif output_format.is_for_people and not (errors or is_unexplained):
+    elif output_format.is_for_people and not (errors or leaves_errors):
         say("All checks passed!")
     say(*scoping.notes(build), stream=sys.stdout if output_format.is_for_people else sys.stderr)
-    finish(runner, errors, (bool(items) or is_unexplained) and not exit_zero)
+    finish(runner, errors, (bool(items) or leaves_errors) and not exit_zero)
 
 
 def write_findings(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from portfix.cpp import syntax
 from portfix.cpp.project import CppProject
 from portfix.engine.checking import Checked
 from portfix.language import Language, language_of
-from portfix.logs import Diagnostic, Log, Overlap
+from portfix.logs import Diagnostic, Log, Overlap, Place
 from portfix.model import Finding, Severity, Span
 from portfix.registry import Registry
 from portfix.scope.places import Places, Site
@@ -62,19 +62,19 @@ class FailedBuild:
         wanted: set[tuple[Path, Finding]] = set()
         unexplained = {}
         at_uses = {
-            overlap: [item for site in self._uses(overlap) for item in by_line.get((site.source.path, site.line), ())]
+            overlap: _findings_at(self._shared_sites(overlap), by_line)
             for overlap in {error.overlap for error in self.errors if error.overlap}
         }
         for error in self.errors:
             sites, rules = self._sites(error, by_line), {rule.name for rule in self._registry.knowing(error.message)}
-            here = [(site, item) for site in sites for item in by_line.get((site.source.path, site.line), ())]
+            here = _findings_at(sites, by_line)
             if not (found := [item for _, item in here if item.finding.rule in rules]):
                 found = [item for site, item in here if _accounts_for(item, error, site)]
                 if not found or error.overlap:  # Another job's note may have led to what was found.
                     found += self._nearby(error, sites, rules, checked)
             # An error outside the tree is known by its notes alone, and another job's error may have taken them.
             if error.overlap and not self._places.sites(error.places[0], error.directory):
-                found += [item for item in at_uses[error.overlap] if item.finding.rule in rules]
+                found += [item for _, item in at_uses[error.overlap] if item.finding.rule in rules]
             wanted.update((source.path, finding) for source, finding in found)
             if not found:
                 entry = Unexplained(error, next(iter(sites), None), min(rules, default=None))
@@ -90,7 +90,7 @@ class FailedBuild:
         """The error's own, and those of the notes that lead from a header to where it is used."""
         notes = zip(error.places[1:], error.notes, strict=True)
         sites = []
-        for place in (*error.places[:1], *(place for place, note in notes if _LEADS_TO_THE_USE.search(note))):
+        for place in (*error.places[:1], *_uses(notes)):
             found = self._places.sites(place, error.directory)
             if not found and (_IN_MEMORY.search(place.path) or not re.search(r"[/\\]", place.path)):
                 lines = ((items[0].source, line) for (_, line), items in by_line.items())
@@ -98,8 +98,8 @@ class FailedBuild:
             sites += found
         return sites
 
-    def _uses(self, overlap: Overlap) -> Iterator[Site]:
-        for place in {place for place, note in overlap.notes if _LEADS_TO_THE_USE.search(note)}:
+    def _shared_sites(self, overlap: Overlap) -> Iterator[Site]:
+        for place in set(_uses(overlap.notes)):
             yield from self._places.sites(place, "")
 
     def _nearby(self, error: Diagnostic, sites: list[Site], rules: set[str], checked: Checked) -> Iterator[Located]:
@@ -131,6 +131,14 @@ class FailedBuild:
                 reach[macro.outline.source.path].append(macro.body)
                 names += [token.text for token in macro.body_tokens if token.is_word and token.text not in names]
         return reach
+
+
+def _uses(notes: Iterable[tuple[Place, str]]) -> Iterator[Place]:
+    return (place for place, note in notes if _LEADS_TO_THE_USE.search(note))
+
+
+def _findings_at(sites: Iterable[Site], by_line: dict[tuple[Path, int], list[Located]]) -> list[tuple[Site, Located]]:
+    return [(site, item) for site in sites for item in by_line.get((site.source.path, site.line), ())]
 
 
 def _accounts_for(item: Located, error: Diagnostic, site: Site) -> bool:
