@@ -14,6 +14,7 @@ lint: .venv/.linters
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 docs: .venv/.installed
 	$(BIN)/python tools/write_rule_pages.py

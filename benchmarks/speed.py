@@ -20,7 +20,7 @@ from statistics import median
 from typing import NamedTuple
 
 from portfix.cli.options import Common
-from portfix.language import SUFFIXES
+from portfix.core.language import SUFFIXES
 
 PORTFIX = (sys.executable, "-m", "portfix")
 CHECK = (*PORTFIX, "check", "--output-format", "concise")

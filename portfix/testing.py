@@ -9,18 +9,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from portfix.codemod import Example
-from portfix.cpp.file import CppFile
-from portfix.cpp.project import CppProject
+from portfix.config.settings import Settings
+from portfix.core.language import Language
+from portfix.core.model import Finding
+from portfix.core.source import Source
 from portfix.engine.checking import Checker
 from portfix.engine.fixing import fix_until_stable
-from portfix.language import Language
-from portfix.model import Finding
-from portfix.python.file import PythonFile
-from portfix.registry import Registry, Rule
-from portfix.settings import Settings
-from portfix.source import Source
-from portfix.tree import MemoryTree
+from portfix.engine.registry import Registry, Rule
+from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.project import CppProject
+from portfix.languages.file_tree import MemoryTree
+from portfix.languages.python.file import PythonFile
+from portfix.rules.codemod import Example
 
 MAIN = "kernel.cu"
 Code = str | Mapping[str, str]

@@ -12,9 +12,9 @@ from support.command import REPOSITORY, make_files, portfix
 from support.compilers import hipcc, tool
 from support.git import repository
 
-from portfix.errors import PortfixError
-from portfix.registry import Registry
-from portfix.settings import Settings
+from portfix.config.settings import Settings
+from portfix.core.errors import PortfixError
+from portfix.engine.registry import Registry
 from portfix.testing import verify_example
 
 PAGES = {

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.report.catalogue import all_pages
 
 folder = Path(__file__).parent.parent / "docs" / "rules"

@@ -11,13 +11,13 @@ from portfix.cli.console import finish, print_patch, say
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
-from portfix.disk.writing import write
+from portfix.core.errors import PortfixError
+from portfix.core.source import Located
 from portfix.engine.fixing import Fixed, Veto
-from portfix.errors import PortfixError
 from portfix.report import findings, verification
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import counted, shown_path
-from portfix.source import Located
+from portfix.workspace.writing import write
 
 
 def apply(

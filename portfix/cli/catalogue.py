@@ -7,8 +7,8 @@ from typing import Annotated
 from portfix.cli.console import print_errors
 from portfix.cli.options import Plugins, complete_rule, load_registry
 from portfix.cli.parameters import Argument, Option
-from portfix.compat import cuda
-from portfix.errors import PortfixError
+from portfix.core.errors import PortfixError
+from portfix.platforms.compat import cuda
 from portfix.report import catalogue
 
 

@@ -9,13 +9,13 @@ from portfix.cli.console import finish, say
 from portfix.cli.options import Common
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
-from portfix.disk.reading import repository_top
-from portfix.errors import PortfixError
+from portfix.core.errors import PortfixError
+from portfix.core.source import Located
 from portfix.report import findings
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import Painter, counted
-from portfix.runner import Runner
-from portfix.source import Located
+from portfix.workflows.runner import Runner
+from portfix.workspace.reading import repository_top
 
 if TYPE_CHECKING:
     from portfix.engine.changes import ChangeSet

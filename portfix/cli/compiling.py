@@ -6,13 +6,13 @@ from typing import Annotated
 
 from portfix.cli.options import Common, Names, split
 from portfix.cli.parameters import Option
-from portfix.disk.rocm import find_rocm
 from portfix.engine.fixing import Fixed, Veto
+from portfix.platforms.rocm import find_rocm
 from portfix.report.progress import progress
-from portfix.runner import Runner
-from portfix.verify import compilers, database
-from portfix.verify.guarding import fix_without_breaking
-from portfix.verify.verifier import Outcome, Setup, Verifier
+from portfix.workflows.runner import Runner
+from portfix.workflows.verify import compilers, database
+from portfix.workflows.verify.guarding import fix_without_breaking
+from portfix.workflows.verify.verifier import Outcome, Setup, Verifier
 
 Verify = Annotated[bool, Option("--verify", help="Compile, and keep only the fixes that break nothing.")]
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
-from portfix.disk.reading import repository_top
-from portfix.errors import PortfixError
-from portfix.paths import name_below
+from portfix.core.errors import PortfixError
+from portfix.core.paths import name_below
+from portfix.languages.file_tree import Tree
 from portfix.report.terminal import Painter, printable, shown_path
-from portfix.runner import Runner
-from portfix.tree import Tree
+from portfix.workflows.runner import Runner
+from portfix.workspace.reading import repository_top
 
 if TYPE_CHECKING:
     from portfix.engine.changes import ChangeSet

@@ -8,13 +8,13 @@ from pathlib import Path
 from portfix import __version__
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.options import Common, load_registry
-from portfix.disk.rocm import Installation, find_rocm
-from portfix.errors import PortfixError
-from portfix.registry import Registry
+from portfix.config.settings import Settings
+from portfix.core.errors import PortfixError
+from portfix.engine.registry import Registry
+from portfix.platforms.rocm import Installation, find_rocm
+from portfix.platforms.target import RocmRange
 from portfix.report.terminal import printable, shown_path
-from portfix.settings import Settings
-from portfix.target import RocmRange
-from portfix.verify import compilers
+from portfix.workflows.verify import compilers
 
 Rows = Iterator[tuple[str, str]]
 

@@ -10,18 +10,18 @@ from typing import Annotated
 from portfix.cli.console import finish, print_patch
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.cli.parameters import Argument, Option
-from portfix.compat.folder import Compat
-from portfix.disk.reading import read_source
-from portfix.disk.workspace import Disk
-from portfix.disk.writing import write, write_whole
-from portfix.errors import PortfixError
-from portfix.migrate.plan import Migration, Planner
-from portfix.migrate.summary import summarize
+from portfix.core.errors import PortfixError
+from portfix.languages.file_tree import Overlay
+from portfix.platforms.compat.folder import Compat
 from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
-from portfix.runner import Runner
-from portfix.tree import Overlay
+from portfix.workflows.migrate.plan import Migration, Planner
+from portfix.workflows.migrate.summary import summarize
+from portfix.workflows.runner import Runner
+from portfix.workspace.reading import read_source
+from portfix.workspace.workspace import Disk
+from portfix.workspace.writing import write, write_whole
 
 
 def migrate(

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 from portfix.cli.console import print_errors
 from portfix.cli.parameters import Argument, Option
-from portfix.disk.settings_files import SettingsFinder
-from portfix.disk.workspace import Workspace
-from portfix.errors import PortfixError
-from portfix.registry import Registry
-from portfix.runner import Runner
+from portfix.core.errors import PortfixError
+from portfix.engine.registry import Registry
+from portfix.workflows.runner import Runner
+from portfix.workspace.settings_files import SettingsFinder
+from portfix.workspace.workspace import Workspace
 
 Names = list[str] | None
 DryRun = Annotated[bool, Option("--dry-run", "--diff", help="Write nothing; print a patch.")]

@@ -11,17 +11,17 @@ from portfix.cli.console import finish, note, say
 from portfix.cli.options import Common, UnsafeFixes
 from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
-from portfix.disk import series_folder
-from portfix.disk.git import Git
-from portfix.disk.reading import repository_top
+from portfix.core.errors import PortfixError
+from portfix.core.paths import name_below, relative_name
 from portfix.engine.changes import ChangeSet
-from portfix.errors import PortfixError
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
 from portfix.patch.mail import Author
-from portfix.paths import name_below, relative_name
 from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path
+from portfix.workspace import series_folder
+from portfix.workspace.git import Git
+from portfix.workspace.reading import repository_top
 
 
 def patches(

@@ -9,7 +9,7 @@ from portfix.cli import plain_call
 from portfix.cli.commands import COMMANDS, command_named
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.parameters import call
-from portfix.errors import PortfixError
+from portfix.core.errors import PortfixError
 
 
 def run() -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from portfix.cli.options import Common
 from portfix.cli.parameters import Option
-from portfix.decoding import decode_loosely
-from portfix.errors import PortfixError
-from portfix.runner import Runner
+from portfix.core.decoding import decode_loosely
+from portfix.core.errors import PortfixError
+from portfix.workflows.runner import Runner
 
 if TYPE_CHECKING:
-    from portfix.scope.failed_build import FailedBuild
+    from portfix.workflows.scope.failed_build import FailedBuild
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Scoping:
             raise PortfixError("--from-log and --diff-base cannot be used together")
         runner = common.runner(unsafe_fixes)
         if self.diff_base is not None:
-            from portfix.scope.changed_lines import ChangedLines
+            from portfix.workflows.scope.changed_lines import ChangedLines
 
             changed = ChangedLines(runner.workspace, self.diff_base)
             runner.paths, runner.narrow = changed.paths, changed.narrow
         if self.from_log is None:
             return runner, None
-        from portfix import logs
-        from portfix.scope.failed_build import FailedBuild
+        from portfix.workflows import logs
+        from portfix.workflows.scope.failed_build import FailedBuild
 
         log = logs.read(_text_of(self.from_log))
         # A rule that is off by default for fear of false alarms has its proof here.

@@ -12,14 +12,14 @@ from portfix.cli.console import finish
 from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, UnsafeFixes
 from portfix.cli.parameters import Option
-from portfix.disk.reading import repository_top
-from portfix.errors import PortfixError
+from portfix.core.errors import PortfixError
 from portfix.report import verification
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
-from portfix.runner import Runner
-from portfix.verify.causes import Causes
-from portfix.verify.verifier import Status
+from portfix.workflows.runner import Runner
+from portfix.workflows.verify.causes import Causes
+from portfix.workflows.verify.verifier import Status
+from portfix.workspace.reading import repository_top
 
 
 def verify(

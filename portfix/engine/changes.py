@@ -9,10 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from portfix.core.model import Edit, Finding, Span
+from portfix.core.source import Files, Located, Source
 from portfix.engine.journal import Journal
-from portfix.model import Edit, Finding, Span
-from portfix.source import Located, Source
-from portfix.tree import Files
 
 
 class Kept(NamedTuple):

@@ -11,20 +11,20 @@ from operator import index
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.codemod import Codemod, CppCodemod
-from portfix.cpp.project import CppProject
+from portfix.config.limits import AbandonedError
+from portfix.config.settings import Settings
+from portfix.core.errors import PortfixError
+from portfix.core.language import Language, language_of
+from portfix.core.model import Edit, Finding, Helper
+from portfix.core.source import Source
+from portfix.engine.registry import Registry, Rule
 from portfix.engine.triggers import RuleSet, Triggered
-from portfix.errors import PortfixError
-from portfix.language import Language, language_of
-from portfix.limits import AbandonedError
-from portfix.model import Edit, Finding, Helper
-from portfix.project import Project
-from portfix.registry import Registry, Rule
-from portfix.settings import Settings
-from portfix.source import Source
-from portfix.source_file import SourceFile
-from portfix.target import Target
-from portfix.tree import AnyTarget, Tree
+from portfix.languages.cpp.project import CppProject
+from portfix.languages.file_tree import AnyTarget, Tree
+from portfix.languages.source_file import SourceFile
+from portfix.platforms.target import Target
+from portfix.project.index import Project
+from portfix.rules.codemod import Codemod, CppCodemod
 
 _Screen = Callable[[Source, CppProject], bool]
 

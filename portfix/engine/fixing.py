@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from portfix.core.errors import PortfixError
+from portfix.core.model import Edit, Finding, Fix, Helper, Safety, Span
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
 from portfix.engine.helpers import HelperPlacer, needed
 from portfix.engine.journal import Entry, Made
-from portfix.errors import PortfixError
-from portfix.model import Edit, Finding, Fix, Helper, Safety, Span
-from portfix.project import Project
-from portfix.tree import Overlay, Tree
+from portfix.languages.file_tree import Overlay, Tree
+from portfix.project.index import Project
 
 Check = Callable[[Tree, Sequence[Path]], Checked]
 Narrow = Callable[[Checked], Checked]

@@ -8,19 +8,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from portfix.compat.folder import Compat
-from portfix.cpp.includes import IncludeGraph
-from portfix.cpp.outline import outline_of
-from portfix.cpp.placement import add_include, is_nested
+from portfix.core.errors import PortfixError
+from portfix.core.generated import is_untouched, stamped
+from portfix.core.model import Edit, Helper
+from portfix.core.paths import relative_name
+from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
-from portfix.errors import PortfixError
-from portfix.generated import is_untouched, stamped
-from portfix.model import Edit, Helper
-from portfix.paths import relative_name
-from portfix.project import Project
-from portfix.source import Source
-from portfix.tree import Overlay, Tree
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.outline import outline_of
+from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
+from portfix.languages.file_tree import Overlay, Tree
+from portfix.platforms.compat.folder import Compat
+from portfix.project.index import Project
 
 _SPARE_FOLDER = "portfix_helpers"
 """Used when a file of the user's has a helper's name."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.model import Edit, Fix, Helper
-from portfix.source import Located
+from portfix.core.model import Edit, Fix, Helper
+from portfix.core.source import Located
 
 
 @dataclass(eq=False)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from portfix.codemod import CppCodemod
-from portfix.language import Language
-from portfix.registry import Rule
-from portfix.source import Source
-from portfix.words import Needles
+from portfix.core.language import Language
+from portfix.core.source import Source
+from portfix.core.words import Needles
+from portfix.engine.registry import Rule
+from portfix.rules.codemod import CppCodemod
 
 Triggered = list[tuple[Rule, frozenset[bytes]]]
 

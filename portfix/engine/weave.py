@@ -12,10 +12,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from portfix.core.model import Edit, Span
+from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made, Need
-from portfix.model import Edit, Span
-from portfix.source import Source
 
 Cause = Made | Need
 

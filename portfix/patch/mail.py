@@ -9,7 +9,7 @@ from email.header import Header
 from email.utils import format_datetime, formataddr
 from typing import NamedTuple
 
-from portfix.generated import SEAL, sealed
+from portfix.core.generated import SEAL, sealed
 
 _SURVIVES_MAIL = re.compile(rb"[^\r\0]*")
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
+from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made
 from portfix.engine.weave import Weave
-from portfix.source import Located
 
 
 @dataclass

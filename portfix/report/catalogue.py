@@ -6,9 +6,9 @@ import inspect
 import json
 from collections.abc import Iterator, Sequence
 
-from portfix.codemod import Codemod, Example
-from portfix.language import Language, language_of
-from portfix.target import ANY_ROCM
+from portfix.core.language import Language, language_of
+from portfix.platforms.target import ANY_ROCM
+from portfix.rules.codemod import Codemod, Example
 
 
 def releases(rule: type[Codemod]) -> str:

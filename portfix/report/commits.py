@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from portfix.codemod import Codemod
+from portfix.core.paths import name_below
+from portfix.core.source import Located
 from portfix.patch.series import Commit
-from portfix.paths import name_below
 from portfix.report.terminal import counted, printable
-from portfix.source import Located
+from portfix.rules.codemod import Codemod
 
 _WIDTH = 72
 _MOST_PLACES = 3

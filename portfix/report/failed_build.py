@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from portfix.compat import cuda
+from portfix.platforms.compat import cuda
 from portfix.report.terminal import counted, shown_path
-from portfix.scope.failed_build import FailedBuild, Unexplained
+from portfix.workflows.scope.failed_build import FailedBuild, Unexplained
 
 
 def lines(build: FailedBuild) -> Iterator[str]:

@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from portfix.model import Finding, Safety, Severity
+from portfix.core.model import Finding, Safety, Severity
+from portfix.core.source import Located, Source
 from portfix.report.terminal import Painter, counted, printable, shown_path
-from portfix.source import Located, Source
 
 _WIDEST_EXCERPT = 160
 _MOST_EXCERPT_LINES = 4

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from portfix.paths import name_below
+from portfix.core.paths import name_below
+from portfix.core.source import Located
 from portfix.report.terminal import printable
-from portfix.source import Located
 
 
 def annotations(items: Sequence[Located], top: Path) -> Iterator[str]:

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from string import Template
 
-from portfix.migrate.plan import Migration
-from portfix.migrate.summary import Cause, Summary
-from portfix.paths import name_below
+from portfix.core.paths import name_below
+from portfix.core.source import Source
 from portfix.report import migration as words
 from portfix.report.diff import readable_diff
 from portfix.report.terminal import counted, printable
-from portfix.source import Source
+from portfix.workflows.migrate.plan import Migration
+from portfix.workflows.migrate.summary import Cause, Summary
 
 _LINE_CLASSES = {"+": "added", "-": "removed", "@": "hunk"}
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from portfix.migrate.plan import Migration
-from portfix.migrate.summary import Cause, Summary
-from portfix.model import Safety
+from portfix.core.model import Safety
 from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import Painter, counted, printable, shown_path
+from portfix.workflows.migrate.plan import Migration
+from portfix.workflows.migrate.summary import Cause, Summary
 
 _MOST_EXAMPLES = 3
 

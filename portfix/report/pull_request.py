@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from portfix.generated import SEAL, sealed
+from portfix.core.generated import SEAL, sealed
+from portfix.core.paths import name_below
+from portfix.core.source import Located
+from portfix.engine.registry import Registry
 from portfix.patch.series import Commit
-from portfix.paths import name_below
-from portfix.registry import Registry
 from portfix.report import commits as words
 from portfix.report.terminal import counted, printable
-from portfix.source import Located
-from portfix.verify.verifier import Outcome, Status
+from portfix.workflows.verify.verifier import Outcome, Status
 
 _MOST_LISTED = 10
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from urllib.parse import quote
 
 from portfix import __version__
-from portfix.codemod import Codemod
+from portfix.core.errors import PortfixError
+from portfix.core.model import Spanned
+from portfix.core.source import Located, Source
 from portfix.engine.changes import ChangeSet
 from portfix.engine.journal import Made
 from portfix.engine.weave import Replacement, Weave
-from portfix.errors import PortfixError
-from portfix.model import Spanned
 from portfix.report import catalogue
-from portfix.source import Located, Source
+from portfix.rules.codemod import Codemod
 
 Json = dict[str, object]
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

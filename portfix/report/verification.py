@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from portfix.report.terminal import Painter, counted, printable, shown_path
-from portfix.verify.causes import Cause, Causes
-from portfix.verify.verifier import Outcome, Status
+from portfix.workflows.verify.causes import Cause, Causes
+from portfix.workflows.verify.verifier import Outcome, Status
 
 _COLOURS = {Status.NEWLY_BROKEN: "red", Status.STILL_FAILING: "yellow", Status.FIXED: "green"}
 _MOST_ERRORS = 3

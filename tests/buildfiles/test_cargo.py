@@ -7,7 +7,7 @@ import pytest
 from support.command import apply_all, findings, make_files, portfix
 from support.compilers import tool
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 RULES = [rule for rule in Registry.installed().rules if rule.name.startswith("cargo-")]

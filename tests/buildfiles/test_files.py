@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from portfix.buildfiles.cmake import Quoting
-from portfix.buildfiles.make import MakeConditional, MakeInclude, MakeRule
-from portfix.errors import PortfixError
-from portfix.project import Project
-from portfix.tree import MemoryTree
+from portfix.core.errors import PortfixError
+from portfix.languages.buildfiles.cmake import Quoting
+from portfix.languages.buildfiles.make import MakeConditional, MakeInclude, MakeRule
+from portfix.languages.file_tree import MemoryTree
+from portfix.project.index import Project
 
 
 def read(name, text):

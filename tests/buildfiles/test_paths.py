@@ -9,7 +9,7 @@ from portfix_codemods.pins.pinned_rocm_path import PinnedRocmPath
 from support.command import make_files
 from support.compilers import tool
 
-from portfix.model import Safety
+from portfix.core.model import Safety
 from portfix.testing import run
 
 PIN = "/opt/rocm-6.0.2"

@@ -1,6 +1,6 @@
 import pytest
 
-from portfix.target import RocmRange
+from portfix.platforms.target import RocmRange
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import os
 import pytest
 from support.command import NEEDS_HELPER, findings, make_files, portfix
 
-from portfix.errors import PortfixError
-from portfix.target import RocmRange
+from portfix.core.errors import PortfixError
+from portfix.platforms.target import RocmRange
 
 HIP_HEADER = "#define HIP_VERSION_MAJOR 6\n#define HIP_VERSION_MINOR 3\n#define HIP_VERSION_PATCH 42134\n"
 ROCM_HEADER = "#define ROCM_VERSION_MAJOR   6\n#define ROCM_VERSION_MINOR   3\n#define ROCM_VERSION_PATCH   4\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from portfix.cpp import syntax
-from portfix.model import Truth
+from portfix.core.model import Truth
+from portfix.languages.cpp import syntax
 from portfix.testing import analyse
 
 YES, NO, MAYBE = Truth.YES, Truth.NO, Truth.MAYBE

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from portfix.model import Span, Truth
-from portfix.settings import Settings
-from portfix.target import RocmRange
+from portfix.config.settings import Settings
+from portfix.core.model import Span, Truth
+from portfix.platforms.target import RocmRange
 from portfix.testing import analyse
 
 YES, NO, MAYBE = Truth.YES, Truth.NO, Truth.MAYBE

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from portfix.batches import in_batches, new_start
+from portfix.workflows.batches import in_batches, new_start
 
 
 def files(**counts):

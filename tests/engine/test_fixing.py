@@ -5,7 +5,7 @@ from portfix_codemods.stdlib.device_clamp import DeviceClamp
 from support.command import NEEDS_HELPER
 
 from portfix.api import CppCodemod, Edit, Fix
-from portfix.errors import PortfixError
+from portfix.core.errors import PortfixError
 from portfix.testing import run
 
 

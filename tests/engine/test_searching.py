@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from portfix import words
-from portfix.limits import Limits
-from portfix.source import Source
-from portfix.words import Needles
+from portfix.config.limits import Limits
+from portfix.core import words
+from portfix.core.source import Source
+from portfix.core.words import Needles
 
 
 def random_text(chance, length, alphabet=b"abc_ <\n"):

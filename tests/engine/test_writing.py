@@ -4,7 +4,7 @@ import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, make_files, snapshot
 
 from portfix.cli.options import Common
-from portfix.disk.writing import write
+from portfix.workspace.writing import write
 
 
 def planned(folder, files):

@@ -8,7 +8,7 @@ import pytest
 from support.command import CASES, REPOSITORY, copy_case, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, host_compiler, nvcc, passing, tool
 
-from portfix.compat import cuda
+from portfix.platforms.compat import cuda
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
 

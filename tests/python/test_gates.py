@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 RULES = {rule.name: rule for rule in Registry.installed().rules}

@@ -1,8 +1,8 @@
 """Each of these once crashed, or changed a finding."""
 
-from portfix.decoding import decode_loosely
-from portfix.model import Span, Truth
-from portfix.registry import Registry
+from portfix.core.decoding import decode_loosely
+from portfix.core.model import Span, Truth
+from portfix.engine.registry import Registry
 from portfix.testing import analyse, run
 
 

@@ -7,14 +7,14 @@ import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from support.seeds import SEEDS
 
-from portfix import logs
-from portfix.cpp import lexer
-from portfix.cpp.outline import Outline
-from portfix.decoding import decode_loosely
-from portfix.errors import PortfixError
-from portfix.model import Span, Truth
-from portfix.source import Source
+from portfix.core.decoding import decode_loosely
+from portfix.core.errors import PortfixError
+from portfix.core.model import Span, Truth
+from portfix.core.source import Source
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.testing import analyse, run
+from portfix.workflows import logs
 
 pytestmark = pytest.mark.parametrize("seed", SEEDS)
 

@@ -12,12 +12,12 @@ from support.command import REPOSITORY, make_files, portfix, snapshot
 from support.compilers import tool
 from support.seeds import SEEDS
 
-from portfix.cpp.mask import mask
-from portfix.cpp.outline import Outline
-from portfix.language import Language
-from portfix.model import Span
-from portfix.registry import Registry
-from portfix.source import Source
+from portfix.core.language import Language
+from portfix.core.model import Span
+from portfix.core.source import Source
+from portfix.engine.registry import Registry
+from portfix.languages.cpp.parsing.mask import mask
+from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.testing import analyse, run
 
 RULES = Registry.installed().rules

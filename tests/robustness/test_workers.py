@@ -9,8 +9,8 @@ import time
 import pytest
 from support.command import ALIGNAS, make_files, portfix
 
-from portfix import workers
 from portfix.cli.options import Common
+from portfix.workflows import workers
 
 PROGRAM = """
 import multiprocessing, os, resource, signal, time

@@ -4,7 +4,7 @@ import pytest
 from support.command import REPOSITORY, make_files
 from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.report.catalogue import all_pages
 from portfix.testing import run, verify_example
 

@@ -8,7 +8,7 @@ import pytest
 from support.command import REPOSITORY, apply_all, findings
 from support.compilers import hipcc, nvcc, passing
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 
 HAZARDS = REPOSITORY / "tests" / "hazards"
 ROWS = list(csv.DictReader((HAZARDS / "index.tsv").read_text().splitlines(), delimiter="\t"))

@@ -5,7 +5,7 @@ from support.command import apply_all, copy_case, findings, make_files, marked_l
 from support.compilers import hipcc, passing, tool
 from wavesim.simulator import simulate
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 WARP_RULES = [rule for rule in Registry.installed().rules if rule.group == "warp"]

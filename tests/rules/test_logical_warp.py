@@ -4,7 +4,7 @@ import pytest
 from portfix_codemods.warp.logical_warp import LogicalWarp
 from support.command import make_files, portfix, snapshot
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 WARP_RULES = [rule for rule in Registry.installed().rules if rule.group == "warp"]

@@ -7,7 +7,7 @@ import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import ROCM, hipcc, host_compiler, nvcc, passing, tool
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 RULE = Registry.installed().named

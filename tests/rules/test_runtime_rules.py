@@ -6,7 +6,7 @@ import pytest
 from support.command import CASES, REPOSITORY, apply_all, copy_case, findings, make_files, marked_lines
 from support.compilers import ROCM, hipcc, nvcc, passing
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 HOST_ONLY = ("--cuda-host-only", "-fsyntax-only")

@@ -3,7 +3,7 @@
 import pytest
 from portfix_codemods.migration import MIGRATED
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 from portfix.testing import run
 
 CAST = "__device__ W g(float x) { return (W)x; }"

@@ -8,7 +8,7 @@ import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, REPOSITORY, findings, make_files, portfix, snapshot
 from support.compilers import hipcc, hiprtc, passing, tool
 
-from portfix import logs
+from portfix.workflows import logs
 
 RULES = {
     "gather_rows": "shared-alignas",

@@ -15,7 +15,7 @@ from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, REPOSITORY, fi
 from support.git import commit_all, repository
 from support.schemas import validate
 
-from portfix.language import Language, language_of
+from portfix.core.language import Language, language_of
 
 NON_ASCII = '__global__ void k() { puts("größe 🙂"); /* 共享 */ __shared__ alignas(16) float s[4]; }\n'
 

@@ -8,7 +8,7 @@ from support.compilers import hipcc, nvcc, passing, tool
 from support.git import git, repository
 from support.saved_forms import FORMS
 
-from portfix.registry import Registry
+from portfix.engine.registry import Registry
 
 THREE_RULES = """\
 #include <algorithm>

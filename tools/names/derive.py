@@ -1,4 +1,4 @@
-"""Writes portfix/compat/data/names.tsv from both vendors' headers. Usage: derive.py TOOLCHAINS [OUTPUT]"""
+"""Writes portfix/platforms/compat/data/names.tsv from both vendors' headers. Usage: derive.py TOOLCHAINS [OUTPUT]"""
 
 import re
 import subprocess
@@ -10,7 +10,7 @@ from pathlib import Path
 import declarations
 from matching import HINTS, Matcher
 
-from portfix.compat.cuda import DATA, RELEASES
+from portfix.platforms.compat.cuda import DATA, RELEASES
 
 FAMILIES = {
     name: entry for name, entry in tomllib.loads((DATA / "families.toml").read_text()).items() if "cuda" in entry

@@ -1,0 +1,1 @@
+"""Text, edits, findings and errors: what everything else is built on."""

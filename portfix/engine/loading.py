@@ -1,0 +1,121 @@
+"""Loads codemods from entry points and from files that the user has named. A faulty plug-in is skipped."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+from portfix.core.errors import PortfixError
+from portfix.core.language import Language
+from portfix.rules.codemod import Codemod
+
+ENTRY_POINT_GROUP = "portfix.codemods"
+_BUILT_IN = "portfix_codemods"
+_OUR_METADATA = re.compile(r"portfix(-\d|\.egg-info)")
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+
+
+@dataclass
+class Loaded:
+    rules: dict[str, type[Codemod]] = field(default_factory=dict)
+    plugins: dict[type[Codemod], str] = field(default_factory=dict)
+    errors: list[PortfixError] = field(default_factory=list)
+
+    def add_plugin(self, label: str, load: Callable[[], object]) -> None:
+        """All of its rules, or none."""
+        try:
+            with redirect_stdout(sys.stderr):
+                found = [rule for rule in dict.fromkeys(_rules_in(load())) if rule not in self.plugins]
+            rules = dict(self.rules)
+            for rule in found:
+                if fault := _fault(rule, rules):
+                    raise PortfixError(f"its class `{rule.__name__}` {fault}")
+                rules[rule.name] = rule
+        except (Exception, SystemExit) as error:
+            cause = error.cause if isinstance(error, PortfixError) else repr(error)
+            self.errors.append(PortfixError(f"the plug-in {label} was skipped: {cause}"))
+            return
+        self.rules = rules
+        self.plugins |= dict.fromkeys(found, label)
+
+
+def load(files: Sequence[Path]) -> Loaded:
+    """An entry point names a codemod, or a module or package that is searched for them."""
+    loaded = Loaded({rule.name: rule for rule in _rules_in(importlib.import_module(_BUILT_IN))})
+    if _may_have_plugins():
+        from importlib.metadata import entry_points
+
+        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda item: item.value):
+            if entry.value != _BUILT_IN:
+                loaded.add_plugin(entry.dist.name if entry.dist else entry.name, entry.load)
+    for number, path in enumerate(dict.fromkeys(files)):
+        loaded.add_plugin(path.name, partial(_run_file, path, f"portfix_plugin_{number}"))
+    return loaded
+
+
+def _may_have_plugins() -> bool:
+    """Importing `importlib.metadata` is a tenth of a small run, and most people have none."""
+    for place in (item for item in sys.path if os.path.exists(item or ".")):
+        if not os.path.isdir(place or "."):
+            return True
+        with suppress(OSError):
+            for name in (item for item in os.listdir(place or ".") if item.lower().endswith("-info")):
+                with suppress(OSError), open(os.path.join(place, name, "entry_points.txt"), "rb") as listed:
+                    if ENTRY_POINT_GROUP.encode() in listed.read() and not _OUR_METADATA.match(name):
+                        return True
+    return False
+
+
+def _run_file(path: Path, name: str) -> ModuleType:
+    """An import would leave a `__pycache__` in the user's tree."""
+    try:
+        code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    except OSError as error:
+        raise PortfixError.from_os("read", error, path) from None
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    exec(code, vars(module))
+    if not any(_rules_in(module)):
+        raise PortfixError("it defines no codemod, a class with a `name`")
+    return module
+
+
+def _rules_in(target: object) -> Iterator[type[Codemod]]:
+    if isinstance(target, type) and issubclass(target, Codemod) and "name" in vars(target):
+        yield target
+    elif isinstance(target, ModuleType):
+        for member in list(vars(target).values()):
+            if isinstance(member, type) and member.__module__ == target.__name__:
+                yield from _rules_in(member)
+        for module in pkgutil.iter_modules(getattr(target, "__path__", ())):
+            if not module.name.startswith("__"):
+                yield from _rules_in(importlib.import_module(f"{target.__name__}.{module.name}"))
+
+
+def _fault(rule: type[Codemod], others: dict[str, type[Codemod]]) -> str | None:
+    if not all(isinstance(name, str) and _NAME.fullmatch(name) for name in (rule.name, rule.group)):
+        return "needs a `name` and a `group` of small letters, digits and hyphens"
+    if rule.name in others or any(rule.name == other.group for other in others.values()):
+        return f"is named `{rule.name}`, which is taken"
+    for attribute, kind, is_required in (
+        ("triggers", bytes, True),
+        ("languages", Language, True),
+        ("diagnostics", str, False),
+    ):
+        items = getattr(rule, attribute, ())
+        if (
+            not isinstance(items, tuple | list)
+            or (is_required and not items)
+            or not all(isinstance(item, kind) for item in items)
+        ):
+            return f"needs `{attribute}`, a tuple of {kind.__name__}"
+    return None

@@ -1,0 +1,181 @@
+"""Finds the strings that C++ code hands to hiprtc or NVRTC, by following them back from the call."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from tree_sitter import Node
+
+from portfix.core.model import Edit, Span
+from portfix.core.source import Source
+from portfix.languages.cpp import syntax
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.languages.cpp.syntax import field
+from portfix.languages.literals import (
+    BUILT_AT_RUN_TIME,
+    Hole,
+    KernelString,
+    Literal,
+    Quote,
+    escaped,
+    without_shared_literals,
+)
+
+if TYPE_CHECKING:
+    from portfix.languages.cpp.file import CppFile
+
+_COMPILERS = {"hiprtcCreateProgram": ".hip", "nvrtcCreateProgram": ".cu"}
+_KERNEL_IN_A_STRING = re.compile(rb'"(?<!extern "C")[^"\n]*__global__')
+_RAW_OPENING = re.compile(rb'\w*R"([^\s()\\]*)\(')
+_RAW_STRING = re.compile(rb'R"[^\s()\\]{0,16}\(')
+_ESCAPE = re.compile(rb"""\\(?:\r\n?|[\n\\'"?abfnrtv]|[0-7]{1,3}|x[\da-fA-F]{2})""")
+_MOST_ALTERNATIVES = 16
+
+
+class _Piece(NamedTuple):
+    owner: CppFile
+    literal: Literal
+
+
+_Text = tuple[_Piece | Hole, ...]
+_UNKNOWN: list[_Text] = [(Hole(),)]
+
+
+def may_hold_kernels(source: Source) -> bool:
+    """A test that needs no lexing."""
+    text = source.text
+    if source.holds(b"rtcCreateProgram"):
+        return True
+    return source.holds(b"__global__") and bool(_RAW_STRING.search(text) or _KERNEL_IN_A_STRING.search(text))
+
+
+def find(file: CppFile) -> list[KernelString]:
+    if not may_hold_kernels(file.source):
+        return []
+    root = file.project.tree.root(file.path)
+    found = []
+    for suffix, text in file.project.memo(("kernel strings", root), lambda: list(_compiled_texts(file))):
+        owners = {part.owner.path for part in text if isinstance(part, _Piece)}
+        if file.path in owners:
+            is_exact = not any(isinstance(part, Hole) for part in text)
+            doubt = "the string is spread over several files" if len(owners) > 1 else ""
+            parts = (
+                part if isinstance(part, Hole) else part.literal if part.owner.path == file.path else part.literal.text
+                for part in text
+            )
+            found.append(KernelString(tuple(parts), suffix, doubt if is_exact else BUILT_AT_RUN_TIME))
+    return without_shared_literals(found)
+
+
+def _compiled_texts(near: CppFile) -> Iterator[tuple[str, _Text]]:
+    for name, suffix in _COMPILERS.items():
+        for file, mention in near.project.mentions(name, near):
+            call = syntax.call_of(mention)
+            for code in syntax.arguments(call)[1:2] if call else ():
+                yield from ((suffix, text) for text in _texts(file, code, frozenset()))
+
+
+def _texts(file: CppFile, node: Node | None, seen: frozenset[Node]) -> list[_Text]:
+    """Each text that an expression may stand for."""
+    if node is None or node in seen:
+        return _UNKNOWN
+    node, seen = syntax.unparenthesized(node), seen | {node}
+    if node.type == "string_literal":
+        return [(_Piece(file, _literal(file, node)),)]
+    if node.type == "concatenated_string" or (node.type == "binary_expression" and syntax.operator(node) == "+"):
+        return _joined([_texts(file, part, seen) for part in node.named_children])
+    if node.type == "conditional_expression":
+        return [text for part in node.named_children[1:] for text in _texts(file, part, seen)]
+    if expansions := file.expansions(node):
+        return [text for owner, body in expansions for text in _texts(owner, body, seen)]
+    if node.type in syntax.NAMES:
+        texts = [text for symbol in file.resolve(node).symbols for text in _values(symbol, seen)]
+        return texts[:_MOST_ALTERNATIVES] or _UNKNOWN
+    return _through_call(file, node, seen)
+
+
+def _through_call(file: CppFile, node: Node, seen: frozenset[Node]) -> list[_Text]:
+    function, arguments = field(node, "function"), syntax.arguments(node)
+    if cast := syntax.cast_parts(node):
+        return _texts(file, cast[1], seen)
+    if function is None:
+        return _UNKNOWN
+    if (method := field(function, "field")) and syntax.spelling(method) in ("c_str", "data"):
+        return _texts(file, field(function, "argument"), seen)
+    if len(arguments) == 1 and file.refers_to(function, "std::string"):
+        return _texts(file, arguments[0], seen)
+    callees = file.resolve(function).symbols if function.type in syntax.NAMES else ()
+    returns = ((item.file, end) for item in callees for end in syntax.descendants(item.declaration, "return_statement"))
+    return [text for owner, end in returns for text in _texts(owner, syntax.first_child(end), seen)] or _UNKNOWN
+
+
+def _values(symbol: Symbol, seen: frozenset[Node]) -> list[_Text]:
+    file = symbol.file
+    if symbol.kind is Kind.PARAMETER:
+        return [text for user, value in _passed_for(symbol) for text in _texts(user, value, seen)]
+    texts = _texts(file, symbol.initial_value, seen)
+    is_local = syntax.enclosing(symbol.node, "compound_statement") is not None
+    if is_local and any(map(_may_change, file.values.uses(symbol))):
+        return _joined([texts, _UNKNOWN])
+    return texts
+
+
+def _may_change(use: Node) -> bool:
+    parent = use.parent
+    if parent and (method := field(parent, "field")):
+        return syntax.spelling(method) not in ("c_str", "data", "size", "length", "empty")
+    return parent is not None and parent.type == "assignment_expression" and field(parent, "left") == use
+
+
+def _passed_for(parameter: Symbol) -> Iterator[tuple[CppFile, Node]]:
+    function = parameter.file.function_around(parameter.node)
+    name = syntax.function_name(function) if function else None
+    if function is None or name is None or parameter.declaration not in syntax.parameters(function):
+        return
+    place = syntax.parameters(function).index(parameter.declaration)
+    for user, mention in parameter.file.project.mentions(name.parts[-1], parameter.file):
+        call = syntax.call_of(mention)
+        yield from ((user, value) for value in (syntax.arguments(call)[place : place + 1] if call else ()))
+
+
+def _joined(operands: list[list[_Text]]) -> list[_Text]:
+    choices = zip(range(_MOST_ALTERNATIVES), product(*operands), strict=False)
+    return [tuple(part for text in texts for part in text) for _, texts in choices]
+
+
+def _literal(file: CppFile, node: Node) -> Literal:
+    host, (start, end) = file.source.text, node.byte_range
+    if raw := _RAW_OPENING.match(host, start):
+        body = Span(raw.end(), end - len(raw[1]) - 2)
+        return Literal.decode(host, body, None, _meaning, _raw_quoting(host, raw, body))
+    is_a_line_of_its_own = not host[file.source.line_at(start).start_byte : start].strip()
+    has_own_lines = is_a_line_of_its_own or (node.parent and node.parent.type == "concatenated_string")
+    column = file.source.position(start)[1] - 1
+    indent = file.source.indent_at(start) if is_a_line_of_its_own else " " * column
+    ending = " \\" if file.macro_around(node) else ""
+    line_break = f'"{ending}\n{indent}"' if has_own_lines else "\\\n" if b"\n" in host[start:end] else ""
+    body = Span(host.index(b'"', start) + 1, end - 1)
+    return Literal.decode(host, body, _ESCAPE, _meaning, lambda text: (escaped(text, '"', line_break), ()))
+
+
+def _raw_quoting(host: bytes, opening: re.Match[bytes], body: Span) -> Quote:
+    """Text that would end the literal makes its delimiter longer."""
+
+    def spell(text: str) -> tuple[str, tuple[Edit, ...]] | None:
+        if f'){opening[1].decode()}"' not in text:
+            return text, ()
+        if b")portfix" in host[slice(*body)] or len(opening[1]) > 8:
+            return None
+        return text, (Edit(opening.start(1), opening.start(1), "portfix"), Edit(body[1] + 1, body[1] + 1, "portfix"))
+
+    return spell
+
+
+def _meaning(escape: bytes) -> bytes:
+    if escape[1:2] in b"\r\n":
+        return b""
+    return b"?" if escape == rb"\?" else codecs.decode(escape, "unicode_escape").encode()

@@ -1,0 +1,171 @@
+"""Finds CUDA's keywords, attributes, and the project macros that stand for them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.tables import table
+
+if TYPE_CHECKING:
+    from portfix.languages.cpp.file import CppFile
+
+UNKNOWN_MACRO = "?"
+"""Among a qualifier's words when it is a macro whose definition was not found."""
+# Capitals that stand before a whole `type name(`, where C++ has room only for a qualifier.
+_BEFORE_A_FUNCTION = re.compile(
+    rb"\n[ \t]*+(?:(?:static|inline|constexpr|extern)[ \t]++)*+(_*[A-Z][A-Z0-9_]++)\s++"
+    rb"(?=(?:static|inline|constexpr|void|auto)\b|[A-Za-z_][\w:<>,]*+[ \t*&]++[A-Za-z_][\w: ]*+\()",
+)
+_LONGEST_ARGUMENTS = 4096
+
+
+@dataclass(frozen=True)
+class Qualifier:
+    start_byte: int
+    end_byte: int
+    name: str
+    """As written."""
+    words: frozenset[str]
+    """The keywords that it comes to, such as `__device__` or `alignas`."""
+    hidden: bool
+    """Whether the parser is kept from seeing it. A macro that holds more, such as a return type, is left in view."""
+
+
+class _Meaning(NamedTuple):
+    words: frozenset[str]
+    takes_arguments: bool = False
+    only_qualifies: bool = True
+
+
+@cache
+def _known() -> dict[str, _Meaning]:
+    data = table("qualifiers")
+    known = {word: _Meaning(frozenset({word})) for word in data["keywords"]}
+    known |= {word: _Meaning(frozenset({word}), takes_arguments=True) for word in data["with-arguments"]}
+    return known
+
+
+@cache
+def _library_macros() -> dict[str, _Meaning]:
+    libraries = table("qualifiers")["libraries"]
+    return {name: _Meaning(frozenset(words.split())) for words, names in libraries.items() for name in names}
+
+
+class QualifierFinder:
+    def __init__(self, file: CppFile) -> None:
+        self._file = file
+        self._meanings: dict[str, _Meaning | None] = dict(_known())
+        for name in file.settings.device_macros:
+            self._meanings[name] = _Meaning(frozenset({"__host__", "__device__"}))
+
+    def find_all(self) -> list[Qualifier]:
+        code = self._file.outline.code
+        for name in {word.decode() for word in _BEFORE_A_FUNCTION.findall(b"\n" + code)}:
+            if not self._meaning(name) and not self._file.macros_named(name):
+                self._meanings[name] = self._from_elsewhere(name)
+        macros = self._file.preprocessed().macros
+        words = set(self._file.source.vocabulary.decode().split())
+        names = {name for known in (self._meanings, macros.states, _library_macros()) for name in known.keys() & words}
+        names |= macros.foreign & words
+        found = [
+            qualifier
+            for name in names
+            if self._is_in_code(name) and (meaning := self._meaning(name))
+            for token in lexer.find_word(code, name)
+            if (qualifier := self._use(token, meaning))
+        ]
+        outermost: list[Qualifier] = []
+        for qualifier in sorted(found, key=lambda item: item.start_byte):
+            if not outermost or qualifier.start_byte >= outermost[-1].end_byte:
+                outermost.append(qualifier)
+        return outermost
+
+    def _is_in_code(self, name: str) -> bool:
+        """Many macros stand only in `#if`, and what one means may take NVIDIA's preprocessing too."""
+        outline = self._file.outline
+        return name in self._meanings or any(
+            outline.is_code(item.start_byte) for item in lexer.find_word(outline.code, name)
+        )
+
+    def _use(self, token: Token, meaning: _Meaning) -> Qualifier | None:
+        outline = self._file.outline
+        if not outline.is_code(token.start_byte):
+            return None
+        end, words = token.end_byte, meaning.words
+        if meaning.takes_arguments:
+            opening = lexer.skip_space(outline.code, end)
+            closing = lexer.closing_bracket(outline.code, opening, opening + _LONGEST_ARGUMENTS)
+            if outline.code[opening : opening + 1] != b"(" or closing is None:
+                return None
+            end = closing + 1
+            if token.text == "__attribute__":
+                words |= _attribute_words(list(lexer.scan(outline.code, outline.code, opening, end)))
+        return Qualifier(token.start_byte, end, token.text, words, meaning.only_qualifies)
+
+    def _meaning(self, name: str) -> _Meaning | None:
+        if name not in self._meanings:
+            self._meanings[name] = None  # A macro may name itself.
+            meaning = self._of_definitions(self._file.macros_named(name))
+            if meaning and meaning.only_qualifies and "__device__" not in meaning.words:
+                # `#ifdef __CUDACC__` round `__device__` is dead on HIP, yet it shows what the function is for.
+                on_nvidia = self._of_definitions(self._file.macros_named(name, self._file.nvidia))
+                spaces = on_nvidia.words & {"__device__", "__host__", "__global__"} if on_nvidia else set()
+                meaning = meaning._replace(words=meaning.words | spaces)
+            elif not meaning and name in self._file.preprocessed().macros.foreign and not self._file.macros_named(name):
+                meaning = self._of_definitions(self._file.macros_named(name, self._file.nvidia))
+            self._meanings[name] = meaning or _library_macros().get(name)
+        return self._meanings[name]
+
+    def _from_elsewhere(self, name: str) -> _Meaning | None:
+        """A header often relies on whoever includes it to have defined its macros."""
+        graph = self._file.project.graph
+        outlines = filter(None, map(graph.outline, graph.index(self._file.path).defining(name)))
+        definitions = [macro for outline in outlines for macro in outline.macros if macro.name == name]
+        return self._of_definitions(definitions) if definitions else _Meaning(frozenset({UNKNOWN_MACRO}))
+
+    def _of_definitions(self, definitions: Sequence[Macro]) -> _Meaning | None:
+        if not definitions:
+            return None
+        takes_arguments = definitions[0].parameters is not None
+        bodies = [self._of_body(macro) for macro in definitions]
+        words = frozenset().union(*(body.words for body in bodies))
+        if all(body.only_qualifies for body in bodies):
+            is_dropped_call = takes_arguments and not words
+            return None if is_dropped_call else _Meaning(words, takes_arguments)
+        return _Meaning(words, takes_arguments, only_qualifies=False) if words & {"__global__", "__device__"} else None
+
+    def _of_body(self, macro: Macro) -> _Meaning:
+        tokens = macro.body_tokens
+        words: set[str] = set()
+        index = 0
+        while index < len(tokens):
+            token = tokens[index]
+            meaning = self._meaning(token.text) if token.is_word else None
+            end = index + 1
+            if meaning and meaning.only_qualifies:
+                if meaning.takes_arguments and end < len(tokens):
+                    end = lexer.group_end(tokens, end)
+                words |= meaning.words | (
+                    _attribute_words(tokens[index:end]) if token.text == "__attribute__" else set()
+                )
+            elif token.text in table("qualifiers")["standard"]:
+                words.add(token.text)
+            elif token.text == "[" and [item.text for item in tokens[end : end + 1]] == ["["]:
+                end = lexer.group_end(tokens, index)
+            elif not (token.text == '"C"' and "extern" in words):
+                is_function_head = not any(item.text in ("{", ";") for item in tokens)
+                return _Meaning(frozenset(words if is_function_head else ()), only_qualifies=False)
+            index = end
+        return _Meaning(frozenset(words))
+
+
+def _attribute_words(tokens: Sequence[Token]) -> set[str]:
+    spelled = table("qualifiers")["attributes"]
+    return {spelled[token.text] for token in tokens if token.text in spelled}

@@ -1,0 +1,171 @@
+"""The syntax trees of one file: its code, the `#if` branches that cannot stand side by side, and macro bodies."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range, Tree
+
+from portfix.core.model import Span, Spanned
+from portfix.languages.cpp.parsing.mask import blank
+from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Macro, Outline
+from portfix.languages.parsers import parse
+
+Match = dict[str, Node]
+"""The first node of each capture of a query."""
+
+_MOST_VARIANTS = 6
+# Each is no longer than `#define X`, whose place it takes.
+_MACRO_WRAPPERS = ((b"v f(){", b";}"), (b"class c{", b";};"), (b"v f={", b"};"))
+_PASTE_OR_STRINGIFY = re.compile(rb"(?<=\w)\s*##\s*(?=\w)|(#)")
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_cpp.language())
+
+
+@cache
+def _query(pattern: str) -> Query:
+    return Query(_language(), pattern)
+
+
+def run_query(pattern: str, node: Node) -> Iterator[Match]:
+    for _, captures in QueryCursor(_query(pattern)).matches(node):
+        yield {name: nodes[0] for name, nodes in captures.items()}
+
+
+class Trees:
+    def __init__(
+        self, outline: Outline, masked: bytes, is_live: Callable[[Branch], bool], tally: Counter[Path]
+    ) -> None:
+        self._tally = tally
+        self._outline = outline
+        self._masked = masked
+        self._is_live = is_live
+        self._variants: dict[int, Tree] = {}
+        self._macros: dict[Macro, Tree] = {}
+        self._matches: dict[tuple[str, int], list[Match]] = {}
+
+    @property
+    def main(self) -> Node:
+        return self._variant(0)
+
+    @cached_property
+    def code(self) -> bytes:
+        """What is parsed: the masked copy, less directives and the branches that HIP never compiles."""
+        buffer = bytearray(self._masked)
+        for directive in self._outline.directives:
+            # Inside an `asm`, a directive is masked already, and punctuation may stand in its place.
+            if buffer[directive.start_byte] == ord("#"):
+                blank(buffer, directive)
+        for branch in self._outline.opened_by.values():
+            if not self._is_live(branch) and (branch.parent is None or self._is_live(branch.parent)):
+                blank(buffer, branch)
+        return bytes(buffer)
+
+    @cached_property
+    def _rivals(self) -> dict[Conditional, list[Branch]]:
+        """The chains whose branches are fragments, such as two heads for one body. They are parsed one at a time."""
+        rivals = {}
+        for conditional in self._outline.conditionals:
+            live = [branch for branch in conditional.branches if self._is_live(branch)]
+            if len(live) > 1 and not all(_stands_alone(self.code[item.start_byte : item.end_byte]) for item in live):
+                rivals[conditional] = live
+        return rivals
+
+    def _variant(self, number: int) -> Node:
+        if number not in self._variants:
+            buffer = bytearray(self.code)
+            for branches in self._rivals.values():
+                for branch in branches:
+                    if branch is not branches[min(number, len(branches) - 1)]:
+                        blank(buffer, branch)
+            self._variants[number] = parse(_language(), bytes(buffer))
+            self._tally[self._outline.source.path] += self._variants[number].root_node.descendant_count
+        return self._variants[number].root_node
+
+    def _variant_at(self, offset: int) -> int:
+        if not self._rivals:
+            return 0
+        around = self._outline.branches_around(offset)
+        places = [
+            rivals.index(branch) for branch in around if branch in (rivals := self._rivals.get(branch.conditional, []))
+        ]
+        return min(max(places, default=0), _MOST_VARIANTS)
+
+    def macro(self, macro: Macro) -> Node:
+        if macro not in self._macros:
+            text = self._masked[slice(*macro.body)]
+            body = _PASTE_OR_STRINGIFY.sub(lambda found: (b" " if found[1] else b"_") * len(found[0]), text)
+            attempts = []
+            for opening, closing in _MACRO_WRAPPERS:
+                wrapped = opening.ljust(macro.body.start_byte - macro.start_byte) + body + closing
+                attempts.append(_parse_at(macro.start_byte, wrapped))
+                if not attempts[-1].root_node.has_error:
+                    break
+            self._macros[macro] = min(attempts, key=lambda tree: tree.root_node.has_error)
+        return self._macros[macro].root_node
+
+    def code_at(self, where: Spanned) -> bytes:
+        """A piece of the masked copy."""
+        return self._masked[where.start_byte : where.end_byte]
+
+    def root_at(self, offset: int) -> Node:
+        directive = self._outline.directive_at(offset)
+        return self.macro(directive) if isinstance(directive, Macro) else self._variant(self._variant_at(offset))
+
+    def node_at(self, where: Spanned) -> Node | None:
+        """The smallest named node that covers a span."""
+        return self.root_at(where.start_byte).named_descendant_for_byte_range(where.start_byte, where.end_byte)
+
+    def matches(self, pattern: str, triggers: Sequence[bytes]) -> Iterator[Match]:
+        """Each match once. Of the macro bodies and rival branches, only those that hold a trigger are searched."""
+
+        def is_wanted(where: Spanned) -> bool:
+            return any(self._outline.source.text.find(word, where.start_byte, where.end_byte) >= 0 for word in triggers)
+
+        rivals = (branch for branches in self._rivals.values() for branch in branches[1:])
+        for number in sorted({0, *(self._variant_at(branch.start_byte) for branch in rivals if is_wanted(branch))}):
+            if (pattern, number) not in self._matches:  # Rules share queries.
+                found = run_query(pattern, self._variant(number))
+                self._matches[pattern, number] = [item for item in found if self._variant_at(_start(item)) == number]
+            yield from map(dict, self._matches[pattern, number])
+        for macro in self._outline.macros:
+            if is_wanted(macro.body) and (macro.branch is None or self._is_live(macro.branch)):
+                yield from (match for match in run_query(pattern, self.macro(macro)) if _start(match) >= macro.body[0])
+
+    def count_errors(self, near: Sequence[Spanned]) -> int:
+        """The syntax errors of the code, and of the macro bodies and rival branches that `near` touches."""
+        roots = {self.main, *(self.root_at(max(where.start_byte, where.end_byte - 1)) for where in near)}
+        return self._outline.unmatched_directives + sum(len(list(_errors(root))) for root in roots)
+
+
+def _parse_at(start: int, code: bytes) -> Tree:
+    """As if the code stood at an offset. Padding it would keep a copy of the file for each macro."""
+    extent = Range((0, 0), (0, len(code)), start, start + len(code))
+    parser = Parser(_language(), included_ranges=[extent])
+    return parser.parse(lambda offset, _: code[offset - start :] if offset >= start else b" " * (start - offset))
+
+
+def _start(match: Match) -> int:
+    return min((node.start_byte for node in match.values()), default=0)
+
+
+def _stands_alone(code: bytes) -> bool:
+    balanced = all(code.count(pair[:1]) == code.count(pair[1:]) for pair in (b"{}", b"()"))
+    return balanced and code.rstrip()[-1:] in b";}," and not code.lstrip().startswith((b"else", b"}", b"{"))
+
+
+def _errors(root: Node) -> Iterator[Span]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if node.is_error or node.is_missing:
+            yield Span(node.start_byte, node.end_byte)
+        waiting.extend(child for child in node.children if child.has_error)

@@ -1,0 +1,1 @@
+"""Directives, macros and includes, and which `#if` branches a platform takes."""

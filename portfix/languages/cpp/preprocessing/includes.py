@@ -1,0 +1,254 @@
+"""Which project file an `#include` means, and who includes whom. No build system is consulted."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from portfix.core.errors import PortfixError
+from portfix.core.language import Language, language_of
+from portfix.core.paths import folder_of, is_within
+from portfix.core.source import Source
+from portfix.core.words import needles
+from portfix.languages.cpp.lexer import find_word
+from portfix.languages.cpp.preprocessing.cycles import Cycles
+from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Macro, Outline, outline_of
+from portfix.languages.cpp.tables import table
+from portfix.languages.file_tree import Tree, readable
+
+T = TypeVar("T")
+# These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
+_GAP = rb"(?:[ \t\f\v]++|\\[ \t]*+(?:\r\n?|\n)|/\*(?:[^*]|\*(?!/)){0,500}+\*/)*+"
+_INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)%binclude%b(["<])([^">\r\n]+)' % (_GAP, _GAP))
+_DEFINE = re.compile(rb"#%bdefine\b%b(\w+)" % (_GAP, _GAP))
+_SHARED_FOLDERS = frozenset({"common", "inc", "include", "shared", "util", "utils"})
+
+
+class RootIndex:
+    """A quick survey of one project's files. Each part is built when it is first needed."""
+
+    def __init__(self, tree: Tree, root: Path) -> None:
+        self._tree = tree
+        self._root = root
+        self._holders: dict[bytes, list[Path]] = {}
+        self._endings: dict[str, tuple[str, list[Path]]] = {}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for path in self._tree.files(self._root):
+            found[path.name].append(path)
+        return found
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        paths = (path for path in self._tree.files(self._root) if language_of(path) is Language.CPP)
+        return [source for path in paths if (source := readable(self._tree, path))]
+
+    @cached_property
+    def _includers(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for source in self.sources:
+            for name in {name.rpartition("/")[2] for name, _ in _included_names(source)}:
+                found[name].append(source.path)
+        return found
+
+    @cached_property
+    def _definers(self) -> dict[bytes, list[Path]]:
+        found = defaultdict(list)
+        for source in self.sources:
+            for name in set(_DEFINE.findall(source.text)):
+                found[name].append(source.path)
+        return found
+
+    def ending_in(self, name: str) -> tuple[str, list[Path]]:
+        """What an included name makes sure of a path's end, and the files whose paths end so."""
+        if name not in self._endings:
+            tail = os.sep + os.path.normpath(name).lstrip("./\\")
+            namesakes = self.by_name.get(os.path.basename(tail), [])
+            self._endings[name] = tail, [path for path in namesakes if str(path).endswith(tail)]
+        return self._endings[name]
+
+    def holding(self, text: bytes) -> list[Path]:
+        if text not in self._holders:
+            is_in = needles(text).any_in
+            self._holders[text] = [source.path for source in self.sources if is_in(source.text)]
+        return self._holders[text]
+
+    def including(self, file_name: str) -> list[Path]:
+        return self._includers.get(file_name, [])
+
+    def defining(self, macro: str) -> list[Path]:
+        return self._definers.get(macro.encode(), [])
+
+
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
+def _included_names(source: Source) -> list[tuple[str, bool]]:
+    return [(name.decode().replace("\\", "/"), mark == b"<") for mark, name in _INCLUDE.findall(source.text)]
+
+
+class IncludeGraph:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._outlines: dict[Path, Outline | None] = {}
+        self._indexes: dict[str, RootIndex] = {}
+        self._resolved: dict[tuple[str, str, bool], Path | None] = {}
+        self._includers: dict[Path, list[Include]] = {}
+        self._included: dict[Path, set[Path]] = {}
+        self._reaching: dict[str, dict[Path, frozenset[str]]] = {}
+        self._reaching_macros: dict[str, dict[Path, frozenset[str]]] = {}
+        self.cycles = Cycles(self.direct_includes)
+
+    def outline(self, path: Path) -> Outline | None:
+        """None for a file that is past a limit, or is not `readable`."""
+        if path not in self._outlines:
+            try:
+                self._outlines[path] = self.outline_anew(path) if self.source(path) else None
+            except PortfixError:
+                self._outlines[path] = None
+        return self._outlines[path]
+
+    def outline_anew(self, path: Path) -> Outline:
+        """Raises `PortfixError` for a file that is past a limit, or cannot be read."""
+        outline, limits = outline_of(self._tree.read(path)), self._tree.settings(path).limits
+        if outline.deepest_nesting > limits.nesting:
+            raise limits.too_deep("`#if` directives", path)
+        limits.check_brackets(outline.code, path)
+        return outline
+
+    def index(self, near: Path) -> RootIndex:
+        root = self._tree.root(near)
+        if (name := str(root)) not in self._indexes:
+            self._indexes[name] = RootIndex(self._tree, root)
+        return self._indexes[name]
+
+    def header(self, include: Include) -> Outline | None:
+        path = self.resolve(include)
+        return self.outline(path) if path else None
+
+    def resolve(self, include: Include) -> Path | None:
+        """None for a header from outside the project."""
+        return self.lookup(include.outline.source.path, include.name, include.angled)
+
+    def lookup(self, includer: Path, name: str, angled: bool) -> Path | None:
+        key = (folder_of(includer), name, angled)
+        if key not in self._resolved:
+            self._resolved[key] = self._search(includer, name, angled)
+        return self._resolved[key]
+
+    def includers(self, header: Path) -> list[Include]:
+        """The directives that include a header directly, live or not."""
+        if header not in self._includers:
+            outlines = filter(None, map(self.outline, self.index(header).including(header.name)))
+            self._includers[header] = [
+                include
+                for outline in outlines
+                for include in outline.includes
+                if include.name.endswith(header.name) and self.resolve(include) == header
+            ]
+        return self._includers[header]
+
+    def dependents(self, header: Path) -> set[Path]:
+        """Every file that includes a header, directly or not, on any platform."""
+        return _reach([header], self._above, set()) - {header}
+
+    def compiled_with(self, path: Path, matters: Callable[[Source], bool]) -> list[Path]:
+        """A file, and the files that matter and share a translation unit with it or with one another."""
+        group, above, below = [path], set[Path](), set[Path]()
+        for member in group:
+            for found in sorted(_reach(_reach([member], self._above, above), self.direct_includes, below)):
+                if found != path and (source := self.source(found)) and matters(source) and self.outline(found):
+                    group.append(found)
+        return sorted(group)
+
+    def gathered(self, path: Path, own: Callable[[Source], set[T]], known: dict[Path, frozenset[T]]) -> frozenset[T]:
+        """What a file has, together with all that it includes on any platform. `known` keeps the answers."""
+        if (found := known.get(path)) is None:
+            members = self.cycles.around(path) or [path]
+            found = frozenset(item for member in members if (source := self.source(member)) for item in own(source))
+            for header in set[Path]().union(*map(self.direct_includes, members)).difference(members):
+                theirs = self.gathered(header, own, known)
+                found = theirs if found <= theirs else found | theirs
+            known |= dict.fromkeys(members, found)
+        return found
+
+    def reaches(self, path: Path, text: str) -> bool:
+        """Whether a file, or one that it includes on any platform, holds some text. Comments count."""
+        known = self._reaching.setdefault(text, {})
+        return bool(self.gathered(path, lambda source: {text} if source.holds(text.encode()) else set(), known))
+
+    def reaches_macro_with(self, path: Path, word: str) -> bool:
+        """Whether a macro in a file, or in one that it includes on any platform, has a word in its body."""
+
+        def own(source: Source) -> set[str]:
+            outline = self.outline(source.path) if source.holds(word.encode()) else None
+            places = (token.start_byte for token in find_word(outline.code, word)) if outline else ()
+            return {word for at in places if outline and isinstance(outline.directive_at(at), Macro)}
+
+        return bool(self.gathered(path, own, self._reaching_macros.setdefault(word, {})))
+
+    def holding(self, text: str, near: Path) -> Iterator[Path]:
+        """The files of a project that hold some text, and are within the limits."""
+        return filter(self.outline, self.index(near).holding(text.encode()))
+
+    def source(self, path: Path) -> Source | None:
+        return readable(self._tree, path)
+
+    def _above(self, path: Path) -> list[Path]:
+        return [other for other in self.index(path).including(path.name) if path in self.direct_includes(other)]
+
+    def direct_includes(self, path: Path) -> set[Path]:
+        """On any platform."""
+        if (included := self._included.get(path)) is None:
+            source = self.source(path)
+            found = (self.lookup(path, *entry) for entry in (_included_names(source) if source else ()))
+            included = self._included[path] = set(filter(None, found))
+        return included
+
+    def _search(self, includer: Path, name: str, angled: bool) -> Path | None:
+        folders: list[str | Path] = [
+            *([] if angled else [folder_of(includer)]),
+            *self._tree.settings(includer).include_paths,
+        ]
+        for folder in folders:
+            if found := self._tree.locate(os.path.normpath(os.path.join(folder, name))):
+                return found
+        if angled and _is_listed("system-headers", name):
+            return None
+        if angled and "/" not in name and _is_listed("vendor-headers", name):
+            return None  # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
+        tail, namesakes = self.index(includer).ending_in(name)
+        candidates = [path for path in namesakes if path != includer]
+        if len(candidates) == 1:
+            return candidates[0]
+        ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
+        if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+            return None
+        return ranked[0][1]
+
+
+@cache
+def _is_listed(kind: str, header: str) -> bool:
+    return re.fullmatch(table("builtins")[kind], header) is not None
+
+
+def _distance(folder: str, includer: Path) -> tuple[bool, int]:
+    """A folder above the includer, or one for shared headers beside such a folder, beats a neighbour's own."""
+    owner = os.path.dirname(folder) if os.path.basename(folder).lower() in _SHARED_FOLDERS else folder
+    return not is_within(str(includer), owner), -len(os.path.commonpath([folder or os.sep, includer]))
+
+
+def _reach(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]], seen: set[Path]) -> set[Path]:
+    """What can be reached from `starts` and is not yet in `seen`, to which it is added."""
+    waiting, new = list(starts), set()
+    while waiting:
+        if (path := waiting.pop()) not in seen:
+            seen.add(path)
+            new.add(path)
+            waiting += neighbours(path)
+    return new

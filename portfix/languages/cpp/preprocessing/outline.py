@@ -1,0 +1,256 @@
+"""What one file shows before it is parsed: its directives, macros, includes and `#if` branches."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from portfix.core.model import Span, Spanned
+from portfix.core.source import Source
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
+
+_DIRECTIVE = re.compile(rb"#[ \t]*(\w*)([ \t\f\v]*)[^\r\n]*")
+_DEFINE = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?\s*")
+_HEADER_NAME = re.compile(rb'<([^>\r\n]+)>|"([^"\r\n]+)"')
+_LONGEST_HEAD = 1000
+MOST_SOURCES_SHARED = 4096
+OPENING = frozenset({"if", "ifdef", "ifndef"})
+CONTINUING = frozenset({"elif", "elifdef", "elifndef", "else"})
+
+
+@dataclass(eq=False)
+class Directive:
+    keyword: str
+    start_byte: int
+    end_byte: int
+    """The end of its last token, before any comment."""
+    line_end: int
+    """The end of its last line, before the line break."""
+    argument: Span
+    branch: Branch | None
+    """The branch that it stands in."""
+    outline: Outline
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.outline.tokens(self.argument)
+
+
+@dataclass(eq=False)
+class Macro(Directive):
+    name: str = ""
+    parameters: tuple[str, ...] | None = None
+    """None for an object-like macro. `...` is listed as `__VA_ARGS__`."""
+    body: Span = Span(0, 0)  # noqa: RUF009 (immutable)
+
+    @cached_property
+    def body_tokens(self) -> list[Token]:
+        return self.outline.tokens(self.body)
+
+
+@dataclass(eq=False)
+class Include(Directive):
+    name: str = ""
+    angled: bool = False
+
+
+@dataclass(eq=False)
+class Branch:
+    """The lines between one directive of an `#if` chain and the next."""
+
+    directive: Directive
+    conditional: Conditional
+    end_byte: int
+
+    @property
+    def start_byte(self) -> int:
+        return self.directive.line_end
+
+    @property
+    def parent(self) -> Branch | None:
+        return self.directive.branch
+
+
+@dataclass(eq=False)
+class Conditional:
+    """A whole chain, from `#if` to `#endif`."""
+
+    branches: list[Branch] = field(default_factory=list)
+    endif: Directive | None = None
+
+
+class Outline:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.code, self.comments = lexer.separate(source.text)
+        self.directives: list[Directive] = []
+        self.conditionals: list[Conditional] = []
+        self.opened_by: dict[Directive, Branch] = {}
+        self.unmatched_directives = 0
+        self.deepest_nesting = 0
+        self._read_directives()
+        self._starts = [directive.start_byte for directive in self.directives]
+
+    def _read_directives(self) -> None:
+        current: Branch | None = None
+        depth = 0
+        for found in _DIRECTIVE.finditer(self.code):
+            start = found.start()
+            if self.code[self.code.rfind(b"\n", 0, start) + 1 : start].strip():
+                continue
+            keyword = found[1].decode()
+            closed = current if keyword == "endif" or keyword in CONTINUING else None
+            if closed:
+                closed.end_byte, current = start, closed.parent
+            directive = self._directive(found, keyword, current)
+            self.directives.append(directive)
+            if closed and keyword == "endif":
+                closed.conditional.endif = directive
+                depth -= 1
+            elif closed or keyword in OPENING:
+                conditional = closed.conditional if closed else Conditional()
+                if not closed:
+                    self.conditionals.append(conditional)
+                    self.deepest_nesting = max(self.deepest_nesting, depth := depth + 1)
+                current = self.opened_by[directive] = Branch(directive, conditional, len(self.code))
+                conditional.branches.append(current)
+            elif keyword == "endif" or keyword in CONTINUING:
+                self.unmatched_directives += 1
+        self.unmatched_directives += sum(conditional.endif is None for conditional in self.conditionals)
+
+    def _directive(self, found: re.Match[bytes], keyword: str, branch: Branch | None) -> Directive:
+        start, line_end = found.span()
+        end = start + len(found[0].rstrip())
+        argument = Span(min(found.end(2), end), end)
+        common = (keyword, start, end, line_end, argument, branch, self)
+        if keyword == "define" and (head := _DEFINE.match(self.code, *argument)):
+            listed = None if head[2] is None else head[2].decode(errors="replace").replace(",", " ").split()
+            names = listed and [name.rstrip(".") or "__VA_ARGS__" for name in listed]
+            return Macro(*common, head[1].decode(), None if names is None else tuple(names), Span(head.end(), end))
+        if keyword == "include" and (name := _HEADER_NAME.match(self.source.text, argument.start_byte)):
+            return Include(*common, (name[1] or name[2]).decode().replace("\\", "/"), name[1] is not None)
+        return Directive(*common)
+
+    def tokens(self, where: Spanned) -> list[Token]:
+        return list(lexer.scan(self.code, self.source.text, where.start_byte, where.end_byte))
+
+    def tokens_from(self, offset: int) -> Iterator[Token]:
+        return lexer.scan(self.code, self.source.text, offset, len(self.code))
+
+    @cached_property
+    def macros(self) -> list[Macro]:
+        return [directive for directive in self.directives if isinstance(directive, Macro)]
+
+    @cached_property
+    def includes(self) -> list[Include]:
+        return [directive for directive in self.directives if isinstance(directive, Include)]
+
+    @cached_property
+    def macro_history(self) -> dict[str, list[Directive]]:
+        """Each name's `#define` and `#undef` directives, in order."""
+        history: dict[str, list[Directive]] = defaultdict(list)
+        for directive in self.directives:
+            if isinstance(directive, Macro):
+                history[directive.name].append(directive)
+            elif directive.keyword == "undef" and directive.tokens:
+                history[directive.tokens[0].text].append(directive)
+        return dict(history)
+
+    @cached_property
+    def code_without_directives(self) -> bytes:
+        code = bytearray(self.code)
+        for directive in self.directives:
+            code[directive.start_byte : directive.end_byte] = b" " * (directive.end_byte - directive.start_byte)
+        return bytes(code)
+
+    @cached_property
+    def guard(self) -> Branch | None:
+        """The include guard: an `#ifndef X` that opens with a `#define X` and holds all the file's code."""
+        for conditional in self.conditionals[:1]:
+            branch = conditional.branches[0]
+            following = self.directives[self.directives.index(branch.directive) + 1 :][:2]
+            name = negated_name(branch.directive)
+            defines = any(isinstance(item, Macro) and item.name == name for item in following)
+            code = self.code_without_directives
+            if defines and len(conditional.branches) == 1 and not code[: branch.start_byte].strip():
+                is_last = conditional.endif is self.directives[-1]
+                return branch if is_last and not code[branch.end_byte :].strip() else None
+        return None
+
+    def directive_at(self, offset: int) -> Directive | None:
+        index = bisect_right(self._starts, offset)
+        return self.directives[index - 1] if index and offset < self.directives[index - 1].line_end else None
+
+    def comment_over(self, where: Spanned) -> Span | None:
+        """The first comment that overlaps a span."""
+        index = bisect_right(self.comments, where.start_byte, key=lambda comment: comment.end_byte)
+        return next((item for item in self.comments[index : index + 1] if item.start_byte < where.end_byte), None)
+
+    def statement_before(self, offset: int) -> bytes:
+        """The code since the last `;` or brace, less directives. In a macro, its `#define` is part of that."""
+        code = self.code if self.directive_at(offset) else self.code_without_directives
+        text = code[max(0, offset - _LONGEST_HEAD) : offset]
+        return text[max(map(text.rfind, (b";", b"{", b"}"))) + 1 :]
+
+    def is_code(self, offset: int) -> bool:
+        """Whether an offset is outside all directives, or in a macro's body."""
+        directive = self.directive_at(offset)
+        return directive is None or (isinstance(directive, Macro) and offset >= directive.body.start_byte)
+
+    def reach_of_comment(self, comment: Span) -> Span:
+        """What a comment speaks of: the statement that it trails, or the next one if it has its line to itself."""
+        line = self.source.line_at(comment.start_byte)
+        stands_alone = not self.code[line.start_byte : self.source.line_at(comment.end_byte).end_byte].strip()
+        anchor = lexer.skip_space(self.code, comment.end_byte) if stands_alone else comment.start_byte
+        while stands_alone and (pragma := self.directive_at(anchor)) and pragma.keyword == "pragma":
+            anchor = lexer.skip_space(self.code, pragma.line_end)
+        first = last = self.source.line_at(anchor)
+        if directive := self.directive_at(lexer.skip_space(self.code, first.start_byte)):
+            is_whole = stands_alone or comment.start_byte >= directive.end_byte
+            return Span(directive.start_byte, directive.line_end) if is_whole else first
+        while not self._ends_statement(last) and last.end_byte < len(self.code.rstrip()):
+            last = self.source.line_at(self.source.next_line_start(last.end_byte))
+        while not stands_alone and first.start_byte:
+            above = self.source.line_at(first.start_byte - 1)
+            if self._ends_statement(above):
+                break
+            first = above
+        return Span(first.start_byte, last.end_byte)
+
+    def _ends_statement(self, line: Span) -> bool:
+        text = self.code[slice(*line)].strip()
+        return text.endswith((b";", b"{", b"}")) or text.startswith(b"#")
+
+    def branch_at(self, offset: int) -> Branch | None:
+        """The innermost branch that holds an offset."""
+        index = bisect_right(self._starts, offset)
+        if not index:
+            return None
+        directive = self.directives[index - 1]
+        return directive.branch if offset < directive.line_end else self.opened_by.get(directive, directive.branch)
+
+    def branches_around(self, offset: int) -> Iterator[Branch]:
+        """The branches that hold an offset, from the inside out, without the include guard."""
+        branch = self.branch_at(offset)
+        while branch and branch is not self.guard:
+            yield branch
+            branch = branch.parent
+
+
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
+def outline_of(source: Source) -> Outline:
+    """It depends on the text alone, so each pass of a run can have the same one."""
+    return Outline(source)
+
+
+def negated_name(directive: Directive) -> str | None:
+    """X, of `#ifndef X` or `#if !defined(X)`."""
+    words = [token.text for token in directive.tokens if token.text not in ("(", ")")]
+    if directive.keyword == "ifndef" and words:
+        return words[0]
+    return words[2] if directive.keyword == "if" and len(words) == 3 and words[:2] == ["!", "defined"] else None

@@ -1,0 +1,1 @@
+"""What code means: names, types, constant values, and whether it runs on the device."""

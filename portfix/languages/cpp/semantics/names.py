@@ -1,0 +1,282 @@
+"""What a name refers to: scopes, shadowing, `using`, namespace aliases and the project's headers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from portfix.languages.cpp import lexer, syntax
+from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.semantics.symbols import SCOPES, Kind, Namespace, Scope, ScopeReader, Symbol, namespace_parts
+from portfix.languages.cpp.syntax import field
+
+if TYPE_CHECKING:
+    from portfix.languages.cpp.file import CppFile
+
+_MAY_QUALIFY = frozenset(
+    {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
+)
+_FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
+_OPENINGS = re.compile(rb"(?:\s*+namespace\s++\w++\s*+\{)++\s*+namespace\s++")
+_TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
+_REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
+_SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    symbols: tuple[Symbol, ...] = ()
+    """The project's declarations. Several are overloads, or stand in different `#if` branches."""
+    external: frozenset[str] = frozenset()
+    """The full names that it may have outside the project, such as `std::clamp`."""
+
+    def __bool__(self) -> bool:
+        return bool(self.symbols or self.external)
+
+    def __or__(self, other: Meaning) -> Meaning:
+        return Meaning(tuple(dict.fromkeys(self.symbols + other.symbols)), self.external | other.external)
+
+
+class Names:
+    def __init__(self, file: CppFile) -> None:
+        self._file = file
+        self._scopes: dict[Node, Scope] = {}
+        self._globals: dict[str, list[Symbol]] = {}
+        self._may_declare: dict[str, bool] = {}
+        self._resolving: set[Node] = set()
+        self._captured: dict[tuple[Macro, str], Meaning] = {}
+
+    @cached_property
+    def top(self) -> Scope:
+        """What this file itself declares at namespace level."""
+        return ScopeReader(self._file).read_file(self._file.trees.main)
+
+    def scope(self, node: Node) -> Scope:
+        if node not in self._scopes:
+            self._scopes[node] = ScopeReader(self._file).read_local(node)
+        return self._scopes[node]
+
+    def resolve(self, node: Node) -> Meaning:
+        """The empty meaning is "unknown"."""
+        name = syntax.qualified_name(node)
+        if name is None or node in self._resolving:
+            return Meaning()
+        self._resolving.add(node)
+        try:
+            return self.lookup(name.parts, node, name.is_absolute)
+        finally:
+            self._resolving.discard(node)
+
+    def lookup(self, parts: Sequence[str], at: Node, is_absolute: bool = False) -> Meaning:
+        """What a name would mean if it were written at a node."""
+        first, *rest = parts
+        meaning = self._in_namespace((), first) if is_absolute else self._unqualified(first, at, bool(rest))
+        for part in rest:
+            meaning = self._member(meaning, part)
+        return meaning
+
+    def members(self, owner: Symbol, name: str) -> Meaning:
+        """A member of a class, or of its bases."""
+        return owner.file.names._in_class(owner.declaration, name)
+
+    def visible(self, name: str) -> list[Symbol]:
+        """The namespace-level declarations of a name, in any namespace, in this file and its headers."""
+        if name not in self._globals:
+            files = [header for header in self._file.headers if header.names._could_declare(name)]
+            # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
+            by_size = sorted(files, key=lambda header: len(header.source.text), reverse=True)
+            shortest = {header.names._only_opens(name): header for header in by_size}
+            files = [item for item in files if (path := item.names._only_opens(name)) is None or shortest[path] is item]
+            self._globals[name] = [
+                found for file in (*files, self._file) for found in file.names.top.symbols.get(name, ())
+            ]
+        return self._globals[name]
+
+    def _unqualified(self, name: str, at: Node, qualifies: bool) -> Meaning:
+        macro = self._file.macro_around(at)
+        if macro and name in (macro.parameters or ()):
+            return Meaning((Symbol(name, Kind.MACRO_PARAMETER, self._file, at, at),))
+
+        def fits(symbol: Symbol, anywhere: bool) -> bool:
+            is_declared = anywhere or symbol.file is not self._file or symbol.node.start_byte <= at.start_byte
+            is_itself = symbol.kind is Kind.USING and symbol.value == at
+            return is_declared and not is_itself and (not qualifies or symbol.kind in (*_MAY_QUALIFY, Kind.USING))
+
+        namespace: Namespace = ()
+        directives: list[Node] = []
+        for node in syntax.ancestors(at):
+            if node.type == "namespace_definition":
+                namespace = (*namespace_parts(node), *namespace)
+            elif node.type in SCOPES:
+                scope, is_class = self.scope(node), node.type == "field_declaration_list"
+                if found := [symbol for symbol in scope.symbols.get(name, ()) if fits(symbol, is_class)]:
+                    return self._through_using(found)
+                if member := self._of_surrounding_class(node, at, name):
+                    return member
+                directives += [target for _, target in scope.using_directives if target.end_byte <= at.start_byte]
+
+        if macro and (captured := self._at_expansions(macro, name)):
+            return captured
+        declared = [symbol for symbol in self.visible(name) if fits(symbol, macro is not None)]
+        for depth in range(len(namespace), 0, -1):
+            if found := [symbol for symbol in declared if symbol.namespace == namespace[:depth]]:
+                return self._through_using(found)
+        opened = {(), *self._opened_namespaces(directives, namespace, at)}
+        found = [symbol for symbol in declared if symbol.namespace in opened]
+        # A project's namespace holds nothing that the project does not declare, but `std` does.
+        elsewhere = {path for path in opened if not found or (path and not self._is_own(path))}
+        return self._through_using(found) | Meaning((), frozenset("::".join((*path, name)) for path in elsewhere))
+
+    def _at_expansions(self, macro: Macro, name: str) -> Meaning:
+        """A macro's body may use the locals of the functions that it is expanded in, if all of those have one."""
+        if (macro, name) not in self._captured:
+            self._captured[macro, name] = Meaning()  # A macro may name itself.
+            meanings = [self._unqualified(name, use, qualifies=False) for use in self._file.mentions(macro.name)]
+            symbols = [symbol for meaning in meanings for symbol in meaning.symbols]
+            if all(item.symbols for item in meanings) and all(symbol.namespace is None for symbol in symbols):
+                self._captured[macro, name] = Meaning(tuple(dict.fromkeys(symbols)))
+        return self._captured[macro, name]
+
+    def _of_surrounding_class(self, node: Node, at: Node, name: str) -> Meaning:
+        """Members that are in scope without being in an enclosing block: a base's, or an out-of-line method's."""
+        if node.type == "field_declaration_list" and node.parent:
+            return self._in_class(node.parent, name)
+        method = syntax.function_name(node) if node.type == "function_definition" else None
+        if method and len(method.parts) > 1 and at.start_byte > method.last.start_byte:
+            return Meaning(self._member(self.lookup(method.parts[:-1], node), name).symbols)
+        return Meaning()
+
+    def _opened_namespaces(self, local: list[Node], namespace: Namespace, at: Node) -> Iterator[Namespace]:
+        targets = [(self._file, target) for target in local]
+        for file, where, target in self._using_directives:
+            comes_first = file is not self._file or target.end_byte <= at.start_byte or self._file.macro_around(at)
+            if comes_first and namespace[: len(where)] == where:
+                targets.append((file, target))
+        for file, target in targets:
+            yield from file.names._directive_paths(target)
+
+    def _directive_paths(self, target: Node) -> set[Namespace]:
+        return self._file.memo(("using namespace", target), lambda: _paths(self.resolve(target)))
+
+    @cached_property
+    def _using_directives(self) -> list[tuple[CppFile, Namespace, Node]]:
+        files = [header for header in self._file.headers if header.names._has_using_directive]
+        return [(file, *entry) for file in (*files, self._file) for entry in file.names.top.using_directives]
+
+    @cached_property
+    def _has_using_directive(self) -> bool:
+        return re.search(rb"using\s+namespace", self._file.outline.code) is not None
+
+    def _is_own(self, path: Namespace) -> bool:
+        return path[0] != "std" and any(symbol.kind is Kind.NAMESPACE for symbol in self.visible(path[-1]))
+
+    def _member(self, owner: Meaning, name: str) -> Meaning:
+        result = Meaning()
+        for path in sorted(_paths(owner)):
+            result |= self._in_namespace(path, name)
+        for symbol in owner.symbols:
+            aliased = symbol.file.types.declared(symbol) if symbol.kind is Kind.TYPE_ALIAS else None
+            if owning_class := symbol if symbol.kind is Kind.CLASS else aliased and aliased.definition:
+                result |= self.members(owning_class, name)
+        return result
+
+    def _in_namespace(self, path: Namespace, name: str) -> Meaning:
+        found = [symbol for symbol in self.visible(name) if symbol.namespace == path]
+        return self._through_using(found) if found else Meaning((), frozenset({"::".join((*path, name))}))
+
+    def _in_class(self, definition: Node, name: str) -> Meaning:
+        body = field(definition, "body")
+        if body and (found := self.scope(body).symbols.get(name)):
+            return self._through_using(found)
+        if definition in self._resolving:
+            return Meaning()
+        self._resolving.add(definition)
+        try:
+            clauses = (child for child in definition.named_children if child.type == "base_class_clause")
+            bases = (
+                symbol for clause in clauses for base in clause.named_children for symbol in self.resolve(base).symbols
+            )
+            inherited = (self.members(base, name) for base in bases if base.kind is Kind.CLASS)
+            return next(filter(None, inherited), Meaning())
+        finally:
+            self._resolving.discard(definition)
+
+    @staticmethod
+    def _through_using(symbols: Iterable[Symbol]) -> Meaning:
+        own, borrowed = [], Meaning()
+        for symbol in symbols:
+            if symbol.kind in (Kind.USING, Kind.NAMESPACE_ALIAS) and symbol.value:
+                borrowed |= symbol.file.names.resolve(symbol.value)
+            else:
+                own.append(symbol)
+        return Meaning(tuple(own)) | borrowed
+
+    def _only_opens(self, name: str) -> tuple[bytes, ...] | None:
+        """What is round the one `namespace NAME {`, under no condition, if this file declares a name only so."""
+
+        def decide() -> tuple[bytes, ...] | None:
+            outline = self._file.outline
+            code = outline.code_without_directives
+            word, *others = (word for word in lexer.find_word(code, name) if _looks_declared(code, word))
+            is_opening = outline.statement_before(word.start_byte).split() == [b"namespace"]
+            if others or not is_opening or any(outline.branches_around(word.start_byte)):
+                return None
+            if not code.startswith(b"{", lexer.skip_space(code, word.end_byte)):
+                return None
+            if code.count(b"{", 0, word.start_byte) == code.count(b"}", 0, word.start_byte):
+                return ()
+            around = _OPENINGS.fullmatch(code, 0, word.start_byte)
+            is_plain = around and all(
+                item is outline.guard or item.start_byte > word.start_byte for item in outline.opened_by.values()
+            )
+            return tuple(around[0].split()) if around and is_plain else None
+
+        return self._file.memo(("only opens", name), decide)
+
+    def _could_declare(self, name: str) -> bool:
+        """A look at the neighbouring tokens, which saves parsing the many headers that only use a name."""
+        if name not in self._may_declare:
+            is_there = self._file.source.has_word(name)
+            code = self._file.outline.code_without_directives if is_there else b""
+            self._may_declare[name] = any(
+                _looks_declared(code, word) and _fits(self._file.outline.statement_before(word.start_byte), code, word)
+                for word in lexer.find_word(code, name)
+            )
+        return self._may_declare[name]
+
+
+def _looks_declared(code: bytes, word: lexer.Token) -> bool:
+    end = lexer.skip_space_backwards(code, word.start_byte)
+    before = code[max(0, end - 64) : end]
+    if re.search(rb"\b(namespace|using)\s*[\w:\s]*$", before):
+        return True
+    can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{")
+    return can_precede and not before.endswith(b"return") and bool(_FOLLOWS_A_DECLARED_NAME.match(code, word.end_byte))
+
+
+def _fits(head: bytes, code: bytes, word: lexer.Token) -> bool:
+    """Whether a declaration of a name may start as its statement does. With arguments, it must be a specialization."""
+    if (arguments := _TEMPLATE_ARGUMENTS.match(code, word.end_byte)) and b"using" not in head:
+        return not arguments["scope"] and bool(_SPECIALIZES.search(head)) and not _is_in_a_list(head)
+    is_argument = head.count(b"<") > head.count(b">") and _REST_OF_ARGUMENTS.match(code, word.end_byte)
+    return not (is_argument or _is_in_a_list(head))
+
+
+def _is_in_a_list(head: bytes) -> bool:
+    """Of parameters or arguments, a template's too. What is declared there is not seen from outside."""
+    opened = head.count(b"(") > head.count(b")") and not head.rstrip().endswith((b"(*", b"(&"))
+    is_template = head.lstrip().startswith((b"template", b"using")) or b"=" not in head
+    return opened or (
+        is_template and b"operator" not in head and head.count(b"<") > head.count(b">") + 2 * head.count(b"<<")
+    )
+
+
+def _paths(meaning: Meaning) -> set[Namespace]:
+    """The namespaces that a meaning may denote."""
+    own = {(*(item.namespace or ()), item.name) for item in meaning.symbols if item.kind is Kind.NAMESPACE}
+    return own | {tuple(name.split("::")) for name in meaning.external}

@@ -1,0 +1,278 @@
+"""The type of a declaration or an expression. None means unknown, and is never a guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from portfix.languages.cpp import arithmetic, lexer, syntax
+from portfix.languages.cpp.semantics.cpptype import ARRAY, POINTER, CppType, by_member, canonical_name, common_type
+from portfix.languages.cpp.semantics.symbols import CLASSES, Kind, Symbol
+from portfix.languages.cpp.syntax import field
+from portfix.languages.cpp.tables import table
+
+if TYPE_CHECKING:
+    from portfix.languages.cpp.file import CppFile
+
+TYPE_KINDS = frozenset({Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE})
+_PAIRS = {"__half2": "__half", "__nv_bfloat162": "__nv_bfloat16", "dim3": "unsigned int"}
+_FIXED = {"true": "bool", "false": "bool", "char_literal": "char", "sizeof_expression": "unsigned long"}
+
+
+class Types:
+    def __init__(self, file: CppFile) -> None:
+        self._file = file
+        self._known: dict[Node | Symbol, CppType | None] = {}
+
+    def of(self, expression: Node | None) -> CppType | None:
+        if expression is None:
+            return None
+        node = syntax.unparenthesized(expression)
+        if node not in self._known:
+            self._known[node] = None  # Ends the recursion in `auto x = x;`.
+            self._known[node] = None if node.has_error else self._of(node)
+        return self._known[node]
+
+    def declared(self, symbol: Symbol) -> CppType | None:
+        """The type of a variable, the result of a function, or what a type's name stands for."""
+        if symbol not in self._known:
+            self._known[symbol] = None
+            self._known[symbol] = self._declared(symbol)
+        return self._known[symbol]
+
+    def parameters(self, function: Node) -> list[CppType | None]:
+        """The types that a function's declaration or definition takes."""
+        return [
+            with_declarator(self.named(field(item, "type")), item, field(item, "declarator"))
+            for item in syntax.parameters(function)
+        ]
+
+    def named(self, node: Node | None) -> CppType | None:
+        """The type that a type specifier or a type descriptor names."""
+        if node is None:
+            return None
+        if node.type == "type_descriptor":
+            return with_declarator(self.named(field(node, "type")), node, field(node, "declarator"))
+        if node.type in ("primitive_type", "sized_type_specifier"):
+            return CppType(canonical_name(syntax.spelling(node).split()))
+        if node.type == "decltype":
+            return self.of(syntax.first_child(node))
+        if node.type in CLASSES:
+            name = field(node, "name")
+            unnamed = Symbol("", Kind.CLASS, self._file, node, node)
+            return self.named(name) if name else CppType(f"<class at {node.start_byte}>", definition=unnamed)
+        return self._named_by_identifier(node)
+
+    def _named_by_identifier(self, node: Node) -> CppType | None:
+        name = syntax.qualified_name(node)
+        if name is None:
+            return None
+        if len(name.parts) == 1 and self._file.macros_at(str(name), node):
+            return self._of_type_macro(str(name), node)
+        meaning = self._file.resolve(node)
+        listed = name.template_arguments.named_children if name.template_arguments else []
+        if meaning.symbols:
+            found = agreed(
+                item.file.types.declared(item) if item.kind in TYPE_KINDS else None for item in meaning.symbols
+            )
+            if found and listed and meaning.symbols[0].kind is Kind.TYPE_ALIAS:
+                return None
+        elif meaning.external:
+            # With `using namespace`, the name as written says most.
+            found = CppType(canonical_name([str(name) if str(name) in meaning.external else min(meaning.external)]))
+        else:
+            return None
+        if found and found.is_a("HIP_vector_type") and not found.definition and len(listed) == 2:
+            element, size = self.named(listed[0]), self._file.values.integer(listed[1])
+            prefixes = (key for key, name in table("builtins")["vector-elements"].items() if element == CppType(name))
+            if size and (prefix := next(prefixes, None)):
+                return CppType(f"{prefix}{size}")
+        if found and listed:
+            return replace(found, arguments=tuple(map(syntax.spelling, listed)), element=self.named(listed[0]))
+        return found
+
+    def _of_type_macro(self, name: str, node: Node) -> CppType | None:
+        def spelled(words: list[str]) -> CppType | None:
+            found = CppType(canonical_name(words)) if words and all(map(str.isidentifier, words)) else None
+            is_builtin = found and (found.is_arithmetic or found.vector or found.name in by_member("aliases").values())
+            return found if is_builtin else None
+
+        return agreed(
+            spelled([token.text for token in macro.body_tokens]) for macro in self._file.macros_at(name, node)
+        )
+
+    def _declared(self, symbol: Symbol) -> CppType | None:
+        if symbol.kind in (Kind.CLASS, Kind.ENUM):
+            return CppType("::".join((*(symbol.namespace or ()), symbol.name)), definition=symbol)
+        if symbol.kind is Kind.TEMPLATE_TYPE:
+            return CppType(symbol.name, is_dependent=True)
+        if symbol.declaration.type == "alias_declaration":
+            return self.named(symbol.value)
+        specifier = field(symbol.declaration, "type")
+        if specifier is None or symbol.declarator is None:
+            return None
+        if specifier.type != "placeholder_type_specifier":
+            return with_declarator(self.named(specifier), symbol.declaration, symbol.declarator)
+        if symbol.kind is not Kind.VARIABLE:
+            return None
+        if symbol.declaration.type == "for_range_loop":
+            return element_of(self.of(field(symbol.declaration, "right")))
+        return with_declarator(self.of(symbol.initial_value), symbol.declaration, None)
+
+    def _of(self, node: Node) -> CppType | None:
+        kind = node.type
+        if kind == "number_literal":
+            return _literal(syntax.spelling(node).lstrip("+-"))
+        if kind in _FIXED:
+            return CppType(_FIXED[kind])
+        if kind == "this":
+            return self._of_this(node)
+        if kind in syntax.NAMES:
+            return self._of_name(node)
+        if cast := syntax.cast_parts(node):
+            return self.named(cast[0])
+        if kind == "call_expression":
+            return self._of_call(node)
+        if kind == "compound_literal_expression":
+            return self.named(field(node, "type"))
+        if kind == "field_expression":
+            return self._of_member(node)
+        if kind == "binary_expression":
+            return self._of_binary(node)
+        if kind == "conditional_expression":
+            first, second = self.of(field(node, "consequence")), self.of(field(node, "alternative"))
+            return first if first == second else first and second and common_type(first, second)
+        if kind in ("assignment_expression", "comma_expression"):
+            return self.of(field(node, "left" if kind == "assignment_expression" else "right"))
+        return self._of_unary(node, self.of(field(node, "argument")))
+
+    @staticmethod
+    def _of_unary(node: Node, operand: CppType | None) -> CppType | None:
+        if operand is None or node.type == "update_expression":
+            return operand
+        if node.type == "subscript_expression":
+            return element_of(operand)
+        if node.type == "pointer_expression":
+            return operand.pointee if syntax.operator(node) == "*" else operand.wrapped(POINTER)
+        if node.type == "unary_expression" and operand.is_arithmetic:
+            return CppType("bool") if syntax.operator(node) in ("!", "not") else operand.promoted
+        return operand if syntax.operator(node) == "-" and _is_packed(operand) else None
+
+    def _of_this(self, node: Node) -> CppType | None:
+        if owner := syntax.enclosing(node, *CLASSES):
+            found = self.named(owner)
+        else:
+            function = syntax.enclosing(node, "function_definition")
+            method = syntax.function_name(function) if function else None
+            scope = method.parts[:-1] if method else ()
+            found = self.of_symbols(self._file.names.lookup(scope, node).symbols, (Kind.CLASS,)) if scope else None
+        return found and found.wrapped(POINTER)
+
+    def _of_name(self, node: Node) -> CppType | None:
+        if expansions := self._file.expansions(node):
+            return agreed(file.type_of(body) for file, body in expansions)
+        meaning = self._file.resolve(node)
+        if meaning.symbols:
+            return self.of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
+        name = next((by_member("variables")[name] for name in meaning.external if name in by_member("variables")), None)
+        return CppType(name) if name else None
+
+    def of_symbols(self, symbols: Iterable[Symbol], kinds: tuple[Kind, ...]) -> CppType | None:
+        return agreed(symbol.file.types.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
+
+    def _of_member(self, node: Node, kinds: tuple[Kind, ...] = (Kind.VARIABLE,)) -> CppType | None:
+        owner, member = self.of(field(node, "argument")), syntax.qualified_name(field(node, "field"))
+        owner = owner.pointee if owner and syntax.operator(node) == "->" else owner
+        if owner is None or member is None or owner.is_pointer:
+            return None
+        if owner.definition:
+            found = self.of_symbols(self._file.names.members(owner.definition, str(member)).symbols, kinds)
+            # Out here, the class's `T` is some other type than it is inside.
+            return None if found and found.is_dependent else found
+        if str(member) not in ("x", "y", "z", "w"):
+            return None
+        return owner.vector[0] if owner.vector else CppType(_PAIRS[owner.name]) if owner.name in _PAIRS else None
+
+    def _of_call(self, node: Node) -> CppType | None:
+        function = field(node, "function")
+        if function and function.type == "field_expression":
+            return self._of_member(function, (Kind.FUNCTION,))
+        name = syntax.callee_name(node)
+        if function is None or name is None:
+            return None
+        if macros := self._file.macros_at(name.parts[-1], node):
+            # A parameter's type is unknown in there, so this finds what a cast in the body shows.
+            bodies = (self._file.body_of(macro) if macro.parameters else (self._file, None) for macro in macros)
+            return agreed(file.type_of(body) for file, body in bodies)
+        meaning = self._file.resolve(syntax.unparenthesized(function))
+        if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
+            return self.named(function)
+        operands = [self.of(argument) for argument in syntax.arguments(node)]
+        builtin = by_member("functions").get(str(name))
+        if builtin == "same":
+            return (
+                self.named(syntax.first_child(name.template_arguments)) if name.template_arguments else agreed(operands)
+            )
+        if meaning.symbols:
+            result = self.of_symbols(meaning.symbols, (Kind.FUNCTION,))
+            return None if result and result.is_dependent else result
+        if builtin == "pointee":
+            return operands[0].pointee if operands and operands[0] else None
+        constructed = CppType(builtin or canonical_name([str(name).removeprefix("make_")]))
+        return constructed if builtin or constructed.is_arithmetic or _is_packed(constructed) else None
+
+    def _of_binary(self, node: Node) -> CppType | None:
+        left, right, symbol = self.of(field(node, "left")), self.of(field(node, "right")), syntax.operator(node)
+        if left and left.is_pointer and symbol == "+":
+            return left.pointee and left.pointee.wrapped(POINTER)
+        if left is None or right is None:
+            return None
+        if symbol in (*arithmetic.COMPARISONS, "&&", "||"):
+            return CppType("bool") if all(side.is_arithmetic or side.is_pointer for side in (left, right)) else None
+        if left.is_pointer:
+            return left if right.is_integer else CppType("long") if right.is_pointer else None
+        if symbol in ("<<", ">>"):
+            return left.promoted if left.is_integer else None
+        return left if left == right and _is_packed(left) else common_type(left, right)
+
+
+def _is_packed(found: CppType) -> bool:
+    return found.vector is not None or found.is_a("__half", "__half2", "__nv_bfloat16", "__nv_bfloat162")
+
+
+def element_of(container: CppType | None) -> CppType | None:
+    if container and container.is_a("std::array", "std::vector"):
+        return container.element
+    return container and container.pointee
+
+
+def agreed(candidates: Iterable[CppType | None]) -> CppType | None:
+    listed = list(candidates)
+    return listed[0] if listed and all(item == listed[0] for item in listed) else None
+
+
+def with_declarator(base: CppType | None, declaration: Node, declarator: Node | None) -> CppType | None:
+    if base is None:
+        return None
+    kinds = [node.type.removeprefix("abstract_") for node in syntax.declarator_chain(declarator)]
+    if "function_declarator" in kinds and "parenthesized_declarator" in kinds:
+        return None
+    layers = [
+        POINTER if kind == "pointer_declarator" else ARRAY for kind in kinds if kind.startswith(("pointer_", "array_"))
+    ]
+    return replace(base.wrapped(*layers), is_volatile=base.is_volatile or "volatile" in syntax.specifiers(declaration))
+
+
+def _literal(text: str) -> CppType | None:
+    integer = lexer.integer_literal(text)
+    if integer is None:
+        name = "double" if text[-1] in "0123456789." else {"f": "float", "l": "long double"}.get(text[-1].lower())
+        return CppType(name) if name else None
+    value, suffix = integer
+    sizes = ("int", "long", "long long")[min(suffix.count("l") + suffix.count("z"), 2) :]
+    signs = ["unsigned "] if "u" in suffix else ["", "unsigned "] if text.startswith("0") else [""]
+    candidates = (CppType(sign + size) for size in sizes for sign in signs)
+    return next((item for item in candidates if value < 2 ** ((item.bits or 0) - (not item.is_unsigned))), None)

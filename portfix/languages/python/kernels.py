@@ -1,0 +1,193 @@
+"""Finds the strings that a Python file hands to a GPU compiler, by following them back from the call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, product
+from typing import TYPE_CHECKING, NamedTuple
+
+from portfix.languages.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Part, without_shared_literals
+from portfix.languages.python import cst, strings
+
+if TYPE_CHECKING:
+    from portfix.languages.python.file import PythonFile
+
+
+class _Compiler(NamedTuple):
+    keyword: str
+    position: int
+    packages: tuple[str, ...] = ()
+    """Where the function must come from, if its name alone says too little."""
+    suffix: str = ".cu"
+    prelude: bytes = b""
+
+
+_TORCH_PRELUDE = b"#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n"
+_COMPILERS = {
+    "load_inline": _Compiler("cuda_sources", 2, ("torch",), prelude=_TORCH_PRELUDE),
+    "_compile_kernel": _Compiler("kernel_source", 0, ("torch",)),
+    "RawKernel": _Compiler("code", 0),
+    "RawModule": _Compiler("code", 0),
+    "compile_using_nvrtc": _Compiler("source", 0),
+    "nvrtcCreateProgram": _Compiler("src", 0),
+    "hiprtcCreateProgram": _Compiler("src", 0, suffix=".hip"),
+}
+_KEEP_THE_CODE = ("encode", "strip", "lstrip", "rstrip")
+_PASS_THE_CODE = re.compile(r"(\w+\.)?(dedent|cleandoc|Template|c_char_p|create_string_buffer)|str(\.encode)?|bytes")
+_TEMPLATES = {
+    **dict.fromkeys(("format", "format_map"), strings.FORMAT_FIELD),
+    **dict.fromkeys(("substitute", "safe_substitute"), strings.DOLLAR_FIELD),
+}
+_MOST_ALTERNATIVES = 16
+
+
+class _Text(NamedTuple):
+    parts: tuple[Part, ...]
+    is_exact: bool = True
+
+
+_UNKNOWN = [_Text((Hole(),), False)]
+
+
+def find(file: PythonFile) -> list[KernelString]:
+    found = []
+    for name, compiler in _COMPILERS.items():
+        for call in file.calls(name) if name.encode() in file.source.text else ():
+            code = _code_argument(file, call, compiler)
+            for text in _Evaluator(file).of(code) if code and file.is_live(call).possible else ():
+                doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
+                found.append(KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt))
+    return without_shared_literals(found)
+
+
+def _code_argument(file: PythonFile, call: cst.Call, compiler: _Compiler) -> cst.BaseExpression | None:
+    origins = {name.partition(".")[0] for name in file.names.qualified(call.func)}
+    if file.names.function(call.func) or (compiler.packages and origins.isdisjoint(compiler.packages)):
+        return None
+    # Through ctypes, the program's handle comes first.
+    first = file.argument(call, "", 0)
+    has_handle = isinstance(first, cst.Call) and file.code(first.func).endswith(("byref", "pointer"))
+    return file.argument(call, compiler.keyword, compiler.position + has_handle)
+
+
+class _Evaluator:
+    """Gives each text that an expression may stand for."""
+
+    def __init__(self, file: PythonFile) -> None:
+        self._file = file
+        self._known: dict[cst.CSTNode, list[_Text]] = {}
+
+    def of(self, node: cst.BaseExpression | None) -> list[_Text]:
+        if node is None:
+            return _UNKNOWN
+        if node not in self._known:
+            self._known[node] = _UNKNOWN  # Ends the recursion in `code = code + more`.
+            self._known[node] = list(islice(self._evaluate(node), _MOST_ALTERNATIVES)) or _UNKNOWN
+        return self._known[node]
+
+    def _evaluate(self, node: cst.BaseExpression) -> Iterable[_Text]:
+        match node:
+            case cst.SimpleString() | cst.FormattedString():
+                return [_Text(tuple(strings.parts_of(self._file, node)), isinstance(node, cst.SimpleString))]
+            case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
+                return _joined(map(self.of, _operands(node)))
+            case cst.BinaryOperation(operator=cst.Modulo()):
+                return _formatted(self.of(node.left), strings.PERCENT_FIELD)
+            case cst.List() | cst.Tuple():
+                return _joined((self.of(item.value) for item in node.elements), b"\n")
+            case cst.IfExp():
+                live = (item for item in (node.body, node.orelse) if self._file.is_live(item).possible)
+                return [text for item in live for text in self.of(item)]
+            case cst.Name():
+                return self._variable(self._file.names.bindings(node))
+            case cst.Attribute():
+                return self._variable([item for item in self._file.names.members(node) if self._is_target(item)])
+            case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
+                return self._elements(node.value, key)
+            case cst.Call():
+                return self._call(node)
+        return _UNKNOWN
+
+    def _elements(self, whole: cst.BaseExpression | None, key: cst.BaseExpression | None = None) -> list[_Text]:
+        """Of a table of kernels: the one under a known key, or else any."""
+        names = self._file.names
+        match whole and names.value(whole):
+            case cst.Dict(elements=entries):
+                wanted = names.string(key)
+                pairs = (item for item in entries if isinstance(item, cst.DictElement))
+                values = [item.value for item in pairs if wanted in (None, names.string(item.key))]
+            case cst.List(elements=items) | cst.Tuple(elements=items):
+                values = [item.value for item in items]
+            case _:
+                values = []
+        return [text for value in values for text in self.of(value)]
+
+    def _taken_in_turn(self, target: cst.CSTNode) -> list[_Text]:
+        """What the variable of a loop stands for."""
+        file = self._file
+        pair = file.parent(element) if isinstance(element := file.parent(target), cst.Element) else None
+        loop = file.parent(pair or target)
+        if not isinstance(loop, cst.For | cst.CompFor):
+            return []
+        match loop.iter, pair:
+            case cst.Call(func=cst.Attribute(value=table, attr=cst.Name("values"))), None:
+                return self._elements(table)
+            case cst.Call(func=cst.Attribute(value=table, attr=cst.Name("items"))), cst.Tuple(elements=[_, last]):
+                return self._elements(table) if last is element else []
+        return [] if pair or isinstance(file.names.value(loop.iter), cst.Dict) else self._elements(loop.iter)
+
+    def _is_target(self, node: cst.CSTNode) -> bool:
+        return getattr(self._file.parent(node), "target", None) is node
+
+    def _variable(self, bindings: list[cst.CSTNode]) -> Iterator[_Text]:
+        live = [item for item in bindings if self._file.is_live(item).possible]
+        additions = [parent.value for item in live if isinstance(parent := self._file.parent(item), cst.AugAssign)]
+        for binding in live:
+            if isinstance(self._file.parent(binding), cst.AugAssign):
+                continue
+            names = self._file.names
+            values = names.passed_for(binding) if isinstance(binding, cst.Param) else [names.assigned(binding)]
+            firsts = self._taken_in_turn(binding) or [text for value in values for text in self.of(value)]
+            for text in _joined([firsts, *map(self.of, additions)]):
+                yield _Text(text.parts, text.is_exact and not additions)
+
+    def _call(self, call: cst.Call) -> Iterable[_Text]:
+        if _PASS_THE_CODE.fullmatch(self._file.code(call.func)) and call.args:
+            return self.of(call.args[0].value)
+        if function := self._file.names.function_or_method(call.func):
+            return [text for value in self._file.names.returned(function) for text in self.of(value)]
+        if not isinstance(call.func, cst.Attribute):
+            return _UNKNOWN
+        method, owner = call.func.attr.value, call.func.value
+        if method in _TEMPLATES:
+            return _formatted(self.of(owner), _TEMPLATES[method])
+        if method == "join" and call.args and self._file.names.string(owner) == "\n":
+            return self.of(call.args[0].value)
+        if method == "replace":
+            return [_Text(text.parts, False) for text in self.of(owner)]
+        return self.of(owner) if method in _KEEP_THE_CODE else _UNKNOWN
+
+
+def _operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """Without recursion, for a kernel may have a literal for each of its lines."""
+    operands, waiting = [], [node]
+    while waiting:
+        match item := waiting.pop():
+            case cst.ConcatenatedString() | cst.BinaryOperation(operator=cst.Add()):
+                waiting += item.right, item.left
+            case _:
+                operands.append(item)
+    return operands
+
+
+def _joined(operands: Iterable[list[_Text]], separator: bytes = b"") -> Iterator[_Text]:
+    for texts in product(*operands):
+        parts = tuple(part for text in texts for part in (*text.parts, separator) if part)
+        yield _Text(parts, all(text.is_exact for text in texts))
+
+
+def _formatted(texts: list[_Text], field: re.Pattern[bytes]) -> list[_Text]:
+    return [
+        _Text(tuple(new for part in text.parts for new in strings.with_fields(part, field)), False) for text in texts
+    ]

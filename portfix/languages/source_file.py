@@ -1,0 +1,78 @@
+"""What a file of any language offers to the engine and to rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from portfix.config.settings import Settings
+from portfix.core.model import Span, Spanned
+from portfix.core.source import Source
+from portfix.languages.literals import KernelString
+from portfix.languages.suppression import Suppressions
+
+T = TypeVar("T")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._memo: dict[Hashable, Any] = {}
+
+    def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keeps the result of an analysis."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+
+class SourceFile(Memo):
+    def __init__(self, source: Source, settings: Settings) -> None:
+        super().__init__()
+        self.source = source
+        self.path = source.path
+        self.settings = settings
+
+    def text(self, where: Spanned) -> str:
+        """The text as the user wrote it."""
+        return self.source.text[where.start_byte : where.end_byte].decode()
+
+    @property
+    def comments(self) -> Sequence[Span]:
+        raise NotImplementedError
+
+    def may_hold_in_code(self, text: bytes) -> bool:
+        """False if it stands only in comments, as far as that can be told without parsing."""
+        return True
+
+    def reach_of_comment(self, comment: Span) -> Span:
+        """What a comment speaks of: the line that it trails, or the next code if it has its line to itself."""
+        source = self.source
+        line = source.line_at(comment.start_byte)
+        if not source.text[line.start_byte : comment.start_byte].strip():
+            while line.end_byte < len(source.text) and self.text(line).lstrip()[:1] in ("", "#", "/"):
+                line = source.line_at(source.next_line_start(line.end_byte))
+        return self.statement_at(line)
+
+    def statement_at(self, line: Span) -> Span:
+        """The whole of what a line is part of. By default, lines that are joined by backslashes."""
+        source, first, last = self.source, line, line
+        while first.start_byte and self.text(above := source.line_at(first.start_byte - 1)).endswith("\\"):
+            first = above
+        while last.end_byte < len(source.text) and self.text(last).endswith("\\"):
+            last = source.line_at(source.next_line_start(last.end_byte))
+        return Span(first.start_byte, last.end_byte)
+
+    @cached_property
+    def suppressions(self) -> Suppressions:
+        return Suppressions(self.source, self.comments, self.reach_of_comment)
+
+    def count_errors(self, near: Sequence[Spanned]) -> int:
+        """The syntax errors that edits at some places could have caused. It never raises."""
+        return 0
+
+    @property
+    def kernel_strings(self) -> Sequence[KernelString]:
+        """The GPU code that this file hands to a compiler at run time."""
+        return ()

@@ -1,0 +1,1 @@
+"""What is known of ROCm and CUDA: releases, GPUs, names and compiler options."""

@@ -1,0 +1,129 @@
+"""CUDA's names and headers, and what stands in for each on HIP."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.core.model import StandIn
+from portfix.core.tables import load_table
+
+DATA = Path(__file__).parent / "data"
+RELEASES = ("5.7", "6.4", "7.2")
+"""Those whose headers the names were derived from."""
+IMPLICIT = "implicit"
+"""The family of what nvcc gives a file without an `#include`."""
+QUALIFIED_WORD = r"thrust::(?:system::)?cuda|cuda::std"
+WORD = re.compile(rf"{QUALIFIED_WORD}|\w+")
+"""What an alias or a stand-in may be asked for by."""
+POSSIBLE_NAME = re.compile(rb"\b(?:cu|CU|nv|NV|__nv|__NV|make_cu|syevj|gesvdj|libraryProp)\w+")
+
+
+class Name(NamedTuple):
+    cuda: str
+    family: str
+    kind: str
+    hip: str = ""
+    since: str = ""
+    """The first of `RELEASES` that has it."""
+
+    @property
+    def last_release_without(self) -> str | None:
+        return RELEASES[RELEASES.index(self.since) - 1] if self.since in RELEASES[1:] else None
+
+    @property
+    def is_spare_status(self) -> bool:
+        """An error that HIP never reports. Code that only names it, as in a `switch`, is right with any spare value."""
+        return self.kind == "status" and not self.hip
+
+
+@dataclass(frozen=True)
+class Family:
+    """`data/families.toml` explains the fields."""
+
+    name: str
+    cuda: Sequence[str] = ()
+    also: Sequence[str] = ()
+    hip: Sequence[str] = ()
+    switches: Sequence[str] = ()
+    requires: Sequence[str] = ()
+    guards: Sequence[str] = ()
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    libraries: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return (*self.cuda, *self.also)
+
+
+@cache
+def families() -> dict[str, Family]:
+    return {name: Family(name, **entry) for name, entry in load_table(DATA / "families.toml").items()}
+
+
+@cache
+def family_of_header(header: str) -> Family | None:
+    if not re.fullmatch(r"(\w+/)*\w+(\.\w+)?", header):  # It becomes a path in the user's tree.
+        return None
+    return next((item for item in families().values() if any(fnmatchcase(header, own) for own in item.headers)), None)
+
+
+@cache
+def names() -> dict[str, Name]:
+    lines = (DATA / "names.tsv").read_text(encoding="utf-8").splitlines()
+    return {row[0]: Name(*row) for line in lines if not line.startswith("#") and (row := line.split("\t"))}
+
+
+def is_cured_by_migration(error: str) -> bool:
+    """Whether clang misses a header or a name that the compatibility folder would have."""
+    headers = re.findall(r"'([^']+)' file not found", error)
+    words = re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", error)
+    return any(map(family_of_header, headers)) or any((name := lookup(word)) and name.hip for word in words)
+
+
+def may_be_a_name(word: str) -> bool:
+    return word in names() or word.startswith(_prefixes())
+
+
+@cache
+def _prefixes() -> tuple[str, ...]:
+    return tuple(prefix for family in families().values() for prefix in family.prefixes)
+
+
+@cache
+def lookup(word: str) -> Name | None:
+    for family in () if word in names() else families().values():
+        for own, hip in family.prefixes.items():
+            if word.startswith(own) and word != own:
+                return Name(word, family.name, "unknown", hip + word.removeprefix(own))
+    return names().get(word)
+
+
+@cache
+def stand_ins() -> tuple[StandIn, ...]:
+    """The paragraphs of each `data/FAMILY.h` that begin with `// NAME, NAME: why`."""
+    found = []
+    for path in sorted(DATA.glob("*.h")):
+        for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
+            if head := re.match(r"// ([\w:]+(?:,\s(?:// )?[\w:]+)*):\s", paragraph):
+                keys = tuple(re.findall(r"\w+(?:::\w+)?", head[1]))
+                found.append(StandIn(keys, paragraph.strip() + "\n", family=path.stem))
+    return tuple(found)
+
+
+@cache
+def hipified_forms() -> dict[str, str]:
+    """HIP's names for the adapted functions, with CUDA's. hipify renames a call and keeps CUDA's arguments."""
+    known = (word for word in sorted(adapted()) if (name := lookup(word)) and name.kind == "function")
+    return {re.sub("^cu(da)?", "hip", word): word for word in known if re.match("cuda|cublas|cuCtx", word)}
+
+
+@cache
+def adapted() -> frozenset[str]:
+    """The names that take more than an alias."""
+    return frozenset(key for item in stand_ins() for key in item.words)

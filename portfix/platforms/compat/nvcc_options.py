@@ -1,0 +1,125 @@
+"""Translates nvcc's arguments for a HIP compiler, whatever kind of file they come from."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from portfix.core.tables import load_table
+
+UNKNOWN = "\0"
+"""Stands for text that is only known when the build runs: a whole argument, or a part as in `-arch=sm_{UNKNOWN}`."""
+
+TABLE = Path(__file__).parent / "data" / "nvcc_options.toml"
+_NAME_AND_VALUE = re.compile(r"(-[^=\s]+)(?:[=\s]\s*(.*))?", re.DOTALL)
+_JOINED = re.compile(rf"(-\w)([\d{UNKNOWN}]+)")
+_WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
+_ITEM = re.compile(r"(?:\\,|[^,\s])+")
+
+
+@dataclass(frozen=True)
+class Group:
+    """One option, with its value."""
+
+    start: int
+    """The index of its first argument."""
+    arguments: tuple[str, ...]
+    hip: tuple[str, ...] | None
+    """What a HIP compiler is given instead, with any `UNKNOWN` carried over. None if that cannot be told."""
+    note: str = ""
+    """What is lost on the way; or, if `hip` is None, why it is."""
+    doubt: str = ""
+    """Why `hip` may be wrong, or not enough."""
+    is_tolerated: bool = False
+    """Whether hipcc only warns of the original."""
+    is_architecture: bool = False
+    """Such a group is dropped. A build that does not choose AMD's GPUs by itself needs `--offload-arch=`."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.arguments)
+
+    @property
+    def is_portable(self) -> bool:
+        return self.hip == self.arguments
+
+
+def translate(arguments: Sequence[str]) -> list[Group]:
+    """Every argument is in exactly one group, in order. What is not known to be nvcc's own is portable."""
+    groups: list[Group] = []
+    while (start := groups[-1].end if groups else 0) < len(arguments):
+        groups.append(replace(_first_group(arguments[start : start + 2]), start=start))
+    return groups
+
+
+def hip_arguments(groups: Iterable[Group]) -> list[str]:
+    """A group without a translation stays as it is, for the compiler to complain of."""
+    return [argument for group in groups for argument in (group.arguments if group.hip is None else group.hip)]
+
+
+@cache
+def _entries() -> dict[str, dict[str, Any]]:
+    return {name: entry for entry in load_table(TABLE)["option"] for name in entry["names"]}
+
+
+def _first_group(arguments: Sequence[str]) -> Group:
+    first = arguments[0]
+    portable = Group(0, (first,), (first,))
+    if first in ("-Xlinker", "-Xclang", "-mllvm"):  # What follows is for another tool, however it looks.
+        return Group(0, tuple(arguments), tuple(arguments))
+    if first.lstrip().startswith("-") and (words := _WORD.findall(first)) != [first]:
+        return _merged(first, translate(words))
+    joined = _JOINED.fullmatch(first)
+    found = joined if joined and _entries().get(joined[1], {}).get("joined") else _NAME_AND_VALUE.fullmatch(first)
+    if not found or not (entry := _entries().get(found[1])):
+        return portable
+    name, value, taken = found[1], found[2], portable.arguments
+    is_tolerated = value is None and name in entry.get("tolerated", ())
+    if "value" in entry and value is None and len(arguments) > 1:
+        value, taken = arguments[1], tuple(arguments)
+    is_unlisted = entry.get("only_listed_values") and value not in entry["by_value"]
+    if is_unlisted or value in entry.get("foreign_values", ()):
+        return portable
+    if "value" in entry and value is None:
+        return Group(0, taken, None, f"the value of `{name}` is not beside it")
+    group = Group(0, taken, None, entry.get("note", ""), "", is_tolerated, entry.get("architecture", False))
+    return _with_replacement(group, name, entry, value or "")
+
+
+def _with_replacement(group: Group, name: str, entry: dict[str, Any], value: str) -> Group:
+    values, doubt = [value], entry.get("doubt", "")
+    if "by_value" in entry:
+        if value not in entry["by_value"]:
+            return replace(group, note=f"what replaces `{name}` depends on its value, which is not known")
+        templates = entry["by_value"][value]
+    elif "each" in entry:
+        templates = entry["each"]
+        values = [item.replace("\\,", ",") for item in _ITEM.findall(re.sub(r"""^(["'])(.*)\1$""", r"\2", value))]
+        if templates == ["{}"] and any(item.startswith("/") for item in values):
+            values = [item for item in values if not item.startswith("/")]
+            group = replace(group, note="the options for Microsoft's compiler are dropped, as hipcc does not run it")
+        if UNKNOWN in value:
+            doubt = f"the value of `{name}` is taken to hold no commas, at which nvcc would split it"
+        group = replace(group, is_tolerated=group.is_tolerated and values == [value])
+    else:
+        templates = entry.get("hip", ())
+    hip = tuple(template.replace("{}", item) for item in values for template in templates)
+    return replace(group, hip=hip, doubt=doubt if hip else "")
+
+
+def _merged(argument: str, groups: list[Group]) -> Group:
+    """An argument such as `-Xptxas -v`, which a shell splits later."""
+    changed = [group for group in groups if not group.is_portable]
+    if not changed:
+        return Group(0, (argument,), (argument,))
+    return Group(
+        0,
+        (argument,),
+        None if any(group.hip is None for group in changed) else tuple(hip_arguments(groups)),
+        "; ".join(group.note for group in changed if group.note),
+        "; ".join(group.doubt for group in changed if group.doubt),
+        all(group.is_tolerated for group in changed),
+        all(group.is_architecture for group in groups),
+    )

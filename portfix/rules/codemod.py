@@ -1,0 +1,198 @@
+"""The classes that rules are written as."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+from portfix.config.settings import Option, Settings
+from portfix.core.language import Language
+from portfix.core.model import Finding, Fix, Severity, Spanned, StandIn
+from portfix.core.source import Source
+from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.parsing.trees import Match
+from portfix.languages.cpp.project import CppProject
+from portfix.languages.python.file import PythonFile
+from portfix.languages.source_file import SourceFile
+from portfix.platforms.target import ANY_ROCM, RocmRange, Target
+
+
+@dataclass(frozen=True)
+class Example:
+    """Code that a rule reports, and what all fixes make of it, less the helper's `#include`. It is also a test."""
+
+    before: str
+    after: str | None = None
+    """None if there is no fix."""
+    is_clean: bool = False
+    settings: Mapping[str, object] = field(default_factory=dict)
+    file: str | None = None
+    """Its file's name; by default a typical one of the rule's first language."""
+    beside: Mapping[str, str] = field(default_factory=dict)
+    """Other files of its project, by name."""
+
+    def __post_init__(self) -> None:
+        for name in ("before", "after"):
+            if (code := getattr(self, name)) is not None:
+                object.__setattr__(self, name, textwrap.dedent(code).strip("\n") + "\n")
+
+    @classmethod
+    def clean(cls, code: str, file: str | None = None) -> Example:
+        """Code that the rule must leave alone."""
+        return cls(code, is_clean=True, file=file)
+
+
+class Codemod:
+    """One rule. Its docstring is its page: a summary line, then why it matters and what the fix does."""
+
+    name: ClassVar[str]
+    group: ClassVar[str] = "custom"
+    languages: ClassVar[tuple[Language, ...]]
+    triggers: ClassVar[tuple[bytes, ...]]
+    """A file that has none of these outside its comments is not looked at."""
+    severity: ClassVar[Severity] = Severity.ERROR
+    """`ERROR` if the build fails or the numbers are wrong; `WARNING` if they may be."""
+    enabled_by_default: ClassVar[bool] = True
+    rocm: ClassVar[RocmRange] = ANY_ROCM
+    """The releases that have the problem."""
+    wave_sizes: ClassVar[tuple[int, ...]] = (32, 64)
+    """Those of the architectures that have the problem."""
+    diagnostics: ClassVar[tuple[str, ...]] = ()
+    """What the compiler says, word for word."""
+    options: ClassVar[tuple[Option, ...]] = ()
+    needs_migration: ClassVar[bool] = False
+    """Whether it only holds for a tree that `portfix migrate` has given its compatibility folder."""
+    lacks: ClassVar[str] = ""
+    """What AMD has no equivalent of, where a finding has no fix."""
+    audits_suppressions: ClassVar[bool] = False
+    """Whether it runs after all others, to learn from `file.suppressions` which comments were needed."""
+    commit: ClassVar[str] = ""
+    """For `portfix patches`: a commit's subject, a blank line, and why the fix keeps behaviour."""
+    examples: ClassVar[tuple[Example, ...]] = ()
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @classmethod
+    def summary(cls) -> str:
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").partition("\n\n")[0].split())
+
+    @classmethod
+    def selectors(cls) -> tuple[str, ...]:
+        """The names that select or suppress this rule, from the widest to the narrowest."""
+        return ("ALL", cls.group, cls.name)
+
+    @classmethod
+    def file_of(cls, example: Example) -> str:
+        return example.file or cls.languages[0].typical_name
+
+    @classmethod
+    def affects(cls, target: Target) -> bool:
+        return bool(target.rocm & cls.rocm) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
+
+    @classmethod
+    def stand_ins(cls) -> Iterable[StandIn]:
+        """What `migrate` can write in place of this rule's fixes. The rule asks `file.compat` whether it has."""
+        return ()
+
+    def option(self, option: Option) -> str:
+        return self.settings.options.get(option.key, option.choices[0])
+
+    def finding(
+        self,
+        where: Spanned,
+        message: str,
+        *,
+        fix: Fix | None = None,
+        advice: str = "",
+        severity: Severity | None = None,
+        lacks: str = "",
+    ) -> Finding:
+        """Without a fix, `advice` has to say what to do by hand."""
+        severity = severity or self.severity
+        lacks = lacks or (self.lacks if fix is None and severity is Severity.ERROR else "")
+        return Finding(self.name, severity, where.start_byte, where.end_byte, message, fix, advice, lacks)
+
+    def is_suppressed(self, where: Spanned, file: SourceFile) -> bool:
+        """Findings are suppressed anyway. This is for a fix that reaches to other places."""
+        return file.suppressions.silences(where, self.selectors())
+
+    def check_file(self, file: Any) -> Iterable[Finding]:
+        """`file` is of the class that serves its language."""
+        raise NotImplementedError
+
+    def run(self, file: Any) -> Iterator[Finding]:
+        """What the engine calls."""
+        return (finding for finding in self.check_file(file) if not self.is_suppressed(finding, file))
+
+
+class PythonCodemod(Codemod):
+    """A rule for Python. It asks `file.is_live` itself, as only it knows which vendor a finding concerns."""
+
+    languages = (Language.PYTHON,)
+
+    def check_file(self, file: PythonFile) -> Iterable[Finding]:
+        raise NotImplementedError
+
+
+class CppCodemod(Codemod):
+    """A rule for C, C++, CUDA and HIP. Give it a `query` and `check`, or override `check_file`."""
+
+    languages = (Language.CPP,)
+    query: ClassVar[str]
+    """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
+
+    reports_unparsed: ClassVar[bool] = True
+    """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
+
+    checks_strings: ClassVar[bool] = True
+    """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
+
+    @staticmethod
+    def may_find(source: Source, project: CppProject) -> bool:
+        """For a rule whose triggers are everywhere: False spares lexing a file. Comments are still in the text."""
+        return True
+
+    def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def check_file(self, file: CppFile) -> Iterable[Finding]:
+        for match in file.trees.matches(self.query, self.triggers):
+            yield from self.check(match, file)
+
+    def suspects(self, file: CppFile) -> Iterable[Spanned]:
+        """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
+        return (token for word in self._trigger_words for token in file.words(word))
+
+    @cached_property
+    def _trigger_words(self) -> list[str]:
+        return [word for word in map(bytes.decode, self.triggers) if word.isidentifier()]
+
+    def run(self, file: CppFile) -> Iterator[Finding]:
+        """The findings in code that the affected releases compile."""
+        findings = list(self.check_file(file))
+        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
+        for suspect in self.suspects(file) if self.reports_unparsed else ():
+            line = file.source.line_number(suspect.start_byte)
+            if line not in reported_lines and file.is_garbled(suspect):
+                reported_lines.add(line)
+                findings.append(self._unparsed(suspect, file))
+        for finding in findings:
+            if (
+                file.is_live(finding, file.on_rocm(self.rocm)).possible
+                and not self.is_suppressed(finding, file)
+                and file.is_compiled()
+            ):
+                yield finding
+
+    def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
+        return self.finding(
+            where,
+            f"`{file.text(where)}` was not checked: the code round it could not be parsed",
+            advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
+            severity=Severity.WARNING,
+        )

@@ -1,0 +1,75 @@
+"""Adds `-DUSE_HIP=ON` to a CMake project. Only its top file changes; hip.cmake does the rest."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from portfix.core.errors import PortfixError
+from portfix.core.model import Edit
+from portfix.core.paths import relative_name
+from portfix.languages.buildfiles.cmake import CMakeCommand, CMakeFile
+from portfix.workflows.migrate.build import Build
+from portfix.workflows.migrate.scripts import FOR_CMAKE
+
+_ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
+_MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm|macro|function")
+_CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
+
+
+def builds(files: Sequence[CMakeFile], folder: Path) -> Iterator[Build]:
+    lists = {file.path.parent: file for file in files if file.path.name == "CMakeLists.txt"}
+    for place, top in lists.items():
+        if lists.keys().isdisjoint(place.parents):
+            members = [file for file in files if file.path.is_relative_to(place)]
+            if any(b"CUDA" in file.source.text for file in members) and (build := _build(top, members, folder)):
+                yield build
+
+
+def _build(top: CMakeFile, members: list[CMakeFile], folder: Path) -> Build | None:
+    script = f"${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}"
+    lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n  include("{script}")\nendif()\n'
+    command = "cmake -DUSE_HIP=ON"
+    if f"{folder.name}/{FOR_CMAKE}".encode() in top.source.text:
+        return Build(top.path, command, FOR_CMAKE)
+    try:
+        with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
+        doubtful = (file for file in with_cuda if file is top or _MAY_OBSTRUCT.search(file.source.text))
+        obstacle = _obstacle(top, [item for file in doubtful for item in file.commands])
+        asks_for_cuda = any(_asks_for(_CUDA, item) for file in with_cuda for item in file.commands)
+    except PortfixError as error:
+        obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
+    if obstacle:
+        return Build(top.path, command, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
+    if not asks_for_cuda:
+        return None
+    first = top.named("project")[0]
+    at = _above_its_comment(top, first.blocks[0].opener if first.blocks else first)
+    return Build(top.path, command, FOR_CMAKE, (Edit(at, at, f"{lines}\n"),))
+
+
+def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
+    values = command.values[1:] if command.name == "project" else command.values
+    return command.name in _ASK_FOR_A_VENDOR and any(map(vendor.fullmatch, values))
+
+
+def _obstacle(top: CMakeFile, commands: list[CMakeCommand]) -> str:
+    if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
+        return "it has a HIP build of its own"
+    defined = (name for item in commands if item.name in ("macro", "function") for name in item.values[:1])
+    if any(name.lower() in _ASK_FOR_A_VENDOR for name in defined):
+        return "it redefines a command that hip.cmake wraps"
+    if not top.named("project"):
+        return "it has no project(), so it may be part of a project outside this tree"
+    return "its blocks are not balanced" if top.count_errors(()) else ""
+
+
+def _above_its_comment(file: CMakeFile, command: CMakeCommand) -> int:
+    source = file.source
+    at = source.line_at(command.start_byte).start_byte
+    line_comments = {source.line_at(item.start_byte) for item in file.comments if "\n" not in file.text(item)}
+    top = at
+    while top and (above := source.line_at(top - 1)) in line_comments and file.text(above).lstrip().startswith("#"):
+        top = above.start_byte
+    return top or at  # A comment at the very top is the file's, and stays there.

@@ -1,0 +1,51 @@
+"""What a migration leaves to do, file by file and cause by cause."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from portfix.core.language import Language, language_of
+from portfix.core.source import Located
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.file_tree import Tree, readable
+
+
+@dataclass
+class Cause:
+    title: str
+    findings: list[Located] = field(default_factory=list)
+    files: set[Path] = field(default_factory=set)
+    """Those that have it, and those that include them."""
+
+
+@dataclass
+class Summary:
+    lacking: list[Cause]
+    """What has no equivalent, the one that blocks most files first."""
+    decisions: list[Cause]
+    blocked: set[Path]
+    undecided: set[Path]
+    ready: set[Path]
+
+
+def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located]) -> Summary:
+    graph = IncludeGraph(tree)
+    lacking: dict[str, list[Located]] = defaultdict(list)
+    decisions: dict[str, list[Located]] = defaultdict(list)
+    for item in left:
+        (lacking[item.finding.lacks] if item.finding.lacks else decisions[item.finding.rule]).append(item)
+
+    def ranked(groups: dict[str, list[Located]]) -> list[Cause]:
+        causes = [Cause(title, items, {item.source.path for item in items}) for title, items in groups.items()]
+        for cause in causes:
+            cause.files |= {user for path in cause.files for user in graph.dependents(path)}.intersection(paths)
+        return sorted(causes, key=lambda cause: (-len(cause.files), cause.title))
+
+    first, second = ranked(lacking), ranked(decisions)
+    blocked = {path for cause in first for path in cause.files}
+    undecided = {path for cause in second for path in cause.files} - blocked
+    sources = {path for path in paths if language_of(path) is Language.CPP and readable(tree, path)}
+    return Summary(first, second, blocked, undecided, sources - blocked - undecided)

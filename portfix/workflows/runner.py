@@ -1,0 +1,88 @@
+"""One run over the user's files: checks them, in several processes if that pays, and fixes them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from portfix.core.errors import PortfixError
+from portfix.core.source import Located
+from portfix.engine.checking import Checked, Checker
+from portfix.engine.registry import Registry
+from portfix.languages.file_tree import Tree
+from portfix.workflows.batches import in_batches
+from portfix.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from portfix.engine.changes import ChangeSet
+    from portfix.engine.fixing import Fixed, Narrow, Veto
+
+_FEWEST_FILES_PER_JOB = 24
+_BATCHES_PER_JOB = 64
+
+
+class Runner:
+    def __init__(self, workspace: Workspace, registry: Registry, jobs: int | None = None) -> None:
+        self.workspace = workspace
+        self.registry = registry
+        self.paths = workspace.paths
+        self.narrow: Narrow | None = None
+        """Picks the findings that the user has asked about."""
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+        """Told how many files of a pass have been checked."""
+        self.jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+    @property
+    def errors(self) -> list[PortfixError]:
+        """Those of setting out, before any file was checked."""
+        return [*self.registry.errors, *self.workspace.errors]
+
+    def check(self) -> Checked:
+        checked = self._check(self.workspace, self.paths)
+        return self.narrow(checked) if self.narrow else checked
+
+    def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
+        """Nothing is written."""
+        from portfix.engine.fixing import fix_until_stable  # `check` starts sooner without it.
+
+        return fix_until_stable(self.workspace, self.paths, self._check, earlier, veto, self.narrow)
+
+    def locate(
+        self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
+    ) -> list[Located]:
+        """Places findings in the files as they now are on disk, where only some changes may have been written."""
+        located = []
+        for path, findings in sorted(checked.findings.items()):
+            change = changes.files.get(path) if changes else None
+            if change is None or path in (written or ()):
+                located += [Located(change.after if change else self.workspace.read(path), item) for item in findings]
+            else:
+                located += map(change.original, findings)
+        return located
+
+    def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
+        jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
+        batches = in_batches(paths, most=len(paths) // (jobs * _BATCHES_PER_JOB) + 1)
+        if jobs == 1:
+            checker = Checker(tree, self.registry)
+            checker.survey(paths)
+            results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
+        else:
+            from portfix.workflows.workers import check_in_processes
+
+            results = check_in_processes(tree, self.registry, batches, jobs)
+        parts: dict[int, Checked] = {}
+        done = 0
+        self.on_progress(done, len(paths))
+        with closing(results):
+            for number, part in results:
+                parts[number] = part
+                done += len(batches[number])
+                self.on_progress(done, len(paths))
+        result = Checked()
+        for number in sorted(parts):
+            result.merge(parts[number])
+        return result

@@ -1,0 +1,69 @@
+"""Says of each error that is left whether a rule knows it, and whether it is a porting fault at all."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.core.source import Located
+from portfix.engine.registry import Registry
+from portfix.platforms.compat import cuda
+from portfix.platforms.target import Vendor
+from portfix.workflows import logs
+from portfix.workflows.verify.verifier import Outcome
+
+_MISSING_HEADER = re.compile(r"'(.+)' file not found|(\S+): No such file or directory|cannot open source file \"(.+)\"")
+_NVIDIAS_HEADER = re.compile(r"(?i)cu(?!rl|rses|stom|be|rve|t_)|nv|npp|mma\.h|cooperative_groups/|optix|math_constants")
+
+
+class Cause(NamedTuple):
+    message: str
+    path: Path | None = None
+    line: int = 0
+    rule: str | None = None
+    missing_header: str | None = None
+    """Of a library that is not installed here, which is no porting fault."""
+    needs_migration: bool = False
+
+
+class Causes:
+    def __init__(self, left: Iterable[Located], registry: Registry) -> None:
+        self._registry = registry
+        self._by_line: dict[tuple[Path, int], str] = {}
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for source, finding in left:
+            first, last = source.line_number(finding.start_byte), source.line_number(finding.end_byte)
+            self._by_line |= {(source.path, line): finding.rule for line in range(first, last + 1)}
+            for name in re.findall(r"`(?:\w+::)?(\w{4,})`", finding.message) if finding.lacks else ():
+                self._by_name[name].add(finding.rule)
+
+    def of(self, outcome: Outcome) -> list[Cause]:
+        if outcome.after.ok:
+            return []
+        errors = logs.read(outcome.after.log).errors
+        found = [self._cause(error, outcome) for error in errors if not error.message.startswith("too many errors")]
+        return list(dict.fromkeys(found)) or [Cause(outcome.after.log.strip().rpartition("\n")[2] or "it failed")]
+
+    def _cause(self, error: logs.Diagnostic, outcome: Outcome) -> Cause:
+        places = [(Path(os.path.normpath(outcome.job.unit.directory / item.path)), item.line) for item in error.places]
+        cause = Cause(error.message, *(places[0] if places else (None, 0)))
+        is_amd = outcome.job.compiler.vendor is Vendor.AMD
+        rules = [self._by_line[place] for place in places if place in self._by_line]
+        rules += [
+            rule for name in re.findall(r"'(\w+)'", error.message) for rule in sorted(self._by_name.get(name, ()))
+        ]
+        if is_amd and (rules := rules or [rule.name for rule in self._registry.knowing(error.message)]):
+            return cause._replace(rule=rules[0])
+        missing = _MISSING_HEADER.search(error.message)
+        header = next(filter(None, missing.groups())) if missing else ""
+        if is_amd and cuda.is_cured_by_migration(error.message):
+            return cause._replace(needs_migration=True)
+        return (
+            cause._replace(missing_header=header)
+            if header and not (is_amd and _NVIDIAS_HEADER.match(header))
+            else cause
+        )

@@ -1,0 +1,124 @@
+"""Compiles units before and after some changes, and says what became of each."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from portfix.core.source import Source
+from portfix.engine.changes import ChangeSet
+from portfix.languages.file_tree import Overlay, Tree
+from portfix.platforms.compat.folder import Compat
+from portfix.platforms.target import Vendor
+from portfix.workflows.verify.compilers import Compiler
+from portfix.workflows.verify.compiling import Compiled, Job, Processes
+from portfix.workflows.verify.database import Entry
+from portfix.workflows.verify.scratch import Scratch
+from portfix.workflows.verify.units import Unit, Units
+
+_USUAL_ARCHITECTURES = {Vendor.AMD: ("gfx942", "gfx1100"), Vendor.NVIDIA: ("sm_80",)}
+
+
+class Status(StrEnum):
+    """From the worst to the least remarkable."""
+
+    NEWLY_BROKEN = "newly broken"
+    STILL_FAILING = "still failing"
+    FIXED = "fixed"
+    UNAFFECTED = "unaffected"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    before: Compiled
+    after: Compiled
+
+    @property
+    def status(self) -> Status:
+        if self.after.ok:
+            return Status.UNAFFECTED if self.before.ok else Status.FIXED
+        return Status.NEWLY_BROKEN if self.before.ok else Status.STILL_FAILING
+
+    @property
+    def has_same_ptx(self) -> bool | None:
+        """None unless nvcc compiled both."""
+        is_known = self.before.ok and self.after.ok and self.before.ptx is not None
+        return self.before.ptx == self.after.ptx if is_known else None
+
+
+@dataclass(frozen=True)
+class Setup:
+    compilers: Sequence[Compiler]
+    architectures: Sequence[str]
+    database: Mapping[Path, Entry]
+    timeout: float
+    jobs: int
+
+
+class Verifier:
+    def __init__(self, tree: Tree, paths: Sequence[Path], setup: Setup) -> None:
+        self._tree = tree
+        self._setup = setup
+        self._units = Units(tree, setup.database)
+        self._before: dict[Job, Compiled] = {}
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+        self.jobs = [job for unit in self._units.covering(paths) for job in self._jobs_for(unit)]
+
+    def _jobs_for(self, unit: Unit) -> list[Job]:
+        jobs = []
+        for compiler in self._setup.compilers:
+            is_nvcc = compiler.vendor is Vendor.NVIDIA
+            asked = [arch for arch in self._setup.architectures if arch.startswith("sm_") == is_nvcc]
+            own = [unit.cuda_architecture] if is_nvcc and unit.cuda_architecture else []
+            architectures = asked or own or _USUAL_ARCHITECTURES[compiler.vendor]
+            if not (is_nvcc and unit.path.suffix == ".hip"):
+                jobs += [Job(unit, compiler, arch) for arch in (architectures if unit.language == "gpu" else [""])]
+        return jobs
+
+    def may_see(self, job: Job, path: Path, changes: ChangeSet) -> bool:
+        """Whether a change to a file can matter to a job."""
+        if changes.files[path].after.is_generated:
+            return job.compiler.vendor is Vendor.AMD or not Compat.is_part(path)
+        return path in self._units.reach(job.unit.path)
+
+    def run(self, changes: ChangeSet, jobs: Sequence[Job] | None = None) -> list[Outcome]:
+        """A job that sees no change is compiled once, and no job is compiled twice as it was before."""
+        jobs = self.jobs if jobs is None else jobs
+        # A new helper header reaches a unit only through a changed file.
+        watched = [path for path, change in changes.files.items() if change.before or Compat.is_part(path)]
+        again = [job for job in jobs if any(self.may_see(job, path, changes) for path in watched)]
+        fresh = [job for job in jobs if job not in self._before]
+        self._before |= self._compile(fresh, {}, 0, len(again))
+        after = self._compile(again, changes.sources, len(fresh), 0)
+        return [Outcome(job, self._before[job], after.get(job, self._before[job])) for job in jobs]
+
+    def _compile(self, jobs: list[Job], changed: Mapping[Path, Source], done: int, later: int) -> dict[Job, Compiled]:
+        if not jobs:
+            return {}
+        top = Path(
+            os.path.commonpath([self._tree.root(job.unit.path) for job in jobs] + [path.parent for path in changed])
+        )
+        tree, processes = Overlay(self._tree, changed), Processes(self._setup.timeout)
+        results: dict[Job, Compiled] = {}
+        with tempfile.TemporaryDirectory(prefix="portfix-") as place, ThreadPoolExecutor(self._setup.jobs) as pool:
+            scratch = Scratch(top, Path(os.path.realpath(place), "tree"), changed)
+            try:
+                futures = [pool.submit(processes.compile, job, scratch, _compat_options(job, tree)) for job in jobs]
+                for job, future in zip(jobs, futures, strict=True):
+                    self.on_progress(done + len(results), done + len(jobs) + later)
+                    results[job] = future.result()
+            finally:
+                pool.shutdown(wait=False, cancel_futures=True)
+                processes.stop()
+        return results
+
+
+def _compat_options(job: Job, tree: Tree) -> list[str]:
+    compat = Compat.above(tree, job.unit.path.parent) if job.compiler.vendor is Vendor.AMD else None
+    return compat.options() if compat else []

@@ -1,0 +1,66 @@
+"""What is in a folder. A project is walked twice, for what to check and for what to look into, but listed once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.config.patterns import Patterns
+from portfix.core.errors import PortfixError
+from portfix.core.language import language_of
+from portfix.workspace.reading import read_source
+
+_IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
+
+
+class Entry(NamedTuple):
+    """A folder or a source file."""
+
+    name: str
+    place: str
+    path: Path
+    """For a link, the file that it leads to."""
+    is_folder: bool
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    ignores: list[Patterns]
+    is_repository: bool
+
+
+class Listings:
+    def __init__(self) -> None:
+        self._listings: dict[Path, Listing] = {}
+        self.files: dict[str, Path] = {}
+        """The regular source files met so far. Dictionaries find the very same `Path` far sooner than an equal one."""
+
+    def of(self, folder: Path) -> Listing:
+        """Takes a real path. Raises `OSError`."""
+        if folder not in self._listings:
+            with os.scandir(folder) as listing:
+                found = dict(sorted((item.name, item) for item in listing))
+            wanted = (item for item in found.values() if item.is_dir(follow_symlinks=False) or language_of(item.path))
+            ignores = [] if found.keys().isdisjoint((".git", *_IGNORE_FILES)) else list(ignore_files(folder))
+            self._listings[folder] = Listing([self._entry(item, folder) for item in wanted], ignores, ".git" in found)
+        return self._listings[folder]
+
+    def _entry(self, item: os.DirEntry[str], folder: Path) -> Entry:
+        # A link that leads nowhere keeps its own name, for the error message.
+        is_followed = item.is_symlink() and os.path.exists(item.path)
+        path = Path(os.path.realpath(item.path)) if is_followed else folder / item.name
+        if item.is_file(follow_symlinks=False):
+            self.files[item.path] = path
+        return Entry(item.name, item.path, path, item.is_dir(follow_symlinks=False))
+
+
+def ignore_files(folder: Path) -> Iterator[Patterns]:
+    for name in _IGNORE_FILES:
+        try:
+            lines = [line for line in read_source(folder / name).text.decode().splitlines() if line and line[0] != "#"]
+        except PortfixError:
+            continue
+        if lines:
+            yield Patterns(folder, lines)
