@@ -6,7 +6,7 @@ from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fi
 from ..helpers import FIRST_LANE
 from .first_lane import BUILTIN, own_function
 
-_INITIALIZED = re.compile(rb"\s*+(?:(?:const|static)\s++)*+(?:\w++::)*+(\w++)\s++\w++\s*+=\s*+")
+_INITIALIZED = re.compile(rb"\s*+(?>(?:(?:const|static)\s++)*(?:\w++::)*)(\w++)\s++\w++\s*+=\s*+")
 _NARROW = frozenset({"auto", "int", "unsigned", "int32_t", "uint32_t", "std"})
 
 

@@ -14,10 +14,10 @@ _STRAY_TEMPLATE = re.compile(rb"template(?=\s+\w+\s*\()")
 _AFTER_CAPITALS = re.compile(rb"\((?<=[A-Z0-9_]{2}\()[^(){};]*+\)?")
 _ENDS_IN_CAPITALS = re.compile(rb"\b[A-Z][A-Z0-9_]+\Z")
 _ENTRY = rb"""\s*+(?:[\w.+"'-][\w.+"' -]*+|\{[\w\s.,+"'-]*+\})\s*+,"""
-_TABLE = re.compile(rb",(?:%s){32}((?:%s)++)" % (_ENTRY, _ENTRY))
+_TABLE = re.compile(rb",(?:%s){32}((?:(?>(?:%s){1,1000}))+)" % (_ENTRY, _ENTRY))  # In rounds, to save memory.
 _SHORTEST_TABLE = 50_000
 _TYPE_WORD = rb"(?:const|unsigned|signed|short|long|int|char|float|double|bool|void|size_t|u?int\d+_t)\b\s*+"
-_TYPE_ARGUMENT = re.compile(rb"[(,]\s*+((?:(?:%s)++|\w++\s*+(?=\*))[*\s]*+)(?=[,)])" % _TYPE_WORD)
+_TYPE_ARGUMENT = re.compile(rb"[(,]\s*+((?:(?>(?:%s)+)|\w++\s*+(?=\*))[*\s]*+)(?=[,)])" % _TYPE_WORD)
 
 
 def blank(buffer: bytearray, where: Spanned) -> None:

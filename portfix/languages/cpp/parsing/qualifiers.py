@@ -20,7 +20,7 @@ UNKNOWN_MACRO = "?"
 """Among a qualifier's words when it is a macro whose definition was not found."""
 # Capitals that stand before a whole `type name(`, where C++ has room only for a qualifier.
 _BEFORE_A_FUNCTION = re.compile(
-    rb"\n[ \t]*+(?:(?:static|inline|constexpr|extern)[ \t]++)*+(_*[A-Z][A-Z0-9_]++)\s++"
+    rb"\n[ \t]*+(?>(?:(?:static|inline|constexpr|extern)[ \t]++)*)(_*[A-Z][A-Z0-9_]++)\s++"
     rb"(?=(?:static|inline|constexpr|void|auto)\b|[A-Za-z_][\w:<>,]*+[ \t*&]++[A-Za-z_][\w: ]*+\()",
 )
 _LONGEST_ARGUMENTS = 4096

@@ -23,7 +23,7 @@ from portfix.languages.file_tree import Tree, readable
 
 T = TypeVar("T")
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
-_GAP = rb"(?:[ \t\f\v]++|\\[ \t]*+(?:\r\n?|\n)|/\*(?:[^*]|\*(?!/)){0,500}+\*/)*+"
+_GAP = rb"(?>(?:[ \t\f\v]++|\\[ \t]*+(?:\r\n?|\n)|/\*(?>(?:[^*]|\*(?!/)){0,500})\*/)*)"
 _INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)%binclude%b(["<])([^">\r\n]+)' % (_GAP, _GAP))
 _DEFINE = re.compile(rb"#%bdefine\b%b(\w+)" % (_GAP, _GAP))
 _SHARED_FOLDERS = frozenset({"common", "inc", "include", "shared", "util", "utils"})

@@ -22,7 +22,7 @@ _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
 )
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
-_OPENINGS = re.compile(rb"(?:\s*+namespace\s++\w++\s*+\{)++\s*+namespace\s++")
+_OPENINGS = re.compile(rb"(?>(?:\s*+namespace\s++\w++\s*+\{)+)\s*+namespace\s++")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
 _REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
 _SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
