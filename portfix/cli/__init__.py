@@ -7,9 +7,9 @@ INTERRUPTED = 130
 
 
 def main() -> None:
-    gc.set_threshold(1_000_000, 30, 100)  # Nearly all that a run allocates lives on, from its imports onwards.
+    gc.set_threshold(1_000_000, 30, 100)  # Nearly all that a run allocates lives on.
     try:
-        from portfix.cli.program import run  # Ctrl-C may come while this is imported.
+        from portfix.cli.application import run
 
         run()
     except KeyboardInterrupt:

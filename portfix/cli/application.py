@@ -1,13 +1,41 @@
-"""All commands as a typer application, for help, completion and the messages about a wrong command line."""
+"""The `portfix` program. To add a command, write a typer function in a module of its own and list it in `COMMANDS`."""
 
-import inspect
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from portfix import __version__
-from portfix.cli.commands import COMMANDS, command_named
-from portfix.cli.parameters import Command, Option, Parameter, call, parameters_of
+from portfix.cli import applying, catalogue, checking, doctor, migrating, patches, verifying
+from portfix.cli.console import FAILED, print_errors
+from portfix.cli.option_groups import with_option_groups
+from portfix.core.errors import PortfixError
+
+COMMANDS: list[Callable[..., None]] = [
+    checking.check,
+    applying.apply,
+    patches.patches,
+    migrating.migrate,
+    migrating.flags,
+    verifying.verify,
+    catalogue.rules,
+    catalogue.explain,
+    doctor.doctor,
+]
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    with _failures_as_messages():
+        application()(prog_name="portfix")
 
 
 def application() -> typer.Typer:
@@ -18,9 +46,19 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_program)
-    for name in COMMANDS:
-        app.command(name)(_for_typer(command_named(name)))
+    for command in COMMANDS:
+        app.command(cls=_Command)(with_option_groups(command))
     return app
+
+
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> None:
+        with _failures_as_messages():  # typer would answer a closed pipe with 1, which means "there are findings".
+            super().invoke(ctx)
+
+    def get_help(self, ctx: Any) -> str:
+        """typer has no setting that hides an argument's Python type."""
+        return re.sub(r"<(str|list\[\w+\])>", lambda found: " " * len(found[0]), super().get_help(ctx))
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,18 +75,22 @@ def _program(
     """Make GPU code build, and be right, on AMD (ROCm/HIP) as well as NVIDIA."""
 
 
-def _for_typer(command: Command) -> Command:
-    def run(**values: Any) -> None:
-        call(command, values)
-
-    parameters = list(map(_translated, parameters_of(command)))
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {item.name: item.annotation for item in parameters}
-    run.__doc__ = command.__doc__
-    return run
-
-
-def _translated(parameter: Parameter) -> inspect.Parameter:
-    name, kind, default, declared = parameter
-    theirs = (typer.Option if isinstance(declared, Option) else typer.Argument)(*declared.flags, **declared.details)
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, theirs])
+@contextmanager
+def _failures_as_messages() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except PortfixError as error:
+        print_errors([error])
+        sys.exit(FAILED)
+    except MemoryError:
+        print_errors([PortfixError("out of memory; try --jobs 1, or fewer paths")])
+        sys.exit(FAILED)
+    except OSError as error:
+        # Whatever is still buffered would fail again when Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            print_errors([PortfixError(str(error) if error.filename else f"cannot write the output: {error.strerror}")])
+        sys.exit(FAILED)

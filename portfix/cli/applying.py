@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from portfix.cli.checking import Format, write_findings
 from portfix.cli.compiling import Compiling, Verify
 from portfix.cli.console import finish, print_patch, say
+from portfix.cli.interactive import Reviewer
 from portfix.cli.options import Common, DryRun, UnsafeFixes
-from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
 from portfix.core.source import Located
@@ -56,8 +58,6 @@ def apply(
 
 
 def _reviewer(scoping: Scoping) -> Veto:
-    from portfix.cli.interactive import Reviewer
-
     if scoping.from_log == "-":
         raise PortfixError("--interactive reads its answers from stdin, so the log has to be in a file")
     return Reviewer()

@@ -4,9 +4,10 @@ import sys
 from enum import StrEnum
 from typing import Annotated
 
+from typer import Argument, Option
+
 from portfix.cli.console import print_errors
 from portfix.cli.options import Plugins, complete_rule, load_registry
-from portfix.cli.parameters import Argument, Option
 from portfix.core.errors import PortfixError
 from portfix.platforms.compat import cuda
 from portfix.report import catalogue

@@ -3,22 +3,21 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import Annotated, TextIO
+
+from typer import Option
 
 from portfix.cli.console import finish, say
 from portfix.cli.options import Common
-from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
 from portfix.core.source import Located
-from portfix.report import findings
+from portfix.engine.changes import ChangeSet
+from portfix.report import findings, github, sarif
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import Painter, counted
 from portfix.workflows.runner import Runner
 from portfix.workspace.reading import repository_top
-
-if TYPE_CHECKING:
-    from portfix.engine.changes import ChangeSet
 
 Format = Annotated[OutputFormat, Option(help="How findings are written.")]
 
@@ -62,17 +61,12 @@ def write_findings(
     stream: TextIO,
     runner: Runner,
     errors: Sequence[PortfixError],
-    pending: "ChangeSet | None" = None,
+    pending: ChangeSet | None = None,
 ) -> None:
     top = repository_top(Path.cwd()) or Path.cwd()  # That is where a code host looks for the files.
     if output_format is OutputFormat.SARIF:
-        from portfix.engine.changes import ChangeSet
-        from portfix.report import sarif
-
         stream.write(sarif.document(items, runner.registry.rules, pending or ChangeSet(), errors, top))
     elif output_format is OutputFormat.GITHUB:
-        from portfix.report import github
-
         stream.writelines(f"{line}\n" for line in github.annotations(items, top))
     else:
         stream.write(findings.render(items, output_format, Painter(stream)))

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from portfix.cli.options import Common, Names, split
-from portfix.cli.parameters import Option
 from portfix.engine.fixing import Fixed, Veto
 from portfix.platforms.rocm import find_rocm
 from portfix.report.progress import progress

@@ -4,17 +4,17 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TextIO
+from typing import NoReturn, TextIO
 
 from portfix.core.errors import PortfixError
 from portfix.core.paths import name_below
+from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
+from portfix.patch.diff import unified_diff
+from portfix.report.diff import coloured_diff
 from portfix.report.terminal import Painter, printable, shown_path
 from portfix.workflows.runner import Runner
 from portfix.workspace.reading import repository_top
-
-if TYPE_CHECKING:
-    from portfix.engine.changes import ChangeSet
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
@@ -35,11 +35,8 @@ def note(text: str) -> None:
     say(text, stream=sys.stderr)
 
 
-def print_patch(changes: "ChangeSet", tree: Tree) -> None:
+def print_patch(changes: ChangeSet, tree: Tree) -> None:
     """Like `git diff`, it names files from the top of the repository, which is how `git apply` reads them."""
-    from portfix.patch.diff import unified_diff
-    from portfix.report.diff import coloured_diff
-
     paths, here = list(changes.files), Path.cwd()
     base = repository_top(here) or here
     if not all(path.is_relative_to(base) for path in paths):

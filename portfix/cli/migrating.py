@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from typer import Argument, Option
+
 from portfix.cli.console import finish, print_patch
 from portfix.cli.options import Common, DryRun, UnsafeFixes
-from portfix.cli.parameters import Argument, Option
 from portfix.core.errors import PortfixError
 from portfix.languages.file_tree import Overlay
 from portfix.platforms.compat.folder import Compat

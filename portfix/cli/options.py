@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+from typer import Argument, Option
+
 from portfix.cli.console import print_errors
-from portfix.cli.parameters import Argument, Option
 from portfix.core.errors import PortfixError
 from portfix.engine.registry import Registry
 from portfix.workflows.runner import Runner
@@ -57,7 +58,9 @@ class Common:
     config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
     isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False
     plugin: Plugins = None
-    jobs: Annotated[int | None, Option("--jobs", "-j", min=1, help="Processes to use. [default: one a core]")] = None
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes to use. [default: one for each core]")
+    ] = None
 
     def settings_finder(self, registry: Registry, unsafe_fixes: bool | None = None) -> SettingsFinder:
         overrides: dict[str, object] = {}

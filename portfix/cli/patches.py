@@ -6,10 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from portfix.cli.compiling import Compiling, Verify
 from portfix.cli.console import finish, note, say
 from portfix.cli.options import Common, UnsafeFixes
-from portfix.cli.parameters import Option
 from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
 from portfix.core.paths import name_below, relative_name

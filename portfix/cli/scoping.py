@@ -3,16 +3,18 @@
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+
+from typer import Option
 
 from portfix.cli.options import Common
-from portfix.cli.parameters import Option
 from portfix.core.decoding import decode_loosely
 from portfix.core.errors import PortfixError
+from portfix.report import failed_build
+from portfix.workflows import logs
 from portfix.workflows.runner import Runner
-
-if TYPE_CHECKING:
-    from portfix.workflows.scope.failed_build import FailedBuild
+from portfix.workflows.scope.changed_lines import ChangedLines
+from portfix.workflows.scope.failed_build import FailedBuild
 
 
 @dataclass(frozen=True)
@@ -22,20 +24,15 @@ class Scoping:
     ] = None
     diff_base: Annotated[str | None, Option(metavar="REV", help="Only the lines changed since this revision.")] = None
 
-    def runner(self, common: Common, unsafe_fixes: bool | None) -> tuple[Runner, "FailedBuild | None"]:
+    def runner(self, common: Common, unsafe_fixes: bool | None) -> tuple[Runner, FailedBuild | None]:
         if self.from_log is not None and self.diff_base is not None:
             raise PortfixError("--from-log and --diff-base cannot be used together")
         runner = common.runner(unsafe_fixes)
         if self.diff_base is not None:
-            from portfix.workflows.scope.changed_lines import ChangedLines
-
             changed = ChangedLines(runner.workspace, self.diff_base)
             runner.paths, runner.narrow = changed.paths, changed.narrow
         if self.from_log is None:
             return runner, None
-        from portfix.workflows import logs
-        from portfix.workflows.scope.failed_build import FailedBuild
-
         log = logs.read(_text_of(self.from_log))
         # A rule that is off by default for fear of false alarms has its proof here.
         messages = {error.message for error in log.errors}
@@ -51,12 +48,8 @@ class Scoping:
         return "" if self.diff_base is None else f"the lines changed since {self.diff_base}"
 
     @staticmethod
-    def notes(build: "FailedBuild | None") -> list[str]:
-        if build is None:
-            return []
-        from portfix.report import failed_build
-
-        return list(failed_build.lines(build))
+    def notes(build: FailedBuild | None) -> list[str]:
+        return list(failed_build.lines(build)) if build else []
 
 
 def _text_of(name: str) -> str:

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from portfix.cli.catalogue import ListFormat
 from portfix.cli.compiling import Compiling
 from portfix.cli.console import finish
 from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, UnsafeFixes
-from portfix.cli.parameters import Option
 from portfix.core.errors import PortfixError
 from portfix.report import verification
 from portfix.report.progress import progress

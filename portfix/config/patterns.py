@@ -8,14 +8,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 from portfix.core.errors import PortfixError
 
 
 class Patterns:
     def __init__(self, base: Path, lines: Iterable[str]) -> None:
         """A line that is no valid pattern matches nothing, as in git."""
-        from pathspec import GitIgnoreSpec
-
         self._prefix = os.path.join(base, "")
         self.invalid: list[str] = []
         self._regexes: list[tuple[re.Pattern[str], bool]] = []

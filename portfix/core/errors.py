@@ -1,6 +1,7 @@
 """What portfix says when it cannot do its job."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 
@@ -22,7 +23,5 @@ class PortfixError(Exception):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A clause that suggests the nearest known word, or nothing."""
-    from difflib import get_close_matches
-
     nearest = get_close_matches(word, sorted(known), n=1)
     return f"; did you mean `{nearest[0]}`?" if nearest else ""

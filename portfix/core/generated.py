@@ -1,6 +1,7 @@
 """A file that portfix writes holds a digest of itself, mostly in its first line, which shows whether it was edited."""
 
 import re
+from hashlib import sha256
 
 from portfix.core.source import GENERATED_MARK, Source
 
@@ -30,6 +31,4 @@ def has_unbroken_seal(text: bytes) -> bool:
 
 
 def _digest(text: bytes) -> bytes:
-    from hashlib import sha256
-
     return sha256(text).hexdigest()[:8].encode()

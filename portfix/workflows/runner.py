@@ -6,19 +6,17 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from portfix.core.errors import PortfixError
 from portfix.core.source import Located
+from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
+from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
 from portfix.workflows.batches import in_batches
+from portfix.workflows.workers import check_in_processes
 from portfix.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from portfix.engine.changes import ChangeSet
-    from portfix.engine.fixing import Fixed, Narrow, Veto
 
 _FEWEST_FILES_PER_JOB = 24
 _BATCHES_PER_JOB = 64
@@ -46,8 +44,6 @@ class Runner:
 
     def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
-        from portfix.engine.fixing import fix_until_stable  # `check` starts sooner without it.
-
         return fix_until_stable(self.workspace, self.paths, self._check, earlier, veto, self.narrow)
 
     def locate(
@@ -71,8 +67,6 @@ class Runner:
             checker.survey(paths)
             results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
         else:
-            from portfix.workflows.workers import check_in_processes
-
             results = check_in_processes(tree, self.registry, batches, jobs)
         parts: dict[int, Checked] = {}
         done = 0

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from portfix.config.settings import Settings, SettingsSchema
 from portfix.core.errors import PortfixError
+from portfix.platforms.rocm import installed_release
 from portfix.workspace.reading import is_there, read_source
 
 _FILE_NAMES = (".portfix.toml", "portfix.toml", "pyproject.toml")
@@ -89,6 +90,4 @@ class SettingsFinder:
 def _with_rocm_found(table: Mapping[str, object]) -> Mapping[str, object]:
     if table.get("rocm") != "auto":
         return table
-    from portfix.platforms.rocm import installed_release
-
     return {**table, "rocm": installed_release()}

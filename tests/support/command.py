@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
-from portfix.cli import plain_call
-from portfix.cli.commands import command_named
-from portfix.cli.parameters import call
+from portfix.cli.application import application
 
 REPOSITORY = Path(__file__).parents[2]
 CASES = REPOSITORY / "tests" / "cases"
+PROGRAM = get_command(application())
 
 ALIGNAS = "__global__ void k() { __shared__ alignas(16) float s[4]; }\n"
 ALIGNAS_FIXED = "__global__ void k() { alignas(16) __shared__ float s[4]; }\n"
@@ -65,14 +65,13 @@ def in_this_process(*arguments, cwd):
     """For the many tests of rules, where starting Python would take longer than the work."""
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
     name, *words = map(str, arguments)
-    command = command_named(name)
     with (
         contextlib.chdir(cwd),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         pytest.raises(SystemExit) as stop,
     ):
-        call(command, plain_call.read(command, [*words, "--jobs=1"]))
+        PROGRAM([name, "--jobs=1", *words])
     return Result(stop.value.code, out.buffer.getvalue(), err.buffer.getvalue().decode())
 
 
