@@ -28,6 +28,7 @@ class FmaHalf(CppCodemod):
 
     name = "fma-half"
     group = "half"
+    needless_with_toolkit = True
     triggers = (b"fma",)
     diagnostics = (
         "call to 'fma' is ambiguous",

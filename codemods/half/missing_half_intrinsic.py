@@ -54,6 +54,7 @@ class MissingHalfIntrinsic(CppCodemod):
 
     name = "missing-half-intrinsic"
     group = "half"
+    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in MISSING)
     diagnostics = (
         "use of undeclared identifier '__float2bfloat16_rn'",

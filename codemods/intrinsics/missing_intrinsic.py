@@ -60,6 +60,7 @@ class MissingIntrinsic(CppCodemod):
 
     name = "missing-intrinsic"
     group = "intrinsics"
+    needless_with_toolkit = True
     lacks = "device functions"
     # A few beginnings are quicker to look for than every name.
     triggers = tuple(sorted({(name[:6] if name.startswith("__") else name).encode() for name in FAMILIES}))

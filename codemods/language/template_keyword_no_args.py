@@ -30,6 +30,7 @@ class TemplateKeywordNoArgs(CppCodemod):
 
     name = "template-keyword-no-args"
     group = "language"
+    needless_with_toolkit = True
     triggers = (b"template",)
     diagnostics = ("a template argument list is expected after a name prefixed by the template keyword",)
     reports_unparsed = False  # Nothing is parsed.

@@ -40,6 +40,7 @@ class CudaArchGuard(CppCodemod):
 
     name = "cuda-arch-guard"
     group = "preprocessor"
+    needless_with_toolkit = True
     triggers = (ARCH.encode(), b"__global__", b"__device__")
     reports_unparsed = False
     commit = """Let HIP compile code behind __CUDA_ARCH__ tests

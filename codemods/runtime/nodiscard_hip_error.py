@@ -34,6 +34,7 @@ class NodiscardHipError(CppCodemod):
 
     name = "nodiscard-hip-error"
     group = "runtime"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     enabled_by_default = False
     triggers = (b"hip", b"cuda", b"gpu")

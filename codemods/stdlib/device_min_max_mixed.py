@@ -38,6 +38,7 @@ class DeviceMinMaxMixed(CppCodemod):
 
     name = "device-min-max-mixed"
     group = "stdlib"
+    needless_with_toolkit = True
     triggers = (b"min", b"max")
     diagnostics = ("array subscript is not an integer", "invalid operands to binary expression ('double' and 'int')")
     reports_unparsed = False  # Without the types, one `min` is like all the others.

@@ -17,6 +17,7 @@ class HostMinMaxTruncation(CppCodemod):
 
     name = "host-min-max-truncation"
     group = "stdlib"
+    needless_with_toolkit = True
     triggers = (b"min", b"max")
     reports_unparsed = False  # Without the types, one `min` is like all the others.
     examples = (

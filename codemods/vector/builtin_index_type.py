@@ -33,6 +33,7 @@ class BuiltinIndexType(CppCodemod):
 
     name = "builtin-index-type"
     group = "vector"
+    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in _INDICES)
     diagnostics = (
         "no viable conversion from 'const __hip_builtin_threadIdx_t' to 'uint3' "

@@ -15,6 +15,7 @@ class VectorBraceBroadcast(ConstructionCodemod):
 
     name = "vector-brace-broadcast"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"{",)
     query = LISTS
     examples = (Example("float4 unit{7.f};"), Example.clean("float4 zero{0.f};"))

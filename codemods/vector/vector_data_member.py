@@ -29,6 +29,7 @@ class VectorDataMember(VectorCodemod):
 
     name = "vector-data-member"
     group = "vector"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"data",)
     diagnostics = ("no member named 'data' in 'HIP_vector_type<float, 4>'",)

@@ -25,6 +25,7 @@ class VectorOperatorOverload(VectorCodemod):
 
     name = "vector-operator-overload"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"operator",)
     diagnostics = (
         "use of overloaded operator '*' is ambiguous "

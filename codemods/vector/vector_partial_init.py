@@ -17,6 +17,7 @@ class VectorPartialInit(ConstructionCodemod):
 
     name = "vector-partial-init"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"{",)
     diagnostics = (
         "chosen constructor is explicit in copy-initialization",

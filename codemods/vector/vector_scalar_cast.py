@@ -36,6 +36,7 @@ class VectorScalarCast(ConstructionCodemod):
 
     name = "vector-scalar-cast"
     group = "vector"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
     query = CASTS

@@ -29,6 +29,7 @@ class BallotTruncated(CppCodemod):
 
     name = "ballot-truncated"
     group = "warp"
+    needless_with_toolkit = True
     wave_sizes = (64,)
     triggers = (b"__ballot", b"__activemask")
     commit = """Keep all 64 bits of a ballot

@@ -18,6 +18,7 @@ class CooperativeGroupsReduce(CppCodemod):
 
     name = "cooperative-groups-reduce"
     group = "warp"
+    needless_with_toolkit = True
     triggers = (b"cooperative_groups", b"cg::", b"tiled_partition", b"thread_block_tile")
     diagnostics = (
         "no member named 'reduce' in namespace 'cooperative_groups'",

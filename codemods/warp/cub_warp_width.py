@@ -18,6 +18,7 @@ class CubWarpWidth(CppCodemod):
 
     name = "cub-warp-width"
     group = "warp"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     wave_sizes = (64,)
     triggers = tuple(name.encode() for name in _BEFORE_THE_WIDTH)

@@ -17,6 +17,7 @@ class HostWarpSizeQuery(CppCodemod):
 
     name = "host-warp-size-query"
     group = "warp"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     wave_sizes = (64,)
     triggers = (b"warpSize", b"WarpSize", b"ATTRIBUTE_WARP_SIZE")

@@ -24,6 +24,7 @@ class LogicalWarp(CppCodemod):
 
     name = "logical-warp"
     group = "warp"
+    needless_with_toolkit = True
     triggers = TRIGGERS
     diagnostics = (
         "use of undeclared identifier '__shfl_xor_sync'",

@@ -15,6 +15,7 @@ class Syncwarp(CppCodemod):
 
     name = "syncwarp"
     group = "warp"
+    needless_with_toolkit = True
     triggers = (b"__syncwarp",)
     diagnostics = ("use of undeclared identifier '__syncwarp'",)
     commit = """Supply __syncwarp for every ROCm

@@ -23,6 +23,7 @@ class WarpsizeConstantExpr(CppCodemod):
 
     name = "warpsize-constant-expr"
     group = "warp"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"warpSize",)
     diagnostics = (

@@ -15,6 +15,7 @@ class WarpsizeInHostCode(CppCodemod):
 
     name = "warpsize-in-host-code"
     group = "warp"
+    needless_with_toolkit = True
     triggers = (b"warpSize",)
     diagnostics = ("reference to __device__ function 'operator int' in __host__ function",)
     reports_unparsed = False  # `warpsize-constant-expr` speaks for all rules on this name.

@@ -32,6 +32,7 @@ class WarpsizeTypeDeduction(CppCodemod):
 
     name = "warpsize-type-deduction"
     group = "warp"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"warpSize",)
     diagnostics = ("no viable overloaded '/='", "deduced conflicting types for parameter")

@@ -66,6 +66,8 @@ class Codemod:
     options: ClassVar[tuple[Option, ...]] = ()
     needs_migration: ClassVar[bool] = False
     """Whether it only holds for a tree that `portfix migrate` has given its compatibility folder."""
+    needless_with_toolkit: ClassVar[bool] = False
+    """Whether the toolkit mends the problem, so that the rule does not run on code that is built with it."""
     lacks: ClassVar[str] = ""
     """What AMD has no equivalent of, where a finding has no fix."""
     audits_suppressions: ClassVar[bool] = False
