@@ -24,8 +24,9 @@ class NvccOnlyOption(PythonCodemod):
     fix chooses by `torch.version.hip`: NVIDIA gets the list that it had, and AMD the equivalents, if there are any.
 
     `--use_fast_math` becomes three narrow options and never `-ffast-math`, which deletes `isnan(x)` and
-    `x == -INFINITY`. `-gencode` and `-arch` are dropped, as PyTorch names AMD's GPUs itself. The finding is a warning
-    if hipcc only warns, and there is none if the build already has options of its own for AMD.
+    `x == -INFINITY`. For the same reason, what `-Xcompiler` says about generating code goes behind `-Xarch_host`.
+    `-gencode` and `-arch` are dropped, as PyTorch names AMD's GPUs itself. The finding is a warning if hipcc only
+    warns, and there is none if the build already has options of its own for AMD.
     """
 
     name = "nvcc-only-option"

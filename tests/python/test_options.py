@@ -202,7 +202,7 @@ def test_hipcc_rejects_the_options_before_and_takes_them_after(tmp_path):
         for options in build(before, "amd").values():
             assert not hipcc("hipcc-6.4", source, "-nogpuinc", "--cuda-device-only", "-Werror", *options).ok, options
         for options in build(run(NvccOnlyOption, before).code, "amd").values():
-            passing(hipcc("hipcc-6.4", source, "-nogpuinc", "--cuda-device-only", "-Werror", *options))
+            passing(hipcc("hipcc-6.4", source, "-nogpuinc", "-Werror", *options, mode=["-fsyntax-only"]))
 
 
 @pytest.mark.parametrize("name", QUIET)

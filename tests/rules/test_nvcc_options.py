@@ -33,7 +33,7 @@ def empty(tmp_path, monkeypatch):
         (["-Xptxas", "-O3", "-Xptxas -v", "--ptxas-options=-v", "-O2"], ["-O2"]),
         (
             ["-Xcompiler", "-fPIC,-Wall", "-Xcompiler=-g", "--compiler-options", "'-a -b'"],
-            ["-fPIC", "-Wall", "-g", "-a", "-b"],
+            ["-Xarch_host", "-fPIC", "-Wall", "-Xarch_host", "-g", "-a", "-b"],
         ),
         (["-Xcompiler", r"-Wl\,-z"], ["-Wl,-z"]),
         ([f"-Xcompiler=-B{UNKNOWN}"], [f"-B{UNKNOWN}"]),

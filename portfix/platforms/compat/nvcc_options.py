@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,15 @@ UNKNOWN = "\0"
 """Stands for text that is only known when the build runs: a whole argument, or a part as in `-arch=sm_{UNKNOWN}`."""
 
 TABLE = Path(__file__).parent / "data" / "nvcc_options.toml"
+HOST_ONLY = "-Xarch_host"
+OPTIMIZED_DEVICE = ("-Xarch_device", "-O3")
+"""Follows the host's `-O`. nvcc optimizes device code unasked, and hipcc only if it sees no `-O` at all."""
+
 _NAME_AND_VALUE = re.compile(r"(-[^=\s]+)(?:[=\s]\s*(.*))?", re.DOTALL)
 _JOINED = re.compile(rf"(-\w)([\d{UNKNOWN}]+)")
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]*"|'[^']*')+""")
+_FOR_ANOTHER_TOOL = ("-Xlinker", "-Xclang", "-mllvm", "-Xarch_host", "-Xarch_device")
+_QUOTED = re.compile(r"""^(["'])((?:(?!\1).)*)\1$""")
 _ITEM = re.compile(r"(?:\\,|[^,\s])+")
 
 
@@ -64,10 +72,15 @@ def _entries() -> dict[str, dict[str, Any]]:
     return {name: entry for entry in load_table(TABLE)["option"] for name in entry["names"]}
 
 
+@cache
+def host_patterns() -> dict[str, list[str]]:
+    return dict(load_table(TABLE)["host"])
+
+
 def _first_group(arguments: Sequence[str]) -> Group:
     first = arguments[0]
     portable = Group(0, (first,), (first,))
-    if first in ("-Xlinker", "-Xclang", "-mllvm"):  # What follows is for another tool, however it looks.
+    if first in _FOR_ANOTHER_TOOL:
         return Group(0, tuple(arguments), tuple(arguments))
     if first.lstrip().startswith("-") and (words := _WORD.findall(first)) != [first]:
         return _merged(first, translate(words))
@@ -85,6 +98,8 @@ def _first_group(arguments: Sequence[str]) -> Group:
     if "value" in entry and value is None:
         return Group(0, taken, None, f"the value of `{name}` is not beside it")
     group = Group(0, taken, None, entry.get("note", ""), "", is_tolerated, entry.get("architecture", False))
+    if entry.get("for_the_host"):
+        return _for_the_host(group, name, value or "")
     return _with_replacement(group, name, entry, value or "")
 
 
@@ -95,18 +110,43 @@ def _with_replacement(group: Group, name: str, entry: dict[str, Any], value: str
             return replace(group, note=f"what replaces `{name}` depends on its value, which is not known")
         templates = entry["by_value"][value]
     elif "each" in entry:
-        templates = entry["each"]
-        values = [item.replace("\\,", ",") for item in _ITEM.findall(re.sub(r"""^(["'])(.*)\1$""", r"\2", value))]
-        if templates == ["{}"] and any(item.startswith("/") for item in values):
-            values = [item for item in values if not item.startswith("/")]
-            group = replace(group, note="the options for Microsoft's compiler are dropped, as hipcc does not run it")
+        templates, values = entry["each"], _items(value)
         if UNKNOWN in value:
             doubt = f"the value of `{name}` is taken to hold no commas, at which nvcc would split it"
-        group = replace(group, is_tolerated=group.is_tolerated and values == [value])
     else:
         templates = entry.get("hip", ())
     hip = tuple(template.replace("{}", item) for item in values for template in templates)
     return replace(group, hip=hip, doubt=doubt if hip else "")
+
+
+def _items(value: str) -> list[str]:
+    return [_QUOTED.sub(r"\2", item).replace("\\,", ",") for item in _ITEM.findall(_QUOTED.sub(r"\2", value))]
+
+
+def _for_the_host(group: Group, name: str, value: str) -> Group:
+    hip: list[str] = []
+    items = _items(value)
+    for previous, item in pairwise(["", *items]):
+        if _is_of_kind(previous, "with_a_value"):
+            hip.append(item)
+        elif item.startswith("/"):
+            group = replace(group, note="the options for Microsoft's compiler are dropped, as hipcc does not run it")
+        else:
+            hip += [HOST_ONLY, item] if _is_host_only(item) else [item]
+            hip += OPTIMIZED_DEVICE if item.startswith("-O") else ()
+    # hipcc warns of `-Xcompiler`, and then applies the value to device code too.
+    is_tolerated = group.is_tolerated and items == [value] and not _is_of_kind(value, "arithmetic")
+    doubt = f"the value of `{name}` is taken to be one option, which device code does not need" * (UNKNOWN in value)
+    return replace(group, hip=tuple(hip), doubt=doubt, is_tolerated=is_tolerated)
+
+
+def _is_host_only(option: str) -> bool:
+    may_generate_code = _is_of_kind(option, "code_generation") or option.removeprefix("-").startswith(UNKNOWN)
+    return may_generate_code and not _is_of_kind(option, "for_both_passes")
+
+
+def _is_of_kind(option: str, kind: str) -> bool:
+    return any(fnmatchcase(option, pattern) for pattern in host_patterns()[kind])
 
 
 def _merged(argument: str, groups: list[Group]) -> Group:

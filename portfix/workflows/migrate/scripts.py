@@ -20,6 +20,8 @@ def script(name: str, uses_rocprim: bool) -> str:
         return text.replace(" @LIBRARIES@", "".join(f"\n  {own}={amd}" for own, amd in libraries.items()))
     entries = load_table(nvcc_options.TABLE)["option"]
     arms = (f"{' ' * 10}{own}) {_append([f'-l{amd}'] if amd else [])};;" for own, amd in libraries.items())
+    for kind, patterns in nvcc_options.host_patterns().items():
+        text = text.replace(f"@{kind.upper()}@", " | ".join(patterns))
     return (
         text.replace("@LIBRARIES@", "\n".join(arms))
         .replace("@USES_ROCPRIM@", "yes" if uses_rocprim else "no")
@@ -49,12 +51,9 @@ def _arms(entry: dict[str, Any]) -> Iterator[str]:
         yield from (f"    {value}) {_append(words)};;" for value, words in entry["by_value"].items())
         yield '    *) set -- "$@" "$argument" ;;'
         yield "  esac ;;"
-    elif entry.get("each") == ["{}"]:
+    elif entry.get("for_the_host"):
         yield f"{names})"
-        yield '  for item in $(items "$value"); do'
-        yield '    if is_for_the_host "$item" "$last"; then set -- "$@" "$item"; fi'
-        yield "    last=$item"
-        yield "  done ;;"
+        yield '  for item in $(items "$value"); do set -- "$@" $(for_the_host "$item" "$last"); last=$item; done ;;'
     elif "each" in entry:
         yield f'{names}) for item in $(items "$value"); do {_append(entry["each"], "$item").strip()}; done ;;'
     else:
