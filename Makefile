@@ -1,7 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: demo test lint docs names
+.PHONY: demo test test-quick lint docs names
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
 demo: .venv/.installed
@@ -9,6 +9,9 @@ demo: .venv/.installed
 
 test: .venv/.installed
 	$(BIN)/pytest -n auto
+
+test-quick: .venv/.installed
+	$(BIN)/pytest -n auto -m no_compiler
 
 lint: .venv/.linters
 	$(BIN)/ruff check

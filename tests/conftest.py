@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+pytest_plugins = ["support.compiler_marker"]
+
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
 for name in [
     name for name in os.environ if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR")

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from support.command import REPOSITORY, make_files, portfix, snapshot
-from support.compilers import tool
 from support.seeds import SEEDS
 
 from portfix.core.language import Language
@@ -108,6 +107,6 @@ def test_the_patch_and_apply_agree_with_any_number_of_jobs(tmp_path, seed):
         files[f"{chance.choice('abc')}/{name}.cu"] = chance.choice([str.rstrip, str])(code)
     patched, applied = (make_files(tmp_path / name, files) for name in ("patched", "applied"))
     patch = portfix("apply", "--dry-run", "--unsafe-fixes", "-j1", cwd=patched).raw
-    subprocess.run([tool("git"), "apply", "--whitespace=nowarn"], input=patch, cwd=patched, check=True)
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=patch, cwd=patched, check=True)
     portfix("apply", "--unsafe-fixes", "-j2", cwd=applied)
     assert snapshot(patched) == snapshot(applied)

@@ -12,8 +12,13 @@ import pytest
 TOOLCHAINS = Path(os.environ.get("PORTFIX_TOOLCHAINS") or Path.home() / ".cache/portfix-toolchains/bin")
 ROCM = ("hipcc-5.7", "hipcc-6.4", "hipcc-7.2")
 
+forbidden = False  # True while a test with the marker `no_compiler` runs.
+
 
 def tool(name):
+    """Tests that call this, however indirectly, are those that need a compiler."""
+    if forbidden:
+        pytest.fail(f"a test with the marker no_compiler asks for {name}; call tool() in the test itself")
     found = shutil.which(name, path=f"{TOOLCHAINS}{os.pathsep}{os.environ['PATH']}")
     if found is None:
         pytest.skip(f"{name} is not installed; tools/install-toolchains installs the compilers")

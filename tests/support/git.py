@@ -4,11 +4,10 @@ import os
 import subprocess
 
 from support.command import make_files
-from support.compilers import tool
 
 
 def git(*arguments, cwd, feed=None):
-    done = subprocess.run([tool("git"), *map(os.fspath, arguments)], cwd=cwd, input=feed, capture_output=True)
+    done = subprocess.run(["git", *map(os.fspath, arguments)], cwd=cwd, input=feed, capture_output=True)
     assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
     return done.stdout.decode(errors="replace")
 
