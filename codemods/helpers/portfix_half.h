@@ -390,7 +390,9 @@ struct Arithmetic : Format {
   }
   static PORTFIX_HALF_INLINE Bits product(Bits x, Bits y) {
 #pragma clang fp contract(off)
-    return narrow(widen(x) * widen(y));
+    // LLVM 19 to 22 compute a narrowed product as x * y + 0, which loses the sign of a zero.
+    const Bits size = narrow(widen(x) * widen(y)) & 0x7fff;
+    return is_number(size) ? Bits(size | ((x ^ y) & sign_bit)) : size;
   }
   static PORTFIX_HALF_INLINE Bits difference(Bits x, Bits y) { return sum(x, y ^ sign_bit); }
   static PORTFIX_HALF_INLINE Bits sum_sat(Bits x, Bits y) { return saturated(sum(x, y)); }
@@ -513,15 +515,18 @@ typedef Comparison<if_unordered | if_greater | if_equal> geu;
 
 // Atomics: relaxed, and for the whole device, as CUDA's are
 
+// It may fail although the words are equal. LLVM 19 loses the result of the strong form on 16 bits.
 template <class Word>
 __device__ inline bool exchanged(Word* address, Word& expected, Word wanted) {
-  return __hip_atomic_compare_exchange_strong(address, &expected, wanted, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
-                                              __HIP_MEMORY_SCOPE_AGENT);
+  return __hip_atomic_compare_exchange_weak(address, &expected, wanted, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                            __HIP_MEMORY_SCOPE_AGENT);
 }
 
 __device__ inline unsigned short atomic_cas(unsigned short* address, unsigned short expected, unsigned short wanted) {
-  exchanged(address, expected, wanted);
-  return expected;
+  unsigned short seen = expected;
+  while (!exchanged(address, seen, wanted) && seen == expected) {
+  }
+  return seen;
 }
 
 #define PORTFIX_HALF_ATOMIC(Given, Word, add)                                                    \

@@ -121,3 +121,15 @@ def test_fma_in_a_template_that_is_given_half():
     code = "template <class T> __device__ T cube(T v) { return fma(v, v, v); } __device__ void f(TYPE v) { cube(v); }"
     assert [item.fix for item in run(FmaHalf, code.replace("TYPE", "half")).findings] == [None]
     assert not run(FmaHalf, code.replace("TYPE", "float")).findings
+
+
+@pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])
+def test_the_half_helpers_avoid_two_faults_of_the_back_end(tmp_path, compiler):
+    code = """#include <hip/hip_fp16.h>
+    __global__ void k(__half* x) { x[2] = __hmul_rn(x[0], x[1]); atomicAdd(x + threadIdx.x, x[3]); }"""
+    path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
+    apply_all(tmp_path)
+    ir = amd_assembly(compiler, path, "-emit-llvm", arch="gfx942")
+    assert "cmpxchg weak" in ir
+    assert "cmpxchg ptr" not in ir
+    assert "xor i16" in ir, "the product's sign must come from its factors"
