@@ -75,7 +75,7 @@ class PtxInlineAsm(CppCodemod):
                     (item for item in mnemonics if item.partition(".")[0] not in (*IDIOMS, "setp")), mnemonics[0]
                 )
                 cause = f"portfix cannot translate {error}. " if hardest.partition(".")[0] in IDIOMS else ""
-                advice = cause + (_instead(hardest) or _BY_HAND)
+                advice = cause + _instead(hardest)
                 yield self.finding(where, _message(hardest), advice=advice)
             else:
                 fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
@@ -98,7 +98,14 @@ def _message(mnemonic: str) -> str:
     return f"the PTX instruction `{mnemonic.replace(asm.UNREADABLE, '*')}` does not exist on AMD"
 
 
-def _instead(mnemonic: str) -> str | None:
+def _instead(mnemonic: str) -> str:
+    if same := _TABLE["same-result"].get(mnemonic):
+        return f"Use {same}"
+    if close := _TABLE["close-result"].get(mnemonic):
+        return f"Use {close}, whose last bits may differ"
     offers: dict[str, str] = _TABLE["instead"]
     key = max((key for key in offers if f"{mnemonic}.".startswith(f"{key}.")), key=len, default=None)
-    return offers[key] if key else None
+    if key:
+        return offers[key]
+    kept = [f"`.{part}` {effect}" for part in mnemonic.split(".") if (effect := _TABLE["suffixes"].get(part))]
+    return f"{_BY_HAND}. Mind that {' and '.join(kept)}" if kept else _BY_HAND

@@ -89,6 +89,9 @@ def _is_ptx(mnemonic: str) -> bool:
 
 
 def _advice(mnemonics: list[str]) -> str:
+    kept = [part for part in mnemonics[0].split(".") if part in _PTX["suffixes"]]
+    if kept and not mnemonics[0].endswith(".approx.ftz.f32"):
+        return f"Write it with Triton's own operations on AMD, {_BRANCH}, and keep the effect of `.{kept[0]}`"
     keys = [key for key in _INSTEAD if f"{mnemonics[0]}.".startswith(f"{key}.")] if len(mnemonics) == 1 else []
     portable = _INSTEAD[max(keys, key=len)] if keys else "Triton's own operations"
     return f"Use {portable} on AMD, {_BRANCH}"

@@ -3,7 +3,7 @@
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.asm.readfirstlane_truncates import ReadfirstlaneTruncates
-from support.command import apply_all, make_files
+from support.command import apply_all, findings, make_files
 from support.compilers import amd_assembly
 
 from portfix.testing import run
@@ -93,3 +93,22 @@ def test_both_words_are_read_after_the_fix(tmp_path):
     assert amd_assembly("hipcc-6.4", path).count("v_readfirstlane_b32") == 1
     apply_all(tmp_path)
     assert amd_assembly("hipcc-6.4", path).count("v_readfirstlane_b32") == 2
+
+
+@pytest.mark.parametrize(
+    ("instruction", "said", "not_said"),
+    [
+        ("fma.rm.f32", "rounds down", "fmaf"),
+        ("fma.rn.ftz.sat.f32", "saturates", "fmaf"),
+        ("fma.rn.f64", "`fma`", "fmaf"),
+        ("rcp.approx.ftz.f64", "doubles", "rcpf"),
+        ("rcp.rn.f32", "1.0f / x", "rcpf"),
+        ("rsqrt.approx.f64", "`rsqrt`", "rsqf"),
+        ("cvt.rp.f16.f32", "rounds up", "_rn"),
+    ],
+)
+def test_advice_keeps_the_rounding_and_the_precision(tmp_path, instruction, said, not_said):
+    code = f'__device__ void f(float x) {{ asm("{instruction} %0, %0;" : "+f"(x)); }}'
+    (finding,) = findings(make_files(tmp_path, {"k.cu": code}))
+    assert said in finding["advice"]
+    assert not_said not in finding["advice"]
