@@ -1,35 +1,36 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: demo test test-quick lint docs names
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
-demo: .venv/.installed
+demo: $(VENV)/.installed
 	@$(BIN)/portfix apply --dry-run examples || test $$? -eq 1
 
-test: .venv/.installed
+test: $(VENV)/.installed
 	$(BIN)/pytest -n auto
 
-test-quick: .venv/.installed
+test-quick: $(VENV)/.installed
 	$(BIN)/pytest -n auto -m no_compiler
 
-lint: .venv/.linters
+lint: $(VENV)/.linters
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-docs: .venv/.installed
+docs: $(VENV)/.installed
 	$(BIN)/python tools/write_rule_pages.py
 
-names: .venv/.installed
+names: $(VENV)/.installed
 	$(BIN)/python tools/names/derive.py $$(tools/install-toolchains)
 
-.venv/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@
 
-.venv/.linters: .venv/.installed
+$(VENV)/.linters: $(VENV)/.installed
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[lint]'
 	@touch $@

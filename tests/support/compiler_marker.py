@@ -13,7 +13,7 @@ import pytest
 from support import compilers
 
 TESTS = Path(__file__).parents[1]
-COMPILER = re.compile(r"nvcc|hipcc|cc|gcc|[cg]\+\+|clang(\+\+)?(-\d+)?|rustc")
+COMPILER = re.compile(r"nvcc|hipcc|cc|gcc|[cg]\+\+|clang(\+\+)?(-\d+)?")
 
 
 def _names_in(code):
