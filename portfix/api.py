@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from portfix.config.settings import Option
 from portfix.core.errors import PortfixError, did_you_mean
+from portfix.core.generated import stamped
 from portfix.core.language import Language
 from portfix.core.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, StandIn, Truth, contains
 from portfix.core.source import Source
@@ -25,6 +26,7 @@ from portfix.languages.cpp.parsing.qualifiers import UNKNOWN_MACRO, Qualifier
 from portfix.languages.cpp.parsing.trees import Match
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Include, Macro
 from portfix.languages.cpp.preprocessing.placement import add_include
+from portfix.languages.cpp.preprocessing.terms import Term
 from portfix.languages.cpp.project import CppProject
 from portfix.languages.cpp.semantics.cpptype import CppType, canonical_name, common_type
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
@@ -38,6 +40,7 @@ from portfix.platforms.compat import cuda, nvcc_options
 from portfix.platforms.target import RocmRange, Vendor
 from portfix.project.index import Project
 from portfix.rules.codemod import Codemod, CppCodemod, Example, PythonCodemod
+from portfix.rules.helper_text import up_to_date
 
 __all__ = [
     "LAUNCH_TRIGGERS",
@@ -90,6 +93,7 @@ __all__ = [
     "StandIn",
     "Suppression",
     "Symbol",
+    "Term",
     "Token",
     "TomlString",
     "Truth",
@@ -112,6 +116,8 @@ __all__ = [
     "load_table",
     "may_launch",
     "nvcc_options",
+    "stamped",
     "syntax",
     "toml_editing",
+    "up_to_date",
 ]

@@ -45,7 +45,7 @@ class Bf16LegacyType(CppCodemod):
             return
         for value, target, how in handovers(file):
             # From ROCm 6 on, an assignment or a cast goes through `float`.
-            if not target or not target.is_a(_LEGACY, BF16) or (how != "copy" and not file.amd.target.includes("<6")):
+            if not target or not target.is_a(_LEGACY, BF16) or (how != "copy" and not file.amd.target.may_have("<6")):
                 continue
             source = file.type_of(value)
             if source and source.is_a(_LEGACY, BF16) and source != target:

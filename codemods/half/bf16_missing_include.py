@@ -87,7 +87,7 @@ def _is_compiled(use: Token, file: CppFile) -> bool:
 def _has_type(name: str, file: CppFile, before: Token | None) -> bool:
     """Whether the project declares a type, or a header from outside may."""
     declaration = re.compile(rf"\b(?:struct|class|using)\s+{name}\b|\btypedef\b[^;]*\b{name}\s*;".encode())
-    is_old = file.amd.target.includes("<7.2")
+    is_old = file.amd.target.may_have("<7.2")
     for item in (file, *file.headers):
         if any(item.is_live(word).possible for word in _places(declaration, item)):
             return True

@@ -36,7 +36,7 @@ class Half2MemberAccess(CppCodemod):
     group = "half"
     needless_with_toolkit = True
     enabled_by_default = False
-    rocm = RocmRange.parse("<6")
+    rocm = RocmRange.seen("<6")
     triggers = (b"x", b"y")
     reports_unparsed = False  # Nearly every `x` and `y` is something else.
     commit = """Read the halves of a half2 through intrinsics

@@ -83,7 +83,7 @@ class MissingHalfIntrinsic(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for word, entry in _candidates(file):
-            lacking = file.on_rocm(RocmRange.parse(f"<{entry.since}")) if entry.since else file.amd
+            lacking = file.on_rocm(RocmRange.seen(f"<{entry.since}")) if entry.since else file.amd
             for name in file.mentions(word):
                 written = syntax.qualified_name(name)
                 if not written or written.parts != (word,) or not _is_use(name, entry):

@@ -138,7 +138,7 @@ def _is_distinctive(word: str) -> bool:
 def _is_lacking(word: str, where: Spanned, file: CppFile) -> bool:
     """Whether a release that is aimed at, and that compiles a place, lacks a function."""
     since = FAMILIES[word].get("since")
-    return since is None or file.is_live(where, file.on_rocm(RocmRange.parse(f"<{since}"))).possible
+    return since is None or file.is_live(where, file.on_rocm(RocmRange.seen(f"<{since}"))).possible
 
 
 def _means_cudas(word: str, name: Node, file: CppFile) -> bool:

@@ -140,7 +140,7 @@ def _broken_header(macro: Macro, release: Release, file: CppFile) -> str | None:
 
 def _meets(where: Spanned, name: str, release: Release, file: CppFile) -> bool:
     """Whether a place is sure to be compiled by a release that has the function. A switch may be the project's cure."""
-    aimed = file.amd.target.rocm & RocmRange.parse(f">={release['since']}")
+    aimed = RocmRange.seen(f">={release['since']}").among(file.amd.target.rocm)
     switch = release.get("unless")
     if not aimed or (switch and _is_set(switch, file)):
         return False

@@ -80,11 +80,11 @@ class AlignedDeclaration(NamedTuple):
             return Place.AFTER_A_SPECIFIER
         return Place.AFTER_CUDA_KEYWORDS if before else Place.FRONT
 
-    def rejected(self, before_rocm_7: bool) -> list[Qualifier]:
+    def rejected(self, is_old_clang: bool) -> list[Qualifier]:
         accepted = {Place.FRONT, Place.AFTER_THE_NAME}
         parent = self.node.parent.type if self.node.parent else ""
         # Outside every namespace and function, all versions of clang take attributes in any order.
-        if parent == "translation_unit" or (not before_rocm_7 and parent != "declaration_list"):
+        if parent == "translation_unit" or (not is_old_clang and parent != "declaration_list"):
             accepted.add(Place.AFTER_CUDA_KEYWORDS)
         return [item for item in self.alignments if self.place(item) not in accepted]
 

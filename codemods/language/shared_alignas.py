@@ -38,7 +38,7 @@ _ADVICE = "Put `alignas` at the very front of the declaration, or write `__align
 class SharedAlignas(CppCodemod):
     """`alignas` stands where clang rejects it in a `__shared__` declaration.
 
-    nvcc takes `__shared__ alignas(16) T x[N]`; the clang of ROCm 6.4 and older does not. After `static`,
+    nvcc takes `__shared__ alignas(16) T x[N]`; the clang of ROCm 7.1 and older does not. After `static`,
     `extern`, `volatile` or the type, no ROCm takes it.
 
     If the project has a macro that declares aligned shared memory, the fix uses it, or adds a sibling for
@@ -86,11 +86,11 @@ class SharedAlignas(CppCodemod):
                 seen.update(site.alignments)
                 yield from self._check_declaration(site, file)
         for space, alignment in _pairs(file):
-            if alignment not in seen and self.settings.target.includes("<7"):
+            if alignment not in seen and self.settings.target.may_have("<7.2"):
                 yield from self._check_fragment(space, alignment, file)
 
     def _check_declaration(self, site: AlignedDeclaration, file: CppFile) -> Iterator[Finding]:
-        if rejected := site.rejected(before_rocm_7=self.settings.target.includes("<7")):
+        if rejected := site.rejected(is_old_clang=self.settings.target.may_have("<7.2")):
             is_ignored = any(site.place(item) is Place.ON_THE_TYPE for item in rejected)
             doubt = "nvcc ignores `alignas` here, so the layout changes on NVIDIA too" if is_ignored else None
             yield self.finding(

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, RocmRange, Span, cuda, load_table, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, cuda, load_table, syntax
 
 from . import MIGRATED
 from .uses import first_use, outside_includes, possible_names
@@ -38,9 +38,12 @@ class NoHipEquivalent(CppCodemod):
             if not name.hip and (use := first_use(word, file)):
                 advice = "Use what HIP offers under `#ifdef __HIP__`, or keep the code out of the AMD build"
                 yield self.finding(use, f"HIP has no `{word}`", advice=advice, lacks=f"unmapped APIs ({name.family})")
-            elif (older := name.last_release_without) and not file.amd.target.rocm & RocmRange.parse(f">{older}"):
+            elif (older := name.last_release_without) and not file.amd.target.includes(f">={name.since}"):
                 for use in list(file.words(word))[:1]:
-                    message, advice = f"ROCm {older} has no `{name.hip}`", f"Move to ROCm {name.since}"
+                    message, advice = (
+                        f"ROCm {older} has no `{name.hip}`",
+                        f"Move to ROCm {name.since}",
+                    )
                     yield self.finding(use, message, advice=advice, lacks="APIs of a later ROCm")
 
     def _listed_causes(self, file: CppFile) -> Iterator[Finding]:

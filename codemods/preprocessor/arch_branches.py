@@ -28,8 +28,8 @@ from ..asm.ptx_inline_asm import ptx_mnemonics
 from ..asm.vendor_branch import live_statements
 from ..intrinsics.missing_intrinsic import FAMILIES
 from ..warp.warp_ptx import translate_warp_ptx, warp_feature
+from .arch_terms import ARCH
 
-ARCH = "__CUDA_ARCH__"
 GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
 _TABLE = load_table(Path(__file__).parent / "data" / "nvidia_only.toml")
 _NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
@@ -42,16 +42,6 @@ _DEEPEST_CALL = 6
 def taken_on_amd(chain: Conditional, file: CppFile) -> Branch | None:
     device_pass = file.amd.in_pass(is_device=True)
     return next((item for item in chain.branches if file.preprocessed(device_pass).liveness[item].possible), None)
-
-
-def taken_on_nvidia(chain: Conditional, generation: int, file: CppFile) -> Branch | None:
-    """Where an unknown switch has a say too, the architecture is taken to decide."""
-    device_pass = file.nvidia.in_pass(is_device=True)
-    for branch in chain.branches:
-        holds = file.holds(branch, device_pass, {ARCH: generation})
-        if holds or (holds.possible and not file.holds(branch, file.amd, {})):
-            return branch
-    return None
 
 
 def is_idle(where: Spanned | None, file: CppFile) -> bool:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from portfix.api import (
     Branch,
@@ -6,7 +6,6 @@ from portfix.api import (
     CppCodemod,
     CppFile,
     CppProject,
-    Edit,
     Example,
     Finding,
     Fix,
@@ -14,16 +13,16 @@ from portfix.api import (
     Source,
     Span,
     Spanned,
-    Truth,
     contains,
     field,
 )
 
-from .arch_branches import ARCH, GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd, taken_on_nvidia
+from .arch_branches import GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd
+from .arch_terms import ARCH, ArchTest
 from .feature_macros import feature_macro
-from .widening import extended
 
 _NOTHING_TO_RUN = f"`{ARCH}` is not defined on AMD, which is left with nothing to run here"
+_OLDEST_CURRENT = 800
 _DEVICE_PASS = "__HIP_DEVICE_COMPILE__"
 
 
@@ -33,7 +32,8 @@ class CudaArchGuard(CppCodemod):
     HIP does not define the macro, so `#if __CUDA_ARCH__ >= 300` is false and a kernel can compile to nothing,
     without a warning.
 
-    If all that the branch holds is portable, or has a fix, the fix enables it for HIP's device pass. That is
+    If all that the branch holds is portable, or has a fix, the fix enables it for HIP's device pass. Only the
+    terms about the architecture change, so the project's own switches keep their say. That is
     safe where AMD is left with nothing to run, and unsafe where it has a fallback or the rest of a function.
     If the branch is for NVIDIA alone, a fallback is kept in silence; without one it is an error.
     """
@@ -101,60 +101,58 @@ class CudaArchGuard(CppCodemod):
         texts = (file.outline.code[branch.start_byte : branch.end_byte] for branch in chain.branches)
         if any(text.count(b"{") != text.count(b"}") for text in texts):
             return  # It opens or closes a block together with another chain, and cannot be judged alone.
-        own, where = taken_on_amd(chain, file), chain.branches[0].directive
-        around = file.trees.node_at(extent)
+        where, around = chain.branches[0].directive, file.trees.node_at(extent)
         function = file.function_around(around) if around else None
-        has_nothing = is_idle(own, file)
         if function and _has_an_amd_branch(chain, file):
             return
-        if not function and not (has_nothing and _holds_a_kernel(chain, own, file)):
-            return
         body = field(function, "body")
-        vanishes = has_nothing and (body is None or all(is_idle(part, file) for part in _outside(extent, body)))
-        gives_up = has_nothing and own is not None and bool(file.tokens(own))
+        is_alone = body is None or all(is_idle(part, file) for part in _outside(extent, body))
+
+        def gives_up(own: Branch | None) -> bool:
+            return own is not None and is_idle(own, file) and bool(file.tokens(own))
+
+        def is_stranded(own: Branch | None) -> bool:
+            return gives_up(own) or (is_alone and is_idle(own, file))
+
         obstacle = None
-        tried: list[Branch | None] = []
         for generation in GENERATIONS:
-            branch = taken_on_nvidia(chain, generation, file)
-            if branch is own or branch in tried or (is_idle(branch, file) and not gives_up):
-                continue
-            tried.append(branch)
-            trial = Trial(file, f"{ARCH}={generation}")
-            if branch and (found := trial.obstacle(branch)):
-                obstacle = obstacle or found
-            elif branch or not obstacle:
-                yield self._enabling(where, chain, branch, trial, vanishes or gives_up, file)
+            test = ArchTest(chain, generation, file)
+            splits = [
+                split
+                for split in test.splits()
+                if (gives_up(split.amd) or not is_idle(split.nvidia, file))
+                and (function or (is_idle(split.amd, file) and _holds_a_kernel(chain, split.amd, file)))
+            ]
+            if not splits:
+                # An older GPU's branch matters only where AMD has nothing, and can take no current one.
+                if is_idle(taken_on_amd(chain, file), file) and (obstacle or generation > _OLDEST_CURRENT):
+                    continue
+                break
+            trial, wanted = Trial(file, f"{ARCH}={generation}"), list(dict.fromkeys(item.nvidia for item in splits))
+            stranded = [is_stranded(split.amd) for split in splits]
+            if found := next(filter(None, (trial.obstacle(branch) for branch in wanted if branch)), None):
+                obstacle = obstacle or (found, any(stranded))
+            elif any(wanted) or not obstacle:
+                edits = list(test.edits(_macro_for(chain, wanted, file)))
+                for other in dict.fromkeys(item.conditional for item in trial.needed if item.conditional is not chain):
+                    needed = [item for item in trial.needed if item.conditional is other]
+                    edits += ArchTest(other, generation, file).edits(_macro_for(other, needed, file))
+                fix = Fix.safe(*edits, title="Take NVIDIA's branch on AMD too")
+                if edits:
+                    yield self._enabling(where, fix.unsafe_if(trial.doubt).unsafe_if(test.doubt), stranded)
                 return
-            if not has_nothing and any(
-                taken_on_nvidia(chain, newer, file) is own for newer in GENERATIONS if newer > generation
-            ):
-                return
-        if obstacle and (vanishes or gives_up):
-            advice = f"The branch needs {obstacle}. Write an `#else` for AMD, or keep the file out of the AMD build"
+        if obstacle and obstacle[1]:
+            advice = f"The branch needs {obstacle[0]}. Write an `#else` for AMD, or keep the file out of the AMD build"
             yield self.finding(where, _NOTHING_TO_RUN, advice=advice)
 
-    def _enabling(
-        self,
-        where: Spanned,
-        chain: Conditional,
-        branch: Branch | None,
-        trial: Trial,
-        is_sure: bool,
-        file: CppFile,
-    ) -> Finding:
-        edits = list(_edits(chain, branch, file))
-        for other in dict.fromkeys(item for item in trial.needed if item.conditional is not chain):
-            edits += _edits(other.conditional, other, file)
-        fix = Fix.safe(*edits, title="Take NVIDIA's branch on AMD too").unsafe_if(trial.doubt)
-        if is_sure:
+    def _enabling(self, where: Spanned, fix: Fix, stranded: list[bool]) -> Finding:
+        """`stranded` tells, for each setting of the switches, whether AMD has nothing to run."""
+        if not all(stranded):
+            fix = fix.unsafe_if("AMD runs other code here today, and that may be what is wanted")
+        if any(stranded):
             return self.finding(where, _NOTHING_TO_RUN, fix=fix)
-        fix = fix.unsafe_if("AMD runs other code here today, and that may be what is wanted")
-        return self.finding(
-            where,
-            f"`{ARCH}` is not defined on AMD, which skips a branch that it could run",
-            fix=fix,
-            severity=Severity.WARNING,
-        )
+        message = f"`{ARCH}` is not defined on AMD, which skips a branch that it could run"
+        return self.finding(where, message, fix=fix, severity=Severity.WARNING)
 
 
 def _has_an_amd_branch(chain: Conditional, file: CppFile) -> bool:
@@ -185,18 +183,9 @@ def _outside(extent: Span, body: Spanned) -> tuple[Span, Span]:
     return Span(body.start_byte, extent.start_byte), Span(extent.end_byte, body.end_byte)
 
 
-def _edits(chain: Conditional, wanted: Branch | None, file: CppFile) -> Iterator[Edit]:
-    """Makes AMD pass over the branches before `wanted`, and take that one."""
+def _macro_for(chain: Conditional, wanted: Sequence[Branch | None], file: CppFile) -> str:
+    """Clang's host pass parses device code too, so it has to see the definitions that such code uses."""
     around = file.trees.node_at(Span(chain.branches[0].directive.start_byte, chain.branches[-1].end_byte))
-    words = {token.text for token in file.tokens(wanted)} if wanted else set()
-    # Clang's host pass parses device code too, so it has to see the definitions that such code uses.
-    is_definition = not (around and file.function_around(around)) and (
-        wanted is None or words & {"__global__", "__device__"}
-    )
-    macro = "__HIP__" if is_definition else _DEVICE_PASS
-    for branch in chain.branches:
-        if branch is wanted:
-            yield from extended(branch.directive, f"|| defined({macro})", file)
-            return
-        if file.holds(branch, file.amd, {}) is not Truth.NO:
-            yield from extended(branch.directive, f"&& !defined({macro})", file)
+    words = {token.text for branch in wanted if branch for token in file.tokens(branch)}
+    is_definition = None in wanted or not words.isdisjoint(("__global__", "__device__"))
+    return "__HIP__" if is_definition and not (around and file.function_around(around)) else _DEVICE_PASS

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from portfix.api import Branch, CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Severity, Span
 
 from ..migration import MIGRATED
-from .arch_branches import ARCH, Trial, knows_of_amd
+from .arch_branches import Trial, knows_of_amd
+from .arch_terms import ARCH
 from .widening import extended
 
 _MACROS = ("__CUDACC__", "__NVCC__")

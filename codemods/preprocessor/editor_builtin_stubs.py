@@ -3,7 +3,8 @@ from collections.abc import Iterator
 
 from portfix.api import Branch, CppCodemod, CppFile, Example, Finding, Fix, Truth
 
-from .arch_branches import ARCH, knows_of_amd
+from .arch_branches import knows_of_amd
+from .arch_terms import ARCH
 from .widening import extended
 
 _KEYWORDS = ("__global__", "__device__", "__host__", "__shared__", "__constant__", "__syncthreads")

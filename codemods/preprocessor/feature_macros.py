@@ -2,7 +2,8 @@
 
 from portfix.api import Conditional, CppFile, Directive, Macro
 
-from .arch_branches import ARCH, knows_of_amd
+from .arch_branches import knows_of_amd
+from .arch_terms import ARCH
 
 
 def feature_macro(chain: Conditional, file: CppFile) -> Macro | None:

@@ -48,7 +48,7 @@ class DeviceClamp(CppCodemod):
     name = "device-clamp"
     group = "stdlib"
     needless_with_toolkit = True
-    rocm = RocmRange.parse("<7")
+    rocm = RocmRange.seen("<7")
     triggers = (b"clamp",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
     query = '([(identifier) (type_identifier)] @name (#eq? @name "clamp"))'

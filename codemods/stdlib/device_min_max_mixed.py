@@ -143,7 +143,7 @@ def _is_index(operand: Node, file: CppFile, depth: int = 0) -> bool:
 def _converted(operand: Node, common: CppType, file: CppFile) -> tuple[Edit, ...]:
     owner = field(syntax.unparenthesized(operand), "argument")
     # On ROCm 5 `threadIdx.x` is an object, which no overload matches.
-    is_proxy = owner and syntax.spelling(owner) in _BUILTIN_INDICES and file.amd.target.includes("<6")
+    is_proxy = owner and syntax.spelling(owner) in _BUILTIN_INDICES and file.amd.target.may_have("<6")
     if file.type_of(operand) == common and not is_proxy:
         return ()
     if file.text(operand).isdigit() and common.is_a("unsigned int"):

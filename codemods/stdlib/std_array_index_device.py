@@ -16,7 +16,7 @@ class StdArrayIndexDevice(CppCodemod):
     name = "std-array-index-device"
     group = "stdlib"
     enabled_by_default = False
-    rocm = RocmRange.parse("<7")
+    rocm = RocmRange.seen("<7")
     triggers = (b"[",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
     query = "(subscript_expression) @subscript"

@@ -60,5 +60,6 @@ class CubWarpWidth(CppCodemod):
 def _counts_32_lanes(file: CppFile) -> bool:
     if any(map(evidence.wide_definitions, (file, *file.headers))):
         return False
-    lanes = {count for count, cut in evidence.lane_arithmetic(file) if evidence.is_named_as_a_lane(cut) or count == 32}
+    cuts = ((evidence.lanes_of(cut, file), cut) for cut in evidence.thread_index_cuts(file))
+    lanes = {count for count, cut in cuts if count == 32 or (count == 64 and evidence.is_named_as_a_lane(cut))}
     return lanes == {32} or plan_for(file).is_purely_logical

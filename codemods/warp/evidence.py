@@ -8,12 +8,16 @@ from typing import NamedTuple
 
 from portfix.api import CppFile, Directive, Node, Span, Spanned, field, syntax
 
-from .names import ARCHITECTURE_MACRO, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
+from .names import ARCHITECTURE_MACRO, LIBRARY_SIZES, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
 
 _IS_64 = re.compile(rb"64(?<![\w.]64)[uU]?\b")
 _NAME_BEFORE_A_VALUE = re.compile(rb"(\w+)\s*(?:=|\{|\s)[\s(]*\Z")
 _LANE_NAME = re.compile(r"lane|wa(rp|ve)|^[lw]id$", re.IGNORECASE)
 _CUDA_VERSIONS = frozenset({"CUDART_VERSION", "CUDA_VERSION", "__CUDACC_VER_MAJOR__"})
+_WAVE_SIZE = re.compile(
+    rb"(?:%b)\b" % "|".join((*WAVE_MACROS, *LIBRARY_SIZES, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")).encode()
+)
+_BUILT_IN = re.compile(r"(threadIdx|blockIdx|blockDim|gridDim|warpSize)$|hip(Thread|Block|Grid)|PORTFIX_|portfix::")
 _SHORT_BRANCH = 200
 
 
@@ -38,10 +42,9 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
         for macro in outline.macro_history.get(name, ()):
             if file.is_live(macro).possible and not is_for_old_cuda(macro):
                 yield Clue.found(f"the project's own `{name}`", macro, file)
-    for word in (*WAVE_MACROS, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE"):
-        at = outline.code.find(word.encode())
-        if at >= 0 and file.is_live(Span(at, at)).possible:
-            yield Clue.found(f"`{word}`", Span(at, at), file)
+    for named in _WAVE_SIZE.finditer(outline.code):
+        if file.is_live(Span(*named.span())).possible:
+            yield Clue.found(f"`{named[0].decode()}`", Span(*named.span()), file)
     for found in _IS_64.finditer(outline.code):
         where = Span(*found.span())
         before = _NAME_BEFORE_A_VALUE.search(outline.code, max(0, where.start_byte - 80), where.start_byte)
@@ -94,14 +97,47 @@ def is_written_for_cuda(file: CppFile) -> bool:
     return file.is_cuda and not any(sign.search(item.outline.code) for item in (file, *file.headers))
 
 
-def lane_arithmetic(file: CppFile) -> Iterator[tuple[int, Node]]:
-    """Each place where a thread's index is cut into lanes, with the number of lanes: `threadIdx.x & 31` gives 32."""
+def thread_index_cuts(file: CppFile) -> Iterator[Node]:
+    """Each place where a thread's index is divided, or a part of it is taken."""
     for match in file.trees.matches('(binary_expression operator: ["&" "%" "/" ">>"]) @cut', (b"threadIdx",)):
-        cut = match["cut"]
-        amount = file.values.integer(field(cut, "right"))
-        lanes = amount and {"&": amount + 1, ">>": 1 << min(max(amount, 0), 8)}.get(syntax.operator(cut), amount)
-        if lanes in (32, 64) and _is_thread_index(cut.named_children[0], file):
-            yield lanes or 0, cut
+        if _is_thread_index(match["cut"].named_children[0], file):
+            yield match["cut"]
+
+
+def lanes_of(cut: Node, file: CppFile) -> int | None:
+    """32 for `threadIdx.x & 31`."""
+    amount = file.values.integer(field(cut, "right"))
+    return amount and {"&": amount + 1, ">>": 1 << min(max(amount, 0), 8)}.get(syntax.operator(cut), amount)
+
+
+def unknown_constant(value: Node | None, file: CppFile, depth: int = 5) -> str | None:
+    """A name that a value is computed from and that the project does not define, such as a library's wave size."""
+    if value is None or not depth or file.values.integer(value) is not None:
+        return None
+    for name in dict.fromkeys(map(syntax.whole_name, syntax.descendants(value, "identifier"))):
+        word, symbols = syntax.spelling(name), file.resolve(name).symbols
+        sources = [*file.expansions(name), *((item.file, item.initial_value) for item in symbols)]
+        for owner, source in sources:
+            if found := unknown_constant(source, owner, depth - 1):
+                return found
+        is_function = syntax.call_of(name) and not SIZE_NAME.search(word)
+        if not (sources or is_function or _BUILT_IN.match(word) or _is_given(name, file)):
+            return word
+    return None
+
+
+def _is_given(name: Node, file: CppFile) -> bool:
+    """Whether it is a macro's parameter, a member of one of the project's types, or defined by an includer."""
+    first = syntax.spelling(name).partition("::")[0]
+    macro = file.macro_around(name)
+    if (macro and first in (macro.parameters or ())) or any(
+        item.partition("=")[0] == first for item in file.amd.defines
+    ):
+        return True
+    scope = field(name, "scope")
+    if scope and file.resolve(scope).symbols:
+        return True
+    return any(item.macros_named(first) or item.names.visible(first) for item in (file, *file.includers))
 
 
 def is_named_as_a_lane(value: Node) -> bool:
@@ -129,7 +165,9 @@ def own_wave_size(node: Node, file: CppFile) -> str | None:
         for name in syntax.descendants(function, "identifier"):
             text = syntax.spelling(name)
             is_builtin = text == "warpSize" and file.refers_to(name, text)
-            is_size = SIZE_NAME.search(text) and not is_builtin and text != "PORTFIX_WARP_SIZE"
+            is_size = (
+                (SIZE_NAME.search(text) or text in LIBRARY_SIZES) and not is_builtin and text != "PORTFIX_WARP_SIZE"
+            )
             if is_size and file.values.integer(name) not in range(33):
                 return text
         return None

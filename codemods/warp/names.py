@@ -10,6 +10,7 @@ TABLE = load_table(Path(__file__).parent / "data" / "intrinsics.toml")
 MASKED: list[str] = TABLE["masked"]
 VOTES: list[str] = TABLE["votes"]
 SHUFFLES: list[str] = TABLE["shuffles"]
+LIBRARY_SIZES: list[str] = TABLE["library-sizes"]
 
 WAVE_MACROS = ("__AMDGCN_WAVEFRONT_SIZE", "__AMDGCN_WAVEFRONT_SIZE__")
 ARCHITECTURE_MACRO = re.compile(r"__(GFX\d+|gfx\w+)__|__AMDGCN_WAVEFRONT_SIZE_*|PORTFIX_(AMD_)?WAVE_SIZE")

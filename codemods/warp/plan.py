@@ -66,6 +66,8 @@ def _decide(files: list[CppFile]) -> Plan:
     elif not proofs and not all(file.compat and not file.is_hip for file in files):  # What is migrated was CUDA.
         ground = f"going by {hints[0].description}" if hints else "though no mask shows its width"
         fix = fix.unsafe_if(f"it assumes that this code means 32 lanes, {ground}")
+    for clue in [clue for item in surveys for clue in item.unknown][:1]:
+        fix = fix.unsafe_if(f"{clue.description} is defined outside the project, and may be the size of AMD's wave")
     for doubt in dict.fromkeys(site.doubt for site in sites):
         fix = fix.unsafe_if(doubt)
     return Plan(chosen, fix, is_logical and not wide)

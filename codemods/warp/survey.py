@@ -62,6 +62,8 @@ class Survey:
     wide: list[Clue] = field(default_factory=list)
     """Signs of 64 lanes in the file itself."""
     wide_headers: list[Clue] = field(default_factory=list)
+    unknown: list[Clue] = field(default_factory=list)
+    """Constants from outside the project that lanes are computed from."""
 
 
 def survey(file: CppFile) -> Survey:
@@ -117,6 +119,8 @@ class _Surveyor:
             return
         use = Use.CUDA_ONLY if bits else Use.MASKED
         width = file.values.integer(operands[3]) if name.startswith("__shfl") and len(operands) > 3 else None
+        if name.startswith("__shfl"):
+            self._doubt_about(*operands[2:])
         if width == 64:
             self._note(self._result.wide, "a shuffle over 64 lanes", node)
         own_size = "a width of 64" if width == 64 else None if width else evidence.own_wave_size(node, file)
@@ -204,10 +208,12 @@ class _Surveyor:
         if not result.sites:
             return
         functions = {site.function for site in result.sites}
-        for lanes, cut in evidence.lane_arithmetic(file):
-            is_lane = evidence.is_named_as_a_lane(cut)
-            is_remainder = syntax.operator(cut) in ("%", "&")
-            if (is_lane or self._function(cut) in functions) if lanes == 32 else (is_lane and is_remainder):
+        for cut in evidence.thread_index_cuts(file):
+            lanes, is_lane = evidence.lanes_of(cut, file), evidence.is_named_as_a_lane(cut)
+            is_near = is_lane or self._function(cut) in functions
+            if is_near:
+                self._doubt_about(cut.named_children[-1])
+            if is_near if lanes == 32 else (lanes == 64 and is_lane and syntax.operator(cut) in ("%", "&")):
                 self._note(result.hints if lanes == 32 else result.wide, f"`{file.text(cut)}`", cut)
         result.wide += [Clue.found("`__lane_id`", word, file) for word in file.words("__lane_id")]
         uses = {site.use for site in result.sites}
@@ -218,6 +224,10 @@ class _Surveyor:
         elif any(site.name in SHUFFLES for site in result.sites):
             narrow = (call for call in file.calls("__ballot") if _kept_bits(call, file) == 32)
             result.hints += [Clue.found("a ballot in 32 bits", call, file) for call in narrow]
+
+    def _doubt_about(self, *values: Node) -> None:
+        names = (evidence.unknown_constant(value, self._file) for value in values)
+        self._result.unknown += [Clue.found(f"`{name}`", values[0], self._file) for name in names if name]
 
     def _function(self, where: Spanned) -> Span | None:
         node = self._file.trees.node_at(where)

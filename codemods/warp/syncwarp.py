@@ -28,7 +28,7 @@ class Syncwarp(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        before_7 = file.on_rocm(RocmRange.parse("<7"))
+        before_7 = file.on_rocm(RocmRange.seen("<7"))
         for name in file.mentions("__syncwarp"):
             if name.type == "field_identifier" or not file.refers_to(name, "__syncwarp"):
                 continue

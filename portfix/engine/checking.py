@@ -103,8 +103,10 @@ class Checker:
 
     def _check_file(self, path: Path) -> list[Finding]:
         chosen, source = self._chosen(path), self._tree.read(path)
-        if source.is_generated or source.is_hipified_copy:
+        if source.is_hipified_copy:
             return []
+        if source.is_generated:
+            return self._run_all(path, self._set_of(rule for rule in chosen.checks.rules if rule.checks_helpers))
         found = self._run_all(path, chosen.checks, self._surveyed.get(path))
         if chosen.is_audited(source):
             self._try_suppressions(path, chosen.checks.rules)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
+from portfix.core.generated import is_untouched
 from portfix.core.model import Edit, Finding, Fix, Helper, Safety, Span
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
@@ -165,7 +166,7 @@ def _candidates(tree: Tree, checked: Checked) -> list[_Candidate]:
 
 def _obstacle(candidate: _Candidate, tree: Tree, placer: HelperPlacer) -> str | None:
     for path, edits in candidate.edits.items():
-        if not tree.may_edit(path):
+        if not tree.may_edit(path) and not is_untouched(tree.read(path)):
             return f"it also has to change {path.name}, which is not among the paths given"
         source = tree.read(path)
         ordered = sorted(Span(edit.start_byte, edit.end_byte) for edit in edits)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.core.generated import is_untouched, stamped
+from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Edit, Helper
 from portfix.core.paths import relative_name
 from portfix.core.source import Source
@@ -21,35 +22,10 @@ from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.platforms.compat.folder import Compat
 from portfix.project.index import Project
+from portfix.rules.helper_text import parts, render
 
 _SPARE_FOLDER = "portfix_helpers"
 """Used when a file of the user's has a helper's name."""
-_SHORT_PART = 30
-
-
-def _template(helper: Helper) -> bytes:
-    return helper.template.read_bytes().replace(b"\r\n", b"\n")
-
-
-def render(helper: Helper) -> bytes:
-    return stamped(_template(helper))
-
-
-def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
-    """In a migrated tree, what only AMD compiles goes into the compatibility folder, which leaves a short header."""
-    text = _template(helper)
-    outline = outline_of(Source(header, text))
-    for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
-        test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
-        at = {"#ifdef__HIP__": 0, "#ifdefined(__HIP__)": 0, "#ifndef__HIP__": 1}.get(test, len(chain.branches))
-        for branch in chain.branches[at : at + 1] if not helper.requires else ():
-            body = text[branch.start_byte : branch.end_byte]
-            if compat and body.count(b"\n") > _SHORT_PART:
-                other = compat.folder / "portfix" / f"{header.stem}_amd.h"
-                include = f'\n#include "{relative_name(other, header.parent)}"\n'.encode()
-                rest = text[: branch.start_byte] + include + text[branch.end_byte :]
-                return [(header, rest), (other, body.strip(b"\n") + b"\n")]
-    return [(header, text)]
 
 
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
@@ -71,6 +47,12 @@ class HelperPlacer:
             return None
         if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
             return f"its helper has to be included from {blocked[0].name}, which is not among the paths given"
+        if taken := [link for link in self._tree.links(path) if self._is_taken(link.with_name(helper.name))]:
+            return (
+                f"it is also compiled as {taken[0].parent.name}/{taken[0].name}, where {helper.name} is your own file"
+            )
+        if self._tree.settings(path).helper_dir and self._tree.links(path):
+            return "it is also compiled through a link in another folder, from which `helper-dir` cannot be found"
         existing = self._existing(path, helper)
         if existing and not is_untouched(existing):
             used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", " ".join(edit.text for edit in edits))
@@ -97,6 +79,13 @@ class HelperPlacer:
             self._write(helper, header, {user: changes.journal.needs[user, helper] for user in users}, changes)
             for user in users:
                 self._include(user, header, helper, changes)
+                for copy in self._copies(user, header):
+                    self._write(helper, copy, {user: changes.journal.needs[user, helper]}, changes)
+
+    def _copies(self, user: Path, header: Path) -> set[Path]:
+        """Where the `#include` of a header leads when its user is compiled through a link."""
+        name = relative_name(header, user.parent)
+        return {Path(os.path.normpath(link.parent / name)) for link in self._tree.links(user)} - {header}
 
     def _paste(self, path: Path, helper: Helper, changes: ChangeSet) -> None:
         kernels = Project(Overlay(self._tree, changes.sources)).kernels(path)
@@ -115,10 +104,27 @@ class HelperPlacer:
         return hosts if nested and all(map(is_nested, includes)) else hosts | {path}
 
     def _boundary(self, path: Path) -> Path:
-        """How far up a file's helper may lie. Public headers get installed on their own, so theirs stays with them."""
+        """How far up a file's helper may lie, so that the file finds it wherever it is compiled or installed."""
         root = self._tree.root(path)
+        if chosen := self._tree.settings(path).helper_dir:
+            return chosen
+        if self._tree.links(path):
+            return path.parent
         public = (folder for folder in path.parents if folder.name == "include" and folder.is_relative_to(root))
-        return self._tree.settings(path).helper_dir or next(public, root)
+        if path.suffix.lower() in UNIT_SUFFIXES:
+            return next(public, root)
+        reached = (folder for folder in self._reached(path) if folder.is_relative_to(root))
+        return next(public, min(reached, key=lambda folder: len(folder.parts), default=path.parent))
+
+    def _reached(self, header: Path) -> Iterator[Path]:
+        """The folders that a header's own includes show to be installed with it."""
+        outline = self._graph.outline(header)
+        for include in outline.includes if outline else ():
+            other, steps = self._graph.resolve(include), Path(include.name).parts
+            if other and steps[0] == "..":
+                yield Path(os.path.commonpath([header.parent, other]))
+            elif other and len(steps) > 1 and header.is_relative_to(top := other.parents[len(steps) - 2]):
+                yield top
 
     def _existing(self, path: Path, helper: Helper) -> Source | None:
         return next(filter(None, map(self._generated, self._candidates(path, helper))), None)

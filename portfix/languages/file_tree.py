@@ -21,6 +21,9 @@ class Tree(Files, Protocol):
     def files(self, root: Path) -> Sequence[Path]:
         """All source files of a project, also those that were not asked about."""
 
+    def links(self, path: Path) -> Sequence[Path]:
+        """The project's symbolic links to a file, from other folders than its own."""
+
     def settings(self, path: Path) -> Settings: ...
 
     def may_edit(self, path: Path) -> bool:
@@ -63,6 +66,9 @@ class Overlay:
     def files(self, root: Path) -> Sequence[Path]:
         return self.base.files(root)
 
+    def links(self, path: Path) -> Sequence[Path]:
+        return self.base.links(path)
+
     def settings(self, path: Path) -> Settings:
         return self.base.settings(path)
 
@@ -102,6 +108,9 @@ class MemoryTree:
 
     def files(self, root: Path) -> Sequence[Path]:
         return sorted(self.contents)
+
+    def links(self, path: Path) -> Sequence[Path]:
+        return ()
 
     def settings(self, path: Path) -> Settings:
         return self.shared_settings

@@ -11,8 +11,9 @@ from portfix.core.errors import PortfixError
 
 Release = tuple[int, int]
 PatchRelease = tuple[int, int, int]
-OLDEST: Release = (5, 7)
-NEWEST: Release = (7, 2)
+TESTED: tuple[Release, ...] = ((5, 7), (6, 4), (7, 2))
+"""The releases whose headers every rule is tested with."""
+OLDEST = TESTED[0]
 _LAST_MINOR = _LAST_PATCH = 99
 _LIMITS = (99, _LAST_MINOR, _LAST_PATCH)
 
@@ -24,13 +25,41 @@ class Vendor(Enum):
 
 @dataclass(frozen=True)
 class RocmRange:
-    """Releases from `first` to `last`, both included. By default, all that fixes are tested on."""
+    """Releases from `first` to `last`, both included. By default, the oldest supported one and all after it."""
 
     first: Release = OLDEST
-    last: Release = NEWEST
+    last: Release = _LIMITS[:2]
     first_patch: int = 0
     last_patch: int = _LAST_PATCH
     """Compilers and headers go by `first` and `last` alone. The patch numbers matter to version pins."""
+    spreads: bool = False
+    """Whether these have a problem that releases which were not tested may have too."""
+
+    @classmethod
+    def seen(cls, text: str) -> RocmRange:
+        """The releases that are known to have a problem. Any other counts too, unless it lies between sound ones."""
+        return replace(cls.parse(text), spreads=True)
+
+    @property
+    def sound(self) -> RocmRange:
+        """From the first to the last of the tested releases that are outside this range."""
+        others = [release for release in TESTED if (*release, 0) not in self]
+        if not others:
+            return RocmRange(OLDEST, (0, 0))
+        # 5.7 and 6.4 were the last of their series.
+        return RocmRange(others[0], others[-1] if others[-1] == TESTED[-1] else (others[-1][0], _LAST_MINOR))
+
+    def among(self, aimed: RocmRange) -> RocmRange:
+        """Those of `aimed` that have the problem; if none is known to, those that may."""
+        known = self & aimed
+        if known or not self.spreads:
+            return known
+        before, after = (RocmRange.parse(f"{sign}{a}.{b}") for sign, (a, b) in zip("<>", self.sound.ends, strict=True))
+        return (aimed & before & RocmRange()) or (aimed & after)
+
+    @property
+    def ends(self) -> tuple[Release, Release]:
+        return self.first, self.last
 
     @classmethod
     @cache
@@ -87,9 +116,9 @@ class RocmRange:
 
     def __str__(self) -> str:
         known = (self & RocmRange()) or self
-        first, last = (
-            f"{major}.{'x' if minor == _LAST_MINOR else minor}" for major, minor in (known.first, known.last)
-        )
+        first, last = (f"{major}.{'x' if minor == _LAST_MINOR else minor}" for major, minor in known.ends)
+        if known.last == _LIMITS[:2]:
+            return f"{first} and later"
         return first if first == last else f"{first} to {last}"
 
 
@@ -128,5 +157,9 @@ class Target:
         """Whether any of the given releases, such as `<7`, is aimed at."""
         return bool(self.rocm & RocmRange.parse(releases))
 
+    def may_have(self, seen_in: str) -> bool:
+        """Whether a release that is aimed at may have a problem which was seen in the given ones."""
+        return bool(RocmRange.seen(seen_in).among(self.rocm))
+
     def narrowed(self, releases: RocmRange) -> Target:
-        return replace(self, rocm=self.rocm & releases)
+        return replace(self, rocm=releases.among(self.rocm))

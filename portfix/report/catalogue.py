@@ -12,6 +12,8 @@ from portfix.rules.codemod import Codemod, Example
 
 
 def releases(rule: type[Codemod]) -> str:
+    if rule.rocm.spreads and rule.rocm.sound:
+        return f"all but {rule.rocm.sound}"
     return "all" if rule.rocm == ANY_ROCM else str(rule.rocm)
 
 

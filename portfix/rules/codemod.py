@@ -68,6 +68,8 @@ class Codemod:
     """Whether it only holds for a tree that `portfix migrate` has given its compatibility folder."""
     needless_with_toolkit: ClassVar[bool] = False
     """Whether the toolkit mends the problem, so that the rule does not run on code that is built with it."""
+    checks_helpers: ClassVar[bool] = False
+    """Whether it looks at the headers that portfix wrote, too."""
     lacks: ClassVar[str] = ""
     """What AMD has no equivalent of, where a finding has no fix."""
     audits_suppressions: ClassVar[bool] = False
@@ -94,7 +96,7 @@ class Codemod:
 
     @classmethod
     def affects(cls, target: Target) -> bool:
-        return bool(target.rocm & cls.rocm) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
+        return bool(cls.rocm.among(target.rocm)) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
 
     @classmethod
     def stand_ins(cls) -> Iterable[StandIn]:

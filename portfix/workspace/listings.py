@@ -36,6 +36,8 @@ class Listings:
         self._listings: dict[Path, Listing] = {}
         self.files: dict[str, Path] = {}
         """The regular source files met so far. Dictionaries find the very same `Path` far sooner than an equal one."""
+        self.links: dict[Path, list[Path]] = {}
+        """For each file, the links to it that were met in other folders."""
 
     def of(self, folder: Path) -> Listing:
         """Takes a real path. Raises `OSError`."""
@@ -51,6 +53,8 @@ class Listings:
         # A link that leads nowhere keeps its own name, for the error message.
         is_followed = item.is_symlink() and os.path.exists(item.path)
         path = Path(os.path.realpath(item.path)) if is_followed else folder / item.name
+        if is_followed and path.parent != folder:
+            self.links.setdefault(path, []).append(folder / item.name)
         if item.is_file(follow_symlinks=False):
             self.files[item.path] = path
         return Entry(item.name, item.path, path, item.is_dir(follow_symlinks=False))

@@ -107,6 +107,10 @@ class Workspace(Disk):
             self._listings[root] = sorted(found, key=str)
         return self._listings[root]
 
+    def links(self, path: Path) -> Sequence[Path]:
+        self.files(self.root(path))
+        return self._folders.links.get(path, ())
+
     def settings(self, path: Path) -> Settings:
         if (folder := folder_of(path)) not in self._settings:
             self._settings[folder] = self._finder.for_folder(path.parent)

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support.command import NEEDS_HELPER, findings, make_files, portfix
+from support.command import ALIGNAS, NEEDS_HELPER, findings, make_files, portfix
 
 from portfix.core.errors import PortfixError
 from portfix.platforms.target import RocmRange
@@ -19,7 +19,7 @@ CODE = NEEDS_HELPER + "__device__ unsigned g() { int a[warpSize]; return __ballo
         ("6.4.3", "6.4"),
         ("6", "6.0 to 6.x"),
         ("6.2-7.0", "6.2 to 7.0"),
-        (">6.4", "6.5 to 7.2"),
+        (">6.4", "6.5 and later"),
         (">=6.2, <7", "6.2 to 6.x"),
     ],
 )
@@ -38,12 +38,36 @@ def test_bad_ranges(text):
     [
         ([], {"device-clamp", "warpsize-constant-expr", "ballot-truncated"}),
         (["--rocm", "6.4"], {"device-clamp", "ballot-truncated"}),
-        (["--rocm", ">=7"], {"warpsize-constant-expr", "ballot-truncated"}),
-        (["--rocm", "7", "--arch", "gfx1100,gfx1030"], {"warpsize-constant-expr"}),
+        (["--rocm", "7.2"], {"warpsize-constant-expr", "ballot-truncated"}),
+        (["--rocm", "7.2", "--arch", "gfx1100,gfx1030"], {"warpsize-constant-expr"}),
     ],
 )
 def test_the_target_narrows_the_findings(tmp_path, arguments, rules):
     assert {item["rule"] for item in findings(make_files(tmp_path, {"k.cu": CODE}), *arguments)} == rules
+
+
+@pytest.mark.parametrize(
+    ("code", "sound"),
+    [
+        (ALIGNAS, {"7.2"}),
+        (NEEDS_HELPER, {"7.2"}),
+        ("__device__ void f() { __syncwarp(); }", {"7.2"}),
+        ("__device__ half f(half a) { return __hmul_rn(a, a); }", {"7.2"}),
+        ("__device__ void f() { constexpr int n = warpSize; }", {"5.7", "6.1", "6.4"}),
+        ("__device__ half f(half2 a) { return __hneg(a.x); }", {"6.4", "7.0", "7.1.1", "7.2"}),
+    ],
+)
+def test_a_release_that_was_not_tested_is_affected_unless_both_neighbours_are_sound(tmp_path, code, sound):
+    make_files(tmp_path, {"k.cu": code})
+    releases = ("5.7", "6.1", "6.4", "7.0", "7.1.1", "7.2", "7.14", "10.0")
+    assert {
+        item for item in releases if not findings(tmp_path, "--extend-select=half2-member-access", "--rocm", item)
+    } == sound
+
+
+def test_the_default_target_has_no_upper_end(tmp_path):
+    code = "#if HIP_VERSION_MAJOR >= 10\n__device__ void f() { constexpr int n = warpSize; }\n#endif\n"
+    assert [item["rule"] for item in findings(make_files(tmp_path, {"k.cu": code}))] == ["warpsize-constant-expr"]
 
 
 def environment(**variables):

@@ -1,9 +1,12 @@
+import random
 import re
+from itertools import product
 
 import pytest
 from portfix_codemods.preprocessor.cuda_arch_guard import CudaArchGuard
-from support.command import apply_all, copy_case, findings, marked_lines
-from support.compilers import amd_assembly, hipcc, nvcc, passing
+from support.command import apply_all, copy_case, findings, make_files, marked_lines
+from support.compilers import amd_assembly, hipcc, host_compiler, nvcc, passing
+from support.seeds import SEEDS
 
 from portfix.testing import run
 
@@ -80,3 +83,54 @@ def test_left_alone(code):
 def test_a_call_into_a_template_parameter_makes_the_fix_unsafe():
     (finding,) = run(CudaArchGuard, kernel("Kernel::run(out);", "template <class Kernel>")).findings
     assert "`Kernel`" in finding.fix.assumption
+
+
+def test_only_the_architecture_term_is_widened():
+    outcome = run(CudaArchGuard, kernel("*out = 1;").replace("800", "700 && defined(WITH_TRACE)"))
+    assert "#if (__CUDA_ARCH__ >= 700 || defined(__HIP_DEVICE_COMPILE__)) && defined(WITH_TRACE)\n" in outcome.code
+
+
+def test_a_threshold_that_cannot_be_seen_makes_the_fix_unsafe():
+    (finding,) = run(CudaArchGuard, kernel("*out = 1;").replace("800", "OLDEST_GPU")).findings
+    assert "OLDEST_GPU" in finding.fix.assumption
+
+
+def random_condition(choose, depth=3):
+    if depth == 0 or choose.random() < 0.3:
+        bound = choose.choice((350, 600, 700, 800))
+        arch = [f"__CUDA_ARCH__ {symbol} {bound}" for symbol in (">=", ">=", "<")] + [f"{bound} <= __CUDA_ARCH__"]
+        return choose.choice([*arch, "defined(__CUDA_ARCH__)", "defined(A)", "defined A", "B", "!defined(C)", "B > 1"])
+    parts = [random_condition(choose, depth - 1) for _ in range(choose.randint(2, 3))]
+    parts = [choose.choice(("{}", "({})", "({})", "!({})")).format(part) for part in parts]
+    return choose.choice((" && ", " || ", " and ")).join(parts)
+
+
+def random_kernel(choose, number):
+    tests = [
+        f"#if {random_condition(choose)}",
+        *(f"#elif {random_condition(choose)}" for _ in range(choose.randint(0, 2))),
+    ]
+    branches = (f"{test}\n*out = {at};\n" for at, test in enumerate(tests + ["#else"] * choose.randint(0, 1)))
+    return f"__global__ void k{number}(int* out) {{\n{''.join(branches)}#endif\n}}\n"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_amd_takes_the_branch_of_a_current_nvidia_gpu_under_every_setting(tmp_path, seed):
+    choose = random.Random(seed)
+    before = [random_kernel(choose, number) for number in range(300)]
+    after = [run(CudaArchGuard, code).code for code in before]
+    assert sum(old != new for old, new in zip(before, after, strict=True)) > 100
+    make_files(tmp_path, {"before.cpp": "".join(before), "after.cpp": "".join(after)})
+
+    def bodies(name, *defines):
+        options = (f"-D{define}" for define in defines if define)
+        return passing(host_compiler(tmp_path / name, "-E", "-P", *options)).output.split("__global__")[1:]
+
+    for switches in product(("", "A"), ("", "B=1", "B=2"), ("", "C")):
+        nvidia = bodies("before.cpp", "__CUDA_ARCH__=900", *switches)
+        assert bodies("after.cpp", "__CUDA_ARCH__=900", *switches) == nvidia
+        assert bodies("after.cpp", *switches) == bodies("before.cpp", *switches)
+        amd = bodies("after.cpp", "__HIP__", "__HIP_DEVICE_COMPILE__", *switches)
+        for old, new, ours, theirs in zip(before, after, amd, nvidia, strict=True):
+            # A test that is left alone may give AMD code for old GPUs where NVIDIA has none.
+            assert ours == theirs or (old == new and "*out" not in theirs.partition("{")[2]), new

@@ -138,3 +138,11 @@ def test_first_lane_helper_moves_every_word_unconverted(tmp_path, type_name, wor
     assembly = amd_assembly("hipcc-6.4", make_files(tmp_path, {"k.cu": code}) / "k.cu", "-fgpu-rdc", "-Xclang", "-S")
     assert assembly.count("v_readfirstlane_b32") == words
     assert "v_cvt" not in assembly
+
+
+@pytest.mark.parametrize("hazard", ["shared-alignas", "device-clamp"])
+def test_the_clang_of_rocm_7_1_needs_the_fix_too(tmp_path, hazard):
+    path = shutil.copy(REPOSITORY / "tests" / "hazards" / f"{hazard}.cu", tmp_path)
+    assert not hipcc("hipcc-clang20", path).ok
+    apply_all(tmp_path, "--rocm", "7.1.1")
+    passing(hipcc("hipcc-clang20", path))

@@ -129,3 +129,46 @@ def test_in_mixed_code_a_caller_goes_along_and_a_whole_wave_loop_stays():
     assert {finding.fix.safety for finding in outcome.findings} == {"unsafe"}
     assert outcome.code.startswith(whole_wave)
     assert outcome.code.endswith(caller.replace("warpSize", "PORTFIX_WARP_SIZE"))
+
+
+SUM = """
+__global__ void sum(unsigned* out) {
+  unsigned v = threadIdx.x;
+  for (int d = LANES / 2; d > 0; d /= 2) v += __shfl_xor_sync(0xffffffff, v, d);
+  if (threadIdx.x % LANES == 0) atomicAdd(out, v);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        SUM.replace("LANES", "C10_WARP_SIZE"),
+        SUM.replace("LANES", "CUB_PTX_WARP_THREADS"),
+        SUM.replace("LANES", "rocprim::device_warp_size()"),
+        "#define LANES C10_WARP_SIZE" + SUM,
+        "constexpr int LANES = HIPCUB_WARP_THREADS;" + SUM,
+        SUM,
+        "constexpr int LANES = other::kGroup;" + SUM,
+        SUM.replace("LANES / 2", "16"),
+        SUM.replace("% LANES", "% 32"),
+    ],
+)
+def test_a_wave_size_from_outside_the_project_rules_out_a_safe_fix(code):
+    (finding,) = run(LogicalWarp, code).findings
+    assert finding.fix is None or finding.fix.assumption
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"k.cu": "#define LANES 32" + SUM},
+        {"k.cu": "template <int LANES>" + SUM},
+        {"k.cu": "template <class T>" + SUM.replace("LANES", "T::lanes")},
+        {"k.cu": SUM.replace("LANES", "warpSize")},
+        {"k.cuh": SUM, "main.cu": '#define LANES 32\n#include "k.cuh"'},
+        {"k.cuh": SUM, "main.cu": 'constexpr int LANES = 32;\n#include "k.cuh"'},
+    ],
+)
+def test_a_size_that_the_project_gives_keeps_the_fix_safe(files):
+    assert {finding.fix.assumption for finding in run(LogicalWarp, files).findings} == {""}

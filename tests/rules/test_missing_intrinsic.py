@@ -63,7 +63,7 @@ def test_an_added_overload_is_no_cure_but_makes_the_fix_unsafe():
 def test_the_release_narrows_the_findings():
     code = "__device__ int f(int a) { return __fns(a, 0, 1); }\n"
     assert messages(code) == messages(code, rocm="5.7") == ["Older ROCm releases have no `__fns`"]
-    assert messages(code, rocm=">=6.4") == messages(f"#if HIP_VERSION_MAJOR >= 7\n{code}#endif\n") == []
+    assert messages(code, rocm="6.4-7.2") == messages(f"#if HIP_VERSION_MAJOR >= 7\n{code}#endif\n") == []
 
 
 def test_hips_own_ldcg_is_not_fresh():

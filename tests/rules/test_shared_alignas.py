@@ -66,8 +66,8 @@ def test_a_template_parameter_gets_no_sibling():
     assert outcome.code == MACRO + "template <class T> __global__ void k() { alignas(16) __shared__ T s[2]; }"
 
 
-def test_rocm_7_takes_the_plain_form():
-    assert not run(SharedAlignas, "void k() { __shared__ alignas(16) int s[2]; }", {"rocm": "7"}).findings
+def test_rocm_7_2_takes_the_plain_form():
+    assert not run(SharedAlignas, "void k() { __shared__ alignas(16) int s[2]; }", {"rocm": "7.2"}).findings
 
 
 def test_a_declaration_that_does_not_parse_is_reported_as_such():

@@ -2,6 +2,8 @@ import pytest
 from portfix_codemods.language.spaced_launch_chevrons import SpacedLaunchChevrons
 from portfix_codemods.language.specialization_storage_class import SpecializationStorageClass
 from portfix_codemods.language.template_keyword_no_args import TemplateKeywordNoArgs
+from portfix_codemods.migration import MIGRATED
+from portfix_codemods.migration.vla_initializer import VlaInitializer
 from portfix_codemods.stdlib.transitive_std_include import TransitiveStdInclude
 from portfix_codemods.vector.builtin_index_type import BuiltinIndexType
 from portfix_codemods.vector.vector_brace_broadcast import VectorBraceBroadcast
@@ -111,3 +113,10 @@ def test_chevrons_keep_what_is_between_them():
 def test_specialization_in_a_header_stays_defined_once():
     files = {"kernel.cu": "", "f.h": "template <class T> int f();\ntemplate <> static int f<int>() { return 1; }\n"}
     assert "template <> inline int" in run(SpecializationStorageClass, files).files["f.h"]
+
+
+@pytest.mark.parametrize("keyword", ["constexpr", "const"])
+def test_a_macro_for_an_old_compiler_makes_no_array_variable(keyword):
+    code = f"#if _MSC_VER < 1910\n#define {keyword}\n#endif\nvoid f() {{ {keyword} int n = 32; int a[n] = {{}}; }}"
+    assert run(VlaInitializer, {"a.cc": code, **MIGRATED}).findings == []
+    assert run(VlaInitializer, {"a.cc": code.replace(f"{keyword} int", "int"), **MIGRATED}).findings

@@ -125,6 +125,10 @@ class CppFile(SourceFile):
         """Whether a branch's own condition is true, with some macros given a value."""
         return condition(branch.directive, self.preprocessed(platform).macros.assuming(values))
 
+    def evaluate(self, tokens: Sequence[Token], platform: Platform, values: Mapping[str, int]) -> Truth:
+        """Whether a part of a condition is true, with some macros given a value."""
+        return self.preprocessed(platform).macros.assuming(values).evaluate(tokens).truth
+
     def assuming(self, *defines: str) -> CppFile:
         """This file as AMD would compile it with some `NAME=VALUE` defined. Its headers are seen as they are."""
         view = CppFile(self.project, self.outline)

@@ -62,6 +62,8 @@ class QualifierFinder:
     def __init__(self, file: CppFile) -> None:
         self._file = file
         self._meanings: dict[str, _Meaning | None] = dict(_known())
+        # A project defines these away only for old compilers, which build no GPU code of today.
+        self._meanings |= dict.fromkeys(table("qualifiers")["standard"] + table("qualifiers")["other-keywords"])
         for name in file.settings.device_macros:
             self._meanings[name] = _Meaning(frozenset({"__host__", "__device__"}))
 

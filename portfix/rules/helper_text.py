@@ -1,0 +1,51 @@
+"""The text of a helper header, as it is written into the user's tree."""
+
+from pathlib import Path
+
+from portfix.core.generated import is_untouched, stamped
+from portfix.core.model import Edit, Helper
+from portfix.core.paths import relative_name
+from portfix.core.source import Source
+from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.preprocessing.outline import outline_of
+from portfix.platforms.compat.folder import Compat
+
+_SHORT_PART = 30
+
+
+def _template(helper: Helper) -> bytes:
+    return helper.template.read_bytes().replace(b"\r\n", b"\n")
+
+
+def render(helper: Helper) -> bytes:
+    return stamped(_template(helper))
+
+
+def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
+    """In a migrated tree, what only AMD compiles goes into the compatibility folder, which leaves a short header."""
+    text = _template(helper)
+    outline = outline_of(Source(header, text))
+    for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
+        test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
+        at = {"#ifdef__HIP__": 0, "#ifdefined(__HIP__)": 0, "#ifndef__HIP__": 1}.get(test, len(chain.branches))
+        for branch in chain.branches[at : at + 1] if not helper.requires else ():
+            body = text[branch.start_byte : branch.end_byte]
+            if compat and body.count(b"\n") > _SHORT_PART:
+                other = compat.folder / "portfix" / f"{header.stem}_amd.h"
+                include = f'\n#include "{relative_name(other, header.parent)}"\n'.encode()
+                rest = text[: branch.start_byte] + include + text[branch.end_byte :]
+                return [(header, rest), (other, body.strip(b"\n") + b"\n")]
+    return [(header, text)]
+
+
+def up_to_date(helper: Helper, file: CppFile) -> list[Edit]:
+    """The edits that give a header, and its part in the compatibility folder, today's text. None if it was edited."""
+    tree, edits = file.project.tree, []
+    is_split = any(include.name.endswith(f"{file.path.stem}_amd.h") for include in file.outline.includes)
+    for path, body in parts(helper, file.path, file.compat if is_split else None):
+        source = tree.read(path) if tree.locate(str(path)) else None
+        if source is None or not is_untouched(source):
+            return []
+        if source.text.replace(b"\r\n", b"\n") != stamped(body):
+            edits.append(Edit(0, len(source.text), stamped(body).decode()).in_file(path))
+    return edits
