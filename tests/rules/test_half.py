@@ -1,5 +1,6 @@
 """The half and bfloat16 rules."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -129,7 +130,8 @@ def test_the_half_helpers_avoid_two_faults_of_the_back_end(tmp_path, compiler):
     __global__ void k(__half* x) { x[2] = __hmul_rn(x[0], x[1]); atomicAdd(x + threadIdx.x, x[3]); }"""
     path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
     apply_all(tmp_path)
+    product = amd_assembly(compiler, path, arch="gfx942").partition("LBB0_1")[0]
     ir = amd_assembly(compiler, path, "-emit-llvm", arch="gfx942")
     assert "cmpxchg weak" in ir
     assert "cmpxchg ptr" not in ir
-    assert "xor i16" in ir, "the product's sign must come from its factors"
+    assert re.search(r"\bv_(xor|bitop3)_b(16|32)", product), "the product's sign must come from its factors"

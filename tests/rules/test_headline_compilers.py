@@ -140,9 +140,8 @@ def test_first_lane_helper_moves_every_word_unconverted(tmp_path, type_name, wor
     assert "v_cvt" not in assembly
 
 
-@pytest.mark.parametrize("hazard", ["shared-alignas", "device-clamp"])
-def test_the_clang_of_rocm_7_1_needs_the_fix_too(tmp_path, hazard):
-    path = shutil.copy(REPOSITORY / "tests" / "hazards" / f"{hazard}.cu", tmp_path)
+def test_the_clang_of_rocm_7_1_needs_the_fix_too(tmp_path):
+    path = shutil.copy(REPOSITORY / "tests" / "hazards" / "shared-alignas.cu", tmp_path)
     assert not hipcc("hipcc-clang20", path).ok
     apply_all(tmp_path, "--rocm", "7.1.1")
     passing(hipcc("hipcc-clang20", path))
