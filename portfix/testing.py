@@ -16,8 +16,7 @@ from portfix.core.source import Source
 from portfix.engine.checking import Checker
 from portfix.engine.fixing import fix_until_stable
 from portfix.engine.registry import Registry, Rule
-from portfix.languages.cpp.file import CppFile
-from portfix.languages.cpp.project import CppProject
+from portfix.languages.cpp.file import CppFile, CppProject
 from portfix.languages.file_tree import MemoryTree
 from portfix.languages.python.file import PythonFile
 from portfix.rules.codemod import Example

@@ -48,6 +48,7 @@ def test_commands_run(tmp_path, page):
         path = os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"]))
         environment = {**os.environ, "PATH": path, "ROCM_PATH": str(rocm)}
         done = subprocess.run(command, shell=True, cwd=top, env=environment, capture_output=True, text=True)
+        assert done.stdout or done.stderr or re.search(r"^git |>|--diff-base", command), f"{command} said nothing"
         assert done.returncode in (0, 1), f"{command}\n{done.stderr}"
         assert not re.search("(?m)^(Traceback|error: |fatal: )", done.stderr), f"{command}\n{done.stderr}"
 
@@ -57,11 +58,26 @@ def test_the_readme_shows_a_real_patch():
     assert set(blocks("README.md", "diff")[0].splitlines()) <= set(patch.splitlines())
 
 
-def test_the_sample_codemod_works():
+@pytest.mark.parametrize("block", blocks("docs/writing-a-codemod.md", "python"), ids=["name", "shape", "python"])
+def test_the_sample_codemods_work(block):
     names = {}
-    exec(blocks("docs/writing-a-codemod.md", "python")[0], names)
-    for example in names["NoSleep"].examples:
-        verify_example(names["NoSleep"], example)
+    exec(block, names)
+    *_, rule = names.values()
+    assert rule.examples
+    for example in rule.examples:
+        verify_example(rule, example)
+
+
+SESSIONS = [(page, block) for page in PAGES for block in blocks(page, "console")]
+
+
+@pytest.mark.parametrize(("page", "block"), SESSIONS, ids=[page for page, _ in SESSIONS])
+def test_commands_print_what_the_docs_show(tmp_path, page, block):
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+    repository(tmp_path)
+    for command, shown in re.findall(r"(?m)^\$ portfix (.*)\n((?:(?!\$ ).*\n)*)", block):
+        result = portfix(*command.split(), cwd=tmp_path)
+        assert [line.rstrip() for line in (result.out + result.err).splitlines()] == shown.splitlines()
 
 
 def test_the_settings_that_are_listed_exist(tmp_path):

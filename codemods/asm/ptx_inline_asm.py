@@ -1,17 +1,14 @@
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import AsmStatement, CppCodemod, CppFile, Example, Finding, Fix, Span, Truth, asm, load_table
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span
+from portfix.languages.cpp.parsing import asm
 
+from ..analyses.ptx.idioms import IDIOMS
+from ..analyses.ptx.instructions import advice_for, ptx_mnemonics
+from ..analyses.ptx.translation import UntranslatableError, translate
+from ..analyses.ptx.vendor_branch import live_statements, with_amd_branch
+from ..analyses.warps.ptx import warp_feature
 from ..helpers import AMD_OR_PTX, PTX
-from ..warp.warp_ptx import warp_feature
-from .ptx import C_TYPES, UntranslatableError, translate
-from .ptx_idioms import IDIOMS
-from .vendor_branch import live_statements, with_amd_branch
-
-_TABLE = load_table(Path(__file__).parent / "data" / "ptx.toml")
-_NAMES = frozenset(_TABLE["names"].split())
-_BY_HAND = "Write it in C++ under `#ifdef __HIP__`, and keep the PTX in the `#else`"
 
 
 class PtxInlineAsm(CppCodemod):
@@ -75,37 +72,12 @@ class PtxInlineAsm(CppCodemod):
                     (item for item in mnemonics if item.partition(".")[0] not in (*IDIOMS, "setp")), mnemonics[0]
                 )
                 cause = f"portfix cannot translate {error}. " if hardest.partition(".")[0] in IDIOMS else ""
-                advice = cause + _instead(hardest)
+                advice = cause + advice_for(hardest)
                 yield self.finding(where, _message(hardest), advice=advice)
             else:
                 fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
                 yield self.finding(where, _message(mnemonics[0]), fix=fix)
 
 
-def ptx_mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:
-    """Empty for AMD's assembly, and for the host's. Those that only set up predicates come last."""
-    mnemonics = [item.mnemonic for item in asm.instructions(asm.template_text(file, statement))]
-    found = [item for item in mnemonics if item in _TABLE["bare"] or ("." in item and item.partition(".")[0] in _NAMES)]
-    node = file.trees.node_at(statement) if found else None
-    on_device = file.runs_on_device(node) if node else Truth.NO
-    # Some processors have dotted instructions too, but not PTX's types.
-    is_typed = any(item.rpartition(".")[2] in C_TYPES for item in found)
-    is_ptx = on_device or (on_device.possible and (is_typed or file.is_cuda))
-    return sorted(found, key=lambda item: item.startswith("setp")) if is_ptx else []
-
-
 def _message(mnemonic: str) -> str:
     return f"the PTX instruction `{mnemonic.replace(asm.UNREADABLE, '*')}` does not exist on AMD"
-
-
-def _instead(mnemonic: str) -> str:
-    if same := _TABLE["same-result"].get(mnemonic):
-        return f"Use {same}"
-    if close := _TABLE["close-result"].get(mnemonic):
-        return f"Use {close}, whose last bits may differ"
-    offers: dict[str, str] = _TABLE["instead"]
-    key = max((key for key in offers if f"{mnemonic}.".startswith(f"{key}.")), key=len, default=None)
-    if key:
-        return offers[key]
-    kept = [f"`.{part}` {effect}" for part in mnemonic.split(".") if (effect := _TABLE["suffixes"].get(part))]
-    return f"{_BY_HAND}. Mind that {' and '.join(kept)}" if kept else _BY_HAND

@@ -1,10 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import AsmOperand, AsmStatement, CppCodemod, CppFile, Example, Finding, Severity, asm
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.languages.cpp.parsing import asm
+from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
 
-from . import first_lane
-from .uniformity import Spread, spread
+from ..analyses.scalar_registers import first_lane
+from ..analyses.scalar_registers.uniformity import Spread, spread
 
 _SCALAR_MEMORY = re.compile(r"s_(buffer_|scratch_)?(load|store|atomic|prefetch)|s_dcache_discard|s_atc_probe")
 

@@ -1,9 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, field, syntax
+from portfix.languages.cpp.semantics.cpptype import CppType
 
-from .operands import BF16, handovers
+from ..analyses.half_types import BF16, handovers
 
 _LEGACY = "hip_bfloat16"
 _INTRINSIC = re.compile(r"__(bfloat16\w+|halves2bfloat162|h(add|sub|mul|div|fma|neg|abs|max|min|eq|ne|[lg][te]|is\w+))")
@@ -25,6 +26,7 @@ class Bf16LegacyType(CppCodemod):
     group = "half"
     enabled_by_default = False
     triggers = (b"bfloat16", b"bf16", b"__h")
+    in_sight = (_LEGACY,)
     diagnostics = (
         "no viable overloaded '='",
         "no viable conversion from '__hip_bfloat16' to 'hip_bfloat16'",
@@ -41,8 +43,6 @@ class Bf16LegacyType(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not any(next(item.words(_LEGACY), None) for item in (file, *file.headers)):
-            return
         for value, target, how in handovers(file):
             # From ROCm 6 on, an assignment or a cast goes through `float`.
             if not target or not target.is_a(_LEGACY, BF16) or (how != "copy" and not file.amd.target.may_have("<6")):

@@ -1,22 +1,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Example,
-    Finding,
-    Fix,
-    Include,
-    Span,
-    Token,
-    add_include,
-    load_table,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix
+from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.languages.cpp.preprocessing.placement import add_include
 
-_HEADERS = load_table(Path(__file__).parent / "data" / "headers.toml")
+from ..tables import table
+
+_HEADERS = table("bf16_headers")
 _TYPES = ("__hip_bfloat16", "__hip_bfloat162", "__hip_bfloat16_raw", "__hip_bfloat162_raw")
 _HEADER = "<hip/hip_bf16.h>"
 _ON_AMD = "#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)"
@@ -86,11 +79,8 @@ def _is_compiled(use: Token, file: CppFile) -> bool:
 
 def _has_type(name: str, file: CppFile, before: Token | None) -> bool:
     """Whether the project declares a type, or a header from outside may."""
-    declaration = re.compile(rf"\b(?:struct|class|using)\s+{name}\b|\btypedef\b[^;]*\b{name}\s*;".encode())
     is_old = file.amd.target.may_have("<7.2")
     for item in (file, *file.headers):
-        if any(item.is_live(word).possible for word in _places(declaration, item)):
-            return True
         for include in item.outline.includes:
             is_late = before is not None and item is file and include.start_byte > before.start_byte
             if not is_late and item.is_live(include).possible and _may_bring(include, item, is_old):
@@ -98,11 +88,9 @@ def _has_type(name: str, file: CppFile, before: Token | None) -> bool:
         computed = (line for line in item.outline.directives if line.keyword == "include" and type(line) is not Include)
         if any(item.is_live(line).possible for line in computed):
             return True
-    return bool(file.macros_named(name))
-
-
-def _places(pattern: re.Pattern[bytes], file: CppFile) -> Iterator[Span]:
-    return (Span(*found.span()) for found in pattern.finditer(file.outline.code))
+    mentions = (node for item in (file, *file.headers) for node in item.mentions(name))
+    is_tag = any(node.parent and node.parent.type in ("struct_specifier", "class_specifier") for node in mentions)
+    return is_tag or bool(file.own_definitions(name))
 
 
 def _may_bring(include: Include, file: CppFile, is_old: bool) -> bool:

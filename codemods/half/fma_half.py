@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Helper, Node, Spanned, Truth, syntax
+from portfix.api import CppFile, Edit, Example, Finding, Fix, Helper, NameRule, Node, Truth, Use
+from portfix.core.model import Spanned
+from portfix.languages.cpp.semantics.cpptype import CppType
 
+from ..analyses.half_types import BF16, BF162, HALF, HALF2
 from ..helpers import HERE
-from .operands import BF16, BF162, HALF, HALF2, is_projects_own
 
 FMA = Helper(HERE / "portfix_fma.h", ("portfix::fma2", "portfix::fma3", "portfix::fma4"))
 
@@ -15,7 +17,7 @@ _REPLACEMENTS = {
 }
 
 
-class FmaHalf(CppCodemod):
+class FmaHalf(NameRule):
     """`fma` is called on half, bfloat16, a pair of either, or a float vector.
 
     OpenCL and Metal have these overloads, so code that was translated or generated from them calls it. Neither
@@ -29,7 +31,7 @@ class FmaHalf(CppCodemod):
     name = "fma-half"
     group = "half"
     needless_with_toolkit = True
-    triggers = (b"fma",)
+    names = ("fma", "std::fma")
     diagnostics = (
         "call to 'fma' is ambiguous",
         "call to '__test' is ambiguous",
@@ -51,24 +53,21 @@ class FmaHalf(CppCodemod):
         Example.clean("__device__ float axpy(half a, half x, float y) { return fma(a, x, y); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for name in file.mentions("fma"):
-            call, written = syntax.call_of(name), syntax.qualified_name(name)
-            if not call or not written or written.template_arguments or str(written) not in ("fma", "std::fma"):
-                continue
-            given = [file.type_of(argument) for argument in syntax.arguments(call)]
-            culprit = _culprit(given)
-            if culprit and len(given) == 3 and not any(is_projects_own(name, item, file) for item in given if item):
-                yield self._report(name, culprit, given, file)
-            elif len(given) == 3 and len(set(given)) == 1 and given[0] and given[0].is_dependent:
-                instances = file.instances_of(syntax.arguments(call)[0])
-                if (culprit := next((item for item in instances if _culprit([item])), None)) and not is_projects_own(
-                    name, culprit, file
-                ):
-                    advice = "Add an overload for it that calls `__hfma`, `__hfma2`, or `fma` on each component"
-                    yield self.finding(
-                        name, f"there is no `fma` for `{_shown(culprit)}`, which this template is given", advice=advice
-                    )
+    def is_projects_own(self, use: Use) -> bool:
+        known = (found for argument in use.arguments for found in use.file.instances_of(argument))
+        return any(use.has_overload_for(found) for found in known if not found.is_dependent)
+
+    def check(self, use: Use) -> Iterator[Finding]:
+        given = use.argument_types
+        if len(given) != 3 or use.template_arguments:
+            return
+        if culprit := _culprit(given):
+            yield self._report(use.name, culprit, given, use.file)
+        elif len(set(given)) == 1 and given[0] and given[0].is_dependent:
+            for culprit in [item for item in use.file.instances_of(use.arguments[0]) if _culprit([item])][:1]:
+                message = f"there is no `fma` for `{_shown(culprit)}`, which this template is given"
+                advice = "Add an overload for it that calls `__hfma`, `__hfma2`, or `fma` on each component"
+                yield self.finding(use.name, message, advice=advice)
 
     def _report(self, name: Node, culprit: CppType, given: list[CppType | None], file: CppFile) -> Finding:
         message, replacement = f"there is no `fma` for `{_shown(culprit)}`", _REPLACEMENTS[culprit.name]

@@ -1,21 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Node,
-    RocmRange,
-    Span,
-    contains,
-    field,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, RocmRange, Span, field, syntax
+from portfix.core.model import contains
 
-from .operands import HALF2
+from ..analyses.half_types import HALF2
 
 _SIDES = {"x": "low", "y": "high"}
 _TAKES_BITS = ("__ushort_as_half", "__short_as_half")
@@ -38,6 +26,8 @@ class Half2MemberAccess(CppCodemod):
     enabled_by_default = False
     rocm = RocmRange.seen("<6")
     triggers = (b"x", b"y")
+    in_sight = ("__half2",)
+    query = '((field_expression argument: (_) @owner field: (_) @member) @access (#any-of? @member "x" "y"))'
     reports_unparsed = False  # Nearly every `x` and `y` is something else.
     commit = """Read the halves of a half2 through intrinsics
 
@@ -52,24 +42,17 @@ class Half2MemberAccess(CppCodemod):
         Example.clean("__device__ half* first(half2& v) { return (half*)&v.x; }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not file.is_named_near(b"half2"):
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        access, member, owner = match["access"], file.text(match["member"]), file.type_of(match["owner"])
+        owner = owner.pointee if owner and syntax.operator(access) == "->" else owner
+        if not owner or not owner.is_a(HALF2) or owner.definition or _wants_bits(access, file):
             return
-        for member in (node for word in _SIDES for node in file.mentions(word)):
-            access = member.parent
-            if access is None or access.type != "field_expression" or member.type != "field_identifier":
-                continue
-            owner = file.type_of(field(access, "argument"))
-            owner = owner.pointee if owner and syntax.operator(access) == "->" else owner
-            if not owner or not owner.is_a(HALF2) or owner.definition or _wants_bits(access, file):
-                continue
-            side = _SIDES[syntax.spelling(member)]
-            message = f"`.{syntax.spelling(member)}` of a `half2` is an `unsigned short` on ROCm 5.7"
-            if owner.is_volatile or _may_be_written(access, file):
-                advice = f"Read it with `__{side}2half`, and build the whole pair with `__halves2half2` to write it"
-                yield self.finding(access, message, advice=advice)
-            else:
-                yield self.finding(access, message, fix=_fix(access, side, file))
+        side, message = _SIDES[member], f"`.{member}` of a `half2` is an `unsigned short` on ROCm 5.7"
+        if owner.is_volatile or _may_be_written(access, file):
+            advice = f"Read it with `__{side}2half`, and build the whole pair with `__halves2half2` to write it"
+            yield self.finding(access, message, advice=advice)
+        else:
+            yield self.finding(access, message, fix=_fix(access, side, file))
 
 
 def _user(access: Node) -> Node:

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Kind, Node, Severity, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, syntax
+from portfix.languages.cpp.semantics.cpptype import CppType
 
-from .operands import HALF, handovers
+from ..analyses.half_types import HALF, HALF2, handovers, passed_arguments
 
 _CONVERSIONS, _OPERATORS = "__HIP_NO_HALF_CONVERSIONS__", "__HIP_NO_HALF_OPERATORS__"
 _SYMBOLS = {"add": "+ += ++", "sub": "- -= --", "mul": "* *=", "div": "/ /="}
@@ -28,6 +29,7 @@ class HalfImplicitConversion(CppCodemod):
     enabled_by_default = False
     severity = Severity.WARNING
     triggers = (b"half", b"fp16", b"f16")
+    in_sight = (HALF, HALF2)
     diagnostics = (
         "no matching conversion for static_cast from 'const __half' to 'float'",
         "no viable conversion from 'float' to '__half'",
@@ -42,15 +44,13 @@ class HalfImplicitConversion(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not file.is_named_near(b"half"):
-            return
         if not _is_undone(_CONVERSIONS, file):
             yield from self._conversions(file)
         if not _is_undone(_OPERATORS, file):
             yield from self._operations(file)
 
     def _conversions(self, file: CppFile) -> Iterator[Finding]:
-        for value, target, _ in chain(handovers(file), _arguments(file)):
+        for value, target, _ in chain(handovers(file), passed_arguments(file)):
             source = file.type_of(value) if target and (target.is_arithmetic or _is_half(target)) else None
             if source and target and _is_half(source) and target.is_arithmetic:
                 remedy = "Call `__half2float`"
@@ -88,20 +88,6 @@ def _own_operators(file: CppFile) -> set[str]:
 
 def _is_half(found: CppType | None) -> bool:
     return found is not None and found.is_a(HALF) and not found.definition
-
-
-def _arguments(file: CppFile) -> Iterator[tuple[Node, CppType | None, str]]:
-    """The arguments of the project's functions that have no overloads, and of `sqrtf` and its kin."""
-    for call in syntax.descendants(file.trees.main, "call_expression"):
-        callee, given = field(call, "function"), syntax.arguments(call)
-        if callee is None or callee.type not in syntax.NAMES or syntax.cast_parts(call):
-            continue
-        symbols, result = file.resolve(callee).symbols, file.type_of(call)
-        if len(symbols) == 1 and symbols[0].kind is Kind.FUNCTION:
-            taken = symbols[0].file.types.parameters(symbols[0].declaration)
-            yield from ((value, target, "copy") for value, target in zip(given, taken, strict=False))
-        elif not symbols and syntax.spelling(callee).endswith("f") and result and result.is_a("float"):
-            yield from ((value, result, "copy") for value in given)
 
 
 def _is_undone(macro: str, file: CppFile) -> bool:

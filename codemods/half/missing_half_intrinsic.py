@@ -1,26 +1,14 @@
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    CppType,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Helper,
-    Node,
-    RocmRange,
-    Spanned,
-    load_table,
-    syntax,
-)
+from portfix.api import CppFile, Example, Finding, Helper, NameRule, Node, Use
+from portfix.core.model import Spanned
+from portfix.languages.cpp.semantics.cpptype import CppType
 
+from ..analyses.half_types import BF162, HALF2
 from ..helpers import HERE
-from .operands import BF162, HALF2, is_projects_own
+from ..tables import table
 
 
 class Missing(NamedTuple):
@@ -31,16 +19,15 @@ class Missing(NamedTuple):
 
 MISSING = {
     name: Missing(row.get("macro", f"PORTFIX_{name.strip('_').upper()}"), (*row.get("operands", ()),), row.get("since"))
-    for row in load_table(Path(__file__).parent / "data" / "intrinsics.toml")["missing"]
+    for row in table("half_intrinsics")["missing"]
     for name in row["names"]
 }
 HALF_HELPER = Helper(HERE / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
 
-_NEEDED_NEAR = {"atomicAdd": (b"half", b"bfloat16"), "atomicCAS": (b"short", b"uint16_t")}
 _FAMILIES = {"half": re.compile(rb"half|fp16", re.IGNORECASE), "bfloat16": re.compile(rb"bf(loat)?16", re.IGNORECASE)}
 
 
-class MissingHalfIntrinsic(CppCodemod):
+class MissingHalfIntrinsic(NameRule):
     """A half or bfloat16 function or atomic of CUDA's is missing from HIP.
 
     HIP lacks most conversions between bfloat16 and integers, `__float2bfloat16_rn` and its kin, the `_mask`
@@ -55,7 +42,7 @@ class MissingHalfIntrinsic(CppCodemod):
     name = "missing-half-intrinsic"
     group = "half"
     needless_with_toolkit = True
-    triggers = tuple(name.encode() for name in MISSING)
+    names = tuple(MISSING)
     diagnostics = (
         "use of undeclared identifier '__float2bfloat16_rn'",
         "use of undeclared identifier '__floats2bfloat162_rn'",
@@ -81,50 +68,28 @@ class MissingHalfIntrinsic(CppCodemod):
         Example.clean("__device__ auto larger(__hip_bfloat162 a, __hip_bfloat162 b) { return __hmax2(a, b); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for word, entry in _candidates(file):
-            lacking = file.on_rocm(RocmRange.seen(f"<{entry.since}")) if entry.since else file.amd
-            for name in file.mentions(word):
-                written = syntax.qualified_name(name)
-                if not written or written.parts != (word,) or not _is_use(name, entry):
-                    continue
-                operand = _operand(name, word, file)
-                if entry.operands and not _is_lacking(operand or _through_macro(name, file), word, entry, file):
-                    continue
-                is_live = file.is_live(name, lacking).possible
-                if is_live and not is_projects_own(name, operand, file):
-                    edit = Edit.replace(written.last, entry.macro)
-                    fix = Fix.safe(edit, title=f"Use `{entry.macro}`", needs=[HALF_HELPER])
-                    yield self.finding(name, _message(word, entry, operand), fix=fix)
+    def is_projects_own(self, use: Use) -> bool:
+        return use.has_overload_for(_operand(use))
+
+    def check(self, use: Use) -> Iterator[Finding]:
+        entry, operand = MISSING[use.word], _operand(use)
+        # Outside a call, as in `#define TO_BF16 __float2bfloat16_rn`, only a name that HIP lacks altogether counts.
+        if entry.operands and not (use.call and _is_lacking(operand or _through_macro(use), use)):
+            return
+        if entry.since is None or use.is_live(rocm=f"<{entry.since}"):
+            yield self.finding(use.name, _message(use.word, entry, operand), fix=use.rename(entry.macro, HALF_HELPER))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for word, _ in _candidates(file):
-            for token in file.words(word):
-                line = file.text(file.source.line_at(token.start_byte)).encode()
-                if not word.startswith("atomic") or any(family.search(line) for family in _FAMILIES.values()):
-                    yield token
+        """Most atomics are for other types."""
+        for word in super().suspects(file):
+            line = file.text(file.source.line_at(word.start_byte)).encode()
+            if not file.text(word).startswith("atomic") or any(family.search(line) for family in _FAMILIES.values()):
+                yield word
 
 
-def _candidates(file: CppFile) -> Iterator[tuple[str, Missing]]:
-    """The names that a file holds. Atomics are common, and not worth parsing for where no 16-bit type is near."""
-    for word, entry in MISSING.items():
-        signs = _NEEDED_NEAR.get(word)
-        if file.holds_in_code(word.encode()) and (not signs or any(file.is_named_near(sign) for sign in signs)):
-            yield word, entry
-
-
-def _is_use(name: Node, entry: Missing) -> bool:
-    """Outside a call, as in `#define TO_BF16 __float2bfloat16_rn`, only a name that HIP lacks altogether counts."""
-    if syntax.call_of(name):
-        return True
-    is_declared = name.parent is not None and name.parent.type.endswith(("_declarator", "using_declaration"))
-    return not entry.operands and name.type != "field_identifier" and not is_declared
-
-
-def _operand(name: Node, word: str, file: CppFile) -> CppType | None:
+def _operand(use: Use) -> CppType | None:
     """The type of the first operand, or what the others say of it."""
-    call = syntax.call_of(name)
-    given = syntax.arguments(call) if call else []
+    word, given, file = use.word, use.arguments, use.file
     first, *others = [_lacking_instance(argument, MISSING[word], file) for argument in given] or [None]
     if word.startswith("atomic"):
         if first is None and word == "atomicAdd" and others and others[0] and others[0].is_a(HALF2, BF162):
@@ -135,10 +100,10 @@ def _operand(name: Node, word: str, file: CppFile) -> CppType | None:
     return next(known, None) if word.startswith(("__h", "h")) else None
 
 
-def _through_macro(name: Node, file: CppFile) -> CppType | None:
+def _through_macro(use: Use) -> CppType | None:
     """Where the first operand is a macro's parameter: its type in the macro's first use that shows one."""
-    macro, call = file.macro_around(name), syntax.call_of(name)
-    first = file.text(syntax.arguments(call)[0]).strip("() ") if call and syntax.arguments(call) else ""
+    file, macro = use.file, use.file.macro_around(use.name)
+    first = file.text(use.arguments[0]).strip("() ") if use.arguments else ""
     if macro is None or first not in (macro.parameters or ()):
         return None
     given = (user.type_of(item) for user, item in file.arguments_for(macro, first))
@@ -152,7 +117,8 @@ def _lacking_instance(argument: Node, entry: Missing, file: CppFile) -> CppType 
     return next((item for item in instances if str(item).replace("[]", "*") in entry.operands), found)
 
 
-def _is_lacking(operand: CppType | None, word: str, entry: Missing, file: CppFile) -> bool:
+def _is_lacking(operand: CppType | None, use: Use) -> bool:
+    word, entry, file = use.word, MISSING[use.word], use.file
     if operand or word.startswith("atomic"):
         return str(operand) in entry.operands
     # The macro serves both families, so an unknown operand is no risk. It is a finding if only one can be meant.

@@ -1,42 +1,19 @@
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Helper,
-    Node,
-    RocmRange,
-    Severity,
-    Spanned,
-    StandIn,
-    load_table,
-    syntax,
-)
+from portfix.api import CppFile, Example, Finding, Helper, NameRule, Severity, Use
+from portfix.core.model import Spanned, StandIn
 
+from ..analyses.half_types import HALF, HALF2
+from ..analyses.intrinsics import FAMILIES, HALF_LOADS, extends_cuda, is_plausible, macro_for
 from ..helpers import HERE
-from . import shims
-
-_TABLE = load_table(Path(__file__).parent / "data" / "missing.toml")
-FAMILIES = {name: family for family in _TABLE["family"] for name in family["names"]}
-
-
-def macro_for(name: str) -> str:
-    return "PORTFIX_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.lstrip("_")).upper()
-
 
 HELPERS = {
     header: Helper(HERE / header, tuple(macro_for(name) for name in FAMILIES if FAMILIES[name].get("helper") == header))
-    for header in {family["helper"] for family in _TABLE["family"] if "helper" in family}
+    for header in {family["helper"] for family in FAMILIES.values() if "helper" in family}
 }
 
 
-class MissingIntrinsic(CppCodemod):
+class MissingIntrinsic(NameRule):
     """A CUDA device function is used that HIP does not have.
 
     Where something is equivalent, the fix calls a macro that is the plain intrinsic on NVIDIA, so the PTX stays
@@ -62,8 +39,7 @@ class MissingIntrinsic(CppCodemod):
     group = "intrinsics"
     needless_with_toolkit = True
     lacks = "device functions"
-    # A few beginnings are quicker to look for than every name.
-    triggers = tuple(sorted({(name[:6] if name.startswith("__") else name).encode() for name in FAMILIES}))
+    names = tuple(FAMILIES)
     diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)
     commit = """Supply the intrinsics that HIP lacks
 
@@ -92,73 +68,26 @@ class MissingIntrinsic(CppCodemod):
                 text = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call}) {{\n"
                 yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPERS[family["helper"]])
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for word in _words_in(file):
-            for name in file.mentions(word):
-                if _is_lacking(word, name, file) and _means_cudas(word, name, file):
-                    yield from self._report(word, name, file)
+    def is_projects_own(self, use: Use) -> bool:
+        return not all(map(extends_cuda, use.overloads)) or not is_plausible(use)
 
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for word in filter(_is_distinctive, _words_in(file)):
-            is_defined = file.macros_named(word) or file.names.visible(word) or file.is_supplied(word)
-            if not (is_defined or shims.is_supplied_from_outside(word, file)):
-                yield from (token for token in file.words(word) if _is_lacking(word, token, file))
-
-    def _report(self, word: str, name: Node, file: CppFile) -> Iterator[Finding]:
-        family, written = FAMILIES[word], syntax.qualified_name(name)
-        assert written is not None
+    def check(self, use: Use) -> Iterator[Finding]:
+        word, family, pointer = use.word, FAMILIES[use.word], use.argument_type(0)
+        if "since" in family and not use.is_live(rocm=f"<{family['since']}"):
+            return
         message = f"Older ROCm releases have no `{word}`" if "since" in family else f"HIP has no `{word}`"
         if "helper" not in family:
-            yield self.finding(name, message, advice=family["advice"])
+            yield self.finding(use.name, message, advice=family["advice"])
             return
-        macro = macro_for(word)
-        fix = Fix.safe(Edit.replace(written.last, macro), title=f"Use `{macro}`", needs=[HELPERS[family["helper"]]])
-        if file.resolve(name).symbols:
+        fix = use.rename(macro_for(word), HELPERS[family["helper"]])
+        if use.overloads:
             fix = fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{word}`")
-        if word not in _TABLE["half-loads"] or not _loads_half(name, file):
-            yield from () if file.is_supplied(word) else [self.finding(name, message, fix=fix)]
+        if word not in HALF_LOADS or not (pointer and pointer.name in (HALF, HALF2)):
+            yield from () if use.file.is_supplied(word) else [self.finding(use.name, message, fix=fix)]
         elif word == "__ldcg":
             message = "HIP's `__ldcg` is a plain load, which may return stale data"
-            yield self.finding(name, message, fix=fix, severity=Severity.WARNING)
+            yield self.finding(use.name, message, fix=fix, severity=Severity.WARNING)
 
-
-def _words_in(file: CppFile) -> list[str]:
-    def search() -> list[str]:
-        present = file.source.words_with(*map(str.encode, FAMILIES))
-        return [word for word in FAMILIES if word in present and file.holds_in_code(word.encode())]
-
-    return file.memo("missing intrinsics", search)
-
-
-def _is_distinctive(word: str) -> bool:
-    """`umin` is also what people call the least `u`."""
-    return "_" in word
-
-
-def _is_lacking(word: str, where: Spanned, file: CppFile) -> bool:
-    """Whether a release that is aimed at, and that compiles a place, lacks a function."""
-    since = FAMILIES[word].get("since")
-    return since is None or file.is_live(where, file.on_rocm(RocmRange.seen(f"<{since}"))).possible
-
-
-def _means_cudas(word: str, name: Node, file: CppFile) -> bool:
-    written = syntax.qualified_name(name)
-    if written is None or written.parts != (word,) or written.last.type != "identifier" or file.macros_at(word, name):
-        return False
-    if name.parent is None or name.parent.type == "function_declarator":
-        return False
-    if not _is_distinctive(word):
-        call = syntax.call_of(name)
-        is_gpu_code = file.is_cuda or file.is_hip or file.runs_on_device(name)
-        if not (call and len(syntax.arguments(call)) == 2 and is_gpu_code):
-            return False
-    meaning = file.resolve(name)
-    is_external = all(map(shims.extends_cuda, meaning.symbols)) if meaning.symbols else word in meaning.external
-    return is_external and not shims.is_supplied_from_outside(word, file)
-
-
-def _loads_half(name: Node, file: CppFile) -> bool:
-    call = syntax.call_of(name)
-    operands = syntax.arguments(call) if call else []
-    pointer = file.type_of(operands[0]) if operands else None
-    return pointer is not None and pointer.name in ("__half", "__half2")
+    def suspects(self, file: CppFile) -> Iterator[Spanned]:
+        words = ((word, file.text(word)) for word in super().suspects(file))
+        return (word for word, text in words if "_" in text and not file.is_supplied(text))

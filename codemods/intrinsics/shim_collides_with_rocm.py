@@ -1,26 +1,17 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Example,
-    Finding,
-    Macro,
-    RocmRange,
-    Spanned,
-    Symbol,
-    Truth,
-    load_table,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, RocmRange, Truth, syntax
+from portfix.core.model import Spanned
+from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.semantics.symbols import Symbol
 
-from . import shims
+from ..analyses.intrinsics import global_functions
+from ..tables import table
 
 Release = Mapping[str, Any]
-RELEASES: list[Release] = load_table(Path(__file__).parent / "data" / "provided.toml")["release"]
+RELEASES: list[Release] = table("rocm_functions")["release"]
 
 
 def _names(release: Release) -> set[str]:
@@ -45,7 +36,8 @@ class ShimCollidesWithRocm(CppCodemod):
 
     name = "shim-collides-with-rocm"
     group = "intrinsics"
-    triggers = tuple(sorted({name[:9].encode() for name, _ in _NAMES}))
+    triggers = tuple(dict.fromkeys(name.encode() for name, _ in _NAMES))
+    reports_unparsed = False  # Nearly every mention is a call, which is no concern of this rule.
     diagnostics = (
         "static declaration of '__syncwarp' follows non-static declaration",
         "redefinition of '__syncwarp'",
@@ -70,8 +62,8 @@ class ShimCollidesWithRocm(CppCodemod):
         for name, release in _NAMES:
             if not file.holds_in_code(name.encode()):
                 continue
-            for symbol in shims.global_functions(name, file):
-                if _collides(symbol, release) and _meets(symbol.node, name, release, file):
+            for symbol in global_functions(name, file):
+                if _collides(symbol, release, file) and _meets(symbol.node, name, release, file):
                     yield self.finding(symbol.node, _message(name, release), advice=_advice(release))
             for macro in file.outline.macro_history.get(name, ()):
                 header = _broken_header(macro, release, file) if isinstance(macro, Macro) else None
@@ -79,10 +71,6 @@ class ShimCollidesWithRocm(CppCodemod):
                     message = f"This macro breaks the declaration of `{name}` in ROCm {release['since']}'s <{header}>"
                     advice = f"Define it after <{header}> is included, or give it a name of your own"
                     yield self.finding(macro.tokens[0], message, advice=advice)
-
-    def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        """Nearly every mention is a call, which is no concern of this rule."""
-        return iter(())
 
 
 def _message(name: str, release: Release) -> str:
@@ -98,8 +86,8 @@ def _advice(release: Release) -> str:
     return f"Give it a name of your own, or define it on AMD only under `#if {guard}`"
 
 
-def _collides(symbol: Symbol, release: Release) -> bool:
-    file, function = symbol.file, symbol.declaration
+def _collides(symbol: Symbol, release: Release, file: CppFile) -> bool:
+    function = symbol.declaration
     # A host function may share its signature with a device function.
     if function.type != "function_definition" or "__device__" not in file.specifiers(function):
         return False
@@ -118,7 +106,7 @@ def _collides(symbol: Symbol, release: Release) -> bool:
     # With default arguments the two can stand side by side, but a call that leaves those out is ambiguous.
     required = sum(item.type == "parameter_declaration" for item in syntax.parameters(function))
     shorter = set(filter(matches, range(required, len(written))))
-    calls = (syntax.call_of(name) for _, name in file.project.mentions(symbol.name, file))
+    calls = (syntax.call_of(name) for _, name in file.mentions_in_project(symbol.name))
     return bool(shorter) and any(call and len(syntax.arguments(call)) in shorter for call in calls)
 
 
@@ -156,4 +144,4 @@ def _meets(where: Spanned, name: str, release: Release, file: CppFile) -> bool:
 
 def _is_set(switch: str, file: CppFile) -> bool:
     is_option = any(define.partition("=")[0] == switch for define in file.amd.defines)
-    return is_option or bool(file.macros_named(switch)) or shims.is_supplied_from_outside(switch, file)
+    return is_option or bool(file.own_definitions(switch).macros)

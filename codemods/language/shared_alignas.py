@@ -1,28 +1,15 @@
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    CppProject,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Option,
-    Qualifier,
-    Source,
-    Span,
-    Spanned,
-    editing,
-    lexer,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Option
+from portfix.core.model import Spanned
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.parsing.qualifiers import Qualifier
 
+from ..analyses.alignment.declaration import AlignedDeclaration, Place, alignas_after_shared, is_alignas
+from ..analyses.alignment.macros import with_project_macro
+from ..analyses.alignment.moves import behind_each_name, moved, to_front
 from ..helpers import ALIGN
-from .aligned_declaration import AlignedDeclaration, Place, is_alignas
-from .alignment_macros import with_project_macro
 
 STYLE = Option(
     "alignment-style",
@@ -30,7 +17,6 @@ STYLE = Option(
     '`"move"`, the default, uses a macro of the project\'s if one fits, and otherwise moves `alignas`. '
     '`"macro"` always uses the generated `PORTFIX_SHARED_ALIGNED`.',
 )
-_CLASS_HEAD = re.compile(rb"\s*+(?:template\s*+<[^=]*>\s*+)?(?:struct|class|union)\s*+")
 _MESSAGE = "clang rejects `alignas` at this place in a `{}` declaration"
 _ADVICE = "Put `alignas` at the very front of the declaration, or write `__align__` instead"
 
@@ -50,6 +36,7 @@ class SharedAlignas(CppCodemod):
     name = "shared-alignas"
     group = "language"
     triggers = (b"alignas", b"__shared__")
+    in_sight = ("alignas",)
     diagnostics = ("'alignas' attribute cannot be applied to types", "an attribute list cannot appear here")
     options = (STYLE,)
     query = "(declaration) @declaration"
@@ -71,21 +58,14 @@ class SharedAlignas(CppCodemod):
         Example.clean("__global__ void stage() { __shared__ __align__(16) int4 rows[64]; }"),
     )
 
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        return source.holds(b"alignas") or project.graph.reaches_macro_with(source.path, "alignas")
-
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        # Most files with shared memory need not be parsed.
-        if not _may_align(file) or not any(_may_align_a_variable(item, file) for item in file.qualifiers):
-            return
         seen: set[Qualifier] = set()
         for match in file.trees.matches(self.query, self.triggers):
             site = AlignedDeclaration.read(match["declaration"], file)
             if site and all(file.in_same_branch(item, site.declarators[-1]) for item in site.alignments):
                 seen.update(site.alignments)
                 yield from self._check_declaration(site, file)
-        for space, alignment in _pairs(file):
+        for space, alignment in alignas_after_shared(file):
             if alignment not in seen and self.settings.target.may_have("<7.2"):
                 yield from self._check_fragment(space, alignment, file)
 
@@ -105,77 +85,24 @@ class SharedAlignas(CppCodemod):
         is_first = space.start_byte == macro.body.start_byte if macro else code[before - 1 : before] in b";{}"
         fix = None
         if is_first and file.in_same_branch(space, alignment):
-            edits = _to_front(file.text(alignment), [alignment], space.start_byte, file)
+            edits = to_front(file.text(alignment), [alignment], space.start_byte, file)
             fix = Fix.safe(*edits, title="Move `alignas` to the front")
         yield self.finding(alignment, _MESSAGE.format(space.name), fix=fix, advice="" if fix else _ADVICE)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for before, item in pairwise(file.qualifiers if _may_align(file) else ()):
+        for before, item in pairwise(file.qualifiers):
             is_same_statement = b";" not in file.outline.code[before.end_byte : item.start_byte]
             if is_alignas(item) and "__shared__" in before.words and is_same_statement:
                 yield item
 
     def _fix(self, site: AlignedDeclaration, file: CppFile) -> Fix:
         if not file.in_same_branch(site.extent, site.declarators[-1]):
-            return _behind_each_name(site, file)
+            return behind_each_name(site, file)
         if self.option(STYLE) != "macro":
-            return with_project_macro(site, file) or _moved(site, file)
+            return with_project_macro(site, file) or moved(site, file)
         only = site.alignments[0]
         if len(site.alignments) > 1 or (only.name, site.space.name) != ("alignas", "__shared__") or site.is_partial:
-            return _moved(site, file)
+            return moved(site, file)
         macro = "PORTFIX_SHARED_ALIGNED" + file.text(only).removeprefix("alignas").lstrip()
-        edits = _to_front(macro, [only, site.space], site.front, file)
+        edits = to_front(macro, [only, site.space], site.front, file)
         return Fix.safe(*edits, title="Use `PORTFIX_SHARED_ALIGNED`", needs=[ALIGN])
-
-
-def _may_align(file: CppFile) -> bool:
-    return file.holds_in_code(b"alignas") or file.sees_macro_with("alignas")
-
-
-def _may_align_a_variable(item: Qualifier, file: CppFile) -> bool:
-    return is_alignas(item) and not _CLASS_HEAD.fullmatch(file.outline.statement_before(item.start_byte))
-
-
-def _pairs(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]:
-    """Each `alignas` that directly follows `__shared__`."""
-    live = [item for item in file.qualifiers if file.is_live(item).possible]
-    for space, alignment in pairwise(live):
-        if (
-            "__shared__" in space.words
-            and is_alignas(alignment)
-            and file.macro_around(space) is file.macro_around(alignment)
-        ):
-            code = file.outline.code if file.macro_around(space) else file.trees.code
-            own, other = (file.outline.branch_at(item.start_byte) for item in (space, alignment))
-            are_rivals = own is not other and own and other and own.conditional is other.conditional
-            if not are_rivals and not code[space.end_byte : alignment.start_byte].strip():
-                yield space, alignment
-
-
-def _behind_each_name(site: AlignedDeclaration, file: CppFile) -> Fix:
-    """For a declaration whose front is under an `#if`."""
-    text = " ".join(map(file.text, site.alignments))
-    names = (syntax.declarator_chain(declarator)[-1] for declarator in site.declarators)
-    removals = (editing.removal(item, file) for item in site.alignments)
-    return Fix.safe(
-        *removals, *(Edit.after(name, f" {text}") for name in names), title="Move `alignas` behind the name"
-    )
-
-
-def _moved(site: AlignedDeclaration, file: CppFile) -> Fix:
-    edits: list[Edit] = []
-    for_all = []
-    for item in site.alignments:
-        if name := site.own_declarator_name(item):
-            edits += Edit.after(name, f" {file.text(item)}"), editing.removal(item, file)
-        elif site.place(item) not in (Place.FRONT, Place.AFTER_THE_NAME):
-            for_all.append(item)
-    if for_all:
-        edits += _to_front(" ".join(map(file.text, for_all)), for_all, site.front, file)
-    return Fix.safe(*edits, title=f"Move `alignas` {'to the front' if for_all else 'behind the name'}")
-
-
-def _to_front(text: str, old: list[Qualifier], front: int, file: CppFile) -> list[Edit]:
-    first = next((item for item in old if item.start_byte == front), None)
-    opening = Edit.replace(first, text) if first else Edit.before(Span(front, front), f"{text} ")
-    return [opening, *(editing.removal(item, file) for item in old if item is not first)]

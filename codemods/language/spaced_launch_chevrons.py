@@ -1,17 +1,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import (
-    LAUNCH_TRIGGERS,
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Span,
-    may_launch,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
 
 
 class SpacedLaunchChevrons(CppCodemod):
@@ -32,8 +23,6 @@ class SpacedLaunchChevrons(CppCodemod):
         Example("void go() { work << <1, 64 >> > (); }", "void go() { work <<<1, 64 >>> (); }"),
         Example.clean("template <> Log& operator<< <int>(Log&, Box<Box<Box<int> > >(*)());"),
     )
-
-    may_find = staticmethod(may_launch)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:

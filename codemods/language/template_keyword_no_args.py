@@ -1,23 +1,9 @@
-import re
 from collections.abc import Iterator
 from itertools import islice
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    CppProject,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Source,
-    Span,
-    Token,
-    editing,
-    lexer,
-)
-
-_WITHOUT_ANGLE = re.compile(rb"template\b(?<!\w template)\s*+(?:[/\\]|[^\s<(),;/\\]++\s*+[(),;/\\])")
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+from portfix.languages.cpp import editing, lexer
+from portfix.languages.cpp.lexer import Token
 
 
 class TemplateKeywordNoArgs(CppCodemod):
@@ -45,10 +31,6 @@ class TemplateKeywordNoArgs(CppCodemod):
         ),
         Example.clean("template <class Op> int run(Op op) { return op.template apply<int>(1); }"),
     )
-
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        return _WITHOUT_ANGLE.search(source.text) is not None
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         code = file.outline.code

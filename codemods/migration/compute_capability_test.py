@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field, syntax
@@ -7,9 +6,6 @@ from . import MIGRATED
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _FIRST_WITH_OWN_PATHS = 8
-_COMPARED = re.compile(
-    rb"major[\s)]*(?:[<>]=?+|[=!]=)(?!\s*+[0-5]\s*[)&|;?])|(?:[<>]|[=!<>]=)[\s(]*\w[^;,&|]{0,80}(?:\.|->)\s*major\b"
-)
 
 
 class ComputeCapabilityTest(CppCodemod):
@@ -31,7 +27,7 @@ class ComputeCapabilityTest(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for member in file.mentions("major") if _COMPARED.search(file.outline.code) else ():
+        for member in file.mentions("major"):
             access = member.parent
             test = syntax.with_parentheses(access).parent if access and access.type == "field_expression" else None
             if access and test and _singles_out_new_gpus(test, file) and not file.is_amd_only(test):

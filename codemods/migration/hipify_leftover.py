@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, Span, cuda, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, syntax
+from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.platforms.compat import cuda
 
 from . import MIGRATED
 

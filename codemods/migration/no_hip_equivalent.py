@@ -1,13 +1,12 @@
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, cuda, load_table, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, syntax
+from portfix.platforms.compat import cuda
 
+from ..analyses.cuda_names import first_use, outside_includes, possible_names
+from ..tables import table
 from . import MIGRATED
-from .uses import first_use, outside_includes, possible_names
-
-_CAUSES = Path(__file__).parent / "data" / "lacking.toml"
 
 
 class NoHipEquivalent(CppCodemod):
@@ -47,7 +46,7 @@ class NoHipEquivalent(CppCodemod):
                     yield self.finding(use, message, advice=advice, lacks="APIs of a later ROCm")
 
     def _listed_causes(self, file: CppFile) -> Iterator[Finding]:
-        for cause in load_table(_CAUSES)["cause"]:
+        for cause in table("lacking")["cause"]:
             places: list[tuple[tuple[int, int], str]] = [
                 (include.argument, include.name)
                 for include in outside_includes(file, re.compile(cause.get("headers", "")).fullmatch)

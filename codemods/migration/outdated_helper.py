@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Severity, Span, stamped, up_to_date
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Severity, Span
+from portfix.core.generated import stamped
+from portfix.rules.helper_text import up_to_date
 
 from ..helpers import HERE
 

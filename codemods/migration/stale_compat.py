@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, cuda
+from portfix.api import CppCodemod, CppFile, Example, Finding
+from portfix.platforms.compat import cuda
 
+from ..analyses.cuda_names import first_use, outside_includes, possible_names
 from . import MIGRATED
-from .uses import first_use, outside_includes, possible_names
 
 _ADVICE = "Run `portfix migrate` again"
 

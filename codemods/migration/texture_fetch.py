@@ -24,7 +24,7 @@ class TextureFetch(CppCodemod):
     group = "migration"
     severity = Severity.WARNING
     needs_migration = True
-    triggers = (b"tex1D", b"tex2D", b"tex3D", b"texCube", b"surf1D", b"surf2D", b"surf3D", b"surfCube")
+    triggers = tuple(name.encode() for name in _FUNCTIONS)
     diagnostics = ("The image/texture API not supported on the device",)
     reports_unparsed = False
     examples = (
@@ -37,7 +37,12 @@ class TextureFetch(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if self.settings.arch and not any(arch.startswith(_WITHOUT_IMAGES) for arch in self.settings.arch):
             return
-        uses = (use for word in _FUNCTIONS if not file.macros_named(word) for use in file.words(word))
+        uses = (
+            use
+            for word in _FUNCTIONS
+            if any(file.words(word)) and not file.own_definitions(word).macros
+            for use in file.words(word)
+        )
         if first := min(uses, default=None):
             advice = "Read plain memory on those GPUs, or leave them out of the `arch` setting"
             yield self.finding(first, f"`{first.text}` does not compile for gfx942 or gfx950", advice=advice)

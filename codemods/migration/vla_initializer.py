@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, Span, field, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, Span, field, syntax
+from portfix.languages.cpp.semantics.symbols import Kind
 
 from . import MIGRATED
 
-_NAMED_LENGTH = re.compile(rb"\[(?:[^]]{0,200}\W)?[a-z][^]]{0,200}\]\s*=\s*\{")
 _ZEROS = re.compile(r"\{\s*(0[.0]*[fFuUlL]*|NULL|nullptr|false)?\s*\}")
 
 
@@ -37,11 +37,6 @@ class VlaInitializer(CppCodemod):
         ),
         Example("void f() { const int n = 4; int a[n] = {0}; }", is_clean=True, beside=MIGRATED),
     )
-
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        # Most lengths are numbers or macros, and their files need not be parsed.
-        if _NAMED_LENGTH.search(file.outline.code):
-            yield from super().check_file(file)
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         size, values = match["size"], match["values"]

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language, Severity
 
-from .crates import Dependency, crate_of
-from .manifest_changes import ManifestChanges, forwarded
-from .unification import conflicts, defaults_without_version, pins, resolve
-from .versions import release_of
+from ..analyses.cargo.crates import Dependency, crate_of
+from ..analyses.cargo.manifest_changes import ManifestChanges, forwarded
+from ..analyses.cargo.unification import conflicts, defaults_without_version, pins, resolve
+from ..analyses.cargo.versions import release_of
 
 
 class CargoHardWiredVersion(Codemod):

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language
 
-from .crates import Crate, Dependency, crate_of
-from .manifest_changes import ManifestChanges
-from .versions import release_of
+from ..analyses.cargo.crates import Crate, Dependency, crate_of
+from ..analyses.cargo.manifest_changes import ManifestChanges
+from ..analyses.cargo.versions import release_of
 
 
 class CargoObsoleteVersion(Codemod):

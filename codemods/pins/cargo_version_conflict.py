@@ -5,9 +5,9 @@ from pathlib import PurePath
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language
 
-from .crates import Crate, crate_of
-from .manifest_changes import ManifestChanges
-from .unification import Enabled, conflicts, defaults_without_version, resolve
+from ..analyses.cargo.crates import Crate, crate_of
+from ..analyses.cargo.manifest_changes import ManifestChanges
+from ..analyses.cargo.unification import Enabled, conflicts, defaults_without_version, resolve
 
 Conflicts = dict[object, tuple[Enabled, Enabled]]
 

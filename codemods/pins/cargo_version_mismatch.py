@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language, RocmRange, Severity
 
-from .crates import Crate, Mention, crate_of
-from .manifest_changes import ManifestChanges
-from .unification import pins, resolve
-from .versions import release_of, shown
+from ..analyses.cargo.crates import Crate, Mention, crate_of
+from ..analyses.cargo.manifest_changes import ManifestChanges
+from ..analyses.cargo.unification import pins, resolve
+from ..analyses.cargo.versions import release_of, shown
 
 
 class CargoVersionMismatch(Codemod):

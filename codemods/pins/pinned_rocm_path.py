@@ -12,13 +12,13 @@ from portfix.api import (
     PythonFile,
     Severity,
     ShellFile,
-    SourceFile,
     Span,
-    contains,
 )
+from portfix.core.model import contains
+from portfix.languages.source_file import SourceFile
 
-from . import paths_in_cmake, paths_in_make, paths_in_python, paths_in_shell
-from .paths import PinnedPath, Remedy, is_left_alone_in_command, pinned_paths, text_before
+from ..analyses.rocm_paths import in_cmake, in_make, in_python, in_shell
+from ..analyses.rocm_paths.paths import PinnedPath, Remedy, is_left_alone_in_command, pinned_paths, text_before
 
 
 class PinnedRocmPath(Codemod):
@@ -86,13 +86,13 @@ class PinnedRocmPath(Codemod):
 def _remedies(file: SourceFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
     match file:
         case CMakeFile():
-            yield from paths_in_cmake.remedies(file, paths)
+            yield from in_cmake.remedies(file, paths)
         case MakeFile():
-            yield from paths_in_make.remedies(file, paths)
+            yield from in_make.remedies(file, paths)
         case ShellFile():
-            yield from paths_in_shell.remedies(file, paths)
+            yield from in_shell.remedies(file, paths)
         case PythonFile():
-            yield from paths_in_python.remedies(file, paths)
+            yield from in_python.remedies(file, paths)
         case _:
             for path in paths:
                 start = file.statement_at(file.source.line_at(path.start_byte)).start_byte

@@ -1,25 +1,12 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import (
-    Branch,
-    Conditional,
-    CppCodemod,
-    CppFile,
-    CppProject,
-    Example,
-    Finding,
-    Fix,
-    Severity,
-    Source,
-    Span,
-    Spanned,
-    contains,
-    field,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Severity, Span, field
+from portfix.core.model import Spanned, contains
+from portfix.languages.cpp.preprocessing.outline import Branch, Conditional
 
-from .arch_branches import GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd
-from .arch_terms import ARCH, ArchTest
-from .feature_macros import feature_macro
+from ..analyses.branches.arch_branches import GENERATIONS, Trial, is_idle, knows_of_amd, taken_on_amd
+from ..analyses.branches.arch_terms import ARCH, ArchTest
+from ..analyses.branches.feature_macros import feature_macro
 
 _NOTHING_TO_RUN = f"`{ARCH}` is not defined on AMD, which is left with nothing to run here"
 _OLDEST_CURRENT = 800
@@ -42,6 +29,7 @@ class CudaArchGuard(CppCodemod):
     group = "preprocessor"
     needless_with_toolkit = True
     triggers = (ARCH.encode(), b"__global__", b"__device__")
+    in_sight = (ARCH,)
     reports_unparsed = False
     commit = """Let HIP compile code behind __CUDA_ARCH__ tests
 
@@ -76,10 +64,6 @@ class CudaArchGuard(CppCodemod):
             """
         ),
     )
-
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        return project.graph.reaches(source.path, ARCH)
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not file.outline.conditionals or file.macros_named(ARCH):

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from portfix.api import Branch, CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Severity, Span
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Severity, Span
+from portfix.languages.cpp.preprocessing.outline import Branch, Directive
 
+from ..analyses.branches.arch_branches import Trial, knows_of_amd
+from ..analyses.branches.arch_terms import ARCH
+from ..analyses.branches.widening import extended
 from ..migration import MIGRATED
-from .arch_branches import Trial, knows_of_amd
-from .arch_terms import ARCH
-from .widening import extended
 
 _MACROS = ("__CUDACC__", "__NVCC__")
 _HIP = "defined(__HIPCC__)"

@@ -3,10 +3,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, StandIn, editing
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper
+from portfix.core.model import StandIn
+from portfix.languages.cpp import editing
+from portfix.languages.cpp.preprocessing.outline import Include
 
+from ..analyses.includes import HEADERS, is_probed, is_projects_own
 from ..helpers import HERE
-from .includes import HEADERS, is_probed, is_projects_own
 
 MATH_CONSTANTS = Helper(HERE / "portfix_math_constants.h", ("CUDART_",))
 

@@ -1,11 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import Branch, CppCodemod, CppFile, Example, Finding, Fix, Truth
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Truth
+from portfix.languages.cpp.preprocessing.outline import Branch
 
-from .arch_branches import knows_of_amd
-from .arch_terms import ARCH
-from .widening import extended
+from ..analyses.branches.arch_branches import knows_of_amd
+from ..analyses.branches.arch_terms import ARCH
+from ..analyses.branches.widening import extended
 
 _KEYWORDS = ("__global__", "__device__", "__host__", "__shared__", "__constant__", "__syncthreads")
 _VARIABLES = ("threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize")

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, RocmRange
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
+from portfix.languages.cpp.preprocessing.outline import Include
 
-from .includes import HEADERS, is_probed, is_projects_own
+from ..analyses.includes import HEADERS, is_probed, is_projects_own
 
 _FOLDERS: dict[str, str] = {name: folder for folder, names in HEADERS["libraries"].items() for name in names}
 

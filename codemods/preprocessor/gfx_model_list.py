@@ -1,9 +1,9 @@
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Token, load_table
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.languages.cpp.lexer import Token
 
-_GENERATIONS = Path(__file__).parent / "data" / "generations.toml"
+from ..tables import table
 
 
 class GfxModelList(CppCodemod):
@@ -36,7 +36,7 @@ class GfxModelList(CppCodemod):
         """`outer` are the conditions round the chain: inside a test of the whole generation, it picks out models."""
         named = {token.text for token in (*tokens, *outer)}
         aimed_at = file.settings.target.architectures
-        for generation, entry in load_table(_GENERATIONS).items():
+        for generation, entry in table("gpu_generations").items():
             macros = {f"__{model}__": model for model in entry["models"]}
             first = next((token for token in tokens if token.text in macros), None)
             missing = [

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Macro, RocmRange
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
+from portfix.languages.cpp.preprocessing.outline import Directive, Macro
 
 _RENAMED = {"__HIP_PLATFORM_HCC__": "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_NVCC__": "__HIP_PLATFORM_NVIDIA__"}
 # A test that also names one of these holds without the old macro.

@@ -3,20 +3,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from portfix.api import (
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    PythonCodemod,
-    PythonFile,
-    conditions,
-    cst,
-    ensure_from_import,
-    ensure_import,
-)
+from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst
+from portfix.languages.python import conditions
+from portfix.languages.python.imports import ensure_from_import, ensure_import
 
-from . import environment, gates, unset
+from ..analyses.pytorch import environment, gates, unset
 
 _MODULE = "torch.utils.cpp_extension"
 _CUDA_HOME = f"{_MODULE}.CUDA_HOME"
@@ -80,7 +71,7 @@ class CudaHomeGate(PythonCodemod):
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
         if not all(map(file.may_have, (rb"CUDA_HOME", rb"cpp_extension", rb"CUDAExtension|\bload(_inline)?\b"))):
             return
-        if file.may_have(rb"environ|getenv") and not environment.is_set_by_script(file):
+        if not environment.is_set_by_script(file):
             yield from self._check_environment(file)
         for node in unset.reads(file, _CUDA_HOME):
             if unset.is_tested(file, node):

@@ -2,29 +2,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import (
-    Example,
-    Finding,
-    Fix,
-    PythonCodemod,
-    PythonFile,
-    Severity,
-    Truth,
-    conditions,
-    cst,
-    ensure_import,
-    load_table,
-)
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Truth, cst
+from portfix.languages.python import conditions
+from portfix.languages.python.imports import ensure_import
 
-from .capabilities import Capability, outcome
-from .gates import asks_for_vendor
-from .tuning import is_tuning
+from ..analyses.pytorch.capabilities import Capability, outcome
+from ..analyses.pytorch.gates import asks_for_vendor
+from ..analyses.pytorch.tuning import is_tuning
+from ..tables import table
 
-_TABLE = load_table(Path(__file__).parent / "data" / "capabilities.toml")
-_QUERY = rb"get_device_capability|\.major\b"
-_OF_TORCH = rb"cuda\s*\.\s*get_device_(cap|prop)|torch\.cuda\s+(import|as)\b|=\s*torch\.cuda\s|import cuda as"
+_TABLE = table("capabilities")
 _NVIDIA_ONLY = rb"(?m)^(import|from) (%b)\b" % "|".join(map(re.escape, _TABLE["nvidia_only_packages"])).encode()
 _EXEMPT_FILE = re.compile(rf"^test_|_test$|^conftest$|(^|_)({'|'.join(_TABLE['nvidia_only_words'])})(_|$)")
 
@@ -80,8 +68,6 @@ class DeviceCapability(PythonCodemod):
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
         if _EXEMPT_FILE.search(file.path.stem.lower()) or file.may_have(_NVIDIA_ONLY):
-            return
-        if not file.may_have(_QUERY) or not file.may_have(_OF_TORCH):
             return
         architectures = sorted(self.settings.target.architectures) or _TABLE["architectures"]
         for test in _tests(file):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity
 
-from .option_flow import options_on_amd
-from .option_lists import Item, OptionList, add_beside
+from ..analyses.pytorch.option_flow import options_on_amd
+from ..analyses.pytorch.option_lists import Item, OptionList, add_beside
 
 _COUNTERPARTS = {
     "-U__CUDA_NO_HALF_OPERATORS__": "-U__HIP_NO_HALF_OPERATORS__",

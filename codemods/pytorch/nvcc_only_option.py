@@ -2,12 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst, nvcc_options
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst
+from portfix.platforms.compat import nvcc_options
+from portfix.platforms.target import Vendor
 
-from .option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd
-from .option_lists import Form, OptionList, text_of
-from .vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
-from .version_branches import version_branches
+from ..analyses.pytorch.option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd
+from ..analyses.pytorch.option_lists import Form, OptionList, text_of
+from ..analyses.pytorch.vendor_choice import CannotRewriteError, Chooser, Run, vendor_test
+from ..analyses.pytorch.version_branches import version_branches
 
 _FAST_MATH = ("--use_fast_math",)
 _SHARED_NAME = "fast_math_flags"

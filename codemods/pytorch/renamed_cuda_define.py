@@ -3,10 +3,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Token, lexer
+from portfix.api import CppFile, Example, Finding, Fix, PythonCodemod, PythonFile, Severity
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
 
-from .option_flow import macros_of, options_on_amd
-from .option_lists import Form, Item, OptionList, replace_item
+from ..analyses.pytorch.option_flow import macros_of, options_on_amd
+from ..analyses.pytorch.option_lists import Form, Item, OptionList, replace_item
 
 _DEFINE = re.compile(r"-D(\w*CUDA\w*)(?:=.*)?", re.DOTALL)
 # PyTorch's hipify renames the first two in the sources as well, PyTorch defines the third, and the rest are NVIDIA's.

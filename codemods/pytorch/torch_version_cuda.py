@@ -2,16 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, conditions, cst
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, cst
+from portfix.languages.python import conditions
 
-from . import unset
-from .version_branches import version_branches
+from ..analyses.pytorch import unset
+from ..analyses.pytorch.version_branches import version_branches
 
 # Most files only test or print it, and need no parse.
-_USED = (
-    rb"version\.cuda\b(?!\s+(is|and|or|else)\b|\s*[:}]|\s*[=!]=)|([<>+]=?|\bin)\s*[\w.]*version\.cuda"
-    rb"|torch\.version\s*(import|as|,)|from torch import .*\bversion as"
-)
 
 
 class TorchVersionCuda(PythonCodemod):
@@ -68,7 +65,7 @@ class TorchVersionCuda(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        for node in unset.reads(file, "torch.version.cuda") if file.may_have(_USED) else ():
+        for node in unset.reads(file, "torch.version.cuda"):
             if failure := unset.failure(file, node):
                 line = file.source.line_number(file.span(failure).start_byte)
                 where = "this" if failure in file.ancestors(node) else f"line {line}"

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, RocmRange
 
-from .spellings import member_accesses, member_of
+from ..analyses.api_calls import member_accesses, member_of
 
 _PROPERTIES = {"hipDeviceProp_t", "hipDeviceProp_tR0600", "cudaDeviceProp"}
 _ADVICE = (
@@ -42,5 +42,5 @@ class DevicePropGcnArch(CppCodemod):
 
 def _has_own_field(file: CppFile) -> bool:
     """Unless the project declares one, a field of this name is HIP's, whatever it is read from."""
-    parents = (name.parent for _, name in file.project.mentions("gcnArch", file))
+    parents = (name.parent for _, name in file.mentions_in_project("gcnArch"))
     return any(parent and parent.type == "field_declaration" for parent in parents)

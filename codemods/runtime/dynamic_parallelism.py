@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, may_launch
+from portfix.api import CppCodemod, CppFile, Example, Finding
+from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
 
 
 class DynamicParallelism(CppCodemod):
@@ -20,11 +21,9 @@ class DynamicParallelism(CppCodemod):
         Example.clean("__global__ void child();\nvoid parent() { child<<<1, 32>>>(); }"),
     )
 
-    may_find = staticmethod(may_launch)
-
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in file.launches:
-            node = file.trees.node_at(launch) if file.may_run_on_device(launch) else None
+            node = file.trees.node_at(launch)
             if node and file.runs_on_device(node) and not file.runs_on_host(node):
                 advice = "Launch from the host, or do the child's work in a loop in this kernel"
                 yield self.finding(launch, "HIP cannot launch a kernel from device code", advice=advice)

@@ -1,25 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Helper,
-    Node,
-    RocmRange,
-    Span,
-    Spanned,
-    Token,
-    field,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Helper, Node, RocmRange, Span, field, syntax
+from portfix.core.model import Spanned
+from portfix.languages.cpp.lexer import Token
 
+from ..analyses.api_calls import api_names, calls_matching, type_names
 from ..helpers import HERE
-from .spellings import api_names, calls_matching, type_names, unaliased
 
 HIPBLAS = Helper(HERE / "portfix_hipblas.h", ("PORTFIX_HIPBLAS_",))
 
@@ -118,9 +105,9 @@ def _is_data_type(expression: Node | None, file: CppFile, depth: int) -> bool:
     node = syntax.unparenthesized(expression)
     if node.type == "conditional_expression":
         return any(_is_data_type(field(node, side), file, depth) for side in ("consequence", "alternative"))
-    if names := type_names(node, file, _ROCM_7):
+    if names := type_names(node, file):
         return bool(names & _DATA_TYPES)
     if symbols := file.resolve(node).symbols:
-        return any(_is_data_type(symbol.initial_value, symbol.file, depth - 1) for symbol in symbols)
-    name = syntax.qualified_name(node)
-    return name is not None and any(map(_DATA_TYPE.fullmatch, unaliased(name.parts[-1], file, _ROCM_7)))
+        return any(_is_data_type(symbol.initial_value, file.home_of(symbol), depth - 1) for symbol in symbols)
+    name, on_7 = syntax.qualified_name(node), file.as_compiled_for(file.on_rocm(_ROCM_7))
+    return name is not None and any(map(_DATA_TYPE.fullmatch, on_7.spellings(name.parts[-1])))

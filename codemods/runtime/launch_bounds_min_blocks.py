@@ -1,6 +1,8 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span, Token, lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
 
 
 class LaunchBoundsMinBlocks(CppCodemod):

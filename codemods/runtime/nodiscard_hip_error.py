@@ -1,27 +1,9 @@
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Kind,
-    Match,
-    Node,
-    Severity,
-    field,
-    load_table,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, Severity
 
-from .spellings import api_names, unaliased
+from ..analyses.api_calls import gives_error
 
-_TABLE = Path(__file__).parent / "data" / "error_functions.toml"
-_ERRORS = {"hipError_t", "cudaError_t", "cudaError"}
 _DEEPEST_MACRO = 4
 
 
@@ -61,7 +43,7 @@ class NodiscardHipError(CppCodemod):
         if file.path.suffix == ".c" or _is_a_result(match["value"], file):
             return
         for value in _operands(match["value"]):
-            if _gives_error(value, file, _DEEPEST_MACRO):
+            if gives_error(value, file, _DEEPEST_MACRO):
                 fix = Fix.safe(Edit.before(value, "(void)"), title="Cast it to `void`")
                 yield self.finding(value, "the error that this call returns is discarded", fix=fix)
 
@@ -81,26 +63,3 @@ def _operands(value: Node) -> Iterator[Node]:
             yield from _operands(child)
     else:
         yield value
-
-
-def _gives_error(expression: Node | None, file: CppFile, depth: int) -> bool:
-    call = syntax.unparenthesized(expression) if expression else None
-    function = field(call, "function")
-    if call is None or function is None or not depth:
-        return False
-    if function.type == "field_expression":
-        return (result := file.type_of(call)) is not None and result.is_a(*_ERRORS)
-    name = syntax.callee_name(call)
-    if name is None:
-        return False
-    macros = [macro for macro in file.macros_at(name.parts[-1], call) if macro.parameters is not None]
-    if macros:
-        # The cast must suit NVIDIA's definition too, which may be a statement.
-        everywhere = (*macros, *file.macros_named(name.parts[-1], file.nvidia))
-        return all(_gives_error(body, owner, depth - 1) for owner, body in map(file.body_of, everywhere))
-    if symbols := file.resolve(function).symbols:
-        results = (field(item.declaration, "type") if item.kind is Kind.FUNCTION else None for item in symbols)
-        is_spelled_so = all(item and unaliased(syntax.spelling(item), file) & _ERRORS for item in results)
-        return result.is_a(*_ERRORS) if (result := file.type_of(call)) else is_spelled_so
-    known = load_table(_TABLE)["functions"]
-    return any(re.sub("^cuda", "hip", word) in known for word in api_names(call, file))

@@ -1,21 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Node,
-    RocmRange,
-    Severity,
-    Spanned,
-    field,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, RocmRange, Severity, field, syntax
+from portfix.core.model import Spanned
 
-from .spellings import member_accesses, member_of
+from ..analyses.api_calls import member_accesses, member_of
 
 _HIP, _CUDA = "hipPointerAttribute_t", "cudaPointerAttributes"
 _ON_ROCM_5 = dict(enumerate(f"hipMemoryType{name}" for name in ("Host", "Device", "Array", "Unified", "Managed")))
@@ -34,6 +22,7 @@ class PointerAttributeMemoryType(CppCodemod):
     group = "runtime"
     rocm = RocmRange.parse(">=6")
     triggers = (b"memoryType", b"PointerAttribute", b"PointerGetAttributes")
+    in_sight = (_HIP, _CUDA)
     diagnostics = ("no member named 'memoryType' in 'hipPointerAttribute_t'",)
     commit = """Read a pointer's memory type from `type`
 
@@ -52,12 +41,10 @@ class PointerAttributeMemoryType(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not file.is_named_near(b"PointerAttribute"):
-            return
         for access, owners in member_accesses("memoryType", file):
             if owners & {_HIP, _CUDA}:
                 yield self._rename(access, _HIP in owners, file)
-        if b"Pointer" in file.source.text and file.settings.target.includes("<6"):
+        if file.settings.target.includes("<6"):
             for access, owners in member_accesses("type", file):
                 if _HIP in owners and not _is_version_guarded(access, file):
                     for number in _numbers_compared_with(access, file):

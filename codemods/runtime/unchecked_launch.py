@@ -1,32 +1,12 @@
-import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 
-from portfix.api import (
-    LAUNCH_TRIGGERS,
-    CppCodemod,
-    CppFile,
-    Example,
-    Finding,
-    Kind,
-    Node,
-    Severity,
-    Span,
-    Spanned,
-    Token,
-    field,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.core.model import Spanned
+from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
+
+from ..analyses.error_checks import code_after, is_checked
 
 _LAUNCH_MACROS = ("hipLaunchKernelGGL", "hipExtLaunchKernelGGL")
-_GIVES_THE_ERROR = re.compile(r"[a-z]+(GetLastError|PeekAtLastError|(Device|Stream|Event|Thread|Ctx)Synchronize)")
-# For checks whose definition is out of sight, such as PyTorch's C10_CUDA_KERNEL_LAUNCH_CHECK.
-_CHECKS_A_LAUNCH = re.compile(r"last\w*err|(launch|kernel|sync)\w*check|check\w*(launch|kernel|sync)", re.IGNORECASE)
-_CHECKS_SOMETHING = re.compile(r"check|assert|error", re.IGNORECASE)
-_BEFORE_A_STATEMENT = frozenset({";", "{", "}", ")", "else", "do"})
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_DEEPEST_CALL = 3
-_DEEPEST_CALLER = 6
 
 
 class UncheckedLaunch(CppCodemod):
@@ -53,95 +33,14 @@ class UncheckedLaunch(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for launch in _launches(file):
-            if _rest(launch, file) and not _is_checked(launch, file):
+            if code_after(launch, file) and not is_checked(launch, file):
                 advice = "Check the result of `cudaGetLastError()` or `hipGetLastError()` right after the launch"
                 yield self.finding(launch, "the error of this launch is never read", advice=advice)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        return (launch for launch in _launches(file) if _rest(launch, file) is None)
+        return (launch for launch in _launches(file) if code_after(launch, file) is None)
 
 
 def _launches(file: CppFile) -> list[Spanned]:
     by_macro = (word for name in _LAUNCH_MACROS for word in file.words(name))
     return [*(launch for launch in file.launches if file.is_live(launch).possible), *by_macro]
-
-
-def _outermost(where: Spanned, file: CppFile, *kinds: str) -> Node | None:
-    node = file.trees.node_at(where)
-    return next((item for item in reversed(list(syntax.ancestors(node))) if item.type in kinds), None) if node else None
-
-
-def _rest(where: Spanned, file: CppFile) -> Span | None:
-    """What may run after a place, to the end of its function or macro. A macro round the place is part of that."""
-    if macro := file.macro_around(where):
-        return macro.body
-    function = _outermost(where, file, *syntax.FUNCTIONS)
-    first = _outermost(where, file, *_LOOPS) or _outermost(where, file, "expression_statement") or where
-    return Span(first.start_byte, function.end_byte) if function else None
-
-
-def _is_checked(where: Spanned, file: CppFile, callees: frozenset[str] = frozenset()) -> bool:
-    """True also if it cannot be told. `callees` are the functions and macros through which the search has come."""
-    rest = _rest(where, file)
-    if rest is None or _reads_error(rest, file, is_used=False, depth=_DEEPEST_CALL):
-        return True
-    macro, function = file.macro_around(where), _outermost(where, file, "function_definition")
-    declared = syntax.function_name(function) if function else None
-    name = macro.name if macro else declared.parts[-1] if declared else "main"
-    if name in callees or len(callees) > _DEEPEST_CALLER:
-        return True
-    is_private = not file.is_header and (function is None or macro is not None or "static" in file.specifiers(function))
-    search = partial(_callers_check, name, macro is not None, is_private, file, callees | {name})
-    return name != "main" and file.memo(("callers check", name, callees), search)
-
-
-def _callers_check(name: str, is_macro: bool, is_private: bool, file: CppFile, callees: frozenset[str]) -> bool:
-    uses = [(file, use) for use in file.mentions(name)] if is_private else list(file.project.mentions(name, file))
-    calls = [(user, use) for user, use in uses if is_macro or _is_called(use)]
-    if calls:
-        return all(_is_checked(use, user, callees) for user, use in calls)
-    # A function that is only handed round as a pointer has callers that cannot be found.
-    return any(syntax.enclosing(use, "compound_statement") and not _is_exported(use) for _, use in uses)
-
-
-def _is_exported(name: Node) -> bool:
-    """Whether a function is bound for Python, whose caller will not read the error."""
-    calls = (node for node in syntax.ancestors(name) if node.type == "call_expression")
-    methods = (field(field(call, "function"), "field") for call in calls)
-    return any(method and syntax.spelling(method) in ("def", "impl") for method in methods)
-
-
-def _is_called(name: Node) -> bool:
-    is_method = name.parent is not None and name.parent.type == "field_expression"
-    return syntax.call_of(name.parent if name.parent and is_method else name) is not None
-
-
-def _reads_error(code: Span, file: CppFile, is_used: bool, depth: int) -> bool:
-    """`is_used` says whether the value of the code is, for a macro's body may be one expression."""
-    tokens = [token for token in file.tokens(code) if token.text != "::" and file.outline.is_code(token.start_byte)]
-    for index, token in enumerate(tokens):
-        if token.is_word and file.is_live(token).possible:
-            used = tokens[index - 1].text not in _BEFORE_A_STATEMENT if index else is_used
-            if _is_check(token.text, tokens[index + 1 : index + 3], file, used, depth):
-                return True
-    return False
-
-
-def _body_reads_error(body: Span, file: CppFile, is_used: bool, depth: int) -> bool:
-    return file.memo(("reads the error", body, is_used, depth), lambda: _reads_error(body, file, is_used, depth))
-
-
-def _is_check(name: str, following: Sequence[Token], file: CppFile, is_used: bool, depth: int) -> bool:
-    if _GIVES_THE_ERROR.fullmatch(name) and is_used:
-        return True
-    is_call = bool(following) and following[0].text == "("
-    bodies = [(file.owner_of(macro), macro.body) for macro in file.macros_named(name)]
-    for symbol in file.names.visible(name) if is_call else ():
-        if symbol.kind is Kind.FUNCTION and (body := field(symbol.declaration, "body")):
-            bodies.append((symbol.file, Span(*body.byte_range)))
-    if bodies or _GIVES_THE_ERROR.fullmatch(name):
-        return depth > 0 and any(_body_reads_error(body, owner, is_used, depth - 1) for owner, body in bodies)
-    is_given_no_status = is_call and (following[-1].is_string or following[-1].text in (")", "__FILE__"))
-    return bool((is_call or name.isupper()) and _CHECKS_A_LAUNCH.search(name)) or bool(
-        is_given_no_status and _CHECKS_SOMETHING.search(name) and re.search("cuda|hip|gpu", name, re.IGNORECASE)
-    )

@@ -1,9 +1,8 @@
-import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppProject, Example, Finding, Node, Source, Spanned, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, syntax
+from portfix.core.model import Spanned
 
-_WITH_ARGUMENTS = re.compile(rb"fragment\s*+[</\\]")
 _USES = ("matrix_a", "matrix_b", "accumulator")
 _NVIDIA_ONLY = {(32, 8), (8, 32), (8, 8)}
 _RETILING = {
@@ -30,10 +29,6 @@ class WmmaShape(CppCodemod):
             "__device__ void clear() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> c; }"
         ),
     )
-
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        return _WITH_ARGUMENTS.search(source.text) is not None
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for word in self.suspects(file):

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, common_type
+from portfix.api import CppFile, Example, Finding, NameRule, Node, Severity, Use
+from portfix.languages.cpp.semantics.cpptype import CppType, common_type
 
-from .global_min_max import Call, global_calls, may_call
+from ..analyses.min_max.calls import Call, global_call, has_own_for_numbers
 
 
-class HostMinMaxTruncation(CppCodemod):
+class HostMinMaxTruncation(NameRule):
     """An unqualified `min` or `max` in host code is given something that is no `int`.
 
     CUDA declares them on the host for every arithmetic type, and HIP only for `int`. The operands are converted
@@ -18,39 +19,36 @@ class HostMinMaxTruncation(CppCodemod):
     name = "host-min-max-truncation"
     group = "stdlib"
     needless_with_toolkit = True
-    triggers = (b"min", b"max")
+    names = ("min", "max")
     reports_unparsed = False  # Without the types, one `min` is like all the others.
     examples = (
         Example("size_t chunk(size_t total, size_t cap) { return min(total, cap); }"),
         Example.clean("size_t chunk(size_t total, size_t cap) { return std::min(total, cap); }"),
     )
 
-    may_find = staticmethod(may_call)
+    def is_projects_own(self, use: Use) -> bool:
+        return has_own_for_numbers(use)
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for call in () if file.is_supplied("min") else global_calls(file):
-            left, right = call.types
-            lost = [
-                found
-                for operand, found in zip(call.operands, call.types, strict=True)
-                if found and not _fits_an_int(operand, found, file)
-            ]
-            may_be_std = call.sees_std and (left is None or right is None or left == right)
-            if not lost or may_be_std or _bounds_a_count(call, file) or not file.runs_on_host(call.node):
-                continue
-            common = (left and right and common_type(left, right)) or lost[0]
-            if common.is_floating:
-                advice = f"Call `f{call.name}{'f' if common.is_a('float') else ''}`, which treats a NaN as CUDA does"
-            elif file.runs_on_device(call.node):
-                advice = "Write the comparison out with `?:`, which works on the host and on the device"
-            else:
-                advice = f"Call `std::{call.name}` from <algorithm>, with both operands of one type"
-            yield self.finding(
-                call.node,
-                f"on the host, HIP's `{call.name}` truncates `{lost[0]}` to `int`",
-                advice=advice,
-                severity=Severity.ERROR if common.is_floating else Severity.WARNING,
-            )
+    def check(self, use: Use) -> Iterator[Finding]:
+        call, file = global_call(use), use.file
+        if call is None or file.is_supplied("min"):
+            return
+        left, right = call.types
+        operands = zip(call.operands, call.types, strict=True)
+        lost = [found for operand, found in operands if found and not _fits_an_int(operand, found, file)]
+        may_be_std = call.sees_std and (left is None or right is None or left == right)
+        if not lost or may_be_std or _bounds_a_count(call, file) or not file.runs_on_host(call.node):
+            return
+        common = (left and right and common_type(left, right)) or lost[0]
+        if common.is_floating:
+            advice = f"Call `f{call.name}{'f' if common.is_a('float') else ''}`, which treats a NaN as CUDA does"
+        elif file.runs_on_device(call.node):
+            advice = "Write the comparison out with `?:`, which works on the host and on the device"
+        else:
+            advice = f"Call `std::{call.name}` from <algorithm>, with both operands of one type"
+        message = f"on the host, HIP's `{call.name}` truncates `{lost[0]}` to `int`"
+        severity = Severity.ERROR if common.is_floating else Severity.WARNING
+        yield self.finding(call.node, message, advice=advice, severity=severity)
 
 
 def _fits_an_int(operand: Node, found: CppType, file: CppFile) -> bool:

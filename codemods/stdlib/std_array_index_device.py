@@ -1,9 +1,6 @@
-import re
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Match, RocmRange, field, syntax
-
-_STD_ARRAY = re.compile(rb"std\s*::\s*array\b|#\s*include\s*<array>")
 
 
 class StdArrayIndexDevice(CppCodemod):
@@ -18,6 +15,7 @@ class StdArrayIndexDevice(CppCodemod):
     enabled_by_default = False
     rocm = RocmRange.seen("<7")
     triggers = (b"[",)
+    in_sight = ("array",)
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)
     query = "(subscript_expression) @subscript"
     reports_unparsed = False
@@ -26,10 +24,6 @@ class StdArrayIndexDevice(CppCodemod):
         Example.clean("__device__ int pick(std::array<int, 4> table, int i) { return table.data()[i]; }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if any(map(_has_std_array, (file, *file.headers))):
-            yield from super().check_file(file)
-
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         subscript = match["subscript"]
         found = file.type_of(field(subscript, "argument"))
@@ -37,7 +31,3 @@ class StdArrayIndexDevice(CppCodemod):
         if found and found.is_a("std::array") and is_evaluated and file.runs_on_device(subscript):
             advice = "Write `.data()[i]` for `[i]`, or `std::get<I>` for a constant index. Neither checks at run time"
             yield self.finding(subscript, "a `std::array` is indexed in device code", advice=advice)
-
-
-def _has_std_array(file: CppFile) -> bool:
-    return file.memo(_has_std_array, lambda: _STD_ARRAY.search(file.outline.code) is not None)

@@ -1,22 +1,13 @@
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Example,
-    Finding,
-    Fix,
-    Node,
-    Severity,
-    add_include,
-    load_table,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Node, Severity, syntax
+from portfix.languages.cpp.preprocessing.placement import add_include
 
-from .global_min_max import is_gpu_source
+from ..analyses.includes import includes_a_library, is_provided
+from ..analyses.min_max.calls import is_gpu_source
+from ..tables import table
 
-_HEADERS = load_table(Path(__file__).parent / "data" / "std_headers.toml")
+_HEADERS = table("std_headers")
 
 
 class TransitiveStdInclude(CppCodemod):
@@ -51,11 +42,11 @@ class TransitiveStdInclude(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not is_gpu_source(file) or file.path.suffix == ".c":
             return
-        uses_a_library = _includes_a_library(file)
+        uses_a_library = includes_a_library(file)
         for header, entry in _HEADERS.items():
             if uses_a_library and entry.get("common"):
                 continue
-            if _is_provided({header, *entry["also"], "bits/stdc++.h"}, file):
+            if is_provided({header, *entry["also"], "bits/stdc++.h"}, file):
                 continue
             uses = [(use, name) for name in entry["names"] if (use := self._first_use(name, file))]
             if uses:
@@ -91,25 +82,3 @@ class TransitiveStdInclude(CppCodemod):
 def _is_in_c(word: str) -> bool:
     """Under `using namespace std`, such a name is still the global one."""
     return word.startswith(("str", "mem")) or word.endswith("_t")
-
-
-def _includes_a_library(file: CppFile) -> bool:
-    includes = (item for each in (file, *file.headers) for item in each.outline.includes)
-    outside = (item.name for item in includes if file.project.graph.resolve(item) is None)
-    return any("/" in name and not name.startswith(("hip/", "sys/")) for name in outside)
-
-
-def _is_provided(headers: set[str], file: CppFile) -> bool:
-    """A header may count on the files that include it."""
-    if not headers.isdisjoint(_included(file)):
-        return True
-    units = [user for user in file.includers if not user.is_header]
-    return bool(units) and not any(headers.isdisjoint(_included(unit)) for unit in units)
-
-
-def _included(file: CppFile) -> set[str]:
-    def collect() -> set[str]:
-        files = (file, *file.headers)
-        return {item.name for each in files for item in each.outline.includes if each.is_live(item).possible}
-
-    return file.memo(_included, collect)

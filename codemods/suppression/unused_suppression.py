@@ -1,19 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import (
-    Codemod,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Language,
-    Severity,
-    SourceFile,
-    Span,
-    Suppression,
-    did_you_mean,
-)
+from portfix.api import Codemod, Edit, Example, Finding, Fix, Language, Severity, Span
+from portfix.core.errors import did_you_mean
+from portfix.languages.source_file import SourceFile
+from portfix.languages.suppression import Suppression
 
 _ONLY_MARKERS = re.compile(r"[/#*!\s]*")
 

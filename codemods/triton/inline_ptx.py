@@ -1,13 +1,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, asm, cst, load_table
+from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, cst
+from portfix.languages.cpp.parsing import asm
 
-_PTX = load_table(Path(__file__).parents[1] / "asm" / "data" / "ptx.toml")
+from ..tables import table
+
+_PTX = table("ptx")
 _NAMES = frozenset(_PTX["names"].split())
-_INSTEAD: dict[str, str] = load_table(Path(__file__).parent / "data" / "ptx.toml")["instead"]
+_INSTEAD: dict[str, str] = table("triton_ptx")["instead"]
 _BRANCH = "under a `tl.constexpr` that tells the vendor"
 
 
@@ -44,7 +46,7 @@ class TritonInlinePtx(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        for call in file.calls("inline_asm_elementwise") if file.may_have(self.triggers[0]) else ():
+        for call in file.calls("inline_asm_elementwise"):
             live, code = file.is_live(call), file.argument(call, "asm", 0)
             if code is None or not live.possible or file.is_amd_only(call):
                 continue

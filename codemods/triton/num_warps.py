@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst, ensure_import
+from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst
+from portfix.languages.python.imports import ensure_import
 
-from .screening import may_ask_for_too_many
-from .warp_counts import MOST_WARPS, Count, counts, is_about_the_limit, is_config, requests
+from ..analyses.triton.warp_counts import MOST_WARPS, Count, counts, is_about_the_limit, is_config, requests
 
 
 class TritonNumWarps(PythonCodemod):
@@ -56,8 +56,6 @@ class TritonNumWarps(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        if not file.may_have(rb"\b(32|64|128)\b") or not may_ask_for_too_many(file):
-            return
         found: dict[cst.Integer, Finding] = {}
         asked = list(requests(file))
         for request in asked:

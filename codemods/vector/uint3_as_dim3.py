@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, contains, field, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, field, syntax
+from portfix.core.model import contains
 
-_BUILT_INS = ("threadIdx", "blockIdx", "blockDim", "gridDim")
+from ..analyses.vectors.construction import INDICES
 
 
 class Uint3AsDim3(CppCodemod):
@@ -30,9 +31,9 @@ class Uint3AsDim3(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for value in _wanted_as_dim3(file) if any(file.words("uint3")) else ():
+        for value in _wanted_as_dim3(file):
             found, text = file.type_of(value), file.text(value)
-            if found and found.is_a("uint3") and text not in _BUILT_INS:
+            if found and found.is_a("uint3") and text not in INDICES:
                 message = "on HIP a `uint3` does not convert to `dim3`"
                 if value.type in ("identifier", "field_expression") and not syntax.has_side_effects(value):
                     edit = Edit.replace(value, f"dim3({text}.x, {text}.y, {text}.z)")

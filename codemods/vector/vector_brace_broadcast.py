@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Match
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match
 
-from .vectors import LISTS, ConstructionCodemod, is_direct, is_scalar, is_zero, size_of
+from ..analyses.vectors.values import VECTORS, is_direct, is_scalar, is_zero, size_of
 
 
-class VectorBraceBroadcast(ConstructionCodemod):
+class VectorBraceBroadcast(CppCodemod):
     """A vector is built from one number in braces.
 
     `float4 v{7.f}` is (7, 7, 7, 7) up to ROCm 6.4, but (7, 0, 0, 0) on ROCm 7 and with nvcc. No compiler warns.
@@ -17,7 +17,9 @@ class VectorBraceBroadcast(ConstructionCodemod):
     group = "vector"
     needless_with_toolkit = True
     triggers = (b"{",)
-    query = LISTS
+    in_sight = VECTORS
+    reports_unparsed = False
+    query = "(initializer_list) @list"
     examples = (Example("float4 unit{7.f};"), Example.clean("float4 zero{0.f};"))
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:

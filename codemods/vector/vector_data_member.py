@@ -1,24 +1,12 @@
 from collections.abc import Iterator
 
-from portfix.api import (
-    CppFile,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    Node,
-    RocmRange,
-    Span,
-    Spanned,
-    field,
-    lexer,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, RocmRange, Span, field, syntax
+from portfix.core.model import Spanned
 
-from .vectors import COMPONENTS, VectorCodemod, may_use_vectors, size_of
+from ..analyses.vectors.values import COMPONENTS, VECTORS, size_of
 
 
-class VectorDataMember(VectorCodemod):
+class VectorDataMember(CppCodemod):
     """The `data` member of a HIP vector is used.
 
     It was an internal of HIP's vector types, which ROCm 7 removed and CUDA never had.
@@ -32,6 +20,8 @@ class VectorDataMember(VectorCodemod):
     needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"data",)
+    query = '((field_expression argument: (_) @owner field: (_) @member) @access (#eq? @member "data"))'
+    in_sight = VECTORS
     diagnostics = ("no member named 'data' in 'HIP_vector_type<float, 4>'",)
     reports_unparsed = False  # Nearly every `data` belongs to some other type.
     commit = """Name the components of HIP's vectors
@@ -44,19 +34,13 @@ class VectorDataMember(VectorCodemod):
         Example.clean("struct Row { float data[4]; };\nfloat third(Row row, float4 v) { return row.data[2] + v.z; }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        code = file.outline.code
-        for word in file.words("data"):
-            is_member = code.endswith((b".", b"->"), 0, lexer.skip_space_backwards(code, word.start_byte))
-            if not is_member or code.startswith(b"(", lexer.skip_space(code, word.end_byte)):
-                continue
-            name = file.trees.node_at(word) if may_use_vectors(file) else None
-            access = name.parent if name else None
-            owner = file.type_of(field(access, "argument"))
-            if access and owner and size_of(vector := owner.pointee if syntax.operator(access) == "->" else owner):
-                fix = _fix(access, word, size_of(vector), file)
-                advice = "" if fix else "Use the vector itself, or its components `x`, `y`, `z` and `w`"
-                yield self.finding(word, f"`{vector}` has no member `data` on ROCm 7", fix=fix, advice=advice)
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        access, word, owner = match["access"], match["member"], file.type_of(match["owner"])
+        vector = owner.pointee if owner and syntax.operator(access) == "->" else owner
+        if size_of(vector) and not syntax.call_of(access):
+            fix = _fix(access, word, size_of(vector), file)
+            advice = "" if fix else "Use the vector itself, or its components `x`, `y`, `z` and `w`"
+            yield self.finding(word, f"`{vector}` has no member `data` on ROCm 7", fix=fix, advice=advice)
 
 
 def _fix(access: Node, word: Spanned, size: int, file: CppFile) -> Fix | None:

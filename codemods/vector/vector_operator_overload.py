@@ -1,10 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Macro, Span, Spanned, lexer, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, syntax
+from portfix.core.model import Spanned
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.semantics.cpptype import CppType
 
-from .operators import CLASHING, Operator, is_element_wise, operators_of
-from .vectors import VectorCodemod, may_use_vectors, size_of, spells_a_vector
+from ..analyses.vectors.operators import CLASHING, Operator, is_element_wise, operators_of
+from ..analyses.vectors.values import VECTORS, size_of
 
 # A plain host compiler gets HIP's vector types too, without `__HIP__`.
 _GUARD = "#if !defined(__HIP__) && !defined(__HIP_PLATFORM_AMD__)"
@@ -12,7 +16,7 @@ _SIGNATURE = re.compile(r"operator (\S+) \( (?:const )?(\w+) (?:const )?(?:& )?\
 _BY_HAND = f"If it works component by component, put it under `{_GUARD}`. Otherwise make it a named function"
 
 
-class VectorOperatorOverload(VectorCodemod):
+class VectorOperatorOverload(CppCodemod):
     """An operator is defined for a vector type that has it already on HIP.
 
     CUDA's `float4` is a plain struct, so projects define its arithmetic. HIP's has its own, and each use of `*`,
@@ -27,6 +31,7 @@ class VectorOperatorOverload(VectorCodemod):
     group = "vector"
     needless_with_toolkit = True
     triggers = (b"operator",)
+    in_sight = VECTORS
     diagnostics = (
         "use of overloaded operator '*' is ambiguous "
         "(with operand types 'float2' (aka 'HIP_vector_type<float, 2>') and 'float2')",
@@ -49,8 +54,6 @@ class VectorOperatorOverload(VectorCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not may_use_vectors(file):
-            return
         runs: list[list[Operator]] = []
         for operator in operators_of(file):
             if self.is_suppressed(_name(operator), file) or file.is_amd_only(operator.node):
@@ -80,7 +83,7 @@ class VectorOperatorOverload(VectorCodemod):
                     yield self.finding(use, _message(*clashing[0]), advice=_BY_HAND)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        for word in file.words("operator") if spells_a_vector(file) else ():
+        for word in file.words("operator"):
             tokens = file.tokens(Span(word.start_byte, file.source.line_at(word.start_byte).end_byte))
             found = _SIGNATURE.match(" ".join(token.text for token in tokens))
             if found and found[1] in CLASHING and size_of(CppType(found[2])) and not file.macro_around(word):
@@ -101,8 +104,7 @@ def _can_hide(operator: Operator, file: CppFile) -> bool:
     code = file.outline.code[operator.node.start_byte : operator.node.end_byte]
     if b"#" in code or operator.node.has_error or not is_element_wise(operator, file):
         return False
-    headers = (header for header in file.headers if spells_a_vector(header))
-    return not any(other.is_like(operator) for header in headers for other in operators_of(header))
+    return not any(other.is_like(operator) for header in file.headers for other in operators_of(header))
 
 
 def _are_neighbours(first: Operator, second: Operator, file: CppFile) -> bool:

@@ -1,25 +1,18 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Node, Span, Symbol, field, syntax
+from portfix.api import Example, Finding, Fix, NameRule, Use
 
-from . import evidence
-from .names import builtin_warp_sizes
-from .plan import plan_for
-from .survey import survey
+from ..analyses.warps import evidence
+from ..analyses.warps.lane_masks import MaskFlow
+from ..analyses.warps.names import builtin_warp_sizes
+from ..analyses.warps.plan import plan_for
+from ..analyses.warps.survey import survey
 
-_WIDE_FORMS = {
-    "__popc": "__popcll",
-    "__ffs": "__ffsll",
-    "__builtin_popcount": "__builtin_popcountll",
-    "__builtin_ctz": "__builtin_ctzll",
-}
-_NARROW_ONLY = ("__clz", "__brev", "__builtin_clz")
-_TESTS = ("condition_clause", "for_statement", "do_statement")
 _MESSAGE = "the ballot has 64 bits on AMD, and its upper half is dropped here"
 _ADVICE = "Keep it in an `unsigned long long`, and use `__popcll`, `__ffsll` and `1ull << lane` on it"
 
 
-class BallotTruncated(CppCodemod):
+class BallotTruncated(NameRule):
     """A ballot over the whole wave is kept in 32 bits.
 
     HIP's `__ballot` returns 64 bits. An `unsigned` variable or `__popc` drops the votes of lanes 32 to 63,
@@ -31,7 +24,7 @@ class BallotTruncated(CppCodemod):
     group = "warp"
     needless_with_toolkit = True
     wave_sizes = (64,)
-    triggers = (b"__ballot", b"__activemask")
+    names = ("__ballot", "__ballot64", "__ballot_sync", "__activemask")
     commit = """Keep all 64 bits of a ballot
 
     The variable and the functions that read it are widened together. Where a wave has 32 lanes the upper bits are
@@ -51,100 +44,14 @@ class BallotTruncated(CppCodemod):
         Example.clean("__device__ int count(bool keep) { return __popcll(__ballot(keep)); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for call in file.calls("__ballot", "__ballot64", "__ballot_sync", "__activemask"):
-            name = call.named_children[0]
-            if not file.refers_to(name, syntax.spelling(name).lstrip(":")) or evidence.is_per_architecture(call, file):
-                continue
-            if evidence.reads_upper_half(call, file):
-                continue
-            widening = _Widening(file)
-            widening.follow(call)
-            if widening.is_truncated and not plan_for(file).claims(Span(*name.byte_range), file):
-                fix = (
-                    Fix.safe(*dict.fromkeys(widening.edits), title="Keep all 64 bits") if widening.is_complete else None
-                )
-                if fix and not _knows_whole_waves(file):
-                    fix = fix.unsafe_if("it assumes that all lanes of the wave are meant, and not a CUDA warp's 32")
-                yield self.finding(call, _MESSAGE, fix=fix, advice="" if fix else _ADVICE)
-
-
-def _knows_whole_waves(file: CppFile) -> bool:
-    return bool(survey(file).wide) or any(builtin_warp_sizes(file)) or file.is_hip
-
-
-class _Widening:
-    """Follows a 64-bit lane mask to all its uses, and gathers the edits that keep it whole."""
-
-    def __init__(self, file: CppFile) -> None:
-        self._file = file
-        self._followed: set[Symbol] = set()
-        self.edits: list[Edit] = []
-        self.is_truncated = False
-        self.is_complete = True
-
-    def follow(self, value: Node) -> None:
-        value = syntax.with_parentheses(value)
-        user = value.parent
-        symbol = syntax.operator(user) if user else ""
-        if user is None or user.type in _TESTS or symbol in ("!", "&&", "||"):
+    def check(self, use: Use) -> Iterator[Finding]:
+        call, file = use.call, use.file
+        if call is None or evidence.is_per_architecture(call, file) or evidence.reads_upper_half(call, file):
             return
-        is_converted = user.type in ("return_statement", "cast_expression") or (
-            user.parent and syntax.cast_parts(user.parent)
-        )
-        if is_converted:
-            self._converted(self._file.expected_type(value))
-        elif user.type == "argument_list" and user.parent and (name := syntax.callee_name(user.parent)):
-            self._in_call(user.parent, str(name))
-            place = user.named_children.index(value)
-            for callee in self._file.resolve(user.parent.named_children[0]).symbols[:1]:
-                self._converted(next(iter(callee.file.types.parameters(callee.declaration)[place:]), None))
-        elif user.type == "init_declarator" or (user.type == "assignment_expression" and value != field(user, "left")):
-            self._into_variable(syntax.declarator_chain(user.named_children[0])[-1])
-        elif user.type == "assignment_expression":
-            self._other_operand(user.named_children[-1])
-        elif user.type == "binary_expression" and symbol in ("&", "|", "^", "-", "==", "!="):
-            self._other_operand(next(side for side in user.named_children if side != value))
-            if symbol not in ("==", "!="):
-                self.follow(user)
-        elif not (user.type == "conditional_expression" and value == field(user, "condition")):
-            self.is_complete = False
-
-    def _in_call(self, call: Node, name: str) -> None:
-        self.is_truncated |= name in (*_WIDE_FORMS, *_NARROW_ONLY)
-        if name in _WIDE_FORMS:
-            self.edits.append(Edit.replace(call.named_children[0], _WIDE_FORMS[name]))
-        elif name not in _WIDE_FORMS.values():
-            self.is_complete = False
-
-    def _into_variable(self, name: Node) -> None:
-        found, symbols = self._file.type_of(name), self._file.resolve(name).symbols
-        is_narrow = found is not None and found.is_integer and not found.is_a("bool") and found.bits != 64
-        self.is_truncated |= is_narrow
-        symbol = symbols[0] if len(symbols) == 1 and symbols[0].declaration.type == "declaration" else None
-        if symbol is None or symbol.namespace is not None:
-            self.is_complete &= not is_narrow
-        elif symbol not in self._followed and not (found and found.is_a("bool")):
-            self._followed.add(symbol)
-            specifier = field(symbol.declaration, "type")
-            if is_narrow and specifier and specifier.type != "placeholder_type_specifier":
-                self.is_complete &= len(symbol.declaration.children_by_field_name("declarator")) == 1
-                self.edits.append(Edit.replace(specifier, "unsigned long long"))
-            for use in self._file.values.uses(symbol):
-                self.follow(use)
-
-    def _other_operand(self, operand: Node) -> None:
-        """What a mask is combined with has to be 64 bits wide too. `1u << lane` can be made so."""
-        for part in syntax.descendants(operand, "binary_expression"):
-            if syntax.operator(part) == "<<" and syntax.spelling(part.named_children[0]).lower() in ("1", "1u"):
-                self.edits.append(Edit.replace(part.named_children[0], "1ull"))
-                return
-        found, names = self._file.type_of(operand), syntax.descendants(operand, "identifier")
-        is_own = any(symbol in self._followed for name in names for symbol in self._file.resolve(name).symbols)
-        is_ballot = "__ballot" in syntax.spelling(operand)
-        is_wide = found is not None and found.bits == 64
-        self.is_complete &= is_wide or is_own or is_ballot or self._file.values.integer(operand) in (0, 1)
-
-    def _converted(self, found: CppType | None) -> None:
-        if found and found.is_integer and not found.is_a("bool") and found.bits != 64:
-            self.is_truncated, self.is_complete = True, False
+        mask = MaskFlow(file)
+        mask.follow(call)
+        if mask.is_truncated and not plan_for(file).claims(use.name, file):
+            fix = Fix.safe(*dict.fromkeys(mask.edits), title="Keep all 64 bits") if mask.is_complete else None
+            if fix and not (survey(file).wide or any(builtin_warp_sizes(file)) or file.is_hip):
+                fix = fix.unsafe_if("it assumes that all lanes of the wave are meant, and not a CUDA warp's 32")
+            yield self.finding(call, _MESSAGE, fix=fix, advice="" if fix else _ADVICE)

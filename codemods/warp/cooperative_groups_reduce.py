@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, StandIn, Truth, editing, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, syntax
+from portfix.core.model import StandIn
+from portfix.languages.cpp import editing
 
+from ..analyses.warps.names import TABLE
 from ..helpers import COOPERATIVE_GROUPS
-from .names import TABLE
 
 _ALGORITHMS: list[str] = TABLE["group-algorithms"]
 

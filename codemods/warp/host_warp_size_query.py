@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field
 
-from .plan import plan_for
+from ..analyses.warps.plan import plan_for
+from ..analyses.warps.size_uses import is_computed_with
 
 _ATTRIBUTES = ("cudaDevAttrWarpSize", "hipDeviceAttributeWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE")
 
@@ -40,7 +41,7 @@ class HostWarpSizeQuery(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         members = (node.parent for node in file.mentions("warpSize") if node.type == "field_identifier")
         queries = [
-            node for node in members if node and _is_device_property(node, file) and _is_computed_with(node, file)
+            node for node in members if node and _is_device_property(node, file) and is_computed_with(node, file)
         ]
         queries += [
             node
@@ -59,19 +60,3 @@ class HostWarpSizeQuery(CppCodemod):
 def _is_device_property(member: Node, file: CppFile) -> bool:
     owner = file.type_of(field(member, "argument"))
     return owner is None or owner.definition is None
-
-
-def _is_computed_with(value: Node, file: CppFile, depth: int = 3) -> bool:
-    """False if a value is only printed."""
-    for parent in syntax.ancestors(value):
-        name = syntax.callee_name(parent)
-        if name and any(word in name.parts[-1].lower() for word in ("print", "log", "assert", "format")):
-            return False
-        if parent.type == "expression_statement":
-            return syntax.operator(parent.named_children[0]) != "<<"
-        if parent.type == "init_declarator" and depth and file.function_around(parent):
-            symbols = file.resolve(syntax.declarator_chain(parent)[-1]).symbols
-            return any(
-                _is_computed_with(use, file, depth - 1) for symbol in symbols for use in file.values.uses(symbol)
-            )
-    return True

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.languages.cpp import lexer
 
-from .plan import plan_for
-from .survey import TRIGGERS, Site, Use, survey
+from ..analyses.warps.plan import plan_for
+from ..analyses.warps.survey import TRIGGERS, Site, Use, survey
 
 
 class LogicalWarp(CppCodemod):

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, syntax
+from portfix.api import Example, Finding, NameRule, Use
 
 from ..helpers import WARP
 
 
-class Syncwarp(CppCodemod):
+class Syncwarp(NameRule):
     """`__syncwarp` is missing before ROCm 7, and takes no 32-bit mask there.
 
     The lanes of an AMD wave run in step, so deleting the call is tempting, but the compiler may then move
@@ -16,7 +16,7 @@ class Syncwarp(CppCodemod):
     name = "syncwarp"
     group = "warp"
     needless_with_toolkit = True
-    triggers = (b"__syncwarp",)
+    names = ("__syncwarp",)
     diagnostics = ("use of undeclared identifier '__syncwarp'",)
     commit = """Supply __syncwarp for every ROCm
 
@@ -27,19 +27,9 @@ class Syncwarp(CppCodemod):
         Example.clean("__device__ void step() { __syncwarp(~0ull); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        before_7 = file.on_rocm(RocmRange.seen("<7"))
-        for name in file.mentions("__syncwarp"):
-            if name.type == "field_identifier" or not file.refers_to(name, "__syncwarp"):
-                continue
-            call = syntax.call_of(name)
-            operands = syntax.arguments(call) if call else []
-            mask = file.type_of(operands[0]) if operands else None
-            if operands and not (mask and mask.bits == 64):
-                message = "`__syncwarp` with a 32-bit mask does not compile for AMD"
-            elif not operands and file.is_live(name, before_7).possible:
-                message = "`__syncwarp` does not exist before ROCm 7"
-            else:
-                continue
-            fix = Fix.safe(Edit.replace(name, "PORTFIX_SYNCWARP"), title="Use `PORTFIX_SYNCWARP`", needs=[WARP])
-            yield self.finding(name, message, fix=fix)
+    def check(self, use: Use) -> Iterator[Finding]:
+        mask, fix = use.argument_type(0), use.rename("PORTFIX_SYNCWARP", WARP)
+        if use.arguments and not (mask and mask.bits == 64):
+            yield self.finding(use.name, "`__syncwarp` with a 32-bit mask does not compile for AMD", fix=fix)
+        elif not use.arguments and use.is_live(rocm="<7"):
+            yield self.finding(use.name, "`__syncwarp` does not exist before ROCm 7", fix=fix)

@@ -1,19 +1,14 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, RocmRange, Span, Truth, syntax
+from portfix.api import Example, Finding, NameRule, RocmRange, Use
 
+from ..analyses.warps.host_reach import may_reach_host
+from ..analyses.warps.plan import plan_for
+from ..analyses.warps.size_uses import HOST_ADVICE, is_in_host_function, must_be_constant
 from ..helpers import WAVE_SIZE
-from .host_reach import may_reach_host, uses_of
-from .names import builtin_warp_sizes
-from .plan import plan_for
-
-HOST_ADVICE = (
-    "Host code may read this value, and no constant can tell it the GPU's wave size. Ask "
-    "`hipDeviceAttributeWarpSize` on the host, and choose 64 or 32 by `__GFX9__` in device code only"
-)
 
 
-class WarpsizeConstantExpr(CppCodemod):
+class WarpsizeConstantExpr(NameRule):
     """`warpSize` is used as a constant expression, which it no longer is in ROCm 7.
 
     The fix uses `PORTFIX_WAVE_SIZE`, which is 64 or 32 by the architecture. The host pass cannot know the
@@ -25,7 +20,7 @@ class WarpsizeConstantExpr(CppCodemod):
     group = "warp"
     needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
-    triggers = (b"warpSize",)
+    names = ("warpSize",)
     diagnostics = (
         "must be initialized by a constant expression",
         "non-constexpr function 'operator int' cannot be used in a constant expression",
@@ -48,46 +43,12 @@ class WarpsizeConstantExpr(CppCodemod):
         Example.clean("__global__ void k(int* out) { const int lane = threadIdx.x % warpSize; out[lane] = 0; }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for node in builtin_warp_sizes(file):
-            is_host_function = (
-                file.function_around(node)
-                and file.runs_on_device(node) is Truth.NO
-                and not _in_constexpr_function(node, file)
-            )
-            if (
-                is_host_function
-                or not _must_be_constant(node, file)
-                or plan_for(file).claims(Span(*node.byte_range), file)
-            ):
-                continue
-            message = "`warpSize` is no constant expression in ROCm 7"
-            if may_reach_host(node, file):
-                yield self.finding(node, message, advice=HOST_ADVICE)
-            else:
-                fix = Fix.safe(
-                    Edit.replace(node, "PORTFIX_WAVE_SIZE"), title="Use `PORTFIX_WAVE_SIZE`", needs=[WAVE_SIZE]
-                )
-                yield self.finding(node, message, fix=fix)
-
-
-def _in_constexpr_function(node: Node, file: CppFile) -> bool:
-    function = file.function_around(node)
-    return function is not None and "constexpr" in file.specifiers(function)
-
-
-def _must_be_constant(node: Node, file: CppFile, depth: int = 4) -> bool:
-    """Also if it gets into a constant expression through a macro or a `const` variable."""
-    if file.values.must_be_constant(node) or _in_constexpr_function(node, file):
-        return True
-    function, macro = file.function_around(node), file.macro_around(node)
-    holder = syntax.enclosing(node, "init_declarator", "field_declaration")
-    if function is None and macro is None:
-        return holder is not None and (holder.type == "init_declarator" or "static" in file.specifiers(holder))
-    if not depth:
-        return False
-    if function and holder and holder.parent and "const" in file.specifiers(holder.parent):
-        symbols = file.resolve(syntax.declarator_chain(holder)[-1]).symbols
-        if any(_must_be_constant(use, file, depth - 1) for symbol in symbols for use in file.values.uses(symbol)):
-            return True
-    return macro is not None and any(_must_be_constant(use, user, depth - 1) for user, use in uses_of(macro.name, file))
+    def check(self, use: Use) -> Iterator[Finding]:
+        node, file = use.name, use.file
+        if is_in_host_function(node, file) or not must_be_constant(node, file) or plan_for(file).claims(node, file):
+            return
+        message = "`warpSize` is no constant expression in ROCm 7"
+        if may_reach_host(node, file):
+            yield self.finding(node, message, advice=HOST_ADVICE)
+        else:
+            yield self.finding(node, message, fix=use.rename("PORTFIX_WAVE_SIZE", WAVE_SIZE))

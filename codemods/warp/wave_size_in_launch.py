@@ -1,26 +1,12 @@
 from collections.abc import Iterator
 
-from portfix.api import (
-    LAUNCH_TRIGGERS,
-    CppCodemod,
-    CppFile,
-    CppProject,
-    Example,
-    Finding,
-    Kind,
-    Node,
-    Source,
-    Symbol,
-    field,
-    may_launch,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Example, Finding, field, syntax
+from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
 
-from . import evidence
-from .names import SIZE_NAME
+from ..analyses.warps import evidence
+from ..analyses.warps.size_origins import chosen_by_architecture
 
 _LAUNCHERS = ("hipLaunchKernelGGL", "hipLaunchKernel", "cudaLaunchKernel", "hipLaunchCooperativeKernel")
-_HELPERS = ("PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")
 
 
 class WaveSizeInLaunch(CppCodemod):
@@ -48,58 +34,16 @@ class WaveSizeInLaunch(CppCodemod):
         Example.clean("void launch(hipDeviceProp_t prop) { k<<<1, 4 * prop.warpSize>>>(); }"),
     )
 
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        return may_launch(source, project) or any(map(source.has_word, _LAUNCHERS))
-
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        has_launches = file.launches or any(map(file.source.has_word, _LAUNCHERS))
-        if not has_launches or not any(map(evidence.wide_definitions, (file, *file.headers))):
+        if not any(map(evidence.wide_definitions, (file, *file.headers))):
             return
         settings = [
             field(file.trees.node_at(launch), "arguments") or file.trees.node_at(launch) for launch in file.launches
         ]
         settings += [argument for call in file.calls(*_LAUNCHERS) for argument in syntax.arguments(call)[1:3]]
         for name in (name for part in settings if part for name in syntax.descendants(part, "identifier")):
-            if origin := _chosen_by_architecture(name, file, set()):
+            if origin := chosen_by_architecture(name, file, set()):
                 message = (
                     f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
                 )
                 yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
-
-
-def _chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | None:
-    """The name of a per-architecture wave size that a name's value comes from."""
-    text = syntax.spelling(name)
-    if text in _HELPERS:
-        return text
-    if name in seen:
-        return None
-    seen.add(name)
-    symbols = file.resolve(syntax.whole_name(name)).symbols
-    listed = file.expansions(name) or [(item.file, value) for item in symbols for value in _values_of(item)]
-    values = [(owner, value) for owner, value in listed if value]
-    is_size = SIZE_NAME.search(text) or {owner.values.integer(value) for owner, value in values} == {32, 64}
-    differs = len({syntax.spelling(value) for _, value in values}) > 1
-    for owner, value in values:
-        if is_size and differs and evidence.is_per_architecture(value, owner):
-            return text
-        # `dim3 block(LANES);` parses as a function that takes the type `LANES`.
-        for inner in syntax.descendants(value, "identifier", "type_identifier"):
-            if origin := _chosen_by_architecture(inner, owner, seen):
-                return origin
-    return None
-
-
-def _values_of(symbol: Symbol) -> list[Node | None]:
-    """What a variable is given, or what a function that the host may call returns."""
-    if symbol.kind is Kind.FUNCTION:
-        words = symbol.file.specifiers(symbol.declaration)
-        returns = syntax.descendants(symbol.declaration, "return_statement")
-        return (
-            [] if "__device__" in words and "__host__" not in words else [syntax.first_child(item) for item in returns]
-        )
-    if symbol.kind is not Kind.VARIABLE:
-        return []
-    assigned = symbol.file.values.assignments(symbol) if symbol.namespace is None else ()
-    return [symbol.value or field(symbol.declarator, "parameters"), *(field(item, "right") for item in assigned)]

@@ -1,25 +1,13 @@
 from collections.abc import Iterator
 
-from portfix.api import (
-    CppCodemod,
-    CppFile,
-    Directive,
-    Edit,
-    Example,
-    Finding,
-    Fix,
-    RocmRange,
-    Span,
-    Token,
-    contains,
-    lexer,
-    syntax,
-)
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, Span
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
 
+from ..analyses.warps.host_reach import word_may_reach_host
+from ..analyses.warps.names import ARCHITECTURE_MACRO, WAVE_MACROS
+from ..analyses.warps.size_uses import HOST_ADVICE
 from ..helpers import WAVE_SIZE
-from .host_reach import may_reach_host, uses_of
-from .names import ARCHITECTURE_MACRO, WAVE_MACROS
-from .warpsize_constant_expr import HOST_ADVICE
 
 
 class WavefrontSizeMacro(CppCodemod):
@@ -80,7 +68,7 @@ class WavefrontSizeMacro(CppCodemod):
                 if _has_fallback(word, file):
                     continue
                 message = f"`{name}` is not defined in ROCm 7"
-                if _may_reach_host(word, file):
+                if word_may_reach_host(word, file):
                     yield self.finding(word, message, advice=HOST_ADVICE)
                 else:
                     edit = Edit.replace(word, "PORTFIX_AMD_WAVE_SIZE")
@@ -104,27 +92,3 @@ def _has_fallback(word: Token, file: CppFile) -> bool:
             if is_test and ("warpSize" in others or any(map(ARCHITECTURE_MACRO.fullmatch, others))):
                 return True
     return False
-
-
-def _may_reach_host(word: Token, file: CppFile) -> bool:
-    directive = file.outline.directive_at(word.start_byte)
-    if directive and directive in file.outline.opened_by:
-        return _branches_reach_host(directive, file)
-    node = file.trees.node_at(word)
-    return node is None or may_reach_host(node, file)
-
-
-def _branches_reach_host(directive: Directive, file: CppFile) -> bool:
-    """Whether the host may read what an `#if` chain chooses: its statements, or the macros and constants in it."""
-    branches = file.outline.opened_by[directive].conditional.branches
-    chain = Span(branches[0].start_byte, branches[-1].end_byte)
-    around = file.trees.main.named_descendant_for_byte_range(*chain)
-    if around and file.function_around(around):
-        return may_reach_host(around, file)
-    if {"typedef", "using", "struct", "class", "__global__"} & {token.text for token in file.tokens(chain)}:
-        return True  # A type may get into a kernel's signature, on which both passes have to agree.
-    macros = (macro for macro in file.outline.macros if contains(chain, macro))
-    values = [use for macro in macros for use in uses_of(macro.name, file)]
-    numbers = syntax.descendants(around, "number_literal") if around else ()
-    values += [(file, number) for number in numbers if contains(chain, number)]
-    return any(may_reach_host(node, user) for user, node in values)

@@ -42,7 +42,7 @@ def print_patch(changes: ChangeSet, tree: Tree) -> None:
     if not all(path.is_relative_to(base) for path in paths):
         base = Path(os.path.commonpath([*(tree.root(path) for path in paths), *paths]))
     if sys.stdout.isatty():
-        for path, change in sorted(changes.files.items()):
+        for path, change in changes.in_reading_order():
             print(*coloured_diff(change, name_below(path, base), Painter(sys.stdout)), sep="\n")
     else:
         sys.stdout.buffer.write(unified_diff(changes, base))

@@ -118,6 +118,10 @@ class ChangeSet:
     def sources(self) -> dict[Path, Source]:
         return {path: change.after for path, change in self.files.items()}
 
+    def in_reading_order(self) -> list[tuple[Path, FileChange]]:
+        """The edits to the user's files come before what portfix generates."""
+        return sorted(self.files.items(), key=lambda item: (item[1].after.is_generated, item[0]))
+
     def without(self, failed: Iterable[Path]) -> set[Path]:
         """The files that may still be written when some cannot be."""
         lost = set(failed)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
@@ -18,15 +18,13 @@ from portfix.core.language import Language, language_of
 from portfix.core.model import Edit, Finding, Helper
 from portfix.core.source import Source
 from portfix.engine.registry import Registry, Rule
-from portfix.engine.triggers import RuleSet, Triggered
-from portfix.languages.cpp.project import CppProject
+from portfix.engine.screening import Screen, screen_for
 from portfix.languages.file_tree import AnyTarget, Tree
 from portfix.languages.source_file import SourceFile
 from portfix.platforms.target import Target
 from portfix.project.index import Project
-from portfix.rules.codemod import Codemod, CppCodemod
-
-_Screen = Callable[[Source, CppProject], bool]
+from portfix.rules.codemod import Codemod
+from portfix.rules.cpp import CppRule
 
 
 @dataclass
@@ -45,8 +43,8 @@ class Checked:
 
 
 class _Chosen(NamedTuple):
-    checks: RuleSet
-    auditors: RuleSet
+    checks: Screen
+    auditors: Screen
 
     def is_audited(self, source: Source) -> bool:
         return bool(self.auditors.rules) and source.holds(b"portfix:")
@@ -58,37 +56,15 @@ class Checker:
         self._registry = registry
         self._project = Project(tree)
         self._selected: dict[tuple[Settings, frozenset[str]], _Chosen] = {}
-        self._rule_sets: dict[tuple[Rule, ...], RuleSet] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
         self._errors: list[PortfixError] = []
-        self._surveyed: dict[Path, Triggered] = {}
-        self._plain: set[Path] = set()
-        """The files in which the survey saw nothing for any rule."""
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
         self._errors = result.errors
-        listed = list(paths)
-        self.survey(listed)
-        for path in listed:
-            if path not in self._plain:
-                self._check_within_limits(path, result)
-        return result
-
-    def survey(self, paths: Iterable[Path]) -> None:
-        """Triggers are sought in a loop of their own, so that their tables stay in the processor's cache."""
         for path in paths:
-            if path not in self._plain and path not in self._surveyed:
-                with suppress(PortfixError, MemoryError):  # It comes again when the file is checked.
-                    self._survey_file(path)
-
-    def _survey_file(self, path: Path) -> None:
-        chosen, source = self._chosen(path), self._tree.read(path)
-        triggered = self._triggered(path, source, chosen.checks)
-        if triggered or chosen.is_audited(source) or self._project.may_hold_kernels(path):
-            self._surveyed[path] = triggered
-        else:
-            self._plain.add(path)
+            self._check_within_limits(path, result)
+        return result
 
     def _check_within_limits(self, path: Path, result: Checked) -> None:
         try:
@@ -106,8 +82,8 @@ class Checker:
         if source.is_hipified_copy:
             return []
         if source.is_generated:
-            return self._run_all(path, self._set_of(rule for rule in chosen.checks.rules if rule.checks_helpers))
-        found = self._run_all(path, chosen.checks, self._surveyed.get(path))
+            return self._run_all(path, screen_for(rule for rule in chosen.checks.rules if rule.checks_helpers))
+        found = self._run_all(path, chosen.checks)
         if chosen.is_audited(source):
             self._try_suppressions(path, chosen.checks.rules)
             found += self._run_all(path, chosen.auditors)
@@ -120,48 +96,33 @@ class Checker:
         if (settings, ignored) not in self._selected:
             rules = [rule for rule in self._registry.selected(settings) if ignored.isdisjoint(rule.selectors())]
             self._selected[settings, ignored] = _Chosen(
-                self._set_of(rule for rule in rules if not rule.audits_suppressions),
-                self._set_of(rule for rule in rules if rule.audits_suppressions),
+                screen_for(rule for rule in rules if not rule.audits_suppressions),
+                screen_for(rule for rule in rules if rule.audits_suppressions),
             )
         return self._selected[settings, ignored]
 
-    def _set_of(self, rules: Iterable[Rule]) -> RuleSet:
-        listed = tuple(rules)
-        if listed not in self._rule_sets:
-            self._rule_sets[listed] = RuleSet(listed)
-        return self._rule_sets[listed]
-
-    def _triggered(self, path: Path, source: Source, rules: RuleSet) -> Triggered:
-        language = language_of(path) or Language.CPP
-        is_migrated = language is Language.CPP and self._project.cpp.compat(path) is not None
-        return rules.triggered(source, language, is_migrated)
-
-    def _run_all(self, path: Path, rules: RuleSet, surveyed: Triggered | None = None) -> list[Finding]:
-        source = self._tree.read(path)
-        triggered = self._triggered(path, source, rules) if surveyed is None else surveyed
-        left = self._screened(triggered, source)
-        # A file that is past a limit is reported, even if no rule would have lexed it.
-        is_opened = left or (triggered and self._tree.settings(path).limits.may_be_too_deep(source.text))
-        file = self._project.file(path) if is_opened else None
-        found = [item for rule, triggers in left if file for item in self._run(rule, triggers, file, path)]
-        if rules.checks_strings and language_of(path) in (Language.CPP, Language.PYTHON, None):
-            found += self._check_strings(path, rules)
+    def _run_all(self, path: Path, screen: Screen) -> list[Finding]:
+        language, found = language_of(path) or Language.CPP, []
+        if triggered := screen.triggered(self._tree.read(path), language):
+            file = self._project.file(path)
+            found += [item for rule in screen.passing(triggered, file) for item in self._run(rule, file, path)]
+        if language in (Language.CPP, Language.PYTHON):
+            found += self._check_strings(path, screen_for(filter(_checks_strings, screen.rules)))
         return found
 
-    def _check_strings(self, path: Path, rules: RuleSet) -> Iterator[Finding]:
-        for kernel in self._project.kernels(path):
+    def _check_strings(self, path: Path, screen: Screen) -> Iterator[Finding]:
+        for kernel in self._project.kernels(path) if screen.rules else ():
             host = self._project.file(path)
-            for rule, triggers in rules.triggered(kernel.code.source, Language.CPP, is_migrated=False):
-                if issubclass(rule, CppCodemod) and rule.checks_strings:
-                    found = kernel.in_host(self._run(rule, triggers, kernel.code, path))
-                    yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
+            for rule in screen.passing(screen.triggered(kernel.code.source, Language.CPP), kernel.code):
+                found = kernel.in_host(self._run(rule, kernel.code, path))
+                yield from (item for item in found if not host.suppressions.silences(item, rule.selectors()))
 
     def _try_suppressions(self, path: Path, done: tuple[Rule, ...]) -> None:
         """Runs the rules that comments name, so that whether one is needed depends on neither selection nor target."""
         suppressions = self._project.file(path).suppressions
         suppressions.known = self._registry.schema.selectors
         named = [rule for rule in self._registry.rules if suppressions.names.intersection(rule.selectors())]
-        self._run_all(path, self._set_of(rule for rule in named if rule not in done and not rule.audits_suppressions))
+        self._run_all(path, screen_for(rule for rule in named if rule not in done and not rule.audits_suppressions))
         if self._tree.settings(path).target != Target():
             wider = self._for_any_target
             wider._try_suppressions(path, ())
@@ -173,46 +134,14 @@ class Checker:
     def _for_any_target(self) -> Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
-    def _screened(self, triggered: Triggered, source: Source) -> Triggered:
-        """Those that are worth lexing a file for. Rules that share a `may_find` share its answer."""
-        answers: dict[_Screen, bool] = {}
-        for rule, _ in triggered:
-            if (screen := self._screens.get(rule)) and screen not in answers:
-                answers[screen] = self._may_find(rule, screen, source)
-        return [item for item in triggered if item[0] not in self._screens or answers[self._screens[item[0]]]]
-
-    @cached_property
-    def _screens(self) -> dict[Rule, _Screen]:
-        """A plug-in's has to be its own: one that it inherits knows nothing of what the plug-in looks for."""
-        return {
-            rule: rule.may_find
-            for rule in self._registry.rules
-            if issubclass(rule, CppCodemod)
-            and rule.may_find is not CppCodemod.may_find
-            and (rule not in self._registry.plugins or isinstance(vars(rule).get("may_find"), staticmethod))
-        }
-
-    def _may_find(self, rule: Rule, screen: _Screen, source: Source) -> bool:
-        try:
-            if rule not in self._registry.plugins:
-                return screen(source, self._project.cpp)
-            with redirect_stdout(sys.stderr):
-                return bool(screen(source, self._project.cpp))
-        except (Exception, SystemExit) as error:
-            self._blame(rule, error, source.path)
-            return False
-
-    def _run(self, rule: Rule, triggers: frozenset[bytes], file: SourceFile, path: Path) -> list[Finding]:
-        if issubclass(rule, CppCodemod) and not any(map(file.may_hold_in_code, triggers)):
+    def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
+        if rule.needs_migration and not (file.path == path and self._project.cpp.compat(path)):
             return []
         try:
             if (rule, file.settings) not in self._codemods:
                 self._codemods[rule, file.settings] = rule(file.settings)
-            codemod = self._codemods[rule, file.settings]
-            if rule not in self._registry.plugins:
-                return list(codemod.run(file))
             with redirect_stdout(sys.stderr):  # Stdout may be a patch.
-                return [_vetted(finding, rule, file) for finding in codemod.run(file)]
+                return [_vetted(finding, rule, file) for finding in self._codemods[rule, file.settings].run(file)]
         except (Exception, SystemExit) as error:
             self._blame(rule, error, path)
             return []
@@ -223,6 +152,10 @@ class Checker:
             raise error
         self._errors.append(self._registry.fault(rule, error, path))
         self._project.file(path).suppressions.assume_needed(*rule.selectors())
+
+
+def _checks_strings(rule: Rule) -> bool:
+    return issubclass(rule, CppRule) and rule.checks_strings
 
 
 def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:

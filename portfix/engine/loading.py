@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import importlib
-import os
 import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 
@@ -19,8 +19,7 @@ from portfix.core.language import Language
 from portfix.rules.codemod import Codemod
 
 ENTRY_POINT_GROUP = "portfix.codemods"
-_BUILT_IN = "portfix_codemods"
-_OUR_METADATA = re.compile(r"portfix(-\d|\.egg-info)")
+_OWN = "portfix"
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
@@ -34,7 +33,7 @@ class Loaded:
         """All of its rules, or none."""
         try:
             with redirect_stdout(sys.stderr):
-                found = [rule for rule in dict.fromkeys(_rules_in(load())) if rule not in self.plugins]
+                found = [rule for rule in dict.fromkeys(_rules_in(load())) if rule not in self.rules.values()]
             rules = dict(self.rules)
             for rule in found:
                 if fault := _fault(rule, rules):
@@ -45,34 +44,25 @@ class Loaded:
             self.errors.append(PortfixError(f"the plug-in {label} was skipped: {cause}"))
             return
         self.rules = rules
-        self.plugins |= dict.fromkeys(found, label)
+        if label != _OWN:
+            self.plugins |= dict.fromkeys(found, label)
 
 
 def load(files: Sequence[Path]) -> Loaded:
     """An entry point names a codemod, or a module or package that is searched for them."""
-    loaded = Loaded({rule.name: rule for rule in _rules_in(importlib.import_module(_BUILT_IN))})
-    if _may_have_plugins():
-        from importlib.metadata import entry_points
-
-        for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda item: item.value):
-            if entry.value != _BUILT_IN:
-                loaded.add_plugin(entry.dist.name if entry.dist else entry.name, entry.load)
+    loaded = Loaded()
+    # portfix's own come first, so that no plug-in can take one of their names.
+    for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda item: (_origin(item) != _OWN, item.value)):
+        loaded.add_plugin(_origin(entry), entry.load)
+    if not loaded.rules and not loaded.errors:
+        raise PortfixError("no rules were found, since portfix is not installed; run `pip install .` in its folder")
     for number, path in enumerate(dict.fromkeys(files)):
         loaded.add_plugin(path.name, partial(_run_file, path, f"portfix_plugin_{number}"))
     return loaded
 
 
-def _may_have_plugins() -> bool:
-    """Importing `importlib.metadata` is a tenth of a small run, and most people have none."""
-    for place in (item for item in sys.path if os.path.exists(item or ".")):
-        if not os.path.isdir(place or "."):
-            return True
-        with suppress(OSError):
-            for name in (item for item in os.listdir(place or ".") if item.lower().endswith("-info")):
-                with suppress(OSError), open(os.path.join(place, name, "entry_points.txt"), "rb") as listed:
-                    if ENTRY_POINT_GROUP.encode() in listed.read() and not _OUR_METADATA.match(name):
-                        return True
-    return False
+def _origin(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else entry.name
 
 
 def _run_file(path: Path, name: str) -> ModuleType:

@@ -38,13 +38,13 @@ class SourceFile(Memo):
         """The text as the user wrote it."""
         return self.source.text[where.start_byte : where.end_byte].decode()
 
+    def may_hold_in_code(self, text: bytes) -> bool:
+        """False if it stands only in comments, where that can be told without parsing."""
+        return True
+
     @property
     def comments(self) -> Sequence[Span]:
         raise NotImplementedError
-
-    def may_hold_in_code(self, text: bytes) -> bool:
-        """False if it stands only in comments, as far as that can be told without parsing."""
-        return True
 
     def reach_of_comment(self, comment: Span) -> Span:
         """What a comment speaks of: the line that it trails, or the next code if it has its line to itself."""

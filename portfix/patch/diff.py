@@ -26,7 +26,7 @@ class _Region(NamedTuple):
 
 
 def unified_diff(changes: ChangeSet, base: Path) -> bytes:
-    files = sorted(changes.files.items())
+    files = changes.in_reading_order()
     return b"".join(file_diff(change, path.relative_to(base).as_posix()) for path, change in files)
 
 

@@ -12,8 +12,8 @@ from portfix.languages.buildfiles.cmake import CMakeFile
 from portfix.languages.buildfiles.file import BuildFile
 from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.buildfiles.shell import ShellFile
+from portfix.languages.cpp.file import CppProject
 from portfix.languages.cpp.kernels import may_hold_kernels
-from portfix.languages.cpp.project import CppProject
 from portfix.languages.file_tree import Tree
 from portfix.languages.python.file import PythonFile
 from portfix.languages.source_file import Memo, SourceFile

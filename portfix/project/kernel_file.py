@@ -10,10 +10,9 @@ from functools import cached_property
 
 from portfix.core.model import Edit, Finding, Fix, Helper
 from portfix.core.source import GENERATED_MARK
-from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.file import CppFile, CppProject
 from portfix.languages.cpp.preprocessing.placement import add_include
 from portfix.languages.cpp.preprocessing.pruning import pruned
-from portfix.languages.cpp.project import CppProject
 from portfix.languages.file_tree import MemoryTree
 from portfix.languages.literals import KernelString
 from portfix.languages.source_file import SourceFile

@@ -6,16 +6,11 @@ import inspect
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar
 
 from portfix.config.settings import Option, Settings
 from portfix.core.language import Language
 from portfix.core.model import Finding, Fix, Severity, Spanned, StandIn
-from portfix.core.source import Source
-from portfix.languages.cpp.file import CppFile
-from portfix.languages.cpp.parsing.trees import Match
-from portfix.languages.cpp.project import CppProject
 from portfix.languages.python.file import PythonFile
 from portfix.languages.source_file import SourceFile
 from portfix.platforms.target import ANY_ROCM, RocmRange, Target
@@ -141,62 +136,3 @@ class PythonCodemod(Codemod):
 
     def check_file(self, file: PythonFile) -> Iterable[Finding]:
         raise NotImplementedError
-
-
-class CppCodemod(Codemod):
-    """A rule for C, C++, CUDA and HIP. Give it a `query` and `check`, or override `check_file`."""
-
-    languages = (Language.CPP,)
-    query: ClassVar[str]
-    """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
-
-    reports_unparsed: ClassVar[bool] = True
-    """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
-
-    checks_strings: ClassVar[bool] = True
-    """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
-
-    @staticmethod
-    def may_find(source: Source, project: CppProject) -> bool:
-        """For a rule whose triggers are everywhere: False spares lexing a file. Comments are still in the text."""
-        return True
-
-    def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
-        raise NotImplementedError
-
-    def check_file(self, file: CppFile) -> Iterable[Finding]:
-        for match in file.trees.matches(self.query, self.triggers):
-            yield from self.check(match, file)
-
-    def suspects(self, file: CppFile) -> Iterable[Spanned]:
-        """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
-        return (token for word in self._trigger_words for token in file.words(word))
-
-    @cached_property
-    def _trigger_words(self) -> list[str]:
-        return [word for word in map(bytes.decode, self.triggers) if word.isidentifier()]
-
-    def run(self, file: CppFile) -> Iterator[Finding]:
-        """The findings in code that the affected releases compile."""
-        findings = list(self.check_file(file))
-        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
-        for suspect in self.suspects(file) if self.reports_unparsed else ():
-            line = file.source.line_number(suspect.start_byte)
-            if line not in reported_lines and file.is_garbled(suspect):
-                reported_lines.add(line)
-                findings.append(self._unparsed(suspect, file))
-        for finding in findings:
-            if (
-                file.is_live(finding, file.on_rocm(self.rocm)).possible
-                and not self.is_suppressed(finding, file)
-                and file.is_compiled()
-            ):
-                yield finding
-
-    def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
-        return self.finding(
-            where,
-            f"`{file.text(where)}` was not checked: the code round it could not be parsed",
-            advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
-            severity=Severity.WARNING,
-        )

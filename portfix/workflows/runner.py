@@ -14,12 +14,11 @@ from portfix.engine.checking import Checked, Checker
 from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
-from portfix.workflows.batches import in_batches
 from portfix.workflows.workers import check_in_processes
 from portfix.workspace.workspace import Workspace
 
 _FEWEST_FILES_PER_JOB = 24
-_BATCHES_PER_JOB = 64
+_BATCHES_PER_JOB = 16
 
 
 class Runner:
@@ -61,15 +60,14 @@ class Runner:
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
         jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
-        batches = in_batches(paths, most=len(paths) // (jobs * _BATCHES_PER_JOB) + 1)
+        size = len(paths) // (jobs * _BATCHES_PER_JOB) + 1
+        batches = [paths[start : start + size] for start in range(0, len(paths), size)]
         if jobs == 1:
             checker = Checker(tree, self.registry)
-            checker.survey(paths)
             results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
         else:
             results = check_in_processes(tree, self.registry, batches, jobs)
-        parts: dict[int, Checked] = {}
-        done = 0
+        parts, done = {}, 0
         self.on_progress(done, len(paths))
         with closing(results):
             for number, part in results:

@@ -1,6 +1,7 @@
 import pytest
 
-from portfix.api import cst, ensure_from_import, ensure_import
+from portfix.api import cst
+from portfix.languages.python.imports import ensure_from_import, ensure_import
 from portfix.testing import analyse_python
 
 

@@ -76,11 +76,6 @@ def test_invalid_python_gets_one_line_and_the_run_goes_on(tmp_path, bad, positio
     [
         ("print('hello')", False),
         (f"# {LAUNCH} torch.version.cuda[0] torch.cuda.get_device_capability() inline_asm_elementwise", False),
-        ("k[grid](x, BLOCK=32, num_warps=4)", False),
-        ("k[grid](x, BLOCK=32, num_warps=count)", False),
-        ("import torch\nif torch.version.cuda is None: print(f'{torch.version.cuda}')", False),
-        ("home = os.environ['CUDA_HOME']", False),
-        ("platform.get_device_capability() >= (9, 0)", False),
         (LAUNCH, True),
     ],
 )

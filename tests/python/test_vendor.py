@@ -1,6 +1,7 @@
 import pytest
 
-from portfix.api import Truth, Vendor
+from portfix.api import Truth
+from portfix.platforms.target import Vendor
 from portfix.testing import analyse_python
 
 HEAD = "import torch\nfrom torch.utils.cpp_extension import CUDA_HOME, ROCM_HOME\n"

@@ -4,13 +4,11 @@ import multiprocessing
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from support.command import ALIGNAS, make_files, portfix
 
 from portfix.cli.options import Common
-from portfix.workflows import workers
 
 PROGRAM = """
 import multiprocessing, os, resource, signal, time
@@ -76,19 +74,13 @@ def test_processes_that_cannot_be_started_get_a_message(tree):
     assert "cannot start 8 processes: Too many open files; try --jobs 1" in done.stderr
 
 
-def test_progress_counts_each_file_once(tree, monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_REPORTS", 0)
+def test_progress_counts_each_file_once(tree):
     runner, counts = Common([str(tree)], jobs=2).runner(), []
     runner.on_progress = lambda done, total: counts.append(done)
     assert len(runner.check().findings) == counts[-1] == 200
 
 
-def test_a_caller_that_gives_up_leaves_no_process(tree, monkeypatch):
-    def report_once_and_work_on(results):
-        yield [next(results)]
-        time.sleep(60)
-
-    monkeypatch.setattr(workers, "_in_reports", report_once_and_work_on)
+def test_a_caller_that_gives_up_leaves_no_process(tree):
     runner = Common([str(tree)], jobs=2).runner()
     runner.on_progress = lambda done, total: done and sys.exit()
     with pytest.raises(SystemExit) as kept:

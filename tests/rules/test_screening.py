@@ -1,9 +1,11 @@
-"""Rules look at tokens first, to save a parse. That must never cost a finding."""
+"""The engine spares rules the files that cannot concern them. That must never cost a finding."""
 
 import pytest
 from portfix_codemods.migration import MIGRATED
+from support.command import REPOSITORY
 
 from portfix.engine.registry import Registry
+from portfix.engine.screening import Screen
 from portfix.testing import run
 
 CAST = "__device__ W g(float x) { return (W)x; }"
@@ -125,3 +127,41 @@ def test_a_wave_size_is_fixed_only_if_no_unparsed_user_is_host_code(user, is_fix
 def test_the_projects_half_operator_counts_however_it_is_spaced(own, count):
     code = f"__device__ half {own}half a, half b);\n__device__ half twice(half v) {{ return v + v; }}"
     assert len(run(Registry.installed().named("half-implicit-conversion"), code).findings) == count
+
+
+def unscreened(monkeypatch):
+    def every_rule(self, source, language):
+        return {rule: set() for rule in self.rules if language in rule.languages}
+
+    monkeypatch.setattr(Screen, "triggered", every_rule)
+    monkeypatch.setattr(Screen, "passing", lambda self, triggered, file: triggered)
+
+
+RULES = Registry.installed().rules
+EXAMPLES = {
+    rule.name: [({rule.file_of(item): item.before, **item.beside}, item.settings) for item in rule.examples]
+    for rule in RULES
+}
+HAZARDS = {
+    f"hazard-{path.stem}": [({path.name: path.read_text()}, {})]
+    for path in sorted((REPOSITORY / "tests" / "hazards").glob("*.cu"))
+}
+
+
+@pytest.mark.parametrize("name", [*EXAMPLES, *HAZARDS])
+def test_all_rules_find_the_same_without_screening(monkeypatch, name):
+    def found():
+        return [run(RULES, files, settings).findings for files, settings in (EXAMPLES | HAZARDS)[name]]
+
+    screened = found()
+    unscreened(monkeypatch)
+    assert found() == screened
+
+
+def test_a_trigger_that_is_too_narrow_would_show(monkeypatch):
+    rule = Registry.installed().named("syncwarp")
+    monkeypatch.setattr(rule, "triggers", (b"something else",))
+    narrow = type("Narrow", (rule,), {})
+    assert run(narrow, rule.examples[0].before).findings == []
+    unscreened(monkeypatch)
+    assert run(narrow, rule.examples[0].before).findings

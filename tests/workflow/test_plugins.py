@@ -38,16 +38,9 @@ def test_a_local_file_adds_a_rule(tmp_path):
     assert set(snapshot(tmp_path)) == {"mine.py", "top/k.cu"}
 
 
-@pytest.mark.parametrize(("word", "is_found"), [("float", True), ("double", False)])
-def test_a_rule_can_pass_over_a_file_by_its_text(tmp_path, word, is_found):
-    screen = f"\n    may_find = staticmethod(lambda source, project: source.has_word({word!r}))"
+def test_a_rule_that_brings_a_screen_of_its_own_still_runs(tmp_path):
+    screen = "\n    may_find = staticmethod(lambda source, project: source.has_word('float'))"
     result, _ = run(tmp_path, PLUGIN.format(more=screen), "check", "--output-format", "concise")
-    assert (" mine " in result.out, result.status) == (is_found, 1)
-
-
-@pytest.mark.parametrize("member", ["may_find = ['a']", "def may_find(self, file): return False"])
-def test_another_member_of_that_name_is_no_screen(tmp_path, member):
-    result, _ = run(tmp_path, PLUGIN.format(more=f"\n    {member}"), "check", "--output-format", "concise")
     assert (" mine " in result.out, result.status) == (True, 1)
 
 
@@ -96,7 +89,6 @@ class Mine(VectorBraceBroadcast):
         ),
         PLUGIN.format(more="").replace('name = "mine"', 'name = "shared-alignas"'),
         PLUGIN.format(more="").replace('(b"float",)', '"float"'),
-        PLUGIN.format(more="\n    may_find = staticmethod(lambda source, project: 1 / 0)"),
         "import no_such_module",
         "def broken(:",
         "",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import tree_sitter_toml
 from tree_sitter import Language, Node
 
 from portfix.core.errors import PortfixError
@@ -50,8 +51,6 @@ class CargoFile(BuildFile):
 
     @cached_property
     def root(self) -> Node:
-        import tree_sitter_toml
-
         return parse(Language(tree_sitter_toml.language()), self.source.text).root_node
 
     @cached_property

@@ -9,6 +9,8 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
+from cmake_parser import CMakeParseError, parse_raw  # type: ignore[import-untyped]
+
 from portfix.core.errors import PortfixError
 from portfix.core.model import Span, Spanned, contains
 from portfix.languages.buildfiles.file import BuildFile
@@ -67,8 +69,6 @@ class CMakeFile(BuildFile):
     @cached_property
     def _syntax(self) -> tuple[list[CMakeCommand], list[Span], int]:
         """The commands, the comments, and how many block commands lack their partner."""
-        from cmake_parser import CMakeParseError, parse_raw  # type: ignore[import-untyped]
-
         # One character for each byte keeps the offsets. The lexer takes any `#[` for a bracket comment.
         masked = _FALSE_BRACKET_COMMENT.sub(b"# ", self.source.text.translate(_ASCII_ONLY)).decode()
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+import tree_sitter_bash
 from tree_sitter import Language, Node
 
 from portfix.core.model import Span, Spanned
@@ -15,8 +16,6 @@ from portfix.languages.parsers import parse
 class ShellFile(BuildFile):
     @cached_property
     def root(self) -> Node:
-        import tree_sitter_bash
-
         return parse(Language(tree_sitter_bash.language()), self.source.text).root_node
 
     def nodes(self, *types: str) -> list[Node]:

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
 from portfix.core.model import Edit, Span, Spanned
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.semantics.symbols import Kind
 from portfix.languages.cpp.syntax import field
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 _BLANKS = (b" ", b"\t")
 _PRIMARY = frozenset(

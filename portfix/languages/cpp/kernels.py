@@ -6,14 +6,18 @@ import codecs
 import re
 from collections.abc import Iterator
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from portfix.core.model import Edit, Span
 from portfix.core.source import Source
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
+from portfix.languages.cpp.semantics import own_names
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.languages.cpp.semantics.values import values_in
 from portfix.languages.cpp.syntax import field
 from portfix.languages.literals import (
     BUILT_AT_RUN_TIME,
@@ -25,9 +29,6 @@ from portfix.languages.literals import (
     without_shared_literals,
 )
 
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
-
 _COMPILERS = {"hiprtcCreateProgram": ".hip", "nvrtcCreateProgram": ".cu"}
 _KERNEL_IN_A_STRING = re.compile(rb'"(?<!extern "C")[^"\n]*__global__')
 _RAW_OPENING = re.compile(rb'\w*R"([^\s()\\]*)\(')
@@ -37,7 +38,7 @@ _MOST_ALTERNATIVES = 16
 
 
 class _Piece(NamedTuple):
-    owner: CppFile
+    owner: ParsedFile
     literal: Literal
 
 
@@ -53,7 +54,7 @@ def may_hold_kernels(source: Source) -> bool:
     return source.holds(b"__global__") and bool(_RAW_STRING.search(text) or _KERNEL_IN_A_STRING.search(text))
 
 
-def find(file: CppFile) -> list[KernelString]:
+def find(file: ParsedFile) -> list[KernelString]:
     if not may_hold_kernels(file.source):
         return []
     root = file.project.tree.root(file.path)
@@ -71,15 +72,15 @@ def find(file: CppFile) -> list[KernelString]:
     return without_shared_literals(found)
 
 
-def _compiled_texts(near: CppFile) -> Iterator[tuple[str, _Text]]:
+def _compiled_texts(near: ParsedFile) -> Iterator[tuple[str, _Text]]:
     for name, suffix in _COMPILERS.items():
-        for file, mention in near.project.mentions(name, near):
+        for file, mention in near.mentions_in_project(name):
             call = syntax.call_of(mention)
             for code in syntax.arguments(call)[1:2] if call else ():
                 yield from ((suffix, text) for text in _texts(file, code, frozenset()))
 
 
-def _texts(file: CppFile, node: Node | None, seen: frozenset[Node]) -> list[_Text]:
+def _texts(file: ParsedFile, node: Node | None, seen: frozenset[Node]) -> list[_Text]:
     """Each text that an expression may stand for."""
     if node is None or node in seen:
         return _UNKNOWN
@@ -93,12 +94,12 @@ def _texts(file: CppFile, node: Node | None, seen: frozenset[Node]) -> list[_Tex
     if expansions := file.expansions(node):
         return [text for owner, body in expansions for text in _texts(owner, body, seen)]
     if node.type in syntax.NAMES:
-        texts = [text for symbol in file.resolve(node).symbols for text in _values(symbol, seen)]
+        texts = [text for symbol in names_in(file).resolve(node).symbols for text in _values(symbol, seen)]
         return texts[:_MOST_ALTERNATIVES] or _UNKNOWN
     return _through_call(file, node, seen)
 
 
-def _through_call(file: CppFile, node: Node, seen: frozenset[Node]) -> list[_Text]:
+def _through_call(file: ParsedFile, node: Node, seen: frozenset[Node]) -> list[_Text]:
     function, arguments = field(node, "function"), syntax.arguments(node)
     if cast := syntax.cast_parts(node):
         return _texts(file, cast[1], seen)
@@ -106,9 +107,9 @@ def _through_call(file: CppFile, node: Node, seen: frozenset[Node]) -> list[_Tex
         return _UNKNOWN
     if (method := field(function, "field")) and syntax.spelling(method) in ("c_str", "data"):
         return _texts(file, field(function, "argument"), seen)
-    if len(arguments) == 1 and file.refers_to(function, "std::string"):
+    if len(arguments) == 1 and own_names.refers_to(file, function, "std::string"):
         return _texts(file, arguments[0], seen)
-    callees = file.resolve(function).symbols if function.type in syntax.NAMES else ()
+    callees = names_in(file).resolve(function).symbols if function.type in syntax.NAMES else ()
     returns = ((item.file, end) for item in callees for end in syntax.descendants(item.declaration, "return_statement"))
     return [text for owner, end in returns for text in _texts(owner, syntax.first_child(end), seen)] or _UNKNOWN
 
@@ -119,7 +120,7 @@ def _values(symbol: Symbol, seen: frozenset[Node]) -> list[_Text]:
         return [text for user, value in _passed_for(symbol) for text in _texts(user, value, seen)]
     texts = _texts(file, symbol.initial_value, seen)
     is_local = syntax.enclosing(symbol.node, "compound_statement") is not None
-    if is_local and any(map(_may_change, file.values.uses(symbol))):
+    if is_local and any(map(_may_change, values_in(file).uses(symbol))):
         return _joined([texts, _UNKNOWN])
     return texts
 
@@ -131,13 +132,13 @@ def _may_change(use: Node) -> bool:
     return parent is not None and parent.type == "assignment_expression" and field(parent, "left") == use
 
 
-def _passed_for(parameter: Symbol) -> Iterator[tuple[CppFile, Node]]:
+def _passed_for(parameter: Symbol) -> Iterator[tuple[ParsedFile, Node]]:
     function = parameter.file.function_around(parameter.node)
     name = syntax.function_name(function) if function else None
     if function is None or name is None or parameter.declaration not in syntax.parameters(function):
         return
     place = syntax.parameters(function).index(parameter.declaration)
-    for user, mention in parameter.file.project.mentions(name.parts[-1], parameter.file):
+    for user, mention in parameter.file.mentions_in_project(name.parts[-1]):
         call = syntax.call_of(mention)
         yield from ((user, value) for value in (syntax.arguments(call)[place : place + 1] if call else ()))
 
@@ -147,7 +148,7 @@ def _joined(operands: list[list[_Text]]) -> list[_Text]:
     return [tuple(part for text in texts for part in text) for _, texts in choices]
 
 
-def _literal(file: CppFile, node: Node) -> Literal:
+def _literal(file: ParsedFile, node: Node) -> Literal:
     host, (start, end) = file.source.text, node.byte_range
     if raw := _RAW_OPENING.match(host, start):
         body = Span(raw.end(), end - len(raw[1]) - 2)

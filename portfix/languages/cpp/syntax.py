@@ -10,6 +10,7 @@ from tree_sitter import Node
 NAMES = frozenset({"identifier", "qualified_identifier", "template_function"})
 LITERALS = frozenset({"number_literal", "char_literal", "true", "false", "null", "string_literal"})
 FUNCTIONS = frozenset({"function_definition", "lambda_expression"})
+ALIASES = frozenset({"type_definition", "alias_declaration"})
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
 _PLAIN_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "primitive_type"})
 _TEMPLATE_NAMES = frozenset({"template_function", "template_type", "template_method"})
@@ -140,6 +141,16 @@ def whole_name(node: Node) -> Node:
     return node
 
 
+def is_use(name: Node) -> bool:
+    """False for the name of a member, and for one that is being declared."""
+    parent = name.parent
+    if parent is None or parent.type == "using_declaration" or name.type == "field_identifier":
+        return False
+    if name.type in ("qualified_identifier", "type_identifier"):
+        return True
+    return name not in parent.children_by_field_name("declarator") and name != field(parent, "field")
+
+
 def cast_parts(node: Node) -> tuple[Node, Node] | None:
     """The type and the operand of `(T)x`, `static_cast<T>(x)` or `int(x)`."""
     target = operand = None
@@ -152,6 +163,10 @@ def cast_parts(node: Node) -> tuple[Node, Node] | None:
         elif name.parts[0] in CASTS and name.template_arguments:
             target = first_child(name.template_arguments)
     return (target, operand) if target and operand else None
+
+
+def declared_name(declarator: Node) -> Node:
+    return declarator_chain(declarator)[-1]
 
 
 def declarator_chain(declarator: Node | None) -> list[Node]:

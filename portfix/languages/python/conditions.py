@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from portfix.core.model import Edit, Truth
 from portfix.languages.python import cst
+from portfix.languages.python.file import PythonFile
 from portfix.platforms.target import Vendor
-
-if TYPE_CHECKING:
-    from portfix.languages.python.file import PythonFile
 
 
 class Decision(NamedTuple):

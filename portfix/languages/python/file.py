@@ -2,39 +2,23 @@
 
 from __future__ import annotations
 
-import ast
-import re
-import warnings
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
-from portfix.core.errors import PortfixError
-from portfix.core.model import Span, Spanned, Truth, contains
+from portfix.core.model import Truth
 from portfix.languages.literals import KernelString
 from portfix.languages.python import cst, kernels, vendor
-from portfix.languages.python.names import Names
-from portfix.languages.python.positions import Positions
-from portfix.languages.source_file import SourceFile
+from portfix.languages.python.names import NamedModule
 from portfix.platforms.target import Vendor
 
 if TYPE_CHECKING:
-    from libcst.metadata import MetadataWrapper
-
     from portfix.config.settings import Settings
     from portfix.core.source import Source
-    from portfix.languages.cpp.file import CppFile
-    from portfix.languages.cpp.project import CppProject
-
-N = TypeVar("N", bound="cst.CSTNode")
-_TRIPLE_QUOTED = rb"(?:\x22{3}(?:[^\\]|\\.)*?\x22{3}|'{3}(?:[^\\]|\\.)*?'{3})"
-_QUOTED = rb"\x22(?:[^\x22\\\r\n]|\\.)*\x22|'(?:[^'\\\r\n]|\\.)*'"
-_PROSE = re.compile(rb"#[^\r\n]*|^[ \t]*%b|(?P<kept>%b|%b)" % (_TRIPLE_QUOTED, _TRIPLE_QUOTED, _QUOTED), re.S | re.M)
-_STRING_OR_COMMENT = re.compile(rb"#[^\r\n]*|%b|%b" % (_TRIPLE_QUOTED, _QUOTED), re.S)
+    from portfix.languages.cpp.file import CppFile, CppProject
 
 
-class PythonFile(SourceFile):
+class PythonFile(NamedModule):
     def __init__(self, source: Source, settings: Settings, cpp: CppProject | None = None) -> None:
         super().__init__(source, settings)
         self._cpp = cpp
@@ -45,114 +29,6 @@ class PythonFile(SourceFile):
             for path in self._cpp.graph.holding(text, self.path):
                 if path.is_relative_to(self.path.parent):
                     yield self._cpp.file(path)
-
-    @cached_property
-    def module(self) -> cst.Module:
-        """Raises `PortfixError` if the file is no valid Python."""
-        code = _STRING_OR_COMMENT.sub(b"", self.source.text)
-        self.settings.limits.check_brackets(code, self.path)
-        _refuse_endless_expressions(self.source.text)
-        try:
-            return cst.parse_module(self.source.text.decode())
-        except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:
-            raise PortfixError(f"invalid Python: {_described(error, self.source.text)}", self.path) from None
-
-    @cached_property
-    def _wrapper(self) -> MetadataWrapper:
-        return cst.MetadataWrapper(self.module, unsafe_skip_copy=True)
-
-    def metadata(self, provider: Any) -> Mapping[cst.CSTNode, Any]:
-        """What one of libcst's metadata providers says."""
-        return self._wrapper.resolve(provider)
-
-    def may_have(self, pattern: bytes) -> bool:
-        """Whether a regular expression matches outside comments and docstrings. Ask it first: it needs no parse."""
-        return bool(re.search(pattern, self._without_prose))
-
-    @cached_property
-    def _without_prose(self) -> bytes:
-        return _PROSE.sub(lambda found: found["kept"] or b"", self.source.text)
-
-    # Syntax
-
-    @cached_property
-    def _index(self) -> tuple[dict[cst.CSTNode, cst.CSTNode], dict[type, list[Any]]]:
-        parents: dict[cst.CSTNode, cst.CSTNode] = {}
-        by_type: dict[type, list[Any]] = defaultdict(list)
-        by_type[cst.Module].append(self.module)
-        waiting: list[tuple[cst.CSTNode, cst.CSTNode]] = [(item, self.module) for item in self.module.children[::-1]]
-        while waiting:
-            node, parents[node] = waiting.pop()
-            by_type[type(node)].append(node)
-            waiting += ((child, node) for child in reversed(node.children))
-        return parents, by_type
-
-    def nodes(self, kind: type[N]) -> list[N]:
-        """All nodes of exactly one class, in the order in which they stand."""
-        return self._index[1].get(kind, [])
-
-    @cached_property
-    def _order(self) -> dict[cst.CSTNode, int]:
-        return {node: index for index, node in enumerate(self._index[0])}
-
-    def order(self, node: cst.CSTNode) -> int:
-        """A number that sorts nodes as they stand in the file. It costs far less than `span`."""
-        return self._order.get(node, -1)
-
-    def parent(self, node: cst.CSTNode) -> cst.CSTNode | None:
-        return self._index[0].get(node)
-
-    def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        while parent := self.parent(node):
-            yield (node := parent)
-
-    def inside(self, outer: cst.CSTNode, kind: type[N]) -> list[N]:
-        return [node for node in self.nodes(kind) if node is outer or outer in self.ancestors(node)]
-
-    def enclosing(self, node: cst.CSTNode, kind: type[N]) -> N | None:
-        return next((item for item in self.ancestors(node) if isinstance(item, kind)), None)
-
-    @cached_property
-    def _positions(self) -> Positions:
-        return Positions(self.source, self.module.code)
-
-    def span(self, node: cst.CSTNode) -> Span:
-        """Without the parentheses round an expression."""
-        return self._positions.span(self.metadata(cst.metadata.PositionProvider)[node])
-
-    def outer_span(self, node: cst.BaseExpression) -> Span:
-        """With the parentheses round an expression."""
-        return Span(self.span(node.lpar[0])[0], self.span(node.rpar[-1])[1]) if node.lpar else self.span(node)
-
-    def code(self, node: cst.CSTNode) -> str:
-        return self.text(self.span(node))
-
-    def calls(self, *last_names: str) -> Iterator[cst.Call]:
-        """The calls of functions with any of these names, also where they are imported under another."""
-        wanted = {*last_names, *self.names.aliases_of(last_names)}
-        for call in self.nodes(cst.Call):
-            name = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
-            if isinstance(name, cst.Name) and name.value in wanted:
-                yield call
-
-    @staticmethod
-    def argument(call: cst.Call, keyword: str, position: int | None = None) -> cst.BaseExpression | None:
-        for index, item in enumerate(call.args):
-            if item.star:
-                position = None
-            elif item.keyword.value == keyword if item.keyword else index == position:
-                return item.value
-        return None
-
-    # Meaning
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self)
-
-    def refers_to(self, node: cst.BaseExpression, *full_names: str) -> bool:
-        """Whether a name or an attribute means something imported, such as `torch.version.cuda`."""
-        return not self.names.qualified(node).isdisjoint(full_names)
 
     def setting(self, node: cst.BaseExpression) -> str | None:
         """The full name of what an expression holds, if PyTorch sets it for one vendor only, as it does `CUDA_HOME`."""
@@ -177,50 +53,6 @@ class PythonFile(SourceFile):
         """Whether control goes on after a statement or a block, as it does not after `raise` or `return`."""
         return vendor.is_passed(self, statement, on)
 
-    # For the engine
-
-    @cached_property
-    def comments(self) -> list[Span]:
-        return [self.span(comment) for comment in self.nodes(cst.Comment)] if b"portfix:" in self.source.text else []
-
-    def statement_at(self, line: Span) -> Span:
-        """A simple statement, or one line of a compound one."""
-        start = line.start_byte + len(self.source.indent_at(line.start_byte))
-        spans = map(self.span, self.nodes(cst.SimpleStatementLine))
-        found = next((span for span in spans if contains(span, Span(start, start))), None)
-        is_outermost_line = found and (found.start_byte == start or found.end_byte <= line.end_byte)
-        return found if found and is_outermost_line else line
-
-    def count_errors(self, near: Sequence[Spanned]) -> int:
-        try:
-            return 0 if self.module else 1
-        except PortfixError:
-            return 1
-
     @cached_property
     def kernel_strings(self) -> list[KernelString]:
         return kernels.find(self)
-
-
-def _refuse_endless_expressions(text: bytes) -> None:
-    """On a chain of many thousand operators libcst kills the process, where Python's own parser raises."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.decode())
-    except MemoryError:
-        raise RecursionError from None
-    except (SyntaxError, ValueError):
-        pass  # It may be of a later Python, which libcst knows.
-
-
-def _described(error: Exception, text: bytes) -> str:
-    """Python's own parser is the better one at saying where and why. It only parses."""
-    line, column, cause = getattr(error, "editor_line", 1), getattr(error, "editor_column", 1), "invalid syntax"
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.decode())
-    except SyntaxError as own:
-        line, column, cause = own.lineno or line, own.offset or column, own.msg
-    except (ValueError, RecursionError, MemoryError):
-        pass
-    return f"{re.sub(r' [(]detected at .*', '', cause)} (at line {line}, column {column})"

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from portfix.core.model import Edit
 from portfix.languages.python import cst
-
-if TYPE_CHECKING:
-    from portfix.languages.python.file import PythonFile
+from portfix.languages.python.file import PythonFile
 
 
 class _Import(NamedTuple):

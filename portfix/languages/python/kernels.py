@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from portfix.languages.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Part, without_shared_literals
-from portfix.languages.python import cst, strings
-
-if TYPE_CHECKING:
-    from portfix.languages.python.file import PythonFile
+from portfix.languages.python import cst, strings, vendor
+from portfix.languages.python.names import NamedModule
+from portfix.platforms.target import Vendor
 
 
 class _Compiler(NamedTuple):
@@ -50,18 +49,18 @@ class _Text(NamedTuple):
 _UNKNOWN = [_Text((Hole(),), False)]
 
 
-def find(file: PythonFile) -> list[KernelString]:
+def find(file: NamedModule) -> list[KernelString]:
     found = []
     for name, compiler in _COMPILERS.items():
         for call in file.calls(name) if name.encode() in file.source.text else ():
             code = _code_argument(file, call, compiler)
-            for text in _Evaluator(file).of(code) if code and file.is_live(call).possible else ():
+            for text in _Evaluator(file).of(code) if code and vendor.is_live(file, call, Vendor.AMD).possible else ():
                 doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
                 found.append(KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt))
     return without_shared_literals(found)
 
 
-def _code_argument(file: PythonFile, call: cst.Call, compiler: _Compiler) -> cst.BaseExpression | None:
+def _code_argument(file: NamedModule, call: cst.Call, compiler: _Compiler) -> cst.BaseExpression | None:
     origins = {name.partition(".")[0] for name in file.names.qualified(call.func)}
     if file.names.function(call.func) or (compiler.packages and origins.isdisjoint(compiler.packages)):
         return None
@@ -74,7 +73,7 @@ def _code_argument(file: PythonFile, call: cst.Call, compiler: _Compiler) -> cst
 class _Evaluator:
     """Gives each text that an expression may stand for."""
 
-    def __init__(self, file: PythonFile) -> None:
+    def __init__(self, file: NamedModule) -> None:
         self._file = file
         self._known: dict[cst.CSTNode, list[_Text]] = {}
 
@@ -97,7 +96,9 @@ class _Evaluator:
             case cst.List() | cst.Tuple():
                 return _joined((self.of(item.value) for item in node.elements), b"\n")
             case cst.IfExp():
-                live = (item for item in (node.body, node.orelse) if self._file.is_live(item).possible)
+                live = (
+                    item for item in (node.body, node.orelse) if vendor.is_live(self._file, item, Vendor.AMD).possible
+                )
                 return [text for item in live for text in self.of(item)]
             case cst.Name():
                 return self._variable(self._file.names.bindings(node))
@@ -141,7 +142,7 @@ class _Evaluator:
         return getattr(self._file.parent(node), "target", None) is node
 
     def _variable(self, bindings: list[cst.CSTNode]) -> Iterator[_Text]:
-        live = [item for item in bindings if self._file.is_live(item).possible]
+        live = [item for item in bindings if vendor.is_live(self._file, item, Vendor.AMD).possible]
         additions = [parent.value for item in live if isinstance(parent := self._file.parent(item), cst.AugAssign)]
         for binding in live:
             if isinstance(self._file.parent(binding), cst.AugAssign):

@@ -8,15 +8,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from portfix.languages.python import cst
+from portfix.languages.python.parsing import ParsedModule
 
 if TYPE_CHECKING:
     from libcst.metadata import Assignment, Scope
 
-    from portfix.languages.python.file import PythonFile
-
 
 class Names:
-    def __init__(self, file: PythonFile) -> None:
+    def __init__(self, file: ParsedModule) -> None:
         self._file = file
 
     @cached_property
@@ -185,8 +184,15 @@ class Names:
         returns = self._file.nodes(cst.Return)
         return [item.value for item in returns if self._file.enclosing(item, cst.FunctionDef) is function]
 
+    def calls(self, *last_names: str) -> Iterator[cst.Call]:
+        wanted = {*last_names, *self.aliases_of(last_names)}
+        for call in self._file.nodes(cst.Call):
+            name = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
+            if isinstance(name, cst.Name) and name.value in wanted:
+                yield call
+
     def callers(self, function: cst.FunctionDef) -> Iterator[cst.Call]:
-        return (call for call in self._file.calls(function.name.value) if self.function(call.func) is function)
+        return (call for call in self.calls(function.name.value) if self.function(call.func) is function)
 
     def passed_for(self, parameter: cst.Param) -> list[cst.BaseExpression | None]:
         """What each call in this file gives a parameter."""
@@ -197,3 +203,19 @@ class Names:
         position = positional.index(parameter) if parameter in positional else None
         calls = self.callers(function)
         return [self._file.argument(call, parameter.name.value, position) or parameter.default for call in calls]
+
+
+class NamedModule(ParsedModule):
+    """A module whose names can be looked up."""
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self)
+
+    def refers_to(self, node: cst.BaseExpression, *full_names: str) -> bool:
+        """Whether a name or an attribute means something imported, such as `torch.version.cuda`."""
+        return not self.names.qualified(node).isdisjoint(full_names)
+
+    def calls(self, *last_names: str) -> Iterator[cst.Call]:
+        """The calls of functions with any of these names, also where they are imported under another."""
+        return self.names.calls(*last_names)

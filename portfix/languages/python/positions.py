@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 from portfix.core.model import Span
@@ -27,8 +28,6 @@ class Positions:
         real, regenerated = self._source.text[slice(*line)].decode(), self._lines[position.line - 1]
         column = position.column
         if real != regenerated:  # libcst drops a form feed, and the space in `except E :`.
-            from difflib import SequenceMatcher
-
             blocks = SequenceMatcher(None, regenerated, real, autojunk=False).get_matching_blocks()
             found = (item.b + column - item.a for item in blocks if item.a <= column - is_end < item.a + item.size)
             column = next(found, column)

@@ -5,14 +5,11 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from portfix.core.model import Edit, Span
 from portfix.languages.literals import Hole, Literal, Part, Quote, escaped
 from portfix.languages.python import cst
-
-if TYPE_CHECKING:
-    from portfix.languages.python.file import PythonFile
+from portfix.languages.python.parsing import ParsedModule
 
 _SHORT_ESCAPES = rb"""\\(?:\r\n?|[\n\\'"abfnrtv]|[0-3]?[0-7]{1,2}|x[\da-fA-F]{2}"""
 _BYTES_ESCAPE = re.compile(_SHORT_ESCAPES + rb")")
@@ -24,7 +21,7 @@ DOLLAR_FIELD = re.compile(rb"(\$)\$|\$\{\w+\}|\$\w+")
 _DOUBLED_BRACE = re.compile(rb"(\{)\{|(\})\}")
 
 
-def parts_of(file: PythonFile, node: cst.SimpleString | cst.FormattedString) -> Iterator[Part]:
+def parts_of(file: ParsedModule, node: cst.SimpleString | cst.FormattedString) -> Iterator[Part]:
     prefix, quote = node.prefix, node.quote
     start, end = file.span(node)
     body = Span(start + len(prefix) + len(quote), end - len(quote))
@@ -61,7 +58,7 @@ def _meaning(escape: bytes) -> bytes:
     return codecs.decode(escape, "unicode_escape", "replace").encode(errors="replace")
 
 
-def _line_break(file: PythonFile, node: cst.SimpleString | cst.FormattedString) -> str:
+def _line_break(file: ParsedModule, node: cst.SimpleString | cst.FormattedString) -> str:
     """Where each line of a kernel is a literal of its own, new lines get one too."""
     parent = file.parent(node)
     if not isinstance(parent, cst.ConcatenatedString):

@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from functools import reduce
 from operator import and_, or_
-from typing import TYPE_CHECKING
 
 from portfix.core.model import Truth
 from portfix.languages.python import cst
+from portfix.languages.python.names import NamedModule
 from portfix.platforms.target import Vendor
-
-if TYPE_CHECKING:
-    from portfix.languages.python.file import PythonFile
 
 _EXTENSION = "torch.utils.cpp_extension"
 _SET_ONLY_ON = {
@@ -33,13 +30,13 @@ _DEEPEST = 12
 _DEEPEST_CALL = 5
 
 
-def truth(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int = 0) -> Truth:
+def truth(file: NamedModule, test: cst.BaseExpression, on: Vendor, depth: int = 0) -> Truth:
     if depth > _DEEPEST:
         return Truth.MAYBE
     return file.memo(("truth", test, on, depth), lambda: _truth(file, test, on, depth))
 
 
-def _truth(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int) -> Truth:
+def _truth(file: NamedModule, test: cst.BaseExpression, on: Vendor, depth: int) -> Truth:
     def of(part: cst.BaseExpression) -> Truth:
         return truth(file, part, on, depth + 1)
 
@@ -74,7 +71,7 @@ def _truth(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int) -
     return _going_by_name(test, on)
 
 
-def setting(file: PythonFile, node: cst.BaseExpression) -> str | None:
+def setting(file: NamedModule, node: cst.BaseExpression) -> str | None:
     """The full name of what an expression reads, if PyTorch sets that for one vendor only."""
     node = file.names.latest(node)
     names = file.names.qualified(node)
@@ -86,7 +83,7 @@ def setting(file: PythonFile, node: cst.BaseExpression) -> str | None:
     return min(names & _SET_ONLY_ON.keys(), default=None)
 
 
-def _replaces_import(file: PythonFile, binding: cst.CSTNode) -> bool:
+def _replaces_import(file: NamedModule, binding: cst.CSTNode) -> bool:
     value = file.names.assigned(binding)
     return value is not None and not _is_word(value, "None") and not file.enclosing(binding, cst.ExceptHandler)
 
@@ -95,7 +92,7 @@ def _is_word(node: cst.CSTNode, word: str) -> bool:
     return isinstance(node, cst.Name) and node.value == word
 
 
-def _is_none(file: PythonFile, node: cst.BaseExpression, on: Vendor) -> Truth:
+def _is_none(file: NamedModule, node: cst.BaseExpression, on: Vendor) -> Truth:
     if name := setting(file, node):
         return Truth.of(_SET_ONLY_ON[name] is not on)
     value = file.names.latest(node)
@@ -106,7 +103,7 @@ def _is_none(file: PythonFile, node: cst.BaseExpression, on: Vendor) -> Truth:
     return ~_going_by_name(node, on) if isinstance(node, cst.Name) else Truth.MAYBE
 
 
-def _compared(file: PythonFile, left: cst.BaseExpression, comparison: cst.ComparisonTarget, on: Vendor) -> Truth:
+def _compared(file: NamedModule, left: cst.BaseExpression, comparison: cst.ComparisonTarget, on: Vendor) -> Truth:
     right = comparison.comparator
     match comparison.operator:
         case cst.Is() | cst.Equal() | cst.IsNot() | cst.NotEqual():
@@ -122,7 +119,7 @@ def _compared(file: PythonFile, left: cst.BaseExpression, comparison: cst.Compar
     return holds if isinstance(comparison.operator, cst.Is | cst.Equal | cst.In) else ~holds
 
 
-def _equals(file: PythonFile, subject: cst.BaseExpression, constant: cst.BaseExpression, on: Vendor) -> Truth:
+def _equals(file: NamedModule, subject: cst.BaseExpression, constant: cst.BaseExpression, on: Vendor) -> Truth:
     if _is_word(constant, "None"):
         return _is_none(file, subject, on)
     word = (file.names.string(constant) or "").lower()
@@ -134,7 +131,7 @@ def _equals(file: PythonFile, subject: cst.BaseExpression, constant: cst.BaseExp
     return Truth.NO if word in _OTHER_DEVICES or is_unset else Truth.MAYBE
 
 
-def _values(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int) -> list[cst.BaseExpression | None]:
+def _values(file: NamedModule, test: cst.BaseExpression, on: Vendor, depth: int) -> list[cst.BaseExpression | None]:
     """What a variable may hold, or a function of this file may return."""
     if isinstance(test, cst.Name):
         values: list[cst.BaseExpression | None] = []
@@ -151,7 +148,7 @@ def _values(file: PythonFile, test: cst.BaseExpression, on: Vendor, depth: int) 
     return []
 
 
-def _outermost_if(file: PythonFile, node: cst.CSTNode) -> cst.CSTNode:
+def _outermost_if(file: NamedModule, node: cst.CSTNode) -> cst.CSTNode:
     """The statement that a node is in, or the outermost of the `if` statements right round that."""
     top = node
     for parent in file.ancestors(node):
@@ -162,7 +159,7 @@ def _outermost_if(file: PythonFile, node: cst.CSTNode) -> cst.CSTNode:
     return top
 
 
-def _is_reached_in_scope(file: PythonFile, node: cst.CSTNode, on: Vendor, depth: int) -> Truth:
+def _is_reached_in_scope(file: NamedModule, node: cst.CSTNode, on: Vendor, depth: int) -> Truth:
     """Going only by the `if` statements right round it."""
     reached, top = Truth.YES, _outermost_if(file, node)
     while node is not top and (parent := file.parent(node)):
@@ -191,7 +188,7 @@ def _going_by_name(test: cst.BaseExpression, on: Vendor) -> Truth:
     return Truth.YES if not flag["detail"] or _NO_DETAIL.fullmatch(flag["detail"]) else Truth.MAYBE
 
 
-def is_live(file: PythonFile, node: cst.CSTNode, on: Vendor, calls: tuple[cst.FunctionDef, ...] = ()) -> Truth:
+def is_live(file: NamedModule, node: cst.CSTNode, on: Vendor, calls: tuple[cst.FunctionDef, ...] = ()) -> Truth:
     live, child = Truth.YES, node
     for parent in file.ancestors(node):
         live &= is_entered(file, parent, child, on)
@@ -203,7 +200,7 @@ def is_live(file: PythonFile, node: cst.CSTNode, on: Vendor, calls: tuple[cst.Fu
     return live
 
 
-def is_entered(file: PythonFile, parent: cst.CSTNode, child: cst.CSTNode, on: Vendor) -> Truth:
+def is_entered(file: NamedModule, parent: cst.CSTNode, child: cst.CSTNode, on: Vendor) -> Truth:
     match parent:
         case cst.If() | cst.IfExp() if child is not parent.test:
             holds = truth(file, parent.test, on)
@@ -227,7 +224,7 @@ def is_entered(file: PythonFile, parent: cst.CSTNode, child: cst.CSTNode, on: Ve
     return Truth.YES
 
 
-def is_passed(file: PythonFile, statement: cst.CSTNode, on: Vendor) -> Truth:
+def is_passed(file: NamedModule, statement: cst.CSTNode, on: Vendor) -> Truth:
     """Whether the statement after this one is reached. Only a test of the vendor makes that less than sure."""
 
     def compute() -> Truth:
@@ -254,7 +251,7 @@ def is_passed(file: PythonFile, statement: cst.CSTNode, on: Vendor) -> Truth:
     return file.memo(("is passed", statement, on), compute)
 
 
-def _skips(file: PythonFile, decorator: cst.BaseExpression, on: Vendor) -> Truth:
+def _skips(file: NamedModule, decorator: cst.BaseExpression, on: Vendor) -> Truth:
     callee = decorator.func if isinstance(decorator, cst.Call) else decorator
     name = (cst.helpers.get_full_name_for_node(callee) or "").rpartition(".")[2].lower().replace("_", "")
     if name in ("skipifrocm", "skipifhip", "skipcudaifrocm"):
@@ -265,7 +262,7 @@ def _skips(file: PythonFile, decorator: cst.BaseExpression, on: Vendor) -> Truth
     return Truth.NO
 
 
-def _is_called(file: PythonFile, function: cst.FunctionDef, on: Vendor, calls: tuple[cst.FunctionDef, ...]) -> Truth:
+def _is_called(file: NamedModule, function: cst.FunctionDef, on: Vendor, calls: tuple[cst.FunctionDef, ...]) -> Truth:
     """A function that this file calls only for the other vendor is taken to be for that vendor."""
 
     def compute() -> Truth:

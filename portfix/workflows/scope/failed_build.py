@@ -14,7 +14,7 @@ from portfix.core.source import Located
 from portfix.engine.checking import Checked
 from portfix.engine.registry import Registry
 from portfix.languages.cpp import syntax
-from portfix.languages.cpp.project import CppProject
+from portfix.languages.cpp.file import CppProject
 from portfix.languages.file_tree import Tree
 from portfix.workflows.logs import Diagnostic, Log, Overlap, Place
 from portfix.workflows.scope.places import Places, Site

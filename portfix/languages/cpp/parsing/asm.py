@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from portfix.core.model import Span
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.macro_table import substitute
 from portfix.languages.cpp.preprocessing.outline import Outline
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 UNREADABLE = "\ufffd"
 """Stands in a template for a piece that could not be worked out."""
@@ -121,11 +119,11 @@ def _operand(tokens: Sequence[Token], is_output: bool, number: int) -> AsmOperan
     return AsmOperand(tokens[1].start_byte, tokens[-1].end_byte, number, name, constraint, is_output)
 
 
-def template_text(file: CppFile, statement: AsmStatement) -> str:
+def template_text(file: PreprocessedFile, statement: AsmStatement) -> str:
     return "".join(_pieces(file, statement.template, frozenset()))
 
 
-def _pieces(file: CppFile, tokens: Sequence[Token], expanding: frozenset[str]) -> Iterator[str]:
+def _pieces(file: PreprocessedFile, tokens: Sequence[Token], expanding: frozenset[str]) -> Iterator[str]:
     index = 0
     while index < len(tokens):
         token, start = tokens[index], index + 1

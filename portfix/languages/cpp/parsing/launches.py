@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from portfix.core.model import Span
-from portfix.core.source import Source
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.preprocessing.outline import Outline
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.project import CppProject
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
 _OPENING = re.compile(rb"<\s*<\s*<")
-_POSSIBLE_OPENING = re.compile(rb"<\s*+(?:<\s*+(?:<|/[*/]|\\)|/[*/]|\\)")
 _CLOSING_OR_BRACKET = re.compile(rb">\s*>\s*>(?=\s*\()|[][(){};]")
 _LONGEST_CONFIGURATION = 4096
 
@@ -36,11 +30,6 @@ class Launch:
     @property
     def end_byte(self) -> int:
         return self.closing.end_byte
-
-
-def may_launch(source: Source, project: CppProject) -> bool:
-    """The `may_find` of a rule about launches."""
-    return project.memo((may_launch, source.path), lambda: _POSSIBLE_OPENING.search(source.text) is not None)
 
 
 def find_launches(outline: Outline) -> list[Launch]:

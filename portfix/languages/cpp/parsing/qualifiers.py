@@ -6,15 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.tables import table
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 UNKNOWN_MACRO = "?"
 """Among a qualifier's words when it is a macro whose definition was not found."""
@@ -59,7 +57,7 @@ def _library_macros() -> dict[str, _Meaning]:
 
 
 class QualifierFinder:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: PreprocessedFile) -> None:
         self._file = file
         self._meanings: dict[str, _Meaning | None] = dict(_known())
         # A project defines these away only for old compilers, which build no GPU code of today.

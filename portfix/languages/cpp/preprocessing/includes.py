@@ -11,13 +11,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from portfix.core.errors import PortfixError
-from portfix.core.language import Language, language_of
+from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.paths import folder_of, is_within
 from portfix.core.source import Source
 from portfix.core.words import needles
-from portfix.languages.cpp.lexer import find_word
 from portfix.languages.cpp.preprocessing.cycles import Cycles
-from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Macro, Outline, outline_of
+from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.languages.cpp.tables import table
 from portfix.languages.file_tree import Tree, readable
 
@@ -100,8 +99,6 @@ class IncludeGraph:
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
-        self._reaching: dict[str, dict[Path, frozenset[str]]] = {}
-        self._reaching_macros: dict[str, dict[Path, frozenset[str]]] = {}
         self.cycles = Cycles(self.direct_includes)
 
     def outline(self, path: Path) -> Outline | None:
@@ -157,6 +154,13 @@ class IncludeGraph:
         """Every file that includes a header, directly or not, on any platform."""
         return _reach([header], self._above, set()) - {header}
 
+    def compiled_beside(self, path: Path) -> set[Path]:
+        """The files that include one, and all that those include, on any platform."""
+        return _reach(self.dependents(path), self.direct_includes, set())
+
+    def is_unused_header(self, path: Path) -> bool:
+        return path.suffix.lower() not in UNIT_SUFFIXES and not self._above(path)
+
     def compiled_with(self, path: Path, matters: Callable[[Source], bool]) -> list[Path]:
         """A file, and the files that matter and share a translation unit with it or with one another."""
         group, above, below = [path], set[Path](), set[Path]()
@@ -176,21 +180,6 @@ class IncludeGraph:
                 found = theirs if found <= theirs else found | theirs
             known |= dict.fromkeys(members, found)
         return found
-
-    def reaches(self, path: Path, text: str) -> bool:
-        """Whether a file, or one that it includes on any platform, holds some text. Comments count."""
-        known = self._reaching.setdefault(text, {})
-        return bool(self.gathered(path, lambda source: {text} if source.holds(text.encode()) else set(), known))
-
-    def reaches_macro_with(self, path: Path, word: str) -> bool:
-        """Whether a macro in a file, or in one that it includes on any platform, has a word in its body."""
-
-        def own(source: Source) -> set[str]:
-            outline = self.outline(source.path) if source.holds(word.encode()) else None
-            places = (token.start_byte for token in find_word(outline.code, word)) if outline else ()
-            return {word for at in places if outline and isinstance(outline.directive_at(at), Macro)}
-
-        return bool(self.gathered(path, own, self._reaching_macros.setdefault(word, {})))
 
     def holding(self, text: str, near: Path) -> Iterator[Path]:
         """The files of a project that hold some text, and are within the limits."""

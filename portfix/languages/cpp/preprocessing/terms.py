@@ -13,7 +13,7 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.outline import Directive
 
 _SYMBOLS = {"and": "&&", "or": "||", "not": "!"}
-_LOOSER_THAN_OR = (",", "=", "return", "?", ":")
+LOOSER_THAN_OR = (",", "=", "return", "?", ":")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Term:
     @classmethod
     def read(cls, written: Sequence[Token]) -> Term:
         tokens = bare([token._replace(text=_SYMBOLS.get(token.text, token.text)) for token in written])
-        if any(len(lexer.split_at(tokens, symbol)) > 1 for symbol in _LOOSER_THAN_OR):
+        if any(len(lexer.split_at(tokens, symbol)) > 1 for symbol in LOOSER_THAN_OR):
             return cls(tokens)
         for symbol in ("||", "&&"):
             if len(parts := lexer.split_at(tokens, symbol)) > 1:

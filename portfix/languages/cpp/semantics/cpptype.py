@@ -119,3 +119,9 @@ def _aliases() -> dict[str, str]:
 def by_member(section: str) -> dict[str, str]:
     """A section of the built-in names, turned round: the type for each name."""
     return {name: key for key, names in table("builtins")[section].items() for name in names}
+
+
+def words_that_give(name: str) -> set[str]:
+    """A word itself. For a type, also its other names and the functions that return one."""
+    given = (word for section in ("aliases", "functions") for word in table("builtins")[section].get(name, ()))
+    return {name, f"make_{name}", *given, *(["HIP_vector_type"] if CppType(name).vector else [])}

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from portfix.core.model import Truth
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.parsing.qualifiers import UNKNOWN_MACRO
 from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.cpp.semantics.values import values_in
 from portfix.languages.cpp.syntax import field
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 _DEVICE_WORDS = frozenset({"__device__", "__global__"})
 _DEVICE_LAMBDA_MACROS = frozenset({"KOKKOS_LAMBDA", "KOKKOS_CLASS_LAMBDA"})
@@ -35,7 +35,7 @@ _HOST = Sides(Truth.NO, Truth.YES)
 _DEVICE = Sides(Truth.YES, Truth.NO)
 
 
-def sides(file: CppFile, node: Node) -> Sides:
+def sides(file: ParsedFile, node: Node) -> Sides:
     return _Walk().at(file, node)
 
 
@@ -45,13 +45,13 @@ class _Walk:
     def __init__(self) -> None:
         self._visited: set[object] = set()
 
-    def at(self, file: CppFile, node: Node) -> Sides:
+    def at(self, file: ParsedFile, node: Node) -> Sides:
         found = self._of_surroundings(file, node)
         in_device_pass = file.is_live(node, file.amd.in_pass(is_device=True)).possible
         in_host_pass = file.is_live(node, file.amd.in_pass(is_device=False)).possible
         return Sides(found.device & Truth.of(in_device_pass), found.host & Truth.of(in_host_pass))
 
-    def _of_surroundings(self, file: CppFile, node: Node) -> Sides:
+    def _of_surroundings(self, file: ParsedFile, node: Node) -> Sides:
         is_garbled = False
         for parent in syntax.ancestors(node):
             is_garbled |= parent.is_error
@@ -68,7 +68,7 @@ class _Walk:
         is_stray = syntax.enclosing(node, "compound_statement", "expression_statement") is not None
         return _UNKNOWN if is_garbled or is_in_class or is_stray else _HOST
 
-    def _of_function(self, file: CppFile, function: Node) -> Sides | None:
+    def _of_function(self, file: ParsedFile, function: Node) -> Sides | None:
         """None if it runs wherever the code round it does."""
         words = file.specifiers(function)
         name = syntax.function_name(function)
@@ -89,14 +89,14 @@ class _Walk:
             return self._of_constexpr(file, function, name.parts[-1])
         return _UNKNOWN if UNKNOWN_MACRO in words else _HOST
 
-    def _of_macro(self, file: CppFile, macro: Macro) -> Sides:
+    def _of_macro(self, file: ParsedFile, macro: Macro) -> Sides:
         if macro in self._visited:
             return _NEITHER
         self._visited.add(macro)
-        uses = [(user, node) for user, node in file.project.mentions(macro.name, file) if _may_mean(user, node, macro)]
+        uses = [(user, node) for user, node in file.mentions_in_project(macro.name) if _may_mean(user, node, macro)]
         return self._of_uses(iter(uses)) if uses else _UNKNOWN
 
-    def _of_constexpr(self, file: CppFile, function: Node, name: str) -> Sides:
+    def _of_constexpr(self, file: ParsedFile, function: Node, name: str) -> Sides:
         """Clang makes every `constexpr` function `__host__ __device__`, and emits it where it is called."""
         if (file.path, function.start_byte) in self._visited:
             return _NEITHER
@@ -105,12 +105,12 @@ class _Walk:
         class_name = syntax.qualified_name(field(owner, "name"))
         if name.startswith("operator") and class_name:
             # An operator is called without being named, so a use of its class has to do.
-            found = self._of_uses(file.project.mentions(class_name.parts[-1], file))
+            found = self._of_uses(file.mentions_in_project(class_name.parts[-1]))
             return Sides(found.device, Truth.MAYBE)
-        mentions = file.project.mentions(name, file)
+        mentions = file.mentions_in_project(name)
         return self._of_uses((user, node) for user, node in mentions if _may_call(user, node, file, function))
 
-    def _of_uses(self, uses: Iterator[tuple[CppFile, Node]]) -> Sides:
+    def _of_uses(self, uses: Iterator[tuple[ParsedFile, Node]]) -> Sides:
         found = _NEITHER
         for user, node in uses:
             found = found.union(self.at(user, node))
@@ -119,34 +119,34 @@ class _Walk:
         return found
 
 
-def _words_of_earlier_declarations(file: CppFile, function: Node, name: syntax.QualifiedName) -> set[str]:
+def _words_of_earlier_declarations(file: ParsedFile, function: Node, name: syntax.QualifiedName) -> set[str]:
     """A method that is defined outside its class often leaves `__device__` behind."""
-    declared = file.names.lookup(name.parts, function).symbols if len(name.parts) > 1 else ()
+    declared = names_in(file).lookup(name.parts, function).symbols if len(name.parts) > 1 else ()
     words = [symbol.file.specifiers(symbol.declaration) for symbol in declared if symbol.kind is Kind.FUNCTION]
     return set.intersection(*words) & {"__device__", "__host__"} if words else set()
 
 
-def _is_passed_to_a_kernel(file: CppFile, function: Node) -> bool:
+def _is_passed_to_a_kernel(file: ParsedFile, function: Node) -> bool:
     uses = [function]
     parent = function.parent
     if parent and parent.type == "init_declarator" and (name := field(parent, "declarator")):
-        uses = [use for symbol in file.resolve(name).symbols for use in file.values.uses(symbol)]
+        uses = [use for symbol in names_in(file).resolve(name).symbols for use in values_in(file).uses(symbol)]
     calls = (use.parent.parent for use in uses if use.parent and use.parent.type == "argument_list")
     return any(call is not None and file.launch_of(call) for call in calls)
 
 
-def _may_mean(user: CppFile, node: Node, macro: Macro) -> bool:
+def _may_mean(user: ParsedFile, node: Node, macro: Macro) -> bool:
     visible = user.macros_at(macro.name, node)
     return macro in visible or (not visible and user.is_header and user.outline is not macro.outline)
 
 
-def _may_call(user: CppFile, node: Node, file: CppFile, function: Node) -> bool:
+def _may_call(user: ParsedFile, node: Node, file: ParsedFile, function: Node) -> bool:
     parent = node.parent
     if parent is None or parent.type == "function_declarator":
         return False
     if parent.type == "field_expression":
         is_method = syntax.enclosing(function, "field_declaration_list") is not None
         return is_method and (user is file or user.includes(file))
-    symbols = user.resolve(node).symbols
+    symbols = names_in(user).resolve(node).symbols
     is_class = any(symbol.kind is Kind.CLASS and symbol.file is file for symbol in symbols)
     return is_class or any(symbol.file is file and symbol.declaration == function for symbol in symbols)

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from tree_sitter import Node
 
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.semantics.cpptype import POINTER, CppType
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
-from portfix.languages.cpp.semantics.types import TYPE_KINDS, agreed, element_of, with_declarator
+from portfix.languages.cpp.semantics.types import TYPE_KINDS, agreed, element_of, types_in, with_declarator
 from portfix.languages.cpp.syntax import field
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 
 class Initialization:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile) -> None:
         self._file = file
-        self._types = file.types
+        self._names = names_in(file)
+        self._types = types_in(file)
 
     def fields(self, owner: CppType) -> list[Symbol]:
         """The non-static data members of a project's class, in order, without those of its bases."""
         body = field(owner.definition.declaration, "body") if owner.definition and not owner.layers else None
         if owner.definition is None or body is None:
             return []
-        members = (item for named in owner.definition.file.names.scope(body).symbols.values() for item in named)
+        members = (item for named in names_in(owner.definition.file).scope(body).symbols.values() for item in named)
         variables = (item for item in members if item.kind is Kind.VARIABLE)
         own = (item for item in variables if "static" not in item.file.specifiers(item.declaration))
         return sorted(own, key=lambda item: item.node.start_byte)
@@ -65,7 +63,7 @@ class Initialization:
         if parent.type in ("compound_literal_expression", "cast_expression"):
             return self._types.named(field(parent, "type"))
         if parent.type == "field_initializer":
-            return self._types.of_symbols(self._file.resolve(parent.named_children[0]).symbols, (Kind.VARIABLE,))
+            return self._types.of_symbols(self._names.resolve(parent.named_children[0]).symbols, (Kind.VARIABLE,))
         if parent.type == "conditional_expression" and value != field(parent, "condition"):
             return self.expected(parent)
         if parent.type == "return_statement":
@@ -87,7 +85,7 @@ class Initialization:
         whole = self.expected(listed)
         if whole is None or whole.layers or whole.is_a("std::vector"):
             return element_of(whole)
-        members = [item.file.types.declared(item) for item in self.fields(whole)] if self.is_aggregate(whole) else []
+        members = [self._types.declared(item) for item in self.fields(whole)] if self.is_aggregate(whole) else []
         # An earlier member whose braces are left out takes several of the values.
         for member, given in zip(members[:place], listed.named_children, strict=False):
             if given.type == "initializer_pair":
@@ -109,13 +107,13 @@ class Initialization:
             function = field(function, "function")
         if function is None or self._file.macros_at(syntax.spelling(function), call):
             return None
-        symbols = self._file.resolve(function).symbols
+        symbols = self._names.resolve(function).symbols
         if function.type == "field_expression":
             owner, member = self._types.of(field(function, "argument")), syntax.qualified_name(field(function, "field"))
             if owner and owner.definition and member:
-                symbols = self._file.names.members(owner.definition, str(member)).symbols
+                symbols = self._names.members(owner.definition, str(member)).symbols
         elif not symbols or symbols[0].kind in TYPE_KINDS:
             built = self._types.named(function) if count == 1 else None
             return built if built and built.vector else None
-        overloads = (item.file.types.parameters(item.declaration) for item in symbols)
+        overloads = (self._types.taken_by(item) for item in symbols)
         return agreed(taken[listed.named_children.index(value)] for taken in overloads if len(taken) >= count)

@@ -4,46 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import Kind
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.semantics.types import types_in
 
 
-def instances(found: CppType, at: Node, file: CppFile, depth: int = 3) -> Iterator[CppType]:
+def instances(found: CppType, at: Node, file: ParsedFile, depth: int = 3) -> Iterator[CppType]:
     """What a `T*` is in each explicit instantiation and call. Those that cannot be seen are left out."""
     if not found.is_dependent:
         yield found
         return
-    symbols = file.names.lookup([found.name], at).symbols
+    symbols = names_in(file).lookup([found.name], at).symbols
     listed = symbols[0].declaration.parent if symbols and symbols[0].kind is Kind.TEMPLATE_TYPE else None
     function = listed.parent.named_children[-1] if listed and listed.parent else None
     name = syntax.function_name(function) if function and function.type == "function_definition" else None
     if not (depth and listed and function and name):
         return
     place = listed.named_children.index(symbols[0].declaration)
-    for user, use in file.project.mentions(name.parts[-1], file):
+    for user, use in file.mentions_in_project(name.parts[-1]):
         is_visible = user is file or user.includes(file)
-        if is_visible and (given := _argument(found.name, place, file.types.parameters(function), use, user)):
+        if is_visible and (given := _argument(found.name, place, types_in(file).parameters(function), use, user)):
             yield from (item.wrapped(*found.layers) for item in instances(given, use, user, depth - 1))
 
 
-def _argument(name: str, place: int, taken: list[CppType | None], use: Node, file: CppFile) -> CppType | None:
+def _argument(name: str, place: int, taken: list[CppType | None], use: Node, file: ParsedFile) -> CppType | None:
     written = syntax.qualified_name(use)
     explicit = written.template_arguments.named_children if written and written.template_arguments else []
     if place < len(explicit):
-        return file.types.named(explicit[place])
+        return types_in(file).named(explicit[place])
     call = syntax.call_of(use)
     launch = syntax.call_of(call) if call else None
     call = launch if launch and file.launch_of(launch) else call
     for parameter, argument in zip(taken, syntax.arguments(call) if call else (), strict=False):
-        given = file.type_of(argument) if parameter and parameter.is_dependent and parameter.name == name else None
+        given = types_in(file).of(argument) if parameter and parameter.is_dependent and parameter.name == name else None
         if parameter and given and len(given.layers) >= len(parameter.layers):
             return replace(given, layers=given.layers[: len(given.layers) - len(parameter.layers)])
     return None

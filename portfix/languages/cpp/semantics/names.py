@@ -6,17 +6,23 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from portfix.languages.cpp import lexer, syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.languages.cpp.semantics.symbols import SCOPES, Kind, Namespace, Scope, ScopeReader, Symbol, namespace_parts
+from portfix.languages.cpp.semantics.symbols import (
+    CLASSES,
+    SCOPES,
+    Kind,
+    Namespace,
+    Scope,
+    ScopeReader,
+    Symbol,
+    namespace_parts,
+)
 from portfix.languages.cpp.syntax import field
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
@@ -43,7 +49,7 @@ class Meaning:
 
 
 class Names:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile) -> None:
         self._file = file
         self._scopes: dict[Node, Scope] = {}
         self._globals: dict[str, list[Symbol]] = {}
@@ -82,20 +88,27 @@ class Names:
 
     def members(self, owner: Symbol, name: str) -> Meaning:
         """A member of a class, or of its bases."""
-        return owner.file.names._in_class(owner.declaration, name)
+        return names_in(owner.file)._in_class(owner.declaration, name)
 
     def visible(self, name: str) -> list[Symbol]:
         """The namespace-level declarations of a name, in any namespace, in this file and its headers."""
         if name not in self._globals:
-            files = [header for header in self._file.headers if header.names._could_declare(name)]
+            files = [header for header in self._file.headers if names_in(header)._could_declare(name)]
             # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
             by_size = sorted(files, key=lambda header: len(header.source.text), reverse=True)
-            shortest = {header.names._only_opens(name): header for header in by_size}
-            files = [item for item in files if (path := item.names._only_opens(name)) is None or shortest[path] is item]
+            shortest = {names_in(header)._only_opens(name): header for header in by_size}
+            files = [
+                item for item in files if (path := names_in(item)._only_opens(name)) is None or shortest[path] is item
+            ]
             self._globals[name] = [
-                found for file in (*files, self._file) for found in file.names.top.symbols.get(name, ())
+                found for file in (*files, self._file) for found in names_in(file).top.symbols.get(name, ())
             ]
         return self._globals[name]
+
+    def globals_named(self, name: str) -> list[Symbol]:
+        """What this file alone declares under a name, outside any namespace, in code that AMD may compile."""
+        declared = self.top.symbols.get(name, ()) if self._could_declare(name) else ()
+        return [symbol for symbol in declared if symbol.namespace == ()]
 
     def _unqualified(self, name: str, at: Node, qualifies: bool) -> Meaning:
         macro = self._file.macro_around(at)
@@ -158,15 +171,19 @@ class Names:
             if comes_first and namespace[: len(where)] == where:
                 targets.append((file, target))
         for file, target in targets:
-            yield from file.names._directive_paths(target)
+            yield from names_in(file)._directive_paths(target)
+
+    def opens(self, namespace: str) -> bool:
+        """Whether the file or one of its headers has `using namespace` for a name, outside all functions."""
+        return any(syntax.spelling(target).lstrip(":") == namespace for _, _, target in self._using_directives)
 
     def _directive_paths(self, target: Node) -> set[Namespace]:
         return self._file.memo(("using namespace", target), lambda: _paths(self.resolve(target)))
 
     @cached_property
-    def _using_directives(self) -> list[tuple[CppFile, Namespace, Node]]:
-        files = [header for header in self._file.headers if header.names._has_using_directive]
-        return [(file, *entry) for file in (*files, self._file) for entry in file.names.top.using_directives]
+    def _using_directives(self) -> list[tuple[ParsedFile, Namespace, Node]]:
+        files = [header for header in self._file.headers if names_in(header)._has_using_directive]
+        return [(file, *entry) for file in (*files, self._file) for entry in names_in(file).top.using_directives]
 
     @cached_property
     def _has_using_directive(self) -> bool:
@@ -180,8 +197,7 @@ class Names:
         for path in sorted(_paths(owner)):
             result |= self._in_namespace(path, name)
         for symbol in owner.symbols:
-            aliased = symbol.file.types.declared(symbol) if symbol.kind is Kind.TYPE_ALIAS else None
-            if owning_class := symbol if symbol.kind is Kind.CLASS else aliased and aliased.definition:
+            if owning_class := _class_named_by(symbol):
                 result |= self.members(owning_class, name)
         return result
 
@@ -211,7 +227,7 @@ class Names:
         own, borrowed = [], Meaning()
         for symbol in symbols:
             if symbol.kind in (Kind.USING, Kind.NAMESPACE_ALIAS) and symbol.value:
-                borrowed |= symbol.file.names.resolve(symbol.value)
+                borrowed |= names_in(symbol.file).resolve(symbol.value)
             else:
                 own.append(symbol)
         return Meaning(tuple(own)) | borrowed
@@ -250,6 +266,10 @@ class Names:
         return self._may_declare[name]
 
 
+def names_in(file: ParsedFile) -> Names:
+    return file.memo(Names, lambda: Names(file))
+
+
 def _looks_declared(code: bytes, word: lexer.Token) -> bool:
     end = lexer.skip_space_backwards(code, word.start_byte)
     before = code[max(0, end - 64) : end]
@@ -274,6 +294,18 @@ def _is_in_a_list(head: bytes) -> bool:
     return opened or (
         is_template and b"operator" not in head and head.count(b"<") > head.count(b">") + 2 * head.count(b"<<")
     )
+
+
+def _class_named_by(symbol: Symbol, depth: int = 8) -> Symbol | None:
+    """A class itself, or the one that an alias stands for."""
+    if symbol.kind is not Kind.TYPE_ALIAS or not depth:
+        return symbol if symbol.kind is Kind.CLASS else None
+    written = field(symbol.value or symbol.declaration, "type")
+    if written and written.type in CLASSES and field(written, "body"):
+        return Symbol(symbol.name, Kind.CLASS, symbol.file, written, written)
+    name = field(written, "name") if written and written.type in CLASSES else written
+    meant = names_in(symbol.file).resolve(name).symbols if name else ()
+    return next(filter(None, (_class_named_by(item, depth - 1) for item in meant if item != symbol)), None)
 
 
 def _paths(meaning: Meaning) -> set[Namespace]:

@@ -6,15 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from portfix.languages.cpp import syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.syntax import field
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 Namespace = tuple[str, ...]
 CLASSES = frozenset({"struct_specifier", "class_specifier", "union_specifier"})
@@ -49,7 +46,7 @@ class Kind(Enum):
 class Symbol:
     name: str
     kind: Kind
-    file: CppFile
+    file: ParsedFile
     node: Node
     """The declared name."""
     declaration: Node
@@ -82,7 +79,7 @@ class Scope:
 
 
 class ScopeReader:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile) -> None:
         self._file = file
         self._scope = Scope()
 

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from portfix.languages.cpp import arithmetic, lexer, syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
+from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.semantics.cpptype import ARRAY, POINTER, CppType, by_member, canonical_name, common_type
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import CLASSES, Kind, Symbol
 from portfix.languages.cpp.syntax import field
 from portfix.languages.cpp.tables import table
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE})
 _PAIRS = {"__half2": "__half", "__nv_bfloat162": "__nv_bfloat16", "dim3": "unsigned int"}
@@ -23,8 +22,9 @@ _FIXED = {"true": "bool", "false": "bool", "char_literal": "char", "sizeof_expre
 
 
 class Types:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile) -> None:
         self._file = file
+        self._names = names_in(file)
         self._known: dict[Node | Symbol, CppType | None] = {}
 
     def of(self, expression: Node | None) -> CppType | None:
@@ -38,6 +38,8 @@ class Types:
 
     def declared(self, symbol: Symbol) -> CppType | None:
         """The type of a variable, the result of a function, or what a type's name stands for."""
+        if symbol.file is not self._file:
+            return types_in(symbol.file).declared(symbol)
         if symbol not in self._known:
             self._known[symbol] = None
             self._known[symbol] = self._declared(symbol)
@@ -49,6 +51,10 @@ class Types:
             with_declarator(self.named(field(item, "type")), item, field(item, "declarator"))
             for item in syntax.parameters(function)
         ]
+
+    def taken_by(self, function: Symbol) -> list[CppType | None]:
+        """The types of the parameters of a function in any file."""
+        return types_in(function.file).parameters(function.declaration)
 
     def named(self, node: Node | None) -> CppType | None:
         """The type that a type specifier or a type descriptor names."""
@@ -70,14 +76,12 @@ class Types:
         name = syntax.qualified_name(node)
         if name is None:
             return None
-        if len(name.parts) == 1 and self._file.macros_at(str(name), node):
-            return self._of_type_macro(str(name), node)
-        meaning = self._file.resolve(node)
+        if len(name.parts) == 1 and (macros := self._file.macros_at(str(name), node)):
+            return agreed(self._of_type_macro(macro, node, frozenset()) for macro in macros)
+        meaning = self._names.resolve(node)
         listed = name.template_arguments.named_children if name.template_arguments else []
         if meaning.symbols:
-            found = agreed(
-                item.file.types.declared(item) if item.kind in TYPE_KINDS else None for item in meaning.symbols
-            )
+            found = agreed(self.declared(item) if item.kind in TYPE_KINDS else None for item in meaning.symbols)
             if found and listed and meaning.symbols[0].kind is Kind.TYPE_ALIAS:
                 return None
         elif meaning.external:
@@ -86,7 +90,10 @@ class Types:
         else:
             return None
         if found and found.is_a("HIP_vector_type") and not found.definition and len(listed) == 2:
-            element, size = self.named(listed[0]), self._file.values.integer(listed[1])
+            element, size = (
+                self.named(listed[0]),
+                self._file.preprocessed().macros.evaluate(self._file.tokens(listed[1])).exact,
+            )
             prefixes = (key for key, name in table("builtins")["vector-elements"].items() if element == CppType(name))
             if size and (prefix := next(prefixes, None)):
                 return CppType(f"{prefix}{size}")
@@ -94,15 +101,19 @@ class Types:
             return replace(found, arguments=tuple(map(syntax.spelling, listed)), element=self.named(listed[0]))
         return found
 
-    def _of_type_macro(self, name: str, node: Node) -> CppType | None:
-        def spelled(words: list[str]) -> CppType | None:
-            found = CppType(canonical_name(words)) if words and all(map(str.isidentifier, words)) else None
-            is_builtin = found and (found.is_arithmetic or found.vector or found.name in by_member("aliases").values())
-            return found if is_builtin else None
-
-        return agreed(
-            spelled([token.text for token in macro.body_tokens]) for macro in self._file.macros_at(name, node)
-        )
+    def _of_type_macro(self, macro: Macro, at: Node, seen: frozenset[Macro]) -> CppType | None:
+        """That of a macro which is a built-in type's words, or one name."""
+        words = [token.text for token in macro.body_tokens]
+        words = words[1:] if words[:1] == ["::"] else words
+        if macro in seen or macro.parameters is not None or not words or not all(map(str.isidentifier, words)):
+            return None
+        found = CppType(canonical_name(words))
+        if len(words) > 1:
+            return found if found.is_arithmetic else None
+        if macros := self._file.macros_at(words[0], at):
+            return agreed(self._of_type_macro(item, at, seen | {macro}) for item in macros)
+        symbols = self._names.lookup(words, at).symbols
+        return self.of_symbols(symbols, TYPE_KINDS) if symbols else found
 
     def _declared(self, symbol: Symbol) -> CppType | None:
         if symbol.kind in (Kind.CLASS, Kind.ENUM):
@@ -168,20 +179,20 @@ class Types:
             function = syntax.enclosing(node, "function_definition")
             method = syntax.function_name(function) if function else None
             scope = method.parts[:-1] if method else ()
-            found = self.of_symbols(self._file.names.lookup(scope, node).symbols, (Kind.CLASS,)) if scope else None
+            found = self.of_symbols(self._names.lookup(scope, node).symbols, (Kind.CLASS,)) if scope else None
         return found and found.wrapped(POINTER)
 
     def _of_name(self, node: Node) -> CppType | None:
         if expansions := self._file.expansions(node):
-            return agreed(file.type_of(body) for file, body in expansions)
-        meaning = self._file.resolve(node)
+            return agreed(types_in(file).of(body) for file, body in expansions)
+        meaning = self._names.resolve(node)
         if meaning.symbols:
             return self.of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
         name = next((by_member("variables")[name] for name in meaning.external if name in by_member("variables")), None)
         return CppType(name) if name else None
 
-    def of_symbols(self, symbols: Iterable[Symbol], kinds: tuple[Kind, ...]) -> CppType | None:
-        return agreed(symbol.file.types.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
+    def of_symbols(self, symbols: Iterable[Symbol], kinds: Container[Kind]) -> CppType | None:
+        return agreed(self.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
 
     def _of_member(self, node: Node, kinds: tuple[Kind, ...] = (Kind.VARIABLE,)) -> CppType | None:
         owner, member = self.of(field(node, "argument")), syntax.qualified_name(field(node, "field"))
@@ -189,7 +200,7 @@ class Types:
         if owner is None or member is None or owner.is_pointer:
             return None
         if owner.definition:
-            found = self.of_symbols(self._file.names.members(owner.definition, str(member)).symbols, kinds)
+            found = self.of_symbols(self._names.members(owner.definition, str(member)).symbols, kinds)
             # Out here, the class's `T` is some other type than it is inside.
             return None if found and found.is_dependent else found
         if str(member) not in ("x", "y", "z", "w"):
@@ -206,8 +217,8 @@ class Types:
         if macros := self._file.macros_at(name.parts[-1], node):
             # A parameter's type is unknown in there, so this finds what a cast in the body shows.
             bodies = (self._file.body_of(macro) if macro.parameters else (self._file, None) for macro in macros)
-            return agreed(file.type_of(body) for file, body in bodies)
-        meaning = self._file.resolve(syntax.unparenthesized(function))
+            return agreed(types_in(file).of(body) for file, body in bodies)
+        meaning = self._names.resolve(syntax.unparenthesized(function))
         if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
             return self.named(function)
         operands = [self.of(argument) for argument in syntax.arguments(node)]
@@ -237,6 +248,10 @@ class Types:
         if symbol in ("<<", ">>"):
             return left.promoted if left.is_integer else None
         return left if left == right and _is_packed(left) else common_type(left, right)
+
+
+def types_in(file: ParsedFile) -> Types:
+    return file.memo(Types, lambda: Types(file))
 
 
 def _is_packed(found: CppType) -> bool:

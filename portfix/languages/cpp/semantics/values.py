@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from portfix.languages.cpp import arithmetic, lexer, syntax
+from portfix.languages.cpp.parsing.file import ParsedFile
+from portfix.languages.cpp.semantics.names import names_in
 from portfix.languages.cpp.semantics.symbols import SCOPES, Kind, Symbol
+from portfix.languages.cpp.semantics.types import types_in
 from portfix.languages.cpp.syntax import field
 from portfix.languages.cpp.tables import table
-
-if TYPE_CHECKING:
-    from portfix.languages.cpp.file import CppFile
 
 _OPERATORS = ("binary_expression", "unary_expression", "conditional_expression", "parenthesized_expression")
 _DEMAND_A_CONSTANT = frozenset({"static_assert_declaration", "enumerator", "bitfield_clause", "template_argument_list"})
 
 
 class Values:
-    def __init__(self, file: CppFile) -> None:
+    def __init__(self, file: ParsedFile) -> None:
         self._file = file
+        self._names = names_in(file)
         self._integers: dict[Node, int | None] = {}
         self._constant: dict[Node, bool] = {}
 
@@ -33,7 +33,7 @@ class Values:
         if node not in self._integers:
             self._integers[node] = None  # Ends the recursion in a macro that names itself.
             value = None if node.has_error else self._integer(node)
-            found = self._file.type_of(node) if value is not None and not 0 <= value < 128 else None
+            found = types_in(self._file).of(node) if value is not None and not 0 <= value < 128 else None
             if value is not None and found and found.is_unsigned:
                 value %= 2 ** (found.bits or 64)
             self._integers[node] = value
@@ -49,7 +49,7 @@ class Values:
         if node.type == "type_descriptor":  # A lone name among template arguments parses as a type.
             return self.integer(field(node, "type"))
         if node.type in (*syntax.NAMES, "type_identifier"):
-            values = {file.values.integer(value) for file, value in self.definitions(node)}
+            values = {values_in(file).integer(value) for file, value in self.definitions(node)}
             builtin: int | None = table("builtins")["constants"].get(syntax.spelling(node))
             return values.pop() if len(values) == 1 else None if values else builtin
         if node.type == "unary_expression":
@@ -62,14 +62,14 @@ class Values:
             test = self.integer(field(node, "condition"))
             return None if test is None else self.integer(field(node, "consequence" if test else "alternative"))
         cast = syntax.cast_parts(node)
-        target = cast and self._file.types.named(cast[0])
+        target = cast and types_in(self._file).named(cast[0])
         return self.integer(cast[1]) if cast and target and target.is_integer and not target.is_a("bool") else None
 
-    def definitions(self, name: Node) -> list[tuple[CppFile, Node | None]]:
+    def definitions(self, name: Node) -> list[tuple[ParsedFile, Node | None]]:
         """What a name always stands for: a macro's body, or the initializer of something `const`."""
         if expansions := self._file.expansions(name):
             return expansions
-        symbols = self._file.resolve(name).symbols
+        symbols = self._names.resolve(name).symbols
         return [(symbol.file, symbol.initial_value if self._is_fixed(symbol) else None) for symbol in symbols]
 
     @staticmethod
@@ -97,11 +97,11 @@ class Values:
             return self.is_constant(cast[1])
         if node.type not in syntax.NAMES:
             return False
-        symbols = self._file.resolve(node).symbols
+        symbols = self._names.resolve(node).symbols
         if symbols and all(self._is_compile_time(symbol) for symbol in symbols):
             return True
         definitions = self.definitions(node)
-        return bool(definitions) and all(value and file.values.is_constant(value) for file, value in definitions)
+        return bool(definitions) and all(value and values_in(file).is_constant(value) for file, value in definitions)
 
     @staticmethod
     def _is_compile_time(symbol: Symbol) -> bool:
@@ -131,7 +131,7 @@ class Values:
         """Each mention of a local variable or a parameter, but its declaration."""
         scope = symbol.declaration if symbol.declaration.type in SCOPES else syntax.enclosing(symbol.node, *SCOPES)
         for node in self._file.mentions(symbol.name, scope) if scope else ():
-            if node != symbol.node and node.type in syntax.NAMES and symbol in self._file.resolve(node).symbols:
+            if node != symbol.node and node.type in syntax.NAMES and symbol in self._names.resolve(node).symbols:
                 yield node
 
     def may_escape(self, symbol: Symbol) -> bool:
@@ -141,7 +141,7 @@ class Values:
             if parent and parent.type == "pointer_expression" and syntax.operator(parent) == "&":
                 return True
             function = field(parent.parent, "function") if parent and parent.type == "argument_list" else None
-            for callee in self._file.resolve(function).symbols if function and parent else ():
+            for callee in self._names.resolve(function).symbols if function and parent else ():
                 place = parent.named_children.index(use) if parent else 0
                 for taken in syntax.parameters(callee.declaration)[place : place + 1]:
                     kinds = [item.type for item in syntax.declarator_chain(field(taken, "declarator"))]
@@ -162,3 +162,7 @@ class Values:
                 or (parent.type == "assignment_expression" and field(parent, "left") == target)
             ):
                 yield parent
+
+
+def values_in(file: ParsedFile) -> Values:
+    return file.memo(Values, lambda: Values(file))

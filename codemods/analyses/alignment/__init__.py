@@ -1,0 +1,1 @@
+"""Aligned GPU memory."""

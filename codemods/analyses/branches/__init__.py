@@ -1,0 +1,1 @@
+"""The `#if` tests of architectures and versions."""

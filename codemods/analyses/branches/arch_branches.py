@@ -1,0 +1,163 @@
+"""The branches of an `#if` chain on `__CUDA_ARCH__`: which one each GPU takes, and whether AMD could compile it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from portfix.api import CppFile, Span, syntax
+from portfix.core.model import Spanned, contains
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
+from portfix.languages.cpp.semantics.symbols import Kind
+
+from ...tables import table
+from ..intrinsics import FAMILIES
+from ..ptx.idioms import IDIOMS
+from ..ptx.instructions import ptx_mnemonics
+from ..ptx.translation import UntranslatableError, translate
+from ..ptx.vendor_branch import live_statements
+from ..warps.ptx import translate_warp_ptx, warp_feature
+from .arch_terms import ARCH
+
+GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
+_TABLE = table("nvidia_only")
+_NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
+_UNFIXABLE = frozenset({ARCH, *(name for name, family in FAMILIES.items() if "helper" not in family)})
+_IDLE = re.compile(_TABLE["idle"])
+_AMD = re.compile(r"HIP|ROCM|AMD|__gfx|__GFX")
+_DEEPEST_CALL = 6
+
+
+def taken_on_amd(chain: Conditional, file: CppFile) -> Branch | None:
+    device_pass = file.amd.in_pass(is_device=True)
+    return next((item for item in chain.branches if file.preprocessed(device_pass).liveness[item].possible), None)
+
+
+def is_idle(where: Spanned | None, file: CppFile) -> bool:
+    """Whether code does nothing but return, mark parameters as unused, or give up."""
+    statement: list[Token] = []
+    for token in lexer.scan(file.outline.code, file.source.text, where.start_byte, where.end_byte) if where else ():
+        if directive := file.outline.directive_at(token.start_byte):
+            if directive.keyword in ("define", "include"):
+                return False
+        elif token.text not in ("{", "}", ";"):
+            statement.append(token)
+        elif statement and not _is_idle_statement(statement):
+            return False
+        else:
+            statement = []
+    return not statement or _is_idle_statement(statement)
+
+
+def _is_idle_statement(tokens: list[Token]) -> bool:
+    words = [token.text for token in tokens if token.is_word]
+    if words[:1] == ["return"]:
+        return all(map(_IDLE.fullmatch, words)) and all(token.is_word or token.text in "0()" for token in tokens)
+    is_trap = any(token.is_string and lexer.string_value(token.text).strip("; ") == "trap" for token in tokens)
+    return is_trap or (bool(words) and _IDLE.fullmatch(words[0]) is not None)
+
+
+class Trial:
+    """Looks at a file as AMD would compile it if some of nvcc's macros were defined."""
+
+    def __init__(self, file: CppFile, *defines: str) -> None:
+        self._file = file
+        self._view = file.memo(defines, lambda: file.assuming(*defines))
+        self._seen: set[tuple[Path, int]] = set()
+        self.needed: list[Branch] = []
+        """The other dead branches whose definitions the tried one uses."""
+        self.doubt: str | None = None
+
+    def takes(self, branch: Branch) -> bool:
+        return self._view.is_live(Span(branch.start_byte, branch.start_byte)).possible
+
+    def obstacle(self, branch: Branch) -> str | None:
+        """What keeps a branch from being compiled for AMD, even after the other fixes."""
+        if not self.takes(branch):
+            return "another test for NVIDIA's compiler"
+        return next(self._obstacles(branch, self._view, _DEEPEST_CALL), None)
+
+    def _obstacles(self, where: Spanned, file: CppFile, depth: int) -> Iterator[str]:
+        if (file.path, where.start_byte) in self._seen or not depth:
+            return
+        self._seen.add((file.path, where.start_byte))
+        words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
+        yield from (f"`{word.text}`" for word in words if _is_nvidias(word.text) and not file.is_supplied(word.text))
+        yield from (
+            "a launch from the device" for item in file.launches if contains(where, item) and _is_on_device(item, file)
+        )
+        for statement in live_statements(file):
+            if contains(where, statement) and _is_own(statement, where, file):
+                try:
+                    if warp_feature(statement, file):
+                        translate_warp_ptx(statement, file)
+                    elif ptx_mnemonics(statement, file):
+                        translate(statement, file, IDIOMS)
+                except UntranslatableError as error:
+                    yield f"the PTX `{error}`"
+        for word in {word.text: word for word in words}.values():
+            yield from self._in_definitions(word, file, depth - 1)
+
+    def _in_definitions(self, word: Token, file: CppFile, depth: int) -> Iterator[str]:
+        node = file.trees.node_at(word)
+        symbols = file.resolve(syntax.whole_name(node)).symbols if node and node.type != "field_identifier" else ()
+        macros = file.macros_at(word.text, word)
+        after = lexer.skip_space(file.outline.code, word.end_byte)
+        if file.outline.code.startswith(b"::", after) and any(item.kind is Kind.TEMPLATE_TYPE for item in symbols):
+            self.doubt = f"what `{word.text}` does cannot be seen, and is taken to be portable"
+        places: list[tuple[CppFile, Spanned]] = [
+            (file.home_of(item), item.declaration)
+            for item in symbols
+            if item.namespace is not None or item.kind is Kind.FUNCTION
+        ]
+        places += [(file if item.outline is file.outline else file.owner_of(item), item) for item in macros]
+        for owner, place in places:
+            if owner.path == self._file.path:
+                dead = [
+                    item
+                    for item in owner.outline.branches_around(place.start_byte)
+                    if not self._file.is_live(item).possible
+                ]
+                self.needed += dead
+                yield from (found for branch in dead for found in self._obstacles(branch, owner, depth))
+            yield from self._obstacles(place, owner, depth)
+        if not symbols and not macros and node and not word.text.startswith("__"):
+            is_called = syntax.call_of(syntax.whole_name(node)) is not None
+            for owner in (file, *file.headers):
+                if _only_nvidia_defines(word.text, is_called, owner):
+                    yield f"`{word.text}`, which {owner.path.name} defines only for NVIDIA"
+
+
+def _is_nvidias(word: str) -> bool:
+    return bool(_NVIDIA_ONLY.fullmatch(word)) or word in _UNFIXABLE
+
+
+def _only_nvidia_defines(name: str, is_function: bool, file: CppFile) -> bool:
+    """Dead code is not parsed, so a function's definition is told by the body after it."""
+    code = file.outline.code
+    for word in lexer.find_word(code, name) if is_function else ():
+        closing = lexer.closing_bracket(code, lexer.skip_space(code, word.end_byte), len(code))
+        has_body = closing is not None and code.startswith(b"{", lexer.skip_space(code, closing + 1))
+        if has_body and not file.is_live(word).possible and file.is_live(word, file.nvidia).possible:
+            return True
+    macros = (item for item in file.outline.macro_history.get(name, ()) if isinstance(item, Macro))
+    return any(file.is_live(item, file.nvidia).possible for item in macros)
+
+
+def knows_of_amd(directives: Iterable[Directive]) -> bool:
+    return any(_AMD.search(token.text) for directive in directives for token in directive.tokens)
+
+
+def _is_own(inner: Spanned, outer: Spanned, file: CppFile) -> bool:
+    """False inside a further test of the architecture, which is judged on its own."""
+    nested = (item for item in file.outline.branches_around(inner.start_byte) if item.start_byte > outer.start_byte)
+    is_guarded = any(token.text == ARCH for item in nested for token in item.directive.tokens)
+    return not is_guarded and file.outline.is_code(inner.start_byte) and file.is_live(inner).possible
+
+
+def _is_on_device(where: Spanned, file: CppFile) -> bool:
+    node = file.trees.node_at(where)
+    return node is not None and bool(file.runs_on_device(node))

@@ -1,0 +1,20 @@
+"""Macros that stand for a test of `__CUDA_ARCH__`, such as `HAVE_FP16`."""
+
+from portfix.api import CppFile
+from portfix.languages.cpp.preprocessing.outline import Conditional, Directive, Macro
+
+from .arch_branches import knows_of_amd
+from .arch_terms import ARCH
+
+
+def feature_macro(chain: Conditional, file: CppFile) -> Macro | None:
+    """The definition that a chain's first test depends on, if `__CUDA_ARCH__` decides it and AMD was not thought of."""
+    if not file.memo(feature_macro, lambda: any(item.source.holds(ARCH.encode()) for item in (file, *file.headers))):
+        return None
+    for token in chain.branches[0].directive.tokens:
+        for macro in file.macros_named(token.text, file.nvidia) if token.is_word else ():
+            chains = [branch.conditional for branch in macro.outline.branches_around(macro.start_byte)]
+            lines: list[Directive] = [macro, *(branch.directive for item in chains for branch in item.branches)]
+            if any(word.text == ARCH for line in lines for word in line.tokens) and not knows_of_amd(lines):
+                return macro
+    return None

@@ -1,0 +1,40 @@
+"""CUDA's device functions that HIP lacks, and a project's own definitions of them."""
+
+import re
+
+from portfix.api import CppFile, Use, syntax
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+
+from ..tables import table
+
+_TABLE = table("missing_intrinsics")
+HALF_LOADS = _TABLE["half-loads"]
+FAMILIES = {name: family for family in _TABLE["family"] for name in family["names"]}
+
+
+def global_functions(name: str, file: CppFile) -> list[Symbol]:
+    """What one file declares under a name, outside any namespace, in code that AMD may compile."""
+    return [
+        symbol
+        for symbol in file.names.top.symbols.get(name, ())
+        if symbol.kind is Kind.FUNCTION and not symbol.namespace and file.is_live(symbol.node).possible
+    ]
+
+
+def extends_cuda(symbol: Symbol) -> bool:
+    """Whether a function is one more overload that hands on to CUDA's, and so does not stand in for them."""
+    if symbol.kind is not Kind.FUNCTION or symbol.namespace != () or symbol.file.is_amd_only(symbol.node):
+        return False
+    return any(map(syntax.call_of, symbol.file.mentions(symbol.name, symbol.declaration)))
+
+
+def macro_for(name: str) -> str:
+    return "PORTFIX_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.lstrip("_")).upper()
+
+
+def is_plausible(use: Use) -> bool:
+    """`umin` is also what people call the least `u`, so such a name has to be called as CUDA's is."""
+    file = use.file
+    return "_" in use.word or (
+        len(use.arguments) == 2 and bool(file.is_cuda or file.is_hip or file.runs_on_device(use.name))
+    )

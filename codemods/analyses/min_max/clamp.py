@@ -1,0 +1,54 @@
+"""Which `clamp` a call means, and what can stand in for the standard one."""
+
+from dataclasses import replace
+
+from portfix.api import CppFile, Edit, Fix, Node, Use, field, syntax
+from portfix.languages.cpp import editing
+from portfix.languages.cpp.semantics.symbols import Kind
+
+from ...helpers import CLAMP
+
+_LONGEST_INLINE = 80
+
+
+def may_be_own_clamp(use: Use) -> bool:
+    """Unless the types are known and all of the project's overloads take others, its own one is assumed to win."""
+    given = use.argument_types
+    if None in given or len(set(given)) != 1:
+        return True
+    overloads = map(use.file.types.taken_by, use.overloads)
+    return any(taken == given or any(item is None or item.is_dependent for item in taken) for taken in overloads)
+
+
+def without_assertion(use: Use) -> Fix:
+    call, file = use.call, use.file
+    if call and not use.written.template_arguments and (inline := _written_out(call, file)):
+        return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
+    return replace(use.rename("portfix::clamp", CLAMP), title="Call `portfix::clamp`, which has no assertion")
+
+
+def _written_out(call: Node, file: CppFile) -> str | None:
+    operands = syntax.arguments(call)
+    if len(operands) != 3 or not all(_is_plain(item, file) for item in operands):
+        return None
+    # The call gives a `const T&`, which `&` and `decltype` can tell from the comparisons.
+    user = syntax.with_parentheses(call).parent
+    if file.has_comments(call) or "\n" in file.text(call) or (user and user.type in ("pointer_expression", "decltype")):
+        return None
+    value, low, high = map(file.text, operands)
+    inline = f"{value} < {low} ? {low} : ({high} < {value} ? {high} : {value})"
+    return inline if len(inline) <= _LONGEST_INLINE else None
+
+
+def _is_plain(operand: Node, file: CppFile) -> bool:
+    """Whether it is a number, or a variable that may be read twice."""
+    found = file.type_of(operand)
+    if found is None or found.is_volatile or not (found.is_arithmetic or found.is_dependent):
+        return False
+    if operand.type == "unary_expression" and syntax.operator(operand) == "-":
+        return found.promoted == file.type_of(field(operand, "argument")) and _is_plain(operand.named_children[0], file)
+    if operand.type == "number_literal":
+        # nvcc warns of an unsigned value that is compared with zero.
+        return not (found.is_unsigned and file.values.integer(operand) == 0)
+    symbols = file.resolve(operand).symbols if operand.type == "identifier" and not file.expansions(operand) else ()
+    return bool(symbols) and all(item.kind in (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE) for item in symbols)

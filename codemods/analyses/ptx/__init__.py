@@ -1,0 +1,1 @@
+"""Inline PTX, and its translation into C++."""

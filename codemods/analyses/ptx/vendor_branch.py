@@ -1,0 +1,46 @@
+"""Gives an `asm` statement an AMD branch, and keeps its PTX, byte for byte, for NVIDIA."""
+
+from collections.abc import Iterator
+
+from portfix.api import CppFile, Edit, Span
+from portfix.languages.cpp import lexer
+from portfix.languages.cpp.parsing.asm import AsmStatement
+
+_MACRO = "PORTFIX_AMD_OR_PTX"
+
+
+def live_statements(file: CppFile) -> Iterator[AsmStatement]:
+    """The `asm` statements that AMD's compiler may see."""
+    for statement in file.asm_statements:
+        if file.is_live(statement).possible and not _is_nvidia_argument(statement, file):
+            yield statement
+
+
+def with_amd_branch(statement: AsmStatement, code: str, file: CppFile) -> tuple[Edit, ...]:
+    """`code` is one or more statements, without the last semicolon. The fix needs the `AMD_OR_PTX` helper."""
+    source, blank = file.source, file.outline.code
+    first, last = source.line_at(statement.start_byte), source.line_at(statement.end_byte)
+    has_own_lines = (
+        not source.text[first.start_byte : statement.start_byte].strip()
+        and blank[statement.end_byte : last.end_byte].strip() == b";"
+        and not file.outline.comment_over(Span(last.end_byte, last.end_byte + 1))
+    )
+    if file.macro_around(statement) or not has_own_lines:
+        argument = f"{{ {code}; }}" if ";" in code or code.startswith("if ") else code
+        return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
+    indent = source.indent_at(statement.start_byte)
+    lines = [f"{indent}{line};" for line in code.split("; ")] if "{" not in code else [f"{indent}{code};"]
+    if ";" in code:
+        lines = [f"{indent}{{", *(f"  {line}" for line in lines), f"{indent}}}"]
+    amd = "\n".join(lines)
+    return Edit.before(first, f"#ifdef __HIP__\n{amd}\n#else\n"), Edit.after(last, "\n#endif")
+
+
+def _is_nvidia_argument(statement: AsmStatement, file: CppFile) -> bool:
+    if _MACRO.encode() not in file.outline.code:
+        return False
+    openings = (
+        lexer.skip_space(file.outline.code, word.end_byte) for word in file.words(_MACRO, Span(0, statement.start_byte))
+    )
+    nearest = max(openings, default=None)
+    return nearest is not None and lexer.closing_bracket(file.outline.code, nearest, statement.start_byte) is None

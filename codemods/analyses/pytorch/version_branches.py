@@ -1,0 +1,44 @@
+"""Branches that give nvcc options if CUDA is new enough. AMD fails in their test, and needs nothing from them."""
+
+from __future__ import annotations
+
+from portfix.api import PythonFile, cst
+from portfix.platforms.compat import nvcc_options
+
+from . import unset
+from .option_lists import text_of
+
+
+def version_branches(file: PythonFile) -> set[cst.If]:
+    def compute() -> set[cst.If]:
+        reads = unset.reads(file, "torch.version.cuda")
+        return {
+            branch
+            for node in reads
+            if (branch := file.enclosing(node, cst.If))
+            and branch.test in file.ancestors(node)
+            and unset.failure(file, node)
+            and not branch.orelse
+            and _adds_nothing_for_amd(file, branch)
+        }
+
+    return file.memo("version branches", compute)
+
+
+def _adds_nothing_for_amd(file: PythonFile, branch: cst.If) -> bool:
+    added: list[cst.BaseExpression] = []
+    for line in branch.body.body:
+        for statement in line.body if isinstance(line, cst.SimpleStatementLine) else (line,):
+            match statement:
+                case cst.Expr(value=cst.Call(func=cst.Attribute(attr=cst.Name("append")), args=[one])):
+                    added.append(one.value)
+                case (
+                    cst.AugAssign(value=cst.List() as many)
+                    | cst.Expr(
+                        value=cst.Call(func=cst.Attribute(attr=cst.Name("extend")), args=[cst.Arg(cst.List() as many)])
+                    )
+                ):
+                    added += (item.value for item in many.elements)
+                case _:
+                    return False
+    return all(group.hip == () for group in nvcc_options.translate([text_of(file, item) for item in added]))

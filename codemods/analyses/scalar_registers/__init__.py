@@ -1,0 +1,1 @@
+"""Values that have to be the same in all lanes of a wave."""

@@ -1,0 +1,1 @@
+"""What a Python file asks of Triton."""

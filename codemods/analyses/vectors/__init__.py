@@ -1,0 +1,1 @@
+"""Vector types such as `float4`."""

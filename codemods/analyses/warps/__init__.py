@@ -1,0 +1,1 @@
+"""How many lanes some code means, and what follows from that."""

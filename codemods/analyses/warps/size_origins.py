@@ -1,0 +1,48 @@
+"""Whether a value comes from a wave size that is chosen for each architecture."""
+
+from portfix.api import CppFile, Node, field, syntax
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+
+from . import evidence
+from .names import SIZE_NAME
+
+_HELPERS = ("PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")
+
+
+def chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | None:
+    """The name of a per-architecture wave size that a name's value comes from."""
+    text = syntax.spelling(name)
+    if text in _HELPERS:
+        return text
+    if name in seen:
+        return None
+    seen.add(name)
+    symbols = file.resolve(syntax.whole_name(name)).symbols
+    listed = file.expansions(name) or [
+        (file.home_of(item), value) for item in symbols for value in _values_of(item, file.home_of(item))
+    ]
+    values = [(owner, value) for owner, value in listed if value]
+    is_size = SIZE_NAME.search(text) or {owner.values.integer(value) for owner, value in values} == {32, 64}
+    differs = len({syntax.spelling(value) for _, value in values}) > 1
+    for owner, value in values:
+        if is_size and differs and evidence.is_per_architecture(value, owner):
+            return text
+        # `dim3 block(LANES);` parses as a function that takes the type `LANES`.
+        for inner in syntax.descendants(value, "identifier", "type_identifier"):
+            if origin := chosen_by_architecture(inner, owner, seen):
+                return origin
+    return None
+
+
+def _values_of(symbol: Symbol, file: CppFile) -> list[Node | None]:
+    """What a variable is given, or what a function that the host may call returns."""
+    if symbol.kind is Kind.FUNCTION:
+        words = file.specifiers(symbol.declaration)
+        returns = syntax.descendants(symbol.declaration, "return_statement")
+        return (
+            [] if "__device__" in words and "__host__" not in words else [syntax.first_child(item) for item in returns]
+        )
+    if symbol.kind is not Kind.VARIABLE:
+        return []
+    assigned = file.values.assignments(symbol) if symbol.namespace is None else ()
+    return [symbol.value or field(symbol.declarator, "parameters"), *(field(item, "right") for item in assigned)]

@@ -1,0 +1,65 @@
+"""Tells which rules have to look at a file, from what they declare. It must never cost a finding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from portfix.core.language import Language
+from portfix.core.source import Source
+from portfix.core.words import Needles
+from portfix.engine.registry import Rule
+from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.semantics.cpptype import words_that_give
+from portfix.languages.source_file import SourceFile
+from portfix.rules.cpp import CppRule
+
+
+class Screen:
+    """For one set of rules. All their triggers are sought in one pass over a file."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        self.rules = rules
+        self._needles = {
+            language: Needles({trigger for rule in rules if language in rule.languages for trigger in rule.triggers})
+            for language in Language
+        }
+
+    def triggered(self, source: Source, language: Language) -> dict[Rule, set[bytes]]:
+        """The rules that have a trigger in a file, each with those that are there. Comments count."""
+        found = self._needles[language].found_in(source.text)
+        fitting = (rule for rule in self.rules if language in rule.languages) if found else ()
+        return {rule: own for rule in fitting if (own := found.intersection(rule.triggers))}
+
+    def passing(self, triggered: dict[Rule, set[bytes]], file: SourceFile) -> Iterator[Rule]:
+        """A rule also needs a trigger outside the comments, and one for C++ what it has to have in sight."""
+        for rule, triggers in triggered.items():
+            is_in_code = rule.audits_suppressions or any(map(file.may_hold_in_code, triggers))
+            wanted = rule.in_sight if issubclass(rule, CppRule) else ()
+            if is_in_code and (not isinstance(file, CppFile) or _has_in_sight(wanted, file)):
+                yield rule
+
+
+def screen_for(rules: Iterable[Rule]) -> Screen:
+    listed = tuple(rules)
+    if listed not in _SCREENS:
+        _SCREENS[listed] = Screen(listed)
+    return _SCREENS[listed]
+
+
+_SCREENS: dict[tuple[Rule, ...], Screen] = {}
+
+
+def _has_in_sight(wanted: tuple[str, ...], file: CppFile) -> bool:
+    def own(source: Source) -> set[bool]:
+        return {True} if not words.isdisjoint(source.words_with(*map(str.encode, words))) else set()
+
+    words = _words(wanted)
+    known: dict[Path, frozenset[bool]] = file.project.memo((_has_in_sight, wanted), dict)
+    return not wanted or bool(file.project.graph.gathered(file.path, own, known))
+
+
+@cache
+def _words(wanted: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(word for name in wanted for word in words_that_give(name))

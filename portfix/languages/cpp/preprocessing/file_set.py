@@ -1,0 +1,77 @@
+"""The C++ files of one run, each analysed once and only as far as some rule asks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, Protocol, TypeVar
+
+from portfix.core.paths import folder_of
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.outline import Outline
+from portfix.languages.cpp.preprocessing.platform import Platform
+from portfix.languages.cpp.preprocessing.preprocessor import Preprocessor
+from portfix.languages.file_tree import Tree
+from portfix.languages.source_file import Memo
+from portfix.platforms.compat.folder import Compat
+
+_MOST_NODES_KEPT = 700_000
+"""Each takes about 130 bytes."""
+
+
+class _Member(Protocol):
+    is_header: bool
+
+    def forget(self) -> None: ...
+
+
+File = TypeVar("File", bound=_Member)
+
+
+class FileSet(Memo, Generic[File]):
+    def __init__(self, tree: Tree, open_file: Callable[[FileSet[File], Outline], File]) -> None:
+        super().__init__()
+        self.tree = tree
+        self.graph = IncludeGraph(tree)
+        self.parsed: Counter[Path] = Counter()
+        """The number of nodes in each file's trees."""
+        self._open_file = open_file
+        self._files: dict[Path, File] = {}
+        self._preprocessors: dict[Platform, Preprocessor] = {}
+
+    def file(self, path: Path) -> File:
+        """Raises `PortfixError` if it cannot be read."""
+        if path not in self._files:
+            self._files[path] = self.open_anew(self.graph.outline(path) or self.graph.outline_anew(path))
+        return self._files[path]
+
+    def open_anew(self, outline: Outline) -> File:
+        return self._open_file(self, outline)
+
+    def release(self, path: Path) -> None:
+        """Frees the trees of a file that nothing includes, and all trees when they have become too many."""
+        if path in self._files and not self._files[path].is_header:
+            self._files[path].forget()
+            self.parsed.pop(path, None)
+            for preprocessor in self._preprocessors.values():
+                preprocessor.forget(path)
+        if path in self._files and self.parsed.total() > _MOST_NODES_KEPT:
+            # All at once, since one file's analyses hold nodes of the others.
+            for file in self._files.values():
+                file.forget()
+            self.parsed.clear()
+
+    def compat(self, path: Path) -> Compat | None:
+        """The compatibility folder that serves a file, if its tree was migrated."""
+
+        def search() -> Compat | None:
+            found = Compat.above(self.tree, path.parent)
+            return found and self.memo(found.folder, lambda: found)
+
+        return self.memo(("compat", folder_of(path)), search)
+
+    def preprocessor(self, platform: Platform) -> Preprocessor:
+        if platform not in self._preprocessors:
+            self._preprocessors[platform] = Preprocessor(self.graph, platform)
+        return self._preprocessors[platform]

@@ -1,0 +1,98 @@
+"""The classes that rules for C, C++, CUDA and HIP are written as."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import ClassVar
+
+from portfix.core.language import Language
+from portfix.core.model import Finding, Severity, Spanned
+from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.parsing.trees import Match
+from portfix.languages.cpp.uses import Use, find_uses, is_qualified, possible_uses
+from portfix.rules.codemod import Codemod
+
+
+class CppRule(Codemod):
+    """What `CppCodemod` and `NameRule` share."""
+
+    languages = (Language.CPP,)
+    in_sight: ClassVar[tuple[str, ...]] = ()
+    """Types or words, one of which the file or a header that it includes has to name. By default, none has to."""
+    reports_unparsed: ClassVar[bool] = True
+    """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
+    checks_strings: ClassVar[bool] = True
+    """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
+
+    def suspects(self, file: CppFile) -> Iterable[Spanned]:
+        """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
+        return (token for word in map(bytes.decode, self.triggers) if word.isidentifier() for token in file.words(word))
+
+    def run(self, file: CppFile) -> Iterator[Finding]:
+        """The findings in code that the affected releases compile."""
+        findings = list(self.check_file(file))
+        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
+        for suspect in self.suspects(file) if self.reports_unparsed else ():
+            line = file.source.line_number(suspect.start_byte)
+            if line not in reported_lines and file.is_garbled(suspect):
+                reported_lines.add(line)
+                findings.append(self._unparsed(suspect, file))
+        for finding in findings:
+            if (
+                file.is_live(finding, file.on_rocm(self.rocm)).possible
+                and not self.is_suppressed(finding, file)
+                and file.is_compiled()
+            ):
+                yield finding
+
+    def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
+        return self.finding(
+            where,
+            f"`{file.text(where)}` was not checked: the code round it could not be parsed",
+            advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
+            severity=Severity.WARNING,
+        )
+
+
+class CppCodemod(CppRule):
+    """A rule about a shape of code. Give it a `query` and `check`, or override `check_file`."""
+
+    query: ClassVar[str]
+    """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
+
+    def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def check_file(self, file: CppFile) -> Iterable[Finding]:
+        for match in file.trees.matches(self.query, self.triggers):
+            yield from self.check(match, file)
+
+
+class NameRule(CppRule):
+    """A rule about some names of CUDA's, HIP's or a library's. Give it `names` and `check`."""
+
+    names: ClassVar[tuple[str, ...]]
+    """Each with its namespace, such as `std::clamp`. They give the triggers."""
+
+    def __init_subclass__(cls) -> None:
+        if "names" in vars(cls):
+            cls.triggers = tuple(dict.fromkeys(name.rpartition("::")[2].encode() for name in cls.names))
+            if all("::" in name for name in cls.names):
+                cls.in_sight = tuple(dict.fromkeys(name.partition("::")[0] for name in cls.names))
+
+    def check(self, use: Use) -> Iterable[Finding]:
+        raise NotImplementedError
+
+    def is_projects_own(self, use: Use) -> bool:
+        """Whether one of the project's overloads is taken to be meant. By default, any is."""
+        return bool(use.overloads)
+
+    def check_file(self, file: CppFile) -> Iterable[Finding]:
+        for use in find_uses(file, *self.names):
+            if not self.is_projects_own(use):
+                yield from self.check(use)
+
+    def suspects(self, file: CppFile) -> Iterable[Spanned]:
+        words = possible_uses(file, *self.names)
+        exact = (word for word in words if word.text in self.names or is_qualified(word, file))
+        return (word for word in exact if file.is_garbled(word) and not file.own_definitions(word.text))
