@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, NameRule, RocmRange, Use
+from portfix.api import Edit, Example, Finding, Fix, NameRule, RocmRange, Use
 
 from ..analyses.warps.host_reach import may_reach_host
 from ..analyses.warps.plan import plan_for
@@ -51,4 +51,5 @@ class WarpsizeConstantExpr(NameRule):
         if may_reach_host(node, file):
             yield self.finding(node, message, advice=HOST_ADVICE)
         else:
-            yield self.finding(node, message, fix=use.rename("PORTFIX_WAVE_SIZE", WAVE_SIZE))
+            fix = Fix.safe(Edit.replace(node, "PORTFIX_WAVE_SIZE"), title="Use `PORTFIX_WAVE_SIZE`", needs=[WAVE_SIZE])
+            yield self.finding(node, message, fix=fix)

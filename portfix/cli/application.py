@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from portfix import __version__
-from portfix.cli import applying, catalogue, checking, doctor, migrating, patches, verifying
+from portfix.cli import applying, catalogue, checking, doctor, migrating, patches, running, verifying
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.option_groups import with_option_groups
 from portfix.core.errors import PortfixError
@@ -24,6 +24,7 @@ COMMANDS: list[Callable[..., None]] = [
     migrating.migrate,
     migrating.flags,
     verifying.verify,
+    running.run,
     catalogue.rules,
     catalogue.explain,
     doctor.doctor,

@@ -1,6 +1,7 @@
 """Tells which encoding a file was saved in. Only one that gives every byte back is taken."""
 
 import codecs
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from charset_normalizer import from_bytes
 # A character of the two double-byte encodings may end in 0x5C, which is then no backslash.
 _NARROW = ["gb18030", "cp932", "latin_1"]
 _WIDE = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _MARK = "\ufeff"
 
 
@@ -25,7 +27,8 @@ def decode(saved: bytes) -> Decoded | None:
     with suppress(UnicodeError):
         whole = saved.decode(encoding)
         text = whole.removeprefix(_MARK)
-        if whole.encode(encoding) == saved and "\0" not in text.rstrip("\0"):
+        is_noise = not encoding.startswith("utf") and len(_CONTROL.findall(text)) > 100 + len(text) / 100
+        if whole.encode(encoding) == saved and "\0" not in text.rstrip("\0") and not is_noise:
             return Decoded(text.encode(), encoding, _MARK.encode(encoding) if text != whole else b"")
     return None
 

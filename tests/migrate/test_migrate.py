@@ -6,9 +6,9 @@ import subprocess
 import pytest
 from support.command import REPOSITORY, findings, make_files, on_a_terminal, portfix, snapshot
 from support.compilers import hipcc, nvcc, passing, tool
-from wavesim.simulator import simulate
+from support.emulated import probe
 
-KERNELS = sorted((REPOSITORY / "tests" / "wavesim" / "kernels").glob("*.cu"))
+KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 PLAIN = "#include <cuda_runtime.h>\nvoid f(void* p) { cudaFree(p); }  // cudaMalloc\n"
 RUNTIME = "portfix_compat/portfix/runtime.h"
 BLOCKED = {
@@ -31,7 +31,7 @@ def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
     result = portfix("migrate", cwd=tmp_path)
     assert result.status == 0, result.out
     for arch in ("gfx942", "gfx1100"):
-        assert simulate(tool("hipcc-7.2"), arch, path, *flags(tmp_path)) == kernel.with_suffix(".expected").read_text()
+        assert probe(tool("hipcc-7.2"), arch, path, *flags(tmp_path)) == kernel.with_suffix(".expected").read_text()
 
 
 def test_nvidia_gets_the_same_ptx(tmp_path):

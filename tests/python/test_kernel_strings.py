@@ -8,12 +8,12 @@ from unittest import mock
 import pytest
 from support.command import REPOSITORY, apply_all, findings, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, hiprtc, host_compiler, nvcc, nvrtc, passing, tool
-from wavesim.simulator import simulate
+from support.emulated import probe
 
 from portfix.api import CppCodemod, Edit, Fix
 from portfix.testing import run
 
-KERNELS = sorted((REPOSITORY / "tests" / "wavesim" / "kernels").glob("*.cu"))
+KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 SHUFFLE = 'extern "C" __global__ void k(float* p) {\n  printf("é\\n");\n  *p = __shfl_xor_sync(0xffffffff, *p, 1);\n}\n'
 BFLOAT = 'extern "C" __global__ void k(const __hip_bfloat16* in, __hip_bfloat16* out) { *out = *in; }\n'
 ALIGNAS = "__global__ void k() { __shared__ alignas(16) float s[4]; }"
@@ -111,7 +111,7 @@ def test_each_pasted_helper_has_all_that_its_kernel_needs(tmp_path, kernel):
     script = with_cupy(tmp_path, repr(hip.decode()))
     apply_all(tmp_path)
     path = as_file(tmp_path, *passed_to_cupy(script))
-    assert simulate(tool("hipcc-7.2"), "gfx942", path) == kernel.with_suffix(".expected").read_text()
+    assert probe(tool("hipcc-7.2"), "gfx942", path) == kernel.with_suffix(".expected").read_text()
 
 
 def test_a_later_run_adds_only_what_is_new_and_keeps_a_hand_edit(tmp_path):

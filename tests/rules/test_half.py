@@ -1,6 +1,5 @@
 """The half and bfloat16 rules."""
 
-import re
 from pathlib import Path
 
 import pytest
@@ -36,7 +35,7 @@ def test_every_spelling_compiles_after_the_fix(tmp_path):
 
 
 def test_each_missing_function_is_probed():
-    probes = "".join(path.read_text() for path in (REPOSITORY / "tests/wavesim/kernels").glob("half-*.cu"))
+    probes = "".join(path.read_text() for path in (REPOSITORY / "tests/recorded/kernels").glob("half-*.cu"))
     assert {name for name in MISSING if f"({name}(" not in probes} == set()
 
 
@@ -122,16 +121,3 @@ def test_fma_in_a_template_that_is_given_half():
     code = "template <class T> __device__ T cube(T v) { return fma(v, v, v); } __device__ void f(TYPE v) { cube(v); }"
     assert [item.fix for item in run(FmaHalf, code.replace("TYPE", "half")).findings] == [None]
     assert not run(FmaHalf, code.replace("TYPE", "float")).findings
-
-
-@pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])
-def test_the_half_helpers_avoid_two_faults_of_the_back_end(tmp_path, compiler):
-    code = """#include <hip/hip_fp16.h>
-    __global__ void k(__half* x) { x[2] = __hmul_rn(x[0], x[1]); atomicAdd(x + threadIdx.x, x[3]); }"""
-    path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
-    apply_all(tmp_path)
-    product = amd_assembly(compiler, path, arch="gfx942").partition("LBB0_1")[0]
-    ir = amd_assembly(compiler, path, "-emit-llvm", arch="gfx942")
-    assert "cmpxchg weak" in ir
-    assert "cmpxchg ptr" not in ir
-    assert re.search(r"\bv_(xor|bitop3)_b(16|32)", product), "the product's sign must come from its factors"

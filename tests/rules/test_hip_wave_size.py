@@ -3,7 +3,7 @@
 import pytest
 from support.command import apply_all, copy_case, findings, make_files, marked_lines
 from support.compilers import hipcc, passing, tool
-from wavesim.simulator import simulate
+from support.emulated import probe
 
 from portfix.engine.registry import Registry
 from portfix.testing import run
@@ -22,7 +22,7 @@ def test_rocm_7_rejects_the_case_before_and_it_counts_the_real_lanes_after(tmp_p
     for compiler in ("hipcc-6.4", "hipcc-7.2"):
         passing(hipcc(compiler, path))
     for arch, lanes in (("gfx942", 64), ("gfx1100", 32)):
-        words = [int(word, 16) for word in simulate(tool("hipcc-7.2"), arch, path).split()[:11]]
+        words = [int(word, 16) for word in probe(tool("hipcc-7.2"), arch, path).split()[:11]]
         half = lanes // 2
         assert words == [256 // lanes, lanes, lanes, lanes, half, min(lanes, 48), half, lanes, lanes == 64, half, half]
 

@@ -71,7 +71,7 @@ def test_hips_own_ldcg_is_not_fresh():
 
 
 def test_each_macro_is_the_intrinsic_on_nvidia_and_is_exercised():
-    probes = "".join(path.read_text() for path in (REPOSITORY / "tests/wavesim/kernels").glob("*.cu"))
+    probes = "".join(path.read_text() for path in (REPOSITORY / "tests/recorded/kernels").glob("*.cu"))
     used = set(re.findall(r"\w+", probes + (CASES / "missing_intrinsic.cu").read_text()))
     for header, helper in HELPERS.items():
         names = {name for name, family in FAMILIES.items() if family.get("helper") == header}

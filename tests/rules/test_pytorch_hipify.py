@@ -6,9 +6,9 @@ import subprocess
 import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import hipcc, passing, tool
-from wavesim.simulator import simulate
+from support.emulated import probe
 
-KERNELS = sorted((REPOSITORY / "tests" / "wavesim" / "kernels").glob("*.cu"))
+KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
 TORCH_DEFINES = (
     *("-DUSE_ROCM=1", "-DHIPBLAS_V2", "-DCUDA_HAS_FP16=1", "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"),
@@ -48,4 +48,4 @@ def test_fixed_kernels_give_nvidias_numbers(tmp_path, name):
     shutil.copy(kernel, tmp_path)
     apply_all(tmp_path)
     [source] = hipified(tmp_path, kernel.name)
-    assert simulate(tool("hipcc-7.2"), "gfx942", source, *TORCH_DEFINES) == kernel.with_suffix(".expected").read_text()
+    assert probe(tool("hipcc-7.2"), "gfx942", source, *TORCH_DEFINES) == kernel.with_suffix(".expected").read_text()

@@ -63,8 +63,9 @@ class Use:
         )
 
     def rename(self, new: str, helper: Helper | None = None) -> Fix:
-        """Replaces the name and its namespaces, and keeps its template arguments."""
-        edit = Edit(self.name.start_byte, self.written.last.end_byte, new)
+        """Replaces the name and its namespaces, and keeps a leading `::` and its template arguments."""
+        first = self.name if len(self.written.parts) > 1 else self.written.last
+        edit = Edit(first.start_byte, self.written.last.end_byte, new)
         return Fix.safe(edit, title=f"Use `{new}`", needs=[helper] if helper else [])
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import ROCM, amd_assembly, hipcc, hiprtc, nvcc, passing, tool
-from wavesim.simulator import simulate
+from support.emulated import GPUS, block_of, launch, probe
 
-WAVESIM = REPOSITORY / "tests" / "wavesim"
-KERNELS = sorted((WAVESIM / "kernels").glob("*.cu"))
+RECORDED = REPOSITORY / "tests" / "recorded"
+KERNELS = sorted((RECORDED / "kernels").glob("*.cu"))
 WARP_HELPER = REPOSITORY / "codemods" / "helpers" / "portfix_warp.h"
 # The fix writes other, equivalent C++ for the first. Today's nvcc has lost the intrinsics of the second.
 PTX_DIFFERS = {"clamp", "old-forms"}
@@ -27,22 +27,38 @@ def hipified(kernel, folder):
     return make_files(folder, {kernel.name: renamed(kernel)}) / kernel.name
 
 
-@pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
-def test_matches_nvidia(tmp_path, kernel):
-    path = hipified(kernel, tmp_path)
-    apply_all(tmp_path)
-    expected = kernel.with_suffix(".expected").read_text()
-    for compiler, arch in (("hipcc-7.2", "gfx1100"), ("hipcc-6.4", "gfx942")):
-        assert simulate(tool(compiler), arch, path) == expected, f"{compiler} for {arch}"
+@pytest.mark.parametrize("arch", GPUS)
+@pytest.mark.parametrize(("compiler", "level"), [("hipcc-6.4", "-O2"), ("hipcc-7.2", "-O3")])
+def test_every_kernel_matches_nvidia(tmp_path, compiler, level, arch):
+    assert differing_kernels(tmp_path, compiler, arch, level) == []
 
 
-def test_the_simulator_tells_a_dropped_mask_from_the_real_thing(tmp_path):
-    kernel = WAVESIM / "kernels" / "broadcast.cu"
+@pytest.mark.parametrize(
+    ("arch", "level"), [("gfx90a", "-O0"), ("gfx1100", "-O0"), ("gfx950", "-O1"), ("gfx1030", "-Os")]
+)
+def test_other_levels_and_gpus_match_too(tmp_path, arch, level):
+    assert differing_kernels(tmp_path, "hipcc-7.2", arch, level) == []
+
+
+def differing_kernels(folder, compiler, arch, level):
+    path = all_in_one(folder, KERNELS, lambda kernel: hipified(kernel, folder))
+    apply_all(folder)
+    passing(hipcc(compiler, path, level, arch=arch, mode=("--cuda-device-only", "-c", "-o", folder / "code")))
+    return [
+        kernel.stem
+        for kernel in KERNELS
+        if launch(folder / "code", arch, f"probe_{kernel.stem.replace('-', '_')}", block_of(kernel))
+        != kernel.with_suffix(".expected").read_text()
+    ]
+
+
+def test_the_emulator_tells_a_dropped_mask_from_the_real_thing(tmp_path):
+    kernel = RECORDED / "kernels" / "broadcast.cu"
     path = hipified(kernel, tmp_path)
     path.write_text(path.read_text().replace("__shfl_sync(0xffffffff, ", "__shfl("))
     expected = kernel.with_suffix(".expected").read_text()
-    assert simulate(tool("hipcc-7.2"), "gfx1100", path) == expected
-    assert simulate(tool("hipcc-7.2"), "gfx942", path) != expected
+    assert probe(tool("hipcc-7.2"), "gfx1100", path) == expected
+    assert probe(tool("hipcc-7.2"), "gfx942", path) != expected
 
 
 def all_in_one(folder, kernels, prepare):

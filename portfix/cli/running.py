@@ -1,0 +1,24 @@
+"""`portfix run`."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from portfix.cli.console import note
+from portfix.emulator import running
+from portfix.platforms.target import parse_architecture
+
+
+def run(
+    command: Annotated[list[str], Argument(metavar="-- PROGRAM [ARG...]", show_default=False)],
+    arch: Annotated[
+        str | None,
+        Option(metavar="GPU", help="The GPU to emulate. By default, the first that the program has code for."),
+    ] = None,
+) -> None:
+    """Run a program that was built for AMD, with its kernels on the CPU. Exits with 125 if the emulator stops it."""
+    variables = running.environment(
+        parse_architecture(arch) if arch else None, lambda: note("Compiling the emulator. This is done only once.")
+    )
+    sys.exit(running.run(command, variables))

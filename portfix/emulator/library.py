@@ -1,0 +1,86 @@
+"""Compiles the stand-in runtime, once for each version of it, each compiler and each kind of processor."""
+
+import fcntl
+import json
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import sha256
+from pathlib import Path
+
+from portfix.core.errors import PortfixError
+from portfix.core.paths import cache_folder
+from portfix.platforms.compat import cuda
+
+NATIVE = Path(__file__).with_name("native")
+_OPTIONS = (
+    *("-std=c++17", "-O2", "-march=native", "-fPIC", "-pthread", "-fvisibility=hidden"),
+    *("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"),
+)
+_STAND_ALONE = ("redirect.cpp", "refusal.cpp")
+_NOT_IN_CUDA = (
+    *("hipExtLaunchKernel", "hipExtModuleLaunchKernel", "hipExtStreamCreateWithCUMask", "hipMemPtrGetInfo"),
+    *("hipBindTexture", "hipBindTexture2D", "hipBindTextureToArray", "hipUnbindTexture", "hipLaunchByPtr"),
+)
+
+
+def folder_for(compiler: Path, before_building: Callable[[], None]) -> Path:
+    """It holds `runtime.so`, and `redirect.so`, which makes programs load that."""
+    folder = cache_folder() / "emulator" / _fingerprint(compiler)
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with folder.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not folder.is_dir():
+                before_building()
+                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                    _build(compiler, Path(scratch), folder).rename(folder)
+    return folder
+
+
+def _fingerprint(compiler: Path) -> str:
+    features = re.findall(r"(?m)^(?:flags|Features).*", Path("/proc/cpuinfo").read_text())[:1]
+    digest = sha256(repr((compiler.resolve(), compiler.stat().st_mtime, features, cache_folder())).encode())
+    for path in (Path(__file__), *sorted(NATIVE.rglob("*.*"))):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _build(compiler: Path, scratch: Path, final: Path) -> Path:
+    def run(*arguments: str | Path) -> None:
+        done = subprocess.run([compiler, *_OPTIONS, *arguments], capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            cause = next((line for line in done.stderr.splitlines() if "error" in line), "it gave no cause")
+            raise PortfixError(f"{compiler} cannot compile the emulator; install your system's `g++` too ({cause})")
+
+    sources = [path for path in sorted(NATIVE.rglob("*.cpp")) if path.name not in _STAND_ALONE]
+    emulated = {name for path in sources for name in re.findall(r"(?m)^API [^(]*?(\w+)\(", path.read_text())}
+    (scratch / "lacking.cpp").write_text("".join(_lacking(emulated)))
+    # A program asks for each function by a version. These are only declared, so any function of the name will do.
+    versions = (f"hip_{major}.{minor} {{}};\n" for major in range(4, 13) for minor in range(21))
+    (scratch / "versions").write_text("".join(versions))
+    objects = {path: scratch / f"{at}.o" for at, path in enumerate([*sources, scratch / "lacking.cpp"])}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        list(pool.map(lambda path: run("-c", path, "-o", objects[path]), objects))
+
+    (built := scratch / "built").mkdir()
+    per_thread = (f"-Wl,--defsym={name}_spt={name}" for name in emulated if name.startswith("hip"))
+    linking = ("-shared", "--rtlib=libgcc", "-Wl,-Bsymbolic,-z,nodelete", f"-Wl,--version-script={scratch}/versions")
+    run(*linking, *objects.values(), *per_thread, "-ldl", "-o", built / "runtime.so")
+    run(*linking, NATIVE / "refusal.cpp", NATIVE / "base.cpp", "-o", built / "refusal.so")
+    place = f"-DEMULATOR_FOLDER={json.dumps(str(final), ensure_ascii=False)}"
+    run("-shared", "-nostdlib", "-ffreestanding", place, NATIVE / "redirect.cpp", "-o", built / "redirect.so")
+    return built
+
+
+def _lacking(emulated: set[str]) -> Iterator[str]:
+    """The other functions of HIP and its libraries, each of which stops the run."""
+    known = {name.hip for name in cuda.names().values() if name.kind == "function" and name.hip.startswith("hip")}
+    yield 'extern "C" void portfix_lacks(const char*);\n#pragma GCC visibility push(default)\n'
+    for name in sorted(known.union(_NOT_IN_CUDA) - emulated):
+        if name.isidentifier() and not name.startswith("hiprtc"):
+            for symbol in (name, f"{name}_v2") if name.startswith("hipblas") and f"{name}_v2" not in known else (name,):
+                yield f'extern "C" void {symbol}() {{ portfix_lacks("{name}"); }}\n'

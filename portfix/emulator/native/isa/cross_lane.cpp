@@ -1,0 +1,167 @@
+// Instructions that move values between lanes: lane reads, permutations, swizzles and DPP.
+#include <array>
+#include <optional>
+
+#include "../gpu.h"
+#include "operands.h"
+
+namespace emulator {
+namespace {
+
+// For each lane, the one that it reads; -1 for none.
+using Pattern = std::array<int, 64>;
+
+// An inactive lane reads as 0.
+std::array<u32, 64> active_values(const Wave& wave, const Operand& source) {
+  std::array<u32, 64> values{};
+  for_each_lane(wave.active(), [&](int lane) { values[lane] = wave.v[source.reg][lane]; });
+  return values;
+}
+
+// From gfx10 on, the two halves of a wide wave permute on their own.
+int addressed_lane(u32 byte_address, int lane, bool spans_wave) {
+  return spans_wave ? byte_address / 4 % 64 : (lane & 32) + byte_address / 4 % 32;
+}
+
+Action permute(const Instruction& instruction, bool pulls) {
+  return [pulls, operands = instruction.operands, offset = u32(instruction.number("offset")),
+          spans_wave = gpu().generation == 9](Wave& wave) {
+    const auto values = active_values(wave, operands[2]);
+    std::array<u32, 64> result{};
+    for_each_lane(wave.active(), [&](int lane) {
+      const int other = addressed_lane(wave.v[operands[1].reg][lane] + offset, lane, spans_wave);
+      result[pulls ? lane : other] = values[pulls ? other : lane];
+    });
+    for_each_lane(wave.active(), [&](int lane) { wave.v[operands[0].reg][lane] = result[lane]; });
+  };
+}
+
+std::optional<Pattern> swizzle_pattern(const std::string& how) {
+  const size_t comma = how.find(',');
+  int first = 0, second = 0;
+  if (comma == how.npos) return {};
+  sscanf(how.c_str() + comma, ",%d,%d", &first, &second);
+  Pattern from;
+  for (int lane = 0; lane < 64; lane++) {
+    if (contains(how, "BROADCAST")) from[lane] = (lane & -first) + second;
+    else if (contains(how, "SWAP")) from[lane] = lane ^ first;
+    else if (contains(how, "REVERSE")) from[lane] = lane ^ (first - 1);
+    else if (contains(how, "QUAD_PERM")) from[lane] = (lane & 60) + how[comma + 1 + lane % 4 * 2] - '0';
+    else if (!contains(how, "BITMASK_PERM")) return {};
+    else {
+      from[lane] = lane & 32;
+      for (int bit = 0; bit < 5; bit++) {
+        const char choice = how[comma + 6 - bit];  // 0, 1, p to preserve the bit, or i to invert it
+        from[lane] |= (choice == 'p' ? lane : choice == 'i' ? ~lane : -(choice == '1')) & 1 << bit;
+      }
+    }
+  }
+  return from;
+}
+
+Action swizzle(const Instruction& instruction) {
+  const auto from = swizzle_pattern(instruction.has("offset") ? instruction.modifiers.at("offset") : "BROADCAST,32,0");
+  if (!from) return {};
+  return [from = *from, operands = instruction.operands](Wave& wave) {
+    const auto values = active_values(wave, operands[1]);
+    for_each_lane(wave.active(), [&](int lane) { wave.v[operands[0].reg][lane] = values[from[lane]]; });
+  };
+}
+
+Action permute_in_rows(const Instruction& instruction, int other_row) {
+  return [other_row, operands = instruction.operands, reads_inactive = instruction.entry("op_sel", 0),
+          zeroes = instruction.entry("op_sel", 1)](Wave& wave) {
+    const auto values = load<std::array<u32, 64>>(wave.v[operands[1].reg]);
+    const u64 selectors = read(wave, operands[2], b32) | read(wave, operands[3], b32) << 32;
+    for_each_lane(wave.active(), [&](int lane) {
+      const int from = ((lane & 48) ^ other_row) + (selectors >> lane % 16 * 4 & 15);
+      if (reads_inactive || wave.active() >> from & 1) wave.v[operands[0].reg][lane] = values[from];
+      else if (zeroes) wave.v[operands[0].reg][lane] = 0;
+    });
+  };
+}
+
+std::optional<int> dpp_source(const Instruction& dpp, int lane) {
+  const int row = lane & 48, column = lane & 15;
+  if (dpp.has("quad_perm")) return (lane & 60) + dpp.entry("quad_perm", lane & 3);
+  if (dpp.has("dpp8")) return (lane & 56) + dpp.entry("dpp8", lane & 7);
+  if (const int by = dpp.number("row_shl")) return column + by < 16 ? lane + by : -1;
+  if (const int by = dpp.number("row_shr")) return column >= by ? lane - by : -1;
+  if (const int by = dpp.number("row_ror")) return row + ((column - by) & 15);
+  if (dpp.has("row_xmask")) return lane ^ dpp.number("row_xmask");
+  if (dpp.has("row_share") || dpp.has("row_newbcast")) return row + dpp.number("row_share") + dpp.number("row_newbcast");
+  if (dpp.has("row_mirror")) return lane ^ 15;
+  if (dpp.has("row_half_mirror")) return lane ^ 7;
+  if (dpp.has("row_bcast")) return dpp.number("row_bcast") == 15 ? row - 1 : lane >= 32 ? 31 : -1;
+  if (dpp.has("wave_shl")) return lane < 63 ? lane + 1 : -1;
+  if (dpp.has("wave_shr")) return lane - 1;
+  if (dpp.has("wave_rol")) return (lane + 1) & 63;
+  if (dpp.has("wave_ror")) return (lane - 1) & 63;
+  return {};
+}
+
+}  // namespace
+
+Action decode_cross_lane(const Instruction& instruction) {
+  const std::string& name = instruction.name;
+  const auto& operands = instruction.operands;
+  if (name == "v_readfirstlane_b32")
+    return [=](Wave& wave) {
+      write_scalar(wave, operands[0], b32, read(wave, operands[1], b32, wave.active() ? __builtin_ctzll(wave.active()) : 0));
+    };
+  if (name == "v_readlane_b32")
+    return [=](Wave& wave) {
+      write_scalar(wave, operands[0], b32, read(wave, operands[1], b32, read(wave, operands[2], b32) % wave.lanes));
+    };
+  if (name == "v_writelane_b32")
+    return [=](Wave& wave) { wave.v[operands[0].reg][read(wave, operands[2], b32) % wave.lanes] = read(wave, operands[1], b32); };
+  if (starts_with(name, "v_mbcnt_"))
+    return [=, shift = contains(name, "_hi_") ? 32 : 0](Wave& wave) {
+      Lanes masks, counts;
+      read_lanes(wave, operands[1], b32, masks);
+      read_lanes(wave, operands[2], b32, counts);
+      for (int lane = 0; lane < wave.lanes; lane++)
+        counts.as<u32>()[lane] += __builtin_popcount(masks.as<u32>()[lane] & u32(ones(lane) >> shift));
+      write_lanes(wave, operands[0], b32, counts);
+    };
+  if (name == "v_permlane64_b32")
+    return [=](Wave& wave) {
+      const auto values = load<std::array<u32, 64>>(wave.v[operands[1].reg]);
+      for_each_lane(wave.lanes == 64 ? wave.active() : 0, [&](int lane) { wave.v[operands[0].reg][lane] = values[lane ^ 32]; });
+    };
+  if (name == "v_permlane16_b32" || name == "v_permlanex16_b32") return permute_in_rows(instruction, contains(name, "x16") ? 16 : 0);
+  if (name == "ds_bpermute_b32" || name == "ds_permute_b32") return permute(instruction, name == "ds_bpermute_b32");
+  return name == "ds_swizzle_b32" ? swizzle(instruction) : Action{};
+}
+
+// The first source comes from another lane. It is put into a spare row, on which the plain instruction then runs.
+Action decode_dpp(Instruction instruction) {
+  Pattern from;
+  u64 enabled = 0;
+  for (int lane = 0; lane < 64; lane++) {
+    if (!dpp_source(instruction, lane)) return {};
+    from[lane] = *dpp_source(instruction, lane);
+    enabled |= u64(instruction.number("row_mask", 15) >> lane / 16 & instruction.number("bank_mask", 15) >> lane % 16 / 4 & 1) << lane;
+  }
+  if (contains(instruction.name, "cmpx")) return {};
+  Operand& first = instruction.operands[contains(instruction.name, "_co_") ? 2 : 1];
+  const Operand source = first;
+  first.reg = spare_row + 2;
+  const Action plain = decode_vector(instruction);
+  if (!plain) return {};
+  return [=, zeroes = instruction.has("bound_ctrl") || instruction.has("dpp8"), reads_inactive = instruction.has("fi")](Wave& wave) {
+    const u64 active = wave.active();
+    u64 written = active & enabled;
+    for (int lane = 0; lane < wave.lanes; lane++) {
+      const bool is_valid = from[lane] >= 0 && (reads_inactive || active >> from[lane] & 1);
+      for (int word = 0; word < source.count; word++)
+        wave.v[spare_row + 2 + word][lane] = is_valid ? wave.v[source.reg + word][from[lane]] : 0;
+      if (!is_valid && !zeroes) written &= ~(1ull << lane);
+    }
+    wave.set_mask(exec, written);
+    plain(wave);
+    wave.set_mask(exec, active);
+  };
+}
+
+}  // namespace emulator

@@ -1,0 +1,67 @@
+// The state of one wave, and of the block that it belongs to.
+#pragma once
+#include <functional>
+#include <vector>
+
+#include "../memory.h"
+
+namespace emulator {
+
+// Scalar registers beyond those that are numbered.
+enum : int { vcc = 106, m0 = 124, null_register = 125, exec = 126, flat_scratch = 128, scalar_count = 130 };
+// Accumulation registers follow the ordinary ones. The spare rows hold an operand while one instruction runs.
+enum : int { first_accumulator = 256, spare_row = 512, row_count = 516 };
+
+// Flat addresses of shared and private memory have these upper halves.
+constexpr u64 shared_aperture = 1ull << 48, private_aperture = 2ull << 48;
+
+enum class State { running, yielding, at_barrier, at_grid_barrier, ended };
+
+struct Wave {
+  alignas(64) u32 v[row_count][64];
+  u32 s[scalar_count];
+  bool scc;
+  u32 mode;        // bits 0 to 3 say how to round, and bits 4 to 7 which denormal numbers to keep
+  u32 index_mode;  // which operands of a move are offset by m0
+  u64 pc;
+  int lanes;
+  State state;
+  bool has_looped;          // whether the last instruction went backwards
+  bool has_changed_memory;  // other than its own private memory
+  u32 grid_barrier_size;    // how many waves must arrive
+
+  std::vector<u8>* shared;
+  std::vector<u8> scratch;  // lane after lane
+  u64 scratch_per_lane;
+  u32 compute_unit;
+  Allocation recent[4];  // A look-up in the table of all allocations takes a lock.
+
+  u64 mask(int reg) const { return reg == null_register ? 0 : lanes == 64 ? load<u64>(s + reg) : s[reg]; }
+  u64 active() const { return mask(exec); }
+
+  void set_mask(int reg, u64 value) {
+    if (reg != null_register) memcpy(s + reg, &value, lanes == 64 ? 8 : 4);
+  }
+
+  // The host's address of a flat one. Throws a `Fault` if it is out of bounds.
+  u8* locate(u64 address, u32 size, int lane) {
+    if (recent[0].holds(address, size)) return reinterpret_cast<u8*>(address);
+    const u64 offset = u32(address);
+    if (address >> 32 == shared_aperture >> 32 && offset + size <= shared->size()) return shared->data() + offset;
+    if (address >> 32 == private_aperture >> 32 && offset + size <= scratch_per_lane)
+      return scratch.data() + lane * scratch_per_lane + offset;
+    return locate_anew(address, size, lane);
+  }
+
+  u8* locate_anew(u64 address, u32 size, int lane);
+};
+
+template <class Function>
+void for_each_lane(u64 mask, Function function) {
+  for (; mask; mask &= mask - 1) function(__builtin_ctzll(mask));
+}
+
+// What one instruction does. It is empty for one that is not emulated.
+using Action = std::function<void(Wave&)>;
+
+}  // namespace emulator

@@ -1,0 +1,51 @@
+"""Runs AMD's machine code under `portfix run`."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from portfix.emulator.running import environment
+from support.compilers import TOOLCHAINS, hipcc, passing, tool
+
+GPUS = ("gfx90a", "gfx942", "gfx1100")
+RUNTIME = TOOLCHAINS.parent / "hiprtc-6.3" / "lib"
+LINK = (f"-L{RUNTIME}", f"-Wl,-rpath,{RUNTIME}", "-lamdhip64", "--rtlib=libgcc")
+_LAUNCHER = Path(__file__).with_name("launch_probe.py")
+_environment = cache(environment)
+
+
+def emulated(*command, arch=None, **options):
+    """As `portfix run`, without the time that it takes to start."""
+    tool("llvm-objdump-22")
+    words = list(map(str, command))
+    return subprocess.run(words, env=_environment(arch), capture_output=True, text=True, timeout=600, **options)
+
+
+def program(compiler, source, *options, archs=("gfx942",)):
+    """Compiled, and linked against the real runtime."""
+    others = (f"--offload-arch={arch}" for arch in archs[1:])
+    built = Path(source).with_suffix("")
+    passing(hipcc(compiler, source, *others, *options, *LINK, arch=archs[0], mode=("-o", built)))
+    return built
+
+
+def launch(code_object, arch, kernel="probe", block=(128, 1)):
+    """What a kernel writes into 512 zeroed words, in hex, 32 to a line."""
+    done = emulated(sys.executable, "-S", _LAUNCHER, code_object, kernel, *block, arch=arch)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def block_of(source):
+    shape = re.search(r"// block: (\d+) (\d+)", Path(source).read_text(errors="replace"))
+    return shape.groups() if shape else (128, 1)
+
+
+def probe(compiler, arch, source, *options):
+    """Runs `extern "C" __global__ void probe(unsigned* out)` as one block. A line `// block: 16 8` gives its shape."""
+    with tempfile.NamedTemporaryFile() as code:
+        passing(hipcc(compiler, source, *options, arch=arch, mode=("--cuda-device-only", "-c", "-o", code.name)))
+        return launch(code.name, arch, block=block_of(source))
