@@ -30,7 +30,6 @@ class FmaHalf(NameRule):
 
     name = "fma-half"
     group = "half"
-    needless_with_toolkit = True
     names = ("fma", "std::fma")
     diagnostics = (
         "call to 'fma' is ambiguous",

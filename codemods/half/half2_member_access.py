@@ -22,7 +22,6 @@ class Half2MemberAccess(CppCodemod):
 
     name = "half2-member-access"
     group = "half"
-    needless_with_toolkit = True
     enabled_by_default = False
     rocm = RocmRange.seen("<6")
     triggers = (b"x", b"y")

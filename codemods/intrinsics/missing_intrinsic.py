@@ -37,7 +37,6 @@ class MissingIntrinsic(NameRule):
 
     name = "missing-intrinsic"
     group = "intrinsics"
-    needless_with_toolkit = True
     lacks = "device functions"
     names = tuple(FAMILIES)
     diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)

@@ -19,6 +19,7 @@ class ComputeCapabilityTest(CppCodemod):
     group = "migration"
     severity = Severity.WARNING
     needs_migration = True
+    needless_with_toolkit = True
     triggers = (b"major",)
     reports_unparsed = False
     examples = (

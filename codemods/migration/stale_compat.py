@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding
 from portfix.platforms.compat import cuda
+from portfix.platforms.compat.dialect import is_wrapped
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names
 from . import MIGRATED
@@ -12,8 +13,8 @@ _ADVICE = "Run `portfix migrate` again"
 class StaleCompat(CppCodemod):
     """New code uses a name or a header of CUDA's that the compatibility folder does not have yet.
 
-    The folder holds only what the tree used when it was last migrated. As a check in CI, this tells someone who
-    builds only for NVIDIA that the AMD build needs `portfix migrate` again.
+    The folder holds only the headers that the tree included when it was last migrated. As a check in CI, this tells
+    someone who builds only for NVIDIA that the AMD build needs `portfix migrate` again.
     """
 
     name = "stale-compat"
@@ -27,7 +28,8 @@ class StaleCompat(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for include in outside_includes(file, cuda.family_of_header):
+        wraps = file.compat and file.compat.has_dialect
+        for include in outside_includes(file, lambda name: cuda.family_of_header(name) or (wraps and is_wrapped(name))):
             yield self.finding(include.argument, f"`{include.name}` is not forwarded yet", advice=_ADVICE)
         for word in possible_names(file):
             name = cuda.lookup(word)

@@ -23,6 +23,7 @@ class CudaCompilerGuard(CppCodemod):
     name = "cuda-compiler-guard"
     group = "preprocessor"
     needs_migration = True
+    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in _MACROS)
     reports_unparsed = False
     commit = """Let HIP pass the tests for a GPU compiler

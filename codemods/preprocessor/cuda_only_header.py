@@ -28,7 +28,6 @@ class CudaOnlyHeader(CppCodemod):
 
     name = "cuda-only-header"
     group = "preprocessor"
-    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in _NAMES)
     diagnostics = ("'device_launch_parameters.h' file not found", "'math_constants.h' file not found")
     reports_unparsed = False

@@ -22,7 +22,6 @@ class KernelPointerToVoid(CppCodemod):
 
     name = "kernel-pointer-to-void"
     group = "runtime"
-    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in _FUNCTIONS)
     diagnostics = tuple(f"no matching function for call to 'hip{name}'" for name in _FUNCTIONS)
     commit = """Cast kernels that are passed to the runtime

@@ -17,7 +17,6 @@ class LaunchBoundsMinBlocks(CppCodemod):
 
     name = "launch-bounds-min-blocks"
     group = "runtime"
-    needless_with_toolkit = True
     severity = Severity.WARNING
     enabled_by_default = False
     triggers = (b"__launch_bounds__",)

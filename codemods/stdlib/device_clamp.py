@@ -19,7 +19,6 @@ class DeviceClamp(NameRule):
 
     name = "device-clamp"
     group = "stdlib"
-    needless_with_toolkit = True
     rocm = RocmRange.seen("<7")
     names = ("std::clamp", "std::ranges::clamp")
     diagnostics = ("reference to __host__ function '__glibcxx_assert_fail' in __host__ __device__ function",)

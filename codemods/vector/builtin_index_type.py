@@ -15,7 +15,6 @@ class BuiltinIndexType(NameRule):
 
     name = "builtin-index-type"
     group = "vector"
-    needless_with_toolkit = True
     names = INDICES
     in_sight = ("uint3", "dim3")
     diagnostics = (

@@ -14,7 +14,6 @@ class Uint3AsDim3(CppCodemod):
 
     name = "uint3-as-dim3"
     group = "vector"
-    needless_with_toolkit = True
     triggers = (b"uint3",)
     diagnostics = ("no viable conversion from 'uint3' (aka 'HIP_vector_type<unsigned int, 3>') to 'dim3'",)
     reports_unparsed = False

@@ -17,7 +17,6 @@ class VectorDataMember(CppCodemod):
 
     name = "vector-data-member"
     group = "vector"
-    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"data",)
     query = '((field_expression argument: (_) @owner field: (_) @member) @access (#eq? @member "data"))'

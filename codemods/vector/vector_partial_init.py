@@ -19,7 +19,6 @@ class VectorPartialInit(CppCodemod):
 
     name = "vector-partial-init"
     group = "vector"
-    needless_with_toolkit = True
     triggers = (b"{",)
     in_sight = VECTORS
     reports_unparsed = False

@@ -1,10 +1,12 @@
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.core.model import StandIn
 from portfix.languages.cpp import lexer
 
 from ..analyses.warps.plan import plan_for
 from ..analyses.warps.survey import TRIGGERS, Site, Use, survey
+from ..helpers import WARP
 
 
 class LogicalWarp(CppCodemod):
@@ -19,13 +21,12 @@ class LogicalWarp(CppCodemod):
 
     Code that knows about 64 lanes is left alone: a 64-bit mask, a wave size that is chosen per
     architecture, the project's own `#define __shfl_xor_sync`. Where both kinds of code meet, or where only
-    lane arithmetic such as `threadIdx.x & 31` shows what is meant, the fix is unsafe. In a migrated tree,
-    which was written for CUDA, lane arithmetic is enough.
+    lane arithmetic such as `threadIdx.x & 31` shows what is meant, the fix is unsafe. In a tree that is
+    compiled as CUDA, the toolkit gives the intrinsics this meaning, and only PTX is rewritten.
     """
 
     name = "logical-warp"
     group = "warp"
-    needless_with_toolkit = True
     triggers = TRIGGERS
     diagnostics = (
         "use of undeclared identifier '__shfl_xor_sync'",
@@ -77,8 +78,12 @@ class LogicalWarp(CppCodemod):
         Example.clean("__device__ int first(int v) { return __shfl_sync(~0ull, v, 0) + threadIdx.x % warpSize; }"),
     )
 
+    @classmethod
+    def stand_ins(cls) -> Iterator[StandIn]:
+        yield StandIn((), "", WARP, "warp")
+
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        yield from self._pasted_names(file)
+        yield from () if file.compat and file.compat.has_dialect else self._pasted_names(file)
         if not survey(file).sites:
             return
         plan = plan_for(file)

@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from portfix import __version__
-from portfix.cli import applying, catalogue, checking, doctor, migrating, patches, running, verifying
+from portfix.cli import applying, building, catalogue, checking, doctor, migrating, patches, running, verifying
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.option_groups import with_option_groups
 from portfix.core.errors import PortfixError
@@ -22,6 +22,8 @@ COMMANDS: list[Callable[..., None]] = [
     applying.apply,
     patches.patches,
     migrating.migrate,
+    building.build,
+    building.toolkit,
     migrating.flags,
     verifying.verify,
     running.run,

@@ -29,7 +29,8 @@ def migrate(
     common: Common,
     dry_run: DryRun = False,
     unsafe_fixes: UnsafeFixes = None,
-    all_names: Annotated[bool, Option("--all-names", help="Write every alias and header, used or not.")] = False,
+    all_names: Annotated[bool, Option("--all-names", help="Write every header, used or not.")] = False,
+    external: Annotated[bool, Option("--external", help="Copy no toolkit: the build asks portfix for it.")] = False,
     report: Annotated[str | None, Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
 ) -> None:
     """Make a CUDA-only tree build for both vendors. Exits as `apply` does."""
@@ -37,7 +38,7 @@ def migrate(
     if report and os.path.isfile(report) and not html.is_replaceable(read_source(Path(report).absolute())):
         raise PortfixError("it exists, and is no report of portfix's; choose another name", Path(report).absolute())
     runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
-    planned = plan_migration(runner, top, all_names)
+    planned = plan_migration(runner, top, all_names, external)
     changes = planned.fixed.changes
     errors = runner.errors + planned.fixed.left.errors
     written: set[Path] = set()
@@ -69,11 +70,13 @@ def tree_of(common: Common) -> Path:
     return top
 
 
-def plan_migration(runner: Runner, top: Path, all_names: bool = False) -> Migration:
+def plan_migration(
+    runner: Runner, top: Path, all_names: bool = False, is_external: bool = False, adds_builds: bool = True
+) -> Migration:
     stand_ins, faults = runner.registry.stand_ins()
     runner.workspace.errors += faults
     with progress("Migrating") as runner.on_progress:
-        return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix)
+        return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix, is_external, adds_builds)
 
 
 def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:

@@ -20,7 +20,3 @@ def relative_name(path: Path, base: Path) -> str:
 def name_below(path: Path, top: Path) -> str:
     """With forward slashes. It stays absolute if it lies elsewhere."""
     return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "portfix").absolute()

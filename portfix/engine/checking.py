@@ -135,7 +135,8 @@ class Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
     def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
-        if rule.needs_migration and not (file.path == path and self._project.cpp.compat(path)):
+        compat = self._project.cpp.compat(path) if file.path == path else None
+        if (rule.needs_migration and not compat) or (rule.needless_with_toolkit and compat and compat.has_dialect):
             return []
         try:
             if (rule, file.settings) not in self._codemods:

@@ -159,8 +159,8 @@ class HelperPlacer:
         for required in helper.requires:
             self._write(required, header.with_name(required.name), users, changes)
         compat = Compat.above(self._tree, header.parent)
-        is_public = "include" in header.relative_to(compat.folder.parent).parts if compat else False
-        for path, body in parts(helper, header, None if is_public else compat):
+        is_split = compat and self._tree.locate(str(compat.folder / "portfix" / f"{header.stem}_amd.h"))
+        for path, body in parts(helper, header, compat if is_split else None):
             self._write_part(path, stamped(body), users, changes)
 
     def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:

@@ -33,10 +33,10 @@ def page(migration: Migration, summary: Summary, dry_run: bool) -> str:
         "<h2>Changes</h2>",
         *(f"<p>{_text(line)}</p>" for line in words.changed(migration, dry_run)),
         *(_diff(migration, path) for path in sorted(files, key=lambda path: (files[path].after.is_generated, path))),
-        "<h2>Ready</h2>",
+        "<h2>No finding, and not compiled</h2>",
         _details(
-            counted(len(summary.ready), "file"),
-            f"<pre>{_lines(name_below(path, top) for path in sorted(summary.ready))}</pre>",
+            counted(len(summary.quiet), "file"),
+            f"<pre>{_lines(name_below(path, top) for path in sorted(summary.quiet))}</pre>",
         ),
     ]
     template = Template((Path(__file__).parent / "data" / "migration.html").read_text(encoding="utf-8"))
@@ -56,13 +56,13 @@ def _details(title: str, body: str) -> str:
 
 
 def _overview(summary: Summary) -> str:
-    parts = (("ready", summary.ready), ("undecided", summary.undecided), ("blocked", summary.blocked))
+    parts = (("ready", summary.quiet), ("undecided", summary.undecided), ("blocked", summary.blocked))
     total, at, bars = sum(len(files) for _, files in parts) or 1, 0.0, ""
     for kind, files in parts:
         share = 100 * len(files) / total
         bars += f'<rect class="{kind}" x="{at:.2f}%" width="{share:.2f}%" height="28"/>'
         at += share
-    labels = ("ready", "to decide", "blocked")
+    labels = ("with no finding", "to decide", "blocked")
     legend = "".join(
         f'<span><i class="{kind}"></i><b>{len(files)}</b> {label}</span>'
         for (kind, files), label in zip(parts, labels, strict=True)

@@ -28,6 +28,8 @@ def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter)
     yield from map(printable, changed(migration, dry_run))
     if not migration.unwritten:
         yield paint(totals(summary), "bold")
+        command = next((item.command for item in migration.builds if not item.obstacle), "portfix build -- COMMAND")
+        yield f"Nothing was compiled. To check, build with `{command}`, or run `portfix verify`."
     if summary.lacking or summary.decisions:
         yield "`portfix check` shows each place, with what to do."
 
@@ -59,9 +61,9 @@ def build_notes(migration: Migration) -> Iterator[str]:
     if migration.has_pytorch_extension:
         yield "PyTorch builds its extension as before, and without the compatibility folder."
     elif not migration.builds:
-        folder = shown_path(migration.folder)
-        yield "No CMake project or Makefile that runs nvcc was found. `portfix flags` prints the options for hipcc,"
-        yield f"and the snippets {folder}/hip.cmake and hip.mk can be included from a build elsewhere."
+        yield "No CMake project or Makefile that runs nvcc was found. `portfix build -- COMMAND` runs any other build."
+    if migration.without_dialect:
+        yield f"The sources are compiled as HIP, and not as CUDA, since {migration.without_dialect}."
 
 
 def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
@@ -73,7 +75,10 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
     elif files:
         write, fix, change = ("Would write", "fix", "change") if dry_run else ("Wrote", "fixed", "changed")
         others = counted(len(files) - ours, "other file")
-        yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
+        if migration.is_external:
+            yield f"{'Would fix' if dry_run else 'Fixed'} {problems}, and {change} {counted(len(files), 'file')}."
+        else:
+            yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
     else:
         yield "Nothing to change."
     if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
@@ -84,6 +89,7 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
 
 def totals(summary: Summary) -> str:
     return (
-        f"{counted(len(summary.ready), 'file')} ready, {counted(len(summary.undecided), 'needs', 'need')} a decision, "
+        f"Nothing found in {counted(len(summary.quiet), 'file')}, "
+        f"{counted(len(summary.undecided), 'needs', 'need')} a decision, "
         f"{len(summary.blocked)} blocked by what has no equivalent."
     )

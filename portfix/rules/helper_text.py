@@ -22,7 +22,7 @@ def render(helper: Helper) -> bytes:
 
 
 def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
-    """In a migrated tree, what only AMD compiles goes into the compatibility folder, which leaves a short header."""
+    """A header of format 1 may keep what only AMD compiles in the compatibility folder. It stays split so."""
     text = _template(helper)
     outline = outline_of(Source(header, text))
     for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):

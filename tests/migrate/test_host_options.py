@@ -4,14 +4,14 @@ import json
 import subprocess
 
 import pytest
+from portfix.workflows.migrate.scripts import WRAPPER, script
 from portfix_codemods.pytorch.nvcc_only_option import NvccOnlyOption
 from support.command import make_files, portfix
 from support.compilers import TOOLCHAINS, amd_assembly, hipcc, passing, tool
 from support.fake_torch import build
 
-from portfix.platforms.compat.nvcc_options import UNKNOWN, hip_arguments, translate
+from portfix.platforms.compat.driver.nvcc_options import UNKNOWN, hip_arguments, translate
 from portfix.testing import run
-from portfix.workflows.migrate.scripts import WRAPPER, script
 
 FAST = ["-Xarch_host", "-ffast-math"]
 SPELLINGS = [

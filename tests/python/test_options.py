@@ -11,7 +11,7 @@ from support.command import make_files
 from support.compilers import hipcc, nvcc, passing
 from support.fake_torch import HIPCC_DEFINES, build
 
-from portfix.platforms.compat.nvcc_options import hip_arguments, translate
+from portfix.platforms.compat.driver.nvcc_options import hip_arguments, translate
 from portfix.testing import run
 
 IMPORTS = "import os\n\nfrom torch.utils.cpp_extension import CUDAExtension, CppExtension, load, load_inline\n"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from portfix.api import PythonFile, cst
-from portfix.platforms.compat import nvcc_options
+from portfix.platforms.compat.driver import nvcc_options
 
 from . import unset
 from .option_lists import text_of

@@ -79,15 +79,16 @@ class _Surveyor:
 
     def run(self) -> Survey:
         file, result = self._file, self._result
-        for name in MASKED:
+        is_cuda = bool(file.compat and file.compat.has_dialect)  # Then only PTX is left to do.
+        for name in () if is_cuda else MASKED:
             for node in file.mentions(name):
                 self._masked(node, name)
-        for name in (*VOTES, *SHUFFLES):
+        for name in () if is_cuda else (*VOTES, *SHUFFLES):
             for call in file.calls(name):
                 self._whole_wave(call, name)
         for statement in live_statements(file):
             self._ptx(statement)
-        for node in builtin_warp_sizes(file):
+        for node in () if is_cuda else builtin_warp_sizes(file):
             if evidence.is_written_for_amd(node, file):
                 self._note(result.wide, "`warpSize` in AMD's own branch", node)
             else:

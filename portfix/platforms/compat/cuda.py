@@ -66,6 +66,10 @@ def families() -> dict[str, Family]:
     return {name: Family(name, **entry) for name, entry in load_table(DATA / "families.toml").items()}
 
 
+def listed_headers() -> list[str]:
+    return [header for family in families().values() for header in family.headers if "*" not in header]
+
+
 @cache
 def family_of_header(header: str) -> Family | None:
     if not re.fullmatch(r"(\w+/)*\w+(\.\w+)?", header):  # It becomes a path in the user's tree.

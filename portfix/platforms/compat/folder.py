@@ -9,10 +9,11 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER, Files
-from portfix.platforms.compat import cuda
+from portfix.platforms.compat import cuda, dialect
+from portfix.platforms.compat.driver.nvcc import dialect_options
 
 AHEAD = "ahead"
-"""For the few headers that ROCm has under CUDA's own path, and that have to be found before those."""
+"""For the headers that have to be found before ROCm's of the same name."""
 
 
 def family_header(folder: Path, family: str) -> Path:
@@ -20,7 +21,7 @@ def family_header(folder: Path, family: str) -> Path:
 
 
 def forwarding_header(folder: Path, header: str) -> Path:
-    return folder / AHEAD / header if header.startswith("thrust/") else folder / header
+    return folder / AHEAD / header if dialect.is_wrapped(header) else folder / header
 
 
 _MARKER = str(family_header(Path(COMPAT_FOLDER), cuda.IMPLICIT))
@@ -45,6 +46,11 @@ class Compat:
     def is_part(path: Path) -> bool:
         return COMPAT_FOLDER in path.parts
 
+    @cached_property
+    def has_dialect(self) -> bool:
+        """Whether the sources are compiled as CUDA. If not, they see HIP's macros and HIP's wave."""
+        return self._tree.locate(str(family_header(self.folder, "enter"))) is not None
+
     def has_header(self, header: str) -> bool:
         if header not in self._headers:
             self._headers[header] = self._tree.locate(str(forwarding_header(self.folder, header))) is not None
@@ -54,7 +60,7 @@ class Compat:
     def texts(self) -> dict[str, str]:
         """That of each family which is there."""
         texts = {}
-        for family in cuda.families():
+        for family in (*cuda.families(), "settings", "enter"):
             path = self._tree.locate(str(family_header(self.folder, family)))
             try:
                 if path:
@@ -70,12 +76,15 @@ class Compat:
 
     @cached_property
     def defines(self) -> tuple[str, ...]:
-        """The CUDA version that it claims, which decides `#if` tests."""
-        found = re.findall(r"(?m)^#define (\w*CUDA\w*_VER\w+) (\d+)", "".join(self.texts.values()))
-        return tuple(f"{name}={value}" for name, value in found)
+        """The CUDA that it claims to be, which decides `#if` tests."""
+        text = "".join(self.texts.values())
+        found = dict(re.findall(r"(?m)^#define (\w*CUDA\w*_VER\w+|PORTFIX_CUDA_M\w+) (\w+)", text))
+        if (major := found.get("PORTFIX_CUDA_MAJOR", "")).isdigit() and (
+            minor := found.get("PORTFIX_CUDA_MINOR", "")
+        ).isdigit():
+            found["PORTFIX_CUDA_VERSION_NUMBER"] = str(int(major) * 1000 + int(minor) * 10)
+        versions = (f"{name}={found.get(value, value)}" for name, value in found.items())
+        return (*versions, *(dialect.DEFINES if self.has_dialect else ()))
 
     def options(self) -> list[str]:
-        """A system folder is searched after every `-I`, so this one cannot shadow a project's own headers."""
-        ahead = [f"-I{self.folder / AHEAD}"] if "thrust" in self.texts else []
-        implicit = family_header(self.folder, cuda.IMPLICIT)
-        return [*ahead, "-isystem", str(self.folder), "-include", str(implicit)]
+        return dialect_options(self.folder)

@@ -13,8 +13,6 @@ class Build:
     path: Path
     command: str
     """What builds for AMD."""
-    script: str
-    """The file of the compatibility folder that it includes."""
     edits: tuple[Edit, ...] = ()
     """None if it was migrated before, or could not be."""
     obstacle: str = ""

@@ -10,15 +10,20 @@ from portfix.core.errors import PortfixError
 from portfix.core.model import Edit
 from portfix.core.paths import relative_name
 from portfix.languages.buildfiles.cmake import CMakeCommand, CMakeFile
+from portfix.platforms.compat.toolkit import FOR_CMAKE
 from portfix.workflows.migrate.build import Build
-from portfix.workflows.migrate.scripts import FOR_CMAKE
 
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
-_MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm|macro|function")
+_HOOK = re.compile(rb"(portfix_compat|PORTFIX_TOOLKIT}/source)/hip\.cmake")
+_ASK_PORTFIX = """\
+  execute_process(COMMAND portfix toolkit OUTPUT_VARIABLE PORTFIX_TOOLKIT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  include("${PORTFIX_TOOLKIT}/source/hip.cmake")
+"""
+_MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm")
 _CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
 
 
-def builds(files: Sequence[CMakeFile], folder: Path) -> Iterator[Build]:
+def builds(files: Sequence[CMakeFile], folder: Path | None) -> Iterator[Build]:
     lists = {file.path.parent: file for file in files if file.path.name == "CMakeLists.txt"}
     for place, top in lists.items():
         if lists.keys().isdisjoint(place.parents):
@@ -27,26 +32,28 @@ def builds(files: Sequence[CMakeFile], folder: Path) -> Iterator[Build]:
                 yield build
 
 
-def _build(top: CMakeFile, members: list[CMakeFile], folder: Path) -> Build | None:
-    script = f"${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}"
-    lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n  include("{script}")\nendif()\n'
+def _build(top: CMakeFile, members: list[CMakeFile], folder: Path | None) -> Build | None:
+    hook = _ASK_PORTFIX
+    if folder:
+        hook = f'  include("${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}")\n'
+    lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n{hook}endif()\n'
     command = "cmake -DUSE_HIP=ON"
-    if f"{folder.name}/{FOR_CMAKE}".encode() in top.source.text:
-        return Build(top.path, command, FOR_CMAKE)
+    if _HOOK.search(top.source.text):
+        return Build(top.path, command)
     try:
         with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
         doubtful = (file for file in with_cuda if file is top or _MAY_OBSTRUCT.search(file.source.text))
         obstacle = _obstacle(top, [item for file in doubtful for item in file.commands])
-        asks_for_cuda = any(_asks_for(_CUDA, item) for file in with_cuda for item in file.commands)
+        asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
     if obstacle:
-        return Build(top.path, command, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
+        return Build(top.path, command, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
     if not asks_for_cuda:
         return None
     first = top.named("project")[0]
     at = _above_its_comment(top, first.blocks[0].opener if first.blocks else first)
-    return Build(top.path, command, FOR_CMAKE, (Edit(at, at, f"{lines}\n"),))
+    return Build(top.path, command, (Edit(at, at, f"{lines}\n"),))
 
 
 def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
@@ -54,12 +61,14 @@ def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
     return command.name in _ASK_FOR_A_VENDOR and any(map(vendor.fullmatch, values))
 
 
+def _lists_cuda(command: CMakeCommand) -> bool:
+    """As for `project(name LANGUAGES ${languages})`."""
+    return command.name in ("set", "list") and "CUDA" in command.values[1:]
+
+
 def _obstacle(top: CMakeFile, commands: list[CMakeCommand]) -> str:
     if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
         return "it has a HIP build of its own"
-    defined = (name for item in commands if item.name in ("macro", "function") for name in item.values[:1])
-    if any(name.lower() in _ASK_FOR_A_VENDOR for name in defined):
-        return "it redefines a command that hip.cmake wraps"
     if not top.named("project"):
         return "it has no project(), so it may be part of a project outside this tree"
     return "its blocks are not balanced" if top.count_errors(()) else ""

@@ -28,7 +28,8 @@ class Summary:
     decisions: list[Cause]
     blocked: set[Path]
     undecided: set[Path]
-    ready: set[Path]
+    quiet: set[Path]
+    """Those in which nothing was found. Only a compiler can say that they are ready."""
 
 
 def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located]) -> Summary:

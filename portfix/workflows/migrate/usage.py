@@ -1,54 +1,51 @@
-"""What a tree uses of CUDA."""
+"""Finds what a tree uses of CUDA, and whether it knows HIP already."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from portfix.core.model import StandIn
 from portfix.core.source import Source
 from portfix.core.words import words_in
 from portfix.languages.cpp.preprocessing.outline import Include, outline_of
 from portfix.languages.file_tree import Tree
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.folder import Compat
+from portfix.platforms.compat import cuda, dialect
+from portfix.platforms.compat.headers import Usage
 
 _QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
-_PASTED_STEM = re.compile(rb"\b((?:cu|CU)\w{2,})\s*##")
-_ALWAYS = ("cuda_runtime.h",)
+_OF_HIP_CODE = re.compile(
+    rb"\b(?:hip(?:Malloc|Memcpy|DeviceSynchronize|GetDeviceProperties|Stream_t)\b|__AMDGCN_WAVE|__GFX9__)"
+)
+_HIP_TEST = re.compile(rb"__HIP|USE_(?:HIP|ROCM)")
+_WIDE_WARP = re.compile(rb"(?i)(?:warp|wave|lane)\w*[\s=({]+64\b|\b(?:0xf{16}|~0ull)")
 
 
-@dataclass
-class Usage:
-    words: set[str] = field(default_factory=set)
-    headers: set[str] = field(default_factory=lambda: set(_ALWAYS))
+def add_sources(usage: Usage, tree: Tree, sources: Iterable[Source]) -> None:
+    words = set[bytes]()
+    for source in sources:
+        outline = outline_of(source)
+        words.update(words_in(outline.code), _QUALIFIED.findall(outline.code) if b"::" in outline.code else ())
+        usage.headers.update(item.name for item in outline.includes if "Eigen/" in item.name or not _is_own(item, tree))
+    usage.words.update(word.decode().replace("::system", "") for word in words)
+    usage.words.update(own for hip, own in cuda.hipified_forms().items() if hip in usage.words)
 
-    def add_sources(self, tree: Tree, sources: Iterable[Source]) -> None:
-        words, stems = set[bytes](), set[bytes]()
-        for source in sources:
-            outline = outline_of(source)
-            words.update(words_in(outline.code), _QUALIFIED.findall(outline.code) if b"::" in outline.code else ())
-            stems.update(_PASTED_STEM.findall(outline.code) if b"##" in outline.code else ())
-            self.headers.update(item.name for item in outline.includes if not _is_own(item, tree))
-        self.words.update(word.decode().replace("::system", "") for word in words)
-        self.words.update(own for hip, own in cuda.hipified_forms().items() if hip in self.words)
-        pasted = tuple(stem.decode() for stem in stems)
-        self.words.update(name for name in cuda.names() if name.startswith(pasted))
 
-    def add_folder(self, compat: Compat) -> None:
-        """What is there stays, for it may serve code from outside the tree."""
-        defined = re.findall(r"(?m)^#define (\w+)", "".join(compat.texts.values()))
-        self.words.update(defined, (word for word in cuda.adapted() if word in compat.words))
+def add_every_header(usage: Usage, stand_ins: Iterable[StandIn]) -> None:
+    usage.headers.update(header for item in stand_ins for header in item.headers)
+    usage.headers.update(header for family in cuda.families().values() for header in family.headers)
+    usage.headers.update(dialect.well_known_headers(), dialect.GROUP_HEADERS, ["mma.h"])
 
-    def add_everything(self, stand_ins: Iterable[StandIn]) -> None:
-        self.words.update(cuda.names())
-        for item in stand_ins:
-            self.words.update(item.words)
-            self.headers.update(item.headers)
-        self.headers.update(header for family in cuda.families().values() for header in family.headers)
-        self.headers.update(("cub/cub.cuh", "thrust/system/cuda/execution_policy.h"))
+
+def is_written_for_hip(source: Source) -> bool:
+    """Such code may count on HIP's macros and on 64 lanes, so it must not be compiled as CUDA."""
+    if source.is_generated:
+        return False
+    code = outline_of(source).code
+    return source.path.suffix == ".hip" or bool(
+        _OF_HIP_CODE.search(code) or (_HIP_TEST.search(code) and _WIDE_WARP.search(code))
+    )
 
 
 def _is_own(include: Include, tree: Tree) -> bool:

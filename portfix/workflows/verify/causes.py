@@ -44,14 +44,18 @@ class Causes:
     def of(self, outcome: Outcome) -> list[Cause]:
         if outcome.after.ok:
             return []
-        errors = logs.read(outcome.after.log).errors
-        found = [self._cause(error, outcome) for error in errors if not error.message.startswith("too many errors")]
-        return list(dict.fromkeys(found)) or [Cause(outcome.after.log.strip().rpartition("\n")[2] or "it failed")]
+        return self.in_log(outcome.after.log, outcome.job.unit.directory, outcome.job.compiler.vendor is Vendor.AMD)
 
-    def _cause(self, error: logs.Diagnostic, outcome: Outcome) -> Cause:
-        places = [(Path(os.path.normpath(outcome.job.unit.directory / item.path)), item.line) for item in error.places]
+    def in_log(self, log: str, directory: Path, is_amd: bool) -> list[Cause]:
+        errors = logs.read(log).errors
+        found = [
+            self._cause(error, directory, is_amd) for error in errors if not error.message.startswith("too many errors")
+        ]
+        return list(dict.fromkeys(found)) or [Cause(log.strip().rpartition("\n")[2] or "it failed")]
+
+    def _cause(self, error: logs.Diagnostic, directory: Path, is_amd: bool) -> Cause:
+        places = [(Path(os.path.normpath(directory / item.path)), item.line) for item in error.places]
         cause = Cause(error.message, *(places[0] if places else (None, 0)))
-        is_amd = outcome.job.compiler.vendor is Vendor.AMD
         rules = [self._by_line[place] for place in places if place in self._by_line]
         rules += [
             rule for name in re.findall(r"'(\w+)'", error.message) for rule in sorted(self._by_name.get(name, ()))

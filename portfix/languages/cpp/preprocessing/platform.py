@@ -75,6 +75,8 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
         key, _, value = define.partition("=")
         if key == name:
             literal = lexer.integer_literal(value or "1")
+            if name == "__CUDA_ARCH__" and literal and platform.device_pass is not Truth.YES:
+                return Predefined(platform.device_pass, Interval(0, literal[0] * platform.device_pass.possible))
             return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
     if not _may_be_predefined(name):
         return None

@@ -1,4 +1,4 @@
-// What HIP's cooperative groups lack. A paragraph is copied into a migrated tree that uses a name before its colon.
+// What HIP's cooperative groups lack. A paragraph supplies the names before its colon.
 
 // shfl, shfl_up, shfl_down, shfl_xor: HIP's groups shuffle only numbers, so a vector or a struct goes word by word.
 #ifdef __HIP__

@@ -1,4 +1,4 @@
-// What hipCUB lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What hipCUB lacks. A paragraph supplies the names before its colon.
 
 // cub: a namespace, and no macro, so that a project can add to it.
 namespace cub { using namespace ::hipcub; }

@@ -1,4 +1,4 @@
-// What hipBLAS lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What hipBLAS lacks. A paragraph supplies the names before its colon.
 
 // cublasGemmEx, cublasGemmBatchedEx, cublasGemmStridedBatchedEx: cuBLAS also takes a data type as the compute type.
 #if hipblasVersionMajor < 2

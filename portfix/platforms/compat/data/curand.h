@@ -1,4 +1,4 @@
-// What hipRAND lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What hipRAND lacks. A paragraph supplies the names before its colon.
 
 // curandGetScrambleConstants32, curandGetScrambleConstants64: hipRAND's give a pointer to const.
 template <class T>

@@ -1,8 +1,8 @@
-// What HIP's driver API lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What HIP's driver API lacks. A paragraph supplies the names before its colon.
 
-// CUDA_VERSION: undefined it would read as 0. HIP has most of CUDA 11.7, and not the clusters that came next.
+// CUDA_VERSION: undefined it would read as 0.
 #ifndef CUDA_VERSION
-#define CUDA_VERSION 11070
+#define CUDA_VERSION PORTFIX_CUDA_VERSION_NUMBER
 #endif
 
 // CUDA_CB, CUDAAPI: calling conventions, which only matter on 32-bit Windows.

@@ -1,4 +1,4 @@
-// What nvcc gives every file. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What nvcc gives every file. A paragraph supplies the names before its colon.
 
 // min, max: on the host HIP has them only for int, and cuts any other number down to that.
 template <class A, class B, class T = decltype(A() + B())>
@@ -13,8 +13,8 @@ max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
 
 // __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__: undefined they would read as 0, and select code for the oldest CUDA.
 #ifndef __CUDACC_VER_MAJOR__
-#define __CUDACC_VER_MAJOR__ 11
-#define __CUDACC_VER_MINOR__ 7
+#define __CUDACC_VER_MAJOR__ PORTFIX_CUDA_MAJOR
+#define __CUDACC_VER_MINOR__ PORTFIX_CUDA_MINOR
 #endif
 
 // __builtin_align__: nvcc's other spelling of __align__.

@@ -1,4 +1,4 @@
-// What stands in for parts of libcu++. A paragraph is copied into a migrated tree that uses a name before its colon.
+// What stands in for parts of libcu++. A paragraph supplies the names before its colon.
 
 // cuda::std: clang lets device code call whatever is constexpr in the standard library.
 namespace cuda { namespace std { using namespace ::std; } }

@@ -1,8 +1,8 @@
-// What HIP's runtime API lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What HIP's runtime API lacks. A paragraph supplies the names before its colon.
 
-// CUDART_VERSION: undefined it would read as 0. HIP has most of CUDA 11.7, and not the clusters that came next.
+// CUDART_VERSION: undefined it would read as 0.
 #ifndef CUDART_VERSION
-#define CUDART_VERSION 11070
+#define CUDART_VERSION PORTFIX_CUDA_VERSION_NUMBER
 #endif
 
 // CUDART_CB, CUDARTAPI: calling conventions, which only matter on 32-bit Windows.

@@ -1,4 +1,4 @@
-// What rocThrust lacks. A paragraph is copied into a migrated tree that uses one of the names before its colon.
+// What rocThrust lacks. A paragraph supplies the names before its colon.
 
 // thrust::cuda: its system is called hip.
 namespace thrust {

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.model import StandIn
 from portfix.core.paths import relative_name
-from portfix.platforms.compat import cuda
+from portfix.platforms.compat import cuda, dialect
 from portfix.platforms.compat.cuda import Family, Name
 from portfix.platforms.compat.folder import family_header, forwarding_header
-from portfix.workflows.migrate.usage import Usage
 
-_TEMPLATES = Path(__file__).parent / "data"
 _FIRST_SPARE_STATUS = 0x7000
+
+
+@dataclass
+class Usage:
+    """What a tree uses of CUDA."""
+
+    words: set[str] = field(default_factory=set)
+    headers: set[str] = field(default_factory=lambda: {"cuda_runtime.h"})
 
 
 class Header(NamedTuple):
@@ -29,10 +35,11 @@ class Header(NamedTuple):
     is_implicit: bool = False
     redirects: Sequence[tuple[str, str]] = ()
     """HIP's names, each with the adapted function that it is to mean."""
+    closing: str = ""
 
     @property
     def text(self) -> str:
-        return self.opening + self.missing_from("")
+        return self.opening + self.missing_from("") + self.closing
 
     def missing_from(self, existing: str) -> str:
         words = set(cuda.WORD.findall(existing))
@@ -75,38 +82,60 @@ def _for_cpp(items: Sequence[StandIn]) -> str:
     return f'#ifdef __cplusplus\nextern "C++" {{\n\n{body}\n}}\n{otherwise}#endif\n'
 
 
-def headers_for(usage: Usage, folder: Path, stand_ins: Iterable[StandIn]) -> dict[Path, Header]:
-    wanted = [item for item in stand_ins if usage.words.intersection(item.words) or usage.headers & {*item.headers}]
-    aliases: dict[str, list[Name]] = defaultdict(list)
-    for name in filter(None, map(cuda.lookup, sorted(filter(cuda.may_be_a_name, usage.words - cuda.adapted())))):
-        if name.hip or name.is_spare_status:
-            aliases[name.family].append(name)
-    forwarded = {header: family for header in usage.headers if (family := cuda.family_of_header(header))}
-    used = {cuda.IMPLICIT, "runtime", *aliases, *(item.family for item in wanted)}
+def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_dialect: bool) -> dict[Path, Header]:
+    """A family that the tree uses is written whole, so that a new call needs no new migration."""
+    forwarded = {header: family.name for header in usage.headers if (family := cuda.family_of_header(header))}
+    if has_dialect:
+        forwarded |= dict.fromkeys(usage.headers.intersection(dialect.GROUP_HEADERS), "cooperative_groups")
+    extra = {name: item for item in stand_ins for name in usage.headers.intersection(item.headers) - {*forwarded}}
+    names = list(filter(None, map(cuda.lookup, filter(cuda.may_be_a_name, usage.words))))
+    used = {cuda.IMPLICIT, "runtime", *(name.family for name in names if name.hip or name.is_spare_status)}
+    used.update(item.family for item in stand_ins if item.family in cuda.families() and usage.words & {*item.words})
     hipified = _hipified_families(usage, used)
-    used.update(hipified, (family.name for family in forwarded.values()))
+    used.update(hipified, forwarded.values(), (item.family for item in extra.values()))
+    used.update(["half"] if {"bfloat16", "cublas"} & used else [])
+    own = family_header(folder, cuda.IMPLICIT).parent
 
-    headers = {}
+    headers = {own / "settings.h": Header((dialect.HERE / "settings.h").read_text(encoding="utf-8"))}
     for family in map(cuda.families().__getitem__, used):
-        own = [item for item in wanted if item.family == family.name and item.words]
-        adapted = {word for item in own for word in item.words}
+        header = _family_header(family, used, [*cuda.names().values(), *names], stand_ins)
+        adapted = {word for item in header.stand_ins for word in item.words}
         redirects = [pair for pair in cuda.hipified_forms().items() if pair[0] in usage.words and pair[1] in adapted]
-        built = _family_header(family, used, aliases[family.name], own)
         if family.name == cuda.IMPLICIT:
-            early = sorted({*hipified, *used.intersection(["thrust"])})
-            built = built._replace(includes=[*built.includes, *(f'"{name}.h"' for name in early)])
-        headers[family_header(folder, family.name)] = built._replace(redirects=redirects)
-    for header, family in forwarded.items():
-        path = forwarding_header(folder, header)
-        headers[path] = Header(_includes(path, family_header(folder, family.name)))
-    for header, item in {name: own for own in wanted for name in usage.headers.intersection(own.headers)}.items():
-        path, base = forwarding_header(folder, header), family_header(folder, item.family)
-        needed = [base, *([base.with_name(item.helper.name)] if item.helper else [])]
+            early = sorted({*hipified, *(["thrust"] if "thrust::cuda" in usage.words else [])})
+            header = header._replace(includes=[*header.includes, *(f'"{name}.h"' for name in early)])
+        header = header._replace(redirects=redirects)
+        headers[family_header(folder, family.name)] = _in_dialect(header, family.name) if has_dialect else header
+    if has_dialect:
+        headers |= {own / name: Header(text) for name, text in dialect.texts(used, stand_ins).items()}
+        of_families = (name for family in used for name in cuda.families()[family].hip)
+        for name in filter(dialect.is_wrapped, (*usage.headers, *of_families)):
+            path = forwarding_header(folder, name)
+            headers[path] = Header(dialect.wrapper(name, f"{relative_name(own, path.parent)}/"))
+        if "mma.h" in usage.headers and "nvcuda" not in usage.words:
+            headers[folder / "mma.h"] = Header("// HIP has no nvcuda::wmma. Only using it is an error.\n")
+    for name, family_name in forwarded.items():
+        path = forwarding_header(folder, name)
+        needed = [family_header(folder, family_name), *([own / "device.h"] if has_dialect else [])]
+        headers[path] = Header(_includes(path, *needed))
+    for name, item in extra.items():
+        path = forwarding_header(folder, name)
+        needed = [family_header(folder, item.family), *([own / item.helper.name] if item.helper else [])]
         headers[path] = Header(_includes(path, *needed) + item.text)
-    for helper in {item.helper for item in wanted if item.helper}:
-        text = helper.template.read_text(encoding="utf-8")
-        headers[family_header(folder, cuda.IMPLICIT).with_name(helper.name)] = Header(text)
+    included = "".join(header.text for header in headers.values())
+    for helper in {item.helper for item in stand_ins if item.helper and f'{item.helper.name}"' in included}:
+        headers[own / helper.name] = Header(helper.template.read_text(encoding="utf-8"))
     return headers
+
+
+def _in_dialect(header: Header, family: str) -> Header:
+    parts = "".join(f'#include "{part}.h"\n' for part in dialect.PARTS.get(family, ()))
+    if family == cuda.IMPLICIT:
+        opening = f'{header.opening}#ifdef __HIP__\n#include "before.h"\n#include "enter.h"\n#endif\n'
+        return header._replace(opening=opening, closing=f'\n#ifdef __HIP__\n#include "leave.h"\n{parts}#endif\n')
+    if family == "cooperative_groups":
+        header = header._replace(includes=['"runtime.h"'], stand_ins=())
+    return header._replace(closing=parts and f"\n#ifdef __HIP__\n{parts}#endif\n")
 
 
 def _hipified_families(usage: Usage, used: set[str]) -> set[str]:
@@ -124,13 +153,15 @@ def _includes(user: Path, *paths: Path) -> str:
     return "".join(f'#include "{relative_name(path, user.parent)}"\n' for path in paths)
 
 
-def _family_header(family: Family, used: set[str], aliases: list[Name], stand_ins: list[StandIn]) -> Header:
-    template = _TEMPLATES / f"{family.name}.h"
-    opening = "#pragma once\n" + (template.read_text(encoding="utf-8") if template.exists() else "")
+def _family_header(family: Family, used: set[str], names: Iterable[Name], stand_ins: Iterable[StandIn]) -> Header:
+    mapped = {name for name in names if name.family == family.name and (name.hip or name.is_spare_status)}
+    aliases = sorted(name for name in mapped if name.cuda not in cuda.adapted())
+    opening = '#pragma once\n#include "settings.h"\n'
     opening += "".join(f"#ifndef {name}\n#define {name}\n#endif\n" for name in (*family.switches, *family.guards))
     includes = [f'"{name}.h"' for name in dict.fromkeys(_required(family, used))]
     includes += [f"<{name}>" for name in family.hip]
-    return Header(opening, includes, aliases, stand_ins, family.name == cuda.IMPLICIT)
+    own = [item for item in stand_ins if item.family == family.name and item.words]
+    return Header(opening, includes, aliases, own, family.name == cuda.IMPLICIT)
 
 
 def _required(family: Family, used: set[str]) -> Iterator[str]:

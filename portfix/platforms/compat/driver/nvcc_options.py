@@ -1,6 +1,7 @@
 """Translates nvcc's arguments for a HIP compiler, whatever kind of file they come from."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -9,12 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from portfix.core.tables import load_table
-
 UNKNOWN = "\0"
 """Stands for text that is only known when the build runs: a whole argument, or a part as in `-arch=sm_{UNKNOWN}`."""
 
-TABLE = Path(__file__).parent / "data" / "nvcc_options.toml"
+TABLE = Path(__file__).with_name("nvcc_options.toml")
 HOST_ONLY = "-Xarch_host"
 OPTIMIZED_DEVICE = ("-Xarch_device", "-O3")
 """Follows the host's `-O`. nvcc optimizes device code unasked, and hipcc only if it sees no `-O` at all."""
@@ -68,13 +67,18 @@ def hip_arguments(groups: Iterable[Group]) -> list[str]:
 
 
 @cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(TABLE.read_text(encoding="utf-8"))
+
+
+@cache
 def _entries() -> dict[str, dict[str, Any]]:
-    return {name: entry for entry in load_table(TABLE)["option"] for name in entry["names"]}
+    return {name: entry for entry in _table()["option"] for name in entry["names"]}
 
 
 @cache
 def host_patterns() -> dict[str, list[str]]:
-    return dict(load_table(TABLE)["host"])
+    return dict(_table()["host"])
 
 
 def _first_group(arguments: Sequence[str]) -> Group:
@@ -110,7 +114,7 @@ def _with_replacement(group: Group, name: str, entry: dict[str, Any], value: str
             return replace(group, note=f"what replaces `{name}` depends on its value, which is not known")
         templates = entry["by_value"][value]
     elif "each" in entry:
-        templates, values = entry["each"], _items(value)
+        templates, values = entry["each"], items_of(value)
         if UNKNOWN in value:
             doubt = f"the value of `{name}` is taken to hold no commas, at which nvcc would split it"
     else:
@@ -119,13 +123,13 @@ def _with_replacement(group: Group, name: str, entry: dict[str, Any], value: str
     return replace(group, hip=hip, doubt=doubt if hip else "")
 
 
-def _items(value: str) -> list[str]:
+def items_of(value: str) -> list[str]:
     return [_QUOTED.sub(r"\2", item).replace("\\,", ",") for item in _ITEM.findall(_QUOTED.sub(r"\2", value))]
 
 
 def _for_the_host(group: Group, name: str, value: str) -> Group:
     hip: list[str] = []
-    items = _items(value)
+    items = items_of(value)
     for previous, item in pairwise(["", *items]):
         if _is_of_kind(previous, "with_a_value"):
             hip.append(item)

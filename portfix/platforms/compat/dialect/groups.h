@@ -1,0 +1,203 @@
+// CUDA's cooperative groups, on the logical warp. HIP's own work on the whole wave, with masks of 64 bits.
+#pragma once
+
+extern "C" __device__ __attribute__((convergent)) void __ockl_grid_sync();
+extern "C" __device__ __attribute__((const)) int __ockl_grid_is_valid();
+
+namespace cooperative_groups {
+namespace details {
+__device__ inline unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+template <class Vector> __device__ dim3 as_dim3(const Vector& v) { return dim3(v.x, v.y, v.z); }
+}  // namespace details
+
+// Any group, where its kind is known only at run time.
+class thread_group {
+ public:
+  enum Kind { lanes, block, grid };
+  __device__ thread_group(Kind kind, unsigned long long size, unsigned long long rank, unsigned mask = 0)
+      : kind_(kind), size_(size), rank_(rank), mask_(mask) {}
+  __device__ unsigned long long size() const { return size_; }
+  __device__ unsigned long long num_threads() const { return size_; }
+  __device__ unsigned long long thread_rank() const { return rank_; }
+  __device__ void sync() const { kind_ == lanes ? __syncwarp(mask_) : kind_ == block ? __syncthreads() : __ockl_grid_sync(); }
+
+  Kind kind_;
+  unsigned long long size_, rank_;
+  unsigned mask_;
+};
+
+class grid_group : public thread_group {
+ public:
+  __device__ grid_group() : thread_group(grid, num_blocks() * details::block_size(), block_rank() * details::block_size() + details::rank_in_block()) {}
+  __device__ bool is_valid() const { return __ockl_grid_is_valid(); }
+  __device__ static unsigned long long num_blocks() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+  __device__ static unsigned long long block_rank() { return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __device__ static dim3 dim_blocks() { return details::as_dim3(gridDim); }
+  __device__ static dim3 group_dim() { return dim_blocks(); }
+  __device__ static dim3 block_index() { return details::as_dim3(blockIdx); }
+};
+
+class thread_block : public thread_group {
+ public:
+  __device__ thread_block() : thread_group(block, size(), thread_rank()) {}
+  __device__ static void sync() { __syncthreads(); }
+  __device__ static unsigned size() { return details::block_size(); }
+  __device__ static unsigned num_threads() { return size(); }
+  __device__ static unsigned thread_rank() { return details::rank_in_block(); }
+  __device__ static dim3 group_index() { return details::as_dim3(blockIdx); }
+  __device__ static dim3 thread_index() { return details::as_dim3(threadIdx); }
+  __device__ static dim3 group_dim() { return details::as_dim3(blockDim); }
+  __device__ static dim3 dim_threads() { return group_dim(); }
+};
+
+// Some lanes of one warp, ranked in their order.
+class coalesced_group : public thread_group {
+ public:
+  __device__ explicit coalesced_group(unsigned mask, unsigned meta_rank = 0, unsigned meta_size = 1)
+      : thread_group(lanes, __popc(mask), __popc(mask & portfix::warp::lanemask_lt()), mask), meta_rank_(meta_rank), meta_size_(meta_size) {}
+  __device__ unsigned size() const { return size_; }
+  __device__ unsigned num_threads() const { return size_; }
+  __device__ unsigned thread_rank() const { return rank_; }
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  template <class T> __device__ T shfl(T value, unsigned rank) const { return portfix::warp::shfl(mask_, value, lane_of(rank % size())); }
+  template <class T> __device__ T shfl_down(T value, unsigned by) const { return shfl(value, rank_ + by < size_ ? rank_ + by : rank_); }
+  template <class T> __device__ T shfl_up(T value, unsigned by) const { return shfl(value, rank_ >= by ? rank_ - by : rank_); }
+  __device__ int any(int vote) const { return __any_sync(mask_, vote); }
+  __device__ int all(int vote) const { return __all_sync(mask_, vote); }
+  __device__ unsigned ballot(int vote) const { return by_rank(__ballot_sync(mask_, vote)); }
+  template <class T> __device__ unsigned match_any(T value) const { return by_rank(__match_any_sync(mask_, value)); }
+  template <class T> __device__ unsigned match_all(T value, int& same) const { return by_rank(__match_all_sync(mask_, value, &same)); }
+
+  __device__ unsigned lane_of(unsigned rank) const {
+    unsigned rest = mask_;
+    while (rank--) rest &= rest - 1;
+    return __ffs(rest) - 1;
+  }
+
+ private:
+  __device__ unsigned by_rank(unsigned by_lane) const {
+    unsigned packed = 0;
+    for (unsigned rest = mask_, rank = 0; rest; rest &= rest - 1, rank++) packed |= unsigned((by_lane & rest & -rest) != 0) << rank;
+    return packed;
+  }
+
+  unsigned meta_rank_, meta_size_;
+};
+
+template <unsigned Size, class Parent = void>
+class thread_block_tile : public thread_block_tile<Size> {
+ public:
+  using thread_block_tile<Size>::thread_block_tile;
+};
+
+template <unsigned Size>
+class thread_block_tile<Size, void> : public thread_group {
+  static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "portfix has no tiles of more than one warp");
+
+ public:
+  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
+      : thread_group(lanes, Size, thread_rank(), ~0u >> (32 - Size) << first_lane()), meta_rank_(meta_rank), meta_size_(meta_size) {}
+  __device__ static constexpr unsigned size() { return Size; }
+  __device__ static constexpr unsigned num_threads() { return Size; }
+  __device__ static unsigned thread_rank() { return portfix::warp::lane_id() % Size; }
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  template <class T> __device__ T shfl(T value, int rank) const { return portfix::warp::shfl(mask_, value, rank, Size); }
+  template <class T> __device__ T shfl_down(T value, unsigned by) const { return portfix::warp::shfl_down(mask_, value, by, Size); }
+  template <class T> __device__ T shfl_up(T value, unsigned by) const { return portfix::warp::shfl_up(mask_, value, by, Size); }
+  template <class T> __device__ T shfl_xor(T value, unsigned bits) const { return portfix::warp::shfl_xor(mask_, value, bits, Size); }
+  __device__ int any(int vote) const { return __any_sync(mask_, vote); }
+  __device__ int all(int vote) const { return __all_sync(mask_, vote); }
+  __device__ unsigned ballot(int vote) const { return __ballot_sync(mask_, vote) >> first_lane(); }
+  template <class T> __device__ unsigned match_any(T value) const { return __match_any_sync(mask_, value) >> first_lane(); }
+  template <class T> __device__ unsigned match_all(T value, int& same) const { return __match_all_sync(mask_, value, &same) >> first_lane(); }
+
+ private:
+  __device__ static unsigned first_lane() { return portfix::warp::lane_id() & -Size; }
+
+  unsigned meta_rank_, meta_size_;
+};
+
+__device__ inline grid_group this_grid() { return {}; }
+__device__ inline thread_block this_thread_block() { return {}; }
+__device__ inline thread_block_tile<1> this_thread() { return {details::rank_in_block(), details::block_size()}; }
+__device__ inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
+template <class Group> __device__ void sync(const Group& group) { group.sync(); }
+template <class Group> __device__ auto thread_rank(const Group& group) { return group.thread_rank(); }
+template <class Group> __device__ auto group_size(const Group& group) { return group.size(); }
+
+template <unsigned Size, class Parent>
+__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  return {unsigned(parent.thread_rank() / Size), unsigned((parent.size() + Size - 1) / Size)};
+}
+
+__device__ inline coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
+  const unsigned among = parent.kind_ == thread_group::lanes ? parent.mask_ : __activemask(), tile = parent.thread_rank() / size;
+  return coalesced_group(__match_any_sync(among, tile), tile, (parent.size() + size - 1) / size);
+}
+
+template <class Label>
+__device__ coalesced_group labeled_partition(const thread_group& parent, Label label) {
+  const unsigned mask = __match_any_sync(parent.mask_, label), own_leader = mask & -mask;
+  const unsigned leaders = __ballot_sync(parent.mask_, own_leader == portfix::warp::lanemask_eq());
+  return coalesced_group(mask, __popc(leaders & (own_leader - 1)), __popc(leaders));
+}
+
+__device__ inline coalesced_group binary_partition(const thread_group& parent, bool side) {
+  const unsigned chosen = __ballot_sync(parent.mask_, side);
+  return coalesced_group(side ? chosen : parent.mask_ & ~chosen, side, 2);
+}
+
+#define PORTFIX_OPERATOR(name, result) \
+  template <class T> struct name { __device__ T operator()(T a, T b) const { return result; } };
+PORTFIX_OPERATOR(plus, a + b)
+PORTFIX_OPERATOR(less, b < a ? b : a)
+PORTFIX_OPERATOR(greater, a < b ? b : a)
+PORTFIX_OPERATOR(bit_and, a & b)
+PORTFIX_OPERATOR(bit_or, a | b)
+PORTFIX_OPERATOR(bit_xor, a ^ b)
+#undef PORTFIX_OPERATOR
+
+template <class Group, class T, class Combine = plus<T>>
+__device__ auto inclusive_scan(const Group& group, T value, Combine combine = {}) -> decltype(group.shfl(value, 0)) {
+  for (unsigned by = 1; by < group.size(); by *= 2) {
+    const T before = group.shfl_up(value, by);
+    if (group.thread_rank() >= by) value = combine(value, before);
+  }
+  return value;
+}
+
+template <class Group, class T, class Combine = plus<T>>
+__device__ auto exclusive_scan(const Group& group, T value, Combine combine = {}) -> decltype(group.shfl(value, 0)) {
+  const T before = group.shfl_up(cooperative_groups::inclusive_scan(group, value, combine), 1);
+  return group.thread_rank() ? before : T{};
+}
+
+template <unsigned Size, class T, class Combine>
+__device__ T reduce(const thread_block_tile<Size>& tile, T value, Combine combine) {
+  for (unsigned bits = Size / 2; bits; bits /= 2) value = combine(value, tile.shfl_xor(value, bits));
+  return value;
+}
+
+template <class T, class Combine>
+__device__ T reduce(const coalesced_group& group, T value, Combine combine) {
+  return group.shfl(cooperative_groups::inclusive_scan(group, value, combine), group.size() - 1);
+}
+
+// The copy is done at once, so waiting for it only has to bring the group together.
+template <class Group, class T>
+__device__ void memcpy_async(const Group& group, T* to, const T* from, size_t bytes) {
+  for (size_t at = group.thread_rank(); at < bytes; at += group.size()) ((char*)to)[at] = ((const char*)from)[at];
+}
+template <class Group, class T>
+__device__ void memcpy_async(const Group& group, T* to, size_t to_count, const T* from, size_t from_count) {
+  cooperative_groups::memcpy_async(group, to, from, sizeof(T) * (to_count < from_count ? to_count : from_count));
+}
+template <class Group> __device__ void wait(const Group& group) { group.sync(); }
+template <unsigned Stages, class Group> __device__ void wait_prior(const Group& group) { group.sync(); }
+
+}  // namespace cooperative_groups

@@ -1,0 +1,20 @@
+// What nvcc shows every CUDA source. ROCm's own headers see none of it: enter.h and leave.h stand round them.
+#pragma once
+
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ PORTFIX_CUDA_MAJOR
+#define __CUDACC_VER_MINOR__ PORTFIX_CUDA_MINOR
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#define __CUDA_ARCH_LIST__ (PORTFIX_CAPABILITY * 10)
+#ifdef __HIP_DEVICE_COMPILE__
+#define __CUDA_ARCH__ (PORTFIX_CAPABILITY * 10)
+#endif
+#ifdef __CLANG_RDC__
+#define __CUDACC_RDC__ 1
+#endif
+
+#define __device_builtin__
+#define __cudart_builtin__

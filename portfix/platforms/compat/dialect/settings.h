@@ -1,0 +1,30 @@
+// The CUDA and the GPU that the toolkit claims to be. PORTFIX_CUDA_VERSION and PORTFIX_CAPABILITY choose others.
+#pragma once
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(__HIP__)
+#error "This folder is for the HIP build. Take it off nvcc's include path."
+#endif
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__
+#endif
+#if __has_include(<portfix_settings.h>)
+#include <portfix_settings.h>
+#else
+// HIP has most of CUDA 11.7, and not the clusters that came next.
+#define PORTFIX_CUDA_MAJOR 11
+#define PORTFIX_CUDA_MINOR 7
+#define PORTFIX_CAPABILITY 80
+#endif
+#define PORTFIX_CUDA_VERSION_NUMBER (PORTFIX_CUDA_MAJOR * 1000 + PORTFIX_CUDA_MINOR * 10)
+
+#ifdef __HIP__
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+// nvcc accepts all this, at most with a warning.
+#pragma clang diagnostic ignored "-Wregister"
+#pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
+#pragma clang diagnostic ignored "-Wdynamic-exception-spec"
+#pragma clang diagnostic ignored "-Wmissing-template-arg-list-after-template-kw"
+// HIP's status type is [[nodiscard]], and CUDA's is not.
+#pragma clang diagnostic ignored "-Wunused-result"
+#pragma clang diagnostic ignored "-Wunused-value"
+#endif

@@ -1,0 +1,53 @@
+"""What `portfix build` says after the build's own output."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from portfix.core.source import Located
+from portfix.platforms.compat import cuda
+from portfix.report.commits import some
+from portfix.report.findings import place
+from portfix.report.terminal import counted, shown_path
+from portfix.workflows.migrate.plan import Migration
+from portfix.workflows.verify.causes import Cause
+
+_MOST_EXAMPLES = 3
+
+
+def changed(paths: Collection[Path]) -> str:
+    return f"portfix: changed {some(sorted(map(shown_path, paths)))}."
+
+
+def lines(status: int, causes: Sequence[Cause], pending: Migration | None, left: Sequence[Located]) -> Iterator[str]:
+    yield f"portfix: the build failed with status {status}." if status else "portfix: the build succeeded."
+    groups: dict[str, list[Cause]] = defaultdict(list)
+    for cause in dict.fromkeys(causes):
+        groups[_title(cause)].append(cause)
+    for title, members in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
+        yield f"  {counted(len(members), 'error'):>10}  {title}"
+        for cause in members[:_MOST_EXAMPLES]:
+            yield f"{'':14}{f'{shown_path(cause.path)}:{cause.line}: ' if cause.path else ''}{cause.message}"
+    if pending:
+        rules = (
+            ", ".join(sorted({rule for _, rule in pending.fixed.fixed})) or "the compatibility folder is out of date"
+        )
+        files = counted(len(pending.fixed.changes.files), "file")
+        yield f"{files} must change to be right on AMD ({rules}). Run again with --fix."
+    if left:
+        yield f"{counted(len(left), 'finding')} without a safe fix:"
+        yield from (f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]" for item in left[:_MOST_EXAMPLES])
+        yield "  `portfix migrate --dry-run` ranks them all."
+
+
+def _title(cause: Cause) -> str:
+    if cause.rule:
+        return f"{cause.rule} (`portfix explain {cause.rule}`)"
+    if cause.missing_header:
+        return f"{cause.missing_header} is not installed"
+    names = filter(
+        None, map(cuda.lookup, re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", cause.message))
+    )
+    lacking = next((name for name in names if not name.hip), None)
+    return f"HIP has no {lacking.cuda}" if lacking else re.sub(r"'[^']*'", "'...'", cause.message)

@@ -1,0 +1,59 @@
+"""Runs a user's build with the toolkit as its CUDA, and reads what the compiler said of the files that failed."""
+
+import ast
+import os
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from portfix.core.errors import PortfixError
+from portfix.core.model import Edit
+from portfix.core.processes import run_attached
+from portfix.engine.changes import ChangeSet
+from portfix.languages.file_tree import Tree
+from portfix.platforms.compat.driver import setup
+
+# clang has hints for much else, such as a name of similar spelling. These words never change what code means.
+_HINT = re.compile(r'(?m)^fix-it:("(?:[^"\\]|\\.)*"):\{(\d+):(\d+)-\2:\3\}:"(this->|template |typename )"$')
+
+
+class Failure(NamedTuple):
+    directory: Path
+    log: str
+
+
+def toolkit_from(source: Path) -> Path:
+    try:
+        return setup.set_up(source, os.environ)
+    except OSError as error:
+        raise PortfixError.from_os("write", error, setup.cache_folder()) from None
+
+
+def build(command: Sequence[str], toolkit: Path) -> tuple[int, list[Failure]]:
+    """Gives the command's status, and each of the toolkit's commands that failed."""
+    with tempfile.TemporaryDirectory(prefix="portfix-build-") as logs:
+        variables = setup.environment_for(toolkit, os.environ.get("PATH", ""), os.environ.get("MAKEFLAGS", ""))
+        status = run_attached(command, {**os.environ, **variables, "PORTFIX_BUILD_LOGS": logs})
+        parts = (os.fsdecode(path.read_bytes()).partition("\n") for path in Path(logs).iterdir())
+        return status, sorted(Failure(Path(directory), log) for directory, _, log in parts)
+
+
+def hinted_changes(failures: Iterable[Failure], tree: Tree, editable: Iterable[Path]) -> ChangeSet:
+    """The words that clang misses, where nvcc does without them."""
+    edits: dict[Path, set[Edit]] = defaultdict(set)
+    allowed = set(editable)
+    for directory, log in failures:
+        for name, line, column, word in _HINT.findall(log):
+            path = Path(os.path.realpath(directory / os.fsdecode(ast.literal_eval(f"b{name}"))))
+            if path in allowed:
+                source = tree.read(path)
+                at = source.line(int(line)).start_byte + int(column) - 1
+                # A column counts the bytes as they were saved, which may not be ours.
+                if re.fullmatch(rb"\W[\w~]", source.text[at - 1 : at + 1]):
+                    edits[path].add(Edit(at, at, word))
+    changes = ChangeSet()
+    changes.files = {path: changes.state_of(path, tree).edited(own)[0] for path, own in edits.items()}
+    return changes
