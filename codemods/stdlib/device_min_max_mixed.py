@@ -20,6 +20,7 @@ class DeviceMinMaxMixed(NameRule):
 
     name = "device-min-max-mixed"
     group = "stdlib"
+    needless_with_toolkit = True
     names = ("min", "max")
     diagnostics = ("array subscript is not an integer", "invalid operands to binary expression ('double' and 'int')")
     reports_unparsed = False  # Without the types, one `min` is like all the others.

@@ -40,3 +40,17 @@ jobs:
       - uses: github/codeql-action/upload-sarif@v3
         with:
           sarif_file: portfix.sarif
+
+  # Builds a migrated project for AMD and runs its tests at both wave sizes, on a machine without a GPU.
+  emulate:
+    runs-on: ubuntu-latest
+    container: rocm/dev-ubuntu-24.04:6.4
+    env:
+      SOURCE: ${{ vars.PORTFIX_SOURCE }}
+    steps:
+      - run: apt-get update && apt-get install -y cmake g++ git pipx
+      - uses: actions/checkout@v4
+      - run: PIPX_BIN_DIR=/usr/local/bin pipx install "$SOURCE"
+      - run: cmake -B amd -DUSE_HIP=ON "-DCMAKE_HIP_ARCHITECTURES=gfx942;gfx1100" && cmake --build amd
+      - run: portfix run --arch gfx942 -- ctest --test-dir amd --output-on-failure
+      - run: portfix run --arch gfx1100 -- ctest --test-dir amd --output-on-failure

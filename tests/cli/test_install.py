@@ -4,7 +4,10 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from support.command import NEEDS_HELPER, REPOSITORY, make_files
+from support.compilers import tool
+from support.emulated import RUNTIME
 
 
 def call(*command, cwd=None):
@@ -13,16 +16,31 @@ def call(*command, cwd=None):
     return done.stdout
 
 
-def test_an_installed_wheel_and_the_example_plugin_fix_a_file(tmp_path):
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    """Those of an installed wheel, whose sources are gone."""
+    tmp_path = tmp_path_factory.mktemp("installed")
     unwanted = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "tests")
     source = shutil.copytree(REPOSITORY, tmp_path / "source", ignore=unwanted)
     call(sys.executable, "-m", "venv", tmp_path / "venv")
     scripts = tmp_path / "venv" / "bin"
     call(scripts / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
     call(scripts / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
-    plugin = shutil.move(source / "examples" / "plugin", tmp_path)
     shutil.rmtree(source)
+    return scripts
 
+
+def test_the_example_is_migrated_built_and_run(tmp_path, scripts, monkeypatch):
+    monkeypatch.setenv("HIPCC", str(tool("hipcc-6.4")))
+    monkeypatch.setenv("LIBRARY_PATH", str(RUNTIME))
+    tree = shutil.copytree(REPOSITORY / "examples" / "heat", tmp_path / "heat")
+    call(scripts / "portfix", "migrate", cwd=tree)
+    call("make", "-j2", "USE_HIP=1", "HIP_ARCH=gfx942", cwd=tree)
+    assert call(scripts / "portfix", "run", "--", "./heat", cwd=tree) == "total heat: 1000.0\n"
+
+
+def test_an_installed_wheel_and_the_example_plugin_fix_a_file(tmp_path, scripts):
+    plugin = shutil.copytree(REPOSITORY / "examples" / "plugin", tmp_path / "plugin")
     project = make_files(tmp_path / "project", {"k.cu": NEEDS_HELPER})
     call(scripts / "portfix", "apply", cwd=project)
     assert "portfix::clamp" in (project / "k.cu").read_text()

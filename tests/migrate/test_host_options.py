@@ -1,15 +1,14 @@
 """An option for the host compiler reaches the host pass, and leaves device code as it was."""
 
-import json
 import subprocess
 
 import pytest
-from portfix.workflows.migrate.scripts import WRAPPER, script
 from portfix_codemods.pytorch.nvcc_only_option import NvccOnlyOption
 from support.command import make_files, portfix
 from support.compilers import TOOLCHAINS, amd_assembly, hipcc, passing, tool
 from support.fake_torch import build
 
+from portfix.platforms.compat.driver import command_line
 from portfix.platforms.compat.driver.nvcc_options import UNKNOWN, hip_arguments, translate
 from portfix.testing import run
 
@@ -39,19 +38,18 @@ CHECKS_ITS_OPTIONS = """
 IS_NAN = "__attribute__((device, used)) bool is_nan(float x) { return __builtin_isnan(x); }\n"
 
 
-def printed_by_the_wrapper(arguments, folder):
-    (folder / WRAPPER).write_text(script(WRAPPER, uses_rocprim=False))
-    return subprocess.check_output(["sh", folder / WRAPPER, "--print", *arguments], text=True).split()
+def read_by_the_stand_in(arguments, folder):
+    return command_line.read(arguments, folder).for_hip
 
 
 @pytest.mark.parametrize(("given", "expected"), SPELLINGS)
 def test_each_spelling(tmp_path, given, expected):
     assert hip_arguments(translate(given)) == expected
-    assert printed_by_the_wrapper(given, tmp_path) == expected
+    assert read_by_the_stand_in(given, tmp_path) == expected
 
 
 def test_what_nvcc_forwards_is_the_hosts_too(tmp_path):
-    assert printed_by_the_wrapper(["-ffast-math", "--fmad=false"], tmp_path) == [*FAST, "-ffp-contract=off"]
+    assert read_by_the_stand_in(["-ffast-math", "--fmad=false"], tmp_path) == [*FAST, "-ffp-contract=off"]
 
 
 def test_a_computed_option_is_kept_from_device_code():
@@ -103,7 +101,5 @@ def test_every_place_for_options_in_cmake(tmp_path):
     assert portfix("migrate", ".", cwd=tree).status == 0
     tool("hipcc-6.4")
     toolchain = f"-DCMAKE_TOOLCHAIN_FILE={TOOLCHAINS / 'hip-6.4.cmake'}"
-    listing = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
-    subprocess.run([tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", toolchain, listing], cwd=tree, check=True)
-    for unit in json.loads((tree / "amd" / "compile_commands.json").read_text()):
-        subprocess.run(f"{unit['command']} -E", shell=True, cwd=unit["directory"], check=True)
+    subprocess.run([tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", toolchain], cwd=tree, check=True)
+    subprocess.run([tool("cmake"), "--build", "amd"], cwd=tree, check=True)

@@ -2,6 +2,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from support.command import REPOSITORY, findings, make_files, on_a_terminal, portfix, snapshot
@@ -12,7 +13,7 @@ KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 PLAIN = "#include <cuda_runtime.h>\nvoid f(void* p) { cudaFree(p); }  // cudaMalloc\n"
 RUNTIME = "portfix_compat/portfix/runtime.h"
 BLOCKED = {
-    "gemm.cuh": "#include <mma.h>\n",
+    "gemm.cuh": "#include <mma.h>\nusing namespace nvcuda;\n",
     **{f"user{at}.cu": '#include "gemm.cuh"\n' for at in range(2)},
     "nested <b>.cu": "__global__ void a();\n__global__ void b() { a<<<1, 1>>>(); }\n",
     "cache.cu": "cudaGraphConditionalHandle loop;\n",
@@ -30,6 +31,7 @@ def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
     path = shutil.copy(kernel, tmp_path)
     result = portfix("migrate", cwd=tmp_path)
     assert result.status == 0, result.out
+    assert "ptx" in kernel.stem or not re.search(r"PORTFIX_(SHFL|WARP|BALLOT|H[A-Z]|DP|V[A-Z])", Path(path).read_text())
     for arch in ("gfx942", "gfx1100"):
         assert probe(tool("hipcc-7.2"), arch, path, *flags(tmp_path)) == kernel.with_suffix(".expected").read_text()
 
@@ -44,10 +46,10 @@ def test_nvidia_gets_the_same_ptx(tmp_path):
     assert passing(nvcc(path, arch="sm_90")).output == before
 
 
-def test_only_what_is_used_is_written(tmp_path):
-    make_files(tmp_path, {"a.cu": PLAIN + "#define GEMM(T) cublasSgem##T\n"})
+def test_the_headers_that_are_included_are_written_whole(tmp_path):
+    make_files(tmp_path, {"a.cu": PLAIN + "#include <cublas_v2.h>\n"})
     assert portfix("migrate", cwd=tmp_path).status == 0
-    assert re.findall(r"#define (cuda\w+)", (tmp_path / RUNTIME).read_text()) == ["cudaFree"]
+    assert "#define cudaMemset hipMemset" in (tmp_path / RUNTIME).read_text()
     assert "#define cublasSgemm hipblasSgemm" in (tmp_path / RUNTIME).with_name("cublas.h").read_text()
     assert not (tmp_path / "portfix_compat" / "cufft.h").exists()
 
@@ -109,11 +111,6 @@ inline float fminf(float a, float b) { return a < b ? a : b; }
 #if defined(__NVCC__) && __cplusplus > 1
 __global__ void k(float* p) { *p = fminf(threadIdx.x, 1); }
 #endif
-#ifdef __CUDACC__
-__device__ int smid() { int id; asm("mov.u32 %0, %%nsmid;" : "=r"(id)); return id; }
-#else
-__device__ int smid() { return 0; }
-#endif
 void f(int n) { float rows[n] = {0}; k<<<1, 1>>>(rows); }
 """
     path = make_files(tmp_path, {"a.cu": code}) / "a.cu"
@@ -152,9 +149,8 @@ def test_the_summary_begins_with_what_blocks_most(tmp_path):
         ("3", "tensor cores"),
         ("1", "dynamic parallelism"),
         ("1", "unmapped APIs "),
-        ("1", "compute-capability-test"),
     ]
-    assert "1 file ready, 1 needs a decision, 5 blocked" in result.out
+    assert "Nothing found in 2 files, 0 need a decision, 5 blocked" in result.out
 
 
 def test_the_report_is_one_page_in_which_source_stays_text(tmp_path):

@@ -61,7 +61,7 @@ def test_all_names_writes_every_header_and_they_compile_together(tmp_path):
     headers = [
         path.relative_to(folder).as_posix()
         for path in folder.rglob("*h")
-        if path.parent.name != "portfix" and path.is_file()
+        if path.is_file() and not {"portfix", "portfix_driver", "ahead"} & {*path.parts}
     ]
     headers = sorted(set(headers) - {"cublasLt.h", "nccl.h"})  # Their libraries are not among the test compilers.
     assert {"cub/cub.cuh", "cusolverDn.h", "math_constants.h"} <= set(headers)

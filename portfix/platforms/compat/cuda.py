@@ -51,6 +51,7 @@ class Family:
     also: Sequence[str] = ()
     hip: Sequence[str] = ()
     switches: Sequence[str] = ()
+    hides: Sequence[str] = ()
     requires: Sequence[str] = ()
     guards: Sequence[str] = ()
     prefixes: Mapping[str, str] = field(default_factory=dict)

@@ -22,7 +22,8 @@ class Usage:
     """What a tree uses of CUDA."""
 
     words: set[str] = field(default_factory=set)
-    headers: set[str] = field(default_factory=lambda: {"cuda_runtime.h"})
+    headers: set[str] = field(default_factory=lambda: {"cuda_runtime.h", "device_functions.h"})
+    """CMake knows a toolkit by the first two."""
 
 
 class Header(NamedTuple):
@@ -158,6 +159,9 @@ def _family_header(family: Family, used: set[str], names: Iterable[Name], stand_
     aliases = sorted(name for name in mapped if name.cuda not in cuda.adapted())
     opening = '#pragma once\n#include "settings.h"\n'
     opening += "".join(f"#ifndef {name}\n#define {name}\n#endif\n" for name in (*family.switches, *family.guards))
+    for name in family.hides:
+        own_headers = "".join(f"#include <{header}>\n" for header in family.hip)
+        opening += f'#pragma push_macro("{name}")\n#undef {name}\n{own_headers}#pragma pop_macro("{name}")\n'
     includes = [f'"{name}.h"' for name in dict.fromkeys(_required(family, used))]
     includes += [f"<{name}>" for name in family.hip]
     own = [item for item in stand_ins if item.family == family.name and item.words]

@@ -13,6 +13,7 @@ from pathlib import Path
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
+from portfix.platforms.compat.driver.nvcc import LIKE_NVCC
 from portfix.platforms.compat.folder import Compat
 from portfix.platforms.target import Vendor
 from portfix.workflows.verify.compilers import Compiler
@@ -121,4 +122,4 @@ class Verifier:
 
 def _compat_options(job: Job, tree: Tree) -> list[str]:
     compat = Compat.above(tree, job.unit.path.parent) if job.compiler.vendor is Vendor.AMD else None
-    return compat.options() if compat else []
+    return [*compat.options(), LIKE_NVCC] if compat else []

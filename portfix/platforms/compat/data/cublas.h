@@ -49,6 +49,7 @@ inline hipblasStatus_t cublasDgetriBatched(hipblasHandle_t handle, int n, const 
     const int* pivots, double* const* C, int ldc, int* info, int batches) {
   return hipblasDgetriBatched(handle, n, const_cast<double* const*>(A), lda, const_cast<int*>(pivots), C, ldc, info, batches);
 }
+#if hipblasVersionMajor >= 2  // Before that, it has complex types of its own.
 inline hipblasStatus_t cublasCgetriBatched(hipblasHandle_t handle, int n, const hipComplex* const* A, int lda,
     const int* pivots, hipComplex* const* C, int ldc, int* info, int batches) {
   return hipblasCgetriBatched(handle, n, const_cast<hipComplex* const*>(A), lda, const_cast<int*>(pivots), C, ldc, info, batches);
@@ -57,6 +58,7 @@ inline hipblasStatus_t cublasZgetriBatched(hipblasHandle_t handle, int n, const 
     const int* pivots, hipDoubleComplex* const* C, int ldc, int* info, int batches) {
   return hipblasZgetriBatched(handle, n, const_cast<hipDoubleComplex* const*>(A), lda, const_cast<int*>(pivots), C, ldc, info, batches);
 }
+#endif
 
 // cublasSgetrsBatched, cublasDgetrsBatched, cublasCgetrsBatched, cublasZgetrsBatched: hipBLAS's take no
 // pointers to const.
@@ -68,6 +70,7 @@ inline hipblasStatus_t cublasDgetrsBatched(hipblasHandle_t handle, hipblasOperat
     const double* const* A, int lda, const int* pivots, double* const* B, int ldb, int* info, int batches) {
   return hipblasDgetrsBatched(handle, op, n, columns, const_cast<double* const*>(A), lda, pivots, B, ldb, info, batches);
 }
+#if hipblasVersionMajor >= 2  // Before that, it has complex types of its own.
 inline hipblasStatus_t cublasCgetrsBatched(hipblasHandle_t handle, hipblasOperation_t op, int n, int columns,
     const hipComplex* const* A, int lda, const int* pivots, hipComplex* const* B, int ldb, int* info, int batches) {
   return hipblasCgetrsBatched(handle, op, n, columns, const_cast<hipComplex* const*>(A), lda, pivots, B, ldb, info, batches);
@@ -76,3 +79,4 @@ inline hipblasStatus_t cublasZgetrsBatched(hipblasHandle_t handle, hipblasOperat
     const hipDoubleComplex* const* A, int lda, const int* pivots, hipDoubleComplex* const* B, int ldb, int* info, int batches) {
   return hipblasZgetrsBatched(handle, op, n, columns, const_cast<hipDoubleComplex* const*>(A), lda, pivots, B, ldb, info, batches);
 }
+#endif

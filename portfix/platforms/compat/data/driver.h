@@ -39,3 +39,49 @@ inline hipError_t cuOccupancyMaxPotentialBlockSize(int* grid, int* block, hipFun
                                                    size_t shared, int limit) {
   return hipModuleOccupancyMaxPotentialBlockSize(grid, block, kernel, shared, limit);
 }
+
+// cuFuncSetBlockShape, cuFuncSetSharedSize, cuParamSetSize, cuParamSetv, cuParamSeti, cuParamSetf, cuLaunchGridAsync,
+// cuLaunchGrid, cuLaunch: the oldest way to launch, in which a function remembers its block and its arguments.
+struct portfix_launch {
+  hipFunction_t function;
+  portfix_launch* next;
+  unsigned x, y, z, shared;
+  size_t size;
+  alignas(16) char arguments[4096];
+};
+inline portfix_launch& portfix_launch_of(hipFunction_t function) {
+  static portfix_launch* first;
+  for (portfix_launch* at = __atomic_load_n(&first, __ATOMIC_ACQUIRE); at; at = at->next)
+    if (at->function == function) return *at;
+  portfix_launch* added = new portfix_launch{function, nullptr, 1, 1, 1, 0, 0, {}};
+  while (!__atomic_compare_exchange_n(&first, &added->next, added, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {}
+  return *added;
+}
+inline hipError_t cuFuncSetBlockShape(hipFunction_t function, int x, int y, int z) {
+  portfix_launch& launch = portfix_launch_of(function);
+  return launch.x = x, launch.y = y, launch.z = z, hipSuccess;
+}
+inline hipError_t cuFuncSetSharedSize(hipFunction_t function, unsigned bytes) {
+  return portfix_launch_of(function).shared = bytes, hipSuccess;
+}
+inline hipError_t cuParamSetSize(hipFunction_t function, unsigned bytes) {
+  if (bytes > sizeof(portfix_launch::arguments)) return hipErrorInvalidValue;
+  return portfix_launch_of(function).size = bytes, hipSuccess;
+}
+inline hipError_t cuParamSetv(hipFunction_t function, int offset, const void* from, unsigned bytes) {
+  if (offset < 0 || size_t(offset) + bytes > sizeof(portfix_launch::arguments)) return hipErrorInvalidValue;
+  return __builtin_memcpy(portfix_launch_of(function).arguments + offset, from, bytes), hipSuccess;
+}
+inline hipError_t cuParamSeti(hipFunction_t function, int offset, unsigned value) { return cuParamSetv(function, offset, &value, 4); }
+inline hipError_t cuParamSetf(hipFunction_t function, int offset, float value) { return cuParamSetv(function, offset, &value, 4); }
+inline hipError_t cuLaunchGridAsync(hipFunction_t function, int width, int height, hipStream_t stream) {
+  portfix_launch& it = portfix_launch_of(function);
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, it.arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE, &it.size, HIP_LAUNCH_PARAM_END};
+  return hipModuleLaunchKernel(function, width, height, 1, it.x, it.y, it.z, it.shared, stream, nullptr, extra);
+}
+inline hipError_t cuLaunchGrid(hipFunction_t function, int width, int height) { return cuLaunchGridAsync(function, width, height, 0); }
+inline hipError_t cuLaunch(hipFunction_t function) { return cuLaunchGrid(function, 1, 1); }
+
+// cuFuncSetCacheConfig, cuFuncSetSharedMemConfig: they only tune, and HIP has nothing to tune.
+inline hipError_t cuFuncSetCacheConfig(hipFunction_t, hipFuncCache_t) { return hipSuccess; }
+inline hipError_t cuFuncSetSharedMemConfig(hipFunction_t, hipSharedMemConfig) { return hipSuccess; }

@@ -193,3 +193,8 @@ hipError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, vo
 // cudaGraphicsResourceSetMapFlags, cudaCtxResetPersistingL2Cache: they only tune, and HIP has nothing to tune.
 inline hipError_t cudaGraphicsResourceSetMapFlags(hipGraphicsResource_t, unsigned) { return hipSuccess; }
 inline hipError_t cudaCtxResetPersistingL2Cache() { return hipSuccess; }
+
+// __align__: HIP gives it only to its own compiler.
+#ifndef __align__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#endif

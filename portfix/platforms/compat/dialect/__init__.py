@@ -58,7 +58,7 @@ def texts(families: Iterable[str], stand_ins: Sequence[StandIn]) -> dict[str, st
     found, hidden = {"before.h": (HERE / "before.h").read_text(encoding="utf-8")}, [*_names("hidden")]
     for part in sorted(part for family in families for part in PARTS.get(family, ())):
         own = [item for item in stand_ins if item.family == part]
-        replaced = [*_names(part), *(word for item in own for word in item.words)]
+        replaced = [*_names(part), *(word for item in own for word in item.words if word.startswith("__"))]
         helpers = "".join(dict.fromkeys(f'#include "{item.helper.name}"\n' for item in own if item.helper))
         opening = (helpers and as_rocms(helpers)) + "".join(f"#define {name} portfix_{name}\n" for name in replaced)
         text = (HERE / f"{part}.h").read_text(encoding="utf-8").replace("#pragma once\n", f"#pragma once\n{opening}")

@@ -22,9 +22,10 @@ _SHORT_NAMES = {
     "--generate-dependencies-with-compile": "-MD", "--generate-nonsystem-dependencies-with-compile": "-MMD",
     "--compiler-bindir": "-ccbin", "--output-directory": "-odir", "--debug": "-g", "--verbose": "-v",
     "--options-file": "-optf", "--linker-options": "-Xlinker", "--compiler-options": "-Xcompiler", "--std": "-std",
+    "--optimize": "-O",
     "--machine": "-m", "--profile": "-pg", "--version": "-V", "--dryrun": "-dryrun",
 }  # fmt: skip
-_OWN_WITH_A_VALUE = ("-o", "-x", "-ccbin", "-odir", "-optf", "-Xlinker", "-Xcompiler", "-l", "-L", "-m")
+_OWN_WITH_A_VALUE = ("-o", "-x", "-ccbin", "-odir", "-optf", "-Xlinker", "-Xcompiler", "-l", "-L", "-m", "-O")
 _LISTS = ("-I", "-D", "-U", "-isystem", "-include")
 _WITH_A_VALUE = (*_OWN_WITH_A_VALUE, *_LISTS, "-MF", "-MT", "-MQ", "-std")
 # A folder of NVIDIA's real toolkit, as Makefiles spell it out.
@@ -98,7 +99,7 @@ def read(arguments: list[str], toolkit: Path) -> CommandLine:
         else:
             # nvcc splits a list at its commas, but CMake and people alike write -DPAIR=a,b and mean one value.
             values = value.split(",") if name in _LISTS and (name != "-D" or "=" not in value) else [value]
-            glue = {"-std": "=", "-m": ""}.get(name)
+            glue = {"-std": "=", "-m": "", "-O": ""}.get(name)
             for item in (redirected(item, toolkit) for item in values):
                 both = [name, item] if glue is None else [name + glue + item]
                 line.for_hip += both

@@ -28,6 +28,12 @@ function(portfix_set_up_toolkit)
   set(ENV{CUDA_HOME} "${toolkit}")
   # The system's folders, and those that a project spells out, may hold NVIDIA's headers.
   include_directories(BEFORE SYSTEM "${toolkit}/include")
+  link_directories("${toolkit}/lib64")
+  file(GLOB links "${toolkit}/rocm-libraries/*")
+  foreach(link IN LISTS links)
+    file(READ_SYMLINK "${link}" folder)
+    link_directories("${folder}")
+  endforeach()
 endfunction()
 
 if(CMAKE_VERSION VERSION_LESS 3.21)

@@ -13,6 +13,8 @@ from pathlib import Path
 from . import command_line, setup
 
 _HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
+LIKE_NVCC = "-fgpu-defer-diag"
+"""nvcc does not check in the host pass whom a kernel calls."""
 _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
 # nvcc accepts all this, at most with a warning. HIP's status type is [[nodiscard]], and CUDA's is not.
 _LENIENT = (
@@ -63,7 +65,9 @@ def _for_the_host(toolkit: Path, command: list[str]) -> list[str]:
         for word in command[1:]
     ]
     uses_libraries = any(re.match(r"-l(cu|nv|nccl|amdhip)", word) for word in words)
-    libraries = [f"-L{toolkit}/lib64", f"-Wl,-rpath,{toolkit}/lib64"] if uses_libraries else []
+    libraries = [f"-L{toolkit}/lib64"] if uses_libraries else []
+    for folder in (path.readlink() for path in sorted(toolkit.glob("rocm-libraries/*")) if uses_libraries):
+        words += [f"-L{folder}", f"-Wl,-rpath,{folder}"]
     return [command[0], *libraries, *words, *(["-isystem", f"{toolkit}/include"] if words != ["-v"] else [])]
 
 
@@ -167,7 +171,7 @@ class _Nvcc:
         }
         command = [
             *self._hip(),
-            *("-std=gnu++17", "-fPIC", "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
+            *("-std=gnu++17", "-fPIC", LIKE_NVCC, "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
             *dialect_options(self._toolkit / "source"),
             *("-isystem", f"{self._toolkit}/include", *self._adjusted(line.for_hip), *side.get(goal, ())),
             *(["-fdiagnostics-parseable-fixits"] if "PORTFIX_BUILD_LOGS" in os.environ else []),
@@ -185,7 +189,7 @@ class _Nvcc:
             elif option == "-fopenmp":
                 # The host's linker brings GCC's runtime, which clang cannot call.
                 print("nvcc warning: OpenMP's parallel regions in CUDA sources run on one thread", file=sys.stderr)
-                adjusted += ["-fopenmp-simd", "-D_OPENMP=201511", "-idirafter", _gcc_headers()]
+                adjusted += ["-Wno-source-uses-openmp", "-D_OPENMP=201511", "-idirafter", _gcc_headers()]
             elif option == "-fgpu-rdc":
                 adjusted += [option, "--no-offload-new-driver"]
             else:
@@ -226,7 +230,11 @@ class _Nvcc:
             return _run([self._host(), "-c", "-x", "c", os.devnull, "-o", output])
         keeper = f"--ld-path={self._toolkit}/libexec/keep-device-code"
         options = ["-fgpu-rdc", "--hip-link", "--no-offload-new-driver", "-O3", "-w", keeper, "-x", "none"]
-        return _run([*self._hip(), *options, *relocatable, "-o", output], {**os.environ, "TMPDIR": str(self._scratch)})
+        # clang links no device code if it is given only archives.
+        first = ["-nogpuinc", "-x", "hip", os.devnull] if all(path.endswith(".a") for path in relocatable) else []
+        return _run(
+            [*self._hip(), *first, *options, *relocatable, "-o", output], {**os.environ, "TMPDIR": str(self._scratch)}
+        )
 
 
 def _is_relocatable(content: bytes) -> bool:

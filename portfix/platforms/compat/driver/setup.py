@@ -15,7 +15,7 @@ from pathlib import Path
 
 VARIABLES = ("ROCM_PATH", "HIPCC", "HIP_ARCH", "HIPFLAGS", "PORTFIX_CUDA_VERSION", "PORTFIX_CAPABILITY")
 HOST_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
-_ROCM_FOLDERS = re.compile(r"hip\w*|roc\w*|thrust|rccl")
+_ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
 
 
 def cache_folder() -> Path:
@@ -82,6 +82,7 @@ def _lay_out(folder: Path, final: Path, source: Path, settings: Mapping[str, str
     )
     (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
 
+    (folder / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
     (libraries := folder / "lib64").mkdir()
     (folder / "lib").symlink_to("lib64")
     (libraries / "stubs").symlink_to(".")
@@ -90,9 +91,11 @@ def _lay_out(folder: Path, final: Path, source: Path, settings: Mapping[str, str
         text = f'INPUT("{found[amd]}")\n' if amd in found else f"INPUT(-l{amd})\n" if amd else "/* HIP needs none. */\n"
         for suffix in (".a",) if own.endswith("_static") or not amd else (".so", ".a"):
             (libraries / f"lib{own}{suffix}").write_text(text)
-        for versioned in Path(found[amd]).parent.glob(f"lib{amd}.so*") if amd in found else ():
-            if not (libraries / versioned.name).is_symlink():
-                (libraries / versioned.name).symlink_to(versioned)
+    (folder / "rocm-libraries").mkdir()
+    for at, place in enumerate(
+        sorted({Path(found[amd]).parent for amd in _libraries(source).values() if amd in found})
+    ):
+        (folder / "rocm-libraries" / str(at)).symlink_to(place.resolve())
 
 
 def _libraries(source: Path) -> dict[str, str]:
