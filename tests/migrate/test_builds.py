@@ -148,7 +148,8 @@ def test_other_shapes_of_cmake(tmp_path, lists):
     [
         "app: k.cu main.c\n\t@nvcc -arch sm_80 -t4 -DFROM_OPTIONS k.cu main.c -o app\n",
         "include config.mk\nCC := $(CUDA_DIR)/bin/nvcc\napp: k.cu main.c\n\t$(CC) $(FLAGS) $^ -o $@ -lcuda\n",
-        "NVCC := $(shell which /nowhere/bin/nvcc)\nifeq ($(NVCC),)\n$(error no nvcc)\nendif\ninclude config.mk\nCC = gcc\n"
+        "NVCC := $(shell which /nowhere/bin/nvcc)\nifeq ($(NVCC),)\n$(error no nvcc)\nendif\n"
+        "include config.mk\nCC = gcc\n"
         "app: k.o main.o\n\t$(CC) $^ -o $@ -L$(CUDA_DIR)/lib64 -lcudart -lstdc++\n"
         "k.o: k.cu\n\t$(NVCC) $(FLAGS) -c $<\nCFLAGS = -I$(CUDA_DIR)/include",
     ],
@@ -199,7 +200,7 @@ def planned_for_amd(folder, *arguments):
         ("NVCC=nvcc\nNVCC:=$(NVCC) -DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -D N=4 -c -x hip k.cu"),
         ("NVCC=$(PREP) nvcc\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -x hip k.cu"),
         ("TOP := $(dir $(lastword $(MAKEFILE_LIST)))\napp:\n\tnvcc $(TOP)k.cu\n", r"hipcc .* ./k.cu"),
-        ("app:\n\tnvcc -c k.cu\n\t@g++ k.o -lcudart\n", r"g\+\+ -L\S+/lib64 .* k.o -lcudart"),
+        ("app:\n\tnvcc -c k.cu\n\t@g++ k.o -lcudart\n", r"g\+\+ -L\S+/lib64 k.o -lcudart"),
         ("LDFLAGS=-lcudart\napp: app.o\napp.o:\n\tnvcc -c k.cu\n", r"cc -L\S+/lib64 .* app.o"),
         (
             "app:\n\tnvcc -D N=4 -U M -L /x --std c++20 -O 3 -m 64 k.cu\n",

@@ -24,6 +24,7 @@ namespace cg = cooperative_groups;
 #define ANYWHERE
 #endif
 inline ANYWHERE int twice(int x) { return 2 * x; }
+__device__ void atomicMin(float* at, float value) { *at = fminf(*at, value); }
 __global__ void look(int* out) {
 #if __CUDA_ARCH__ >= 500 && defined(__CUDACC__) && defined(__NVCC__)
   out[0] = __CUDA_ARCH__;
@@ -33,6 +34,7 @@ __global__ void look(int* out) {
   int sum = cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), int(threadIdx.x), cg::plus<int>());
   if (threadIdx.x == 63) out[1] = sizeof lanes / 4, out[2] = lanes[0] - __popc(odd) < 0, out[3] = sum;
   out[4] = min(-1, 3u);
+  atomicMin(reinterpret_cast<float*>(out + 5), 1.f), atomicMax(out + 6, 1);
 }
 int main() {
   int *out, lanes, major;

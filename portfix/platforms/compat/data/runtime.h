@@ -198,3 +198,15 @@ inline hipError_t cudaCtxResetPersistingL2Cache() { return hipSuccess; }
 #ifndef __align__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #endif
+
+// cudaMemcpyToSymbolAsync, cudaMemcpyFromSymbolAsync: HIP's have no defaults for the offset and the direction.
+template <class Symbol>
+hipError_t cudaMemcpyToSymbolAsync(const Symbol& symbol, const void* from, size_t size, size_t offset = 0,
+                                   hipMemcpyKind kind = hipMemcpyHostToDevice, hipStream_t stream = 0) {
+  return hipMemcpyToSymbolAsync(symbol, from, size, offset, kind, stream);
+}
+template <class Symbol>
+hipError_t cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, size_t size, size_t offset = 0,
+                                     hipMemcpyKind kind = hipMemcpyDeviceToHost, hipStream_t stream = 0) {
+  return hipMemcpyFromSymbolAsync(to, symbol, size, offset, kind, stream);
+}

@@ -122,3 +122,16 @@ PORTFIX_MIXED(int)
 PORTFIX_MIXED(long)
 PORTFIX_MIXED(long long)
 #undef PORTFIX_MIXED
+
+// CUDA has these only for integers, so projects write their own for floats. As templates, HIP's give way to those.
+#define PORTFIX_EXTREMES(prefix, T)                                                                 \
+  prefix __device__ inline T atomicMin(T* at, T value) { return portfix_hip_atomicMin(at, value); } \
+  prefix __device__ inline T atomicMax(T* at, T value) { return portfix_hip_atomicMax(at, value); }
+PORTFIX_EXTREMES(, int)
+PORTFIX_EXTREMES(, unsigned)
+PORTFIX_EXTREMES(, unsigned long long)
+PORTFIX_EXTREMES(template <class = void>, long long)
+PORTFIX_EXTREMES(template <class = void>, unsigned long)
+PORTFIX_EXTREMES(template <class = void>, float)
+PORTFIX_EXTREMES(template <class = void>, double)
+#undef PORTFIX_EXTREMES

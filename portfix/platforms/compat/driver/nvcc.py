@@ -82,8 +82,8 @@ def _keep_device_code(arguments: list[str]) -> int:
 class _Nvcc:
     def __init__(self, toolkit: Path, line: command_line.CommandLine, scratch: Path) -> None:
         self._toolkit, self._line, self._scratch = toolkit, line, scratch
-        self._settings: dict[str, str] = json.loads((toolkit / "settings.json").read_text())
-        self._settings |= {name: value for name in ("HIPCC", "HIP_ARCH", "HIPFLAGS") if (value := os.environ.get(name))}
+        self._settings = {name: os.environ.get(name, "") for name in ("HIPCC", "HIP_ARCH", "HIPFLAGS")}
+        self._settings |= json.loads((toolkit / "settings.json").read_text())
 
     def run(self) -> int:
         line = self._line
@@ -190,6 +190,9 @@ class _Nvcc:
                 # The host's linker brings GCC's runtime, which clang cannot call.
                 print("nvcc warning: OpenMP's parallel regions in CUDA sources run on one thread", file=sys.stderr)
                 adjusted += ["-Wno-source-uses-openmp", "-D_OPENMP=201511", "-idirafter", _gcc_headers()]
+            elif option == "-Werror":
+                # It was chosen for another compiler's warnings.
+                print("nvcc warning: -Werror is not applied to CUDA sources", file=sys.stderr)
             elif option == "-fgpu-rdc":
                 adjusted += [option, "--no-offload-new-driver"]
             else:
