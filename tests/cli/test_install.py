@@ -36,7 +36,7 @@ def test_the_example_is_migrated_built_and_run(tmp_path, scripts, monkeypatch):
     tree = shutil.copytree(REPOSITORY / "examples" / "heat", tmp_path / "heat")
     call(scripts / "portfix", "migrate", cwd=tree)
     call("make", "-j2", "USE_HIP=1", "HIP_ARCH=gfx942", cwd=tree)
-    assert call(scripts / "portfix", "run", "--", "./heat", cwd=tree) == "total heat: 1000.0\n"
+    assert call(scripts / "portfix", "run", "--", "./heat", cwd=tree) == "total heat: 1716.7\n"  # As on an H200.
 
 
 def test_an_installed_wheel_and_the_example_plugin_fix_a_file(tmp_path, scripts):

@@ -161,8 +161,8 @@ int main() {
 
 
 def test_build_names_the_causes_and_fix_mends_what_it_can(tmp_path):
-    code = """struct Base { template <int N> __device__ int get() { return N; } };
-template <class T> struct User { __device__ int twice() { T own; return 2 * own.get<1>(); } };
+    code = """struct Base { using Number = int; };
+template <class T> struct User { T::Number own = 1; __device__ int twice() { return 2 * own; } };
 __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Base>().twice(); }
 """
     before = snapshot(make_files(tmp_path, {"k.cu": code}))
@@ -170,7 +170,7 @@ __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Ba
     assert (result.status, snapshot(tmp_path)) == (1, before)
     assert "shared-alignas" in result.err.partition("the build failed")[2]
     assert portfix("build", "--fix", "--", "nvcc", "-c", "k.cu", cwd=tmp_path).status == 0
-    assert "own.template get<1>()" in (tmp_path / "k.cu").read_text()
+    assert "typename T::Number" in (tmp_path / "k.cu").read_text()
 
 
 def test_code_that_knows_the_wave_is_not_compiled_as_cuda(tmp_path):

@@ -127,7 +127,7 @@ def test_the_workflow_example_is_valid_and_its_commands_run(tmp_path):
     gate, scan = (
         subprocess.run(step["run"], shell=True, cwd=top, env=environment, capture_output=True, text=True)
         for step in steps
-        if step.get("run", "").startswith("portfix")
+        if step.get("run", "").startswith("portfix check")
     )
     assert (gate.returncode, re.findall("file=([^,]+)", gate.stdout), scan.returncode) == (1, ["new.cu"], 0)
     assert len(json.loads((top / "portfix.sarif").read_text())["runs"][0]["results"]) == 2
