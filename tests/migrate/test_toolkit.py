@@ -54,6 +54,7 @@ LIBRARIES = r"""
 #include <cub/cub.cuh>
 #include <cuda_fp16.h>
 #include <thrust/device_vector.h>
+#include <thrust/random.h>
 #include <thrust/reduce.h>
 __global__ void sums(int* out) {
   __shared__ cub::WarpReduce<int>::TempStorage scratch[2];
@@ -160,9 +161,10 @@ int main() {
     assert emulated(tmp_path / "app", arch="gfx942", cwd=tmp_path).stdout == "1127"
 
 
-def test_build_names_the_causes_and_fix_mends_what_it_can(tmp_path):
-    code = """struct Base { using Number = int; };
-template <class T> struct User { T::Number own = 1; __device__ int twice() { return 2 * own; } };
+def test_build_names_the_causes_and_fix_mends_what_it_can(tmp_path, monkeypatch):
+    monkeypatch.setenv("HIPCC", str(tool("hipcc-6.4")))
+    code = """struct Base { template <class N> __device__ int get() { return 1; } };
+template <class T> struct User { __device__ int twice() { T own; return 2 * own.get<int>(); } };
 __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Base>().twice(); }
 """
     before = snapshot(make_files(tmp_path, {"k.cu": code}))
@@ -170,7 +172,7 @@ __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Ba
     assert (result.status, snapshot(tmp_path)) == (1, before)
     assert "shared-alignas" in result.err.partition("the build failed")[2]
     assert portfix("build", "--fix", "--", "nvcc", "-c", "k.cu", cwd=tmp_path).status == 0
-    assert "typename T::Number" in (tmp_path / "k.cu").read_text()
+    assert "own.template get<int>()" in (tmp_path / "k.cu").read_text()
 
 
 def test_code_that_knows_the_wave_is_not_compiled_as_cuda(tmp_path):

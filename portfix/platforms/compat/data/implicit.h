@@ -1,4 +1,5 @@
-// What nvcc gives every file. A paragraph supplies the names before its colon.
+// What nvcc gives every file. A paragraph supplies the names before its colon. As templates, the host's
+// functions give way to those of a project, of Thrust or of a new C library.
 
 // min, max: on the host HIP has them only for int, and cuts any other number down to that.
 template <class A, class B, class T = decltype(A() + B())>
@@ -24,16 +25,16 @@ max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
 #define __grid_constant__
 
 // rsqrt, rsqrtf: CUDA has them on the host too.
-__host__ inline double rsqrt(double x) { return 1 / std::sqrt(x); }
-__host__ inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
+template <class = void> __host__ double rsqrt(double x) { return 1 / std::sqrt(x); }
+template <class = void> __host__ float rsqrtf(float x) { return 1 / std::sqrt(x); }
 
 // rcbrt, rcbrtf: CUDA has them on the host too.
-__host__ inline double rcbrt(double x) { return 1 / std::cbrt(x); }
-__host__ inline float rcbrtf(float x) { return 1 / std::cbrt(double(x)); }
+template <class = void> __host__ double rcbrt(double x) { return 1 / std::cbrt(x); }
+template <class = void> __host__ float rcbrtf(float x) { return 1 / std::cbrt(double(x)); }
 
 // normcdf, normcdff: CUDA has them on the host too.
-__host__ inline double normcdf(double x) { return std::erfc(x * -0.70710678118654752440L) / 2; }
-__host__ inline float normcdff(float x) { return normcdf(double(x)); }
+template <class = void> __host__ double normcdf(double x) { return std::erfc(x * -0.70710678118654752440L) / 2; }
+template <class = void> __host__ float normcdff(float x) { return normcdf(double(x)); }
 
 // erfinv, erfinvf, erfcinv, erfcinvf, normcdfinv, normcdfinvf: CUDA has them on the host too. Bisection is slow
 // and sure.
@@ -47,15 +48,14 @@ __host__ inline double portfix_erfinv(double x, double one_less_x) {
   }
   return high;
 }
-__host__ inline double erfinv(double x) { return std::copysign(portfix_erfinv(std::fabs(x), 1 - std::fabs(x)), x); }
-__host__ inline double erfcinv(double x) { return x > 1 ? -portfix_erfinv(x - 1, 2 - x) : portfix_erfinv(1 - x, x); }
-__host__ inline double normcdfinv(double p) { return -1.41421356237309504880 * erfcinv(2 * p); }
-__host__ inline float erfinvf(float x) { return erfinv(double(x)); }
-__host__ inline float erfcinvf(float x) { return erfcinv(double(x)); }
-__host__ inline float normcdfinvf(float p) { return normcdfinv(double(p)); }
+template <class = void> __host__ double erfinv(double x) { return std::copysign(portfix_erfinv(std::fabs(x), 1 - std::fabs(x)), x); }
+template <class = void> __host__ double erfcinv(double x) { return x > 1 ? -portfix_erfinv(x - 1, 2 - x) : portfix_erfinv(1 - x, x); }
+template <class = void> __host__ double normcdfinv(double p) { return -1.41421356237309504880 * erfcinv(2 * p); }
+template <class = void> __host__ float erfinvf(float x) { return erfinv(double(x)); }
+template <class = void> __host__ float erfcinvf(float x) { return erfcinv(double(x)); }
+template <class = void> __host__ float normcdfinvf(float p) { return normcdfinv(double(p)); }
 
-// sinpi, sinpif, cospi, cospif, sincospi, sincospif: CUDA has them on the host too. As templates, they give way to
-// those of a new C library.
+// sinpi, sinpif, cospi, cospif, sincospi, sincospif: CUDA has them on the host too.
 template <class = void> __host__ double sinpi(double x) {
   double whole = std::nearbyint(x);
   return (std::fmod(whole, 2) != 0 ? -1 : 1) * std::sin(3.14159265358979323846L * (x - whole));
@@ -66,8 +66,8 @@ template <class = void> __host__ double cospi(double x) {
 }
 template <class = void> __host__ float sinpif(float x) { return sinpi(double(x)); }
 template <class = void> __host__ float cospif(float x) { return cospi(double(x)); }
-__host__ inline void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-__host__ inline void sincospif(float x, float* sine, float* cosine) { *sine = sinpif(x), *cosine = cospif(x); }
+template <class = void> __host__ void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
+template <class = void> __host__ void sincospif(float x, float* sine, float* cosine) { *sine = sinpif(x), *cosine = cospif(x); }
 
 // surf1Dwrite, surf2Dwrite, surf3Dwrite, surf2DLayeredwrite: HIP's take no boundary mode, and its reads ignore theirs.
 template <class T, class Surface>
