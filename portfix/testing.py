@@ -69,7 +69,7 @@ def analyse(code: Code, name: str = MAIN, settings: Settings | None = None) -> C
 
 
 def analyse_python(code: str) -> PythonFile:
-    return PythonFile(Source(_TOP / Language.PYTHON.typical_name, textwrap.dedent(code).encode()), Settings())
+    return PythonFile(Source(_TOP / Language.PYTHON.typical_name, _as_saved(code)), Settings())
 
 
 def verify_example(rule: Rule, example: Example) -> None:
@@ -84,4 +84,9 @@ def verify_example(rule: Rule, example: Example) -> None:
 
 def _tree(code: Code, settings: Settings) -> MemoryTree:
     files = {MAIN: code} if isinstance(code, str) else code
-    return MemoryTree(_TOP, {_TOP / name: textwrap.dedent(text).encode() for name, text in files.items()}, settings)
+    return MemoryTree(_TOP, {_TOP / name: _as_saved(text) for name, text in files.items()}, settings)
+
+
+def _as_saved(text: str) -> bytes:
+    """From Python 3.14 on, `dedent` would take the carriage return off each empty line."""
+    return (text if "\r" in text else textwrap.dedent(text)).encode()
