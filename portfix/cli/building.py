@@ -45,8 +45,10 @@ def build(
             compat.folder if compat else installed_toolkit(runner.registry.stand_ins()[0], not planned.without_dialect)
         )
         status, failures = building.build(command, building.toolkit_from(source))
+        if not (fix and status):
+            break
         current = Common([str(top)]).runner().workspace
-        if not (fix and status and _written(building.hinted_changes(failures, current, current.paths))):
+        if not _written(building.hinted_changes(failures, current, current.paths)):
             break
     left = runner.locate(planned.fixed.left, pending, written)
     known = Causes(left, runner.registry)

@@ -1,13 +1,10 @@
 """The files of a toolkit other than its headers, and the copy of it that serves trees without a folder."""
 
-import shutil
-import tempfile
 from collections.abc import Mapping
-from hashlib import sha256
 from pathlib import Path
 
 from portfix.platforms.compat import cuda
-from portfix.platforms.compat.driver.setup import cache_folder
+from portfix.platforms.compat.driver.setup import cached
 
 FOR_MAKE, FOR_CMAKE, DRIVER = "hip.mk", "hip.cmake", "portfix_driver"
 _FOR_GIT = {
@@ -30,13 +27,10 @@ def scripts() -> dict[str, str]:
 def installed(headers: Mapping[str, str]) -> Path:
     """The folder in the cache that holds these headers and the scripts."""
     files = {**headers, **scripts()}
-    final = cache_folder() / "sources" / sha256(repr(sorted(files.items())).encode()).hexdigest()[:16]
-    if not final.is_dir():
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=final.parent) as scratch:
-            for name, text in files.items():
-                (path := Path(scratch, "draft", name)).parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text, encoding="utf-8")
-            if not final.is_dir():
-                shutil.move(Path(scratch, "draft"), final)
-    return final
+
+    def fill(draft: Path, _: Path) -> None:
+        for name, text in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8")
+
+    return cached("sources", sorted(files.items()), fill)

@@ -227,7 +227,7 @@ class _Nvcc:
         archives = [f"{folder}/lib{word[2:]}.a" for word in inputs if word.startswith("-l") for folder in folders]
         files = (word for word in (*inputs, *archives) if word.endswith((".o", ".obj", ".a")) and os.path.isfile(word))
         relocatable = [
-            os.path.abspath(path) for path in dict.fromkeys(files) if _is_relocatable(Path(path).read_bytes())
+            os.path.abspath(path) for path in dict.fromkeys(files) if _DEVICE_CODE in Path(path).read_bytes()
         ]
         if not relocatable:
             return _run([self._host(), "-c", "-x", "c", os.devnull, "-o", output])
@@ -238,10 +238,6 @@ class _Nvcc:
         return _run(
             [*self._hip(), *first, *options, *relocatable, "-o", output], {**os.environ, "TMPDIR": str(self._scratch)}
         )
-
-
-def _is_relocatable(content: bytes) -> bool:
-    return _DEVICE_CODE in content
 
 
 def _gcc_headers() -> str:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -20,6 +20,19 @@ _ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "portfix").absolute()
+
+
+def cached(kind: str, facts: object, fill: Callable[[Path, Path], None]) -> Path:
+    """A folder for these facts. `fill` gets a draft and its final place, so that no one sees it half written."""
+    final = cache_folder() / kind / sha256(repr(facts).encode()).hexdigest()[:16]
+    if not final.is_dir():
+        final.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=final.parent) as scratch:
+            (draft := Path(scratch, "draft")).mkdir()
+            fill(draft, final)
+            if not final.is_dir():
+                shutil.move(draft, final)
+    return final
 
 
 def hip_compiler(settings: Mapping[str, str]) -> list[str]:
@@ -125,15 +138,7 @@ def set_up(source: Path, environment: Mapping[str, str]) -> Path:
         sys.executable,
         [(source / "portfix_driver" / name).read_bytes() for name in ("setup.py", "shell.sh", "libraries.toml")],
     )
-    final = cache_folder() / "toolkits" / sha256(repr(facts).encode()).hexdigest()[:16]
-    if not final.is_dir():
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=final.parent) as scratch:
-            (draft := Path(scratch, "draft")).mkdir()
-            _lay_out(draft, final, source, settings, found)
-            if not final.is_dir():
-                shutil.move(draft, final)
-    return final
+    return cached("toolkits", facts, lambda draft, final: _lay_out(draft, final, source, settings, found))
 
 
 def environment_for(toolkit: Path, path: str, make_flags: str) -> dict[str, str]:
