@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-quick lint docs names
+.PHONY: demo test test-quick lint docs names conformance
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
 demo: $(VENV)/.installed
@@ -22,6 +22,9 @@ lint: $(VENV)/.linters
 
 docs: $(VENV)/.installed
 	$(BIN)/python tools/write_rule_pages.py
+
+conformance: $(VENV)/.installed
+	cd tests && $(abspath $(BIN))/python -m conformance.matrix
 
 names: $(VENV)/.installed
 	$(BIN)/python tools/names/derive.py $$(tools/install-toolchains)

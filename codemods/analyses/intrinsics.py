@@ -2,9 +2,11 @@
 
 import re
 
-from portfix.api import CppFile, Use, syntax
+from portfix.api import CppFile, Edit, Fix, Use, syntax
+from portfix.core.model import Spanned
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
+from ..helpers import AS_CUDA
 from ..tables import table
 
 _TABLE = table("missing_intrinsics")
@@ -26,6 +28,17 @@ def extends_cuda(symbol: Symbol) -> bool:
     if symbol.kind is not Kind.FUNCTION or symbol.namespace != () or symbol.file.is_amd_only(symbol.node):
         return False
     return any(map(syntax.call_of, symbol.file.mentions(symbol.name, symbol.declaration)))
+
+
+def is_wrapped(word: Spanned, file: CppFile) -> bool:
+    """Whether a name stands in `PORTFIX_AS_CUDA(...)` already."""
+    return file.outline.code[max(0, word.start_byte - 80) : word.start_byte].rstrip(b"( \t\n").endswith(b"_AS_CUDA")
+
+
+def as_cuda(use: Use) -> Fix:
+    """Has a name mean on AMD what it does in CUDA."""
+    edit = Edit.replace(use.name, f"PORTFIX_AS_CUDA({use.word})")
+    return Fix.safe(edit, title=f"Use CUDA's `{use.word}` on AMD too", needs=[AS_CUDA])
 
 
 def macro_for(name: str) -> str:

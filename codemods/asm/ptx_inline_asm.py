@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span
 from portfix.languages.cpp.parsing import asm
+from portfix.languages.ptx import PtxError
 
-from ..analyses.ptx.idioms import IDIOMS
-from ..analyses.ptx.instructions import advice_for, ptx_mnemonics
-from ..analyses.ptx.translation import UntranslatableError, translate
+from ..analyses.ptx.recognition import advice_for, fallback, ptx_mnemonics
+from ..analyses.ptx.translation import UnknownInstructionError, translate
 from ..analyses.ptx.vendor_branch import live_statements, with_amd_branch
 from ..analyses.warps.ptx import warp_feature
 from ..helpers import AMD_OR_PTX, PTX
@@ -16,10 +16,11 @@ class PtxInlineAsm(CppCodemod):
 
     It fails only in the assembler, and only where the function is used, so a syntax check passes.
 
-    An idiom with an exact equivalent gets an AMD branch, and NVIDIA keeps its PTX: `lop3`, `prmt`, `bfe`,
-    `bfi`, `bfind`, `shf`, integer `mul`, `mov` packing, global `ld` and `st` with their cache hints and memory
-    orders, `membar`, `bar.sync 0` and `trap`. For the rest, such as `mma`, `ldmatrix`, `cp.async`, `wgmma` and
-    TMA, the finding says what AMD offers instead. PTX about lanes is left to `logical-warp`.
+    The statement is translated instruction by instruction into a branch for AMD, and NVIDIA keeps its PTX. That covers
+    integer, bit, carry, float, half and video arithmetic, `cvt`, comparisons, loads, stores, atomics, fences,
+    `cp.async`, `ldmatrix` and `mma.sync`, with registers, guards and labels; [PTX and tensor cores](../ptx.md) has the
+    list. For the rest, such as `wgmma` and TMA, the finding says what AMD offers instead, and whether the project has
+    a fallback. PTX about lanes is left to `logical-warp`.
     """
 
     name = "ptx-inline-asm"
@@ -47,7 +48,7 @@ class PtxInlineAsm(CppCodemod):
             """
             __device__ unsigned nibble(unsigned word, unsigned at) {
             #ifdef __HIP__
-              word = portfix::ptx::bfe<unsigned>(word, at, 4);
+              word = portfix::ptx::bfe("u32"_ptx, word, at, 4);
             #else
               asm("bfe.u32 %0, %0, %1, 4;" : "+r"(word) : "r"(at));
             #endif
@@ -55,7 +56,7 @@ class PtxInlineAsm(CppCodemod):
             }
             """,
         ),
-        Example('__device__ void wait() { asm volatile("cp.async.wait_group 0;"); }'),
+        Example('__device__ void wait() { asm volatile("wgmma.wait_group.sync.aligned 0;"); }'),
         Example.clean('__device__ void wait() { asm volatile("s_waitcnt vmcnt(0)" ::: "memory"); }'),
     )
 
@@ -66,14 +67,14 @@ class PtxInlineAsm(CppCodemod):
                 continue
             where = Span(statement.start_byte, statement.opening)
             try:
-                edits = with_amd_branch(statement, translate(statement, file, IDIOMS), file)
-            except UntranslatableError as error:
-                hardest = next(
-                    (item for item in mnemonics if item.partition(".")[0] not in (*IDIOMS, "setp")), mnemonics[0]
+                edits = with_amd_branch(statement, translate(statement, file), file)
+            except UnknownInstructionError as error:
+                yield self.finding(
+                    where, _message(str(error)), advice=advice_for(str(error)) + fallback(statement, file)
                 )
-                cause = f"portfix cannot translate {error}. " if hardest.partition(".")[0] in IDIOMS else ""
-                advice = cause + advice_for(hardest)
-                yield self.finding(where, _message(hardest), advice=advice)
+            except PtxError as error:
+                advice = f"portfix cannot translate {error}. {advice_for(str(error))}{fallback(statement, file)}"
+                yield self.finding(where, _message(mnemonics[0]), advice=advice)
             else:
                 fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
                 yield self.finding(where, _message(mnemonics[0]), fix=fix)

@@ -24,7 +24,6 @@ class Bf16LegacyType(CppCodemod):
 
     name = "bf16-legacy-type"
     group = "half"
-    enabled_by_default = False
     triggers = (b"bfloat16", b"bf16", b"__h")
     in_sight = (_LEGACY,)
     diagnostics = (

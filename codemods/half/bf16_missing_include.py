@@ -28,6 +28,7 @@ class Bf16MissingInclude(CppCodemod):
 
     name = "bf16-missing-include"
     group = "half"
+    needless_with_toolkit = True
     triggers = (b"__hip_bfloat16",)
     diagnostics = ("unknown type name '__hip_bfloat16'", "unknown type name '__hip_bfloat162'")
     reports_unparsed = False  # This rule needs no syntax tree.

@@ -22,7 +22,7 @@ class Half2MemberAccess(CppCodemod):
 
     name = "half2-member-access"
     group = "half"
-    enabled_by_default = False
+    needless_with_toolkit = True
     rocm = RocmRange.seen("<6")
     triggers = (b"x", b"y")
     in_sight = ("__half2",)

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portfix.api import CppFile, Example, Finding, Helper, NameRule, Node, Use
-from portfix.core.model import Spanned, StandIn
+from portfix.core.model import Spanned
 from portfix.languages.cpp.semantics.cpptype import CppType
 
 from ..analyses.half_types import BF162, HALF2
@@ -67,13 +67,6 @@ class MissingHalfIntrinsic(NameRule):
         ),
         Example.clean("__device__ auto larger(__hip_bfloat162 a, __hip_bfloat162 b) { return __hmax2(a, b); }"),
     )
-
-    @classmethod
-    def stand_ins(cls) -> Iterator[StandIn]:
-        for word in (word for word in MISSING if not word.startswith("atomic")):
-            call = f"{MISSING[word].macro}(a...)"
-            head = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call})"
-            yield StandIn((word,), f"{head} {{ return {call}; }}\n", HALF_HELPER, "half_numbers")
 
     def is_projects_own(self, use: Use) -> bool:
         return use.has_overload_for(_operand(use))

@@ -23,4 +23,5 @@ WARP = Helper(
         *("PORTFIX_ACTIVEMASK", "PORTFIX_MATCH_", "PORTFIX_REDUCE_", "PORTFIX_SYNCWARP", "portfix::warp::"),
     ),
 )
-PTX = Helper(HERE / "portfix_ptx.h", ("portfix::ptx::",))
+PTX = Helper(HERE / "portfix_asm.h", ("portfix::ptx::",))
+AS_CUDA = Helper(HERE / "portfix_as_cuda.h", ("PORTFIX_AS_CUDA",))

@@ -3,6 +3,7 @@
 
 // CUDA's loads and stores with cache hints, on any GPU. On NVIDIA each name is the plain intrinsic.
 // As there, the address must be in global memory, and a multiple of the type's size.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

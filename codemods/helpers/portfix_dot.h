@@ -3,6 +3,7 @@
 
 // CUDA's integer dot products on any GPU. On NVIDIA each name is the plain intrinsic. On AMD it is one
 // instruction where the architecture has it. The sums wrap round.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

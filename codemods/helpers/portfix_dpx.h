@@ -3,6 +3,7 @@
 
 // CUDA's DPX functions, for dynamic programming, on any GPU and on the host. On NVIDIA each name is the
 // plain intrinsic. The sums wrap round.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

@@ -3,6 +3,7 @@
 
 // The half and bfloat16 functions that HIP lacks. On NVIDIA each name is the plain intrinsic. On AMD it
 // rounds, saturates and treats NaN and signed zeros as NVIDIA does; only tanh may differ in its last bits.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 
@@ -242,15 +243,7 @@ namespace halves {
 
 // The members and conversions of HIP's types change with the release and with __HIP_NO_HALF_CONVERSIONS__.
 // Their bits do not, so everything here works on those.
-typedef unsigned short Bits;
-
-template <class To, class From>
-PORTFIX_HALF_INLINE To same_bits(const From& from) {
-  static_assert(sizeof(To) == sizeof(From), "the sizes must agree");
-  To to;
-  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
-  return to;
-}
+#include "formats.inc"
 
 // A parameter of this type is not deduced, so its argument converts as it does for the intrinsic.
 template <class Type>
@@ -258,85 +251,15 @@ struct Exactly {
   typedef Type type;
 };
 
-PORTFIX_HALF_INLINE bool is_nan(float value) { return (same_bits<unsigned>(value) & 0x7fffffff) > 0x7f800000; }
-
-enum : Bits { sign_bit = 0x8000, canonical_nan = 0x7fff };
-enum Direction { to_nearest, to_zero, downward, upward };
-
-struct HalfFormat {
-  enum : Bits { one = 0x3c00, infinity = 0x7c00 };
-  static PORTFIX_HALF_INLINE float widen(Bits x) { return same_bits<_Float16>(x); }
-  static PORTFIX_HALF_INLINE Bits narrow(float x) {
-    return is_nan(x) ? Bits(canonical_nan) : same_bits<Bits>(static_cast<_Float16>(x));
-  }
-  static PORTFIX_HALF_INLINE Bits fused(Bits x, Bits y, Bits z) {
-    return narrow(__builtin_fmaf16(same_bits<_Float16>(x), same_bits<_Float16>(y), same_bits<_Float16>(z)));
-  }
-};
-
-struct BfloatFormat {
-  enum : Bits { one = 0x3f80, infinity = 0x7f80 };
-  static PORTFIX_HALF_INLINE float widen(Bits x) { return same_bits<float>(unsigned(x) << 16); }
-  static PORTFIX_HALF_INLINE Bits narrow(float x, Direction direction = to_nearest) {
-    const unsigned bits = same_bits<unsigned>(x);
-    const bool is_outward = direction == (bits >> 31 ? downward : upward);
-    const unsigned carry = direction == to_nearest ? 0x7fff + (bits >> 16 & 1) : is_outward ? 0xffff : 0;
-    return is_nan(x) ? Bits(canonical_nan) : Bits((bits + carry) >> 16);
-  }
-  static PORTFIX_HALF_INLINE Bits fused(Bits x, Bits y, Bits z) {
-    const float rounded = __builtin_fmaf(widen(x), widen(y), widen(z));
-    const unsigned bits = same_bits<unsigned>(rounded);
-    if ((bits & 0xffff) != 0x8000 || is_nan(rounded)) return narrow(rounded);
-    // Rounding to float may have made this tie. What that lost says on which side the exact result lies.
-    const double product = double(widen(x)) * widen(y), addend = widen(z);
-    const bool product_leads = __builtin_fabs(product) > __builtin_fabs(addend);
-    const double lost = product_leads ? (product - rounded) + addend : (addend - rounded) + product;
-    return narrow(same_bits<float>(lost == 0 ? bits : (lost < 0) == (rounded < 0) ? bits + 1 : bits - 1));
-  }
-};
-
-// Conversions
-
-// Rounds to odd: an inexact result has its last bit set, so that rounding it again is as good as rounding once.
-PORTFIX_HALF_INLINE float to_odd_float(float value) { return value; }
-
-PORTFIX_HALF_INLINE float to_odd_float(double value) {
-  const float nearest = static_cast<float>(value);
-  if (nearest == value || is_nan(nearest)) return nearest;
-  return same_bits<float>((same_bits<unsigned>(nearest) - (__builtin_fabs(nearest) > __builtin_fabs(value))) | 1);
-}
-
-template <class Integer>
-PORTFIX_HALF_INLINE float to_odd_float(Integer value) {
-  if (sizeof value < 4) return static_cast<float>(value);
-  const bool is_negative = value < Integer(1) && value != 0;
-  const unsigned long long bits = static_cast<unsigned long long>(value), size = is_negative ? 0 - bits : bits;
-  const unsigned long long last = 1ull << (40 - __builtin_clzll(size | 1 << 23));
-  const float odd = static_cast<float>(size & (last - 1) ? (size & ~(last - 1)) | last : size);
-  return is_negative ? -odd : odd;
-}
-
 template <Direction direction>
 struct Rounding {
-  // Saturates. A NaN gives 0, or the top bit of a 64-bit integer.
-  template <class Integer>
-  static PORTFIX_HALF_INLINE Integer to_integer(float value) {
-    const Integer top_bit = static_cast<Integer>(1ull << (8 * sizeof(Integer) - 1));
-    const Integer lowest = top_bit < Integer(1) ? top_bit : Integer(0), highest = static_cast<Integer>(~lowest);
-    if (is_nan(value)) return sizeof(Integer) == 8 ? top_bit : Integer(0);
-    const float whole = direction == to_nearest ? __builtin_rintf(value)
-                        : direction == to_zero  ? __builtin_truncf(value)
-                        : direction == downward ? __builtin_floorf(value)
-                                                : __builtin_ceilf(value);
-    return whole <= float(lowest) ? lowest : whole >= float(highest) ? highest : static_cast<Integer>(whole);
-  }
   template <class Integer>
   static PORTFIX_HALF_INLINE Integer from_half(__half value) {
-    return to_integer<Integer>(HalfFormat::widen(same_bits<Bits>(value)));
+    return to_integer<Integer>(HalfFormat::widen(same_bits<Bits>(value)), direction);
   }
   template <class Integer, class Bfloat = __hip_bfloat16>
   static PORTFIX_HALF_INLINE Integer from_bfloat16(typename Exactly<Bfloat>::type value) {
-    return to_integer<Integer>(BfloatFormat::widen(same_bits<Bits>(value)));
+    return to_integer<Integer>(BfloatFormat::widen(same_bits<Bits>(value)), direction);
   }
   template <class Number, class Bfloat = __hip_bfloat16>
   static PORTFIX_HALF_INLINE Bfloat to_bfloat16(Number value) {
@@ -347,8 +270,6 @@ typedef Rounding<to_nearest> rn;
 typedef Rounding<to_zero> rz;
 typedef Rounding<downward> rd;
 typedef Rounding<upward> ru;
-
-PORTFIX_HALF_INLINE unsigned joined(Bits low, Bits high) { return low | unsigned(high) << 16; }
 
 PORTFIX_HALF_INLINE __half double2half(double value) {
   return same_bits<__half>(HalfFormat::narrow(to_odd_float(value)));
@@ -368,56 +289,6 @@ template <class Pair = __hip_bfloat162, class Bfloat = __hip_bfloat16>
 PORTFIX_HALF_INLINE Pair pack_bfloat162(typename Exactly<Bfloat>::type low, typename Exactly<Bfloat>::type high) {
   return same_bits<Pair>(joined(same_bits<Bits>(low), same_bits<Bits>(high)));
 }
-
-// Arithmetic on one number. A float has enough bits that rounding a sum or a product twice does no harm.
-
-template <class Format>
-struct Arithmetic : Format {
-  using Format::fused;
-  using Format::narrow;
-  using Format::widen;
-
-  static PORTFIX_HALF_INLINE bool is_number(Bits x) { return (x & 0x7fff) <= Format::infinity; }
-  // Orders numbers as integers, with -0 below +0.
-  static PORTFIX_HALF_INLINE int rank(Bits x) { return x & sign_bit ? 0x7fff - x : x; }
-  static PORTFIX_HALF_INLINE Bits saturated(Bits x) {
-    return x > Format::infinity ? Bits(0) : x > Format::one ? Bits(Format::one) : x;
-  }
-
-  static PORTFIX_HALF_INLINE Bits sum(Bits x, Bits y) {
-#pragma clang fp contract(off)
-    return narrow(widen(x) + widen(y));
-  }
-  static PORTFIX_HALF_INLINE Bits product(Bits x, Bits y) {
-#pragma clang fp contract(off)
-    // LLVM 19 to 22 compute a narrowed product as x * y + 0, which loses the sign of a zero.
-    const Bits size = narrow(widen(x) * widen(y)) & 0x7fff;
-    return is_number(size) ? Bits(size | ((x ^ y) & sign_bit)) : size;
-  }
-  static PORTFIX_HALF_INLINE Bits difference(Bits x, Bits y) { return sum(x, y ^ sign_bit); }
-  static PORTFIX_HALF_INLINE Bits sum_sat(Bits x, Bits y) { return saturated(sum(x, y)); }
-  static PORTFIX_HALF_INLINE Bits product_sat(Bits x, Bits y) { return saturated(product(x, y)); }
-  static PORTFIX_HALF_INLINE Bits difference_sat(Bits x, Bits y) { return saturated(difference(x, y)); }
-  static PORTFIX_HALF_INLINE Bits fused_sat(Bits x, Bits y, Bits z) { return saturated(fused(x, y, z)); }
-  static PORTFIX_HALF_INLINE Bits fused_relu(Bits x, Bits y, Bits z) { return larger_nan(fused(x, y, z), 0); }
-
-  static PORTFIX_HALF_INLINE Bits larger_nan(Bits x, Bits y) {
-    return !is_number(x) || !is_number(y) ? Bits(canonical_nan) : rank(x) > rank(y) ? x : y;
-  }
-  static PORTFIX_HALF_INLINE Bits smaller_nan(Bits x, Bits y) {
-    return !is_number(x) || !is_number(y) ? Bits(canonical_nan) : rank(x) < rank(y) ? x : y;
-  }
-  static PORTFIX_HALF_INLINE Bits larger(Bits x, Bits y) { return larger_nan(is_number(x) ? x : y, is_number(y) ? y : x); }
-  static PORTFIX_HALF_INLINE Bits smaller(Bits x, Bits y) { return smaller_nan(is_number(x) ? x : y, is_number(y) ? y : x); }
-
-  static PORTFIX_HALF_INLINE Bits hyperbolic_tangent(Bits x) {
-    const float size = widen(x & 0x7fff), square = size * size;
-    // Near zero the closed form cancels, and the series is exact enough.
-    const float series = -1.f / 3 + square * (2.f / 15 + square * (-17.f / 315 + square * (62.f / 2835)));
-    const float result = size < 0.25f ? size + size * square * series : 1 - 2 / (__builtin_expf(2 * size) + 1);
-    return narrow(result) | (is_number(x) ? x & sign_bit : 0);
-  }
-};
 
 // Each of these defines a function for half and for bfloat16. PARAMETERS_n and ARGUMENTS_n spell n operands.
 #define PORTFIX_HALF_PARAMETERS_1(Type) Type x
@@ -470,23 +341,14 @@ PORTFIX_HALF_BOTH(hmax_nan, hmax2_nan, 2, larger_nan)
 PORTFIX_HALF_BOTH(hmin_nan, hmin2_nan, 2, smaller_nan)
 PORTFIX_HALF_BOTH(htanh, h2tanh, 1, hyperbolic_tangent)
 PORTFIX_HALF_BOTH(htanh_approx, h2tanh_approx, 1, hyperbolic_tangent)
-PORTFIX_HALF_PAIR(hcmadd, 3,
-                  joined(Math::fused(high_bits(x) ^ sign_bit, high_bits(y), Math::fused(low_bits(x), low_bits(y), low_bits(z))),
-                         Math::fused(high_bits(x), low_bits(y), Math::fused(low_bits(x), high_bits(y), high_bits(z)))))
-
-// Comparisons of pairs, each named by the outcomes for which it holds
-
-enum Outcome { if_less = 1, if_equal = 2, if_greater = 4, if_unordered = 8 };
+PORTFIX_HALF_PAIR(hcmadd, 3, Math::complex_fused(same_bits<unsigned>(x), same_bits<unsigned>(y), same_bits<unsigned>(z)))
 
 template <int outcomes>
 struct Comparison {
-  static PORTFIX_HALF_INLINE bool holds(float x, float y) {
-    return outcomes & (is_nan(x) || is_nan(y) ? if_unordered : x < y ? if_less : x > y ? if_greater : if_equal);
-  }
   template <class Format, class Pair>
   static PORTFIX_HALF_INLINE unsigned each(const Pair& x, const Pair& y, Bits yes) {
-    return joined(holds(Format::widen(low_bits(x)), Format::widen(low_bits(y))) ? yes : 0,
-                  holds(Format::widen(high_bits(x)), Format::widen(high_bits(y))) ? yes : 0);
+    return joined(holds(outcomes, Format::widen(low_bits(x)), Format::widen(low_bits(y))) ? yes : 0,
+                  holds(outcomes, Format::widen(high_bits(x)), Format::widen(high_bits(y))) ? yes : 0);
   }
   static PORTFIX_HALF_INLINE unsigned mask(const __half2& x, const __half2& y) { return each<HalfFormat>(x, y, 0xffff); }
   static PORTFIX_HALF_INLINE unsigned mask(const __hip_bfloat162& x, const __hip_bfloat162& y) {
@@ -529,19 +391,19 @@ __device__ inline unsigned short atomic_cas(unsigned short* address, unsigned sh
   return seen;
 }
 
-#define PORTFIX_HALF_ATOMIC(Given, Word, add)                                                    \
+#define PORTFIX_HALF_ATOMIC(name, Given, Word, add)                                                  \
   template <class Type = Given>                                                                  \
-  __device__ inline Type atomic_add(Given* address, const Given& value) {                        \
+  __device__ inline Type name(Given* address, const Given& value) {                              \
     Word* word = reinterpret_cast<Word*>(address);                                               \
     Word seen = __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);             \
     while (!exchanged(word, seen, same_bits<Word>(add<Type>(same_bits<Type>(seen), value)))) {   \
     }                                                                                            \
     return same_bits<Type>(seen);                                                                \
   }
-PORTFIX_HALF_ATOMIC(__half, Bits, hadd_rn)
-PORTFIX_HALF_ATOMIC(__half2, unsigned, hadd2_rn)
-PORTFIX_HALF_ATOMIC(__hip_bfloat16, Bits, hadd_rn)
-PORTFIX_HALF_ATOMIC(__hip_bfloat162, unsigned, hadd2_rn)
+PORTFIX_HALF_ATOMIC(atomic_add, __half, Bits, hadd_rn)
+PORTFIX_HALF_ATOMIC(atomic_add, __half2, unsigned, hadd2_rn)
+PORTFIX_HALF_ATOMIC(atomic_add, __hip_bfloat16, Bits, hadd_rn)
+PORTFIX_HALF_ATOMIC(atomic_add, __hip_bfloat162, unsigned, hadd2_rn)
 
 // For a template that is given plain numbers as well.
 template <class T, bool = __is_class(T)> struct Number {};

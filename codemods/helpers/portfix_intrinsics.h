@@ -2,6 +2,7 @@
 #define PORTFIX_INTRINSICS_H
 
 // Small CUDA functions that HIP lacks. On NVIDIA each name is the plain intrinsic.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

@@ -3,6 +3,7 @@
 
 // CUDA's SIMD functions on any GPU: a name that ends in 2 works on two halfwords, one that ends in 4 on
 // four bytes. On NVIDIA each name is the plain intrinsic.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

@@ -3,6 +3,7 @@
 
 // CUDA's warp on any GPU. On NVIDIA each name is the plain intrinsic. On AMD a wave of 64 lanes is
 // two logical warps of 32: masks have 32 bits, and no operation crosses from one half to the other.
+// It holds what this project uses, and portfix adds to it as needed.
 
 #ifndef __HIP__
 

@@ -4,12 +4,12 @@ from portfix.api import CppFile, Example, Finding, Helper, NameRule, Severity, U
 from portfix.core.model import Spanned, StandIn
 
 from ..analyses.half_types import HALF, HALF2
-from ..analyses.intrinsics import FAMILIES, HALF_LOADS, extends_cuda, is_plausible, macro_for
-from ..helpers import HERE
+from ..analyses.intrinsics import FAMILIES, HALF_LOADS, as_cuda, extends_cuda, is_plausible, is_wrapped, macro_for
+from ..helpers import AS_CUDA, HERE
 
 HELPERS = {
     header: Helper(HERE / header, tuple(macro_for(name) for name in FAMILIES if FAMILIES[name].get("helper") == header))
-    for header in {family["helper"] for family in FAMILIES.values() if "helper" in family}
+    for header in {family["helper"] for family in FAMILIES.values() if "helper" in family} - {AS_CUDA.name}
 }
 
 
@@ -30,9 +30,11 @@ class MissingIntrinsic(NameRule):
     | `atomicAdd_block` and the rest of its scope, `atomicInc_system`, `atomicDec_system` | An atomic of that scope |
     | `__trap`, `__brkpt`, `__nanosleep`, `__isShared`, `__isLocal` | The matching builtin |
     | `umin`, `llmax` and the like, `__nv_bswap32`, `__fns` (ROCm 5.7 lacks it) | The same arithmetic |
+    | `__fadd_rd` and the other directed roundings | The same rounding |
+    | `__cvta_generic_to_shared` and its kin | The offset in that memory |
 
-    Directed rounding (`__fadd_rd`), address conversions (`__cvta_generic_to_shared`), numbered barriers, clusters
-    and profiler counters are reported with advice. A name that the project defines for AMD is left alone.
+    Numbered barriers, clusters and profiler counters are reported with advice. A name that the project defines for
+    AMD is left alone.
     """
 
     name = "missing-intrinsic"
@@ -49,7 +51,11 @@ class MissingIntrinsic(NameRule):
             "__device__ int dot(const int* a, int b) { return __dp4a(__ldcs(a), b, 0); }",
             "__device__ int dot(const int* a, int b) { return PORTFIX_DP4A(PORTFIX_LDCS(a), b, 0); }",
         ),
-        Example("__device__ float upper(float a, float b) { return __fadd_ru(a, b); }"),
+        Example(
+            "__device__ float upper(float a, float b) { return __fadd_ru(a, b); }",
+            "__device__ float upper(float a, float b) { return PORTFIX_AS_CUDA(__fadd_ru)(a, b); }",
+        ),
+        Example("__device__ void meet() { __barrier_sync(1); }"),
         Example.clean("""
             #ifdef __HIP__
             #define __trap() abort()
@@ -62,13 +68,13 @@ class MissingIntrinsic(NameRule):
     def stand_ins(cls) -> Iterator[StandIn]:
         """As templates, which give way to any overload of the project's or of a later ROCm."""
         for word, family in FAMILIES.items():
-            if "helper" in family and "since" not in family:
+            if family.get("helper") in HELPERS and "since" not in family:
                 call = f"{macro_for(word)}(a...)"
                 text = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call}) {{\n"
                 yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPERS[family["helper"]])
 
     def is_projects_own(self, use: Use) -> bool:
-        return not all(map(extends_cuda, use.overloads)) or not is_plausible(use)
+        return not all(map(extends_cuda, use.overloads)) or not is_plausible(use) or is_wrapped(use.name, use.file)
 
     def check(self, use: Use) -> Iterator[Finding]:
         word, family, pointer = use.word, FAMILIES[use.word], use.argument_type(0)
@@ -76,9 +82,10 @@ class MissingIntrinsic(NameRule):
             return
         message = f"Older ROCm releases have no `{word}`" if "since" in family else f"HIP has no `{word}`"
         if "helper" not in family:
-            yield self.finding(use.name, message, advice=family["advice"])
+            yield from () if use.file.is_supplied(word) else [self.finding(use.name, message, advice=family["advice"])]
             return
-        fix = use.rename(macro_for(word), HELPERS[family["helper"]])
+        helper = HELPERS.get(family["helper"])
+        fix = use.rename(macro_for(word), helper) if helper else as_cuda(use)
         if use.overloads:
             fix = fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{word}`")
         if word not in HALF_LOADS or not (pointer and pointer.name in (HALF, HALF2)):

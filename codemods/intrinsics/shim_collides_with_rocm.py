@@ -6,6 +6,7 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, RocmRange, Truth,
 from portfix.core.model import Spanned
 from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.semantics.symbols import Symbol
+from portfix.platforms.compat.dialect import is_moved
 
 from ..analyses.intrinsics import global_functions
 from ..tables import table
@@ -60,7 +61,7 @@ class ShimCollidesWithRocm(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for name, release in _NAMES:
-            if not file.holds_in_code(name.encode()):
+            if not file.holds_in_code(name.encode()) or (file.compat and file.compat.has_dialect and is_moved(name)):
                 continue
             for symbol in global_functions(name, file):
                 if _collides(symbol, release, file) and _meets(symbol.node, name, release, file):

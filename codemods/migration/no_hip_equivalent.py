@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, syntax
 from portfix.platforms.compat import cuda
+from portfix.platforms.compat.dialect import REFUSAL, is_refused
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names
 from ..tables import table
@@ -32,6 +33,10 @@ class NoHipEquivalent(CppCodemod):
         yield from self._listed_causes(file)
         for word in possible_names(file):
             name = cuda.lookup(word)
+            if is_refused(word) and file.compat and file.compat.has_dialect:
+                for first in list(file.words(word))[:1]:
+                    advice = "Use texture objects, and arrays that the runtime made"
+                    yield self.finding(first, f"`{word}`: {REFUSAL}", advice=advice, lacks="driver textures")
             if name is None or word in cuda.adapted() or name.is_spare_status:
                 continue
             if not name.hip and (use := first_use(word, file)):
@@ -53,7 +58,8 @@ class NoHipEquivalent(CppCodemod):
             ]
             places += [(use[:2], word) for word in cause.get("words", ()) if (use := first_use(word, file))]
             for word in cause.get("members", ()):
-                uses = (name for name in file.mentions(word) if _is_of_cooperative_groups(name, word, file))
+                mentions = () if file.is_supplied(word) else file.mentions(word)
+                uses = (name for name in mentions if _is_of_cooperative_groups(name, word, file))
                 places += [(use.byte_range, f"cooperative_groups::{word}") for use in list(uses)[:1]]
             for where, what in places:
                 yield self.finding(Span(*where), f"HIP has no `{what}`", advice=cause["advice"], lacks=cause["title"])

@@ -28,8 +28,10 @@ class StaleCompat(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        wraps = file.compat and file.compat.has_dialect
-        for include in outside_includes(file, lambda name: cuda.family_of_header(name) or (wraps and is_wrapped(name))):
+        wraps = bool(file.compat and file.compat.has_dialect)
+        for include in outside_includes(
+            file, lambda name: cuda.family_of_header(name, wraps) or (wraps and is_wrapped(name))
+        ):
             yield self.finding(include.argument, f"`{include.name}` is not forwarded yet", advice=_ADVICE)
         for word in possible_names(file):
             name = cuda.lookup(word)

@@ -22,6 +22,7 @@ class TextureFetch(CppCodemod):
 
     name = "texture-fetch"
     group = "migration"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     needs_migration = True
     triggers = tuple(name.encode() for name in _FUNCTIONS)

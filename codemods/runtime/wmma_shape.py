@@ -22,6 +22,7 @@ class WmmaShape(CppCodemod):
 
     name = "wmma-shape"
     group = "runtime"
+    needless_with_toolkit = True
     triggers = (b"fragment",)
     examples = (
         Example("__device__ void clear() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 32, 8, 16, float> c; }"),

@@ -9,6 +9,7 @@ from ..tables import table
 
 _PTX = table("ptx")
 _NAMES = frozenset(_PTX["names"].split())
+_CHANGE_THE_RESULT = ("rm", "rp", "rz", "rna", "rmi", "rpi", "rzi", "rni", "ftz", "sat", "satfinite", "relu", "f64")
 _INSTEAD: dict[str, str] = table("triton_ptx")["instead"]
 _BRANCH = "under a `tl.constexpr` that tells the vendor"
 
@@ -91,7 +92,7 @@ def _is_ptx(mnemonic: str) -> bool:
 
 
 def _advice(mnemonics: list[str]) -> str:
-    kept = [part for part in mnemonics[0].split(".") if part in _PTX["suffixes"]]
+    kept = [part for part in mnemonics[0].split(".") if part in _CHANGE_THE_RESULT]
     if kept and not mnemonics[0].endswith(".approx.ftz.f32"):
         return f"Write it with Triton's own operations on AMD, {_BRANCH}, and keep the effect of `.{kept[0]}`"
     keys = [key for key in _INSTEAD if f"{mnemonics[0]}.".startswith(f"{key}.")] if len(mnemonics) == 1 else []

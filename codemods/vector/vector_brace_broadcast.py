@@ -15,6 +15,7 @@ class VectorBraceBroadcast(CppCodemod):
 
     name = "vector-brace-broadcast"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"{",)
     in_sight = VECTORS
     reports_unparsed = False

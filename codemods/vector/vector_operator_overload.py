@@ -29,6 +29,7 @@ class VectorOperatorOverload(CppCodemod):
 
     name = "vector-operator-overload"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"operator",)
     in_sight = VECTORS
     diagnostics = (

@@ -19,6 +19,7 @@ class VectorPartialInit(CppCodemod):
 
     name = "vector-partial-init"
     group = "vector"
+    needless_with_toolkit = True
     triggers = (b"{",)
     in_sight = VECTORS
     reports_unparsed = False

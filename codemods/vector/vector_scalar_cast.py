@@ -41,6 +41,7 @@ class VectorScalarCast(CppCodemod):
 
     name = "vector-scalar-cast"
     group = "vector"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"(",)
     in_sight = VECTORS

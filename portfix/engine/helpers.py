@@ -19,10 +19,11 @@ from portfix.engine.journal import Entry, Need
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
+from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.platforms.compat.folder import Compat
 from portfix.project.index import Project
-from portfix.rules.helper_text import parts, render
+from portfix.rules.helper_text import is_divisible, names_in, parts, whole
 
 _SPARE_FOLDER = "portfix_helpers"
 """Used when a file of the user's has a helper's name."""
@@ -56,7 +57,7 @@ class HelperPlacer:
         existing = self._existing(path, helper)
         if existing and not is_untouched(existing):
             used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", " ".join(edit.text for edit in edits))
-            template = render(helper)
+            template = whole(helper)
             for name in (b"".join(map(str.encode, pair)) for pair in used):
                 if name in template and name not in existing.text:
                     return f"{helper.name} was edited and lacks `{name.decode()}`; delete it, and it is written anew"
@@ -160,8 +161,21 @@ class HelperPlacer:
             self._write(required, header.with_name(required.name), users, changes)
         compat = Compat.above(self._tree, header.parent)
         is_split = compat and self._tree.locate(str(compat.folder / "portfix" / f"{header.stem}_amd.h"))
-        for path, body in parts(helper, header, compat if is_split else None):
+        copies, used = self._in_use(helper, header, changes) if is_divisible(helper) else ([], set())
+        for path, body in parts(helper, header, compat if is_split else None, used):
             self._write_part(path, stamped(body), users, changes)
+        for copy in copies:
+            self._write_part(copy, stamped(parts(helper, copy, None, used)[0][1]), users, changes)
+
+    def _in_use(self, helper: Helper, header: Path, changes: ChangeSet) -> tuple[list[Path], set[str]]:
+        """The other copies, and what any of them has to hold. They share one include guard, so they stay alike."""
+        stored = {path for sign in ("PORTFIX_", "portfix::") for path in self._graph.holding(sign, header)}
+        copies = [path for path in sorted(stored) if path.name == helper.name and not Compat.is_part(path)]
+        sources = [source for path in (*copies, header) if (source := self._generated(path))]
+        used = {name for source in sources for name in names_in(source)}
+        for source in (changes.state_of(path, self._tree).after for path in stored | changes.sources.keys()):
+            used |= set() if source.is_generated else used_names(source.text)
+        return [item.path for item in sources if item.path != header and b"_amd.h" not in item.text], used
 
     def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
         existing = self._generated(header)

@@ -16,6 +16,7 @@ from portfix.languages.cpp.preprocessing.pruning import pruned
 from portfix.languages.file_tree import MemoryTree
 from portfix.languages.literals import KernelString
 from portfix.languages.source_file import SourceFile
+from portfix.platforms.fragments import assembled
 
 _PASTED_HELPER = re.compile(rb"(?s)%s from (portfix_\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 
@@ -73,7 +74,7 @@ class KernelFile:
         source = self.code.source
         earlier = [found for found in _PASTED_HELPER.finditer(self.string.text) if found[1] == helper.name.encode()]
         present = textwrap.dedent("".join(f"{found[0].decode()}\n" for found in earlier))
-        body = pruned(helper.template.read_bytes(), user, present.encode())
+        body = pruned(assembled(helper.template).encode(), user, present.encode())
         if not body:
             return ()
         place = add_include(self.code.outline, "", first_use)

@@ -8,22 +8,25 @@ from portfix.core.paths import relative_name
 from portfix.core.source import Source
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.preprocessing.outline import outline_of
+from portfix.languages.cpp.preprocessing.pruning import declared_names, trimmed
 from portfix.platforms.compat.folder import Compat
+from portfix.platforms.fragments import assembled
 
 _SHORT_PART = 30
 
 
-def _template(helper: Helper) -> bytes:
-    return helper.template.read_bytes().replace(b"\r\n", b"\n")
+def whole(helper: Helper) -> bytes:
+    return assembled(helper.template).encode()
 
 
-def render(helper: Helper) -> bytes:
-    return stamped(_template(helper))
+def is_divisible(helper: Helper) -> bool:
+    """Such a header says so itself. Each of its declarations has to begin a line."""
+    return b"// It holds what this project uses" in whole(helper)
 
 
-def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Path, bytes]]:
+def parts(helper: Helper, header: Path, compat: Compat | None, used: set[str]) -> list[tuple[Path, bytes]]:
     """A header of format 1 may keep what only AMD compiles in the compatibility folder. It stays split so."""
-    text = _template(helper)
+    text = trimmed(whole(helper), used) if is_divisible(helper) and not compat else whole(helper)
     outline = outline_of(Source(header, text))
     for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
         test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
@@ -38,11 +41,16 @@ def parts(helper: Helper, header: Path, compat: Compat | None) -> list[tuple[Pat
     return [(header, text)]
 
 
+def names_in(header: Source) -> set[str]:
+    """What a copy has, it keeps: code outside the tree may use it."""
+    return declared_names(header.text.replace(b"\r\n", b"\n"))
+
+
 def up_to_date(helper: Helper, file: CppFile) -> list[Edit]:
     """The edits that give a header, and its part in the compatibility folder, today's text. None if it was edited."""
     tree, edits = file.project.tree, []
     is_split = any(include.name.endswith(f"{file.path.stem}_amd.h") for include in file.outline.includes)
-    for path, body in parts(helper, file.path, file.compat if is_split else None):
+    for path, body in parts(helper, file.path, file.compat if is_split else None, names_in(file.source)):
         source = tree.read(path) if tree.locate(str(path)) else None
         if source is None or not is_untouched(source):
             return []

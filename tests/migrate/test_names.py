@@ -40,8 +40,9 @@ def test_every_entry_compiles(tmp_path, release):
 def test_the_table_is_what_the_script_derives(tmp_path):
     tool("hipcc-7.2")
     script = REPOSITORY / "tools" / "names" / "derive.py"
-    subprocess.run([sys.executable, script, TOOLCHAINS, tmp_path / "names.tsv"], check=True, capture_output=True)
-    assert (tmp_path / "names.tsv").read_text() == (cuda.DATA / "names.tsv").read_text()
+    subprocess.run([sys.executable, script, TOOLCHAINS, tmp_path], check=True, capture_output=True)
+    for table in ("names.tsv", "renumbered.tsv"):
+        assert (tmp_path / table).read_text() == (cuda.DATA / table).read_text()
 
 
 @pytest.mark.parametrize("case", ["cuda_runtime_forms.cu", "cuda_libraries.cu"])

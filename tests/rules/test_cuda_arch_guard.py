@@ -37,8 +37,8 @@ def kernel(body, before=""):
     ("code", "cause"),
     [
         (kernel("nvcuda::wmma::fill_fragment(f, 0.f);"), "`nvcuda`"),
-        (kernel('asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(a) : "r"(b));'), "ldmatrix"),
-        (kernel("wait();", '__device__ void wait() { asm("cp.async.wait_all;"); }'), "cp.async"),
+        (kernel('asm("mapa.shared::cluster.u32 %0, %1, 1;" : "=r"(a) : "r"(b));'), "mapa"),
+        (kernel("wait();", '__device__ void wait() { asm("wgmma.fence.sync.aligned;"); }'), "wgmma"),
         (kernel("*out = __CUDA_ARCH__;"), "`__CUDA_ARCH__`"),
         (kernel("fast();", "#ifndef __HIPCC__\n__device__ void fast() {}\n#endif"), "`fast`"),
         (kernel("*out = FAST;", "#ifdef __NVCC__\n#define FAST 1\n#endif"), "`FAST`"),

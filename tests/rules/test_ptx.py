@@ -1,10 +1,13 @@
-"""What becomes of inline PTX. The translations themselves run in the simulator, as `ptx-idioms.cu`."""
+"""What becomes of inline PTX. The translations themselves are in the conformance suite."""
+
+from random import Random
 
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.asm.readfirstlane_truncates import ReadfirstlaneTruncates
 from support.command import apply_all, findings, make_files
 from support.compilers import amd_assembly
+from support.seeds import SEEDS
 
 from portfix.testing import run
 
@@ -16,31 +19,21 @@ def in_kernel(statement):
 @pytest.mark.parametrize(
     ("statement", "instruction", "offer"),
     [
+        ('asm("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0};" : "+f"(f));', "mma.sp", "dense"),
+        ('asm("setp.ne.b32 p, %0, 0;" :: "r"(a));', "setp", "a write to `p`"),
+        ('asm("wgmma.fence.sync.aligned;");', "wgmma", "mma.sync"),
+        ('asm("cp.async.bulk.tensor.2d.shared::cluster.global [%0], [%1];" :: "r"(a), "l"(p));', "async.bulk", "TMA"),
+        ('asm("ld.shared::cluster.u32 %0, [%1];" : "=r"(a) : "r"(b));', "ld.shared::cluster", "C++"),
+        ('asm("bar.sync 1, 64;");', "bar.sync", "whole block"),
+        ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "mov", "gaps"),
+        ('asm("{ .reg .u32 t; mov.u32 t, 1;");', "mov", "spans several statements"),
+        ('asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(a));', "vmad", "manual"),
+        ('asm("max.xorsign.abs.f32 %0, %0, %0;" : "+f"(f));', "max.xorsign", "C++"),
         (
-            'asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0}, {%1};" : "+f"(f) : "r"(a));',
-            "mma.sync",
-            "rocWMMA",
+            '\n#if CUDA_ARCH > 8\nasm("wgmma.fence.sync.aligned;");\n#else\na = 1;\n#endif',
+            "wgmma",
+            "fallback at line 5",
         ),
-        (
-            'asm("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1];" : "=r"(a) : "r"(b));',
-            "ldmatrix",
-            "load_matrix_sync",
-        ),
-        (
-            'asm("setp.ne.b32 q, %0, 0; @q cp.async.cg.shared.global [%0], [%1], 16;" :: "r"(a), "l"(p));',
-            "cp.async.cg",
-            "registers",
-        ),
-        ('asm("wgmma.fence.sync.aligned;");', "wgmma", "mfma"),
-        (
-            'asm("cp.async.bulk.tensor.2d.shared::cluster.global [%0], [%1];" :: "r"(a), "l"(p));',
-            "cp.async.bulk",
-            "TMA",
-        ),
-        ('asm("ld.shared.u32 %0, [%1];" : "=r"(a) : "r"(b));', "ld.shared", "plain pointer"),
-        ('asm("prmt.b32.f4e %0, %1, %1, 1;" : "=r"(a) : "r"(b));', "prmt", "cannot translate"),
-        ('asm("xor.b32 %0, %1, %1;" : "=r"(a) : "r"(*p++));', "xor", "side effects"),
-        ('asm("mov.b32 %0, 1; mov.b32 %1, %2;" : "=r"(a), "=r"(b) : "r"(a));', "mov", "overwrite"),
     ],
 )
 def test_what_has_no_exact_equivalent_is_named(statement, instruction, offer):
@@ -95,20 +88,51 @@ def test_both_words_are_read_after_the_fix(tmp_path):
     assert amd_assembly("hipcc-6.4", path).count("v_readfirstlane_b32") == 2
 
 
-@pytest.mark.parametrize(
-    ("instruction", "said", "not_said"),
-    [
-        ("fma.rm.f32", "rounds down", "fmaf"),
-        ("fma.rn.ftz.sat.f32", "saturates", "fmaf"),
-        ("fma.rn.f64", "`fma`", "fmaf"),
-        ("rcp.approx.ftz.f64", "doubles", "rcpf"),
-        ("rcp.rn.f32", "1.0f / x", "rcpf"),
-        ("rsqrt.approx.f64", "`rsqrt`", "rsqf"),
-        ("cvt.rp.f16.f32", "rounds up", "_rn"),
-    ],
-)
-def test_advice_keeps_the_rounding_and_the_precision(tmp_path, instruction, said, not_said):
-    code = f'__device__ void f(float x) {{ asm("{instruction} %0, %0;" : "+f"(x)); }}'
-    (finding,) = findings(make_files(tmp_path, {"k.cu": code}))
-    assert said in finding["advice"]
-    assert not_said not in finding["advice"]
+def test_a_repeated_statement_adds_no_lines():
+    code = in_kernel("\n  ".join(['asm("brev.b32 %0, %0;" : "+r"(a));'] * 3))
+    fixed = run(PtxInlineAsm, code).code
+    assert fixed.count("\n") == code.count("\n")
+    assert fixed.count('PORTFIX_AMD_OR_PTX((a = portfix::ptx::brev("b32"_ptx, a)), asm("brev') == 3
+
+
+def test_a_tied_input_starts_its_output():
+    fixed = run(PtxInlineAsm, in_kernel('asm("add.u32 %0, %1, 1;" : "=r"(a) : "0"(b));')).code
+    assert 'Register ptx_1 = b;\n    a = ptx_1;\n    a = portfix::ptx::add("u32"_ptx, a, 1);' in fixed
+
+
+def test_the_helper_holds_what_is_used_and_grows(tmp_path):
+    make_files(tmp_path, {"a.cu": in_kernel('asm("brev.b32 %0, %0;" : "+r"(a));')})
+    apply_all(tmp_path)
+    first = (tmp_path / "portfix_asm.h").read_text()
+    assert "Register brev(" in first
+    assert "Register cvt(" not in first
+    make_files(tmp_path, {"a.cu": "\n", "b.cu": in_kernel('asm("cvt.rni.s32.f32 %0, %1;" : "=r"(a) : "f"(f));')})
+    apply_all(tmp_path)
+    assert set(first.splitlines()[1:]) < set((tmp_path / "portfix_asm.h").read_text().splitlines())
+    assert findings(tmp_path) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_garbled_ptx_is_translated_or_reported(seed):
+    pieces = ["{", "}", ";", ",", "[", "]", "+", "-", "@", "!", "|", ":", "%0", "%1", "%9", "p", " ", "0f1", "1.5", "_"]
+    pieces += [
+        ".reg ",
+        ".reg .pred p;",
+        "add.u32 ",
+        "mov.b64 ",
+        "ld.v2.u32 ",
+        "vadd4.u32.u32.u32 ",
+        "bra ",
+        "bar.",
+        "cp.",
+    ]
+    random = Random(seed)
+    for _ in range(100):
+        text = "add.u32 %0, %0, 1; " + "".join(random.choices(pieces, k=random.randrange(12)))
+        (finding,) = run(PtxInlineAsm, in_kernel(f'asm("{text};" : "+r"(a) : "r"(b));')).findings
+        assert finding.fix or finding.advice
+
+
+def test_a_statement_past_the_limit_is_refused():
+    (finding,) = run(PtxInlineAsm, in_kernel(f'asm("{"add.u32 %0, %0, 1;" * 4000}" : "+r"(a));')).findings
+    assert "more than 65536 characters" in finding.advice

@@ -1,4 +1,4 @@
-"""Writes portfix/platforms/compat/data/names.tsv from both vendors' headers. Usage: derive.py TOOLCHAINS [OUTPUT]"""
+"""Writes names.tsv and renumbered.tsv from both vendors' headers. Usage: derive.py TOOLCHAINS [FOLDER]"""
 
 import re
 import subprocess
@@ -67,6 +67,38 @@ def rejected(attempts, aliases):
     return {attempts[int(line)] for line in re.findall(r"^calls:(\d+):\d+: error", log, re.M)}
 
 
+def shown(compiler, headers, arguments):
+    """What clang makes of each pair of a type and a number."""
+    lines = [
+        *(f"#include <{header}>" for header in headers),
+        "template <class, long long> struct Show;",
+        '#line 0 "shown"',
+    ]
+    lines += (f"Show<{pair}> shown{at};" for at, pair in enumerate(arguments.values()))
+    command = [*compiler, "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-"]
+    log = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stderr
+    found = re.findall(r"^shown:(\d+):.*undefined template 'Show<(\w+), (-?\d+)>'", log, re.M)
+    return {list(arguments)[int(line)]: (kind, int(value)) for line, kind, value in found}
+
+
+def renumbered(cuda, chosen):
+    """A row for each enum of which HIP numbers some constant otherwise."""
+    constants = {name: hip for name, hip in chosen.items() if cuda[name][1].kind == "constant"}
+    asked = {name: f"decltype({name}), {name}" for name in constants}
+    asked |= {name: f"{name}, 0" for name in chosen if cuda[name][1].kind == "type"}
+    folders = ("cuda-13-headers", "cuda-library-headers", "opengl-headers")
+    compiler = ["clang++-22", "-x", "c++", *(f"-I{TOOLCHAINS / folder}" for folder in folders)]
+    theirs = shown(compiler, [entry["cuda"][0] for entry in FAMILIES.values()], asked)
+    ours = shown(
+        hip_compiler(RELEASES[-1]), hip_headers(RELEASES[-1]), {name: f"int, {hip}" for name, hip in constants.items()}
+    )
+    differing = {name for name in ours.keys() & theirs.keys() if ours[name][1] != theirs[name][1]}
+    for enum in sorted({theirs[name][0] for name in differing} & chosen.keys()):
+        own = [name for name in theirs if theirs[name][0] == enum]
+        numbers = (f"{theirs[name][1]}{'~' if name in differing else '='}{name}" for name in own if name in constants)
+        yield f"{' '.join(name for name in own if name not in constants)}\t{' '.join(numbers)}"
+
+
 def main():
     with ThreadPoolExecutor(2) as pool:
         reading = pool.submit(nvidia_names)
@@ -104,7 +136,12 @@ def main():
         rows.append(
             "\t".join((name, family, "status" if is_status else declared.kind, chosen.get(name, ""), since)).rstrip()
         )
-    Path(sys.argv[2] if len(sys.argv) > 2 else DATA / "names.tsv").write_text("\n".join(rows) + "\n")
+    output = Path(sys.argv[2] if len(sys.argv) > 2 else DATA)
+    (output / "names.tsv").write_text("\n".join(rows) + "\n")
+    head = (
+        "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."
+    )
+    (output / "renumbered.tsv").write_text("\n".join((head, *renumbered(cuda, chosen))) + "\n")
 
 
 main()

@@ -12,12 +12,12 @@ from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
 from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.ptx import PtxError
 
 from ...tables import table
 from ..intrinsics import FAMILIES
-from ..ptx.idioms import IDIOMS
-from ..ptx.instructions import ptx_mnemonics
-from ..ptx.translation import UntranslatableError, translate
+from ..ptx.recognition import ptx_mnemonics
+from ..ptx.translation import translate
 from ..ptx.vendor_branch import live_statements
 from ..warps.ptx import translate_warp_ptx, warp_feature
 from .arch_terms import ARCH
@@ -95,8 +95,8 @@ class Trial:
                     if warp_feature(statement, file):
                         translate_warp_ptx(statement, file)
                     elif ptx_mnemonics(statement, file):
-                        translate(statement, file, IDIOMS)
-                except UntranslatableError as error:
+                        translate(statement, file)
+                except PtxError as error:
                     yield f"the PTX `{error}`"
         for word in {word.text: word for word in words}.values():
             yield from self._in_definitions(word, file, depth - 1)

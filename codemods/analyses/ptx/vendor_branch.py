@@ -1,12 +1,15 @@
 """Gives an `asm` statement an AMD branch, and keeps its PTX, byte for byte, for NVIDIA."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from portfix.api import CppFile, Edit, Span
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.parsing.asm import AsmStatement
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
+_MOST_BRANCHES = 2
+"""A statement that a file has more often takes the macro, which adds no lines."""
 
 
 def live_statements(file: CppFile) -> Iterator[AsmStatement]:
@@ -16,8 +19,8 @@ def live_statements(file: CppFile) -> Iterator[AsmStatement]:
             yield statement
 
 
-def with_amd_branch(statement: AsmStatement, code: str, file: CppFile) -> tuple[Edit, ...]:
-    """`code` is one or more statements, without the last semicolon. The fix needs the `AMD_OR_PTX` helper."""
+def with_amd_branch(statement: AsmStatement, code: Sequence[str], file: CppFile) -> tuple[Edit, ...]:
+    """`code` has statements without their semicolons. The fix needs the `AMD_OR_PTX` helper."""
     source, blank = file.source, file.outline.code
     first, last = source.line_at(statement.start_byte), source.line_at(statement.end_byte)
     has_own_lines = (
@@ -25,15 +28,23 @@ def with_amd_branch(statement: AsmStatement, code: str, file: CppFile) -> tuple[
         and blank[statement.end_byte : last.end_byte].strip() == b";"
         and not file.outline.comment_over(Span(last.end_byte, last.end_byte + 1))
     )
-    if file.macro_around(statement) or not has_own_lines:
-        argument = f"{{ {code}; }}" if ";" in code or code.startswith("if ") else code
+    is_block = len(code) > 1 or code[0].startswith("if ")
+    if file.macro_around(statement) or not has_own_lines or _copies(statement, file) > _MOST_BRANCHES:
+        argument = f"{{ {'; '.join(code)}; }}" if is_block else code[0]
         return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
     indent = source.indent_at(statement.start_byte)
-    lines = [f"{indent}{line};" for line in code.split("; ")] if "{" not in code else [f"{indent}{code};"]
-    if ";" in code:
+    lines = [f"{indent}{line};" for line in code]
+    if is_block:
         lines = [f"{indent}{{", *(f"  {line}" for line in lines), f"{indent}}}"]
     amd = "\n".join(lines)
     return Edit.before(first, f"#ifdef __HIP__\n{amd}\n#else\n"), Edit.after(last, "\n#endif")
+
+
+def _copies(statement: AsmStatement, file: CppFile) -> int:
+    def spelled(item: AsmStatement) -> tuple[str, ...]:
+        return tuple(token.text for token in item.template)
+
+    return file.memo("asm templates", lambda: Counter(map(spelled, file.asm_statements)))[spelled(statement)]
 
 
 def _is_nvidia_argument(statement: AsmStatement, file: CppFile) -> bool:

@@ -3,23 +3,25 @@
 import re
 
 from portfix.api import CppFile
+from portfix.languages import ptx
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.languages.ptx import Instruction
 
-from ..ptx.idioms import IDIOMS
-from ..ptx.translation import Registers, Step, Translator, UntranslatableError, translate
-from .names import helper_name
+from ..ptx.instructions import Translator, barrier
+from ..ptx.registers import Registers
+from ..ptx.translation import translate
 
 _REGISTERS = {
     "laneid": "portfix::warp::lane_id()",
     "warpid": "portfix::warp::warp_id()",
-    "WARP_SZ": "PORTFIX_WARP_SIZE",
+    "WARP_SZ": "32",
     **{f"lanemask_{which}": f"portfix::warp::lanemask_{which}()" for which in ("eq", "lt", "le", "gt", "ge")},
 }
 _WARP_PTX = re.compile(
     r"%(laneid|warpid|lanemask_\w\w)\b|\bWARP_SZ\b|\b(shfl|vote|activemask|match|redux)(?=\.)|\bbar\.warp\b"
 )
-_EVERYONE = "0xffffffff"
+_NATIVE = {"b32": "unsigned", "u32": "unsigned", "s32": "int", "b64": "unsigned long long"}
 
 
 def warp_feature(statement: AsmStatement, file: CppFile) -> str | None:
@@ -28,53 +30,50 @@ def warp_feature(statement: AsmStatement, file: CppFile) -> str | None:
     return found[0] if found else None
 
 
-def translate_warp_ptx(statement: AsmStatement, file: CppFile) -> str:
-    return translate(statement, file, IDIOMS | _INSTRUCTIONS, _REGISTERS)
+def translate_warp_ptx(statement: AsmStatement, file: CppFile) -> list[str]:
+    return translate(statement, file, _INSTRUCTIONS, _REGISTERS)
 
 
-def _shuffle(step: Step, registers: Registers) -> str:
+def _with_flag(targets: str, call: str, flag: str, registers: Registers) -> str:
+    """For `d` or `d|p`. `call` lacks its last argument, which points to a flag."""
+    if len(ptx.elements(targets)) == 1 and flag == "bool":
+        return registers.write(targets, f"{call})", is_register=False)
+    results = f"[&] {{ {flag} ptx_flag; return portfix::ptx::Registers{{{call}, &ptx_flag), ptx_flag}}; }}()"
+    return registers.write_all(targets, results)
+
+
+def _shuffle(step: Instruction, registers: Registers) -> str:
     (mode,) = {"idx", "up", "down", "bfly"}.intersection(step.modifiers)
-    targets, source, lane, bounds = step.operands[:4]
-    target, _, in_range = (part.strip() for part in targets.partition("|"))
-    kind = registers.kind(source) or "b32"
-    arguments = [registers.read(source, kind), registers.read(lane, "b32"), registers.read(bounds, "b32")]
-    arguments += [f"&{registers.read(in_range, 'pred')}"] if in_range else []
-    call = f"portfix::warp::ptx_shfl<portfix::warp::Shuffle::{mode}>({', '.join(arguments)})"
-    return registers.write(target, call, kind)
+    arguments = ", ".join(registers.read_as(text, "unsigned") for text in step.operands[1:4])
+    call = f"portfix::warp::ptx_shfl<portfix::warp::Shuffle::{mode}>({arguments}"
+    return _with_flag(step.operands[0], call, "bool", registers)
 
 
-def _vote(step: Step, registers: Registers) -> str:
+def _vote(step: Instruction, registers: Registers) -> str:
     (mode,) = {"ballot", "any", "all", "uni"}.intersection(step.modifiers)
     target, vote, *mask = step.operands
-    members = registers.read(mask[0], "b32") if mask else _EVERYONE
-    return registers.write(target, f"{helper_name(mode)}_SYNC({members}, {registers.read(vote, 'pred')})", step.type)
+    members = registers.read_as(mask[0], "unsigned") if mask else "~0u"
+    return registers.write(target, f"portfix::warp::{mode}({members}, {registers.read_as(vote, 'bool')})", False)
 
 
-def _active_mask(step: Step, registers: Registers) -> str:
-    return registers.write(step.operands[0], "PORTFIX_ACTIVEMASK()", "b32")
+def _match_or_reduce(step: Instruction, registers: Registers) -> str:
+    (operation,), native = set(step.modifiers[:-1]) - {"sync"}, _NATIVE[step.modifiers[-1]]
+    targets, value, mask = step.operands
+    arguments = f"{registers.read_as(mask, 'unsigned')}, static_cast<{native}>({registers.read_as(value, native)})"
+    call = f"portfix::warp::{'match' if step.name == 'match' else 'reduce'}_{operation}({arguments}"
+    return _with_flag(targets, call, "int" if operation == "all" else "bool", registers)
 
 
-def _match_or_reduce(step: Step, registers: Registers) -> str:
-    (operation,) = set(step.modifiers[:-1]) - {"sync"}
-    if operation == "all" or step.type.startswith("f"):
-        raise UntranslatableError(".".join((step.name, *step.modifiers)))
-    target, value, mask = step.operands
-    function = helper_name(f"{'match' if step.name == 'match' else 'reduce'}_{operation}_sync")
-    return registers.write(
-        target, f"{function}({registers.read(mask, 'b32')}, {registers.read(value, step.type, exact=True)})", "b32"
-    )
-
-
-def _barrier(step: Step, registers: Registers) -> str:
+def _barrier(step: Instruction, registers: Registers) -> str:
     if step.modifiers != ("warp", "sync"):
-        raise UntranslatableError(".".join((step.name, *step.modifiers)))
-    return f"PORTFIX_SYNCWARP({registers.read(step.operands[0], 'b32')})"
+        return barrier(step, registers)
+    return f"portfix::warp::sync({registers.read_as(step.operands[0], 'unsigned')})"
 
 
 _INSTRUCTIONS: dict[str, Translator] = {
     "shfl": _shuffle,
     "vote": _vote,
-    "activemask": _active_mask,
+    "activemask": lambda step, registers: registers.write(step.operands[0], "portfix::warp::active_mask()", False),
     "match": _match_or_reduce,
     "redux": _match_or_reduce,
     "bar": _barrier,

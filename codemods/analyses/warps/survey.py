@@ -10,8 +10,8 @@ from typing import NamedTuple
 from portfix.api import CppFile, Edit, Node, Span, Truth, syntax
 from portfix.core.model import Spanned
 from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.languages.ptx import PtxError
 
-from ..ptx.translation import UntranslatableError
 from ..ptx.vendor_branch import live_statements, with_amd_branch
 from . import evidence
 from .evidence import Clue
@@ -177,7 +177,7 @@ class _Surveyor:
             return
         try:
             edits = with_amd_branch(statement, translate_warp_ptx(statement, self._file), self._file)
-        except UntranslatableError as error:
+        except PtxError as error:
             obstacle = f"portfix cannot translate {error}. Use intrinsics such as `__shfl_sync` instead"
             self._add(statement, feature, Use.CUDA_ONLY, obstacle=obstacle)
             return

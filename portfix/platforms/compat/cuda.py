@@ -53,6 +53,8 @@ class Family:
     switches: Sequence[str] = ()
     hides: Sequence[str] = ()
     requires: Sequence[str] = ()
+    needs: Sequence[str] = ()
+    only_as_cuda: bool = False
     guards: Sequence[str] = ()
     prefixes: Mapping[str, str] = field(default_factory=dict)
     libraries: Mapping[str, str] = field(default_factory=dict)
@@ -72,16 +74,34 @@ def listed_headers() -> list[str]:
 
 
 @cache
-def family_of_header(header: str) -> Family | None:
+def family_of_header(header: str, as_cuda: bool = True) -> Family | None:
     if not re.fullmatch(r"(\w+/)*\w+(\.\w+)?", header):  # It becomes a path in the user's tree.
         return None
-    return next((item for item in families().values() if any(fnmatchcase(header, own) for own in item.headers)), None)
+    offered = (item for item in families().values() if as_cuda or not item.only_as_cuda)
+    return next((item for item in offered if any(fnmatchcase(header, own) for own in item.headers)), None)
 
 
 @cache
 def names() -> dict[str, Name]:
     lines = (DATA / "names.tsv").read_text(encoding="utf-8").splitlines()
     return {row[0]: Name(*row) for line in lines if not line.startswith("#") and (row := line.split("\t"))}
+
+
+class Constant(NamedTuple):
+    name: str
+    differs: bool
+    """Whether HIP gives it another number."""
+
+
+@cache
+def renumbered() -> dict[str, dict[int, Constant]]:
+    """The enums that HIP numbers otherwise, each with its constants by CUDA's number."""
+    rows = (line.split("\t") for line in (DATA / "renumbered.tsv").read_text(encoding="utf-8").splitlines()[1:])
+    return {
+        enum: {int(number): Constant(name, sign == "~") for number, sign, name in re.findall(r"(\S+)([=~])(\w+)", text)}
+        for enums, text in rows
+        for enum in enums.split()
+    }
 
 
 def is_cured_by_migration(error: str) -> bool:

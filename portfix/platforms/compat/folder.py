@@ -60,7 +60,7 @@ class Compat:
     def texts(self) -> dict[str, str]:
         """That of each family which is there."""
         texts = {}
-        for family in (*cuda.families(), "settings", "enter"):
+        for family in (*cuda.families(), *dialect.parts(), "enter"):
             path = self._tree.locate(str(family_header(self.folder, family)))
             try:
                 if path:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from portfix.core.paths import relative_name
 from portfix.platforms.compat import cuda, dialect
 from portfix.platforms.compat.cuda import Family, Name
 from portfix.platforms.compat.folder import family_header, forwarding_header
+from portfix.platforms.fragments import assembled
 
 _FIRST_SPARE_STATUS = 0x7000
 
@@ -85,7 +87,9 @@ def _for_cpp(items: Sequence[StandIn]) -> str:
 
 def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_dialect: bool) -> dict[Path, Header]:
     """A family that the tree uses is written whole, so that a new call needs no new migration."""
-    forwarded = {header: family.name for header in usage.headers if (family := cuda.family_of_header(header))}
+    forwarded = {
+        header: family.name for header in usage.headers if (family := cuda.family_of_header(header, has_dialect))
+    }
     if has_dialect:
         forwarded |= dict.fromkeys(usage.headers.intersection(dialect.GROUP_HEADERS), "cooperative_groups")
     extra = {name: item for item in stand_ins for name in usage.headers.intersection(item.headers) - {*forwarded}}
@@ -95,9 +99,11 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_di
     hipified = _hipified_families(usage, used)
     used.update(hipified, forwarded.values(), (item.family for item in extra.values()))
     used.update(["half"] if {"bfloat16", "cublas"} & used else [])
+    used.update(need for family in list(used) for need in cuda.families()[family].needs)
     own = family_header(folder, cuda.IMPLICIT).parent
 
-    headers = {own / "settings.h": Header((dialect.HERE / "settings.h").read_text(encoding="utf-8"))}
+    settings = assembled(dialect.parts()["settings"]) + ('#include "vectors.h"\n' if has_dialect else "")
+    headers = {own / "settings.h": Header(settings)}
     for family in map(cuda.families().__getitem__, used):
         header = _family_header(family, used, [*cuda.names().values(), *names], stand_ins)
         adapted = {word for item in header.stand_ins for word in item.words}
@@ -109,12 +115,10 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_di
         headers[family_header(folder, family.name)] = _in_dialect(header, family.name) if has_dialect else header
     if has_dialect:
         headers |= {own / name: Header(text) for name, text in dialect.texts(used, stand_ins).items()}
-        of_families = (name for family in used for name in cuda.families()[family].hip)
-        for name in filter(dialect.is_wrapped, (*usage.headers, *of_families)):
+        of_families = (name for family in used if not dialect.is_own(family) for name in cuda.families()[family].hip)
+        for name in filter(dialect.is_wrapped, (*usage.headers, *of_families, *dialect.displaced_headers())):
             path = forwarding_header(folder, name)
             headers[path] = Header(dialect.wrapper(name, f"{relative_name(own, path.parent)}/"))
-        if "mma.h" in usage.headers and "nvcuda" not in usage.words:
-            headers[folder / "mma.h"] = Header("// HIP has no nvcuda::wmma. Only using it is an error.\n")
     for name, family_name in forwarded.items():
         path = forwarding_header(folder, name)
         needed = [family_header(folder, family_name), *([own / "device.h"] if has_dialect else [])]
@@ -125,18 +129,23 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_di
         headers[path] = Header(_includes(path, *needed) + item.text)
     included = "".join(header.text for header in headers.values())
     for helper in {item.helper for item in stand_ins if item.helper and f'{item.helper.name}"' in included}:
-        headers[own / helper.name] = Header(helper.template.read_text(encoding="utf-8"))
+        headers[own / helper.name] = Header(assembled(helper.template))
     return headers
 
 
 def _in_dialect(header: Header, family: str) -> Header:
-    parts = "".join(f'#include "{part}.h"\n' for part in dialect.PARTS.get(family, ()))
+    parts, header = dialect.includes_for(family), header._replace(redirects=())
     if family == cuda.IMPLICIT:
         opening = f'{header.opening}#ifdef __HIP__\n#include "before.h"\n#include "enter.h"\n#endif\n'
-        return header._replace(opening=opening, closing=f'\n#ifdef __HIP__\n#include "leave.h"\n{parts}#endif\n')
-    if family == "cooperative_groups":
-        header = header._replace(includes=['"runtime.h"'], stand_ins=())
-    return header._replace(closing=parts and f"\n#ifdef __HIP__\n{parts}#endif\n")
+        kept = [item for item in header.stand_ins if not item.words[0].startswith("surf")]
+        closing = f'\n#ifdef __HIP__\n#include "leave.h"\n#endif\n{parts}'
+        return header._replace(opening=opening, stand_ins=kept, closing=closing)
+    if dialect.is_own(family):
+        # An analysis learns from the words of the folder what it supplies.
+        names = " ".join(name.cuda for name in header.aliases)
+        parts += textwrap.indent(textwrap.fill(names and f"That defines {names}", 117), "// ") + "\n"
+        header = Header(header.opening, [name for name in header.includes if name.startswith('"')])
+    return header._replace(closing=parts and f"\n{parts}")
 
 
 def _hipified_families(usage: Usage, used: set[str]) -> set[str]:

@@ -35,7 +35,7 @@ def add_sources(usage: Usage, tree: Tree, sources: Iterable[Source]) -> None:
 def add_every_header(usage: Usage, stand_ins: Iterable[StandIn]) -> None:
     usage.headers.update(header for item in stand_ins for header in item.headers)
     usage.headers.update(header for family in cuda.families().values() for header in family.headers)
-    usage.headers.update(dialect.well_known_headers(), dialect.GROUP_HEADERS, ["mma.h"])
+    usage.headers.update(dialect.well_known_headers(), dialect.GROUP_HEADERS)
 
 
 def is_written_for_hip(source: Source) -> bool:

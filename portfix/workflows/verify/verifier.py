@@ -122,4 +122,4 @@ class Verifier:
 
 def _compat_options(job: Job, tree: Tree) -> list[str]:
     compat = Compat.above(tree, job.unit.path.parent) if job.compiler.vendor is Vendor.AMD else None
-    return [*compat.options(), LIKE_NVCC] if compat else []
+    return [*compat.options(), *LIKE_NVCC] if compat else []

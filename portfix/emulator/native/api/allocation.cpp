@@ -91,4 +91,9 @@ API Error hipMemPrefetchAsync(const void*, u64, int, Stream*) { return success; 
 API Error hipMemAdvise(const void*, u64, int, int) { return success; }
 API Error hipStreamAttachMemAsync(Stream*, void*, u64, unsigned) { return success; }
 
+struct ChannelFormat {
+  int x, y, z, w, kind;
+};
+API ChannelFormat hipCreateChannelDesc(int x, int y, int z, int w, int kind) { return {x, y, z, w, kind}; }
+
 }  // namespace emulator

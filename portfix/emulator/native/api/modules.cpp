@@ -103,7 +103,7 @@ API Registered* __hipRegisterFatBinary(const void* const* wrapper) try {
 API void __hipUnregisterFatBinary(Registered*) {}
 API void __hipRegisterFunction(Registered* code, const void* stub, char*, const char* name) { remember(code, stub, name); }
 API void __hipRegisterVar(Registered* code, const void* shadow, char*, const char* name) { remember(code, shadow, name); }
-API void __hipRegisterTexture() {}
+API void __hipRegisterTexture(Registered* code, const void* shadow, char*, const char* name) { remember(code, shadow, name); }
 API void __hipRegisterSurface() {}
 API void __hipRegisterManagedVar(Registered* code, u8** pointer, const void* initial, const char* name, u64 size) {
   code->managed[name] = *pointer = static_cast<u8*>(memcpy(allocate(size, Kind::managed), initial, size));

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -24,51 +25,82 @@ _NOT_A_NAME = frozenset({"__attribute__", "decltype", "alignas", "class"})
 
 class _Piece(NamedTuple):
     text: str
+    commented: str
     words: frozenset[str]
-    name: str | None
-    """What it declares; None if it is always kept."""
+    names: frozenset[str]
+    """What it declares; none if it is always kept. A name that ends in `*` stands for all that begin so."""
     is_structure: bool = False
 
 
 def pruned(header: bytes, code: bytes, present: bytes = b"") -> str:
     """Without comments and include guard, and without what an earlier cut, `present`, declares already."""
-    pieces = list(_pieces(header))
-    earlier = list(_pieces(present))
-    undefined = {piece.name for piece in pieces if piece.text.startswith("#undef")}
-    known = {piece.name for piece in earlier} - undefined - {None}
-    old_texts = {piece.text for piece in earlier if piece.name is None and not piece.is_structure}
-    pieces = [piece for piece in pieces if piece.name not in known and piece.text not in old_texts]
-    used = _used_names(code)
-    if not any(piece.name in used for piece in pieces):
+    pieces = [piece for piece in _pieces(header) if piece.text]
+    earlier = _pieces(present)
+    undefined = {name for piece in pieces if piece.text.startswith("#undef") for name in piece.names}
+    known = {name for piece in earlier for name in piece.names} - undefined
+    old_texts = {piece.text for piece in earlier if not piece.names and not piece.is_structure}
+    pieces = [piece for piece in pieces if known.isdisjoint(piece.names) and piece.text not in old_texts]
+    used = used_names(code)
+    if not any(_declares_any(piece, used) for piece in pieces):
         return ""
-    while more := {word for piece in pieces if piece.name in (None, *used) for word in piece.words} - used:
-        used |= more
-        stems = tuple(word for word in more if word.endswith("_"))  # Of names that are pasted together.
-        used |= {piece.name for piece in pieces if piece.name and piece.name.startswith(stems)}
-    text = "".join(piece.text for piece in pieces if piece.name is None or piece.name in used)
+    return _without_empty_blocks("".join(piece.text for piece in _needed(pieces, used)))
+
+
+def trimmed(header: bytes, used: set[str]) -> bytes:
+    """Still a header, with its comments and its guard."""
+    text = _without_empty_blocks("".join(piece.commented for piece in _needed(_pieces(header), used)))
+    return text.encode()
+
+
+def used_names(code: bytes) -> set[str]:
+    """Only macros, their first argument, qualified names and the suffix of a string can be ours."""
+    found = re.findall(rb'\bportfix(?:\s*::\s*\w+)+|\b[A-Z]+_\w+(?:\(__\w+)?|"_\w+', code)
+    return {word.decode() for name in found for word in re.findall(rb"\w+", name)}
+
+
+def declared_names(header: bytes) -> set[str]:
+    return {name for piece in _pieces(header) for name in piece.names}
+
+
+def _declares_any(piece: _Piece, used: set[str]) -> bool:
+    stems = tuple(name[:-1] for name in piece.names if name.endswith("*"))
+    return not used.isdisjoint(piece.names) or bool(stems and any(word.startswith(stems) for word in used))
+
+
+def _needed(pieces: Sequence[_Piece], wanted: set[str]) -> list[_Piece]:
+    used = set(wanted)
+    while True:
+        kept = [piece for piece in pieces if not piece.names or _declares_any(piece, used)]
+        if not (more := {word for piece in kept for word in piece.words} - used):
+            return kept
+        stems = tuple(word for word in more if word.isupper() and word.endswith("_"))  # Of macros that are pasted.
+        used |= more | {name for piece in pieces for name in piece.names if name.startswith(stems)}
+
+
+def _without_empty_blocks(text: str) -> str:
     while (shorter := _EMPTY_BLOCKS[0].sub("", _EMPTY_BLOCKS[1].sub("", text))) != text:
         text = shorter
     return text
 
 
-def _used_names(code: bytes) -> set[str]:
-    """Only macros and qualified names can be ours."""
-    found = re.findall(rb"\bportfix(?:\s*::\s*\w+)+|\b[A-Z]+_\w+", code)
-    return {word.decode() for name in found for word in re.findall(rb"\w+", name)}
-
-
-def _pieces(text: bytes) -> Iterator[_Piece]:
-    outline = Outline(Source(Path("helper.h"), text))
+@cache
+def _pieces(text: bytes) -> list[_Piece]:
+    outline, pieces = Outline(Source(Path("helper.h"), text)), []
     guard = outline.guard
-    left_out = {guard.directive, outline.directives[1], guard.conditional.endif} if guard else set()
+    of_guard = {guard.directive, outline.directives[1], guard.conditional.endif} if guard else set()
     for span, directive in _extents(outline):
-        tokens = outline.tokens(span)
-        if tokens and directive not in left_out:
-            is_edge = bool(_BLOCK_EDGE.fullmatch(outline.code, *span))
-            is_structure = is_edge or bool(directive and directive.keyword in (*OPENING, *CONTINUING, "endif"))
-            name = None if is_structure else _declared_by_directive(directive) if directive else _declared(tokens)
-            words = frozenset(() if is_edge else (token.text for token in tokens if token.is_word))
-            yield _Piece(_without_comments(outline, span), words, name, is_structure)
+        tokens, commented = outline.tokens(span), text[slice(*span)].decode()
+        is_edge = bool(_BLOCK_EDGE.fullmatch(outline.code, *span))
+        is_structure = is_edge or bool(directive and directive.keyword in (*OPENING, *CONTINUING, "endif"))
+        if directive in of_guard or not tokens:
+            pieces.append(_Piece("", commented, frozenset(), frozenset(), True))
+            continue
+        names = () if is_structure else _declared_by_directive(directive) if directive else _declared(tokens, outline)
+        # A member's name says nothing of what is needed.
+        after = pairwise(["", *(token.text for token in tokens)])
+        words = frozenset(() if is_edge else (word for before, word in after if before not in (".", "->")))
+        pieces.append(_Piece(_without_comments(outline, span), commented, words, frozenset(names), is_structure))
+    return pieces
 
 
 def _extents(outline: Outline) -> Iterator[tuple[Span, Directive | None]]:
@@ -83,23 +115,29 @@ def _extents(outline: Outline) -> Iterator[tuple[Span, Directive | None]]:
             start = line.end()
 
 
-def _declared_by_directive(directive: Directive) -> str | None:
+def _declared_by_directive(directive: Directive) -> list[str]:
     if isinstance(directive, Macro):
-        return directive.name
-    return directive.tokens[0].text if directive.keyword == "undef" else None
+        return [directive.name]
+    return [directive.tokens[0].text] if directive.keyword == "undef" else []
 
 
-def _declared(tokens: list[Token]) -> str | None:
-    """None for what declares several names: an enum, or a macro's expansion."""
+def _declared(tokens: list[Token], outline: Outline) -> list[str]:
+    """The use of a macro declares what it gives for the parameters that are called `name` or `..._name`."""
     words = list(_outside_angles(tokens))
     if words[:2] == ["enum", "class"]:
-        return words[2]
-    if words[0] == "enum" or (words[0].isupper() and words[1] == "("):
-        return None
+        return [words[2]]
+    if words[0] == "enum":
+        return [word for before, word in pairwise(words) if before in ("enum", "{", ",") and word.isidentifier()]
+    if words[0].isupper() and words[1] == "(":
+        if not (macro := next((item for item in outline.macros if item.name == words[0]), None)):
+            return []
+        given = zip(macro.parameters or (), lexer.split_at(tokens[2:-1], ","), strict=False)
+        is_pasted = b"name##" in outline.code[slice(*macro.body)]
+        return [argument[0].text + "*" * is_pasted for parameter, argument in given if parameter.endswith("name")]
     if words[0] in ("struct", "class", "using", "namespace"):
-        return words[1]
+        return [words[1]]
     ends = ("(", "=", ";", "[")
-    return next((word for word, after in pairwise(words) if after in ends and word not in _NOT_A_NAME), None)
+    return [word for word, after in pairwise(words) if after in ends and word not in _NOT_A_NAME][:1]
 
 
 def _outside_angles(tokens: Iterable[Token]) -> Iterator[str]:

@@ -1,6 +1,12 @@
 // Read before any of ROCm's headers, so that HIP's names can be moved aside.
 #pragma once
+#define __hipPushCallConfiguration portfix_hip_configure
 #include <hip/hip_runtime_api.h>
+#undef __hipPushCallConfiguration
+
+// clang begins each launch with a call of this name. device.h checks the launch there, and goes on to HIP's.
+extern "C" hipError_t portfix_configure(dim3, dim3, size_t, hipStream_t) __asm("__hipPushCallConfiguration");
+inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, hipStream_t stream = 0);
 
 // The field `warpSize` keeps its name for the project. ROCm's headers know it by the moved one.
 struct portfix_hip_hipDeviceProp_t : hipDeviceProp_t {
@@ -12,5 +18,11 @@ struct portfix_hip_hipDeviceProp_t : hipDeviceProp_t {
 inline hipError_t portfix_hip_hipGetDeviceProperties(hipDeviceProp_t* found, int device) {
   return hipGetDeviceProperties(found, device);
 }
+
+// HIP's amd_mixed_dot hands these the insides of its own vector types. CUDA has no such function.
+#define __ockl_sdot2(...) portfix_lacks_sdot2()
+#define __ockl_udot2(...) portfix_lacks_udot2()
+#define __ockl_sdot4(...) portfix_lacks_sdot4()
+#define __ockl_udot4(...) portfix_lacks_udot4()
 
 #define PORTFIX_IN_CUDA_CODE

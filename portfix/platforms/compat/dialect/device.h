@@ -6,6 +6,7 @@ static inline hipError_t portfix_properties(hipDeviceProp_t* found, int device) 
   hipError_t status = hipGetDeviceProperties(found, device);
   if (status != hipSuccess) return status;
   found->warpSize = 32;
+  found->texturePitchAlignment = 32;
   found->major = PORTFIX_CAPABILITY / 10;
   found->minor = PORTFIX_CAPABILITY % 10;
   return status;
@@ -14,7 +15,7 @@ static inline hipError_t portfix_properties(hipDeviceProp_t* found, int device) 
 static inline hipError_t portfix_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
   hipError_t status = hipDeviceGetAttribute(value, attribute, device);
   if (status != hipSuccess) return status;
-  if (attribute == hipDeviceAttributeWarpSize) *value = 32;
+  if (attribute == hipDeviceAttributeWarpSize || attribute == hipDeviceAttributeTexturePitchAlignment) *value = 32;
   if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = PORTFIX_CAPABILITY / 10;
   if (attribute == hipDeviceAttributeComputeCapabilityMinor) *value = PORTFIX_CAPABILITY % 10;
   return status;
@@ -36,3 +37,16 @@ static inline hipError_t portfix_version(int* version) {
 #define hipDeviceComputeCapability portfix_capability
 #define hipRuntimeGetVersion portfix_version
 #define hipDriverGetVersion portfix_version
+
+#ifdef __cplusplus
+extern "C++" {
+#include "launching.h"
+#include "samplers.h"
+#ifdef __HIP__
+inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
+  portfix::check_launch(grid, block, shared), portfix::images::send_changed_settings();
+  return portfix_configure(grid, block, shared, stream);
+}
+#endif
+}
+#endif

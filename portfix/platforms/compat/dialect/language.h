@@ -18,3 +18,9 @@
 
 #define __device_builtin__
 #define __cudart_builtin__
+
+#ifdef __x86_64__
+// clang has it built in, and GCC has not, so projects define their own. A template gives way to those.
+#define __rdtsc portfix_rdtsc
+template <class = void> unsigned long long __rdtsc() { return __builtin_ia32_rdtsc(); }
+#endif

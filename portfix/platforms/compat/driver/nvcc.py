@@ -13,8 +13,13 @@ from pathlib import Path
 from . import command_line, setup
 
 _HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
-LIKE_NVCC = "-fgpu-defer-diag"
-"""nvcc does not check in the host pass whom a kernel calls."""
+LIKE_NVCC = ("-fgpu-defer-diag", "-fno-strict-aliasing", "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis")
+"""nvcc does not check in the host pass whom a kernel calls. Nor does it drop code that reads memory as another type,
+lacks a `return`, or hands on a value that was never set."""
+_LACKING = re.compile(
+    rb"(?m)error: (?:use of undeclared identifier|unknown type name) '(?:cu[a-z]*[A-Z]|CU|nv[a-z]*[A-Z]).*"
+)
+_WHY_LACKING = b"if that is a name of CUDA's, HIP has no equivalent; `portfix check` says what to use"
 _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
 # nvcc accepts all this, at most with a warning. HIP's status type is [[nodiscard]], and CUDA's is not.
 _LENIENT = (
@@ -49,7 +54,8 @@ def _run(command: list[str], environment: dict[str, str] | None = None) -> int:
     if not shutil.which(command[0]):
         raise command_line.UsageError(f"`{command[0]}` was not found; install ROCm, and set ROCM_PATH or HIPCC")
     done = subprocess.run(command, stderr=subprocess.PIPE, env=environment)
-    os.write(sys.stderr.fileno(), re.sub(rb"(?m)^fix-it:.*\n", b"", done.stderr))
+    messages = _LACKING.sub(rb"\g<0>\nnote: " + _WHY_LACKING, done.stderr)
+    os.write(sys.stderr.fileno(), re.sub(rb"(?m)^fix-it:.*\n", b"", messages))
     if done.returncode and (logs := os.environ.get("PORTFIX_BUILD_LOGS")):
         with tempfile.NamedTemporaryFile(dir=logs, delete=False) as log:
             log.write(os.getcwdb() + b"\n" + done.stderr)
@@ -171,7 +177,7 @@ class _Nvcc:
         }
         command = [
             *self._hip(),
-            *("-std=gnu++17", "-fPIC", LIKE_NVCC, "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
+            *("-std=gnu++17", "-fPIC", *LIKE_NVCC, "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
             *dialect_options(self._toolkit / "source"),
             *("-isystem", f"{self._toolkit}/include", *self._adjusted(line.for_hip), *side.get(goal, ())),
             *(["-fdiagnostics-parseable-fixits"] if "PORTFIX_BUILD_LOGS" in os.environ else []),

@@ -1,5 +1,6 @@
 // CUDA's cooperative groups, on the logical warp. HIP's own work on the whole wave, with masks of 64 bits.
 #pragma once
+#include <atomic>
 
 extern "C" __device__ __attribute__((convergent)) void __ockl_grid_sync();
 extern "C" __device__ __attribute__((const)) int __ockl_grid_is_valid();
@@ -51,7 +52,8 @@ class thread_block : public thread_group {
   __device__ static dim3 dim_threads() { return group_dim(); }
 };
 
-// Some lanes of one warp, ranked in their order.
+// Some lanes of one warp, ranked in their order. Shuffles take a reference, since lanes that only receive often pass a
+// value that was never set.
 class coalesced_group : public thread_group {
  public:
   __device__ explicit coalesced_group(unsigned mask, unsigned meta_rank = 0, unsigned meta_size = 1)
@@ -62,9 +64,9 @@ class coalesced_group : public thread_group {
   __device__ unsigned meta_group_rank() const { return meta_rank_; }
   __device__ unsigned meta_group_size() const { return meta_size_; }
 
-  template <class T> __device__ T shfl(T value, unsigned rank) const { return portfix::warp::shfl(mask_, value, lane_of(rank % size())); }
-  template <class T> __device__ T shfl_down(T value, unsigned by) const { return shfl(value, rank_ + by < size_ ? rank_ + by : rank_); }
-  template <class T> __device__ T shfl_up(T value, unsigned by) const { return shfl(value, rank_ >= by ? rank_ - by : rank_); }
+  template <class T> __device__ T shfl(const T& value, unsigned rank) const { return portfix::warp::shfl(mask_, value, lane_of(rank % size())); }
+  template <class T> __device__ T shfl_down(const T& value, unsigned by) const { return shfl(value, rank_ + by < size_ ? rank_ + by : rank_); }
+  template <class T> __device__ T shfl_up(const T& value, unsigned by) const { return shfl(value, rank_ >= by ? rank_ - by : rank_); }
   __device__ int any(int vote) const { return __any_sync(mask_, vote); }
   __device__ int all(int vote) const { return __all_sync(mask_, vote); }
   __device__ unsigned ballot(int vote) const { return by_rank(__ballot_sync(mask_, vote)); }
@@ -87,18 +89,12 @@ class coalesced_group : public thread_group {
   unsigned meta_rank_, meta_size_;
 };
 
-template <unsigned Size, class Parent = void>
-class thread_block_tile : public thread_block_tile<Size> {
- public:
-  using thread_block_tile<Size>::thread_block_tile;
-};
+namespace details {
 
 template <unsigned Size>
-class thread_block_tile<Size, void> : public thread_group {
-  static_assert(Size <= 32 && (Size & (Size - 1)) == 0, "portfix has no tiles of more than one warp");
-
+class lane_tile : public thread_group {
  public:
-  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size)
+  __device__ lane_tile(unsigned meta_rank, unsigned meta_size)
       : thread_group(lanes, Size, thread_rank(), ~0u >> (32 - Size) << first_lane()), meta_rank_(meta_rank), meta_size_(meta_size) {}
   __device__ static constexpr unsigned size() { return Size; }
   __device__ static constexpr unsigned num_threads() { return Size; }
@@ -106,10 +102,10 @@ class thread_block_tile<Size, void> : public thread_group {
   __device__ unsigned meta_group_rank() const { return meta_rank_; }
   __device__ unsigned meta_group_size() const { return meta_size_; }
 
-  template <class T> __device__ T shfl(T value, int rank) const { return portfix::warp::shfl(mask_, value, rank, Size); }
-  template <class T> __device__ T shfl_down(T value, unsigned by) const { return portfix::warp::shfl_down(mask_, value, by, Size); }
-  template <class T> __device__ T shfl_up(T value, unsigned by) const { return portfix::warp::shfl_up(mask_, value, by, Size); }
-  template <class T> __device__ T shfl_xor(T value, unsigned bits) const { return portfix::warp::shfl_xor(mask_, value, bits, Size); }
+  template <class T> __device__ T shfl(const T& value, int rank) const { return portfix::warp::shfl(mask_, value, rank, Size); }
+  template <class T> __device__ T shfl_down(const T& value, unsigned by) const { return portfix::warp::shfl_down(mask_, value, by, Size); }
+  template <class T> __device__ T shfl_up(const T& value, unsigned by) const { return portfix::warp::shfl_up(mask_, value, by, Size); }
+  template <class T> __device__ T shfl_xor(const T& value, unsigned bits) const { return portfix::warp::shfl_xor(mask_, value, bits, Size); }
   __device__ int any(int vote) const { return __any_sync(mask_, vote); }
   __device__ int all(int vote) const { return __all_sync(mask_, vote); }
   __device__ unsigned ballot(int vote) const { return __ballot_sync(mask_, vote) >> first_lane(); }
@@ -121,6 +117,66 @@ class thread_block_tile<Size, void> : public thread_group {
 
   unsigned meta_rank_, meta_size_;
 };
+
+// Several warps, and so whole waves. They meet at a counter in shared memory, which all set up when the block is split.
+template <unsigned Size>
+class warp_tile {
+ public:
+  __device__ warp_tile(unsigned meta_rank, unsigned meta_size) : meta_rank_(meta_rank), meta_size_(meta_size) {
+    if (Size * meta_size != block_size()) __builtin_trap();
+    __syncthreads(), arrivals() = 0, __syncthreads();
+  }
+  __device__ static constexpr unsigned size() { return Size; }
+  __device__ static constexpr unsigned num_threads() { return Size; }
+  __device__ static unsigned thread_rank() { return rank_in_block() % Size; }
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  __device__ void sync() const {
+    const unsigned round = __hip_atomic_fetch_add(&arrivals(), 1, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_WORKGROUP) / Size;
+    while (__hip_atomic_load(&arrivals(), __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP) / Size == round) __builtin_amdgcn_s_sleep(1);
+  }
+  // Combines what the first `count` warps give, each in all of its lanes.
+  template <class T, class Combine> __device__ T across_warps(T value, Combine combine, unsigned count = Size / 32) const {
+    alignas(T) __shared__ char memory[32 * sizeof(T)];
+    T* const own = (T*)memory + rank_in_block() / Size * (Size / 32);
+    own[thread_rank() / 32] = value, sync(), value = own[0];
+    for (unsigned at = 1; at < count; ++at) value = combine(value, own[at]);
+    return sync(), value;
+  }
+  template <class T> __device__ T shfl(const T& value, unsigned rank) const {
+    return across_warps<T>(portfix::warp::shfl(~0u, value, rank), [](T, T later) { return later; }, rank % Size / 32 + 1);
+  }
+  __device__ int any(int vote) const { return across_warps(__any_sync(~0u, vote), [](int a, int b) { return a | b; }); }
+  __device__ int all(int vote) const { return !any(!vote); }
+
+ private:
+  __device__ static unsigned& arrivals() {
+    __shared__ unsigned counts[1024 / Size];
+    return counts[rank_in_block() / Size];
+  }
+
+  unsigned meta_rank_, meta_size_;
+};
+
+template <unsigned Size> using tile = typename std::conditional<(Size > 32), warp_tile<Size>, lane_tile<Size>>::type;
+
+}  // namespace details
+
+template <unsigned Size, class Parent = void>
+struct thread_block_tile : thread_block_tile<Size> {
+  using thread_block_tile<Size>::thread_block_tile;
+};
+
+template <unsigned Size>
+struct thread_block_tile<Size, void> : details::tile<Size> {
+  static_assert((Size & (Size - 1)) == 0, "a tile's size is a power of two");
+  __device__ thread_block_tile(unsigned meta_rank, unsigned meta_size) : details::tile<Size>(meta_rank, meta_size) {}
+};
+
+// Tiles bring their own memory.
+template <unsigned... Sizes> struct block_tile_memory {};
+template <unsigned... Sizes> __device__ thread_block this_thread_block(block_tile_memory<Sizes...>&) { return {}; }
 
 __device__ inline grid_group this_grid() { return {}; }
 __device__ inline thread_block this_thread_block() { return {}; }
@@ -179,13 +235,32 @@ __device__ auto exclusive_scan(const Group& group, T value, Combine combine = {}
 
 template <unsigned Size, class T, class Combine>
 __device__ T reduce(const thread_block_tile<Size>& tile, T value, Combine combine) {
-  for (unsigned bits = Size / 2; bits; bits /= 2) value = combine(value, tile.shfl_xor(value, bits));
+  if constexpr (Size > 32) return tile.across_warps(cooperative_groups::reduce(thread_block_tile<32>(0, 1), value, combine), combine);
+  else
+    for (unsigned bits = Size / 2; bits; bits /= 2) value = combine(value, tile.shfl_xor(value, bits));
   return value;
 }
 
 template <class T, class Combine>
 __device__ T reduce(const coalesced_group& group, T value, Combine combine) {
   return group.shfl(cooperative_groups::inclusive_scan(group, value, combine), group.size() - 1);
+}
+
+template <class Group, class Function, class... Arguments>
+__device__ void invoke_one(const Group& group, Function&& function, Arguments&&... given) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(given)...);
+}
+template <class Group, class Function, class... Arguments>
+__device__ auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... given) {
+  typename std::decay<decltype(function(static_cast<Arguments&&>(given)...))>::type result{};
+  if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(given)...);
+  return group.shfl(result, 0);
+}
+
+template <class Group, class Atomic, class T>
+__device__ void reduce_update_async(const Group& group, Atomic&& total, T value, plus<T> combine) {
+  value = cooperative_groups::reduce(group, value, combine);
+  if (group.thread_rank() == 0) total.fetch_add(value, std::memory_order_relaxed);
 }
 
 // The copy is done at once, so waiting for it only has to bring the group together.

@@ -1,0 +1,83 @@
+// The driver's calls for arrays and textures, in terms of the runtime's.
+#pragma once
+#include "device.h"
+
+typedef unsigned long long CUtexObject, CUsurfObject;
+
+namespace portfix {
+namespace images {
+
+inline hipChannelFormatDesc channels_of(hipArray_Format format, int count) {
+  const int bits = format == HIP_AD_FORMAT_FLOAT ? 32 : format == HIP_AD_FORMAT_HALF ? 16 : 8 << (format & 8 ? format & 7 : format - 1);
+  const hipChannelFormatKind kind = format >= HIP_AD_FORMAT_HALF ? hipChannelFormatKindFloat : format & 8 ? hipChannelFormatKindSigned : hipChannelFormatKindUnsigned;
+  return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 3 ? bits : 0, kind};
+}
+
+inline hipResourceDesc resource_of(const HIP_RESOURCE_DESC& given) {
+  hipResourceDesc resource = {};
+  const auto& linear = given.res.linear;
+  const auto& pitched = given.res.pitch2D;
+  resource.resType = hipResourceType(given.resType);
+  if (resource.resType == hipResourceTypeLinear) resource.res.linear = {linear.devPtr, channels_of(linear.format, linear.numChannels), linear.sizeInBytes};
+  else if (resource.resType == hipResourceTypePitch2D)
+    resource.res.pitch2D = {pitched.devPtr, channels_of(pitched.format, pitched.numChannels), pitched.width, pitched.height, pitched.pitchInBytes};
+  else resource.res.array.array = given.res.array.hArray;
+  return resource;
+}
+
+template <class Copy> Copy with_memory_for_arrays(Copy copy) {
+  if (const Array* from = copy.srcMemoryType == hipMemoryTypeArray ? own(copy.srcArray) : nullptr)
+    copy.srcMemoryType = hipMemoryTypeDevice, copy.srcDevice = from->image.data, copy.srcPitch = from->image.row, copy.srcArray = nullptr;
+  if (const Array* to = copy.dstMemoryType == hipMemoryTypeArray ? own(copy.dstArray) : nullptr)
+    copy.dstMemoryType = hipMemoryTypeDevice, copy.dstDevice = to->image.data, copy.dstPitch = to->image.row, copy.dstArray = nullptr;
+  return copy;
+}
+
+}  // namespace images
+}  // namespace portfix
+
+inline hipError_t cuArray3DCreate(hipArray_t* made, const HIP_ARRAY3D_DESCRIPTOR* shape) {
+  const hipChannelFormatDesc format = portfix::images::channels_of(shape->Format, shape->NumChannels);
+  return cudaMalloc3DArray(made, &format, {shape->Width, shape->Height, shape->Depth}, shape->Flags);
+}
+inline hipError_t cuArrayCreate(hipArray_t* made, const HIP_ARRAY_DESCRIPTOR* shape) {
+  const hipChannelFormatDesc format = portfix::images::channels_of(shape->Format, shape->NumChannels);
+  return cudaMallocArray(made, &format, shape->Width, shape->Height);
+}
+inline hipError_t cuArrayDestroy(hipArray_t array) { return cudaFreeArray(array); }
+inline hipError_t cuMemcpyHtoA(hipArray_t to, size_t offset, const void* from, size_t bytes) { return cudaMemcpyToArray(to, offset, 0, from, bytes, hipMemcpyHostToDevice); }
+inline hipError_t cuMemcpyAtoH(void* to, hipArray_t from, size_t offset, size_t bytes) { return cudaMemcpyFromArray(to, from, offset, 0, bytes, hipMemcpyDeviceToHost); }
+inline hipError_t cuMemcpy2D(const hip_Memcpy2D* copy) {
+  const hip_Memcpy2D plain = portfix::images::with_memory_for_arrays(*copy);
+  return hipMemcpyParam2D(&plain);
+}
+inline hipError_t cuMemcpy2DUnaligned(const hip_Memcpy2D* copy) { return cuMemcpy2D(copy); }
+inline hipError_t cuMemcpy2DAsync(const hip_Memcpy2D* copy, hipStream_t stream) {
+  const hip_Memcpy2D plain = portfix::images::with_memory_for_arrays(*copy);
+  return hipMemcpyParam2DAsync(&plain, stream);
+}
+inline hipError_t cuMemcpy3DAsync(const HIP_MEMCPY3D* copy, hipStream_t stream) {
+  using namespace portfix::images;
+  HIP_MEMCPY3D plain = with_memory_for_arrays(*copy);
+  if (plain.srcMemoryType != copy->srcMemoryType) plain.srcHeight = own(copy->srcArray)->image.size[1];
+  if (plain.dstMemoryType != copy->dstMemoryType) plain.dstHeight = own(copy->dstArray)->image.size[1];
+  return hipDrvMemcpy3DAsync(&plain, stream);
+}
+inline hipError_t cuMemcpy3D(const HIP_MEMCPY3D* copy) {
+  const hipError_t status = cuMemcpy3DAsync(copy, 0);
+  return status ? status : hipStreamSynchronize(0);
+}
+
+inline hipError_t cuTexObjectCreate(CUtexObject* made, const HIP_RESOURCE_DESC* given, const HIP_TEXTURE_DESC* settings, const HIP_RESOURCE_VIEW_DESC* view) {
+  const hipResourceDesc resource = portfix::images::resource_of(*given);
+  hipTextureDesc how = {};
+  for (int axis = 0; axis < 3; ++axis) how.addressMode[axis] = hipTextureAddressMode(settings->addressMode[axis]);
+  memcpy(how.borderColor, settings->borderColor, sizeof how.borderColor);
+  how.filterMode = hipTextureFilterMode(settings->filterMode), how.sRGB = (settings->flags & HIP_TRSF_SRGB) != 0;
+  how.readMode = settings->flags & HIP_TRSF_READ_AS_INTEGER ? hipReadModeElementType : hipReadModeNormalizedFloat;
+  how.normalizedCoords = (settings->flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
+  return cudaCreateTextureObject(made, &resource, &how, (const hipResourceViewDesc*)view);
+}
+inline hipError_t cuTexObjectDestroy(CUtexObject handle) { return cudaDestroyTextureObject(handle); }
+inline hipError_t cuSurfObjectCreate(CUsurfObject* made, const HIP_RESOURCE_DESC* given) { return portfix::images::create(made, portfix::images::resource_of(*given), {}); }
+inline hipError_t cuSurfObjectDestroy(CUsurfObject handle) { return cudaDestroySurfaceObject(handle); }

@@ -1,0 +1,9 @@
+// Numbers as bits: half, bfloat16 and fp8, and conversions that round and saturate as NVIDIA's do.
+#pragma once
+#include <type_traits>
+
+namespace portfix {
+namespace formats {
+#include "formats.inc"
+}
+}

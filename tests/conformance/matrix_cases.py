@@ -1,0 +1,109 @@
+"""Tensor cores: PTX's instructions, and nvcuda::wmma."""
+
+from .case import Case
+from .ptx_cases import spelled_out, statement
+
+_BITS = {"f16": 16, "bf16": 16, "tf32": 32, "f32": 32, "s32": 32, "f64": 64, "s4": 4, "u4": 4}
+# Small whole numbers, whose sums are exact, and then any.
+_WORDS = {
+    "f16": (
+        "__floats2half2_rn(small({0}, 7, -3), small({0} + 20, 7, -3))",
+        "__floats2half2_rn(unit({0}), unit({0} + 20))",
+    ),
+    "bf16": (
+        "__floats2bfloat162_rn(small({0}, 7, -3), small({0} + 20, 7, -3))",
+        "__floats2bfloat162_rn(unit({0}), unit({0} + 20))",
+    ),
+    "tf32": ("float(small({0}, 7, -3))", "unit({0})"),
+    "f32": ("float(small({0}, 7, -3))", "unit({0})"),
+    "f64": ("double(small({0}, 7, -3))", "unit({0}) / 3.0"),
+    "e4m3": ("in<unsigned>({0}) & 0x88888888 | 0x40404040",),
+    "e5m2": ("in<unsigned>({0}) & 0x86868686 | 0x40404040",),
+}
+_PRODUCTS = (
+    "m16n8k{8,16}.row.col.{f32.f16.f16.f32,f16.f16.f16.f16,f32.bf16.bf16.f32}",
+    "m16n8k{4,8}.row.col.f32.tf32.tf32.f32",
+    "{m8n8k16,m16n8k16,m16n8k32}.row.col.{s32.s8.s8,s32.u8.s8,satfinite.s32.u8.u8}.s32",
+    "{m8n8k32,m16n8k32,m16n8k64}.row.col.s32.s4.u4.s32",
+    "m16n8k32.row.col.f32.{e4m3.e4m3,e5m2.e4m3}.f32",
+    "m8n8k4.row.col.f64.f64.f64.f64",
+)
+
+
+def _product(form, style):
+    shape, *_, d, a, b, c = form.split(".")
+    m, n, k = map(int, shape[1:].replace("n", " ").replace("k", " ").split())
+    words = [_WORDS.get(kind, ("in<unsigned>({0})",)) for kind in (a, b, c)]
+    if style >= len(words[0]):
+        return None
+    sizes = zip((m * n, m * k, k * n, m * n), (d, a, b, c), strict=True)
+    groups = [
+        [{"f16": "f16x2", "f32": "f32", "f64": "f64"}.get(kind, "u32")] * (size * min(_BITS.get(kind, 8), 32) // 1024)
+        for size, kind in sizes
+    ]
+    numbers = iter(range(99))
+    listed = ", ".join("{" + ",".join(f"%{next(numbers)}" for _ in group) + "}" for group in groups)
+    numbers = iter(range(99))
+    sources = [
+        (kind, word[style].format(next(numbers)))
+        for group, word in zip(groups[1:], words, strict=True)
+        for kind in group
+    ]
+    return statement(f"mma.sync.aligned.{form} {listed};", groups[0], sources, f"mma.{form}{' on fractions' * style}")
+
+
+def instructions():
+    products = (_product(form, style) for pattern in _PRODUCTS for form in spelled_out(pattern) for style in (0, 1))
+    yield from filter(None, products)
+    whole = _product("m16n8k16.row.col.f32.f16.f16.f32", 0)
+    declarations, _, rest = whole.code.partition("asm ")
+    call, _, kept = rest.rpartition(" put(")
+    code = f"{declarations}r0 = r1 = r2 = r3 = 0; if (threadIdx.x / 32 % 3 == 1) asm {call} put({kept}"
+    yield Case("mma where the warps of a wave diverge", code)
+    stage = "uint4* stage = (uint4*)arena; __syncthreads(); stage[threadIdx.x] = in<uint4>(0); __syncthreads(); "
+    row = ("u32", "unsigned(__cvta_generic_to_shared(stage + (threadIdx.x ^ 5)))")
+    for form in spelled_out("x{1,2,4}{,.trans}"):
+        count = int(form[1])
+        listed = ", ".join(f"%{at}" for at in range(count))
+        load = statement(
+            f"ldmatrix.sync.aligned.m8n8.{form}.shared.b16 {{{listed}}}, [%{count}];", ["u32"] * count, [row]
+        )
+        listed = ", ".join(f"%{at + 2}" for at in range(count))
+        text = f"stmatrix.sync.aligned.m8n8.{form}.shared.b16 [%1], {{{listed}}}; bar.sync 0; ld.shared.u64 %0, [%1+8];"
+        store = statement(text, ["u64"], [row, *["u32"] * count])
+        yield from (case._replace(code=stage + case.code) for case in (load, store))
+    yield statement("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;", ["u32"], ["u32"])
+
+
+def fragments():
+    wide = ("16, 16, 16", "32, 8, 16", "8, 32, 16")
+    kinds = [
+        ("__half", "float"),
+        ("__half", "__half"),
+        ("__nv_bfloat16", "float"),
+        ("signed char", "int"),
+        ("unsigned char", "int"),
+    ]
+    every = [
+        *((shape, *kind) for shape in wide for kind in kinds),
+        ("16, 16, 8", "precision::tf32", "float"),
+        ("8, 8, 4", "double", "double"),
+    ]
+    for at, (shape, element, total) in enumerate(every):
+        stored, orders = element.replace("precision::tf32", "float"), ("row_major", "col_major")
+        left, right, result = orders[at % 2], orders[at // 2 % 2], orders[at // 3 % 2]
+        least = 0 if "unsigned" in stored else -3
+        code = (
+            f"using namespace nvcuda::wmma; __syncthreads(); "
+            f"auto* x = ({stored}*)arena[0]; auto* y = ({total}*)arena[1]; "
+            f"for (int i = 0; i < 4; ++i) x[threadIdx.x * 4 + i] = float(small(i, 7, {least})), y[threadIdx.x * 4 + i] = float(small(i + 4, 7)); "
+            f"__syncthreads(); fragment<matrix_a, {shape}, {element}, {left}> a; fragment<matrix_b, {shape}, {element}, {right}> b; "
+            f"fragment<accumulator, {shape}, {total}> c, d; fill_fragment(d, 1); put(d.x[1], int(a.num_elements), int(b.num_elements)); "
+            f"load_matrix_sync(a, x, 32); load_matrix_sync(b, x, 32); load_matrix_sync(c, y, 32, mem_{result}); "
+            f"mma_sync(d, a, b, c); for (auto each : d.x) put(each); __syncthreads(); "
+            f"if (threadIdx.x / 32 == 1) store_matrix_sync(y, d, 32, mem_{left}); __syncthreads(); put(y[threadIdx.x], y[threadIdx.x + 768]);"
+        )
+        yield Case(f"wmma {shape}, {element} into {total}", code)
+        operands = code.partition("mma_sync(d")[0] + "for (auto each : a.x) put(each); for (auto each : b.x) put(each);"
+        yield from [Case(f"wmma {shape}, the elements of {element} operands", operands)] if total != "__half" else []
+    yield Case("__float_to_tf32", "put(nvcuda::wmma::__float_to_tf32(in<float>(0)));")
