@@ -48,7 +48,7 @@ class PtxInlineAsm(CppCodemod):
             """
             __device__ unsigned nibble(unsigned word, unsigned at) {
             #ifdef __HIP__
-              word = portfix::ptx::bfe("u32"_ptx, word, at, 4);
+              word = portfix::ptx::bfe_("u32"_ptx, word, at, 4);
             #else
               asm("bfe.u32 %0, %0, %1, 4;" : "+r"(word) : "r"(at));
             #endif

@@ -42,6 +42,15 @@ PORTFIX_HALF_AND(__half2ull_, __ull2half_, unsigned long long)
 #undef PORTFIX_HALF_AND
 #undef PORTFIX_HALF_IN
 
+template <class Small> __device__ inline int __hisinf(Small x) {
+  const float value = __is_same(Small, __half) ? HalfFormat::widen(same_bits<Bits>(x)) : BfloatFormat::widen(same_bits<Bits>(x));
+  return !__builtin_isinf(value) ? 0 : value < 0 ? -1 : 1;
+}
+
+template <class T> __device__ inline T __ldg(const T* from) { return *from; }
+
+#include "pipeline.inc"
+
 // For pairs of bfloat16: 1.0 in each half for which a comparison holds.
 template <class Pair> __device__ inline unsigned ones_where(int outcomes, Pair x, Pair y) {
   const unsigned a = same_bits<unsigned>(x), b = same_bits<unsigned>(y);

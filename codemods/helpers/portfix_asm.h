@@ -2,7 +2,8 @@
 #define PORTFIX_ASM_H
 
 // PTX instructions in C++, for AMD. NVIDIA keeps the asm statement that stands beside each use.
-// Each function is named as its instruction, and takes the modifiers and then the sources.
+// Each function takes the modifiers and then the sources. Its name is the instruction's with an underscore, since
+// projects have macros such as `min` and `addc`.
 // It holds what this project uses, and portfix adds to it as needed.
 #ifdef __HIP__
 

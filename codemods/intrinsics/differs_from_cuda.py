@@ -54,7 +54,7 @@ class DiffersFromCuda(NameRule):
         if row["matters"] == "negative":
             if _sign_is_read(use.call, file):
                 yield self.finding(use.name, message, fix=Fix.safe(Edit.before(use.call, "(int)"), title="Cast it"))
-        elif row["matters"] in ("always", str(operand)) or (row["matters"] == "fused" and _may_fuse(use, use.call)):
+        elif row["matters"] in ("always", str(operand)) or _WHERE.get(row["matters"], lambda *_: False)(use, use.call):
             yield self.finding(use.name, message, fix=as_cuda(use))
 
 
@@ -104,3 +104,14 @@ def _is_product(node: Node, file: CppFile) -> bool:
     symbols = file.resolve(node).symbols if node.type == "identifier" else ()
     values = (node, *(item.initial_value for item in symbols if item.file is file))
     return any(item and item.type == "binary_expression" and syntax.operator(item) == "*" for item in values)
+
+
+def _is_used_as_number(use: Use, call: Node) -> bool:
+    value = syntax.with_parentheses(call)
+    user, wanted = value.parent, use.file.expected_type(value)
+    is_test = user and (user.type == "condition_clause" or field(user, "condition") == value)
+    is_logic = user and user.type.endswith("ary_expression") and syntax.operator(user) in ("!", "&&", "||", "!=")
+    return not (is_test or is_logic or (wanted and wanted.is_a("bool")))
+
+
+_WHERE = {"fused": _may_fuse, "number": _is_used_as_number}

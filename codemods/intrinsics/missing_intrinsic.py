@@ -32,6 +32,7 @@ class MissingIntrinsic(NameRule):
     | `umin`, `llmax` and the like, `__nv_bswap32`, `__fns` (ROCm 5.7 lacks it) | The same arithmetic |
     | `__fadd_rd` and the other directed roundings | The same rounding |
     | `__cvta_generic_to_shared` and its kin | The offset in that memory |
+    | `__pipeline_memcpy_async`, `__pipeline_commit`, `__pipeline_wait_prior` | A copy that is done at once |
 
     Numbered barriers, clusters and profiler counters are reported with advice. A name that the project defines for
     AMD is left alone.

@@ -89,7 +89,11 @@ def _only_waits(body: Node) -> bool:
 def _awaited(loop: Node, file: CppFile) -> Iterator[Symbol]:
     for name in syntax.descendants(loop, "identifier"):
         call, found = _atomic_on(name), file.type_of(name)
-        is_lock = bool(call and _TAKES_A_LOCK.fullmatch(_name_of(call)))
+        # A loop that tries again with what it has seen waits for no one.
+        is_fixed = call and all(map(file.values.is_constant, syntax.arguments(call)[1:2]))
+        is_lock = bool(call and is_fixed and _TAKES_A_LOCK.fullmatch(_name_of(call)))
+        if call and not is_fixed:
+            continue
         for symbol in file.resolve(name).symbols if call or (found and found.is_volatile) else ():
             if is_lock or "__shared__" in file.home_of(symbol).specifiers(symbol.declaration):
                 yield symbol

@@ -9,7 +9,7 @@ from typer import Option
 
 from portfix.cli.checking import Format, write_findings
 from portfix.cli.compiling import Compiling, Verify
-from portfix.cli.console import finish, print_patch, say
+from portfix.cli.console import finish, print_patch, say, warn_of_ignored
 from portfix.cli.interactive import Reviewer
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.cli.scoping import Scoping
@@ -45,6 +45,7 @@ def apply(
     else:
         written, failures = write(result.changes)
         errors += failures
+        warn_of_ignored(written, result.changes)
     stream = sys.stderr if dry_run else sys.stdout
     left = runner.locate(result.left, result.changes, written)
     write_findings(left, output_format, stream, runner, errors)

@@ -14,6 +14,7 @@ from portfix.patch.diff import unified_diff
 from portfix.report.diff import coloured_diff
 from portfix.report.terminal import Painter, printable, shown_path
 from portfix.workflows.runner import Runner
+from portfix.workspace.listings import Listings
 from portfix.workspace.reading import repository_top
 
 CLEAN, FOUND, FAILED = 0, 1, 2
@@ -51,9 +52,21 @@ def print_patch(changes: ChangeSet, tree: Tree) -> None:
         note(f"The patch changes files outside the current folder: apply it in {base}.")
 
 
+def warn_of_ignored(written: Iterable[Path], changes: ChangeSet) -> None:
+    """A new file that git ignores would be missing from the commit, and from every other checkout."""
+    new = {path: repository_top(path.parent) for path in written if changes.files[path].before is None}
+    for top in filter(None, set(new.values())):
+        ignored = Listings().ignored_by_git(top) or set()
+        own = (path for path in new if new[path] == top)
+        for place in sorted(ignored & {str(item) for path in own for item in (path, *path.parents)}):
+            note(f"warning: git ignores {shown_path(Path(place))}; commit it with `git add -f`")
+
+
 def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoReturn:
     sys.stdout.flush()
     print_errors(errors)
+    if left_out := sorted(set(runner.workspace.submodules).difference(runner.workspace.given_folders)):
+        note(f"Submodules are left out unless they are named: {', '.join(map(shown_path, left_out))}.")
     if not runner.workspace.paths and not errors:
         note("warning: no C, C++, CUDA, HIP, Python or build files were found")
     sys.exit(FAILED if errors else FOUND if found else CLEAN)

@@ -9,10 +9,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from portfix.cli.console import finish, print_patch
+from portfix.cli.console import finish, print_patch, warn_of_ignored
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.core.errors import PortfixError
 from portfix.languages.file_tree import Overlay
+from portfix.platforms.compat.driver.setup import cache_folder, cached
 from portfix.platforms.compat.folder import Compat
 from portfix.report import html, migration
 from portfix.report.progress import progress
@@ -47,6 +48,7 @@ def migrate(
     else:
         written, failures = write(changes)
         errors += failures
+        warn_of_ignored(written, changes)
         planned.unwritten = len(changes.files) - len(written)
     left = runner.locate(planned.fixed.left, changes, written)
     summary = summarize(Overlay(runner.workspace, changes.sources), runner.workspace.paths, left)
@@ -85,4 +87,11 @@ def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it
     compat = Compat.above(Disk(), top)
     if compat is None:
         raise PortfixError("it has not been migrated; run `portfix migrate` first", top)
-    print(shlex.join(compat.options()))
+    options = shlex.join(compat.options())
+    if options.split() != compat.options():  # `$(...)` splits at spaces and keeps quotes, so they go into a file.
+        try:
+            folder = cached("options", options, lambda draft, _: (draft / "options").write_bytes(os.fsencode(options)))
+        except OSError as error:
+            raise PortfixError.from_os("write", error, cache_folder()) from None
+        options = shlex.quote(f"@{folder}/options")
+    print(options)

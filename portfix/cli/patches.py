@@ -49,10 +49,13 @@ def patches(
     result, outcomes = compiling.fix_without_breaking(common, runner) if verify else (runner.fix(), None)
     if outside := [path for path in result.changes.files if not path.is_relative_to(top)]:
         raise PortfixError(f"it lies outside {top}, so no patch can hold it", outside[0])
+    if inner := [path for path in result.changes.files if repository_top(path.parent) != repository_top(top)]:
+        raise PortfixError("it lies in a repository of its own; make a series there, or exclude it", inner[0])
     errors = runner.errors + result.left.errors
     left, parts = runner.locate(result.left, result.changes), list(series.commits(result.changes))
     with_lf = _stored_with_lf(git, result.changes) if parts and repository_top(top) else set()
-    diffs = [unified_diff(series.as_stored(part.changes, with_lf), top) for part in parts]
+    as_utf8 = git.stored_as_utf8(result.changes.files) if parts and repository_top(top) else set()
+    diffs = [unified_diff(series.as_stored(part.changes, with_lf, as_utf8), top) for part in parts]
     messages = [commits.message(part, runner.registry.named(part.rule), top) for part in parts]
     if branch is not None and parts:
         git.make_branch(branch, zip(messages, diffs, strict=True))

@@ -12,6 +12,9 @@ from pathspec import GitIgnoreSpec
 
 from portfix.core.errors import PortfixError
 
+_TOO_MANY_STARS = re.compile(r"(?:\*[^*/]+){5}\*")
+"""Within one name. A match backtracks at each."""
+
 
 class Patterns:
     def __init__(self, base: Path, lines: Iterable[str]) -> None:
@@ -21,10 +24,16 @@ class Patterns:
         self._regexes: list[tuple[re.Pattern[str], bool]] = []
         for line in reversed(list(lines)):
             try:
+                if _TOO_MANY_STARS.search(line):
+                    raise ValueError
                 patterns = GitIgnoreSpec.from_lines([line]).patterns
                 self._regexes += [(item.regex, bool(item.include)) for item in patterns if item.regex]
             except Exception:  # pathspec lets errors of its own and of `re` through.
                 self.invalid.append(line)
+
+    @property
+    def is_too_starry(self) -> bool:
+        return any(map(_TOO_MANY_STARS.search, self.invalid))
 
     @classmethod
     def checked(cls, base: Path, lines: Iterable[str]) -> Patterns:

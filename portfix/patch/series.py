@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from portfix.core.source import Located
+from portfix.core.source import Located, Source
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made
 from portfix.engine.weave import Weave
@@ -62,9 +62,15 @@ def _order(made: list[Made], weave: Weave) -> list[str]:
     return order
 
 
-def as_stored(changes: ChangeSet, with_lf: Set[Path]) -> ChangeSet:
-    """`git am` patches what git stores, which has LF where a checkout adds the CR."""
-    return ChangeSet({path: _with_lf(item) if path in with_lf else item for path, item in changes.files.items()})
+def as_stored(changes: ChangeSet, with_lf: Set[Path], as_utf8: Set[Path]) -> ChangeSet:
+    """`git am` patches what git stores, which has LF where a checkout adds the CR, and UTF-8 where it encodes."""
+    files = {path: _in_utf8(item) if path in as_utf8 else item for path, item in changes.files.items()}
+    return ChangeSet({path: _with_lf(item) if path in with_lf else item for path, item in files.items()})
+
+
+def _in_utf8(change: FileChange) -> FileChange:
+    before = change.before and Source(change.before.path, change.before.text)
+    return FileChange(before, Source(change.after.path, change.after.text), change.kept)
 
 
 def _with_lf(change: FileChange) -> FileChange:

@@ -81,7 +81,7 @@ def _result(item: Located, rule_number: int, top: Path) -> Json:
 def _message(text: str) -> Json:
     """In SARIF even plain text has links and placeholders, and `a[0](1)` or `{0}` is C++."""
     text = re.sub(r"[][\\]", r"\\\g<0>", text) if "](" in text else text
-    return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", text)}
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _artifact(path: Path, top: Path) -> Json:

@@ -9,6 +9,7 @@ from portfix.config.patterns import Patterns
 from portfix.config.settings import DEFAULT_EXCLUDES, Settings
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER
+from portfix.workspace.git import Git
 from portfix.workspace.listings import Listings, ignore_files
 from portfix.workspace.reading import repository_top
 
@@ -25,38 +26,60 @@ def is_excluded(path: Path, settings: Settings) -> bool:
 
 
 def walk(
-    top: Path, settings_for: Callable[[Path], Settings], errors: list[PortfixError], listings: Listings | None = None
+    top: Path,
+    settings_for: Callable[[Path], Settings],
+    errors: list[PortfixError],
+    listings: Listings | None = None,
+    submodules: list[Path] | None = None,
 ) -> Iterator[Path]:
-    """The source files below a folder. The folder itself was asked for, so no pattern excludes it."""
-    listings, repository = listings or Listings(), repository_top(top)
-    above = [folder for folder in reversed(top.parents) if repository and folder.is_relative_to(repository)]
-    waiting = [(top, _sparing(top, (patterns for folder in above for patterns in ignore_files(folder))))]
+    """The source files below a folder. The folder itself was asked for, so no pattern excludes it.
+
+    Given a list for them, submodules go there and are not entered.
+    """
+    listings, outermost = listings or Listings(), repository_top(top)
+    above = [folder for folder in reversed(top.parents) if outermost and folder.is_relative_to(outermost)]
+    names = _ignore_names(outermost, listings)
+    waiting = [(top, outermost, _sparing(top, (item for folder in above for item in ignore_files(folder, names))))]
     while waiting:
-        folder, ignores = waiting.pop()
+        folder, repository, ignores = waiting.pop()
         try:
             listing = listings.of(folder)
         except OSError as error:
             errors.append(PortfixError.from_os("read", error, folder))
             continue
+        if ".git" in listing.names and folder != repository:
+            if submodules is not None and repository and Git(repository).is_submodule(folder):
+                submodules.append(folder)
+                continue
+            repository, ignores = folder, []
         try:
             settings, is_usable = settings_for(folder), True
         except PortfixError as error:
             # A folder further down may have sound settings of its own.
             errors.append(error)
             settings, is_usable = Settings(), False
-        ignores = [*([] if listing.is_repository else ignores), *listing.ignores]
+        ignores = [
+            *ignores,
+            *ignore_files(folder, filter(listing.names.__contains__, _ignore_names(repository, listings))),
+        ]
+        by_git = (repository and listings.ignored_by_git(repository)) or ()
         excludes = _sparing(top, _excludes(settings))
         for name, place, path, is_folder in listing.entries:
             if is_folder and (name in _NEVER_ENTERED or (settings.exclude is None and name in DEFAULT_EXCLUDES)):
                 continue
             if excludes and any(patterns.verdict(place, is_folder) for patterns in excludes):
                 continue
-            if ignores and settings.respect_gitignore and _is_ignored(place, is_folder, ignores):
+            if settings.respect_gitignore and (place in by_git or (ignores and _is_ignored(place, is_folder, ignores))):
                 continue
             if is_folder:
-                waiting.append((path, ignores))
+                waiting.append((path, repository, ignores))
             elif is_usable:
                 yield path
+
+
+def _ignore_names(repository: Path | None, listings: Listings) -> tuple[str, ...]:
+    """The files of patterns that git does not read for us."""
+    return (".ignore",) if repository and listings.ignored_by_git(repository) is not None else (".gitignore", ".ignore")
 
 
 def _excludes(settings: Settings) -> list[Patterns]:

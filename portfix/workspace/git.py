@@ -69,6 +69,22 @@ class Git:
     def untracked(self) -> list[Path]:
         return self._paths("ls-files", "-z", "--others", "--exclude-standard")
 
+    def ignored(self) -> set[str]:
+        """A folder stands for all that is in it."""
+        return set(
+            map(str, self._paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+        )
+
+    def is_submodule(self, folder: Path) -> bool:
+        return (self._ask("--literal-pathspecs", "ls-files", "--stage", "--", str(folder)) or "").startswith("160000")
+
+    def stored_as_utf8(self, paths: Iterable[Path]) -> set[Path]:
+        """Those to which a checkout gives another encoding."""
+        asked = b"\0".join(map(os.fsencode, paths))
+        rows = self._run("check-attr", "-z", "--stdin", "working-tree-encoding", feed=asked).split(b"\0")
+        values = zip(rows[::3], rows[2::3], strict=False)
+        return {Path(os.fsdecode(name)) for name, value in values if value not in (b"unspecified", b"unset")}
+
     def uncommitted(self) -> set[Path]:
         if self._commit("HEAD") is None:
             return set()
@@ -78,7 +94,8 @@ class Git:
     def stored_with_lf(self) -> set[Path]:
         """The files to which a checkout has given CRLF."""
         rows = (row.partition(b"\t") for row in self._run("ls-files", "-z", "--eol").split(b"\0"))
-        return {self.folder / os.fsdecode(name) for ends, _, name in rows if ends.split()[:2] == [b"i/lf", b"w/crlf"]}
+        converted = ([b"i/lf", b"w/crlf"], [b"i/lf", b"w/-text"])  # The second is UTF-16.
+        return {self.folder / os.fsdecode(name) for ends, _, name in rows if ends.split()[:2] in converted}
 
     def changed_lines(self, revision: str) -> dict[Path, list[range]]:
         """The working tree's lines that are new since it parted from a revision."""

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from portfix.config.patterns import Patterns
 from portfix.core.errors import PortfixError
 from portfix.core.language import language_of
+from portfix.workspace.git import Git
 from portfix.workspace.reading import read_source
-
-_IGNORE_FILES = (".git/info/exclude", ".gitignore", ".ignore")
 
 
 class Entry(NamedTuple):
@@ -27,13 +26,13 @@ class Entry(NamedTuple):
 
 class Listing(NamedTuple):
     entries: list[Entry]
-    ignores: list[Patterns]
-    is_repository: bool
+    names: frozenset[str]
 
 
 class Listings:
     def __init__(self) -> None:
         self._listings: dict[Path, Listing] = {}
+        self._ignored: dict[Path, set[str] | None] = {}
         self.files: dict[str, Path] = {}
         """The regular source files met so far. Dictionaries find the very same `Path` far sooner than an equal one."""
         self.links: dict[Path, list[Path]] = {}
@@ -45,9 +44,19 @@ class Listings:
             with os.scandir(folder) as listing:
                 found = dict(sorted((item.name, item) for item in listing))
             wanted = (item for item in found.values() if item.is_dir(follow_symlinks=False) or language_of(item.path))
-            ignores = [] if found.keys().isdisjoint((".git", *_IGNORE_FILES)) else list(ignore_files(folder))
-            self._listings[folder] = Listing([self._entry(item, folder) for item in wanted], ignores, ".git" in found)
+            self._listings[folder] = Listing([self._entry(item, folder) for item in wanted], frozenset(found))
         return self._listings[folder]
+
+    def ignored_by_git(self, repository: Path) -> set[str] | None:
+        """None if git cannot say."""
+        if repository not in self._ignored:
+            try:
+                # git backtracks at each star too.
+                is_slow = any(patterns.is_too_starry for patterns in ignore_files(repository, [".gitignore"]))
+                self._ignored[repository] = None if is_slow else Git(repository).ignored()
+            except PortfixError:
+                self._ignored[repository] = None
+        return self._ignored[repository]
 
     def _entry(self, item: os.DirEntry[str], folder: Path) -> Entry:
         # A link that leads nowhere keeps its own name, for the error message.
@@ -60,8 +69,8 @@ class Listings:
         return Entry(item.name, item.path, path, item.is_dir(follow_symlinks=False))
 
 
-def ignore_files(folder: Path) -> Iterator[Patterns]:
-    for name in _IGNORE_FILES:
+def ignore_files(folder: Path, names: Iterable[str]) -> Iterator[Patterns]:
+    for name in names:
         try:
             lines = [line for line in read_source(folder / name).text.decode().splitlines() if line and line[0] != "#"]
         except PortfixError:

@@ -55,6 +55,8 @@ class Workspace(Disk):
     def __init__(self, given: Sequence[Path], finder: SettingsFinder, force_exclude: bool = False) -> None:
         super().__init__()
         self.errors: list[PortfixError] = []
+        self.submodules: list[Path] = []
+        """Those that were met and not named, and so are left out."""
         self._finder = finder
         self._given = [Path(os.path.realpath(path)) for path in given]
         self._roots: dict[str, Path] = {}
@@ -77,7 +79,7 @@ class Workspace(Disk):
             if force_exclude and is_excluded(path, self.settings(path)):
                 return []
             if path.is_dir():
-                return list(walk(path, self._finder.for_folder, self.errors, self._folders))
+                return list(walk(path, self._finder.for_folder, self.errors, self._folders, self.submodules))
             if not language_of(os.path.abspath(given)):
                 raise PortfixError(
                     "cannot check: going by its name, it is no C, C++, CUDA, HIP, Python or build file", path

@@ -233,6 +233,18 @@ def control():
         (f"redux.sync.min.s32 %0, %2, {_WARP}; match.any.sync.b32 %1, %2, {_WARP};", "u32 u32", "u32"),
     ):  # fmt: skip
         yield statement(text, results.split(), sources.split())
+    for count in (32, 64, 128):
+        meet = f'asm volatile("bar.sync %0, {count};" :: "r"(threadIdx.x / {count} + 1) : "memory");'
+        turn = f"box[threadIdx.x] = in<int>(i); {meet} put(box[threadIdx.x ^ {count - 1}]); {meet}"
+        yield Case(
+            f"bar.sync of {count}", f"int* box = (int*)arena; __syncthreads(); for (int i = 0; i < 3; ++i) {{ {turn} }}"
+        )
+    give = 'box[threadIdx.x] = in<int>(0); asm volatile("bar.arrive 9, 256;" ::: "memory");'
+    take = 'asm volatile("bar.sync 9, 256;" ::: "memory"); x = box[threadIdx.x + 128];'
+    yield Case(
+        "bar.arrive",
+        f"int x = 0, *box = (int*)arena; __syncthreads(); if (threadIdx.x >= 128) {{ {give} }} else {{ {take} }} put(x);",
+    )
     start = "unsigned a = in<unsigned>(0), b = in<unsigned>(1), all[] = {a, b}, *next = all; "
     for code in (
         'asm("mov.b32 %0, %3; mov.b32 %1, %2;" : "=r"(a), "=r"(b) : "r"(a), "r"(b));',

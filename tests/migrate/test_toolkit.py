@@ -69,8 +69,9 @@ int main() {
 """
 PARTS = {
     "part.cu": "__device__ int answer() { return ANSWER; }\n",
-    "kernel.cu": "__device__ int answer();\n__global__ void k(int* p) { *p = answer(); }\n"
-    "void launch(int* p) { k<<<1, 1>>>(p); }\n",
+    "kernel.cu": "__device__ int answer();\nstatic __constant__ int one;\n"
+    "__global__ void k(int* p) { *p = answer() * one; }\n"
+    "void launch(int* p) { *p = 1, cudaMemcpyToSymbol(one, p, 4), k<<<1, 1>>>(p); }\n",
     "main.cpp": "#include <cstdio>\n#include <cuda_runtime.h>\nvoid launch(int*);\n"
     'int main() { int* p; cudaMallocManaged(&p, 4); launch(p); cudaDeviceSynchronize(); printf("%d\\n", *p); }\n',
 }

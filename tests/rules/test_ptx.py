@@ -24,7 +24,7 @@ def in_kernel(statement):
         ('asm("wgmma.fence.sync.aligned;");', "wgmma", "mma.sync"),
         ('asm("cp.async.bulk.tensor.2d.shared::cluster.global [%0], [%1];" :: "r"(a), "l"(p));', "async.bulk", "TMA"),
         ('asm("ld.shared::cluster.u32 %0, [%1];" : "=r"(a) : "r"(b));', "ld.shared::cluster", "C++"),
-        ('asm("bar.sync 1, 64;");', "bar.sync", "whole block"),
+        ('asm("bar.red.popc.u32 %0, 1, 64, p;" : "=r"(a));', "bar.red", "whole block"),
         ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "mov", "gaps"),
         ('asm("{ .reg .u32 t; mov.u32 t, 1;");', "mov", "spans several statements"),
         ('asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(a));', "vmad", "manual"),
@@ -92,20 +92,20 @@ def test_a_repeated_statement_adds_no_lines():
     code = in_kernel("\n  ".join(['asm("brev.b32 %0, %0;" : "+r"(a));'] * 3))
     fixed = run(PtxInlineAsm, code).code
     assert fixed.count("\n") == code.count("\n")
-    assert fixed.count('PORTFIX_AMD_OR_PTX((a = portfix::ptx::brev("b32"_ptx, a)), asm("brev') == 3
+    assert fixed.count('PORTFIX_AMD_OR_PTX((a = portfix::ptx::brev_("b32"_ptx, a)), asm("brev') == 3
 
 
 def test_a_tied_input_starts_its_output():
     fixed = run(PtxInlineAsm, in_kernel('asm("add.u32 %0, %1, 1;" : "=r"(a) : "0"(b));')).code
-    assert 'Register ptx_1 = b;\n    a = ptx_1;\n    a = portfix::ptx::add("u32"_ptx, a, 1);' in fixed
+    assert 'Register ptx_1 = b;\n    a = ptx_1;\n    a = portfix::ptx::add_("u32"_ptx, a, 1);' in fixed
 
 
 def test_the_helper_holds_what_is_used_and_grows(tmp_path):
     make_files(tmp_path, {"a.cu": in_kernel('asm("brev.b32 %0, %0;" : "+r"(a));')})
     apply_all(tmp_path)
     first = (tmp_path / "portfix_asm.h").read_text()
-    assert "Register brev(" in first
-    assert "Register cvt(" not in first
+    assert "Register brev_(" in first
+    assert "Register cvt_(" not in first
     make_files(tmp_path, {"a.cu": "\n", "b.cu": in_kernel('asm("cvt.rni.s32.f32 %0, %1;" : "=r"(a) : "f"(f));')})
     apply_all(tmp_path)
     assert set(first.splitlines()[1:]) < set((tmp_path / "portfix_asm.h").read_text().splitlines())

@@ -33,7 +33,7 @@ def _checked(step: Instruction) -> Instruction:
 
 def _call(function: str, modifiers: Iterable[str], *arguments: str) -> str:
     form = f'"{".".join(modifiers)}"_ptx'
-    return f"portfix::ptx::{function}({', '.join((form, *arguments))})"
+    return f"portfix::ptx::{function}{'_' * (function in _ROWS)}({', '.join((form, *arguments))})"
 
 
 def _sources(step: Instruction, registers: Registers, first: int = 1) -> list[str]:
@@ -47,7 +47,7 @@ def _plain(step: Instruction, registers: Registers) -> str:
     step = _checked(step)
     if "|" in step.operands[0] and step.name != "setp":
         raise ValueError
-    function = step.name + ("_" if step.name in ("and", "or", "xor", "not") else "_both" * ("|" in step.operands[0]))
+    function = "setp_both" if "|" in step.operands[0] else step.name
     return registers.write(step.operands[0], _call(function, step.modifiers, *_sources(step, registers)))
 
 
@@ -131,6 +131,8 @@ def barrier(step: Instruction, registers: Registers) -> str:
     kind, *modifiers = (word for word in step.modifiers if word not in ("cta", "aligned"))
     if kind == "sync" and len(step.operands) == 1:
         return "__syncthreads()"
+    if kind in ("sync", "arrive") and len(step.operands) == 2:
+        return _call("bar_count", [kind], *map(registers.read, step.operands))
     if kind == "red" and len(step.operands) == 3:
         return registers.write(step.operands[0], _call("bar_red", modifiers, registers.read(step.operands[2])))
     raise ValueError

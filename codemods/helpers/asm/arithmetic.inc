@@ -12,21 +12,21 @@ PORTFIX_INSTRUCTION Register carried_sum(F, Word<F> a, Word<F> b, bool carry) {
   return sum;
 }
 
-PORTFIX_INSTRUCTION Register add(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register add_(F, Register a, Register b) {
   if constexpr (!F::type().is_integer()) return real_sum(F(), a, b);
   else if constexpr (PORTFIX_HAS(sat)) return clamped<int>(0ll + a.as<int>() + b.as<int>());
   else return carried_sum(F(), a, b, false);
 }
 // As on NVIDIA's hardware, a subtraction leaves a carry where there is no borrow.
-PORTFIX_INSTRUCTION Register sub(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register sub_(F, Register a, Register b) {
   if constexpr (!F::type().is_integer()) return real_sum(F(), a, b.bits ^ signs_of<F>);
   else if constexpr (PORTFIX_HAS(sat)) return clamped<int>(0ll + a.as<int>() - b.as<int>());
   else return carried_sum(F(), a, ~b.bits, true);
 }
-PORTFIX_INSTRUCTION Register addc(F, Register a, Register b) { return carried_sum(F(), a, b, carry_flag()); }
-PORTFIX_INSTRUCTION Register subc(F, Register a, Register b) { return carried_sum(F(), a, ~b.bits, carry_flag()); }
+PORTFIX_INSTRUCTION Register addc_(F, Register a, Register b) { return carried_sum(F(), a, b, carry_flag()); }
+PORTFIX_INSTRUCTION Register subc_(F, Register a, Register b) { return carried_sum(F(), a, ~b.bits, carry_flag()); }
 
-PORTFIX_INSTRUCTION Register mul(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register mul_(F, Register a, Register b) {
   if constexpr (!F::type().is_integer()) return real_product(F(), a, b);
   else {
     const unsigned __int128 all = (unsigned __int128)a.as<Value<F>>() * (unsigned __int128)b.as<Value<F>>();
@@ -34,46 +34,46 @@ PORTFIX_INSTRUCTION Register mul(F, Register a, Register b) {
     else return Value<F>(PORTFIX_HAS(hi) ? all >> known<F::type().bits> : all);
   }
 }
-PORTFIX_INSTRUCTION Register mad(F, Register a, Register b, Register c) {
-  if constexpr (!F::type().is_integer()) return fma(F(), a, b, c);
-  else if constexpr (PORTFIX_HAS(wide)) return mul(F(), a, b).bits + c.bits;
-  else return add(F(), mul(F(), a, b), c);
+PORTFIX_INSTRUCTION Register mad_(F, Register a, Register b, Register c) {
+  if constexpr (!F::type().is_integer()) return fma_(F(), a, b, c);
+  else if constexpr (PORTFIX_HAS(wide)) return mul_(F(), a, b).bits + c.bits;
+  else return add_(F(), mul_(F(), a, b), c);
 }
-PORTFIX_INSTRUCTION Register madc(F, Register a, Register b, Register c) { return addc(F(), mul(F(), a, b), c); }
-PORTFIX_INSTRUCTION Register mul24(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register madc_(F, Register a, Register b, Register c) { return addc_(F(), mul_(F(), a, b), c); }
+PORTFIX_INSTRUCTION Register mul24_(F, Register a, Register b) {
   const long long all = 1ll * (Value<F>(a.bits << 8) >> 8) * (Value<F>(b.bits << 8) >> 8);
   return Value<F>(PORTFIX_HAS(hi) ? all >> 16 : all);
 }
-PORTFIX_INSTRUCTION Register mad24(F, Register a, Register b, Register c) { return add(F(), mul24(F(), a, b), c); }
-PORTFIX_INSTRUCTION Register sad(F, Register a, Register b, Register c) {
+PORTFIX_INSTRUCTION Register mad24_(F, Register a, Register b, Register c) { return add_(F(), mul24_(F(), a, b), c); }
+PORTFIX_INSTRUCTION Register sad_(F, Register a, Register b, Register c) {
   return Value<F>(c.bits + (a.as<Value<F>>() < b.as<Value<F>>() ? b.bits - a.bits : a.bits - b.bits));
 }
 
 // NVIDIA's integer division gives all ones for a divisor of zero, and wraps round.
-PORTFIX_INSTRUCTION Register div(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register div_(F, Register a, Register b) {
   if constexpr (!F::type().is_integer()) return on_reals<F>([](auto x, auto y) { return rounded_quotient<direction_of<F>>(x, y); }, a, b);
   else {
     const Value<F> x = a, y = b;
     return Value<F>(y == 0 ? -1 : y < Value<F>(0) && y == Value<F>(-1) ? 0 - a.bits : x / y);
   }
 }
-PORTFIX_INSTRUCTION Register rem(F, Register a, Register b) {
-  return Value<F>(b.as<Value<F>>() ? a.bits - div(F(), a, b).bits * b.bits : -1);
+PORTFIX_INSTRUCTION Register rem_(F, Register a, Register b) {
+  return Value<F>(b.as<Value<F>>() ? a.bits - div_(F(), a, b).bits * b.bits : -1);
 }
 
-PORTFIX_INSTRUCTION Register neg(F, Register a) {
+PORTFIX_INSTRUCTION Register neg_(F, Register a) {
   if constexpr (F::type().is_integer()) return Value<F>(0 - a.bits);
   else return on_reals<F>([](auto x) { return -x; }, a);
 }
-PORTFIX_INSTRUCTION Register abs(F, Register a) {
-  if constexpr (F::type().is_integer()) return a.as<Value<F>>() < 0 ? neg(F(), a) : a;
+PORTFIX_INSTRUCTION Register abs_(F, Register a) {
+  if constexpr (F::type().is_integer()) return a.as<Value<F>>() < 0 ? neg_(F(), a) : a;
   else return on_reals<F>([](auto x) { return x; }, Register(a.bits & ~signs_of<F>));
 }
-PORTFIX_INSTRUCTION Register min(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register min_(F, Register a, Register b) {
   if constexpr (F::type().is_integer()) return a.as<Value<F>>() < b.as<Value<F>>() ? a : b;
   else return real_extreme<F, false>(a, b);
 }
-PORTFIX_INSTRUCTION Register max(F, Register a, Register b) {
+PORTFIX_INSTRUCTION Register max_(F, Register a, Register b) {
   if constexpr (F::type().is_integer()) return a.as<Value<F>>() < b.as<Value<F>>() ? b : a;
   else return real_extreme<F, true>(a, b);
 }
@@ -83,12 +83,12 @@ template <class F, int place> __device__ __forceinline__ long long part_of(unsig
   const unsigned long long top = bits << (64 - (at + 1) * width);
   return known<F::type(place).kind> == 's' ? (long long)top >> (64 - width) : (long long)(top >> (64 - width));
 }
-PORTFIX_INSTRUCTION Register dp4a(F, Register a, Register b, Register c) {
+PORTFIX_INSTRUCTION Register dp4a_(F, Register a, Register b, Register c) {
   unsigned sum = c;
   for (int at = 0; at < 4; ++at) sum += int(part_of<F, 0>(a.bits, at, 8)) * int(part_of<F, 1>(b.bits, at, 8));
   return sum;
 }
-PORTFIX_INSTRUCTION Register dp2a(F, Register a, Register b, Register c) {
+PORTFIX_INSTRUCTION Register dp2a_(F, Register a, Register b, Register c) {
   unsigned sum = c;
   for (int at = 0; at < 2; ++at) sum += int(part_of<F, 0>(a.bits, at, 16)) * int(part_of<F, 1>(b.bits, at + 2 * PORTFIX_HAS(hi), 8));
   return sum;
@@ -108,19 +108,19 @@ template <class F, int place> __device__ __forceinline__ bool compared(Register 
 template <class F> __device__ __forceinline__ bool combined(bool result, bool other) {
   return PORTFIX_HAS(and) ? result && other : PORTFIX_HAS(or) ? result || other : PORTFIX_HAS(xor) ? result != other : result;
 }
-PORTFIX_INSTRUCTION Register setp(F, Register a, Register b, Register c = 0) { return combined<F>(compared<F, 0>(a, b), c); }
+PORTFIX_INSTRUCTION Register setp_(F, Register a, Register b, Register c = 0) { return combined<F>(compared<F, 0>(a, b), c); }
 // For `p|q`. The second is the opposite, or for a pair the result of its high half.
 PORTFIX_INSTRUCTION Registers setp_both(F, Register a, Register b, Register c = 0) {
-  return {setp(F(), a, b, c), combined<F>(known<F::type().count> == 2 ? compared<F, 0>(a, b, 1) : !compared<F, 0>(a, b), c)};
+  return {setp_(F(), a, b, c), combined<F>(known<F::type().count> == 2 ? compared<F, 0>(a, b, 1) : !compared<F, 0>(a, b), c)};
 }
-PORTFIX_INSTRUCTION Register set(F, Register a, Register b, Register c = 0) {
+PORTFIX_INSTRUCTION Register set_(F, Register a, Register b, Register c = 0) {
   constexpr Type type = F::type();
   constexpr bool is_pair = F::type(1).count == 2;
   const unsigned yes = type.is_integer() ? (is_pair ? 0xffff : ~0u) : type.bits == 32 ? 0x3f800000 : Format<F>::one;
   return (combined<F>(compared<F, 1>(a, b), c) ? yes : 0) | (is_pair && combined<F>(compared<F, 1>(a, b, 1), c) ? yes << 16 : 0);
 }
-PORTFIX_INSTRUCTION Register selp(F, Register a, Register b, Register test) { return test.bits ? a : b; }
-PORTFIX_INSTRUCTION Register slct(F, Register a, Register b, Register test) {
+PORTFIX_INSTRUCTION Register selp_(F, Register a, Register b, Register test) { return test.bits ? a : b; }
+PORTFIX_INSTRUCTION Register slct_(F, Register a, Register b, Register test) {
   if constexpr (F::type(1).is_integer()) return test.as<int>() >= 0 ? a : b;
   else return real_in<F, 1>(test) >= 0 ? a : b;
 }

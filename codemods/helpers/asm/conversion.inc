@@ -24,11 +24,11 @@ template <class F> __device__ __forceinline__ Register converted(Register a, int
     else return real_out<F>(x);
   }
 }
-PORTFIX_INSTRUCTION Register cvt(F, Register a) {
+PORTFIX_INSTRUCTION Register cvt_(F, Register a) {
   if constexpr (F::type().count == 1) return converted<F>(a);
   else return converted<F>(a).bits | converted<F>(a, 1).bits << known<F::type().bits>;
 }
-PORTFIX_INSTRUCTION Register cvt(F, Register high, Register low, Register rest = 0) {
+PORTFIX_INSTRUCTION Register cvt_(F, Register high, Register low, Register rest = 0) {
   constexpr int width = F::type().bits;
   if constexpr (PORTFIX_HAS(pack)) {
     constexpr int least = F::type().kind == 's' ? -(1 << (width - 1)) : 0, mask = (1 << width) - 1;

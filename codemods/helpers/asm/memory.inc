@@ -10,7 +10,7 @@ template <class T, int space> __device__ __forceinline__ T* in_space(Address add
 }
 template <class F> constexpr int space_of = F::has("shared") ? 3 : F::has("local") ? 5 : F::has("global") ? 1 : 0;
 
-PORTFIX_INSTRUCTION Register cvta(F, Register a) {
+PORTFIX_INSTRUCTION Register cvta_(F, Register a) {
   if constexpr (space_of<F> < 3) return a;
   else if constexpr (PORTFIX_HAS(to)) return (unsigned long)(char __attribute__((address_space(space_of<F>)))*)a.as<char*>();
   else return in_space<char, space_of<F>>({a});
@@ -29,7 +29,7 @@ template <class T, int count> struct Cells { typedef T __attribute__((ext_vector
 // Like an asm's "memory" clobber, it only keeps the compiler from reordering.
 __device__ __forceinline__ void keep_order() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 
-PORTFIX_INSTRUCTION auto ld(F, Address address) {
+PORTFIX_INSTRUCTION auto ld_(F, Address address) {
   typedef typename Cells<Word<F>, count_of<F>>::type Data;
   Data data;
   if constexpr (is_ordered<F>)
@@ -41,7 +41,7 @@ PORTFIX_INSTRUCTION auto ld(F, Address address) {
   if constexpr (count_of<F> == 1) return results.at[0];
   else return results;
 }
-PORTFIX_INSTRUCTION void st(F, Address address, const Register (&values)[count_of<F>]) {
+PORTFIX_INSTRUCTION void st_(F, Address address, const Register (&values)[count_of<F>]) {
   typedef typename Cells<Word<F>, count_of<F>>::type Data;
   Data data;
   for (int at = 0; at < count_of<F>; ++at) data[at] = values[at].bits;
@@ -51,7 +51,7 @@ PORTFIX_INSTRUCTION void st(F, Address address, const Register (&values)[count_o
   else *(Data*)in_space<char, space_of<F>>(address) = data;
 }
 
-PORTFIX_INSTRUCTION Register atom(F, Address address, Register b, Register c = 0) {
+PORTFIX_INSTRUCTION Register atom_(F, Address address, Register b, Register c = 0) {
   constexpr int order = order_of<F>, scope = scope_of<F>;
   Word<F>* const word = in_space<Word<F>, space_of<F>>(address);
   Value<F>* const number = (Value<F>*)word;
@@ -75,7 +75,7 @@ PORTFIX_INSTRUCTION Register atom(F, Address address, Register b, Register c = 0
     return seen;
   }
 }
-PORTFIX_INSTRUCTION void red(F, Address address, Register b) { atom(F(), address, b); }
+PORTFIX_INSTRUCTION void red_(F, Address address, Register b) { atom_(F(), address, b); }
 
 // The copy is done at once, so there is nothing to commit or to wait for. What is not read is filled with zeros.
 template <int bytes, class F> __device__ __forceinline__ void cp_async(F, Address to, Address from, Register read = bytes) {
@@ -88,11 +88,34 @@ template <int bytes, class F> __device__ __forceinline__ void cp_async(F, Addres
   *(Data*)in_space<char, 3>(to) = data;
 }
 
+// A barrier for some of the block's warps: a count of arrivals and of rounds. Nothing clears shared memory when a block
+// starts, so a checksum tells a state from garbage. One that an earlier block left has no arrivals.
+__device__ __forceinline__ unsigned long long* barrier_state(unsigned number) {
+  __shared__ unsigned long long barriers[16];
+  return barriers + number % 16;
+}
+PORTFIX_INSTRUCTION void bar_count(F, Register number, Register threads) {
+  unsigned long long* const own = barrier_state(number);
+  const auto sealed = [](unsigned state) { return (unsigned long long)((state ^ 0x6b43a9b5) * 0x9e3779b1) << 32 | state; };
+  const bool leads = wave_lane() % 32 == 0;
+  unsigned state = 0;
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  for (unsigned long long seen = 0; leads;) {
+    state = seen == sealed(seen) ? seen : 0;
+    const unsigned next = state % 2048 + 32 < threads.as<unsigned>() ? state + 32 : (state | 2047) + 1;
+    if (__hip_atomic_compare_exchange_weak(own, &seen, sealed(next), __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)) break;
+  }
+  __builtin_amdgcn_wave_barrier();
+  while (PORTFIX_HAS(sync) && leads && unsigned(__hip_atomic_load(own, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)) / 2048 == state / 2048)
+    __builtin_amdgcn_s_sleep(1);
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+}
 PORTFIX_INSTRUCTION Register bar_red(F, Register vote) {
   return PORTFIX_HAS(popc) ? __syncthreads_count(vote.bits) : PORTFIX_HAS(and) ? __syncthreads_and(vote.bits) : __syncthreads_or(vote.bits);
 }
 
 // One step is up to 128 cycles, which is about 64 ns.
-PORTFIX_INSTRUCTION void nanosleep(F, Register time) {
+PORTFIX_INSTRUCTION void nanosleep_(F, Register time) {
   for (unsigned steps = (time.as<unsigned>() < 1000000 ? time.as<unsigned>() : 1000000) / 64; steps; steps--) __builtin_amdgcn_s_sleep(2);
 }

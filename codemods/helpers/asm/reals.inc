@@ -51,7 +51,7 @@ PORTFIX_INSTRUCTION Register real_product(F, Register a, Register b) {
   if constexpr (is_plain_half<F>) return same_bits<unsigned>(halves_in(a) * halves_in(b));
   else return on_reals<F>([](auto x, auto y) { return rounded_product<direction_of<F>>(x, y); }, a, b);
 }
-PORTFIX_INSTRUCTION Register fma(F, Register a, Register b, Register c) {
+PORTFIX_INSTRUCTION Register fma_(F, Register a, Register b, Register c) {
   if constexpr (is_plain_half<F>) return same_bits<unsigned>(__builtin_elementwise_fma(halves_in(a), halves_in(b), halves_in(c)));
   else if constexpr (F::type().bits == 16) return on_reals<F>([](float x, float y, float z) { return fused_to_odd(x, y, z); }, a, b, c);
   else return on_reals<F>([](auto x, auto y, auto z) { return rounded_fma<direction_of<F>>(x, y, z); }, a, b, c);
@@ -65,8 +65,8 @@ template <class F, bool takes_larger> __device__ __forceinline__ Register real_e
   }, a, b);
 }
 
-PORTFIX_INSTRUCTION Register copysign(F, Register sign, Register size) { return (sign.bits & signs_of<F>) | (size.bits & ~signs_of<F>); }
-PORTFIX_INSTRUCTION Register testp(F, Register a) {
+PORTFIX_INSTRUCTION Register copysign_(F, Register sign, Register size) { return (sign.bits & signs_of<F>) | (size.bits & ~signs_of<F>); }
+PORTFIX_INSTRUCTION Register testp_(F, Register a) {
   const Value<F> x = a;
   return PORTFIX_HAS(finite) ? __builtin_isfinite(x) : PORTFIX_HAS(infinite) ? __builtin_isinf(x) != 0
          : PORTFIX_HAS(number) ? !is_nan(x) : PORTFIX_HAS(notanumber) ? is_nan(x)
@@ -74,17 +74,17 @@ PORTFIX_INSTRUCTION Register testp(F, Register a) {
 }
 
 // The approximate forms are at least as exact as NVIDIA's.
-PORTFIX_INSTRUCTION Register rcp(F, Register a) {
+PORTFIX_INSTRUCTION Register rcp_(F, Register a) {
   if constexpr (PORTFIX_HAS(approx) && PORTFIX_HAS(ftz) && PORTFIX_HAS(f32)) return __builtin_amdgcn_rcpf(a);
   else return on_reals<F>([](auto x) { return rounded_quotient<direction_of<F>>(decltype(x)(1), x); }, a);
 }
-PORTFIX_INSTRUCTION Register sqrt(F, Register a) { return on_reals<F>([](auto x) { return rounded_root<direction_of<F>>(x); }, a); }
-PORTFIX_INSTRUCTION Register rsqrt(F, Register a) {
+PORTFIX_INSTRUCTION Register sqrt_(F, Register a) { return on_reals<F>([](auto x) { return rounded_root<direction_of<F>>(x); }, a); }
+PORTFIX_INSTRUCTION Register rsqrt_(F, Register a) {
   if constexpr (PORTFIX_HAS(f64)) return ::rsqrt(real_in<F>(a));
   else return on_reals<F>([](float x) { return ::rsqrtf(x); }, a);
 }
-PORTFIX_INSTRUCTION Register sin(F, Register a) { return on_reals<F>([](float x) { return ::sinf(x); }, a); }
-PORTFIX_INSTRUCTION Register cos(F, Register a) { return on_reals<F>([](float x) { return ::cosf(x); }, a); }
-PORTFIX_INSTRUCTION Register lg2(F, Register a) { return on_reals<F>([](float x) { return __builtin_log2f(x); }, a); }
-PORTFIX_INSTRUCTION Register ex2(F, Register a) { return on_reals<F>([](float x) { return __builtin_exp2f(x); }, a); }
-PORTFIX_INSTRUCTION Register tanh(F, Register a) { return on_reals<F>([](float x) { return ::tanhf(x); }, a); }
+PORTFIX_INSTRUCTION Register sin_(F, Register a) { return on_reals<F>([](float x) { return ::sinf(x); }, a); }
+PORTFIX_INSTRUCTION Register cos_(F, Register a) { return on_reals<F>([](float x) { return ::cosf(x); }, a); }
+PORTFIX_INSTRUCTION Register lg2_(F, Register a) { return on_reals<F>([](float x) { return __builtin_log2f(x); }, a); }
+PORTFIX_INSTRUCTION Register ex2_(F, Register a) { return on_reals<F>([](float x) { return __builtin_exp2f(x); }, a); }
+PORTFIX_INSTRUCTION Register tanh_(F, Register a) { return on_reals<F>([](float x) { return ::tanhf(x); }, a); }

@@ -8,7 +8,7 @@ template <class F, int place> __device__ __forceinline__ unsigned widened(Regist
 }
 
 // The smaller shapes are the largest one with zeros.
-PORTFIX_INSTRUCTION Registers mma(F, Registers a, Registers b, Registers c) {
+PORTFIX_INSTRUCTION Registers mma_(F, Registers a, Registers b, Registers c) {
   constexpr Type type = F::type(1);
   if constexpr (type.bits == 64) {
     double sums[] = {c.at[0], c.at[1]};
@@ -43,7 +43,7 @@ typedef unsigned __attribute__((may_alias)) MatrixPair;
 typedef unsigned short __attribute__((may_alias)) MatrixElement;
 
 // The lanes read what others wrote, so the compiler must not move accesses across.
-PORTFIX_INSTRUCTION Registers ldmatrix(F, Address address) {
+PORTFIX_INSTRUCTION Registers ldmatrix_(F, Address address) {
   Registers results;
   keep_order();
 #pragma unroll
@@ -54,13 +54,13 @@ PORTFIX_INSTRUCTION Registers ldmatrix(F, Address address) {
   keep_order();
   return results;
 }
-PORTFIX_INSTRUCTION void stmatrix(F, Address address, Registers values) {
+PORTFIX_INSTRUCTION void stmatrix_(F, Address address, Registers values) {
   keep_order();
 #pragma unroll
   for (int at = 0; at < 2 * matrices_of<F>; ++at) *(MatrixElement*)matrix_element<F>(address, at / 2, at % 2) = values.at[at / 2].bits >> at % 2 * 16;
   keep_order();
 }
-PORTFIX_INSTRUCTION Register movmatrix(F, Register a) {
+PORTFIX_INSTRUCTION Register movmatrix_(F, Register a) {
   const int row = wave_lane() >> 2 & 7, first = (wave_lane() & 3) * 8 + row / 2;
   return joined(from_warp_lane(first, a.as<unsigned>()) >> row % 2 * 16, from_warp_lane(first + 4, a.as<unsigned>()) >> row % 2 * 16);
 }

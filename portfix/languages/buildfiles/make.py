@@ -235,8 +235,10 @@ def _references(code: bytes, offset: int = 0) -> Iterator[Span]:
 def _masked(code: bytes) -> bytes:
     """Of the same length, with references and escapes turned into letters, and joined lines into one."""
     masked = bytearray(re.sub(rb"\\\r?\n", lambda found: b" " * len(found[0]), code))
-    for start, end in _references(code):
-        masked[start:end] = b"_" * (end - start)
+    outermost = len(code)
+    for start, end in reversed(list(_references(code))):
+        if start < outermost:
+            masked[start:end], outermost = b"_" * (end - start), start
     return re.sub(rb"\\[\\#:]|\$\$", b"__", bytes(masked))
 
 

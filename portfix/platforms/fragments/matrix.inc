@@ -25,12 +25,15 @@ struct Factors { unsigned a[4], b[2]; };
 template <Element element> __device__ __forceinline__ Packed<float, 4> product_by_shuffles(const Factors& in) {
   const int row = wave_lane() & 28, column = (wave_lane() & 3) * 8;
   Packed<float, 4> sums = {};
+#pragma nounroll
+  for (int t = 0; t < 4; ++t) {
 #pragma unroll
-  for (int step = 0; step < 32; ++step) {
-    const int at = step % 4, t = step / 4 % 4, half = step / 16;
-    const unsigned left = from_warp_lane(row + t, in.a[2 * half + at / 2]), right = from_warp_lane(column + at % 2 * 4 + t, in.b[half]);
-    sums[at] = __builtin_fmaf(number_in<element>(left, 0), number_in<element>(right, 0), sums[at]);
-    if (element != Element::tf32) sums[at] = __builtin_fmaf(number_in<element>(left, 1), number_in<element>(right, 1), sums[at]);
+    for (int step = 0; step < 8; ++step) {
+      const int at = step % 4, half = step / 4;
+      const unsigned left = from_warp_lane(row + t, in.a[2 * half + at / 2]), right = from_warp_lane(column + at % 2 * 4 + t, in.b[half]);
+      sums[at] = __builtin_fmaf(number_in<element>(left, 0), number_in<element>(right, 0), sums[at]);
+      if (element != Element::tf32) sums[at] = __builtin_fmaf(number_in<element>(left, 1), number_in<element>(right, 1), sums[at]);
+    }
   }
   return sums;
 }
@@ -41,10 +44,6 @@ __device__ __forceinline__ float either(bool takes_first, float first, float sec
 }
 
 #if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
-// MFMA ignores which lanes are active, so it runs in whole-wave mode. The other warp may be anywhere, or absent.
-__device__ float from_whole_wave(float) __asm("llvm.amdgcn.strict.wwm.f32");
-__device__ unsigned into_whole_wave(unsigned, unsigned) __asm("llvm.amdgcn.set.inactive.i32");
-
 template <Element element> __device__ __forceinline__ Packed<float, 4> wave_product(Packed<unsigned, 2> x, Packed<unsigned, 2> y) {
   Packed<float, 4> sums = {};
 #ifndef __gfx90a__  // Its MFMA for 16 bits flushes subnormal numbers to zero.
@@ -61,10 +60,12 @@ template <Element element> __device__ __forceinline__ Packed<float, 4> wave_prod
 
 // Both warps share each MFMA: each has 8 of its rows and 8 of its columns. Products across warps are dropped.
 template <Element element> __device__ __forceinline__ Packed<float, 4> tile_product(const Factors& in) {
+  // MFMA ignores which lanes are active. LLVM's whole-wave mode would allow for that, and crashes on large kernels.
+  if (__builtin_expect(__builtin_amdgcn_read_exec() != ~0ull, 0)) return product_by_shuffles<element>(in);
   const int lane = wave_lane(), t = lane >> 4, back = (lane & 3) * 16 + (lane >> 2);
   const int row = (lane & 15) * 4 + t, column = (lane & 2) * 16 + ((lane >> 1 & 6) + (lane & 1)) * 4 + t;
   const auto gathered = [](int from, unsigned first, unsigned second) {
-    return Packed<unsigned, 2>{from_lane(from, into_whole_wave(first, 0)), from_lane(from, into_whole_wave(second, 0))};
+    return Packed<unsigned, 2>{from_lane(from, first), from_lane(from, second)};
   };
   const auto columns = gathered(column, in.b[0], in.b[1]);
   Packed<float, 4> sums;
@@ -72,7 +73,7 @@ template <Element element> __device__ __forceinline__ Packed<float, 4> tile_prod
   for (int half = 0; half < 2; ++half) {
     const auto both = wave_product<element>(columns, gathered(row, in.a[half], in.a[half + 2]));
 #pragma unroll
-    for (int at = 0; at < 2; ++at) sums[2 * half + at] = from_whole_wave(from_lane(back, either(lane & 8, both[2 + at], both[at])));
+    for (int at = 0; at < 2; ++at) sums[2 * half + at] = from_lane(back, either(lane & 8, both[2 + at], both[at]));
   }
   return sums;
 }

@@ -105,6 +105,7 @@ class Planner:
         builds = self._add_builds(changes, None if is_external else self._folder) if adds_builds else []
         for path in [path for path in changes.files if is_external and Compat.is_part(path)]:
             del changes.files[path]
+        changes.bonds.add(frozenset(filter(Compat.is_part, changes.files)))  # They include one another.
         edited = sorted(self._hand_edited)
         return Migration(
             self._top, self._folder, fixed, builds, edited, has_extension, self._without_dialect, is_external

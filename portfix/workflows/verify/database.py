@@ -44,7 +44,7 @@ def load(path: Path) -> dict[Path, Entry]:
             compiler, *rest = words[1:] if os.path.basename(words[0]) in _LAUNCHERS else words
             options = (word for word in _expanded(rest, directory) if os.path.realpath(directory / word) != str(source))
             entries.setdefault(source, Entry(directory, tuple(options), _vendor(compiler, rest)))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise PortfixError(f"invalid JSON: {error}", path) from None
     except (TypeError, KeyError, ValueError, IndexError, AttributeError):
         raise PortfixError("each entry needs `directory`, `file`, and `command` or `arguments`", path) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from portfix.core.model import Span
@@ -92,9 +93,7 @@ def _read(outline: Outline, keyword: Token) -> AsmStatement | None:
         return None
     opening = head[-1].start_byte
     template, *sections = _sections(list(lexer.scan(code, outline.source.text, opening + 1, closing)))
-    listed = [
-        (part, index == 0) for index, tokens in enumerate(sections[:2]) for part in lexer.split_at(tokens, ",") if part
-    ]
+    listed = [(part, index == 0) for index, tokens in enumerate(sections[:2]) for part in _split(tokens) if part]
     operands = [item for number, entry in enumerate(listed) if (item := _operand(*entry, number))]
     clobbers = [lexer.string_value(token.text) for tokens in sections[2:3] for token in tokens if token.is_string]
     is_complete = len(operands) == len(listed) and code[opening:closing] == outline.code[opening:closing]
@@ -107,6 +106,14 @@ def _read(outline: Outline, keyword: Token) -> AsmStatement | None:
 def _sections(tokens: Sequence[Token]) -> list[list[Token]]:
     colons = [part for token in tokens for part in ([token._replace(text=":")] * 2 if token.text == "::" else [token])]
     return lexer.split_at(colons, ":")
+
+
+def _split(tokens: Sequence[Token]) -> list[list[Token]]:
+    """nvcc also takes operands with no comma between them."""
+    separated = list(tokens[:1])
+    for before, token in pairwise(tokens):
+        separated += [token._replace(text=",")] * (before.text == ")" and token.is_string) + [token]
+    return lexer.split_at(separated, ",")
 
 
 def _operand(tokens: Sequence[Token], is_output: bool, number: int) -> AsmOperand | None:

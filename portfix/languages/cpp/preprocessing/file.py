@@ -33,7 +33,9 @@ class PreprocessedFile(SourceFile):
         self.is_hip = suffix == ".hip"
         self.is_header = suffix not in UNIT_SUFFIXES
         self.compat = project.compat(self.path)
-        self.amd, self.nvidia = platforms(settings, self.compat.defines if self.compat else ())
+        self.is_hipified_by_torch = project.is_hipified_by_torch(self.path)
+        renamed = ("__CUDACC__=1",) if self.is_hipified_by_torch else ()  # It becomes `__HIPCC__`.
+        self.amd, self.nvidia = platforms(settings, (*renamed, *(self.compat.defines if self.compat else ())))
         self._permanent = (*vars(self), "_permanent")
 
     def forget(self) -> None:

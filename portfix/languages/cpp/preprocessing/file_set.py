@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
+from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.paths import folder_of
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.cpp.preprocessing.platform import Platform
 from portfix.languages.cpp.preprocessing.preprocessor import Preprocessor
-from portfix.languages.file_tree import Tree
+from portfix.languages.file_tree import Tree, readable
 from portfix.languages.source_file import Memo
 from portfix.platforms.compat.folder import Compat
 
+_COLLECTS_SOURCES = re.compile(rb"glob|listdir|os\.walk")
 _MOST_NODES_KEPT = 700_000
 """Each takes about 130 bytes."""
 
@@ -70,6 +74,19 @@ class FileSet(Memo, Generic[File]):
             return found and self.memo(found.folder, lambda: found)
 
         return self.memo(("compat", folder_of(path)), search)
+
+    def is_hipified_by_torch(self, path: Path) -> bool:
+        """Whether the nearest `setup.py` builds a PyTorch extension that may hold a file."""
+
+        def script() -> bytes:
+            root = self.tree.root(path)
+            places = (self.tree.locate(str(item / "setup.py")) for item in path.parents if item.is_relative_to(root))
+            source = next((readable(self.tree, place) for place in places if place), None)
+            return source.text if source and b"CUDAExtension" in source.text else b""
+
+        text = self.memo(("setup.py", folder_of(path)), script)
+        is_listed = path.suffix.lower() not in UNIT_SUFFIXES or os.fsencode(path.name) in text
+        return bool(text) and path.suffix != ".hip" and (is_listed or bool(_COLLECTS_SOURCES.search(text)))
 
     def preprocessor(self, platform: Platform) -> Preprocessor:
         if platform not in self._preprocessors:

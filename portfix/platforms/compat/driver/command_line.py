@@ -10,7 +10,7 @@ from . import nvcc_options
 
 _GOALS = {
     **dict.fromkeys(("-c", "--compile"), "object"),
-    **dict.fromkeys(("-E", "--preprocess"), "preprocessed"),
+    **dict.fromkeys(("-E", "--preprocess", "-cuda", "--cuda"), "preprocessed"),
     **dict.fromkeys(("-M", "--generate-dependencies", "-MM", "--generate-nonsystem-dependencies"), "dependencies"),
     **dict.fromkeys(("-dlink", "--device-link"), "device link"),
     **dict.fromkeys(("-lib", "--lib"), "library"),
@@ -114,6 +114,7 @@ def _sort_out(arguments: list[str], line: CommandLine) -> None:
         if first in _GOALS:
             line.goal = _GOALS[first] if line.goal in ("program", "object") else line.goal
             line.suffix = "." + first.lstrip("-") if line.goal == "code object" else line.suffix
+            line.suffix = ".cu.cpp.ii" if first.endswith("-cuda") else line.suffix
             line.switches.add(first)
         elif first in ("-v", "-dryrun", "-V", "--help", "-h", "--list-gpu-arch", "--list-gpu-code", "-link", "--link"):
             line.switches.add(first)

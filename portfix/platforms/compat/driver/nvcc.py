@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from . import command_line, setup
@@ -20,6 +21,7 @@ _LACKING = re.compile(
     rb"(?m)error: (?:use of undeclared identifier|unknown type name) '(?:cu[a-z]*[A-Z]|CU|nv[a-z]*[A-Z]).*"
 )
 _WHY_LACKING = b"if that is a name of CUDA's, HIP has no equivalent; `portfix check` says what to use"
+_RENAMED = re.compile(r"\0(_Z\w+)(\.static\.[0-9a-f]+)(?=\0)")
 _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
 # nvcc accepts all this, at most with a warning. HIP's status type is [[nodiscard]], and CUDA's is not.
 _LENIENT = (
@@ -145,7 +147,7 @@ class _Nvcc:
         )
 
     def _output_for(self, source: str) -> str:
-        is_text = self._line.goal in ("preprocessed", "dependencies")
+        is_text = self._line.goal in ("preprocessed", "dependencies") and self._line.suffix == ".o"
         return self._line.output or (
             "-" if is_text else os.path.join(self._line.folder, Path(source).stem + self._line.suffix)
         )
@@ -179,7 +181,14 @@ class _Nvcc:
             *self._hip(),
             *("-std=gnu++17", "-fPIC", *LIKE_NVCC, "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
             *dialect_options(self._toolkit / "source"),
-            *("-isystem", f"{self._toolkit}/include", *self._adjusted(line.for_hip), *side.get(goal, ())),
+            *(
+                "-idirafter",
+                _gcc_headers(),
+                "-isystem",
+                f"{self._toolkit}/include",
+                *self._adjusted(line.for_hip),
+                *side.get(goal, ()),
+            ),
             *(["-fdiagnostics-parseable-fixits"] if "PORTFIX_BUILD_LOGS" in os.environ else []),
         ]
         return _run([*command, step, "-x", "hip", source, "-o", output])
@@ -195,7 +204,7 @@ class _Nvcc:
             elif option == "-fopenmp":
                 # The host's linker brings GCC's runtime, which clang cannot call.
                 print("nvcc warning: OpenMP's parallel regions in CUDA sources run on one thread", file=sys.stderr)
-                adjusted += ["-Wno-source-uses-openmp", "-D_OPENMP=201511", "-idirafter", _gcc_headers()]
+                adjusted += ["-Wno-source-uses-openmp", "-D_OPENMP=201511"]
             elif option == "-Werror":
                 # It was chosen for another compiler's warnings.
                 print("nvcc warning: -Werror is not applied to CUDA sources", file=sys.stderr)
@@ -239,6 +248,7 @@ class _Nvcc:
             return _run([self._host(), "-c", "-x", "c", os.devnull, "-o", output])
         keeper = f"--ld-path={self._toolkit}/libexec/keep-device-code"
         options = ["-fgpu-rdc", "--hip-link", "--no-offload-new-driver", "-O3", "-w", keeper, "-x", "none"]
+        options += _static_variables(relocatable)
         # clang links no device code if it is given only archives.
         first = ["-nogpuinc", "-x", "hip", os.devnull] if all(path.endswith(".a") for path in relocatable) else []
         return _run(
@@ -246,6 +256,14 @@ class _Nvcc:
         )
 
 
+def _static_variables(objects: list[str]) -> list[str]:
+    """clang renames a static variable once the host uses it. Device functions above that use keep the old name."""
+    found = {pair for path in objects for pair in _RENAMED.findall(Path(path).read_bytes().decode("latin-1"))}
+    counts = Counter(old for old, _ in found)
+    aliases = (f"--defsym={old}={old}{suffix}" for old, suffix in sorted(found) if counts[old] == 1)
+    return [word for alias in aliases for word in ("-Xoffload-linker", alias)]
+
+
 def _gcc_headers() -> str:
     """They hold an omp.h that fits the runtime which is linked."""
-    return subprocess.run(["gcc", "-print-file-name=include"], capture_output=True, text=True).stdout.strip()
+    return subprocess.getoutput("gcc -print-file-name=include")

@@ -22,7 +22,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "portfix").absolute()
 
 
-def cached(kind: str, facts: object, fill: Callable[[Path, Path], None]) -> Path:
+def cached(kind: str, facts: object, fill: Callable[[Path, Path], object]) -> Path:
     """A folder for these facts. `fill` gets a draft and its final place, so that no one sees it half written."""
     final = cache_folder() / kind / sha256(repr(facts).encode()).hexdigest()[:16]
     if not final.is_dir():
@@ -102,6 +102,7 @@ def _lay_out(folder: Path, final: Path, source: Path, settings: Mapping[str, str
     for own, amd in _libraries(source).items():
         # Each is a linker script. One for a library that ROCm lacks here names it, so that the link says which.
         text = f'INPUT("{found[amd]}")\n' if amd in found else f"INPUT(-l{amd})\n" if amd else "/* HIP needs none. */\n"
+        text += "INPUT(-lstdc++)\n" if own.startswith("cudart") else ""  # Projects link CUDA's objects with gcc.
         for suffix in (".a",) if own.endswith("_static") or not amd else (".so", ".a"):
             (libraries / f"lib{own}{suffix}").write_text(text)
     (folder / "rocm-libraries").mkdir()

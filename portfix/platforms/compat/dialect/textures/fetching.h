@@ -95,7 +95,7 @@ template <int count> __device__ inline Texel finished(Constant sampler, Floats s
 }
 
 // A layer is not filtered. Two levels of a mipmap share the weight, as two slices of a volume do.
-template <int count, int axes> __device__ inline Texel sampled(Constant sampler, float3 place, int layer, int level) {
+template <int count, int axes> __device__ __noinline__ Texel sampled(Constant sampler, float3 place, int layer, int level) {
   const bool is_filtered = sampler.how.filterMode == hipFilterModeLinear;
   Floats sum = {};
 #pragma nounroll
@@ -144,6 +144,12 @@ template <class T> __device__ inline T fetched(Constant sampler, int x) {
   return as<T>(unsigned(x) < unsigned(sampler.image.size[0]) ? texel_at<count_of<T>>(sampler, image_of(sampler), x, 0, 0) : Texel{});
 }
 template <class T, int axes> __device__ inline T read(Constant sampler, float3 place, int layer = 0) {
+  // Most reads are of one texel inside the image. Only they are worth inlining.
+  const int* const size = ((const Sampler*)&sampler)->image.size;
+  const float3 at = {place.x, place.y, axes > 2 ? place.z : layer};
+  const bool is_inside = at.x >= 0 && at.x < size[0] && at.y >= 0 && at.y < size[1] && at.z >= 0 && at.z < size[2];
+  const bool is_plain = sampler.how.filterMode == hipFilterModePoint && !sampler.how.normalizedCoords && !is_normalized(sampler);
+  if (is_plain && is_inside) return as<T>(texel_at<count_of<T>>(sampler, image_of(sampler), at.x, at.y, at.z));
   return as<T>(sampled<count_of<T>, axes>(sampler, place, layer, 0));
 }
 template <class T, int axes> __device__ inline T read(Constant sampler, float3 place, int layer, float level) {

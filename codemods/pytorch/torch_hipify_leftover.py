@@ -1,0 +1,102 @@
+import re
+from collections.abc import Iterator
+
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Span, syntax
+from portfix.languages.cpp import editing
+from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.languages.cpp.preprocessing.placement import add_include
+from portfix.languages.cpp.uses import find_uses
+
+from ..analyses.includes import is_probed, is_projects_own
+from ..analyses.intrinsics import as_cuda, is_wrapped
+
+_SHORT_NAMES = ("nv_bfloat16", "nv_bfloat162")
+_NEEDLESS = ("cuda_pipeline.h", "cuda_pipeline_primitives.h")
+_LACKING = re.compile(r"mma\.h|cuda_fp[468]\.h|cuda_awbarrier\.h|cuda/(std/)?\w+")
+_EXTENSION = {"setup.py": "from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension('k', ['kernel.cu'])"}
+
+
+class TorchHipifyLeftover(CppCodemod):
+    """PyTorch's hipify leaves something in an extension as it is, or garbles it.
+
+    On ROCm, PyTorch compiles a renamed copy of each source that `setup.py` names. That copy fails to build on these.
+
+    | In the source | What happens | The fix |
+    |---|---|---|
+    | `nv_bfloat16` | Only `__nv_bfloat16` is renamed | Uses that spelling |
+    | `__nv_bfloat16` without its header | PyTorch includes that only on NVIDIA | Includes it |
+    | `std::min(...)` in a constant expression | It becomes `::min`, which is not constexpr | Puts it in parentheses |
+    | `#  include "own.h"` | The header is not followed, and keeps CUDA's names | Moves the indent before the `#` |
+    | `__ldg` on `at::Half` or bfloat16 | The overloads are only for NVIDIA | Reads plainly on AMD |
+    | `<cuda_pipeline.h>` | It is not renamed | Keeps it for NVIDIA; `missing-intrinsic` supplies the calls |
+    | `<mma.h>`, `<cuda_fp8.h>`, `<cuda/...>` | It is not renamed | None |
+    """
+
+    name = "torch-hipify-leftover"
+    group = "pytorch"
+    triggers = (b"nv_bfloat16", b"min", b"max", b"include", b"__ldg")
+    diagnostics = ("unknown type name 'nv_bfloat16'", "no matching function for call to '__ldg'")
+    reports_unparsed = False
+    checks_strings = False
+    commit = """Write what PyTorch's hipify can follow
+
+    Each spelling means the same to nvcc.
+    """
+    examples = (
+        Example(
+            "#include <cuda_bf16.h>\nnv_bfloat162 pair;",
+            "#include <cuda_bf16.h>\n__nv_bfloat162 pair;",
+            beside=_EXTENSION,
+        ),
+        Example("constexpr int n = std::min(2, 3);", "constexpr int n = (std::min)(2, 3);", beside=_EXTENSION),
+        Example("#include <mma.h>", beside=_EXTENSION),
+        Example.clean("nv_bfloat162 pair;"),
+    )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if not file.is_hipified_by_torch:
+            return
+        for name in _SHORT_NAMES:
+            if (uses := list(file.words(name))) and not file.own_definitions(name):
+                fix = Fix.safe(*(Edit.before(use, "__") for use in uses), title=f"Use `__{name}`")
+                yield self.finding(uses[0], f"PyTorch's hipify does not rename `{name}`", fix=fix)
+        first = min((use for name in _SHORT_NAMES for use in file.words(f"__{name}")), default=None)
+        if first and not file.is_header and not file.is_named_near(b"_bf16.h"):
+            fix = Fix.safe(add_include(file.outline, "<cuda_bf16.h>", first.start_byte), title="Include <cuda_bf16.h>")
+            yield self.finding(first, f"PyTorch's headers declare `{first.text}` only on NVIDIA", fix=fix)
+        for use in find_uses(file, "std::min", "std::max"):
+            is_renamed = use.call and file.source.text.startswith(f"std::{use.word}(".encode(), use.name.start_byte)
+            if use.call and is_renamed and file.values.must_be_constant(use.call):
+                fix = Fix.safe(*Edit.wrap(use.name, "(", ")"), title="Put it in parentheses")
+                yield self.finding(
+                    use.name, f"PyTorch's hipify makes it `::{use.word}`, which is not constexpr", fix=fix
+                )
+        for use in find_uses(file, "__ldg"):
+            if use.call and not use.overloads and not is_wrapped(use.name, file) and _may_read_a_half(use.call, file):
+                yield self.finding(use.name, "ROCm has no `__ldg` for `at::Half` or for bfloat16", fix=as_cuda(use))
+        for include in file.outline.includes:
+            yield from self._include(include, file)
+
+    def _include(self, include: Include, file: CppFile) -> Iterator[Finding]:
+        head = Span(include.start_byte, include.argument.start_byte)
+        header, written = file.project.graph.header(include), file.text(head)
+        if header and b"cuda" in header.code and "#include " not in written and not file.has_comments(head):
+            indent = written.partition("#")[0] + written.partition("#")[2].partition("include")[0]
+            fix = Fix.safe(Edit.replace(head, f"{indent}#include "), title="Write `#include `")
+            yield self.finding(include.argument, "PyTorch's hipify does not follow this include", fix=fix)
+        elif is_probed(include, file) or is_projects_own(include, file):
+            return
+        elif include.name in _NEEDLESS:
+            fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")
+            yield self.finding(include.argument, f"ROCm has no `{include.name}`", fix=fix)
+        elif _LACKING.fullmatch(include.name):
+            advice = "Keep the code that needs it under `#ifndef USE_ROCM`"
+            yield self.finding(include.argument, f"ROCm has no `{include.name}`", advice=advice)
+
+
+def _may_read_a_half(call: Node, file: CppFile) -> bool:
+    """A template's parameter may be `at::Half`, as `AT_DISPATCH_*` makes it."""
+    pointer = file.type_of(next(iter(syntax.arguments(call)), None))
+    if pointer is None:
+        return syntax.enclosing(call, "template_declaration") is not None
+    return pointer.is_dependent or bool(re.search(r"Half$|bfloat16", pointer.name))

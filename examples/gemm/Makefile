@@ -1,0 +1,2 @@
+gemm: gemm.cu
+	nvcc -arch=sm_80 $< -o $@

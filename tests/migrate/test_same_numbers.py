@@ -1,0 +1,136 @@
+"""A migrated tree gives NVIDIA's results, or says why it cannot."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from support.command import REPOSITORY, findings, make_files, portfix
+from support.compilers import hipcc, nvcc, passing
+from support.emulated import emulated, launch, program
+
+KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "as_cuda").glob("*.cu"))
+BOTH_WAVES = ("gfx942", "gfx1100")
+REFERENCES = r"""
+#include <cstdio>
+texture<float, 2> image;
+texture<uchar2, 1, cudaReadModeNormalizedFloat> row;
+__global__ void read(float* out) { out[0] = tex2D(image, 1.f, 0.5f), out[1] = tex1Dfetch(row, 1).y; }
+int main() {
+  const float values[] = {1, 3};
+  const uchar2 bytes[] = {{0, 0}, {0, 51}};
+  float* out;
+  uchar2* memory;
+  cudaArray* array;
+  cudaMallocManaged(&out, 16), cudaMalloc(&memory, 4), cudaMemcpy(memory, bytes, 4, cudaMemcpyHostToDevice);
+  cudaMallocArray(&array, &image.channelDesc, 2, 1), cudaMemcpyToArray(array, 0, 0, values, 8, cudaMemcpyHostToDevice);
+  cudaBindTextureToArray(image, array), cudaBindTexture(0, row, memory, 4);
+  read<<<1, 1>>>(out);
+  image.filterMode = cudaFilterModeLinear;
+  read<<<1, 1>>>(out + 2);
+  cudaDeviceSynchronize();
+  printf("%g %g %g", out[0], out[1], out[2]);
+  return cudaUnbindTexture(image) || cudaFreeArray(array);
+}
+"""
+LAUNCHES = r"""
+__global__ void k() {}
+int main(int, char** given) {
+  k<<<atoi(given[1]), 1024, atoi(given[2])>>>();
+  return cudaDeviceSynchronize();
+}
+"""
+
+
+def migrated(folder):
+    assert portfix("migrate", cwd=folder).status == 0
+    return shlex.split(portfix("flags", cwd=folder).out)
+
+
+def test_kernels_in_common_idioms_match_nvidia_and_keep_their_ptx(tmp_path):
+    names = {kernel: f"probe_{kernel.stem.replace('-', '_')}" for kernel in KERNELS}
+    lines = (
+        f'#define probe {names[item]}\n#include "{Path(shutil.copy(item, tmp_path)).name}"\n#undef probe\n'
+        for item in KERNELS
+    )
+    source = make_files(tmp_path, {"all.txt": "".join(lines)}) / "all.txt"
+    options = migrated(tmp_path)
+    assert {item.stem for item in KERNELS if (tmp_path / item.name).read_text() != item.read_text()} == {
+        *("arch-host-fallback", "int4-dequantize", "radix-rank", "wide-multiply"),
+    }
+    passing(nvcc(tmp_path / "wide-multiply.cu"))
+    for arch in BOTH_WAVES:
+        mode = ("--cuda-device-only", "-c", "-o", tmp_path / arch)
+        passing(hipcc("hipcc-7.2", source, *options, arch=arch, mode=mode))
+        results = {item: launch(tmp_path / arch, arch, names[item]) for item in KERNELS}
+        assert [item.stem for item in KERNELS if results[item] != item.with_suffix(".expected").read_text()] == []
+
+
+def test_the_example_of_tensor_cores_runs(tmp_path):
+    shutil.copytree(REPOSITORY / "examples" / "gemm", tmp_path, dirs_exist_ok=True)
+    built = program("hipcc-6.4", tmp_path / "gemm.cu", *migrated(tmp_path), archs=BOTH_WAVES)
+    assert [emulated(built, arch=arch).stdout for arch in BOTH_WAVES] == ["4096 of 4096 elements are right\n"] * 2
+
+
+def test_a_texture_reference_takes_settings_that_change_after_it_was_bound(tmp_path):
+    built = program("hipcc-7.2", tmp_path / "k.cu", *migrated(make_files(tmp_path, {"k.cu": REFERENCES})))
+    done = emulated(built, arch="gfx942")
+    assert (done.returncode, done.stdout) == (0, "3 0.2 2"), done.stderr
+
+
+def test_a_launch_that_only_nvidia_takes_stops_the_program(tmp_path):
+    built = program("hipcc-6.4", tmp_path / "k.cu", *migrated(make_files(tmp_path, {"k.cu": LAUNCHES})))
+    assert emulated(built, 1, 65536, arch="gfx942").returncode == 0
+    for blocks, shared, cause in ((1, 98304, "98304 bytes of shared memory"), (1 << 22, 0, "under 2^32 threads")):
+        done = emulated(built, blocks, shared, arch="gfx942")
+        assert done.returncode != 0
+        assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"),
+    [
+        ("if (t & 1) { box[t] = 1; __syncwarp(); } else { __syncwarp(); p[t] = box[t + 1]; }", "sync-across-branches"),
+        ("if (p[t]) n = __any_sync(~0u, n); else n = __any_sync(0xffffffff, 0);", "sync-across-branches"),
+        (
+            "if (blockIdx.x * blockDim.x + t < n) n = __shfl_sync(~0u, 1, 0); else __shfl_sync(~0u, 0, 0);",
+            "sync-across-branches",
+        ),
+        ("if (t / 32 == n) n = __shfl_sync(~0u, 1, 0); else n = __shfl_sync(~0u, 2, 0);", None),
+        ("if (t < 32) n = __shfl_sync(~0u, 1, 0); else n = __shfl_sync(~0u, 2, 0);", None),
+        ("if (threadIdx.y || p[0]) __syncwarp(); else __syncwarp();", None),
+        ("if (t % 32 < 16) n = __shfl_sync(0xffff, 1, 0); else n = __shfl_sync(0xffff0000, 2, 16);", None),
+        ("if (t & 1) n = __shfl_sync(__activemask(), 1, 1); else n = __shfl_sync(__activemask(), 2, 0);", None),
+        ("while ((n = box[t / 32]) == 0) {} if (t % 32 == 0) box[t / 32 + 1] = n;", "spin-within-wave"),
+        ("if (t < 32) box[0] = 1; else do n = box[0]; while (!n);", "spin-within-wave"),
+        ("if (t % 32 == 0) { while (atomicCAS(p, 0, 1)) __nanosleep(9); atomicExch(p, 0); }", "spin-within-wave"),
+        ("box[t] = 1; while (!box[t + 1]) {}", None),
+        ("if (t) return; while (atomicCAS(p, 0, 1)) {} atomicExch(p, 0);", None),
+        ("for (bool done = false; !done;) if (!atomicCAS(p, 0, 1)) p[1]++, done = true, atomicExch(p, 0);", None),
+        ("int old = *p; do n = old, old = atomicCAS(p, n, n + 1); while (old != n); atomicAdd(p, 1);", None),
+    ],
+)
+def test_what_needs_independent_lanes_is_an_error(tmp_path, body, rule):
+    head = "__global__ void k(int* p, int n) { __shared__ volatile int box[128]; const int t = threadIdx.x;"
+    make_files(tmp_path, {"k.cu": f"{head} {body} }}"})
+    found = findings(tmp_path, "--select", "sync-across-branches,spin-within-wave")
+    assert [(item["rule"], item["severity"]) for item in found] == ([(rule, "error")] if rule else [])
+
+
+def test_what_only_nvcc_accepts_builds_after_migrate(tmp_path):
+    code = """#include <cublas.h>
+static inline unsigned long __rdtsc() { return 0; }
+template <class T> __host__ __device__ float real(T x) { return x; }
+template <> __device__ float real(int x) { return __int2float_rz(x); }
+template <int N> struct Base { __device__ float unpack(int v) const { return real(v); } };
+template <int N> struct Heap : Base<N> { int top; __device__ float radius() const; };
+template <int N> __device__ float Heap<N>::radius() const { return unpack(top); }
+extern "C"__global__ void k(Heap<4>* heap, float* r) { *r = heap->radius(); }
+struct Holder { cudaSurfaceObject_t handle; };
+float release(Holder& h, float* x) { cudaDestroyTextureObject(h.handle); return cublasSdot(1, x, 1, x, 1); }
+"""
+    path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
+    options = migrated(tmp_path)
+    passing(hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag"))
+    path.write_text(code)
+    assert hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag").lines_named(path) >= {4, 7, 8}
