@@ -110,31 +110,31 @@ template <class T> struct Halves {
   }
 };
 
-#define PORTFIX_DPX_PLAIN(name, pick, type, T, Word) \
-  PORTFIX_DPX_INLINE T vi##name##3_##type(T a, T b, T c) { return Word::pick(Word::pick(a, b), c); } \
-  PORTFIX_DPX_INLINE T viadd##name##_##type(T a, T b, T c) { return Word::pick(Word::sum(a, b), c); }
+#define PORTFIX_DPX_PLAIN(verb, pick, type, T, Word) \
+  PORTFIX_DPX_INLINE T vi##verb##3_##type(T a, T b, T c) { return Word::pick(Word::pick(a, b), c); } \
+  PORTFIX_DPX_INLINE T viadd##verb##_##type(T a, T b, T c) { return Word::pick(Word::sum(a, b), c); }
 
 // A result below zero becomes zero.
-#define PORTFIX_DPX_RELU(name, pick, type, T, Word) \
-  PORTFIX_DPX_INLINE T vi##name##_##type##_relu(T a, T b) { return Word::larger(Word::pick(a, b), 0); } \
-  PORTFIX_DPX_INLINE T vi##name##3_##type##_relu(T a, T b, T c) { \
-    return vi##name##_##type##_relu(Word::pick(a, b), c); \
+#define PORTFIX_DPX_RELU(verb, pick, type, T, Word) \
+  PORTFIX_DPX_INLINE T vi##verb##_##type##_relu(T a, T b) { return Word::larger(Word::pick(a, b), 0); } \
+  PORTFIX_DPX_INLINE T vi##verb##3_##type##_relu(T a, T b, T c) { \
+    return vi##verb##_##type##_relu(Word::pick(a, b), c); \
   } \
-  PORTFIX_DPX_INLINE T viadd##name##_##type##_relu(T a, T b, T c) { \
-    return vi##name##_##type##_relu(Word::sum(a, b), c); \
+  PORTFIX_DPX_INLINE T viadd##verb##_##type##_relu(T a, T b, T c) { \
+    return vi##verb##_##type##_relu(Word::sum(a, b), c); \
   }
 
 // These also tell whether `a` won, as it does in a tie.
-#define PORTFIX_DPX_WHOLE(name, pick, type, T) \
-  PORTFIX_DPX_PLAIN(name, pick, type, T, Whole<T>) \
-  PORTFIX_DPX_INLINE T vib##name##_##type(T a, T b, bool* won) { \
+#define PORTFIX_DPX_WHOLE(verb, pick, type, T) \
+  PORTFIX_DPX_PLAIN(verb, pick, type, T, Whole<T>) \
+  PORTFIX_DPX_INLINE T vib##verb##_##type(T a, T b, bool* won) { \
     const T result = Whole<T>::pick(a, b); \
     *won = result == a; \
     return result; \
   }
-#define PORTFIX_DPX_HALVES(name, pick, type, T) \
-  PORTFIX_DPX_PLAIN(name, pick, type, unsigned, Halves<T>) \
-  PORTFIX_DPX_INLINE unsigned vib##name##_##type(unsigned a, unsigned b, bool* high_won, bool* low_won) { \
+#define PORTFIX_DPX_HALVES(verb, pick, type, T) \
+  PORTFIX_DPX_PLAIN(verb, pick, type, unsigned, Halves<T>) \
+  PORTFIX_DPX_INLINE unsigned vib##verb##_##type(unsigned a, unsigned b, bool* high_won, bool* low_won) { \
     const unsigned result = Halves<T>::pick(a, b); \
     *high_won = (result ^ a) >> 16 == 0; \
     *low_won = (result ^ a) << 16 == 0; \

@@ -30,7 +30,8 @@ class SpecializationSpace(CppCodemod):
     examples = (
         Example(
             _TEMPLATE + "template <> __device__ float real(int x) { return 1; }",
-            _TEMPLATE + "template <>\n#ifdef __HIP__\n__host__\n#endif\n__device__ float real(int x) { return 1; }",
+            _TEMPLATE
+            + "template <>\n#ifdef __HIP__\n__host__ inline\n#endif\n__device__ float real(int x) { return 1; }",
             beside=MIGRATED,
         ),
         Example(
@@ -52,8 +53,10 @@ class SpecializationSpace(CppCodemod):
         ]
         if templates and all(words >= _BOTH for words in templates) and not file.macro_around(function):
             end = parameters.end_byte + file.source.text.startswith(b" ", parameters.end_byte)
+            # The host pass looks into an inline function only if the host calls it.
+            added = "__host__" if any("inline" in word for word in file.specifiers(function)) else "__host__ inline"
             fix = Fix.safe(
-                Edit(parameters.end_byte, end, "\n#ifdef __HIP__\n__host__\n#endif\n"), title="Add `__host__`"
+                Edit(parameters.end_byte, end, f"\n#ifdef __HIP__\n{added}\n#endif\n"), title="Add `__host__`"
             )
             yield self.finding(name.last, "clang needs this specialization to be `__host__` too", fix=fix)
 

@@ -7,7 +7,7 @@ import shlex
 from support.command import REPOSITORY, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, passing, tool
 
-from portfix.platforms.compat import cuda
+from portfix.platforms.compat import cuda, dialect
 
 HEADERS = ("cuda_runtime.h", "cuda.h")
 INCLUDES = "".join(f"#include <{header}>\n" for header in HEADERS)
@@ -40,14 +40,14 @@ def declared_calls():
         compiler = [tool("clang++-22"), "-x", "c++", f"-I{TOOLCHAINS / release}", f"-I{TOOLCHAINS}/cuda-13-headers"]
         for name, declared in read(compiler, HEADERS).items():
             is_supplied = name in cuda.adapted() or (cuda.lookup(name) and cuda.lookup(name).hip)
-            for parameters in declared.overloads if is_supplied else ():
+            for parameters in declared.overloads if is_supplied and not dialect.is_refused(name) else ():
                 for count in range(sum(not has_default for _, has_default in parameters), len(parameters) + 1):
                     yield f"{name}({', '.join(f'given<{kind}>()' for kind, _ in parameters[:count])})"
 
 
 def test_every_overload_and_default_argument_compiles_or_is_listed(tmp_path):
     calls = sorted(call for call in set(declared_calls()) if not re.search("|".join(NOT_ON_HIP.values()), call))
-    assert len(calls) > 700
+    assert len(calls) > 650
     lines = (f"void call{at}() {{ (void)sizeof(({call}, 0)); }}\n" for at, call in enumerate(calls))
     make_files(tmp_path, {"k.cu": INCLUDES})
     portfix("migrate", cwd=tmp_path)

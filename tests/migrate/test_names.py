@@ -8,7 +8,7 @@ import pytest
 from support.command import CASES, REPOSITORY, copy_case, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, host_compiler, nvcc, passing, tool
 
-from portfix.platforms.compat import cuda
+from portfix.platforms.compat import cuda, dialect
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
 
@@ -28,6 +28,7 @@ def test_every_entry_compiles(tmp_path, release):
         for name in cuda.names().values()
         if cuda.families()[name.family] in families and name.since <= release and (name.hip or name.is_spare_status)
     ]
+    names = [name for name in names if not dialect.is_refused(name.cuda)]
     includes = "".join(f"#include <{header}>\n" for family in families for header in family.cuda)
     use = "inline void use() {{ (void)({}); }}"
     lines = [f"namespace n{at} {{ {USES.get(name.kind, use).format(name.cuda)} }}\n" for at, name in enumerate(names)]

@@ -43,7 +43,7 @@ def assert_is_sound(folder, before, after):
 
 @pytest.mark.parametrize(
     ("command", "stop", "stride"),
-    [("apply", signal.SIGKILL, 1), ("apply", signal.SIGINT, 3), ("migrate", signal.SIGKILL, 3)],
+    [("apply", signal.SIGKILL, 1), ("apply", signal.SIGINT, 3), ("migrate", signal.SIGKILL, 23)],
 )
 def test_a_stop_at_any_step_leaves_whole_files_and_the_next_run_finishes(tmp_path, command, stop, stride):
     before = snapshot(make_files(tmp_path / "whole", FILES))

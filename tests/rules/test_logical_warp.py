@@ -101,7 +101,7 @@ def test_code_that_is_right_at_64_lanes_is_left_alone(code):
         (PER_ARCH + "__device__ int f(int v) { return __shfl_xor_sync(~0u, v, WARP_SIZE / 2); }", None),
         (
             '__device__ void f(int v) { asm("shfl.sync.up.b32 %0, %0, 1, 0, -1; brev.b32 %0, %0;" : "+r"(v)); }',
-            None,
+            "safe",
         ),
         ("#define SHUFFLE(kind, v) __shfl_##kind##_sync(~0u, v, 1)\n", None),
     ],

@@ -102,7 +102,7 @@ def test_fixed_kernels_compile_under_hiprtc(tmp_path):
             / kernel.name
         )
 
-    kernels = [kernel for kernel in KERNELS if kernel.read_text().count("#include") == 1]
+    kernels = [kernel for kernel in KERNELS if re.findall(r"#include <(.*)>", kernel.read_text()) == ["cuda_runtime.h"]]
     path = all_in_one(tmp_path, kernels, without_includes)
     assert "__shfl_xor_sync" in hiprtc(path, "-ferror-limit=0").log
     apply_all(tmp_path)

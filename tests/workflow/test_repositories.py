@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from support.command import findings, make_files, portfix
+from support.compilers import tool
 
 SHUFFLE = "__device__ inline float f(float v) { return __shfl_xor_sync(0xffffffff, v, 1); }\n"
 
@@ -67,5 +68,7 @@ def test_the_flags_survive_the_shell_in_a_path_with_a_space(tmp_path):
     top = make_files(tmp_path / "my project", {"k.cu": "\n"})
     portfix("migrate", cwd=top)
     (option,) = portfix("flags", cwd=top).out.split()
-    said = subprocess.run(["gcc", option, "-###", "-E", "-x", "c", os.devnull], capture_output=True, text=True).stderr
+    said = subprocess.run(
+        [tool("gcc"), option, "-###", "-E", "-x", "c", os.devnull], capture_output=True, text=True
+    ).stderr
     assert f"{top}/portfix_compat/portfix/implicit.h" in said

@@ -181,14 +181,8 @@ class _Nvcc:
             *self._hip(),
             *("-std=gnu++17", "-fPIC", *LIKE_NVCC, "-Xarch_device", "-O3", *(f"-Wno-{name}" for name in _LENIENT)),
             *dialect_options(self._toolkit / "source"),
-            *(
-                "-idirafter",
-                _gcc_headers(),
-                "-isystem",
-                f"{self._toolkit}/include",
-                *self._adjusted(line.for_hip),
-                *side.get(goal, ()),
-            ),
+            *(f"-idirafter{header.parent}" for header in Path("/usr/lib/gcc").glob("*/*/include/omp.h")),  # As nvcc.
+            *("-isystem", f"{self._toolkit}/include", *self._adjusted(line.for_hip), *side.get(goal, ())),
             *(["-fdiagnostics-parseable-fixits"] if "PORTFIX_BUILD_LOGS" in os.environ else []),
         ]
         return _run([*command, step, "-x", "hip", source, "-o", output])
@@ -262,8 +256,3 @@ def _static_variables(objects: list[str]) -> list[str]:
     counts = Counter(old for old, _ in found)
     aliases = (f"--defsym={old}={old}{suffix}" for old, suffix in sorted(found) if counts[old] == 1)
     return [word for alias in aliases for word in ("-Xoffload-linker", alias)]
-
-
-def _gcc_headers() -> str:
-    """They hold an omp.h that fits the runtime which is linked."""
-    return subprocess.getoutput("gcc -print-file-name=include")

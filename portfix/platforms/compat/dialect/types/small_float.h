@@ -190,8 +190,8 @@ PORTFIX_AS_FLOAT(tanh, tanhf) PORTFIX_AS_FLOAT(tanh_approx, tanhf)
                                                __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {}       \
     return same_bits<T>(seen);                                                                                         \
   }
-PORTFIX_MEMORY(PORTFIX_ONE, unsigned short, __hadd)
-PORTFIX_MEMORY(PORTFIX_TWO, unsigned, __hadd2)
+PORTFIX_MEMORY(PORTFIX_ONE, unsigned short, __hadd_rn)
+PORTFIX_MEMORY(PORTFIX_TWO, unsigned, __hadd2_rn)
 #endif
 
 #undef PORTFIX_FUNCTION
