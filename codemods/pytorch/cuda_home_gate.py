@@ -28,6 +28,7 @@ class CudaHomeGate(PythonCodemod):
 
     name = "cuda-home-gate"
     group = "pytorch"
+    needless_with_toolkit = True
     triggers = (b"CUDA_HOME",)
     commit = """Build the extension where ROCM_HOME is set
 

@@ -26,6 +26,7 @@ class HalfOperatorUndefine(PythonCodemod):
 
     name = "half-operator-undefine"
     group = "pytorch"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     triggers = (b"-U__CUDA_NO_HALF",)
     commit = """Turn the operators of __half on for AMD too

@@ -33,6 +33,7 @@ class NvccOnlyOption(PythonCodemod):
 
     name = "nvcc-only-option"
     group = "pytorch"
+    needless_with_toolkit = True
     triggers = TRIGGERS
     diagnostics = ("unknown argument: '--use_fast_math'", "unknown argument: '--expt-relaxed-constexpr'")
     commit = """Give hipcc options that it knows

@@ -34,6 +34,7 @@ class RenamedCudaDefine(PythonCodemod):
 
     name = "renamed-cuda-define"
     group = "pytorch"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     triggers = (b"CUDAExtension",)
     commit = """Keep PyTorch from renaming a -D option

@@ -6,7 +6,8 @@ from pathlib import Path
 from portfix.platforms.compat import cuda
 from portfix.platforms.compat.driver.setup import cached
 
-FOR_MAKE, FOR_CMAKE, DRIVER = "hip.mk", "hip.cmake", "portfix_driver"
+FOR_MAKE, FOR_CMAKE, FOR_PYTORCH, DRIVER = "hip.mk", "hip.cmake", "hip.py", "portfix_driver"
+_OF_PYTORCH = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
 _FOR_GIT = {
     ".gitignore": "# A pattern further up, such as *.cmake, must not keep this out of a commit.\n!*\n__pycache__/\n",
     ".gitattributes": "* text eol=lf linguist-generated\n",
@@ -14,13 +15,14 @@ _FOR_GIT = {
 
 
 def scripts() -> dict[str, str]:
-    """By their names in the folder. In each, `#` begins a comment."""
+    """By their names in the folder."""
     sources = (path for path in sorted(Path(__file__).with_name("driver").iterdir()) if path.is_file())
     found = {
-        path.name if path.name in (FOR_MAKE, FOR_CMAKE) else f"{DRIVER}/{path.name}": path.read_text(encoding="utf-8")
+        path.name if path.stem == "hip" else f"{DRIVER}/{path.name}": path.read_text(encoding="utf-8")
         for path in sources
     }
-    libraries = (f'{own} = "{amd}"\n' for family in cuda.families().values() for own, amd in family.libraries.items())
+    tables = (*(family.libraries for family in cuda.families().values()), _OF_PYTORCH)
+    libraries = (f'{own} = "{amd}"\n' for table in tables for own, amd in table.items())
     return {**found, f"{DRIVER}/libraries.toml": "".join(libraries), **_FOR_GIT}
 
 

@@ -18,11 +18,12 @@ from portfix.engine.fixing import Fixed
 from portfix.languages.buildfiles.cmake import CMakeFile
 from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.file_tree import Overlay, Tree, readable
+from portfix.languages.python.file import PythonFile
 from portfix.platforms.compat import cuda, toolkit
 from portfix.platforms.compat.folder import Compat, family_header
 from portfix.platforms.compat.headers import Usage, headers_for
 from portfix.project.index import Project
-from portfix.workflows.migrate import cmake, make
+from portfix.workflows.migrate import cmake, make, pytorch
 from portfix.workflows.migrate.build import Build
 from portfix.workflows.migrate.usage import add_every_header, add_sources, is_written_for_hip
 
@@ -93,9 +94,10 @@ class Planner:
             )
         if is_external and adds_builds and self._without_dialect:
             raise PortfixError(f"--external is for CUDA-only trees, and {self._without_dialect}", self._top)
-        # PyTorch builds an extension without the folder, so there the sources themselves have to be mended.
+        # What PyTorch's hipify goes on building does not see the folder, so the sources themselves have to be mended.
         has_extension = self._has_pytorch_extension()
-        earlier = fix(ChangeSet()) if has_extension and not self._existing else None
+        earlier = fix(ChangeSet()) if has_extension and self._without_dialect and not self._existing else None
+        self._usage.headers.update(pytorch.HEADERS if has_extension and not self._without_dialect else ())
         changes = earlier.changes if earlier else ChangeSet()
         self._write_headers(changes, self._paths)
         fixed = fix(changes)
@@ -120,14 +122,15 @@ class Planner:
         entries = (family_header(item.folder, cuda.IMPLICIT) for item in self._stored if not item.has_dialect)
         if self._has_edited_scripts or any(map(self._is_edited, entries)):
             return "you have edited how the folder sets the build up"
-        found = next(filter(is_written_for_hip, self._sources(self._tree, self._paths, Language.CPP)), None)
+        sources, has_extension = self._sources(self._tree, self._paths, Language.CPP), self._has_pytorch_extension()
+        found = next((item for item in sources if is_written_for_hip(item, has_extension)), None)
         return f"{relative_name(found.path, self._top)} has code for HIP" if found else ""
 
     def _sources(self, tree: Tree, paths: Sequence[Path], language: Language) -> Iterator[Source]:
         return filter(None, (readable(tree, path) for path in paths if language_of(path) is language))
 
     def _has_pytorch_extension(self) -> bool:
-        return any(b"cpp_extension" in item.text for item in self._sources(self._tree, self._paths, Language.PYTHON))
+        return any(map(pytorch.may_build_kernels, self._sources(self._tree, self._paths, Language.PYTHON)))
 
     def _write_headers(self, changes: ChangeSet, users: Sequence[Path]) -> None:
         current = Overlay(self._tree, changes.sources)
@@ -140,7 +143,7 @@ class Planner:
         """Those of format 1 work only together, so an edit to one keeps them all."""
         for folder in () if self._has_edited_scripts else self._folders:
             for name, text in toolkit.scripts().items():
-                self._write(changes, folder / name, text, b"#")
+                self._write(changes, folder / name, text, b"//" if name.endswith(".h") else b"#")
             if self._tree.locate(str(folder / _OLD_WRAPPER)):
                 self._write(changes, folder / _OLD_WRAPPER, _TO_THE_DRIVER, b"#")
 
@@ -160,11 +163,12 @@ class Planner:
             changes.files[path] = FileChange(old, Source(path, new))
 
     def _add_builds(self, changes: ChangeSet, folder: Path | None) -> list[Build]:
-        current = Overlay(self._tree, changes.sources)
+        current, has_dialect = Overlay(self._tree, changes.sources), not self._without_dialect
         lists = self._build_files(current, Language.CMAKE, CMakeFile)
         builds = [
             *cmake.builds([file for file in lists if self._tree.may_edit(file.path)], folder),
             *make.builds(self._build_files(current, Language.MAKE, MakeFile), folder),
+            *pytorch.builds(self._build_files(current, Language.PYTHON, PythonFile) if has_dialect else (), folder),
         ]
         builds = [build for build in builds if self._tree.may_edit(build.path)]
         scripts = [self._folder / name for name in toolkit.scripts()]

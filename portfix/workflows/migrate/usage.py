@@ -38,11 +38,13 @@ def add_every_header(usage: Usage, stand_ins: Iterable[StandIn]) -> None:
     usage.headers.update(dialect.well_known_headers(), dialect.GROUP_HEADERS)
 
 
-def is_written_for_hip(source: Source) -> bool:
+def is_written_for_hip(source: Source, has_extension: bool) -> bool:
     """Such code may count on HIP's macros and on 64 lanes, so it must not be compiled as CUDA."""
     if source.is_generated:
         return False
     code = outline_of(source).code
+    if has_extension and b"USE_ROCM" in code:  # It counts on PyTorch's hipify.
+        return True
     return source.path.suffix == ".hip" or bool(
         _OF_HIP_CODE.search(code) or (_HIP_TEST.search(code) and _WIDE_WARP.search(code))
     )

@@ -84,6 +84,8 @@ class FileSet(Memo, Generic[File]):
             source = next((readable(self.tree, place) for place in places if place), None)
             return source.text if source and b"CUDAExtension" in source.text else b""
 
+        if (compat := self.compat(path)) and compat.has_dialect:
+            return False
         text = self.memo(("setup.py", folder_of(path)), script)
         is_listed = path.suffix.lower() not in UNIT_SUFFIXES or os.fsencode(path.name) in text
         return bool(text) and path.suffix != ".hip" and (is_listed or bool(_COLLECTS_SOURCES.search(text)))

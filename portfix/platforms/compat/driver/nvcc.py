@@ -202,6 +202,8 @@ class _Nvcc:
             elif option == "-Werror":
                 # It was chosen for another compiler's warnings.
                 print("nvcc warning: -Werror is not applied to CUDA sources", file=sys.stderr)
+            elif "__HIP_NO_HALF" in option:
+                adjusted.append(option.replace("__HIP_", "__CUDA_"))  # The toolkit's half type goes by CUDA's switches.
             elif option == "-fgpu-rdc":
                 adjusted += [option, "--no-offload-new-driver"]
             else:
