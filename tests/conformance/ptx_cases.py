@@ -172,6 +172,8 @@ def video():
     yield from forms("vset.{u32.u32,s32.u32}.{lt,ne}.add", "T T T T", "%0, %1, %2.b1, %3")
     yield from forms(f"v{{add,sub,absdiff,avrg,min,max}}{{2,4}}.{mixed}.{{sat,add}}", "T T T T")
     yield from forms("vset{2,4}.{u32.u32,s32.s32}.{ge,eq.add}", "T T T T")
+    yield from forms("vadd.u32.s32.s32.sat.min", "T T T T", "%0, %1, %2, %3")
+    yield from forms("vadd.u32.s32.s32.sat", "T T T T", "%0.b2, %1, %2, %3")
     yield from forms("vadd4.s32.s32.u32", "T T T T", "%0.b20, %1.b0167, %2.b3355, %3")
     yield from forms("vsub2.u32.u32.u32", "T T T T", "%0.h1, %1.h02, %2.h31, %3")
 

@@ -65,7 +65,7 @@ def test_all_names_writes_every_header_and_they_compile_together(tmp_path):
         for path in folder.rglob("*h")
         if path.is_file() and not {"portfix", "portfix_driver", "ahead"} & {*path.parts}
     ]
-    headers = sorted(set(headers) - {"cublasLt.h", "nccl.h"})  # Their libraries are not among the test compilers.
+    headers = sorted(set(headers) - {"nccl.h"})  # Its library is not among the test compilers.
     assert {"cub/cub.cuh", "cusolverDn.h", "math_constants.h"} <= set(headers)
     make_files(tmp_path, {"k.cu": "".join(f"#include <{header}>\n" for header in headers) + "auto a = CUFFT_Z2D;\n"})
     passing(hipcc("hipcc-7.2", tmp_path / "k.cu", *flags(tmp_path), mode=("-fsyntax-only",)))

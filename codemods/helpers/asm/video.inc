@@ -28,7 +28,8 @@ template <class F> constexpr int first_source = !F::has("vset");
 PORTFIX_INSTRUCTION Register video(F, Selected a, Selected b, Selected c = 0) {
   const long long x = part_of<F, first_source<F>>(a.value.bits, a.at, a.width), y = part_of<F, first_source<F> + 1>(b.value.bits, b.at, b.width);
   if (PORTFIX_HAS(vmad)) return unsigned(x) * unsigned(y) + c.value.as<unsigned>() + PORTFIX_HAS(po);
-  const long long result = video_result<F>(x, y, c.width), other = PORTFIX_HAS(vset) ? c.value.as<unsigned>() : part_of<F, 0>(c.value.bits, 0, 32);
+  // Into a byte, the GPU saturates a negative sum upwards.
+  const long long result = PORTFIX_HAS(sat) && c.width == 8 && x + y < 0 ? 255 : video_result<F>(x, y, c.width), other = PORTFIX_HAS(vset) ? c.value.as<unsigned>() : part_of<F, 0>(c.value.bits, 0, 32);
   if (PORTFIX_HAS(add)) return unsigned(result + other);
   if (PORTFIX_HAS(min) || PORTFIX_HAS(max)) return unsigned((result < other) == PORTFIX_HAS(min) ? result : other);
   const unsigned mask = ~0u >> (32 - c.width) << c.at * c.width;

@@ -17,7 +17,10 @@ from portfix.languages.python.file import PythonFile
 from portfix.platforms.compat.toolkit import FOR_PYTORCH
 from portfix.workflows.migrate.build import Build
 
-HEADERS = ("cuda.h", "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h", "cublasLt.h", "cusolverDn.h", "cusparse.h")
+HEADERS = (
+    *("cuda.h", "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h", "cublasLt.h", "cusolverDn.h", "cusparse.h"),
+    *("hipcub/hipcub.hpp", "thrust/complex.h", "thrust/pair.h", "thrust/tuple.h"),
+)
 """PyTorch's own headers bring these to an extension."""
 _COMMAND = "pip install --no-build-isolation ."
 _BUILDERS = re.compile(rb"\b(CUDAExtension|BuildExtension|CUDA_HOME|load|load_inline)\b")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -109,4 +110,10 @@ def substitute(macro: Macro, arguments: Sequence[Sequence[Token]] | None) -> lis
     if (macro.parameters is None) != (arguments is None):
         return []
     bound = dict(zip(macro.parameters or (), arguments or (), strict=False))
-    return [part for token in macro.body_tokens for part in bound.get(token.text, (token,))]
+    found: list[Token] = []
+    for token in macro.body_tokens:
+        if token.text in bound and found and found[-1].text == "#":
+            found[-1] = token._replace(text=json.dumps("".join(part.text for part in bound[token.text])))
+        else:
+            found += bound.get(token.text, (token,))
+    return found
