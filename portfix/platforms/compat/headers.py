@@ -96,7 +96,7 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_di
     names = list(filter(None, map(cuda.lookup, filter(cuda.may_be_a_name, usage.words))))
     used = {cuda.IMPLICIT, "runtime", *(name.family for name in names if name.hip or name.is_spare_status)}
     used.update(item.family for item in stand_ins if item.family in cuda.families() and usage.words & {*item.words})
-    hipified = _hipified_families(usage, used)
+    hipified = set() if has_dialect else _hipified_families(usage, used)
     used.update(hipified, forwarded.values(), (item.family for item in extra.values()))
     used.update(["half"] if {"bfloat16", "cublas"} & used else [])
     used.update(need for family in list(used) for need in cuda.families()[family].needs)

@@ -244,7 +244,9 @@ class _Nvcc:
             return _run([self._host(), "-c", "-x", "c", os.devnull, "-o", output])
         keeper = f"--ld-path={self._toolkit}/libexec/keep-device-code"
         options = ["-fgpu-rdc", "--hip-link", "--no-offload-new-driver", "-O3", "-w", keeper, "-x", "none"]
-        options += _static_variables(relocatable)
+        if aliases := _static_variables(relocatable):
+            (script := self._scratch / "aliases.ld").write_text(aliases)
+            options += ["-Xoffload-linker", str(script)]
         # clang links no device code if it is given only archives.
         first = ["-nogpuinc", "-x", "hip", os.devnull] if all(path.endswith(".a") for path in relocatable) else []
         return _run(
@@ -252,9 +254,8 @@ class _Nvcc:
         )
 
 
-def _static_variables(objects: list[str]) -> list[str]:
+def _static_variables(objects: list[str]) -> str:
     """clang renames a static variable once the host uses it. Device functions above that use keep the old name."""
     found = {pair for path in objects for pair in _RENAMED.findall(Path(path).read_bytes().decode("latin-1"))}
     counts = Counter(old for old, _ in found)
-    aliases = (f"--defsym={old}={old}{suffix}" for old, suffix in sorted(found) if counts[old] == 1)
-    return [word for alias in aliases for word in ("-Xoffload-linker", alias)]
+    return "".join(f"PROVIDE({old} = {old}{suffix});\n" for old, suffix in sorted(found) if counts[old] == 1)
