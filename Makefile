@@ -28,6 +28,7 @@ conformance: $(VENV)/.installed
 
 names: $(VENV)/.installed
 	$(BIN)/python tools/names/derive.py $$(tools/install-toolchains)
+	$(BIN)/python tools/names/torch_hipify.py $$(tools/install-toolchains)
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

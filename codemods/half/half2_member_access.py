@@ -23,7 +23,7 @@ class Half2MemberAccess(CppCodemod):
     name = "half2-member-access"
     group = "half"
     needless_with_toolkit = True
-    rocm = RocmRange.seen("<6")
+    rocm = RocmRange.parse("<6.1")  # ggml reads the members as halves, and builds from 6.1 on.
     triggers = (b"x", b"y")
     in_sight = ("__half2",)
     query = '((field_expression argument: (_) @owner field: (_) @member) @access (#any-of? @member "x" "y"))'

@@ -61,11 +61,7 @@
 
 #define PORTFIX_WARP_INLINE __attribute__((device, always_inline)) inline
 // Lanes that only receive often pass a value that was never set.
-#if __has_attribute(maybe_undef)
 #define PORTFIX_WARP_UNSET __attribute__((maybe_undef))
-#else
-#define PORTFIX_WARP_UNSET
-#endif
 
 extern "C++" {
 namespace portfix {

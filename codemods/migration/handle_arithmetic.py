@@ -17,7 +17,6 @@ class HandleArithmetic(CppCodemod):
 
     name = "handle-arithmetic"
     group = "migration"
-    needs_migration = True
     triggers = tuple(name.encode() for name in _HANDLES)
     diagnostics = ("arithmetic on a pointer to void",)
     query = "[(binary_expression) (assignment_expression)] @operation"
@@ -29,7 +28,7 @@ class HandleArithmetic(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         operation = match["operation"]
-        if syntax.operator(operation).removesuffix("=") in _ARITHMETIC:
+        if (file.compat or file.is_hipified_by_torch) and syntax.operator(operation).removesuffix("=") in _ARITHMETIC:
             found = map(file.type_of, operation.named_children)
             if handle := next((item for item in found if item and item.is_a(*_HANDLES)), None):
                 advice = f"Compute with `(uintptr_t)handle`, and cast the result to `{handle}`; both vendors take that"

@@ -114,6 +114,8 @@ class CudaArchGuard(CppCodemod):
                 break
             trial, wanted = Trial(file, f"{ARCH}={generation}"), list(dict.fromkeys(item.nvidia for item in splits))
             stranded = [is_stranded(split.amd) for split in splits]
+            if not any(stranded) and any(token.text == "asm" for item in wanted if item for token in file.tokens(item)):
+                return  # Translated PTX is no better than the code that AMD has.
             if found := next(filter(None, (trial.obstacle(branch) for branch in wanted if branch)), None):
                 obstacle = obstacle or (found, any(stranded))
             elif any(wanted) or not obstacle:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
 from portfix.languages.cpp.preprocessing.outline import Include
 
+from ..analyses.build_scripts import build_says
 from ..analyses.includes import HEADERS, is_probed, is_projects_own
 
 _FOLDERS: dict[str, str] = {name: folder for folder, names in HEADERS["libraries"].items() for name in names}
@@ -38,6 +39,8 @@ class FlatLibraryInclude(CppCodemod):
                 continue
             folder = _FOLDERS[include.name]
             path = f"{folder}/{include.name}"
+            if build_says(file, rf"""include(/|["'], *["']){folder}/?(["'\s)]|$)"""):
+                continue
             if not (_is_fallback(include, path, file) or is_probed(include, file) or is_projects_own(include, file)):
                 at = include.argument.start_byte + 1
                 fix = Fix.safe(Edit(at, at, f"{folder}/"), title=f"Include `{path}`")

@@ -3,6 +3,8 @@ from collections.abc import Iterator
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
 from portfix.languages.cpp.preprocessing.outline import Directive, Macro
 
+from ..analyses.build_scripts import build_says
+
 _RENAMED = {"__HIP_PLATFORM_HCC__": "__HIP_PLATFORM_AMD__", "__HIP_PLATFORM_NVCC__": "__HIP_PLATFORM_NVIDIA__"}
 # A test that also names one of these holds without the old macro.
 _STAND_INS = {
@@ -51,6 +53,7 @@ class HipPlatformHccMacro(CppCodemod):
 def _is_supplied(name: str, file: CppFile) -> bool:
     """Whether the project defines the old name itself."""
     is_set = any(define.partition("=")[0] == name for define in file.settings.defines)
+    is_set = is_set or build_says(file, rf"""(-D|\(["']|definitions\([^)]*){name}""")
     # A definition under `#ifndef` of the same name counts as another platform's.
     return is_set or bool(file.macros_named(name)) or name in file.preprocessed().macros.foreign
 

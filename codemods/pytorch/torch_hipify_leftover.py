@@ -1,18 +1,25 @@
 import re
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Span, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Severity, Span, syntax
 from portfix.languages.cpp import editing
 from portfix.languages.cpp.preprocessing.outline import Include
 from portfix.languages.cpp.preprocessing.placement import add_include
 from portfix.languages.cpp.uses import find_uses
+from portfix.platforms.compat import cuda
 
+from ..analyses.cuda_names import first_use, possible_names
 from ..analyses.includes import is_probed, is_projects_own
 from ..analyses.intrinsics import as_cuda, is_wrapped
+from ..tables import table
 
 _SHORT_NAMES = ("nv_bfloat16", "nv_bfloat162")
 _NEEDLESS = ("cuda_pipeline.h", "cuda_pipeline_primitives.h")
 _LACKING = re.compile(r"mma\.h|cuda_fp[468]\.h|cuda_awbarrier\.h|cuda/(std/)?\w+")
+_READ_BY_HIPIFY = (".cu", ".cuh", ".c", ".cc", ".cpp", ".h", ".in", ".hpp")
+_WITH_THE_TOOLKIT = "Give AMD other code under `#ifdef USE_ROCM`, or let `portfix migrate` build the extension as CUDA"
 _EXTENSION = {"setup.py": "from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension('k', ['kernel.cu'])"}
 
 
@@ -30,11 +37,15 @@ class TorchHipifyLeftover(CppCodemod):
     | `__ldg` on `at::Half` or bfloat16 | The overloads are only for NVIDIA | Reads plainly on AMD |
     | `<cuda_pipeline.h>` | It is not renamed | Keeps it for NVIDIA; `missing-intrinsic` supplies the calls |
     | `<mma.h>`, `<cuda_fp8.h>`, `<cuda/...>` | It is not renamed | None |
+    | A name of CUDA's or CUB's that is not on PyTorch's list | It is not renamed | None |
+    | An `.inl` beside a source in a folder with `cuda` in its name | The source is moved away from it | None |
+
+    `portfix migrate` avoids all of these, since hipify then does not run.
     """
 
     name = "torch-hipify-leftover"
     group = "pytorch"
-    triggers = (b"nv_bfloat16", b"min", b"max", b"include", b"__ldg")
+    triggers = (b"nv_bfloat16", b"min", b"max", b"include", b"__ldg", b"cu", b"CU")
     diagnostics = ("unknown type name 'nv_bfloat16'", "no matching function for call to '__ldg'")
     reports_unparsed = False
     checks_strings = False
@@ -76,22 +87,52 @@ class TorchHipifyLeftover(CppCodemod):
                 yield self.finding(use.name, "ROCm has no `__ldg` for `at::Half` or for bfloat16", fix=as_cuda(use))
         for include in file.outline.includes:
             yield from self._include(include, file)
+        yield from self._not_renamed(file)
 
     def _include(self, include: Include, file: CppFile) -> Iterator[Finding]:
         head = Span(include.start_byte, include.argument.start_byte)
         header, written = file.project.graph.header(include), file.text(head)
-        if header and b"cuda" in header.code and "#include " not in written and not file.has_comments(head):
+        if header and b"cuda" in header.code and "#include " not in written and not file.outline.comment_over(head):
             indent = written.partition("#")[0] + written.partition("#")[2].partition("include")[0]
             fix = Fix.safe(Edit.replace(head, f"{indent}#include "), title="Write `#include `")
             yield self.finding(include.argument, "PyTorch's hipify does not follow this include", fix=fix)
+        elif header and _is_left_behind(header.source.path, file):
+            message = f"PyTorch's hipify moves this file to another folder, and leaves `{include.name}` behind"
+            advice = "Give the header the suffix `.cuh`, or add its folder to `include_dirs`"
+            yield self.finding(include.argument, message, advice=advice, severity=Severity.WARNING)
         elif is_probed(include, file) or is_projects_own(include, file):
             return
         elif include.name in _NEEDLESS:
             fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")
             yield self.finding(include.argument, f"ROCm has no `{include.name}`", fix=fix)
         elif _LACKING.fullmatch(include.name):
-            advice = "Keep the code that needs it under `#ifndef USE_ROCM`"
-            yield self.finding(include.argument, f"ROCm has no `{include.name}`", advice=advice)
+            yield self.finding(include.argument, f"ROCm has no `{include.name}`", advice=_WITH_THE_TOOLKIT)
+
+    def _not_renamed(self, file: CppFile) -> Iterator[Finding]:
+        """One that an unknown switch may keep from AMD is left alone."""
+        left = [word for word in possible_names(file) if (name := cuda.lookup(word)) and name.hip != word]
+        uses = [first_use(word, file) for word in left if word not in _renamed() and word not in _SHORT_NAMES]
+        for use in (item for item in uses if item and file.is_live(item)):
+            yield self.finding(use, f"PyTorch's hipify does not rename `{use.text}`", advice=_WITH_THE_TOOLKIT)
+        seen = set(_renamed())
+        for use in file.words("cub") if not file.own_definitions("cub") else ():
+            found = re.match(rb"cub::\w+", file.outline.code[use.start_byte : use.start_byte + 100])
+            if found and (word := found[0].decode()) not in seen and file.is_live(use):
+                seen.add(word)
+                yield self.finding(use, f"PyTorch's hipify does not rename `{word}`", advice=_WITH_THE_TOOLKIT)
+        for use in list(file.words("labeled_partition"))[:1]:
+            yield self.finding(use, "HIP has no `labeled_partition`", advice=_WITH_THE_TOOLKIT)
+
+
+@cache
+def _renamed() -> frozenset[str]:
+    return frozenset(table("torch_hipify")["renamed"].split())
+
+
+def _is_left_behind(header: Path, file: CppFile) -> bool:
+    """hipify moves a source out of a folder with `cuda` in its name, and takes along only the files that it reads."""
+    folder = file.path.parent.relative_to(file.project.tree.root(file.path)).as_posix()
+    return header.parent == file.path.parent and header.suffix not in _READ_BY_HIPIFY and "cuda" in folder.lower()
 
 
 def _may_read_a_half(call: Node, file: CppFile) -> bool:

@@ -66,7 +66,8 @@ def _reviewer(scoping: Scoping) -> Veto:
 
 def _summary(result: Fixed, changed: set[Path], left: Sequence[Located], dry_run: bool) -> list[str]:
     helpers = sorted(changed.intersection(result.changes.helpers))
-    count = sum(number for (path, _), number in result.fixed.items() if path in changed)
+    unwritten = result.changes.files.keys() - changed
+    count = sum(number for (path, _), number in result.fixed.items() if path not in unwritten)
     fixed = f"{counted(count, 'problem')} in {counted(len(changed) - len(helpers), 'file')}"
     head = f"{'Would fix' if dry_run else 'Fixed'} {fixed}" if changed else "Nothing to fix"
     return [

@@ -12,7 +12,7 @@ from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
 from portfix.patch.diff import unified_diff
 from portfix.report.diff import coloured_diff
-from portfix.report.terminal import Painter, printable, shown_path
+from portfix.report.terminal import Painter, counted, printable, shown_path
 from portfix.workflows.runner import Runner
 from portfix.workspace.listings import Listings
 from portfix.workspace.reading import repository_top
@@ -67,6 +67,9 @@ def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRet
     print_errors(errors)
     if left_out := sorted(set(runner.workspace.submodules).difference(runner.workspace.given_folders)):
         note(f"Submodules are left out unless they are named: {', '.join(map(shown_path, left_out))}.")
+    if not_built := runner.workspace.not_built:
+        files, sources = counted(len(not_built), "file"), ", ".join(sorted(set(not_built.values())))
+        note(f"Left out {files} that AMD does not compile, going by {sources}. Name one to check it.")
     if not runner.workspace.paths and not errors:
         note("warning: no C, C++, CUDA, HIP, Python or build files were found")
     sys.exit(FAILED if errors else FOUND if found else CLEAN)

@@ -13,6 +13,7 @@ from portfix.core.errors import PortfixError
 from portfix.report import failed_build
 from portfix.workflows import logs
 from portfix.workflows.runner import Runner
+from portfix.workflows.scope import amd_build
 from portfix.workflows.scope.changed_lines import ChangedLines
 from portfix.workflows.scope.failed_build import FailedBuild
 
@@ -32,6 +33,8 @@ class Scoping:
             changed = ChangedLines(runner.workspace, self.diff_base)
             runner.paths, runner.narrow = changed.paths, changed.narrow
         if self.from_log is None:
+            runner.workspace.not_built = amd_build.follow(runner.workspace)
+            runner.paths = [path for path in runner.paths if path not in runner.workspace.not_built]
             return runner, None
         log = logs.read(_text_of(self.from_log))
         # A rule that is off by default for fear of false alarms has its proof here.

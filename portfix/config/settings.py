@@ -49,6 +49,7 @@ class Settings:
     """None for `DEFAULT_EXCLUDES`."""
     extend_exclude: tuple[Patterns, ...] = ()
     respect_gitignore: bool = True
+    follow_build: bool = True
     unsafe_fixes: bool = False
     rocm: RocmRange = RocmRange()  # noqa: RUF009 (immutable)
     arch: frozenset[str] = frozenset()
@@ -113,6 +114,7 @@ class SettingsSchema:
             "exclude": lambda value: Patterns.checked(base, _strings(value)),
             "extend-exclude": lambda value: Patterns.checked(base, _strings(value)),
             "respect-gitignore": _boolean,
+            "follow-build": _boolean,
             "unsafe-fixes": _boolean,
             "rocm": lambda value: RocmRange.parse(_string(value)),
             "arch": lambda value: frozenset(map(parse_architecture, _strings(value))),

@@ -19,6 +19,7 @@ from portfix.core.model import Edit, Finding, Helper
 from portfix.core.source import Source
 from portfix.engine.registry import Registry, Rule
 from portfix.engine.screening import Screen, screen_for
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.file_tree import AnyTarget, Tree
 from portfix.languages.source_file import SourceFile
 from portfix.platforms.target import Target
@@ -135,7 +136,7 @@ class Checker:
         return Checker(AnyTarget(self._tree, {}), self._registry)
 
     def _run(self, rule: Rule, file: SourceFile, path: Path) -> list[Finding]:
-        compat = self._project.cpp.compat(path) if file.path == path else None
+        compat = file.compat if isinstance(file, CppFile) else self._project.cpp.compat(path)
         if (rule.needs_migration and not compat) or (rule.needless_with_toolkit and compat and compat.has_dialect):
             return []
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -69,6 +69,8 @@ class KernelString:
     suffix: str = ".cu"
     doubt: str = ""
     """Why it cannot be edited with certainty."""
+    is_built_like_a_file: bool = False
+    """Whether nvcc gets it, and not a run-time compiler."""
 
     @cached_property
     def _texts(self) -> list[bytes]:
@@ -140,7 +142,7 @@ def without_shared_literals(strings: Sequence[KernelString]) -> list[KernelStrin
             users.setdefault(literal.body, set()).add(tuple(other.body for other in item.literals))
     shared = "a part of the string goes into several kernels"
     return [
-        KernelString(item.parts, item.suffix, item.doubt or shared)
+        replace(item, doubt=item.doubt or shared)
         if any(len(users[literal.body]) > 1 for literal in item.literals)
         else item
         for item in distinct

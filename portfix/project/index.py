@@ -56,7 +56,9 @@ class Project(Memo):
         if not self.may_hold_kernels(path):
             return []
         file = self.file(path)
-        return file.memo("kernels", lambda: [KernelFile(string, file) for string in file.kernel_strings])
+        return file.memo(
+            "kernels", lambda: [KernelFile(string, file, self.cpp.compat(path)) for string in file.kernel_strings]
+        )
 
     def count_errors(self, path: Path, near: Sequence[Spanned]) -> int:
         """The syntax errors that edits at some places could have caused, in a file and in its kernel strings."""

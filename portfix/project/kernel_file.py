@@ -16,13 +16,15 @@ from portfix.languages.cpp.preprocessing.pruning import pruned
 from portfix.languages.file_tree import MemoryTree
 from portfix.languages.literals import KernelString
 from portfix.languages.source_file import SourceFile
+from portfix.platforms.compat.folder import Compat
 from portfix.platforms.fragments import assembled
 
 _PASTED_HELPER = re.compile(rb"(?s)%s from (portfix_\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 
 
 class KernelFile:
-    def __init__(self, string: KernelString, host: SourceFile) -> None:
+    def __init__(self, string: KernelString, host: SourceFile, compat: Compat | None) -> None:
+        self._compat = compat if compat and compat.has_dialect and string.is_built_like_a_file else None
         self.string = string
         self._host = host
 
@@ -31,7 +33,7 @@ class KernelFile:
         """Pasted helpers are blank in it, as our headers are no part of a project."""
         text = _PASTED_HELPER.sub(lambda found: b" " * len(found[0]), self.string.text)
         path = self._host.path.with_name(f"{self._host.path.name}{self.string.suffix}")
-        return CppProject(MemoryTree(path.parent, {path: text}, self._host.settings)).file(path)
+        return CppProject(MemoryTree(path.parent, {path: text}, self._host.settings), self._compat).file(path)
 
     def in_host(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """The findings at their places in the file that holds the string."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from portfix.core.errors import PortfixError
 from portfix.core.language import language_of
 from portfix.core.paths import folder_of, is_within
 from portfix.core.source import Source
+from portfix.platforms.target import RocmRange
 from portfix.workspace.discovery import is_excluded, walk
 from portfix.workspace.listings import Listings
 from portfix.workspace.reading import is_there, read_source, repository_top
@@ -57,7 +59,10 @@ class Workspace(Disk):
         self.errors: list[PortfixError] = []
         self.submodules: list[Path] = []
         """Those that were met and not named, and so are left out."""
+        self.not_built: dict[Path, str] = {}
+        """The files that are left out since AMD does not compile them, each with the build file that says so."""
         self._finder = finder
+        self._learnt: dict[Settings, Settings] = {}
         self._given = [Path(os.path.realpath(path)) for path in given]
         self._roots: dict[str, Path] = {}
         self._settings: dict[str, Settings] = {}
@@ -116,7 +121,22 @@ class Workspace(Disk):
     def settings(self, path: Path) -> Settings:
         if (folder := folder_of(path)) not in self._settings:
             self._settings[folder] = self._finder.for_folder(path.parent)
-        return self._settings[folder]
+        return self._learnt.get(self._settings[folder], self._settings[folder])
+
+    def learn(
+        self, root: Path, defines: Sequence[str] = (), include_paths: Sequence[Path] = (), rocm: RocmRange | None = None
+    ) -> None:
+        """Adds what the build says to the settings at the top of a project. Those of the user come first."""
+        own, known = self._finder.for_folder(root), self.settings(root / "any")
+        self._learnt[own] = replace(
+            known,
+            defines=(*known.defines, *defines),
+            include_paths=(*known.include_paths, *include_paths),
+            rocm=(known.rocm & rocm if rocm and own.rocm == RocmRange() else None) or known.rocm,
+        )
+
+    def is_named(self, path: Path) -> bool:
+        return path in self._given
 
     def _limits(self, path: Path) -> Limits:
         return self.settings(path).limits

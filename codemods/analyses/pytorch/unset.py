@@ -96,3 +96,21 @@ def _is_caught(file: PythonFile, node: cst.CSTNode) -> bool:
                     return True
         node = parent
     return False
+
+
+def unbound(file: PythonFile) -> list[cst.Name]:
+    """The reads that AMD gets to, of variables that a test of the vendor keeps it from setting."""
+
+    def is_unset(name: cst.Name) -> bool:
+        bindings = file.names.bindings(name)
+        is_for_nvidia = (
+            isinstance(item, cst.Name)
+            and file.names.scope(item) is file.names.scope(name)
+            and not file.is_live(item).possible
+            for item in bindings
+        )
+        return bool(bindings) and all(is_for_nvidia) and file.is_live(name).possible
+
+    return file.memo(
+        unbound, lambda: [name for name in file.nodes(cst.Name) if file.names.is_read(name) and is_unset(name)]
+    )

@@ -11,13 +11,12 @@ from .option_lists import text_of
 
 def version_branches(file: PythonFile) -> set[cst.If]:
     def compute() -> set[cst.If]:
-        reads = unset.reads(file, "torch.version.cuda")
+        failing = [node for node in unset.reads(file, "torch.version.cuda") if unset.failure(file, node)]
         return {
             branch
-            for node in reads
+            for node in (*failing, *unset.unbound(file))
             if (branch := file.enclosing(node, cst.If))
             and branch.test in file.ancestors(node)
-            and unset.failure(file, node)
             and not branch.orelse
             and _adds_nothing_for_amd(file, branch)
         }

@@ -21,6 +21,7 @@ from portfix.languages.cpp.semantics.types import Types, types_in
 from portfix.languages.cpp.semantics.values import Values, values_in
 from portfix.languages.file_tree import Tree
 from portfix.languages.literals import KernelString
+from portfix.platforms.compat.folder import Compat
 
 
 class CppFile(ParsedFile):
@@ -101,5 +102,5 @@ class CppFile(ParsedFile):
 
 
 class CppProject(FileSet[CppFile]):
-    def __init__(self, tree: Tree) -> None:
-        super().__init__(tree, CppFile)
+    def __init__(self, tree: Tree, compat: Compat | None = None) -> None:
+        super().__init__(tree, CppFile, compat)

@@ -56,7 +56,9 @@ def find(file: NamedModule) -> list[KernelString]:
             code = _code_argument(file, call, compiler)
             for text in _Evaluator(file).of(code) if code and vendor.is_live(file, call, Vendor.AMD).possible else ():
                 doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
-                found.append(KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt))
+                found.append(
+                    KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt, name == "load_inline")
+                )
     return without_shared_literals(found)
 
 

@@ -26,6 +26,7 @@ _NO_DETAIL = re.compile(r"gpu|platform|backend|build|available|enabled|(py)?torc
 _VENDOR_WORDS = {"hip": Vendor.AMD, "rocm": Vendor.AMD, "amd": Vendor.AMD, "nvidia": Vendor.NVIDIA}
 _OTHER_DEVICES = ("xpu", "npu", "hpu", "mps", "xla", "tpu", "musa", "mlu", "intel")
 _EXITS = ("exit", "quit", "sys.exit", "os._exit", "skip", "pytest.skip", "self.skipTest")
+_LACKS_TOOLKIT = r"not [\w.]*CUDA_HOME|[\w.]*CUDA_HOME is None"
 _DEEPEST = 12
 _DEEPEST_CALL = 5
 
@@ -242,13 +243,21 @@ def is_passed(file: NamedModule, statement: cst.CSTNode, on: Vendor) -> Truth:
             case cst.If():
                 first = is_passed(file, statement.body, on)
                 second = is_passed(file, statement.orelse, on) if statement.orelse else Truth.YES
-                if first and second:
+                # An exit for want of `CUDA_HOME` has a finding of its own, which must not hide those after it.
+                if (first and second) or (
+                    _raises(statement) and re.fullmatch(_LACKS_TOOLKIT, file.code(statement.test))
+                ):
                     return Truth.YES
                 holds = truth(file, statement.test, on)
                 return Truth.of(((holds & first) | (~holds & second)).possible)
         return Truth.YES
 
     return file.memo(("is passed", statement, on), compute)
+
+
+def _raises(branch: cst.If) -> bool:
+    last = branch.body.body[-1]
+    return isinstance(last.body[-1] if isinstance(last, cst.SimpleStatementLine) else last, cst.Raise)
 
 
 def _skips(file: NamedModule, decorator: cst.BaseExpression, on: Vendor) -> Truth:

@@ -135,6 +135,9 @@ class Planner:
     def _write_headers(self, changes: ChangeSet, users: Sequence[Path]) -> None:
         current = Overlay(self._tree, changes.sources)
         add_sources(self._usage, current, self._sources(current, users, Language.CPP))
+        add_sources(
+            self._usage, current, pytorch.inline_sources(current, self._sources(current, users, Language.PYTHON))
+        )
         for folder in self._folders:
             for path, header in headers_for(self._usage, folder, self._stand_ins, not self._without_dialect).items():
                 self._write(changes, path, header.text, b"//", header.missing_from)

@@ -12,9 +12,11 @@ from portfix.core.errors import PortfixError
 from portfix.core.model import Edit
 from portfix.core.paths import relative_name
 from portfix.core.source import Source
+from portfix.languages.file_tree import Tree
 from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
 from portfix.platforms.compat.toolkit import FOR_PYTORCH
+from portfix.project.index import Project
 from portfix.workflows.migrate.build import Build
 
 HEADERS = (
@@ -29,6 +31,13 @@ _MARK = "portfix_caller"
 
 def may_build_kernels(source: Source) -> bool:
     return b"cpp_extension" in source.text and bool(_BUILDERS.search(source.text))
+
+
+def inline_sources(tree: Tree, scripts: Iterable[Source]) -> Iterator[Source]:
+    """What the scripts give to `load_inline`."""
+    for script in (item for item in scripts if b"load_inline" in item.text):
+        with suppress(PortfixError):
+            yield from [kernel.code.source for kernel in Project(tree).kernels(script.path)]
 
 
 def builds(files: Iterable[PythonFile], folder: Path | None) -> Iterator[Build]:

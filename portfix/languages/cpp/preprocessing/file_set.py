@@ -34,8 +34,12 @@ File = TypeVar("File", bound=_Member)
 
 
 class FileSet(Memo, Generic[File]):
-    def __init__(self, tree: Tree, open_file: Callable[[FileSet[File], Outline], File]) -> None:
+    def __init__(
+        self, tree: Tree, open_file: Callable[[FileSet[File], Outline], File], compat: Compat | None = None
+    ) -> None:
+        """`compat` is for a tree in memory, which cannot hold the folder that serves it."""
         super().__init__()
+        self._given_compat = compat
         self.tree = tree
         self.graph = IncludeGraph(tree)
         self.parsed: Counter[Path] = Counter()
@@ -73,7 +77,7 @@ class FileSet(Memo, Generic[File]):
             found = Compat.above(self.tree, path.parent)
             return found and self.memo(found.folder, lambda: found)
 
-        return self.memo(("compat", folder_of(path)), search)
+        return self._given_compat or self.memo(("compat", folder_of(path)), search)
 
     def is_hipified_by_torch(self, path: Path) -> bool:
         """Whether the nearest `setup.py` builds a PyTorch extension that may hold a file."""

@@ -156,7 +156,11 @@ class IncludeGraph:
 
     def compiled_beside(self, path: Path) -> set[Path]:
         """The files that include one, and all that those include, on any platform."""
-        return _reach(self.dependents(path), self.direct_includes, set())
+        return self.included_by(self.dependents(path))
+
+    def included_by(self, paths: Iterable[Path]) -> set[Path]:
+        """Some files and all that they include, on any platform."""
+        return _reach(paths, self.direct_includes, set())
 
     def is_unused_header(self, path: Path) -> bool:
         return path.suffix.lower() not in UNIT_SUFFIXES and not self._above(path)

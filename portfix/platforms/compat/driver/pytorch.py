@@ -5,6 +5,7 @@ import importlib.util
 import inspect
 import os
 import re
+import shlex
 import sys
 from functools import cache, wraps
 from pathlib import Path
@@ -52,11 +53,11 @@ def _own_copy() -> Any:
     toolkit = setup.set_up(_HEADER.parents[1], {**defaults, **os.environ})
     module.IS_HIP_EXTENSION, module.CUDA_HOME, module.ROCM_HOME = False, str(toolkit), None
     module._get_cuda_arch_flags = lambda *_, **__: []
-    folders = [str(_headers(Path(module._TORCH_PATH, "include"))), f"{toolkit}/source/ahead"]
+    folders, ahead = [str(_headers(Path(module._TORCH_PATH, "include")))], f"{toolkit}/source/ahead"
     include_paths = module.include_paths
     module.include_paths = wraps(include_paths)(lambda *given, **named: folders + include_paths(*given, **named))
-    options = [f"-D{name}={value}" for name, value in _OF_ROCM.items()]
-    module.CUDAExtension = _adding(module.CUDAExtension, define_macros=list(_OF_ROCM.items()))
+    options = [f"-I{shlex.quote(ahead)}", *(f"-D{name}={value}" for name, value in _OF_ROCM.items())]
+    module.CUDAExtension = _adding(module.CUDAExtension, define_macros=list(_OF_ROCM.items()), include_dirs=[ahead])
     module._jit_compile = _adding(module._jit_compile, extra_cflags=options, extra_cuda_cflags=options)
     return module
 

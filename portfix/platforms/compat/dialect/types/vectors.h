@@ -4,6 +4,7 @@
 #include <hip/amd_detail/host_defines.h>
 
 #ifdef __cplusplus
+#include "throwing.h"  // Before any header of the standard library.
 #include <array>
 #include <iosfwd>
 #include <type_traits>

@@ -1,0 +1,18 @@
+"""Whether a project's own build takes care of something, as far as the text of its scripts shows."""
+
+import re
+
+from portfix.api import CppFile
+from portfix.core.language import Language, language_of
+from portfix.languages.file_tree import readable
+
+
+def build_says(file: CppFile, pattern: str) -> bool:
+    tree = file.project.tree
+    root = tree.root(file.path)
+
+    def search() -> bool:
+        paths = (path for path in tree.files(root) if language_of(path) is not Language.CPP)
+        return any((source := readable(tree, path)) and re.search(pattern.encode(), source.text) for path in paths)
+
+    return file.project.memo((build_says, root, pattern), search)

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst
+from portfix.languages.python.imports import ensure_import
+from portfix.platforms.compat import cuda
+
+_ON_WINDOWS = r"""(?i)_?(is_)?windows|.*== ["'](nt|win32|windows)["']"""
+_SCRIPT = """import torch
+from torch.utils.cpp_extension import CUDAExtension
+
+ring = CUDAExtension("ring", ["ring.cu"], libraries=[%s])
+"""
+
+
+class CudaLibrary(PythonCodemod):
+    """A PyTorch extension is linked with a library of NVIDIA's.
+
+    PyTorch renames the calls on ROCm, and leaves `-lcuda` and `libraries=["cublas"]` as they are. The fix names AMD's
+    library there.
+    """
+
+    name = "cuda-library"
+    group = "pytorch"
+    needless_with_toolkit = True
+    triggers = (b"-lcu", b"-lnvrtc", b"libraries")
+    diagnostics = ("cannot find -lcuda",)
+    commit = """Link AMD's libraries on ROCm
+
+    NVIDIA's build links what it did.
+    """
+    examples = (
+        Example(_SCRIPT % '"cublas"', _SCRIPT % '"hipblas" if torch.version.hip else "cublas"'),
+        Example.clean(_SCRIPT % '"m"'),
+    )
+
+    def check_file(self, file: PythonFile) -> Iterator[Finding]:
+        amd = {own: hip for family in cuda.families().values() for own, hip in family.libraries.items() if hip}
+        for string in file.nodes(cst.SimpleString) if file.may_have(rb"CUDAExtension|extra_ldflags") else ():
+            name, holder = string.raw_value.removeprefix("-l"), file.parent(string)
+            keyword = argument.keyword if (argument := file.enclosing(string, cst.Arg)) else None
+            is_linked = name != string.raw_value or (keyword is not None and keyword.value == "libraries")
+            if name in amd and is_linked and isinstance(holder, cst.Element | cst.Arg) and _is_for_amd(string, file):
+                torch, imports = ensure_import(file, "torch", string)
+                choice = f"{string.value.replace(name, amd[name])} if {torch}.version.hip else "
+                fix = Fix.safe(*imports, Edit.before(file.span(string), choice), title=f"Link `{amd[name]}` on ROCm")
+                yield self.finding(file.span(string), f"ROCm has no library `{name}`", fix=fix)
+
+
+def _is_for_amd(string: cst.SimpleString, file: PythonFile) -> bool:
+    around = {string, *file.ancestors(string)}
+    tests = (item.test for item in around if isinstance(item, cst.If | cst.IfExp) and item.body in around)
+    return file.is_live(string).possible and not any(re.fullmatch(_ON_WINDOWS, file.code(test)) for test in tests)

@@ -1,0 +1,139 @@
+"""A PyTorch extension builds on ROCm: with the toolkit after `migrate`, and through hipify after `apply`."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support.command import REPOSITORY, findings, make_files, portfix, snapshot
+from support.compilers import TOOLCHAINS, tool
+from support.emulated import RUNTIME, emulated
+
+SETUP = """from setuptools import setup
+from torch.utils.cpp_extension import CUDA_HOME, BuildExtension, CUDAExtension
+
+assert CUDA_HOME is not None
+flags = {"nvcc": ["--use_fast_math", "-gencode", "arch=compute_80,code=sm_80", "-U__CUDA_NO_HALF_OPERATORS__"]}
+setup(
+    name="sums",
+    ext_modules=[CUDAExtension("sums", ["cudaops/k.cu"], extra_compile_args=flags)],
+    cmdclass={"build_ext": BuildExtension},
+)
+"""
+KERNEL = r"""
+#include <ATen/cuda/DeviceUtils.cuh>
+#include <c10/util/Half.h>
+#include <cuda_fp8.h>
+#include <mma.h>
+#  include "seven.inl"
+__global__ void sum(int* out, const c10::Half* half) {
+  int total = threadIdx.x;
+  for (int step = C10_WARP_SIZE / 2; step; step /= 2) total += WARP_SHFL_XOR(total, step);
+  constexpr int at = std::min(0, 1);
+  if (threadIdx.x == 63) out[at] = total + seven() + int(float(__ldg(half)));
+}
+extern "C" int second_warp() {
+  int* out;
+  cudaMallocManaged(&out, 8), out[1] = 0;
+  sum<<<1, 64>>>(out, reinterpret_cast<c10::Half*>(out + 1));
+  return cudaDeviceSynchronize(), *out;
+}
+"""
+LOADER = r"""import torch.utils.cpp_extension
+
+
+def build(folder):
+    return torch.utils.cpp_extension.load_inline(
+        "late", "", "#include <cuda_fp8.h>\n__global__ void k() { __syncwarp(); }",
+        extra_cuda_cflags=["--expt-relaxed-constexpr"], build_directory=folder, is_python_module=False,
+        no_implicit_headers=True,
+    )
+"""
+
+
+def on_rocm(folder, *arguments):
+    environment = {
+        **os.environ,
+        "PYTHONPATH": str(TOOLCHAINS.parent / "rocm-torch"),
+        "HIPCC": tool("hipcc-7.2"),
+        "ROCM_HOME": str(TOOLCHAINS.parent / "root-7.2"),
+        "LIBRARY_PATH": str(RUNTIME),
+        "LD_LIBRARY_PATH": f"{RUNTIME}:{TOOLCHAINS.parent}/rocm-torch/torch/lib",
+        "PYTORCH_ROCM_ARCH": "gfx942",
+    }
+    return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_an_extension_is_built_as_cuda_and_agrees_with_pytorch_on_the_warp(tmp_path):
+    files = {"setup.py": SETUP, "cudaops/k.cu": KERNEL, "cudaops/seven.inl": "__device__ int seven() { return 7; }\n"}
+    make_files(tmp_path, files)
+    assert "AssertionError" in on_rocm(tmp_path, "setup.py", "build_ext").stderr
+    assert portfix("migrate", cwd=tmp_path).status == 0
+    assert (tmp_path / "cudaops/k.cu").read_text() == KERNEL
+    before = snapshot(tmp_path)
+    assert (portfix("migrate", cwd=tmp_path).status, snapshot(tmp_path), findings(tmp_path)) == (0, before, [])
+    built = on_rocm(tmp_path, "setup.py", "build_ext", "--inplace")
+    assert built.returncode == 0, built.stdout + built.stderr
+    (library,) = tmp_path.glob("sums*.so")
+    call = f"import ctypes; print(ctypes.CDLL({str(library)!r}, 1).second_warp())"
+    paths = f"LD_LIBRARY_PATH={RUNTIME}:{TOOLCHAINS.parent}/rocm-torch/torch/lib"
+    done = emulated("env", paths, sys.executable, "-c", call, arch="gfx942")
+    assert done.stdout == f"{sum(range(32, 64)) + 7}\n", done.stderr
+
+
+def test_only_the_migrated_file_compiles_with_the_toolkit_at_run_time(tmp_path):
+    make_files(tmp_path, {"ops/loader.py": LOADER, "ops/k.cu": ""})
+    portfix("migrate", cwd=tmp_path)
+    program = "import ops.loader, torch.utils.cpp_extension as e; ops.loader.build('.'); print(e.CUDA_HOME)"
+    done = on_rocm(tmp_path, "-c", program)
+    assert done.stdout.endswith("None\n"), done.stdout + done.stderr
+    assert (tmp_path / "late.so").exists()
+
+
+def test_an_extension_that_knows_rocm_keeps_hipify(tmp_path):
+    make_files(tmp_path, {"setup.py": SETUP, "cudaops/k.cu": "#ifdef USE_ROCM\nint amd;\n#endif\n"})
+    assert "compiled as HIP" in portfix("migrate", cwd=tmp_path).out
+    assert "portfix_compat" not in (tmp_path / "setup.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("#include <cub/cub.cuh>\ncub::DoubleBuffer<int> keys;", "does not rename `cub::DoubleBuffer`"),
+        ('#include "seven.inl"', "leaves `seven.inl` behind"),
+        ('#if 1\n#  include "own.h"\n#endif', "does not follow this include"),
+        ("cudaGraphConditionalHandle loop;", "does not rename `cudaGraphConditionalHandle`"),
+    ],
+)
+def test_what_hipify_leaves_is_reported(tmp_path, code, message):
+    script = 'from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension("k", ["cudaops/k.cu"])\n'
+    make_files(tmp_path, {"setup.py": script, "cudaops/k.cu": code, "cudaops/seven.inl": ""})
+    make_files(tmp_path, {"cudaops/own.h": "void launch(cudaStream_t);"})
+    assert [message in item["message"] for item in findings(tmp_path)] == [True]
+
+
+def test_one_run_reports_all_that_stops_the_script_and_it_then_gets_to_its_end(tmp_path):
+    script = """from torch.utils.cpp_extension import CUDA_HOME, CUDAExtension
+flags = ["--threads=8"]
+if CUDA_HOME is not None:
+    release = (12, 4)
+if release >= (11, 8):
+    flags.append("-gencode=arch=compute_90,code=sm_90")
+if CUDA_HOME is None:
+    raise RuntimeError("no toolkit")
+module = CUDAExtension("k", ["k.cu"], extra_compile_args={"nvcc": flags}, extra_link_args=["-lcuda"])
+print(flags, module.extra_link_args)
+"""
+    make_files(tmp_path, {"setup.py": script, "k.cu": ""})
+    assert "NameError" in on_rocm(tmp_path, "setup.py").stderr
+    rules = {item["rule"] for item in findings(tmp_path)}
+    assert rules == {"nvcc-only-option", "unset-on-rocm", "cuda-home-gate", "cuda-library"}
+    portfix("apply", "--unsafe-fixes", cwd=tmp_path)
+    done = on_rocm(tmp_path, "setup.py")
+    assert done.stdout.endswith("[] ['-lamdhip64']\n"), done.stderr
+
+
+def test_the_names_that_hipify_renames_are_those_of_its_source(tmp_path):
+    tool("torch-hipify")
+    subprocess.run([sys.executable, REPOSITORY / "tools/names/torch_hipify.py", TOOLCHAINS, tmp_path / "t"], check=True)
+    assert (tmp_path / "t").read_text() == (REPOSITORY / "codemods/tables/torch_hipify.toml").read_text()
