@@ -54,7 +54,7 @@ class FmaHalf(NameRule):
 
     def is_projects_own(self, use: Use) -> bool:
         known = (found for argument in use.arguments for found in use.file.instances_of(argument))
-        return any(use.has_overload_for(found) for found in known if not found.is_dependent)
+        return bool(use.overloads) and any(use.has_overload_for(found) for found in known if not found.is_dependent)
 
     def check(self, use: Use) -> Iterator[Finding]:
         given = use.argument_types

@@ -35,7 +35,8 @@ class RenumberedEnum(CppCodemod):
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         cast = match["cast"]
         enum, operand = _parts(cast)
-        constants, found = cuda.renumbered().get(enum), file.type_of(operand)
+        constants = cuda.renumbered().get(enum)
+        found = file.type_of(operand) if constants else None
         if not (constants and operand and found and found.is_integer) or file.own_definitions(enum).symbols:
             return
         message, number = f"HIP numbers the constants of `{enum}` otherwise", file.values.integer(operand)

@@ -127,7 +127,8 @@ template <int N> struct Heap : Base<N> { int top; __device__ float radius() cons
 template <int N> __device__ float Heap<N>::radius() const { return unpack(top); }
 extern "C"__global__ void k(Heap<4>* heap, float* r) { *r = heap->radius(); }
 struct Grid { static constexpr int cells = 4; std::array<int, 2> sizes; };
-__global__ void last(Grid* all) { Grid& grid = *all; constexpr int at = grid.cells - 3; grid.sizes.at(at) = 0; }
+__global__ void __launch_bounds__(64, std::is_same<int, int>::value) last(Grid* all) {
+  Grid& grid = *all; constexpr int at = grid.cells - 3; grid.sizes.at(at) = 0; }
 struct Holder { cudaSurfaceObject_t handle; };
 float release(Holder& h, float* x) { cudaDestroyTextureObject(h.handle); return cublasSdot(1, x, 1, x, 1); }
 """
@@ -135,4 +136,4 @@ float release(Holder& h, float* x) { cudaDestroyTextureObject(h.handle); return 
     options = migrated(tmp_path)
     passing(hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag"))
     path.write_text(code)
-    assert hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag").lines_named(path) >= {4, 7, 8, 10}
+    assert hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag").lines_named(path) >= {4, 7, 8, 11}

@@ -126,7 +126,7 @@ class Trial:
             yield from self._obstacles(place, owner, depth)
         if not symbols and not macros and node and not word.text.startswith("__"):
             is_called = syntax.call_of(syntax.whole_name(node)) is not None
-            for owner in (file, *file.headers):
+            for owner in (item for item in (file, *file.headers) if item.source.has_word(word.text)):
                 if _only_nvidia_defines(word.text, is_called, owner):
                     yield f"`{word.text}`, which {owner.path.name} defines only for NVIDIA"
 

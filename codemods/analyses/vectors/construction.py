@@ -18,7 +18,7 @@ def conversion_at(node: Node, file: CppFile) -> tuple[Node | None, CppType | Non
         return (right, file.types.named(syntax.first_child(left))) if found and found.is_arithmetic else (None, None)
     if node.type == "function_declarator":
         value, written = lone_argument(node), field(node.parent, "type")
-        symbols = file.resolve(value).symbols if value else ()
+        symbols = file.resolve(value).symbols if value and written and file.types.vector_named(written) else ()
         types = [file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
         is_number = types and all(item and item.is_arithmetic for item in types)
         return (value, file.types.named(written)) if is_number else (None, None)
@@ -33,7 +33,7 @@ def conversion_at(node: Node, file: CppFile) -> tuple[Node | None, CppType | Non
         return None, None
     if call and call.type == "call_expression" and not cast:
         callee = syntax.unparenthesized(call.children[0])
-        target = file.types.named(callee)
+        target = file.types.vector_named(callee)
     else:
         target = file.expected_type(value)
     return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)

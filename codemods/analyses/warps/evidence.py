@@ -35,7 +35,7 @@ class Clue(NamedTuple):
 
 def wide_definitions(file: CppFile) -> list[Clue]:
     """What a file defines that shows knowledge of 64 lanes. It needs no parse, for every header is asked."""
-    return file.memo("wide definitions", lambda: list(_wide_definitions(file)))
+    return file.project.memo((wide_definitions, file.outline, file.amd), lambda: list(_wide_definitions(file)))
 
 
 def _wide_definitions(file: CppFile) -> Iterator[Clue]:

@@ -20,7 +20,7 @@ from portfix.languages.source_file import Memo
 from portfix.platforms.compat.folder import Compat
 
 _COLLECTS_SOURCES = re.compile(rb"glob|listdir|os\.walk")
-_MOST_NODES_KEPT = 700_000
+_MOST_NODES_KEPT = 1_500_000
 """Each takes about 130 bytes."""
 
 

@@ -14,7 +14,7 @@ from portfix.core.errors import PortfixError
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.paths import folder_of, is_within
 from portfix.core.source import Source
-from portfix.core.words import needles
+from portfix.core.words import needles, words_in
 from portfix.languages.cpp.preprocessing.cycles import Cycles
 from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.languages.cpp.tables import table
@@ -25,6 +25,7 @@ T = TypeVar("T")
 _GAP = rb"(?>(?:[ \t\f\v]++|\\[ \t]*+(?:\r\n?|\n)|/\*(?>(?:[^*]|\*(?!/)){0,500})\*/)*)"
 _INCLUDE = re.compile(rb'#(?<!//#)(?<!// #)%binclude%b(["<])([^">\r\n]+)' % (_GAP, _GAP))
 _DEFINE = re.compile(rb"#%bdefine\b%b(\w+)" % (_GAP, _GAP))
+_ALIAS = re.compile(rb"using\s+\w+(?=\s*[=/\[])|typedef\b[^;]*")
 _SHARED_FOLDERS = frozenset({"common", "inc", "include", "shared", "util", "utils"})
 
 
@@ -64,6 +65,12 @@ class RootIndex:
             for name in set(_DEFINE.findall(source.text)):
                 found[name].append(source.path)
         return found
+
+    @cached_property
+    def aliases(self) -> frozenset[str]:
+        """At least the words that some file declares as another name for a type, or as a macro."""
+        statements = (text for source in self.sources for text in _ALIAS.findall(source.text))
+        return frozenset(map(bytes.decode, {*self._definers, *words_in(b" ".join(statements))}))
 
     def ending_in(self, name: str) -> tuple[str, list[Path]]:
         """What an included name makes sure of a path's end, and the files whose paths end so."""

@@ -27,9 +27,12 @@ def instances(found: CppType, at: Node, file: ParsedFile, depth: int = 3) -> Ite
     if not (depth and listed and function and name):
         return
     place = listed.named_children.index(symbols[0].declaration)
-    for user, use in file.mentions_in_project(name.parts[-1]):
-        is_visible = user is file or user.includes(file)
-        if is_visible and (given := _argument(found.name, place, types_in(file).parameters(function), use, user)):
+    word, users = name.parts[-1], file.project.graph.dependents(file.path)
+    visible = (
+        item for item in file.files_holding(word) if item is file or (item.path in users and item.includes(file))
+    )
+    for user, use in ((item, name) for item in visible for name in item.mentions(word)):
+        if given := _argument(found.name, place, types_in(file).parameters(function), use, user):
             yield from (item.wrapped(*found.layers) for item in instances(given, use, user, depth - 1))
 
 

@@ -12,6 +12,7 @@ from tree_sitter import Node
 from portfix.languages.cpp import lexer, syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.languages.cpp.semantics.namespaces import Survey, survey
 from portfix.languages.cpp.semantics.symbols import (
     CLASSES,
     SCOPES,
@@ -28,7 +29,6 @@ _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
 )
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
-_OPENINGS = re.compile(rb"(?>(?:\s*+namespace\s++\w++\s*+\{)+)\s*+namespace\s++")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
 _REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
 _SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
@@ -53,7 +53,10 @@ class Names:
         self._file = file
         self._scopes: dict[Node, Scope] = {}
         self._globals: dict[str, list[Symbol]] = {}
-        self._may_declare: dict[str, bool] = {}
+        # These hold no nodes, so they outlive the trees.
+        self._may_declare: dict[str, bool] = file.project.memo(("may declare", file.outline), dict)
+        self._openings: dict[str, frozenset[Namespace] | None] = file.project.memo(("opens", file.outline), dict)
+        self._members: dict[tuple[Node, str], Meaning] = {}
         self._resolving: set[Node] = set()
         self._captured: dict[tuple[Macro, str], Meaning] = {}
 
@@ -166,7 +169,7 @@ class Names:
 
     def _opened_namespaces(self, local: list[Node], namespace: Namespace, at: Node) -> Iterator[Namespace]:
         targets = [(self._file, target) for target in local]
-        for file, where, target in self._using_directives:
+        for file, where, target in self._using_directives(namespace):
             comes_first = file is not self._file or target.end_byte <= at.start_byte or self._file.macro_around(at)
             if comes_first and namespace[: len(where)] == where:
                 targets.append((file, target))
@@ -175,19 +178,38 @@ class Names:
 
     def opens(self, namespace: str) -> bool:
         """Whether the file or one of its headers has `using namespace` for a name, outside all functions."""
-        return any(syntax.spelling(target).lstrip(":") == namespace for _, _, target in self._using_directives)
+        return any(syntax.spelling(target).lstrip(":") == namespace for _, _, target in self._using_directives(None))
 
     def _directive_paths(self, target: Node) -> set[Namespace]:
         return self._file.memo(("using namespace", target), lambda: _paths(self.resolve(target)))
 
-    @cached_property
-    def _using_directives(self) -> list[tuple[ParsedFile, Namespace, Node]]:
-        files = [header for header in self._file.headers if names_in(header)._has_using_directive]
-        return [(file, *entry) for file in (*files, self._file) for entry in names_in(file).top.using_directives]
+    def _using_directives(self, inside: Namespace | None) -> list[tuple[ParsedFile, Namespace, Node]]:
+        """At least those that hold in a namespace, or in any. Of headers with the same one, the shortest is parsed."""
+        wanted = (
+            header for where, header in self._users_of_namespaces if inside is None or inside[: len(where)] == where
+        )
+        files = dict.fromkeys((*wanted, self._file))
+        return [(file, *entry) for file in files for entry in names_in(file).top.using_directives]
 
     @cached_property
-    def _has_using_directive(self) -> bool:
-        return re.search(rb"using\s+namespace", self._file.outline.code) is not None
+    def _users_of_namespaces(self) -> list[tuple[Namespace, ParsedFile]]:
+        shortest: dict[object, tuple[Namespace, ParsedFile]] = {}
+        users = (header for header in self._file.headers if header.source.has_word("using"))
+        for header in sorted(users, key=lambda item: len(item.source.text)):
+            for where, used, is_conditional in names_in(header)._directives:
+                shortest.setdefault((where, used, is_conditional and header.path), (where, header))
+        return list(shortest.values())
+
+    @cached_property
+    def _directives(self) -> list[tuple[Namespace, bytes, bool]]:
+        if not re.search(rb"using\s+namespace", self._file.outline.code):
+            return []
+        return sorted(self._survey.directives) if self._survey else [((), b"", True)]
+
+    @property
+    def _survey(self) -> Survey | None:
+        outline = self._file.outline
+        return self._file.project.memo((survey, outline), lambda: survey(outline))
 
     def _is_own(self, path: Namespace) -> bool:
         return path[0] != "std" and any(symbol.kind is Kind.NAMESPACE for symbol in self.visible(path[-1]))
@@ -206,21 +228,27 @@ class Names:
         return self._through_using(found) if found else Meaning((), frozenset({"::".join((*path, name))}))
 
     def _in_class(self, definition: Node, name: str) -> Meaning:
-        body = field(definition, "body")
-        if body and (found := self.scope(body).symbols.get(name)):
-            return self._through_using(found)
-        if definition in self._resolving:
-            return Meaning()
-        self._resolving.add(definition)
-        try:
+        if (definition, name) not in self._members:
+            body = field(definition, "body")
+            if body and (found := self.scope(body).symbols.get(name)):
+                return self._through_using(found)
+            if definition in self._resolving:
+                return Meaning()
+            self._resolving.add(definition)
+            try:
+                inherited = (self.members(base, name) for base in self._bases_of(definition))
+                self._members[definition, name] = next(filter(None, inherited), Meaning())
+            finally:
+                self._resolving.discard(definition)
+        return self._members[definition, name]
+
+    def _bases_of(self, definition: Node) -> list[Symbol]:
+        def search() -> list[Symbol]:
             clauses = (child for child in definition.named_children if child.type == "base_class_clause")
-            bases = (
-                symbol for clause in clauses for base in clause.named_children for symbol in self.resolve(base).symbols
-            )
-            inherited = (self.members(base, name) for base in bases if base.kind is Kind.CLASS)
-            return next(filter(None, inherited), Meaning())
-        finally:
-            self._resolving.discard(definition)
+            named = (self.resolve(base).symbols for clause in clauses for base in clause.named_children)
+            return [symbol for symbols in named for symbol in symbols if symbol.kind is Kind.CLASS]
+
+        return self._file.memo(("bases", definition), search)
 
     @staticmethod
     def _through_using(symbols: Iterable[Symbol]) -> Meaning:
@@ -232,27 +260,17 @@ class Names:
                 own.append(symbol)
         return Meaning(tuple(own)) | borrowed
 
-    def _only_opens(self, name: str) -> tuple[bytes, ...] | None:
-        """What is round the one `namespace NAME {`, under no condition, if this file declares a name only so."""
-
-        def decide() -> tuple[bytes, ...] | None:
-            outline = self._file.outline
-            code = outline.code_without_directives
-            word, *others = (word for word in lexer.find_word(code, name) if _looks_declared(code, word))
-            is_opening = outline.statement_before(word.start_byte).split() == [b"namespace"]
-            if others or not is_opening or any(outline.branches_around(word.start_byte)):
-                return None
-            if not code.startswith(b"{", lexer.skip_space(code, word.end_byte)):
-                return None
-            if code.count(b"{", 0, word.start_byte) == code.count(b"}", 0, word.start_byte):
-                return ()
-            around = _OPENINGS.fullmatch(code, 0, word.start_byte)
-            is_plain = around and all(
-                item is outline.guard or item.start_byte > word.start_byte for item in outline.opened_by.values()
+    def _only_opens(self, name: str) -> frozenset[Namespace] | None:
+        """The namespaces of a name that this file opens under no condition, if it declares the name only so."""
+        if name not in self._openings:
+            code = self._file.outline.code_without_directives
+            starts = [word.start_byte for word in lexer.find_word(code, name) if _looks_declared(code, word)]
+            is_namespace = re.search(rb"namespace[\w:\s]*$", code[max(0, starts[0] - 64) : starts[0]])
+            openings = self._survey.openings if is_namespace and self._survey else {}
+            self._openings[name] = (
+                frozenset(map(openings.__getitem__, starts)) if openings.keys() >= {*starts} else None
             )
-            return tuple(around[0].split()) if around and is_plain else None
-
-        return self._file.memo(("only opens", name), decide)
+        return self._openings[name]
 
     def _could_declare(self, name: str) -> bool:
         """A look at the neighbouring tokens, which saves parsing the many headers that only use a name."""
@@ -273,8 +291,9 @@ def names_in(file: ParsedFile) -> Names:
 def _looks_declared(code: bytes, word: lexer.Token) -> bool:
     end = lexer.skip_space_backwards(code, word.start_byte)
     before = code[max(0, end - 64) : end]
-    if re.search(rb"\b(namespace|using)\s*[\w:\s]*$", before):
-        return True
+    if lead := re.search(rb"\b(using\s+namespace|namespace|using)\b[\w:\s]*$", before):
+        is_qualifier = code.startswith(b"::", lexer.skip_space(code, word.end_byte))
+        return lead[1] == b"namespace" or (lead[1] == b"using" and not is_qualifier)
     can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{")
     return can_precede and not before.endswith(b"return") and bool(_FOLLOWS_A_DECLARED_NAME.match(code, word.end_byte))
 

@@ -72,6 +72,16 @@ class Types:
             return self.named(name) if name else CppType(f"<class at {node.start_byte}>", definition=unnamed)
         return self._named_by_identifier(node)
 
+    def vector_named(self, node: Node) -> CppType | None:
+        """As `named`, for a vector type. Most names are told from one without a look into their headers."""
+        name = syntax.qualified_name(node)
+        word = name.parts[-1] if name else ""
+        is_known = not name or CppType(canonical_name([word])).vector or word == "HIP_vector_type"
+        found = (
+            self.named(node) if is_known or word in self._file.project.graph.index(self._file.path).aliases else None
+        )
+        return found if found and found.vector else None
+
     def _named_by_identifier(self, node: Node) -> CppType | None:
         name = syntax.qualified_name(node)
         if name is None:

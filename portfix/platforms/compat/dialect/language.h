@@ -16,6 +16,13 @@
 #define __CUDACC_RDC__ 1
 #endif
 
+// HIP's macro trips over the commas of template arguments, and takes the blocks on a multiprocessor for waves.
+namespace portfix {
+template <class... Hints> constexpr unsigned most_threads(unsigned threads, Hints...) { return threads; }
+}
+#undef __launch_bounds__
+#define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__))))
+
 #define __device_builtin__
 #define __cudart_builtin__
 

@@ -20,6 +20,7 @@
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
 // nvcc accepts all this, at most with a warning.
 #pragma clang diagnostic ignored "-Wregister"
+#pragma clang diagnostic ignored "-Wstrict-primary-template-shadow"
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 #pragma clang diagnostic ignored "-Wdynamic-exception-spec"

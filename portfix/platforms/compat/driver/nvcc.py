@@ -27,7 +27,7 @@ _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
 _LENIENT = (
     *("unknown-warning-option", "register", "c++11-narrowing", "reserved-user-defined-literal", "unused-result"),
     *("dynamic-exception-spec", "missing-template-arg-list-after-template-kw", "unused-value"),
-    *("unused-command-line-argument", "pass-failed"),
+    *("unused-command-line-argument", "pass-failed", "strict-primary-template-shadow"),
 )
 
 

@@ -23,6 +23,9 @@ _ROUND_THE_MACROS = """#pragma push_macro("__CUDA_ARCH__")
 #undef __CUDA_ARCH__
 #include_next <{}>
 #pragma pop_macro("__CUDA_ARCH__")
+#ifdef __HIP__
+#include <cuda_bf16.h>  // PyTorch brings it only on NVIDIA.
+#endif
 """ + "".join(
     f"#undef C10_WARP_SIZE{end}\n#define C10_WARP_SIZE{end} 32\n" for end in ("", "_LOWER_BOUND", "_UPPER_BOUND")
 )
