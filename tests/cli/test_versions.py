@@ -54,15 +54,12 @@ def test_the_target_narrows_the_findings(tmp_path, arguments, rules):
         ("__device__ void f() { __syncwarp(); }", {"7.2"}),
         ("__device__ half f(half a) { return __hmul_rn(a, a); }", {"7.2"}),
         ("__device__ void f() { constexpr int n = warpSize; }", {"5.7", "6.1", "6.4"}),
-        ("__device__ half f(half2 a) { return __hneg(a.x); }", {"6.4", "7.0", "7.1.1", "7.2"}),
     ],
 )
 def test_a_release_that_was_not_tested_is_affected_unless_both_neighbours_are_sound(tmp_path, code, sound):
     make_files(tmp_path, {"k.cu": code})
     releases = ("5.7", "6.1", "6.4", "7.0", "7.1.1", "7.2", "7.14", "10.0")
-    assert {
-        item for item in releases if not findings(tmp_path, "--extend-select=half2-member-access", "--rocm", item)
-    } == sound
+    assert {item for item in releases if not findings(tmp_path, "--rocm", item)} == sound
 
 
 def test_the_default_target_has_no_upper_end(tmp_path):

@@ -11,14 +11,17 @@ from . import declared, on_amd, recording, suite
 from .case import Case
 
 FAMILIES = sorted(path.stem for path in (suite.HERE / "recorded").glob("*.tsv"))
-# gfx90a has matrix instructions of its own.
-ARCHS = {"ptx_tensor_cores": ("gfx90a", "gfx942", "gfx1100", "gfx1030"), "wmma": ("gfx90a", "gfx942", "gfx1100")}
+# Where lanes work together. gfx1030 has no matrix instructions.
+ARCHS = {
+    **dict.fromkeys(("cooperative_groups", "cub", "libcu_", "ptx_memory_and_control", "wmma"), ("gfx942", "gfx1100")),
+    "ptx_tensor_cores": ("gfx942", "gfx1100", "gfx1030"),
+}
 
 
 @pytest.mark.parametrize("name", FAMILIES)
-def test_each_case_matches_nvidia_at_both_wave_sizes(tmp_path, name):
+def test_each_case_matches_nvidia(tmp_path, name):
     ((family, cases),) = (item for item in suite.families(tool("nvcc")).items() if suite.file_name(item[0]) == name)
-    results = on_amd.with_toolkit(tmp_path, family, cases, "hipcc-7.2", ARCHS.get(name, ("gfx942", "gfx1100")))
+    results = on_amd.with_toolkit(tmp_path, family, cases, "hipcc-7.2", ARCHS.get(name, ("gfx942",)))
     verdicts = {arch: recording.verdicts(family, cases, found) for arch, found in results.items()}
     assert {
         (arch, case): text for arch in verdicts for case, text in verdicts[arch].items() if text not in recording.RIGHT

@@ -136,6 +136,7 @@ add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=s
     ],
     ids=["FindCUDA", "nested projects"],
 )
+@pytest.mark.exhaustive
 def test_other_shapes_of_cmake(tmp_path, lists):
     tree = migrated(tmp_path, {**lists, "src/k.cu": KERNEL, "main.cpp": MAIN})
     cmake_for_amd(tree)

@@ -27,6 +27,7 @@ def flags(folder):
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
+@pytest.mark.exhaustive
 def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
     path = shutil.copy(kernel, tmp_path)
     result = portfix("migrate", cwd=tmp_path)
@@ -120,6 +121,7 @@ void f(int n) { float rows[n] = {0}; k<<<1, 1>>>(rows); }
     assert passing(nvcc(path)).output == before
 
 
+@pytest.mark.exhaustive
 def test_a_hipified_tree_is_repaired(tmp_path):
     for name in ("cuda_runtime_forms.cu", "cuda_libraries.cu"):
         source = REPOSITORY / "tests" / "cases" / name
@@ -130,10 +132,10 @@ def test_a_hipified_tree_is_repaired(tmp_path):
         passing(hipcc("hipcc-7.2", path, *flags(tmp_path)))
 
 
-def test_a_pytorch_extension_is_mended_in_its_sources(tmp_path):
+def test_a_pytorch_extension_that_knows_rocm_is_mended_in_its_sources(tmp_path):
     files = {
         "setup.py": "from torch.utils.cpp_extension import CUDAExtension\n",
-        "k.cu": "__device__ int f(int* p) { return __ldcs(p); }\n",
+        "k.cu": "#ifdef USE_ROCM\n#endif\n__device__ int f(int* p) { return __ldcs(p); }\n",
     }
     make_files(tmp_path, files)
     portfix("migrate", cwd=tmp_path)

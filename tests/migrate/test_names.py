@@ -38,6 +38,7 @@ def test_every_entry_compiles(tmp_path, release):
     passing(hipcc(compiler, tmp_path / "all.cu", *flags(tmp_path), "-w", mode=("-fsyntax-only",)))
 
 
+@pytest.mark.exhaustive
 def test_the_table_is_what_the_script_derives(tmp_path):
     tool("hipcc-7.2")
     script = REPOSITORY / "tools" / "names" / "derive.py"

@@ -5,6 +5,7 @@ from support.command import REPOSITORY, make_files
 from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
 
 from portfix.engine.registry import Registry
+from portfix.platforms.fragments import assembled
 from portfix.report.catalogue import all_pages
 from portfix.testing import run, verify_example
 
@@ -35,7 +36,8 @@ def test_rule_pages_are_current():
 
 @pytest.fixture
 def every_helper_twice(tmp_path):
-    includes = "".join(f'#include "{path}"\n' for path in HELPERS)
+    make_files(tmp_path, {path.name: assembled(path) for path in HELPERS})
+    includes = "".join(f'#include "{path.name}"\n' for path in HELPERS)
     return make_files(tmp_path, {"all.cu": includes * 2}) / "all.cu"
 
 

@@ -82,7 +82,10 @@ def test_each_macro_is_the_intrinsic_on_nvidia_and_is_exercised():
 
 @pytest.fixture
 def every_name(tmp_path):
-    lines = ["#ifdef __HIP__", "#include <hip/hip_runtime.h>", "#endif", "namespace names {"]
+    lines = [
+        "#ifdef __HIP__\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_pipeline.h>\n#endif",
+        "namespace names {",
+    ]
     return make_files(tmp_path, {"k.cu": "\n".join([*lines, *(f"using ::{name};" for name in FAMILIES), "}"])}) / "k.cu"
 
 

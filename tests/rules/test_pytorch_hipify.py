@@ -8,6 +8,8 @@ from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import hipcc, passing, tool
 from support.emulated import probe
 
+from portfix.platforms.fragments import assembled
+
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
 TORCH_DEFINES = (
@@ -24,7 +26,8 @@ def hipified(folder, *names):
 
 @pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])
 def test_every_helper_compiles_beside_its_rewritten_copy(tmp_path, compiler):
-    includes = "".join(f'#include "{shutil.copy(path, tmp_path) and path.name}"\n' for path in HELPERS)
+    make_files(tmp_path, {path.name: assembled(path) for path in HELPERS})
+    includes = "".join(f'#include "{path.name}"\n' for path in HELPERS)
     make_files(tmp_path, {"all.cu": f"#include <cuda_runtime.h>\n#include <cublas_v2.h>\n{includes}"})
     [source] = hipified(tmp_path, "all.cu")
     assert list(tmp_path.glob("portfix_*_hip.h"))

@@ -137,7 +137,8 @@ def _declared(tokens: list[Token], outline: Outline) -> list[str]:
     if words[0] in ("struct", "class", "using", "namespace"):
         return [words[1]]
     ends = ("(", "=", ";", "[")
-    return [word for word, after in pairwise(words) if after in ends and word not in _NOT_A_NAME][:1]
+    named = (word for word, after in pairwise(words) if after in ends and word.isidentifier())
+    return [word for word in named if word not in _NOT_A_NAME][:1]
 
 
 def _outside_angles(tokens: Iterable[Token]) -> Iterator[str]:

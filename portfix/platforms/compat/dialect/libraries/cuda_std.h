@@ -136,9 +136,9 @@ PORTFIX_CHOICE(minimum, a < b ? a : b)
 #undef PORTFIX_BOTH
 }  // namespace cuda
 
-template <class T, size_t count> struct std::tuple_size<cuda::std::array<T, count>> : integral_constant<size_t, count> {};
-template <size_t at, class T, size_t count> struct std::tuple_element<at, cuda::std::array<T, count>> { typedef T type; };
+template <class T, size_t Count> struct std::tuple_size<cuda::std::array<T, Count>> : integral_constant<size_t, Count> {};
+template <size_t At, class T, size_t Count> struct std::tuple_element<At, cuda::std::array<T, Count>> { typedef T type; };
 template <class... T> struct std::tuple_size<cuda::std::tuple<T...>> : tuple_size<tuple<T...>> {};
-template <size_t at, class... T> struct std::tuple_element<at, cuda::std::tuple<T...>> : tuple_element<at, tuple<T...>> {};
+template <size_t At, class... T> struct std::tuple_element<At, cuda::std::tuple<T...>> : tuple_element<At, tuple<T...>> {};
 template <class A, class B> struct std::tuple_size<cuda::std::pair<A, B>> : tuple_size<pair<A, B>> {};
-template <size_t at, class A, class B> struct std::tuple_element<at, cuda::std::pair<A, B>> : tuple_element<at, pair<A, B>> {};
+template <size_t At, class A, class B> struct std::tuple_element<At, cuda::std::pair<A, B>> : tuple_element<At, pair<A, B>> {};
