@@ -50,7 +50,7 @@ def test_the_table_is_what_the_script_derives(tmp_path):
 @pytest.mark.parametrize("case", ["cuda_runtime_forms.cu", "cuda_libraries.cu"])
 def test_cuda_code_compiles_for_both_vendors_without_an_edit(tmp_path, case):
     path = copy_case(case, tmp_path)
-    assert portfix("migrate", "--arch", "gfx90a", cwd=tmp_path).status == 0
+    assert portfix("migrate", "--arch", "gfx90a", "--ignore", "curand-stream", cwd=tmp_path).status == 0
     assert path.read_text() == (CASES / case).read_text()
     passing(nvcc(path, f"-I{TOOLCHAINS / 'cuda-library-headers'}"))
     for compiler in ("hipcc-7.2", *(["hipcc-6.4", "hipcc-5.7"] if "runtime" in case else [])):

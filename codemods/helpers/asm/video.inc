@@ -31,6 +31,7 @@ PORTFIX_INSTRUCTION Register video(F, Selected a, Selected b, Selected c = 0) {
   // Into a byte, the GPU saturates a negative sum upwards.
   const long long result = PORTFIX_HAS(sat) && c.width == 8 && x + y < 0 ? 255 : video_result<F>(x, y, c.width), other = PORTFIX_HAS(vset) ? c.value.as<unsigned>() : part_of<F, 0>(c.value.bits, 0, 32);
   if (PORTFIX_HAS(add)) return unsigned(result + other);
+  if (PORTFIX_HAS(vadd) && PORTFIX_HAS(min) && int(result) < 0) return c.value;  // To the GPU, such a sum is above all.
   if (PORTFIX_HAS(min) || PORTFIX_HAS(max)) return unsigned((result < other) == PORTFIX_HAS(min) ? result : other);
   const unsigned mask = ~0u >> (32 - c.width) << c.at * c.width;
   return (unsigned(result) << c.at * c.width & mask) | (c.value.as<unsigned>() & ~mask);

@@ -41,6 +41,7 @@ template <class T> __device__ inline T zero_as(T result, T sign) { return result
 #define PORTFIX_OCML(name, bits) __ocml_##name##_f##bits
 #define PORTFIX_FUNCTIONS(T, bits, f)                                                                                  \
   PORTFIX_STANDARD(T, expm1##f, (T x), x == 0 ? x : PORTFIX_OCML(expm1, bits)(x))                                      \
+  PORTFIX_STANDARD(T, scalbln##f, (T x, long n), PORTFIX_OCML(scalbn, bits)(x, n < -9999 ? -9999 : n > 9999 ? 9999 : int(n))) \
   PORTFIX_STANDARD(T, log1p##f, (T x), x == 0 ? x : PORTFIX_OCML(log1p, bits)(x))                                      \
   PORTFIX_STANDARD(T, tgamma##f, (T x), portfix::mathematics::zero_as<T>(__ocml_tgamma_f64(x), PORTFIX_OCML(sinpi, bits)(x))) \
   PORTFIX_STANDARD(T, lgamma##f, (T x), __ocml_lgamma_f64(x))                                                          \
