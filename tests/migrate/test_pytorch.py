@@ -112,6 +112,13 @@ def test_what_hipify_leaves_is_reported(tmp_path, code, message):
     assert [message in item["message"] for item in findings(tmp_path)] == [True]
 
 
+def test_two_sources_that_hipify_gives_one_name_are_reported(tmp_path):
+    script = 'from torch.utils.cpp_extension import CUDAExtension as E\nprint(E("k", ["k.cpp", "k_cuda.cu"]).sources)\n'
+    make_files(tmp_path, {"setup.py": script, "k.cpp": "#include <cuda.h>\n", "k_cuda.cu": "#include <cuda.h>\n"})
+    assert ["objects collide" in item["message"] for item in findings(tmp_path)] == [True]
+    assert on_rocm(tmp_path, "setup.py").stdout.splitlines()[-1].count("'k_hip.") == 2
+
+
 def test_one_run_reports_all_that_stops_the_script_and_it_then_gets_to_its_end(tmp_path):
     script = """from torch.utils.cpp_extension import CUDA_HOME, CUDAExtension
 flags = ["--threads=8"]
