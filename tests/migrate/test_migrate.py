@@ -66,6 +66,7 @@ def test_the_dry_run_is_a_patch_for_the_same_result(tmp_path):
     assert findings(tree) == []
 
 
+@pytest.mark.exhaustive
 def test_a_second_run_picks_up_new_code_and_keeps_a_hand_edit(tmp_path):
     make_files(tmp_path, {"a.cu": PLAIN})
     portfix("migrate", cwd=tmp_path)

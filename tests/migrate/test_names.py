@@ -57,6 +57,7 @@ def test_cuda_code_compiles_for_both_vendors_without_an_edit(tmp_path, case):
         passing(hipcc(compiler, path, *flags(tmp_path)))
 
 
+@pytest.mark.exhaustive
 def test_all_names_writes_every_header_and_they_compile_together(tmp_path):
     make_files(tmp_path, {"k.cu": "\n"})
     portfix("migrate", "--all-names", cwd=tmp_path)
