@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, syntax
 from portfix.languages.cpp.lexer import Token
 
 from ..tables import table
@@ -29,10 +29,12 @@ class GpuSpecific(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        if file.is_header or not file.holds_in_code(b"__global__"):
+            return
         chosen = file.amd.target.architectures
         for word in sorted({item.decode() for item in _WORD.findall(file.outline.code)}):
             rows = (row for row in table("gpu_features")["feature"] if re.fullmatch(row["names"], word))
-            for row in rows if not file.is_header else ():
+            for row in rows:
                 gpus = (gpu for gpu in row["lacking"] if gpu in chosen or not chosen)
                 uses = ((use, gpu) for gpu in gpus for use in file.words(word) if _is_compiled_for(gpu, use, file))
                 if found := next(uses, None):
@@ -44,7 +46,4 @@ def _is_compiled_for(gpu: str, use: Token, file: CppFile) -> bool:
     platform = replace(file.amd, target=replace(file.amd.target, architectures=frozenset({gpu}))).in_pass(True)
     if file.macro_around(use) or not file.is_live(use, platform) or not (node := file.trees.node_at(use)):
         return False
-    ancestors = set()
-    while node := node.parent:
-        ancestors.add(node.type)
-    return "template_declaration" not in ancestors and b"__global__" in file.outline.code
+    return syntax.enclosing(node, "template_declaration") is None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from portfix.platforms.compat import cuda
-from portfix.platforms.compat.driver.setup import cached
+from portfix.platforms.compat.driver.setup import cached_files
 
 FOR_MAKE, FOR_CMAKE, FOR_PYTORCH, DRIVER = "hip.mk", "hip.cmake", "hip.py", "portfix_driver"
 _OF_PYTORCH = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
@@ -28,11 +28,4 @@ def scripts() -> dict[str, str]:
 
 def installed(headers: Mapping[str, str]) -> Path:
     """The folder in the cache that holds these headers and the scripts."""
-    files = {**headers, **scripts()}
-
-    def fill(draft: Path, _: Path) -> None:
-        for name, text in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_text(text, encoding="utf-8")
-
-    return cached("sources", sorted(files.items()), fill)
+    return cached_files("sources", {**headers, **scripts()})

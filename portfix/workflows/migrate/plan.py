@@ -84,6 +84,7 @@ class Planner:
             if not tree.locate(str(item.folder / toolkit.DRIVER / "nvcc.py"))
             for name in (_OLD_WRAPPER, toolkit.FOR_MAKE, toolkit.FOR_CMAKE)
         )
+        self._has_extension = any(map(pytorch.may_build_kernels, self._sources(tree, self._paths, Language.PYTHON)))
         self._without_dialect = self._obstacle_to_the_dialect()
 
     def plan(self, fix: Fixer, is_external: bool = False, adds_builds: bool = True) -> Migration:
@@ -95,9 +96,8 @@ class Planner:
         if is_external and adds_builds and self._without_dialect:
             raise PortfixError(f"--external is for CUDA-only trees, and {self._without_dialect}", self._top)
         # What PyTorch's hipify goes on building does not see the folder, so the sources themselves have to be mended.
-        has_extension = self._has_pytorch_extension()
-        earlier = fix(ChangeSet()) if has_extension and self._without_dialect and not self._existing else None
-        self._usage.headers.update(pytorch.HEADERS if has_extension and not self._without_dialect else ())
+        earlier = fix(ChangeSet()) if self._has_extension and self._without_dialect and not self._existing else None
+        self._usage.headers.update(pytorch.HEADERS if self._has_extension and not self._without_dialect else ())
         changes = earlier.changes if earlier else ChangeSet()
         self._write_headers(changes, self._paths)
         fixed = fix(changes)
@@ -110,7 +110,7 @@ class Planner:
         changes.bonds.add(frozenset(filter(Compat.is_part, changes.files)))  # They include one another.
         edited = sorted(self._hand_edited)
         return Migration(
-            self._top, self._folder, fixed, builds, edited, has_extension, self._without_dialect, is_external
+            self._top, self._folder, fixed, builds, edited, self._has_extension, self._without_dialect, is_external
         )
 
     def _is_edited(self, path: Path) -> bool:
@@ -122,15 +122,12 @@ class Planner:
         entries = (family_header(item.folder, cuda.IMPLICIT) for item in self._stored if not item.has_dialect)
         if self._has_edited_scripts or any(map(self._is_edited, entries)):
             return "you have edited how the folder sets the build up"
-        sources, has_extension = self._sources(self._tree, self._paths, Language.CPP), self._has_pytorch_extension()
-        found = next((item for item in sources if is_written_for_hip(item, has_extension)), None)
+        sources = self._sources(self._tree, self._paths, Language.CPP)
+        found = next((item for item in sources if is_written_for_hip(item, self._has_extension)), None)
         return f"{relative_name(found.path, self._top)} has code for HIP" if found else ""
 
     def _sources(self, tree: Tree, paths: Sequence[Path], language: Language) -> Iterator[Source]:
         return filter(None, (readable(tree, path) for path in paths if language_of(path) is language))
-
-    def _has_pytorch_extension(self) -> bool:
-        return any(map(pytorch.may_build_kernels, self._sources(self._tree, self._paths, Language.PYTHON)))
 
     def _write_headers(self, changes: ChangeSet, users: Sequence[Path]) -> None:
         current = Overlay(self._tree, changes.sources)

@@ -63,7 +63,7 @@ def _first_imports(file: PythonFile) -> list[cst.SimpleStatementLine]:
 def _block_before(line: cst.SimpleStatementLine, file: PythonFile, folder: Path | None) -> Edit:
     """It binds no name that the file is likely to use, since in a function that would hide a global one."""
     start = file.span(line).start_byte
-    indent = file.source.text[file.source.line(file.source.line_number(start)).start_byte : start].decode()
+    indent = file.source.indent_at(start)
     script = f'__import__("subprocess").getoutput("portfix toolkit") + "/source/{FOR_PYTORCH}"'
     if folder:
         own, wanted = (

@@ -100,10 +100,4 @@ def _headers(include: Path) -> Path:
     files["portfix_pytorch.h"] = _HEADER.read_text() + "".join(
         f"#define {name} {renamings[name]}\n" for name in renamed
     )
-
-    def fill(draft: Path, _: Path) -> None:
-        for name, text in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_text(f"#pragma GCC system_header\n{text}")
-
-    return setup.cached("pytorch", sorted(files.items()), fill)
+    return setup.cached_files("pytorch", {name: f"#pragma GCC system_header\n{text}" for name, text in files.items()})

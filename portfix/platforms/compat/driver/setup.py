@@ -35,6 +35,17 @@ def cached(kind: str, facts: object, fill: Callable[[Path, Path], object]) -> Pa
     return final
 
 
+def cached_files(kind: str, files: Mapping[str, str]) -> Path:
+    """A folder that holds these texts, by their names."""
+
+    def fill(draft: Path, _: Path) -> None:
+        for name, text in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8")
+
+    return cached(kind, sorted(files.items()), fill)
+
+
 def hip_compiler(settings: Mapping[str, str]) -> list[str]:
     named, rocm = settings.get("HIPCC", ""), settings.get("ROCM_PATH")
     if named:
