@@ -29,19 +29,33 @@ class ConstantThroughReference(CppCodemod):
     examples = (
         Example(_CODE % "grid.", _CODE % "std::decay<decltype(grid)>::type::", beside=MIGRATED),
         Example(_CODE % "Grid::", is_clean=True, beside=MIGRATED),
+        Example(
+            "struct Tile { int n; };\nconstexpr Tile big{4};\nvoid f() { const Tile& t = big; constexpr int n = t.n; }",
+            is_clean=True,
+            beside=MIGRATED,
+        ),
     )
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         access, owner = match["access"], match["owner"]
         if not file.values.must_be_constant(access) or syntax.enclosing(access, "sizeof_expression", "decltype"):
             return
-        symbols, kind = file.resolve(owner).symbols, file.type_of(owner)
-        if len(symbols) == 1 and _is_run_time_reference(symbols[0], file) and kind and not syntax.call_of(access):
+        symbols = file.resolve(owner).symbols
+        if len(symbols) == 1 and _is_run_time_reference(symbols[0], file) and _is_static(match, file):
             edit = Edit(
                 owner.start_byte, match["member"].start_byte, f"std::decay<decltype({symbols[0].name})>::type::"
             )
             fix = Fix.safe(edit, title="Name it by its class")
             yield self.finding(access, f"`{symbols[0].name}` is a reference, so this is no constant to clang", fix=fix)
+
+
+def _is_static(match: Match, file: CppFile) -> bool:
+    """Another member can be a constant too, where the reference is to one. It has no name in its class."""
+    kind = file.type_of(match["owner"])
+    members = (
+        file.names.members(kind.definition, file.text(match["member"])).symbols if kind and kind.definition else ()
+    )
+    return bool(members) and all("static" in item.file.specifiers(item.declaration) for item in members)
 
 
 def _is_run_time_reference(symbol: Symbol, file: CppFile) -> bool:

@@ -70,8 +70,13 @@ def _adding(function: Any, **more: list[Any]) -> Any:
 
     @wraps(function)
     def call(*given: Any, **named: Any) -> Any:
-        named |= dict(zip(inspect.getfullargspec(function).args, given, strict=False))
-        return function(**named | {name: [*(named.get(name) or ()), *items] for name, items in more.items()})
+        listed, order = list(given), inspect.getfullargspec(function).args[: len(given)]
+        for name, items in more.items():
+            if name in order:
+                listed[order.index(name)] = [*(listed[order.index(name)] or ()), *items]
+            else:
+                named[name] = [*(named.get(name) or ()), *items]
+        return function(*listed, **named)
 
     return call
 
