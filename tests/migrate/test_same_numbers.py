@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.command import REPOSITORY, findings, make_files, portfix
-from support.compilers import hipcc, nvcc, passing
+from support.compilers import TOOLCHAINS, hipcc, nvcc, passing
 from support.emulated import emulated, launch, program
 
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "as_cuda").glob("*.cu"))
@@ -64,6 +64,14 @@ def test_kernels_in_common_idioms_match_nvidia_and_keep_their_ptx(tmp_path):
         passing(hipcc("hipcc-7.2", source, *options, arch=arch, mode=mode))
         results = {item: launch(tmp_path / arch, arch, names[item]) for item in KERNELS}
         assert [item.stem for item in KERNELS if results[item] != item.with_suffix(".expected").read_text()] == []
+
+
+def test_pytorchs_warp_size_is_the_logical_one_in_any_build(tmp_path):
+    path = (
+        make_files(tmp_path, {"k.cu": "#include <c10/macros/Macros.h>\nstatic_assert(C10_WARP_SIZE == 32);\n"}) / "k.cu"
+    )
+    torch = (f"-I{TOOLCHAINS.parent}/rocm-torch/torch/include", "-DUSE_ROCM", "-std=c++20")
+    passing(hipcc("hipcc-7.2", path, *migrated(tmp_path), *torch, mode=("-fsyntax-only",)))
 
 
 def test_the_example_of_tensor_cores_runs(tmp_path):

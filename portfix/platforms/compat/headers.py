@@ -13,7 +13,7 @@ from portfix.core.model import StandIn
 from portfix.core.paths import relative_name
 from portfix.platforms.compat import cuda, dialect
 from portfix.platforms.compat.cuda import Family, Name
-from portfix.platforms.compat.folder import family_header, forwarding_header
+from portfix.platforms.compat.folder import AHEAD, family_header, forwarding_header
 from portfix.platforms.fragments import assembled
 
 _FIRST_SPARE_STATUS = 0x7000
@@ -115,6 +115,7 @@ def headers_for(usage: Usage, folder: Path, stand_ins: Sequence[StandIn], has_di
         headers[family_header(folder, family.name)] = _in_dialect(header, family.name) if has_dialect else header
     if has_dialect:
         headers |= {own / name: Header(text) for name, text in dialect.texts(used, stand_ins).items()}
+        headers |= {folder / AHEAD / name: Header(text) for name, text in dialect.for_pytorch(usage.headers).items()}
         of_families = (name for family in used if not dialect.is_own(family) for name in cuda.families()[family].hip)
         for name in filter(dialect.is_wrapped, (*usage.headers, *of_families, *dialect.displaced_headers())):
             path = forwarding_header(folder, name)

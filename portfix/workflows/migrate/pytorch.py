@@ -21,7 +21,7 @@ from portfix.workflows.migrate.build import Build
 
 HEADERS = (
     *("cuda.h", "cuda_fp16.h", "cuda_bf16.h", "cublas_v2.h", "cublasLt.h", "cusolverDn.h", "cusparse.h"),
-    *("hipcub/hipcub.hpp", "thrust/complex.h", "thrust/pair.h", "thrust/tuple.h"),
+    *("c10/macros/Macros.h", "hipcub/hipcub.hpp", "thrust/complex.h", "thrust/pair.h", "thrust/tuple.h"),
 )
 """PyTorch's own headers bring these to an extension."""
 _COMMAND = "pip install --no-build-isolation ."

@@ -18,6 +18,19 @@ GROUP_HEADERS = (
 )
 DEFINES = ("__CUDACC__=1", "__NVCC__=1", "__CUDA_ARCH__=800")
 REFUSAL = "textures lie in plain memory on AMD, and this call cannot work on them"
+_TORCH_MACROS = ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h")
+# With `__CUDA_ARCH__`, PyTorch declares a function as only nvcc takes it.
+_ROUND_TORCH_MACROS = """#pragma GCC system_header
+#pragma push_macro("__CUDA_ARCH__")
+#undef __CUDA_ARCH__
+#include_next <{}>
+#pragma pop_macro("__CUDA_ARCH__")
+#if defined(__HIP__) && __has_include(<cuda_bf16.h>)
+#include <cuda_bf16.h>  // PyTorch brings it only on NVIDIA.
+#endif
+""" + "".join(
+    f"#undef C10_WARP_SIZE{end}\n#define C10_WARP_SIZE{end} 32\n" for end in ("", "_LOWER_BOUND", "_UPPER_BOUND")
+)
 _FOR_READERS = {
     "any": "{}",
     "cpp": '#ifdef __cplusplus\nextern "C++" {{\n{}}}\n#endif\n',
@@ -79,6 +92,12 @@ def wrapper(header: str, folder: str) -> str:
         return "// The toolkit has its own.\n" + (own and _includes(f"settings {own}", folder))
     line = f"#include_next <{header}>\n"
     return f"#pragma clang system_header\n#ifdef PORTFIX_IN_CUDA_CODE\n{as_rocms(line, folder)}#else\n{line}#endif\n"
+
+
+def for_pytorch(included: Iterable[str]) -> dict[str, str]:
+    """Wrappers that give PyTorch's macros the logical warp, however the tree is built."""
+    is_used = any(name.startswith(("c10/", "ATen/", "torch/")) for name in included)
+    return {name: _ROUND_TORCH_MACROS.format(name) for name in _TORCH_MACROS if is_used}
 
 
 def _includes(names: str, folder: str = "") -> str:

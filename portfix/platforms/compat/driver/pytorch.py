@@ -18,17 +18,6 @@ _MODULE, _OWN_COPY = "torch.utils.cpp_extension", "_portfix_cpp_extension"
 _TWINS = ("ATen/hip", "ATen/native/hip", "c10/hip", "THH")
 _OF_ROCM = {"USE_ROCM": "1", "HIPBLAS_V2": "1", "__HIP_PLATFORM_AMD__": "1"}
 _HEADER = Path(__file__).with_name("pytorch.h")
-# With `__CUDA_ARCH__`, PyTorch declares a function as only nvcc takes it.
-_ROUND_THE_MACROS = """#pragma push_macro("__CUDA_ARCH__")
-#undef __CUDA_ARCH__
-#include_next <{}>
-#pragma pop_macro("__CUDA_ARCH__")
-#ifdef __HIP__
-#include <cuda_bf16.h>  // PyTorch brings it only on NVIDIA.
-#endif
-""" + "".join(
-    f"#undef C10_WARP_SIZE{end}\n#define C10_WARP_SIZE{end} 32\n" for end in ("", "_LOWER_BOUND", "_UPPER_BOUND")
-)
 
 
 class _Switch(ModuleType):
@@ -95,8 +84,6 @@ def _headers(include: Path) -> Path:
     leads = {twin.replace("hip", "cuda").replace("HIP", "CUDA").replace("THH", "THC"): twin for twin in twins}
     leads |= {cuda: hip for cuda, hip in renamings.items() if cuda.startswith("c10/")}
     files = {name: f"#include <portfix_pytorch.h>\n#include <{twin}>\n" for name, twin in leads.items()}
-    for name in ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h"):
-        files |= {name: _ROUND_THE_MACROS.format(name)} if (include / name).exists() else {}
     files["ATen/hip/HIPContextLight.h"] = (
         "".join(f"#include <{name}.h>\n" for name in ("cublas_v2", "cublasLt", "cusparse"))
         + "#include_next <ATen/hip/HIPContextLight.h>\n"
