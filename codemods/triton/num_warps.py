@@ -23,7 +23,8 @@ class TritonNumWarps(PythonCodemod):
     name = "triton-num-warps"
     group = "triton"
     wave_sizes = (64,)
-    triggers = (b"num_warps", b"triton.Config")
+    triggers = (b"triton", b"](", b"] (")
+    in_sight = ("num_warps", "Config")
     diagnostics = ("out of resource: threads",)
     commit = """Launch at most 16 warps on AMD
 

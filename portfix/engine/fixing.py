@@ -79,6 +79,7 @@ def fix_until_stable(
     result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)), first)
     placer, project = HelperPlacer(start), Project(tree)
     needs: dict[Path, set[Helper]] = defaultdict(set)
+    includers: set[Path] = set()  # There may be thousands, so they wait until the changed files have settled.
     for number in range(_MOST_PASSES):
         current = Overlay(tree, changes.sources)
         candidates = _candidates(current, result.left)
@@ -88,19 +89,23 @@ def fix_until_stable(
                 states = {path: changes.state_of(path, tree) for path in candidate.edits}
                 candidate.withheld = veto(Proposal(candidate.made(number, changes, tree), candidate.edits, states))
         taken, changed = _Pass(current, changes).run(candidates)
-        given_helpers: set[Path] = set()
-        if not taken:
-            if not needs:
-                _explain_withheld(candidates, result.left)
-                return result
+        if taken:
+            _record([(item.made(number, changes, tree), item.edits) for item in taken], result, needs)
+            changes.files.update(changed)
+            affected = _affected(set(changed), result.left, project)
+            includers = includers.union(*map(project.dependents, changed)) - affected
+        elif includers:
+            affected, includers = includers, set()
+        elif needs:
             # Helpers go in last, when all their users are known. What is left is then checked at its final place.
             before = dict(changes.files)
             placer.place(needs, changes)
-            given_helpers = {path for path, change in changes.files.items() if before.get(path) is not change}
             needs.clear()
-        _record([(item.made(number, changes, tree), item.edits) for item in taken], result, needs)
-        changes.files.update(changed)
-        affected = _affected(set(changed), result.left, project) | given_helpers.intersection(result.left.findings)
+            moved = {path for path in result.left.findings if before.get(path) is not changes.files.get(path)}
+            affected = moved | _affected(set(), result.left, project)
+        else:
+            _explain_withheld(candidates, result.left)
+            return result
         again = check(Overlay(tree, changes.sources), [path for path in paths if path in affected])
         if unwanted:
             again = again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
@@ -114,11 +119,10 @@ def fix_until_stable(
 
 
 def _affected(changed: set[Path], left: Checked, project: Project) -> set[Path]:
-    """Besides what includes a changed file: a fix may reach into one, and a header's finding may rest on its use."""
-    users = {user for path in changed for user in project.dependents(path)}
+    """A fix may reach into a changed file, and a header's finding may rest on its use in one."""
     with_fixes = {path for path, findings in left.findings.items() if any(finding.fix for finding in findings)}
     headers = {path for path in left.findings if changed and not changed.isdisjoint(project.dependents(path))}
-    return changed | users | with_fixes | headers
+    return changed | with_fixes | headers
 
 
 def _identity(path: Path, finding: Finding, changes: ChangeSet) -> tuple[Path, str, int]:

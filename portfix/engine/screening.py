@@ -13,7 +13,6 @@ from portfix.engine.registry import Rule
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.semantics.cpptype import words_that_give
 from portfix.languages.source_file import SourceFile
-from portfix.rules.cpp import CppRule
 
 
 class Screen:
@@ -33,11 +32,10 @@ class Screen:
         return {rule: own for rule in fitting if (own := found.intersection(rule.triggers))}
 
     def passing(self, triggered: dict[Rule, set[bytes]], file: SourceFile) -> Iterator[Rule]:
-        """A rule also needs a trigger outside the comments, and one for C++ what it has to have in sight."""
+        """A rule also needs a trigger outside the comments, and what it has to have in sight."""
         for rule, triggers in triggered.items():
             is_in_code = rule.audits_suppressions or any(map(file.may_hold_in_code, triggers))
-            wanted = rule.in_sight if issubclass(rule, CppRule) else ()
-            if is_in_code and (not isinstance(file, CppFile) or _has_in_sight(wanted, file)):
+            if is_in_code and (not rule.in_sight or _has_in_sight(rule.in_sight, file)):
                 yield rule
 
 
@@ -51,13 +49,15 @@ def screen_for(rules: Iterable[Rule]) -> Screen:
 _SCREENS: dict[tuple[Rule, ...], Screen] = {}
 
 
-def _has_in_sight(wanted: tuple[str, ...], file: CppFile) -> bool:
+def _has_in_sight(wanted: tuple[str, ...], file: SourceFile) -> bool:
     def own(source: Source) -> set[bool]:
         return {True} if not words.isdisjoint(source.words_with(*map(str.encode, words))) else set()
 
     words = _words(wanted)
+    if not isinstance(file, CppFile):
+        return bool(own(file.source))
     known: dict[Path, frozenset[bool]] = file.project.memo((_has_in_sight, wanted), dict)
-    return not wanted or bool(file.project.graph.gathered(file.path, own, known))
+    return bool(file.project.graph.gathered(file.path, own, known))
 
 
 @cache

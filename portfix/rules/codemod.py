@@ -49,6 +49,8 @@ class Codemod:
     languages: ClassVar[tuple[Language, ...]]
     triggers: ClassVar[tuple[bytes, ...]]
     """A file that has none of these outside its comments is not looked at."""
+    in_sight: ClassVar[tuple[str, ...]] = ()
+    """Types or words, one of which the file or a header that it includes has to name. By default, none has to."""
     severity: ClassVar[Severity] = Severity.ERROR
     """`ERROR` if the build fails or the numbers are wrong; `WARNING` if they may be."""
     enabled_by_default: ClassVar[bool] = True

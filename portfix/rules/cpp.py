@@ -17,8 +17,6 @@ class CppRule(Codemod):
     """What `CppCodemod` and `NameRule` share."""
 
     languages = (Language.CPP,)
-    in_sight: ClassVar[tuple[str, ...]] = ()
-    """Types or words, one of which the file or a header that it includes has to name. By default, none has to."""
     reports_unparsed: ClassVar[bool] = True
     """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
     checks_strings: ClassVar[bool] = True

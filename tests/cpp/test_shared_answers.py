@@ -50,3 +50,18 @@ def test_a_vector_is_seen_through_any_alias(code, rule):
 def test_a_name_that_the_includer_supplies_is_the_projects_own(first, count):
     files = {"main.cu": f'{first}\n#include "k.cuh"\n', "k.cuh": USES, "shim.h": SHIM, "b.cu": '#include "shim.h"'}
     assert len(run(RULES, files).findings) == count
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "struct alignas(16) Holder { float4 p; };",
+        "struct [[nodiscard]] Holder { float4 p; };",
+        'extern "C" { struct Holder { float4 p; }; }',
+        "namespace a { inline namespace b { struct Holder { float4 p; }; } }\nusing namespace a;",
+        "#if X\nstruct Other {\n#else\nstruct Other : Base {\n#endif\n};\nstruct Holder { float4 p; };",
+    ],
+)
+def test_a_declaration_in_a_header_is_found_wherever_it_stands_at_namespace_level(header):
+    files = {"use.cu": '#include "types.h"\n__device__ void f(Holder h) { h.p = {1.f}; }', "types.h": header}
+    assert [finding.rule for finding in run(RULES, files).findings] == ["vector-partial-init"]

@@ -10,6 +10,7 @@ from portfix.api import CppFile, Span, syntax
 from portfix.core.model import Spanned, contains
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
 from portfix.languages.cpp.semantics.symbols import Kind
 from portfix.languages.ptx import PtxError
@@ -126,16 +127,18 @@ class Trial:
             yield from self._obstacles(place, owner, depth)
         if not symbols and not macros and node and not word.text.startswith("__"):
             is_called = syntax.call_of(syntax.whole_name(node)) is not None
-            for owner in (item for item in (file, *file.headers) if item.source.has_word(word.text)):
-                if _only_nvidia_defines(word.text, is_called, owner):
-                    yield f"`{word.text}`, which {owner.path.name} defines only for NVIDIA"
+            definers = file.project.graph.index(file.path).defining(word.text)
+            defining = (file.project.file(path) for path in definers if path in file.preprocessed().headers)
+            for definer in (file, *file.names.headers_naming(word.text), *defining):
+                if _only_nvidia_defines(word.text, is_called, definer):
+                    yield f"`{word.text}`, which {definer.path.name} defines only for NVIDIA"
 
 
 def _is_nvidias(word: str) -> bool:
     return bool(_NVIDIA_ONLY.fullmatch(word)) or word in _UNFIXABLE
 
 
-def _only_nvidia_defines(name: str, is_function: bool, file: CppFile) -> bool:
+def _only_nvidia_defines(name: str, is_function: bool, file: PreprocessedFile) -> bool:
     """Dead code is not parsed, so a function's definition is told by the body after it."""
     code = file.outline.code
     for word in lexer.find_word(code, name) if is_function else ():

@@ -1,7 +1,7 @@
 """Gives an `asm` statement an AMD branch, and keeps its PTX, byte for byte, for NVIDIA."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from portfix.api import CppFile, Edit, Span
 from portfix.languages.cpp import lexer
@@ -12,11 +12,11 @@ _MOST_BRANCHES = 2
 """A statement that a file has more often takes the macro, which adds no lines."""
 
 
-def live_statements(file: CppFile) -> Iterator[AsmStatement]:
+def live_statements(file: CppFile) -> list[AsmStatement]:
     """The `asm` statements that AMD's compiler may see."""
-    for statement in file.asm_statements:
-        if file.is_live(statement).possible and not _is_nvidia_argument(statement, file):
-            yield statement
+    return file.memo(
+        live_statements, lambda: [item for item in file.asm_statements if not _is_nvidia_argument(item, file)]
+    )
 
 
 def with_amd_branch(statement: AsmStatement, code: Sequence[str], file: CppFile) -> tuple[Edit, ...]:
@@ -48,7 +48,7 @@ def _copies(statement: AsmStatement, file: CppFile) -> int:
 
 
 def _is_nvidia_argument(statement: AsmStatement, file: CppFile) -> bool:
-    if _MACRO.encode() not in file.outline.code:
+    if not file.memo(_MACRO, lambda: file.holds_in_code(_MACRO.encode())):
         return False
     openings = (
         lexer.skip_space(file.outline.code, word.end_byte) for word in file.words(_MACRO, Span(0, statement.start_byte))

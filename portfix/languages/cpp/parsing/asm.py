@@ -70,16 +70,12 @@ class Instruction(NamedTuple):
         return re.findall(r"(?<!%)%[a-zA-Z]?(?:\d+|\[\w+\])", " ".join(self.operands))
 
 
-def find_statements(outline: Outline) -> list[AsmStatement]:
-    if b"asm" not in outline.code:
-        return []
-    keywords = sorted(token for word in _KEYWORDS for token in lexer.find_word(outline.code, word))
-    return [statement for keyword in keywords if (statement := _read(outline, keyword))]
+def find_statements(file: PreprocessedFile) -> list[AsmStatement]:
+    keywords = sorted(token for word in _KEYWORDS for token in file.words(word))
+    return [statement for keyword in keywords if (statement := _read(file.outline, keyword))]
 
 
 def _read(outline: Outline, keyword: Token) -> AsmStatement | None:
-    if not outline.is_code(keyword.start_byte):
-        return None
     directive = outline.directive_at(keyword.start_byte)
     code = outline.code if directive else outline.code_without_directives
     limit = directive.end_byte if directive else keyword.end_byte + _LONGEST_STATEMENT
@@ -112,7 +108,9 @@ def _split(tokens: Sequence[Token]) -> list[list[Token]]:
     """nvcc also takes operands with no comma between them."""
     separated = list(tokens[:1])
     for before, token in pairwise(tokens):
-        separated += [token._replace(text=",")] * (before.text == ")" and token.is_string) + [token]
+        if before.text == ")" and token.is_string:
+            separated.append(token._replace(text=","))
+        separated.append(token)
     return lexer.split_at(separated, ",")
 
 

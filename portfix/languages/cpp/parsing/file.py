@@ -31,7 +31,8 @@ class ParsedFile(PreprocessedFile):
 
     @cached_property
     def asm_statements(self) -> list[asm.AsmStatement]:
-        return asm.find_statements(self.outline)
+        """Those that AMD may compile."""
+        return asm.find_statements(self)
 
     @cached_property
     def trees(self) -> Trees:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor, Range, Tree
 
 from portfix.core.model import Span, Spanned
 from portfix.languages.cpp.parsing.mask import blank
+from portfix.languages.cpp.preprocessing.file_set import MOST_NODES_KEPT
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Macro, Outline
 from portfix.languages.parsers import parse
 
@@ -38,6 +39,27 @@ def _query(pattern: str) -> Query:
 def run_query(pattern: str, node: Node) -> Iterator[Match]:
     for _, captures in QueryCursor(_query(pattern)).matches(node):
         yield {name: nodes[0] for name, nodes in captures.items()}
+
+
+class _RecentTrees:
+    """The same text comes again for a much used header, for a variant of a file, and in each pass of a run."""
+
+    def __init__(self) -> None:
+        self._trees: OrderedDict[bytes, Tree] = OrderedDict()
+        self._nodes = 0
+
+    def parse(self, code: bytes) -> Tree:
+        if code not in self._trees:
+            self._trees[code] = parse(_language(), code)
+            self._nodes += self._trees[code].root_node.descendant_count
+        self._trees.move_to_end(code)
+        tree = self._trees[code]
+        while self._nodes > MOST_NODES_KEPT:
+            self._nodes -= self._trees.popitem(last=False)[1].root_node.descendant_count
+        return tree
+
+
+_RECENT = _RecentTrees()
 
 
 class Trees:
@@ -86,7 +108,7 @@ class Trees:
                 for branch in branches:
                     if branch is not branches[min(number, len(branches) - 1)]:
                         blank(buffer, branch)
-            self._variants[number] = parse(_language(), bytes(buffer))
+            self._variants[number] = _RECENT.parse(bytes(buffer))
             self._tally[self._outline.source.path] += self._variants[number].root_node.descendant_count
         return self._variants[number].root_node
 

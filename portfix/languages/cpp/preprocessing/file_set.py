@@ -20,7 +20,7 @@ from portfix.languages.source_file import Memo
 from portfix.platforms.compat.folder import Compat
 
 _COLLECTS_SOURCES = re.compile(rb"glob|listdir|os\.walk")
-_MOST_NODES_KEPT = 1_500_000
+MOST_NODES_KEPT = 1_000_000
 """Each takes about 130 bytes."""
 
 
@@ -46,6 +46,8 @@ class FileSet(Memo, Generic[File]):
         """The number of nodes in each file's trees."""
         self._open_file = open_file
         self._files: dict[Path, File] = {}
+        self._opened: list[File] = []
+        """The files, and the variants of them that rules have asked for."""
         self._preprocessors: dict[Platform, Preprocessor] = {}
 
     def file(self, path: Path) -> File:
@@ -55,7 +57,8 @@ class FileSet(Memo, Generic[File]):
         return self._files[path]
 
     def open_anew(self, outline: Outline) -> File:
-        return self._open_file(self, outline)
+        self._opened.append(self._open_file(self, outline))
+        return self._opened[-1]
 
     def release(self, path: Path) -> None:
         """Frees the trees of a file that nothing includes, and all trees when they have become too many."""
@@ -64,10 +67,11 @@ class FileSet(Memo, Generic[File]):
             self.parsed.pop(path, None)
             for preprocessor in self._preprocessors.values():
                 preprocessor.forget(path)
-        if path in self._files and self.parsed.total() > _MOST_NODES_KEPT:
+        if path in self._files and self.parsed.total() > MOST_NODES_KEPT:
             # All at once, since one file's analyses hold nodes of the others.
-            for file in self._files.values():
+            for file in self._opened:
                 file.forget()
+            self._opened = list(self._files.values())
             self.parsed.clear()
 
     def compat(self, path: Path) -> Compat | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 from portfix.core.model import Truth
 from portfix.languages.cpp import lexer
@@ -47,7 +47,7 @@ class Term:
         words = ("!", "defined") if directive.keyword.endswith("ndef") else ("defined",)
         return cls.read([*(Token(at, at, word) for word in words), *directive.tokens[:1]])
 
-    @property
+    @cached_property
     def text(self) -> str:
         """The same however it is spaced or parenthesized round a name."""
         words = [token.text for token in self.tokens]

@@ -11,8 +11,8 @@ from tree_sitter import Node
 
 from portfix.languages.cpp import lexer, syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
-from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.languages.cpp.semantics.namespaces import Survey, survey
+from portfix.languages.cpp.preprocessing.outline import Macro, Outline
+from portfix.languages.cpp.semantics.namespaces import WordIndex, survey
 from portfix.languages.cpp.semantics.symbols import (
     CLASSES,
     SCOPES,
@@ -28,7 +28,7 @@ from portfix.languages.cpp.syntax import field
 _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
 )
-_FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|__attribute__|final)")
+_FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|\)\s*\(|__attribute__|final)")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
 _REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
 _SPECIALIZES = re.compile(rb"template|struct|class|union|\A\s*+[A-Z_]{2}")
@@ -59,6 +59,7 @@ class Names:
         self._members: dict[tuple[Node, str], Meaning] = {}
         self._resolving: set[Node] = set()
         self._captured: dict[tuple[Macro, str], Meaning] = {}
+        self._index = file.project.memo(WordIndex, WordIndex)
 
     @cached_property
     def top(self) -> Scope:
@@ -96,7 +97,7 @@ class Names:
     def visible(self, name: str) -> list[Symbol]:
         """The namespace-level declarations of a name, in any namespace, in this file and its headers."""
         if name not in self._globals:
-            files = [header for header in self._file.headers if names_in(header)._could_declare(name)]
+            files = [header for header in self.headers_naming(name) if names_in(header)._could_declare(name)]
             # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
             by_size = sorted(files, key=lambda header: len(header.source.text), reverse=True)
             shortest = {names_in(header)._only_opens(name): header for header in by_size}
@@ -107,6 +108,18 @@ class Names:
                 found for file in (*files, self._file) for found in names_in(file).top.symbols.get(name, ())
             ]
         return self._globals[name]
+
+    def headers_naming(self, word: str) -> list[ParsedFile]:
+        """The file's headers that have a word outside all classes and functions, in any branch."""
+        places = self._header_places
+        found = sorted(places[outline] for outline in self._index.naming(word) if outline in places)
+        return [self._file.headers[place] for place in found]
+
+    @cached_property
+    def _header_places(self) -> dict[Outline, int]:
+        places = {header.outline: place for place, header in enumerate(self._file.headers)}
+        self._index.add(places)
+        return places
 
     def globals_named(self, name: str) -> list[Symbol]:
         """What this file alone declares under a name, outside any namespace, in code that AMD may compile."""
@@ -194,22 +207,11 @@ class Names:
     @cached_property
     def _users_of_namespaces(self) -> list[tuple[Namespace, ParsedFile]]:
         shortest: dict[object, tuple[Namespace, ParsedFile]] = {}
-        users = (header for header in self._file.headers if header.source.has_word("using"))
+        users = (header for header in self._file.headers if survey(header.outline).directives)
         for header in sorted(users, key=lambda item: len(item.source.text)):
-            for where, used, is_conditional in names_in(header)._directives:
+            for where, used, is_conditional in sorted(survey(header.outline).directives):
                 shortest.setdefault((where, used, is_conditional and header.path), (where, header))
         return list(shortest.values())
-
-    @cached_property
-    def _directives(self) -> list[tuple[Namespace, bytes, bool]]:
-        if not re.search(rb"using\s+namespace", self._file.outline.code):
-            return []
-        return sorted(self._survey.directives) if self._survey else [((), b"", True)]
-
-    @property
-    def _survey(self) -> Survey | None:
-        outline = self._file.outline
-        return self._file.project.memo((survey, outline), lambda: survey(outline))
 
     def _is_own(self, path: Namespace) -> bool:
         return path[0] != "std" and any(symbol.kind is Kind.NAMESPACE for symbol in self.visible(path[-1]))
@@ -263,25 +265,28 @@ class Names:
     def _only_opens(self, name: str) -> frozenset[Namespace] | None:
         """The namespaces of a name that this file opens under no condition, if it declares the name only so."""
         if name not in self._openings:
-            code = self._file.outline.code_without_directives
-            starts = [word.start_byte for word in lexer.find_word(code, name) if _looks_declared(code, word)]
-            is_namespace = re.search(rb"namespace[\w:\s]*$", code[max(0, starts[0] - 64) : starts[0]])
-            openings = self._survey.openings if is_namespace and self._survey else {}
-            self._openings[name] = (
-                frozenset(map(openings.__getitem__, starts)) if openings.keys() >= {*starts} else None
-            )
+            openings = survey(self._file.outline).openings
+            paths = {openings.get(start) for start in self._declaring_words(name)}
+            self._openings[name] = None if None in paths else frozenset(filter(None, paths))
         return self._openings[name]
 
     def _could_declare(self, name: str) -> bool:
         """A look at the neighbouring tokens, which saves parsing the many headers that only use a name."""
         if name not in self._may_declare:
-            is_there = self._file.source.has_word(name)
-            code = self._file.outline.code_without_directives if is_there else b""
-            self._may_declare[name] = any(
-                _looks_declared(code, word) and _fits(self._file.outline.statement_before(word.start_byte), code, word)
-                for word in lexer.find_word(code, name)
-            )
+            self._may_declare[name] = next(self._declaring_words(name), None) is not None
         return self._may_declare[name]
+
+    def _declaring_words(self, name: str) -> Iterator[int]:
+        outline = self._file.outline
+        code = outline.code_without_directives
+        for word in lexer.find_word(code, name):
+            is_exposed = not survey(outline).is_in_a_body(word.start_byte)
+            if (
+                is_exposed
+                and _looks_declared(code, word)
+                and _fits(outline.statement_before(word.start_byte), code, word)
+            ):
+                yield word.start_byte
 
 
 def names_in(file: ParsedFile) -> Names:
@@ -294,7 +299,7 @@ def _looks_declared(code: bytes, word: lexer.Token) -> bool:
     if lead := re.search(rb"\b(using\s+namespace|namespace|using)\b[\w:\s]*$", before):
         is_qualifier = code.startswith(b"::", lexer.skip_space(code, word.end_byte))
         return lead[1] == b"namespace" or (lead[1] == b"using" and not is_qualifier)
-    can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{")
+    can_precede = before[-1:].isalnum() or before[-1:] in (b"_", b">", b"*", b"&", b"}", b",", b"{", b")", b"]")
     return can_precede and not before.endswith(b"return") and bool(_FOLLOWS_A_DECLARED_NAME.match(code, word.end_byte))
 
 

@@ -1,45 +1,101 @@
-"""The namespaces that a header opens and uses, read from its braces. Hundreds of headers may say the same."""
+"""What stands at namespace level in a header, read from its braces, so that few headers have to be parsed."""
 
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from portfix.languages.cpp.preprocessing.outline import Outline
+from portfix.core.words import longest_word, words_in
+from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Outline
 from portfix.languages.cpp.semantics.symbols import Namespace
 
-_PIECE = re.compile(
-    rb"[{}]|using\s+namespace\s+(?P<used>[\w:\s]+);"
-    rb'|(?P<inline>inline\s+)?namespace\b\s*(?P<opened>[\w:\s]*)\{|(?P<linkage>extern\s*"[^"]*"\s*\{)'
-)
+_BRACES_ALIKE = bytes.maketrans(b"}", b"{")
+_OPENING = re.compile(rb'(?P<inline>inline\s+)?namespace\b\s*(?P<names>[\w:\s]*)\Z|extern\s*"[^"]*"\s*\Z')
+_DIRECTIVE = re.compile(rb"using\s+namespace\s+([^;]*)")
+_SHOWS_ITS_NAMES = re.compile(rb"\b(?:enum|namespace)\b")
 
 
-class Survey(NamedTuple):
-    openings: dict[int, Namespace]
+@dataclass
+class Survey:
+    openings: dict[int, Namespace] = field(default_factory=dict)
     """By the offset of each name in a `namespace NAME {` that is under no condition."""
-    directives: set[tuple[Namespace, bytes, bool]]
+    directives: set[tuple[Namespace, bytes, bool]] = field(default_factory=set)
     """Each `using namespace` outside functions: where it stands, what it names, and whether it is under a condition."""
+    bodies: array[int] = field(default_factory=lambda: array("I"))
+    """Where each outermost class, function and initializer starts and ends."""
+
+    def is_in_a_body(self, offset: int) -> bool:
+        return bisect_right(self.bodies, offset) % 2 == 1
 
 
-def survey(outline: Outline) -> Survey | None:
-    """None if the braces do not pair up, as where two `#if` branches each open one."""
-    found, depth = Survey({}, set()), 0
+class WordIndex:
+    """The headers that have a word at namespace level, of those that were added."""
+
+    def __init__(self) -> None:
+        self._added: set[Outline] = set()
+        self._naming: dict[bytes, list[Outline]] = defaultdict(list)
+
+    def add(self, outlines: Iterable[Outline]) -> None:
+        for outline in set(outlines) - self._added:
+            found, code = survey(outline), outline.code_without_directives
+            edges = [0, *found.bodies, len(code)]
+            outside = b" ".join(code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+            for word in words_in(outside):
+                self._naming[word].append(outline)
+            self._added.add(outline)
+
+    def naming(self, word: str) -> Sequence[Outline]:
+        return self._naming.get(longest_word(word.encode()), ())
+
+
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
+def survey(outline: Outline) -> Survey:
+    """Where the braces do not pair up, as when two `#if` branches each open one, anything may stand anywhere."""
+    return _by_braces(outline) or Survey(directives={((), b"", True)} if _DIRECTIVE.search(outline.code) else set())
+
+
+def _by_braces(outline: Outline) -> Survey | None:
+    code, found, depth, last = outline.code_without_directives, Survey(), 0, 0
     around: list[Namespace] = [()]
-    for piece in _PIECE.finditer(outline.code_without_directives):
-        if piece[0] == b"}":
-            if not depth and len(around) == 1:
+
+    def is_conditional(offset: int) -> bool:
+        return any(outline.branches_around(offset))
+
+    for at in (*_braces(code), len(code)):
+        for used in () if depth else _DIRECTIVE.finditer(code, last, at):
+            found.directives.add((around[-1], used[1].strip(), is_conditional(used.start())))
+        if at == len(code):
+            break
+        opens = code[at] == ord("{")
+        if depth:
+            depth += 1 if opens else -1
+            if not depth and len(found.bodies) % 2:
+                found.bodies.append(at)
+        elif not opens:
+            around.pop()
+            if not around:
                 return None
-            depth, around = (depth - 1, around) if depth else (0, around[:-1])
-        elif piece[0] == b"{" or (depth and not piece["used"]):
-            depth += 1
-        elif not depth:
-            is_conditional = any(outline.branches_around(piece.start()))
-            if piece["used"]:
-                found.directives.add((around[-1], piece["used"].strip(), is_conditional))
-                continue
+        elif opening := _OPENING.search(code, head := max(last, code.rfind(b";", last, at)), at):
             path = around[-1]
-            for word in re.finditer(rb"\w+", b"" if piece["inline"] or piece["linkage"] else piece["opened"]):
+            for word in re.finditer(rb"\w+", b"" if opening["inline"] else opening["names"] or b""):
                 path = (*path, word[0].decode())
-                found.openings.update({} if is_conditional else {piece.start("opened") + word.start(): path})
+                if not is_conditional(opening.start()):
+                    found.openings[opening.start("names") + word.start()] = path
             around.append(path)
+        else:
+            depth = 1
+            if not _SHOWS_ITS_NAMES.search(code, head, at):
+                found.bodies.append(at)
+        last = at + 1
     return found if not depth and len(around) == 1 else None
+
+
+def _braces(code: bytes) -> Iterator[int]:
+    marks, at = code.translate(_BRACES_ALIKE), -1
+    while (at := marks.find(b"{", at + 1)) >= 0:
+        yield at
