@@ -97,7 +97,8 @@ def _has_type(name: str, file: CppFile, before: Token | None) -> bool:
 def _may_bring(include: Include, file: CppFile, is_old: bool) -> bool:
     if include.name.endswith("hip_bf16.h"):
         return True
-    if file.project.graph.resolve(include) or re.fullmatch(_HEADERS["without-bf16"], include.name):
+    usual = file.settings.helper_prefix.usual(include.name)
+    if file.project.graph.resolve(include) or re.fullmatch(_HEADERS["without-bf16"], usual):
         return False
     return not (is_old and re.fullmatch(_HEADERS["without-bf16-before-7"], include.name))
 

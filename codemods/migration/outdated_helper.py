@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Severity, Span
 from portfix.core.generated import stamped
+from portfix.core.prefix import Prefix
 from portfix.rules.helper_text import up_to_date
 
 from ..helpers import HERE
@@ -19,7 +20,8 @@ class OutdatedHelper(CppCodemod):
     name = "outdated-helper"
     group = "migration"
     severity = Severity.WARNING
-    triggers = (b"#ifndef PORTFIX_",)
+    triggers = (b"#ifndef ",)
+    in_sight = ("portfix",)
     checks_helpers = True
     checks_strings = False
     commit = """Update the helper headers
@@ -34,7 +36,8 @@ class OutdatedHelper(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        template = HERE / file.path.name
-        if template.is_file() and (edits := up_to_date(Helper(template, ()), file)):
+        prefix = Prefix() if file.path.name.startswith("portfix_") else file.settings.helper_prefix
+        template = HERE / prefix.usual(file.path.name)
+        if template.is_file() and (edits := up_to_date(Helper(template, (), prefix=prefix), file)):
             fix = Fix.safe(*edits, title="Update it")
             yield self.finding(Span(0, 0), f"{file.path.name} is from an earlier release of portfix", fix=fix)

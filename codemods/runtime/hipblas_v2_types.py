@@ -106,7 +106,7 @@ def _is_data_type(expression: Node | None, file: CppFile, depth: int) -> bool:
     if node.type == "conditional_expression":
         return any(_is_data_type(field(node, side), file, depth) for side in ("consequence", "alternative"))
     if names := type_names(node, file):
-        return bool(names & _DATA_TYPES)
+        return not _DATA_TYPES.isdisjoint(map(file.settings.helper_prefix.usual, names))
     if symbols := file.resolve(node).symbols:
         return any(_is_data_type(symbol.initial_value, file.home_of(symbol), depth - 1) for symbol in symbols)
     name, on_7 = syntax.qualified_name(node), file.as_compiled_for(file.on_rocm(_ROCM_7))

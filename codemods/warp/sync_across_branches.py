@@ -51,6 +51,6 @@ class SyncAcrossBranches(CppCodemod):
 def _whole_warp_calls(arm: Node, file: CppFile) -> Iterator[tuple[str, Node]]:
     for call in syntax.descendants(arm, "call_expression"):
         written, given = syntax.callee_name(call), syntax.arguments(call)
-        name = _NAME.fullmatch(written.parts[-1]) if written else None
+        name = _NAME.fullmatch(file.settings.helper_prefix.usual(written.parts[-1])) if written else None
         if name and (not given or (file.values.integer(given[0]) or 0) & _EVERYONE == _EVERYONE):
             yield name[1].lower(), call

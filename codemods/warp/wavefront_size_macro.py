@@ -85,7 +85,8 @@ def _has_fallback(word: Token, file: CppFile) -> bool:
         branches = branch.conditional.branches
         if any(token.text in WAVE_MACROS for item in branches for token in item.directive.tokens):
             chain = outline.tokens(Span(branches[0].directive.start_byte, branches[-1].end_byte))
-            others = {token.text for token in chain} - {*WAVE_MACROS, "PORTFIX_AMD_WAVE_SIZE"}
+            usual = file.settings.helper_prefix.usual
+            others = {usual(token.text) for token in chain} - {*WAVE_MACROS, "PORTFIX_AMD_WAVE_SIZE"}
             is_test = any(
                 "defined" in file.text(item.directive) or item.directive.keyword.endswith("def") for item in branches
             )

@@ -78,6 +78,7 @@ def _settings_rows(settings: Settings, registry: Registry, installation: Install
     yield "unsafe-fixes", str(settings.unsafe_fixes).lower()
     for option in registry.schema.options:
         yield option.key, settings.options.get(option.key, option.choices[0])
+    yield "helper-prefix", settings.helper_prefix.name
     for key in ("helper_dir", "include_paths", "defines", "undefines", "device_macros"):
         if value := getattr(settings, key):
             yield key.replace("_", "-"), ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)

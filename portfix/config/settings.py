@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from portfix.config.limits import Limits
 from portfix.config.patterns import Patterns
 from portfix.core.errors import PortfixError, did_you_mean
+from portfix.core.prefix import Prefix
 from portfix.platforms.target import RocmRange, Target, parse_architecture
 
 DEFAULT_EXCLUDES = frozenset(
@@ -19,6 +21,7 @@ DEFAULT_EXCLUDES = frozenset(
         *("__pycache__", "node_modules", "site-packages", "dist", "_build", "CMakeFiles", "_deps"),
     }
 )
+_RESERVED = ("std", "cuda", "hip", "cub", "hipcub", "thrust", "at", "c10", "torch")
 _LIMITS = {"max-file-megabytes": "megabytes", "max-nesting": "nesting", "max-file-seconds": "seconds"}
 
 
@@ -54,6 +57,7 @@ class Settings:
     rocm: RocmRange = RocmRange()  # noqa: RUF009 (immutable)
     arch: frozenset[str] = frozenset()
     helper_dir: Path | None = None
+    helper_prefix: Prefix = Prefix()  # noqa: RUF009 (immutable)
     include_paths: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
@@ -119,6 +123,7 @@ class SettingsSchema:
             "rocm": lambda value: RocmRange.parse(_string(value)),
             "arch": lambda value: frozenset(map(parse_architecture, _strings(value))),
             "helper-dir": path,
+            "helper-prefix": _prefix,
             "include-paths": lambda value: tuple(map(path, _strings(value))),
             "defines": _strings,
             "undefines": _strings,
@@ -143,6 +148,15 @@ def _string(value: object) -> str:
     if not isinstance(value, str) or "\0" in value:
         raise PortfixError(f"expected a string in quotes, not {value!r}")
     return value
+
+
+def _prefix(value: object) -> Prefix:
+    name = _string(value).rstrip("_").lower()
+    if not re.fullmatch(r"[a-z](_?[a-z0-9])*", name):
+        raise PortfixError(f"expected a name of letters, digits and single underscores, not {value!r}")
+    if name in _RESERVED:
+        raise PortfixError(f"`{name}` is taken by C++ or by a vendor; try `{name}_compat`")
+    return Prefix(name)
 
 
 def _strings(value: object) -> tuple[str, ...]:

@@ -8,6 +8,8 @@ from enum import Enum, StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from portfix.core.prefix import Prefix
+
 
 class Truth(Enum):
     """An answer that may be unknown. Only `YES` is true in an `if`; `possible` lets `MAYBE` through too."""
@@ -116,10 +118,12 @@ class Helper:
     """The helpers that this one includes by name."""
     is_pasted: bool = False
     """Set by the engine for a fix in a kernel string, where the helper goes into the string."""
+    prefix: Prefix = Prefix()  # noqa: RUF009 (immutable)
+    """Set by the engine from `helper-prefix`."""
 
     @property
     def name(self) -> str:
-        return self.template.name
+        return self.prefix.own(self.template.name)
 
     def is_used_in(self, text: str) -> bool:
         return any(symbol in text for symbol in self.symbols)

@@ -17,6 +17,7 @@ from portfix.core.errors import PortfixError
 from portfix.core.language import Language, language_of
 from portfix.core.model import Edit, Finding, Helper
 from portfix.core.source import Source
+from portfix.engine.prefixing import prefixed
 from portfix.engine.registry import Registry, Rule
 from portfix.engine.screening import Screen, screen_for
 from portfix.languages.cpp.file import CppFile
@@ -143,7 +144,9 @@ class Checker:
             if (rule, file.settings) not in self._codemods:
                 self._codemods[rule, file.settings] = rule(file.settings)
             with redirect_stdout(sys.stderr):  # Stdout may be a patch.
-                return [_vetted(finding, rule, file) for finding in self._codemods[rule, file.settings].run(file)]
+                found = [_vetted(finding, rule, file) for finding in self._codemods[rule, file.settings].run(file)]
+            prefix = self._tree.settings(path).helper_prefix
+            return found if prefix.is_usual else list(prefixed(found, prefix))
         except (Exception, SystemExit) as error:
             self._blame(rule, error, path)
             return []

@@ -16,7 +16,7 @@ from portfix.core.paths import relative_name
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
-from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.engine.prefixing import clash
 from portfix.languages.cpp.preprocessing.outline import outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.cpp.preprocessing.pruning import used_names
@@ -25,9 +25,6 @@ from portfix.platforms.compat.folder import Compat
 from portfix.project.index import Project
 from portfix.rules.helper_text import is_divisible, names_in, parts, whole
 
-_SPARE_FOLDER = "portfix_helpers"
-"""Used when a file of the user's has a helper's name."""
-
 
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
     """Those of a fix's helpers that its new text in one file uses."""
@@ -35,15 +32,24 @@ def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:
     return [helper for helper in helpers if helper.is_used_in(text)]
 
 
+def _spare_folder(helper: Helper) -> str:
+    """Used when a file of the user's has a helper's name."""
+    return f"{helper.prefix.name}_helpers"
+
+
 class HelperPlacer:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._graph = IncludeGraph(tree)
+        self._project = Project(tree).cpp
+        self._graph = self._project.graph
 
     def obstacle(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
         """Why a file cannot be given a helper."""
-        if not (helper.name.startswith("portfix_") and helper.template.is_file()):
-            return f"its helper {helper.name} is missing, or is not named portfix_*"
+        if not (helper.template.name.startswith("portfix_") and helper.template.is_file()):
+            return f"its helper {helper.template.name} is missing, or is not named portfix_*"
+        key = (clash, helper, self._tree.root(path))
+        if not helper.prefix.is_usual and (own := self._project.memo(key, lambda: clash(helper, self._project, path))):
+            return f"{own}, and {helper.name} has that name too; choose another `helper-prefix`"
         if helper.is_pasted:
             return None
         if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
@@ -56,9 +62,10 @@ class HelperPlacer:
             return "it is also compiled through a link in another folder, from which `helper-dir` cannot be found"
         existing = self._existing(path, helper)
         if existing and not is_untouched(existing):
-            used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", " ".join(edit.text for edit in edits))
-            template = whole(helper)
-            for name in (b"".join(map(str.encode, pair)) for pair in used):
+            new_text = helper.prefix.usual(" ".join(edit.text for edit in edits))
+            used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", new_text)
+            template = helper.prefix.own(whole(helper))
+            for name in (helper.prefix.own("".join(pair)).encode() for pair in used):
                 if name in template and name not in existing.text:
                     return f"{helper.name} was edited and lacks `{name.decode()}`; delete it, and it is written anew"
         return None
@@ -138,7 +145,7 @@ class HelperPlacer:
         boundary = self._boundary(path)
         is_fixed = self._tree.settings(path).helper_dir is not None
         for folder in [boundary] if is_fixed else (item for item in path.parents if item.is_relative_to(boundary)):
-            yield from (folder / helper.name, folder / _SPARE_FOLDER / helper.name)
+            yield from (folder / helper.name, folder / _spare_folder(helper) / helper.name)
 
     def _generated(self, path: Path) -> Source | None:
         try:
@@ -150,7 +157,7 @@ class HelperPlacer:
     def _new_location(self, helper: Helper, users: list[Path]) -> Path:
         folder = self._tree.settings(users[0]).helper_dir or Path(os.path.commonpath([user.parent for user in users]))
         while any(self._is_taken(folder / item.name) for item in (helper, *helper.requires)):
-            folder /= _SPARE_FOLDER
+            folder /= _spare_folder(helper)
         return folder / helper.name
 
     def _is_taken(self, path: Path) -> bool:
@@ -169,12 +176,13 @@ class HelperPlacer:
 
     def _in_use(self, helper: Helper, header: Path, changes: ChangeSet) -> tuple[list[Path], set[str]]:
         """The other copies, and what any of them has to hold. They share one include guard, so they stay alike."""
-        stored = {path for sign in ("PORTFIX_", "portfix::") for path in self._graph.holding(sign, header)}
+        signs = map(helper.prefix.own, ("PORTFIX_", "portfix::"))
+        stored = {path for sign in signs for path in self._graph.holding(sign, header)}
         copies = [path for path in sorted(stored) if path.name == helper.name and not Compat.is_part(path)]
         sources = [source for path in (*copies, header) if (source := self._generated(path))]
-        used = {name for source in sources for name in names_in(source)}
+        used = {name for source in sources for name in names_in(helper, source)}
         for source in (changes.state_of(path, self._tree).after for path in stored | changes.sources.keys()):
-            used |= set() if source.is_generated else used_names(source.text)
+            used |= set() if source.is_generated else used_names(helper.prefix.usual(source.text))
         return [item.path for item in sources if item.path != header and b"_amd.h" not in item.text], used
 
     def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:

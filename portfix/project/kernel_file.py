@@ -19,7 +19,7 @@ from portfix.languages.source_file import SourceFile
 from portfix.platforms.compat.folder import Compat
 from portfix.platforms.fragments import assembled
 
-_PASTED_HELPER = re.compile(rb"(?s)%s from (portfix_\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
+_PASTED_HELPER = re.compile(rb"(?s)%s from (\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 
 
 class KernelFile:
@@ -76,7 +76,8 @@ class KernelFile:
         source = self.code.source
         earlier = [found for found in _PASTED_HELPER.finditer(self.string.text) if found[1] == helper.name.encode()]
         present = textwrap.dedent("".join(f"{found[0].decode()}\n" for found in earlier))
-        body = pruned(assembled(helper.template).encode(), user, present.encode())
+        usual = helper.prefix.usual
+        body = helper.prefix.own(pruned(assembled(helper.template).encode(), usual(user), usual(present).encode()))
         if not body:
             return ()
         place = add_include(self.code.outline, "", first_use)

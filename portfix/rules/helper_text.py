@@ -26,7 +26,7 @@ def is_divisible(helper: Helper) -> bool:
 
 def parts(helper: Helper, header: Path, compat: Compat | None, used: set[str]) -> list[tuple[Path, bytes]]:
     """A header of format 1 may keep what only AMD compiles in the compatibility folder. It stays split so."""
-    text = trimmed(whole(helper), used) if is_divisible(helper) and not compat else whole(helper)
+    text = helper.prefix.own(trimmed(whole(helper), used) if is_divisible(helper) and not compat else whole(helper))
     outline = outline_of(Source(header, text))
     for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
         test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
@@ -41,16 +41,16 @@ def parts(helper: Helper, header: Path, compat: Compat | None, used: set[str]) -
     return [(header, text)]
 
 
-def names_in(header: Source) -> set[str]:
+def names_in(helper: Helper, header: Source) -> set[str]:
     """What a copy has, it keeps: code outside the tree may use it."""
-    return declared_names(header.text.replace(b"\r\n", b"\n"))
+    return declared_names(helper.prefix.usual(header.text).replace(b"\r\n", b"\n"))
 
 
 def up_to_date(helper: Helper, file: CppFile) -> list[Edit]:
     """The edits that give a header, and its part in the compatibility folder, today's text. None if it was edited."""
     tree, edits = file.project.tree, []
     is_split = any(include.name.endswith(f"{file.path.stem}_amd.h") for include in file.outline.includes)
-    for path, body in parts(helper, file.path, file.compat if is_split else None, names_in(file.source)):
+    for path, body in parts(helper, file.path, file.compat if is_split else None, names_in(helper, file.source)):
         source = tree.read(path) if tree.locate(str(path)) else None
         if source is None or not is_untouched(source):
             return []

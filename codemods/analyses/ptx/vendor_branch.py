@@ -48,10 +48,9 @@ def _copies(statement: AsmStatement, file: CppFile) -> int:
 
 
 def _is_nvidia_argument(statement: AsmStatement, file: CppFile) -> bool:
-    if not file.memo(_MACRO, lambda: file.holds_in_code(_MACRO.encode())):
-        return False
-    openings = (
-        lexer.skip_space(file.outline.code, word.end_byte) for word in file.words(_MACRO, Span(0, statement.start_byte))
-    )
+    spellings = file.settings.helper_prefix.spellings(_MACRO)
+    names = file.memo(_MACRO, lambda: [name for name in spellings if file.holds_in_code(name.encode())])
+    uses = (word for name in names for word in file.words(name, Span(0, statement.start_byte)))
+    openings = (lexer.skip_space(file.outline.code, word.end_byte) for word in uses)
     nearest = max(openings, default=None)
     return nearest is not None and lexer.closing_bracket(file.outline.code, nearest, statement.start_byte) is None

@@ -16,9 +16,7 @@ _IS_64 = re.compile(rb"64(?<![\w.]64)[uU]?\b")
 _NAME_BEFORE_A_VALUE = re.compile(rb"(\w+)\s*(?:=|\{|\s)[\s(]*\Z")
 _LANE_NAME = re.compile(r"lane|wa(rp|ve)|^[lw]id$", re.IGNORECASE)
 _CUDA_VERSIONS = frozenset({"CUDART_VERSION", "CUDA_VERSION", "__CUDACC_VER_MAJOR__"})
-_WAVE_SIZE = re.compile(
-    rb"(?:%b)\b" % "|".join((*WAVE_MACROS, *LIBRARY_SIZES, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")).encode()
-)
+_WAVE_SIZES = (*WAVE_MACROS, *LIBRARY_SIZES, "PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")
 _BUILT_IN = re.compile(r"(threadIdx|blockIdx|blockDim|gridDim|warpSize)$|hip(Thread|Block|Grid)|PORTFIX_|portfix::")
 _SHORT_BRANCH = 200
 
@@ -44,7 +42,8 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
         for macro in outline.macro_history.get(name, ()):
             if file.is_live(macro).possible and not is_for_old_cuda(macro):
                 yield Clue.found(f"the project's own `{name}`", macro, file)
-    for named in _WAVE_SIZE.finditer(outline.code):
+    sizes = "|".join(file.settings.helper_prefix.spellings(*_WAVE_SIZES))
+    for named in re.finditer(rf"(?:{sizes})\b".encode(), outline.code):
         if file.is_live(Span(*named.span())).possible:
             yield Clue.found(f"`{named[0].decode()}`", Span(*named.span()), file)
     for found in _IS_64.finditer(outline.code):
@@ -81,7 +80,7 @@ def is_per_architecture(where: Spanned, file: CppFile) -> bool:
     """Whether a place is in an `#if` chain that tests for a GPU family or a wave size."""
     chains = (branch.conditional for branch in file.outline.branches_around(where.start_byte))
     tokens = (token for chain in chains for branch in chain.branches for token in branch.directive.tokens)
-    return any(ARCHITECTURE_MACRO.fullmatch(token.text) for token in tokens)
+    return any(ARCHITECTURE_MACRO.fullmatch(file.settings.helper_prefix.usual(token.text)) for token in tokens)
 
 
 def is_written_for_amd(where: Spanned, file: CppFile) -> bool:

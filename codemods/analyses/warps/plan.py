@@ -34,7 +34,8 @@ def plan_for(file: CppFile) -> Plan:
 
 
 def _has_signs(source: Source, file: CppFile) -> bool:
-    return file.project.memo((_has_signs, source.path), lambda: source.holds_any(SIGNS))
+    prefix = file.settings.helper_prefix
+    return file.project.memo((_has_signs, source.path), lambda: source.holds_any(prefix.spellings(*SIGNS)))
 
 
 def _decide(files: list[CppFile]) -> Plan:

@@ -12,7 +12,7 @@ _HELPERS = ("PORTFIX_WAVE_SIZE", "PORTFIX_AMD_WAVE_SIZE")
 def chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | None:
     """The name of a per-architecture wave size that a name's value comes from."""
     text = syntax.spelling(name)
-    if text in _HELPERS:
+    if text in file.settings.helper_prefix.spellings(*_HELPERS):
         return text
     if name in seen:
         return None

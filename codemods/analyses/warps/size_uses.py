@@ -64,7 +64,9 @@ def is_deduced_from(node: Node, file: CppFile, follows_macros: bool = True) -> b
     place = user.named_children.index(value)
     functions = (symbol for symbol in file.resolve(callee).symbols if symbol.kind is Kind.FUNCTION)
     taken = (found for symbol in functions for found in file.types.taken_by(symbol)[place : place + 1])
-    return bool(file.refers_to(callee, *_DEDUCING)) or any(found and found.is_dependent for found in taken)
+    return bool(file.refers_to(callee, *file.settings.helper_prefix.spellings(*_DEDUCING))) or any(
+        found and found.is_dependent for found in taken
+    )
 
 
 def is_computed_with(value: Node, file: CppFile, depth: int = 3) -> bool:

@@ -192,9 +192,11 @@ class _Surveyor:
 
     def _other_signs(self) -> None:
         file, result = self._file, self._result
-        for word in (word for name in _CONVERTED for word in file.words(name)):
-            self._note(result.proofs, f"`{word.text}`", word)
-        if (at := file.outline.code.find(b"portfix::warp::")) >= 0:
+        spellings = file.settings.helper_prefix.spellings
+        for word in (word for name in spellings(*_CONVERTED) for word in file.words(name)):
+            if not file.macros_named(word.text):
+                self._note(result.proofs, f"`{word.text}`", word)
+        if (at := max(map(file.outline.code.find, spellings(b"portfix::warp::")))) >= 0:
             self._note(result.proofs, "a logical warp", Span(at, at))
         for node in (node for name in ("tiled_partition", "thread_block_tile") for node in file.mentions(name)):
             written = syntax.qualified_name(node)
@@ -204,7 +206,7 @@ class _Surveyor:
                 and file.values.integer(syntax.first_child(written.template_arguments)) == 32
             ):
                 self._note(result.hints, "a tile of 32 threads", node)
-        for call in file.calls("__syncwarp", "PORTFIX_SYNCWARP"):
+        for call in file.calls(*spellings("__syncwarp", "PORTFIX_SYNCWARP")):
             mask = file.type_of(next(iter(syntax.arguments(call)), None))
             if mask and mask.is_integer:
                 self._note(result.wide if mask.bits == 64 else result.proofs, f"a {mask.bits}-bit mask", call)

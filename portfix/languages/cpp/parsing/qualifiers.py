@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from portfix.core.prefix import Prefix
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
@@ -43,10 +44,11 @@ class _Meaning(NamedTuple):
 
 
 @cache
-def _known() -> dict[str, _Meaning]:
+def _known(prefix: Prefix) -> dict[str, _Meaning]:
     data = table("qualifiers")
     known = {word: _Meaning(frozenset({word})) for word in data["keywords"]}
-    known |= {word: _Meaning(frozenset({word}), takes_arguments=True) for word in data["with-arguments"]}
+    for word in data["with-arguments"]:
+        known |= dict.fromkeys(prefix.spellings(word), _Meaning(frozenset({word}), takes_arguments=True))
     return known
 
 
@@ -59,7 +61,7 @@ def _library_macros() -> dict[str, _Meaning]:
 class QualifierFinder:
     def __init__(self, file: PreprocessedFile) -> None:
         self._file = file
-        self._meanings: dict[str, _Meaning | None] = dict(_known())
+        self._meanings: dict[str, _Meaning | None] = dict(_known(file.settings.helper_prefix))
         # A project defines these away only for old compilers, which build no GPU code of today.
         self._meanings |= dict.fromkeys(table("qualifiers")["standard"] + table("qualifiers")["other-keywords"])
         for name in file.settings.device_macros:

@@ -198,7 +198,8 @@ class Types:
         meaning = self._names.resolve(node)
         if meaning.symbols:
             return self.of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
-        name = next((by_member("variables")[name] for name in meaning.external if name in by_member("variables")), None)
+        usual = map(self._file.settings.helper_prefix.usual, meaning.external)
+        name = next(filter(None, map(by_member("variables").get, usual)), None)
         return CppType(name) if name else None
 
     def of_symbols(self, symbols: Iterable[Symbol], kinds: Container[Kind]) -> CppType | None:
@@ -232,7 +233,7 @@ class Types:
         if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
             return self.named(function)
         operands = [self.of(argument) for argument in syntax.arguments(node)]
-        builtin = by_member("functions").get(str(name))
+        builtin = by_member("functions").get(self._file.settings.helper_prefix.usual(str(name)))
         if builtin == "same":
             return (
                 self.named(syntax.first_child(name.template_arguments)) if name.template_arguments else agreed(operands)

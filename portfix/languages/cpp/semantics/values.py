@@ -50,7 +50,8 @@ class Values:
             return self.integer(field(node, "type"))
         if node.type in (*syntax.NAMES, "type_identifier"):
             values = {values_in(file).integer(value) for file, value in self.definitions(node)}
-            builtin: int | None = table("builtins")["constants"].get(syntax.spelling(node))
+            usual = self._file.settings.helper_prefix.usual(syntax.spelling(node))
+            builtin: int | None = table("builtins")["constants"].get(usual)
             return values.pop() if len(values) == 1 else None if values else builtin
         if node.type == "unary_expression":
             operand = self.integer(field(node, "argument"))
