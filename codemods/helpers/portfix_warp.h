@@ -1,12 +1,9 @@
 #ifndef PORTFIX_WARP_H
 #define PORTFIX_WARP_H
 
-// CUDA's warp on any GPU. On NVIDIA each name is the plain intrinsic. On AMD a wave of 64 lanes is
-// two logical warps of 32: masks have 32 bits, and no operation crosses from one half to the other.
+// CUDA's warp on any GPU. On AMD a wave of 64 lanes is two logical warps of 32, each with masks of 32 bits.
 // It holds what this project uses, and portfix adds to it as needed.
-
 #ifndef __HIP__
-
 #define PORTFIX_WARP_SIZE warpSize
 #define PORTFIX_SHFL_SYNC __shfl_sync
 #define PORTFIX_SHFL_UP_SYNC __shfl_up_sync
@@ -29,13 +26,10 @@
 #define PORTFIX_REDUCE_OR_SYNC __reduce_or_sync
 #define PORTFIX_REDUCE_XOR_SYNC __reduce_xor_sync
 #define PORTFIX_SYNCWARP __syncwarp
-
 #else
-
 #ifndef __HIPCC_RTC__
 #include <hip/hip_runtime.h>
 #endif
-
 #define PORTFIX_WARP_SIZE 32
 #define PORTFIX_SHFL_SYNC ::portfix::warp::shfl
 #define PORTFIX_SHFL_UP_SYNC ::portfix::warp::shfl_up
@@ -58,15 +52,12 @@
 #define PORTFIX_REDUCE_OR_SYNC ::portfix::warp::reduce_or
 #define PORTFIX_REDUCE_XOR_SYNC ::portfix::warp::reduce_xor
 #define PORTFIX_SYNCWARP ::portfix::warp::sync
-
 #define PORTFIX_WARP_INLINE __attribute__((device, always_inline)) inline
-// Lanes that only receive often pass a value that was never set.
-#define PORTFIX_WARP_UNSET __attribute__((maybe_undef))
+#define PORTFIX_WARP_UNSET __attribute__((maybe_undef))  // Lanes that only receive may pass a value that was never set.
 
 extern "C++" {
 namespace portfix {
 namespace warp {
-
 // What CUDA's overloads return: a short, an enum or ROCm 5's threadIdx.x becomes a number; a __half stays as it is.
 template <class T, bool = __is_class(T) && !__is_empty(T)> struct Value { typedef T type; };
 template <class T> struct Value<T, false> { typedef decltype(+T()) type; };
@@ -197,12 +188,8 @@ PORTFIX_WARP_INLINE void sync(unsigned = ~0u) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
-
 }  // namespace warp
 }  // namespace portfix
 }
-
-#undef PORTFIX_WARP_INLINE
-#undef PORTFIX_WARP_UNSET
 #endif
 #endif

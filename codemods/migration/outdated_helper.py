@@ -21,7 +21,6 @@ class OutdatedHelper(CppCodemod):
     group = "migration"
     severity = Severity.WARNING
     triggers = (b"#ifndef ",)
-    in_sight = ("portfix",)
     checks_helpers = True
     checks_strings = False
     commit = """Update the helper headers

@@ -182,7 +182,7 @@ def _named_runs(file: PythonFile, cases: _Cases) -> tuple[str, dict[OptionList, 
     (options, groups), *others = cases.items()
     runs = _runs(file, options, groups)
     run, *repeats = (run for run in runs if any((item.text,) == _FAST_MATH for item in run.items))
-    is_plain = all(isinstance(item.node, cst.SimpleString) for item in run.items) and "\n" not in file.text(run.span)
+    is_plain = all(isinstance(item.node, cst.SimpleString) for item in run.items) and "#" not in file.text(run.span)
     if is_plain and len(run.items) > 1 and not others and not repeats:
         return _OWN_NAME, {options: [item._replace(variable=_OWN_NAME) if item is run else item for item in runs]}
     return _SHARED_NAME, {options: _runs(file, options, groups, _SHARED_NAME) for options, groups in cases.items()}

@@ -38,7 +38,6 @@ class TorchHipifyLeftover(CppCodemod):
     | `<cuda_pipeline.h>` | It is not renamed | Keeps it for NVIDIA; `missing-intrinsic` supplies the calls |
     | `<mma.h>`, `<cuda_fp8.h>`, `<cuda/...>` | It is not renamed | None |
     | A name of CUDA's or CUB's that is not on PyTorch's list | It is not renamed | None |
-    | `x_cuda.cu` beside `x.cpp` | Both are compiled to `x_hip.o` | None |
     | An `.inl` beside a source in a folder with `cuda` in its name | The source is moved away from it | None |
 
     `portfix migrate` avoids all of these, since hipify then does not run.
@@ -80,18 +79,14 @@ class TorchHipifyLeftover(CppCodemod):
             is_renamed = use.call and file.source.text.startswith(f"std::{use.word}(".encode(), use.name.start_byte)
             if use.call and is_renamed and file.values.must_be_constant(use.call):
                 fix = Fix.safe(*Edit.wrap(use.name, "(", ")"), title="Put it in parentheses")
-                yield self.finding(
-                    use.name, f"PyTorch's hipify makes it `::{use.word}`, which is not constexpr", fix=fix
-                )
+                message = f"PyTorch's hipify turns `std::{use.word}` into `::{use.word}`, which is not constexpr"
+                yield self.finding(use.name, message, fix=fix)
         for use in find_uses(file, "__ldg"):
             if use.call and not use.overloads and not is_wrapped(use.name, file) and _may_read_a_half(use.call, file):
                 yield self.finding(use.name, "ROCm has no `__ldg` for `at::Half` or for bfloat16", fix=as_cuda(use))
         for include in file.outline.includes:
             yield from self._include(include, file)
         yield from self._not_renamed(file)
-        if twin := _with_the_same_object(file):
-            message = f"PyTorch's hipify gives this file and `{twin.name}` one name, so their objects collide"
-            yield self.finding(Span(0, 0), message, advice="Rename this file so that it does not end in `_cuda`")
 
     def _include(self, include: Include, file: CppFile) -> Iterator[Finding]:
         head = Span(include.start_byte, include.argument.start_byte)
@@ -131,13 +126,6 @@ class TorchHipifyLeftover(CppCodemod):
 @cache
 def _renamed() -> frozenset[str]:
     return frozenset(table("torch_hipify")["renamed"].split())
-
-
-def _with_the_same_object(file: CppFile) -> Path | None:
-    """`x_cuda.cu` becomes `x_hip.hip`, and an `x.cpp` in which something is renamed becomes `x_hip.cpp`."""
-    twin = file.path.with_name(f"{file.path.name.removesuffix('_cuda.cu')}.cpp")
-    source = file.project.graph.source(twin) if file.project.tree.locate(str(twin)) else None
-    return twin if source and re.search(rb"include\s*[<\"](ATen/|c10/)?cuda", source.text) else None
 
 
 def _is_left_behind(header: Path, file: CppFile) -> bool:

@@ -3,11 +3,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, cst
-from portfix.languages.python import conditions
-from portfix.languages.python.imports import ensure_import
 
 from ..analyses.pytorch import unset
-from ..analyses.pytorch.version_branches import version_branches
+from ..analyses.pytorch.version_branches import skipping, version_branches
 
 _SCRIPT = """import torch
 from torch.utils.cpp_extension import CUDA_HOME
@@ -33,7 +31,7 @@ class UnsetOnRocm(PythonCodemod):
     triggers = (b"cpp_extension",)
     commit = """Ask for nvcc's version only on NVIDIA
 
-    The tests give there what they gave.
+    NVIDIA gets the options that it had.
     """
     examples = (
         Example(_SCRIPT % "", _SCRIPT % "not torch.version.hip and "),
@@ -45,8 +43,8 @@ class UnsetOnRocm(PythonCodemod):
             message = f"`{name.value}` is set only on NVIDIA, so this raises on ROCm"
             branch = file.enclosing(name, cst.If)
             if branch and branch in version_branches(file):
-                torch, imports = ensure_import(file, "torch", name)
-                edits = conditions.joined(file, branch.test, f"not {torch}.version.hip", "and")
-                yield self.finding(file.span(name), message, fix=Fix.safe(*imports, *edits, title="Skip it on ROCm"))
+                yield self.finding(
+                    file.span(name), message, fix=Fix.safe(*skipping(file, branch), title="Skip it on ROCm")
+                )
             else:
                 yield self.finding(file.span(name), message, advice="Give it a value for ROCm too")

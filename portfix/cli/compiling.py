@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from portfix.cli.console import note
 from portfix.cli.options import Common, Names, split
 from portfix.engine.fixing import Fixed, Veto
 from portfix.platforms.rocm import find_rocm
@@ -37,7 +38,10 @@ class Compiling:
         from_settings = sorted(tree.settings(paths[0]).arch) if paths else []
         architectures = [*from_settings, *(arch for arch in split(common.arch) if arch.startswith("sm_"))]
         entries = database.load(found) if found else {}
-        return Verifier(tree, paths, Setup(chosen, architectures, entries, self.timeout, runner.jobs))
+        verifier = Verifier(tree, paths, Setup(chosen, architectures, entries, self.timeout, runner.jobs))
+        if verifier.lacks_pytorch:
+            note("`python3` has no PyTorch, so the extension is compiled without PyTorch's headers and its hipify.")
+        return verifier
 
     def fix_without_breaking(
         self, common: Common, runner: Runner, veto: Veto | None = None

@@ -26,7 +26,7 @@ class Prefix:
 
     def spellings(self, *names: AnyStr) -> tuple[AnyStr, ...]:
         """A tree may also hold fixes from before the name was chosen."""
-        return tuple(dict.fromkeys([*names, *map(self.own, names)]))
+        return tuple(dict.fromkeys(spelt for name in names for spelt in (name, self.own(name))))
 
 
 def _renamed(text: AnyStr, old: str, new: str) -> AnyStr:

@@ -47,6 +47,7 @@ class Checked:
 class _Chosen(NamedTuple):
     checks: Screen
     auditors: Screen
+    of_helpers: Screen
 
     def is_audited(self, source: Source) -> bool:
         return bool(self.auditors.rules) and source.holds(b"portfix:")
@@ -84,7 +85,7 @@ class Checker:
         if source.is_hipified_copy:
             return []
         if source.is_generated:
-            return self._run_all(path, screen_for(rule for rule in chosen.checks.rules if rule.checks_helpers))
+            return self._run_all(path, chosen.of_helpers)
         found = self._run_all(path, chosen.checks)
         if chosen.is_audited(source):
             self._try_suppressions(path, chosen.checks.rules)
@@ -98,8 +99,9 @@ class Checker:
         if (settings, ignored) not in self._selected:
             rules = [rule for rule in self._registry.selected(settings) if ignored.isdisjoint(rule.selectors())]
             self._selected[settings, ignored] = _Chosen(
-                screen_for(rule for rule in rules if not rule.audits_suppressions),
+                screen_for(rule for rule in rules if not rule.audits_suppressions and not rule.checks_helpers),
                 screen_for(rule for rule in rules if rule.audits_suppressions),
+                screen_for(rule for rule in rules if rule.checks_helpers),
             )
         return self._selected[settings, ignored]
 

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import inspect
+import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from portfix.core.paths import name_below
+from portfix.core.prefix import Prefix
 from portfix.core.source import Located
 from portfix.patch.series import Commit
 from portfix.report.terminal import counted, printable
 from portfix.rules.codemod import Codemod
 
+_FIRST_LETTER = re.compile(r"^(?!hip|nv|roc|gfx|cu[A-Z])[a-z]")
 _WIDTH = 72
 _MOST_PLACES = 3
+_MOST_PROBLEMS = 4
 _MOST_DIAGNOSTICS = 2
 
 
@@ -24,26 +28,31 @@ def subject(commit: Commit, rule: type[Codemod]) -> str:
     return printable(inspect.cleandoc(rule.commit).partition("\n")[0] or usual_title)
 
 
-def problem(rule: type[Codemod]) -> str:
-    """The summary on a rule's page, and the sentences after it that do not yet speak of the fix."""
-    paragraphs = inspect.cleandoc(rule.__doc__ or "").split("\n\n")
-    return " ".join(" ".join(paragraphs[:2]).split()).partition(" The fix")[0]
+def problems(findings: Iterable[Located]) -> dict[str, list[Located]]:
+    """What is wrong in this project, each with its places."""
+    found = defaultdict(list)
+    for item in findings:
+        found[_FIRST_LETTER.sub(lambda letter: letter[0].upper(), item.finding.message)].append(item)
+    return found
 
 
 def toolchains(rule: type[Codemod]) -> str:
-    waves = f", on GPUs with {rule.wave_sizes[0]} lanes" if len(rule.wave_sizes) == 1 else ""
-    return f"This concerns ROCm {rule.rocm}{waves}."
+    """Nothing where all of them are concerned."""
+    releases = f" ROCm {rule.rocm}" if rule.rocm != Codemod.rocm else ""
+    waves = f" GPUs with {rule.wave_sizes[0]} lanes" if len(rule.wave_sizes) == 1 else ""
+    return f"This concerns{releases}{', on' * bool(releases and waves)}{waves}." if releases or waves else ""
 
 
 def diagnostics(commit: Commit, rule: type[Codemod]) -> list[str]:
     """Those that name nothing but what these findings do."""
     said = " ".join(finding.message for _, finding in commit.findings)
     named = [text for text in rule.diagnostics if any(f"`{name}`" in said for name in text.split("'")[1::2])]
-    return (named or (list(rule.diagnostics) if len(rule.diagnostics) <= _MOST_DIAGNOSTICS else []))[:_MOST_DIAGNOSTICS]
+    return (named or (list(rule.diagnostics) if len(rule.diagnostics) == 1 else []))[:_MOST_DIAGNOSTICS]
 
 
-def reason(rule: type[Codemod]) -> str:
-    return " ".join(inspect.cleandoc(rule.commit).partition("\n\n")[2].split())
+def reason(commit: Commit, rule: type[Codemod]) -> str:
+    prefix = next((helper.prefix for made in commit.fixes for helper in made.fix.needs), Prefix())
+    return prefix.own(" ".join(inspect.cleandoc(rule.commit).partition("\n\n")[2].split()))
 
 
 def place(item: Located, top: Path) -> str:
@@ -59,11 +68,11 @@ def some(names: Iterable[str]) -> str:
 
 def message(commit: Commit, rule: type[Codemod], top: Path) -> str:
     said = diagnostics(commit, rule)
-    blocks = [
-        subject(commit, rule),
-        _wrapped(f"{problem(rule)} {toolchains(rule)}{' A build fails with:' * bool(said)}"),
-    ]
-    blocks += ["\n".join(f"    {printable(text)}" for text in said), _wrapped(reason(rule))]
+    wrong = [f"{text}." for text in problems(commit.findings)]
+    others = [f"There are {len(wrong) - _MOST_PROBLEMS} more of this kind."] * (len(wrong) > _MOST_PROBLEMS)
+    sentences = (*wrong[:_MOST_PROBLEMS], *others, toolchains(rule), "A build for ROCm fails with:" * bool(said))
+    blocks = [subject(commit, rule), _wrapped(" ".join(filter(None, sentences)))]
+    blocks += ["\n".join(f"    {printable(text)}" for text in said), _wrapped(reason(commit, rule))]
     for assumption, items in commit.assumptions.items():
         blocks.append(_wrapped(f"Please review {some(place(item, top) for item in items)}: {assumption}."))
     if commit.helpers:

@@ -14,9 +14,8 @@ from portfix.engine.registry import Registry
 from portfix.patch.series import Commit
 from portfix.report import commits as words
 from portfix.report.terminal import counted, printable
+from portfix.rules.codemod import Codemod
 from portfix.workflows.verify.verifier import Outcome, Status
-
-_MOST_LISTED = 10
 
 
 def description(
@@ -32,15 +31,15 @@ def description(
     pairs = list(zip(series, rules, strict=True))
     title = words.subject(*pairs[0]) if len(pairs) == 1 else "Fix what fails, or is wrong, on AMD GPUs (ROCm/HIP)"
     sections = {
-        "Motivation": [f"- {_prose(words.problem(rule))} {words.toolchains(rule)}" for rule in rules],
+        "Motivation": [line for commit, rule in pairs for line in _motivation(commit, rule, top)],
         "Changes": [
             f"{number}. **{_prose(words.subject(commit, rule))}** ({counted(len(commit.findings), 'place')} in "
-            f"{counted(len(commit.changes.files) - len(commit.helpers), 'file')}). {_prose(words.reason(rule))}"
+            f"{counted(len(commit.changes.files) - len(commit.helpers), 'file')}). {_prose(words.reason(commit, rule))}"
             for number, (commit, rule) in enumerate(pairs, 1)
         ],
         "What needs review": list(_for_review(series, top)) or ["No change rests on a guess, and no file is added."],
         "What was left": [
-            f"In {_prose(scope)}, the selected rules {'also find:' if left else 'find nothing else.'}",
+            f"In {_prose(scope)}, {'these problems remain:' if left else 'no other problem is known.'}",
             *_left(left, top),
         ],
         "Testing": list(_testing(outcomes, top)),
@@ -67,26 +66,26 @@ def _prose(text: str) -> str:
     return "".join(part or " " * (at % 3 == 0 and 0 < at < len(parts) - 1) for at, part in enumerate(escaped))
 
 
+def _motivation(commit: Commit, rule: type[Codemod], top: Path) -> Iterator[str]:
+    for problem, items in words.problems(commit.findings).items():
+        places = words.some(_code(words.place(item, top)) for item in items)
+        yield f"- {_prose(problem)} ({places}). {words.toolchains(rule)}".rstrip()
+
+
 def _for_review(series: Sequence[Commit], top: Path) -> Iterator[str]:
     for commit in series:
         for assumption, items in commit.assumptions.items():
             yield f"- {words.some(_code(words.place(item, top)) for item in items)}: {_prose(assumption)}."
     for path in (path for commit in series for path in commit.helpers):
-        yield f"- {_code(name_below(path, top))} is a generated helper, and needs no new option."
+        yield f"- {_code(name_below(path, top))} is a header of helpers. It needs no new build option."
 
 
 def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
-    by_rule = defaultdict(list)
-    for item in left:
-        by_rule[item.finding.rule].append(item)
-    for rule, items in sorted(by_rule.items()):
-        yield f"- {_code(rule)}"
-        for item in items[:_MOST_LISTED]:
-            fix = item.finding.fix
-            why = f"The fix rests on a guess: {fix.assumption}" if fix and fix.assumption else item.finding.advice
-            yield f"  - {_code(words.place(item, top))}: {_prose(item.finding.message)}. {_prose(why)}".rstrip()
-        if items[_MOST_LISTED:]:
-            yield f"  - and {len(items) - _MOST_LISTED} more"
+    for problem, items in words.problems(left).items():
+        places = ", ".join(dict.fromkeys(_code(words.place(item, top)) for item in items))
+        fix, advice = items[0].finding.fix, items[0].finding.advice
+        why = f"A fix would rest on a guess: {fix.assumption}" if fix and fix.assumption else advice
+        yield f"- {_prose(problem)} ({places}). {_prose(why)}{'.' * bool(why)}".rstrip()
 
 
 def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
@@ -104,5 +103,5 @@ def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
     if compared := [item.has_same_ptx for item in outcomes if item.has_same_ptx is not None]:
         yield f"\nnvcc's PTX is unchanged in {sum(compared)} of {counted(len(compared), 'compilation')}."
     failing = (item.job.unit.path for item in outcomes if not item.after.ok)
-    if names := words.some(_code(name_below(path, top)) for path in failing):
+    if names := ", ".join(dict.fromkeys(_code(name_below(path, top)) for path in failing)):
         yield f"\nNot compiling everywhere yet: {names}."

@@ -66,7 +66,7 @@ class Codemod:
     needless_with_toolkit: ClassVar[bool] = False
     """Whether the toolkit mends the problem, so that the rule does not run on code that is built with it."""
     checks_helpers: ClassVar[bool] = False
-    """Whether it looks at the headers that portfix wrote, too."""
+    """Whether it looks at the headers that portfix wrote, in place of the user's files."""
     lacks: ClassVar[str] = ""
     """What AMD has no equivalent of, where a finding has no fix."""
     audits_suppressions: ClassVar[bool] = False

@@ -11,6 +11,7 @@ from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.trees import Match
 from portfix.languages.cpp.uses import Use, find_uses, is_qualified, possible_uses
 from portfix.rules.codemod import Codemod
+from portfix.rules.guards import with_merged_guards
 
 
 class CppRule(Codemod):
@@ -35,13 +36,9 @@ class CppRule(Codemod):
             if line not in reported_lines and file.is_garbled(suspect):
                 reported_lines.add(line)
                 findings.append(self._unparsed(suspect, file))
-        for finding in findings:
-            if (
-                file.is_live(finding, file.on_rocm(self.rocm)).possible
-                and not self.is_suppressed(finding, file)
-                and file.is_compiled()
-            ):
-                yield finding
+        live = (item for item in findings if file.is_live(item, file.on_rocm(self.rocm)).possible)
+        wanted = [item for item in live if not self.is_suppressed(item, file) and file.is_compiled()]
+        yield from with_merged_guards(wanted, file.source)
 
     def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
         return self.finding(

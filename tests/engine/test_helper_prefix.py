@@ -6,6 +6,7 @@ import pytest
 from support.command import NEEDS_HELPER, REPOSITORY, apply_all, findings, make_files, portfix
 from support.compilers import hipcc, nvcc, passing
 
+from portfix.core.generated import stamped
 from portfix.engine.registry import Registry
 from portfix.testing import run
 
@@ -79,3 +80,9 @@ def test_a_bad_name_is_refused(tmp_path, name):
     make_files(tmp_path, {"portfix.toml": f'helper-prefix = "{name}"', "a.cu": ""})
     done = portfix("check", cwd=tmp_path)
     assert (done.status, "`helper-prefix`" in done.err) == (2, True)
+
+
+def test_an_outdated_header_is_updated_under_the_name():
+    files = run(RULES, SHUFFLE, ACME).files
+    old = stamped(files["acme_warp.h"].partition("\n")[2].replace("#pragma unroll\n", "").encode()).decode()
+    assert run(RULES, {**files, "acme_warp.h": old}, ACME).files == files

@@ -66,6 +66,14 @@ def vendor_test(file: PythonFile, place: cst.CSTNode) -> VendorTest:
     return VendorTest(f"{torch}.version.hip", edits, doubt)
 
 
+def neighbour(file: PythonFile, statement: cst.BaseStatement, step: int) -> cst.BaseStatement | None:
+    """The statement before or after another in its block."""
+    block = file.parent(statement)
+    row = list(block.body) if isinstance(block, cst.Module | cst.IndentedBlock) else [statement]
+    place = row.index(statement) + step
+    return row[place] if 0 <= place < len(row) else None
+
+
 def _runs_before(file: PythonFile, node: cst.CSTNode, place: cst.CSTNode) -> bool:
     line = file.enclosing(node, cst.SimpleStatementLine)
     is_above = file.span(node).end_byte <= file.span(place).start_byte
@@ -127,12 +135,38 @@ class Chooser:
         return bool(self.file.inside(call.func, cst.Call))
 
     def _statements(self, first: cst.SimpleStatementLine, last: cst.SimpleStatementLine, amd: str | None) -> Edit:
-        start = self.file.span(first).start_byte
-        span = Span(start, self.file.source.line_at(self.file.span(last).end_byte).end_byte)
+        if amd is None:
+            return self.only_on_nvidia(first, last)
+        span = self._lines(first, last)
         indent = self._indent(span)
         inner = indent + self._step
-        head = f"if {self.is_amd}:\n{inner}{amd}\n{indent}else:" if amd else f"if not {self.is_amd}:"
+        head = f"if {self.is_amd}:\n{inner}{amd}\n{indent}else:"
         return Edit.replace(span, f"{head}\n{inner}{self._shifted(span, self._step)}")
+
+    def only_on_nvidia(self, first: cst.BaseStatement, last: cst.BaseStatement) -> Edit:
+        """Guards a row of statements. Where their neighbour has that guard, they share it."""
+        file, span = self.file, self._lines(first, last)
+        before, after = neighbour(file, first, -1), neighbour(file, last, 1)
+        head = f"if not {self.is_amd}:\n{self._indent(span)}{self._step}"
+        if before and self._is_guard(before):
+            head, span = "", Span(self._lines(before, before).end_byte, span.end_byte)
+        if isinstance(after, cst.If) and self._is_guard(after):
+            header = file.source.line_at(file.span(after).start_byte)
+            lines = Span(span.start_byte, file.source.line_at(header.start_byte - 1).end_byte)
+            return Edit(span.start_byte, header.end_byte, head + self._shifted(lines, self._step))
+        # By reaching up to the next statement, it makes a fix of that one wait, and find this guard.
+        gap = Span(span.end_byte, file.span(after).start_byte if after else span.end_byte)
+        return Edit(span.start_byte, gap.end_byte, head + self._shifted(span, self._step) + file.text(gap))
+
+    def _is_guard(self, statement: cst.BaseStatement) -> bool:
+        if not isinstance(statement, cst.If) or statement.orelse:
+            return False
+        span, body = self.file.span(statement), self.file.span(statement.body.body[0])
+        header = self.file.text(self.file.source.line_at(span.start_byte)).strip()
+        return header == f"if not {self.is_amd}:" and self._indent(body) == self._indent(span) + self._step
+
+    def _lines(self, first: cst.BaseStatement, last: cst.BaseStatement) -> Span:
+        return Span(self.file.span(first).start_byte, self.file.source.line_at(self.file.span(last).end_byte).end_byte)
 
     def _whole_list(self, node: cst.BaseExpression, amd: Sequence[str]) -> Edit:
         file, span = self.file, self.file.outer_span(node) if isinstance(node, cst.Tuple) else self.file.span(node)

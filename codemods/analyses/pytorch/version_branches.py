@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from portfix.api import PythonFile, cst
+from contextlib import suppress
+
+from portfix.api import Edit, PythonFile, cst
+from portfix.languages.python import conditions
+from portfix.languages.python.imports import ensure_import
 from portfix.platforms.compat.driver import nvcc_options
 
 from . import unset
 from .option_lists import text_of
+from .vendor_choice import CannotRewriteError, Chooser, neighbour
 
 
 def version_branches(file: PythonFile) -> set[cst.If]:
@@ -22,6 +27,22 @@ def version_branches(file: PythonFile) -> set[cst.If]:
         }
 
     return file.memo("version branches", compute)
+
+
+def skipping(file: PythonFile, branch: cst.If) -> list[Edit]:
+    """Keeps AMD out of such a branch. Several in a row get one guard."""
+    first, last = (_end_of_row(file, branch, step) for step in (-1, 1))
+    torch, imports = ensure_import(file, "torch", first)
+    if first is not last:
+        with suppress(CannotRewriteError):
+            return [*imports, Chooser(file, f"{torch}.version.hip").only_on_nvidia(first, last)]
+    return [*imports, *conditions.joined(file, branch.test, f"not {torch}.version.hip", "and")]
+
+
+def _end_of_row(file: PythonFile, branch: cst.If, step: int) -> cst.If:
+    while isinstance(other := neighbour(file, branch, step), cst.If) and other in version_branches(file):
+        branch = other
+    return branch
 
 
 def _adds_nothing_for_amd(file: PythonFile, branch: cst.If) -> bool:

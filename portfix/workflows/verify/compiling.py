@@ -64,7 +64,7 @@ class Processes:
         directory = scratch.path(job.unit.directory)
         with tempfile.TemporaryDirectory(prefix="portfix-") as outputs:
             # With a relative name, `__FILE__` is the same before and after.
-            source = os.path.join(".", os.path.relpath(scratch.path(job.unit.path), directory))
+            source = os.path.join(".", os.path.relpath(scratch.source(job.unit.path), directory))
             options = [scratch.option(item) for item in (*job.unit.options(job.compiler.vendor), *compat)]
             command = [*job.compiler.command, *options, *_mode(job, outputs), source]
             status, log = self._run(command, directory, outputs)

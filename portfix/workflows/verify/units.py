@@ -146,7 +146,9 @@ class Units:
     def _uses_a_gpu(self, path: Path) -> bool:
         outlines = filter(None, map(self._graph.outline, self._included(path)))
         outside = (item.name for outline in outlines for item in outline.includes if not self._graph.resolve(item))
-        return self._has_kernels(path) or any(name.startswith("hip") or cuda.family_of_header(name) for name in outside)
+        return self._has_kernels(path) or any(
+            name.startswith(("hip", "ATen/cuda", "c10/cuda")) or cuda.family_of_header(name) for name in outside
+        )
 
     def _has_kernels(self, path: Path) -> bool:
         outline = self._graph.outline(path)

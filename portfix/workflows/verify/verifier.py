@@ -13,9 +13,12 @@ from pathlib import Path
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
+from portfix.languages.python.file import PythonFile
 from portfix.platforms.compat.driver.nvcc import LIKE_NVCC
 from portfix.platforms.compat.folder import Compat
 from portfix.platforms.target import Vendor
+from portfix.project.index import Project
+from portfix.workflows.verify import pytorch
 from portfix.workflows.verify.compilers import Compiler
 from portfix.workflows.verify.compiling import Compiled, Job, Processes
 from portfix.workflows.verify.database import Entry
@@ -69,7 +72,12 @@ class Verifier:
         self._units = Units(tree, setup.database)
         self._before: dict[Job, Compiled] = {}
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
-        self.jobs = [job for unit in self._units.covering(paths) for job in self._jobs_for(unit)]
+        units, project = self._units.covering(paths), Project(tree).cpp
+        self.jobs = [job for unit in units for job in self._jobs_for(unit)]
+        scripts = {unit: project.torch_script(unit.path) for unit in units if unit.written_for is None}
+        self._torch = pytorch.installed() if any(scripts.values()) else None
+        self._scripts = {unit: script.path for unit, script in scripts.items() if script and self._torch}
+        self.lacks_pytorch = any(scripts.values()) and not self._torch
 
     def _jobs_for(self, unit: Unit) -> list[Job]:
         jobs = []
@@ -86,7 +94,7 @@ class Verifier:
         """Whether a change to a file can matter to a job."""
         if changes.files[path].after.is_generated:
             return job.compiler.vendor is Vendor.AMD or not Compat.is_part(path)
-        return path in self._units.reach(job.unit.path)
+        return path in self._units.reach(job.unit.path) or path == self._scripts.get(job.unit)
 
     def run(self, changes: ChangeSet, jobs: Sequence[Job] | None = None) -> list[Outcome]:
         """A job that sees no change is compiled once, and no job is compiled twice as it was before."""
@@ -105,12 +113,18 @@ class Verifier:
         top = Path(
             os.path.commonpath([self._tree.root(job.unit.path) for job in jobs] + [path.parent for path in changed])
         )
-        tree, processes = Overlay(self._tree, changed), Processes(self._setup.timeout)
+        project, processes = Project(Overlay(self._tree, changed)), Processes(self._setup.timeout)
+        for_amd = (job for job in jobs if job.unit in self._scripts and job.compiler.vendor is Vendor.AMD)
+        renamed = [job for job in for_amd if project.cpp.is_hipified_by_torch(job.unit.path)]
         results: dict[Job, Compiled] = {}
         with tempfile.TemporaryDirectory(prefix="portfix-") as place, ThreadPoolExecutor(self._setup.jobs) as pool:
             scratch = Scratch(top, Path(os.path.realpath(place), "tree"), changed)
+            copies = dict.fromkeys(jobs, scratch)
+            if renamed:
+                hipified = Scratch(top, Path(os.path.realpath(place), "hipified"), changed, is_written_to=True)
+                copies |= dict.fromkeys(renamed, self._hipified([job.unit for job in renamed], hipified))
             try:
-                futures = [pool.submit(processes.compile, job, scratch, _compat_options(job, tree)) for job in jobs]
+                futures = [pool.submit(processes.compile, job, copies[job], self._more(job, project)) for job in jobs]
                 for job, future in zip(jobs, futures, strict=True):
                     self.on_progress(done + len(results), done + len(jobs) + later)
                     results[job] = future.result()
@@ -119,7 +133,22 @@ class Verifier:
                 processes.stop()
         return results
 
+    def _hipified(self, units: list[Unit], scratch: Scratch) -> Scratch:
+        for script in dict.fromkeys(self._scripts[unit] for unit in units):
+            assert self._torch
+            self._torch.hipify(
+                script, [unit for unit in dict.fromkeys(units) if self._scripts[unit] == script], scratch
+            )
+        return scratch
 
-def _compat_options(job: Job, tree: Tree) -> list[str]:
-    compat = Compat.above(tree, job.unit.path.parent) if job.compiler.vendor is Vendor.AMD else None
-    return [*compat.options(), *LIKE_NVCC] if compat else []
+    def _more(self, job: Job, project: Project) -> list[str]:
+        """The options that a migration or PyTorch adds to a unit's own."""
+        vendor = job.compiler.vendor
+        compat = Compat.above(project.tree, job.unit.path.parent) if vendor is Vendor.AMD else None
+        options = [*compat.options(), *LIKE_NVCC] if compat else []
+        script = project.file(self._scripts[job.unit]) if job.unit in self._scripts else None
+        if not (self._torch and isinstance(script, PythonFile)):
+            return options
+        if compat and compat.has_dialect:
+            return [*options, *self._torch.flags["toolkit"], *self._torch.options(job.unit, script, Vendor.NVIDIA)]
+        return [*options, *self._torch.options(job.unit, script, vendor)]

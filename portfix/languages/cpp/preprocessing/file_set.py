@@ -11,6 +11,7 @@ from typing import Generic, Protocol, TypeVar
 
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.paths import folder_of
+from portfix.core.source import Source
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.cpp.preprocessing.platform import Platform
@@ -84,19 +85,23 @@ class FileSet(Memo, Generic[File]):
         return self._given_compat or self.memo(("compat", folder_of(path)), search)
 
     def is_hipified_by_torch(self, path: Path) -> bool:
-        """Whether the nearest `setup.py` builds a PyTorch extension that may hold a file."""
+        compat = self.compat(path)
+        return not (compat and compat.has_dialect) and self.torch_script(path) is not None
 
-        def script() -> bytes:
+    def torch_script(self, path: Path) -> Source | None:
+        """The nearest `setup.py`, if it builds a PyTorch extension that may hold a file."""
+
+        def nearest() -> Source | None:
             root = self.tree.root(path)
             places = (self.tree.locate(str(item / "setup.py")) for item in path.parents if item.is_relative_to(root))
             source = next((readable(self.tree, place) for place in places if place), None)
-            return source.text if source and b"CUDAExtension" in source.text else b""
+            return source if source and b"CUDAExtension" in source.text else None
 
-        if (compat := self.compat(path)) and compat.has_dialect:
-            return False
-        text = self.memo(("setup.py", folder_of(path)), script)
-        is_listed = path.suffix.lower() not in UNIT_SUFFIXES or os.fsencode(path.name) in text
-        return bool(text) and path.suffix != ".hip" and (is_listed or bool(_COLLECTS_SOURCES.search(text)))
+        script = self.memo(("setup.py", folder_of(path)), nearest)
+        if script is None or path.suffix == ".hip":
+            return None
+        is_listed = path.suffix.lower() not in UNIT_SUFFIXES or os.fsencode(path.name) in script.text
+        return script if is_listed or _COLLECTS_SOURCES.search(script.text) else None
 
     def preprocessor(self, platform: Platform) -> Preprocessor:
         if platform not in self._preprocessors:

@@ -54,6 +54,12 @@ def _own_copy() -> Any:
     return module
 
 
+def header_options(extension: Any) -> list[str]:
+    """What a plain HIP compiler needs, beside the toolkit's options, to read PyTorch's headers as CUDA's."""
+    folder = _headers(Path(extension._TORCH_PATH, "include"))
+    return [f"-I{folder}", *(f"-D{name}={value}" for name, value in _OF_ROCM.items())]
+
+
 def _adding(function: Any, **more: list[Any]) -> Any:
     """The function, with items added to some of its arguments."""
 
