@@ -28,6 +28,9 @@ class PinnedRocmPath(Codemod):
     path as the fallback, so nothing changes where `ROCM_PATH` is not set. In Dockerfiles and CI files, which
     often install the release themselves, the path is only reported.
 
+    An installation from wheels has no `/opt/rocm` either. That path counts where a file runs a tool from it, or reads
+    the version there, and names no variable such as `ROCM_PATH`.
+
     A path is left alone if it is already a fallback or the default of the file's own setting for the root, is one
     candidate of several, stands in a comment or a message, or is tested for, removed, moved or linked. The fix is
     unsafe if the file names other releases or this one in another way, sets `ROCM_PATH` to something else, or may
@@ -37,7 +40,7 @@ class PinnedRocmPath(Codemod):
     name = "pinned-rocm-path"
     group = "pins"
     languages = (Language.CMAKE, Language.MAKE, Language.SHELL, Language.PYTHON, Language.DOCKER, Language.CI)
-    triggers = (b"/opt/rocm-",)
+    triggers = (b"/opt/rocm-", b"/opt/rocm/")
     severity = Severity.WARNING
     commit = """Find ROCm through ROCM_PATH
 
@@ -68,14 +71,21 @@ class PinnedRocmPath(Codemod):
             'import os\n\nrocm = os.environ.get("ROCM_PATH") or "/opt/rocm-6.0.2"',
             file="setup.py",
         ),
+        Example(
+            "k.o:\n\t/opt/rocm/bin/hipcc -I/opt/rocm/include -c k.hip",
+            "ROCM_PATH ?= /opt/rocm\n\nk.o:\n\t$(ROCM_PATH)/bin/hipcc -I$(ROCM_PATH)/include -c k.hip",
+            file="Makefile",
+        ),
+        Example.clean("FLAGS = -I/opt/rocm/include", file="Makefile"),
         Example("ENV PATH=/opt/rocm-6.0.2/bin:$PATH", file="Dockerfile"),
         Example.clean("ROCM_PATH ?= /opt/rocm-6.0.2", file="Makefile"),
     )
 
     def check_file(self, file: SourceFile) -> Iterator[Finding]:
         paths = pinned_paths(file)
-        for path, edits, doubt, obstacle in _remedies(file, paths) if paths else ():
+        for path, edits, doubt, obstacle in _together(list(_remedies(file, paths))) if paths else ():
             message = f"`{path.text}` exists only where ROCm {path.version} is installed"
+            message = message if path.version else f"`{path.text}` does not exist where ROCm is installed from wheels"
             if edits:
                 fix = Fix.safe(*edits, title="Use `ROCM_PATH`, with this path as the fallback")
                 yield self.finding(path, message, fix=fix.unsafe_if(doubt or _sign_of_intent(path, paths, file)))
@@ -101,6 +111,16 @@ def _remedies(file: SourceFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
                     yield Remedy(path, obstacle="The image or the job may install this very release")
 
 
+def _together(remedies: list[Remedy]) -> list[Remedy]:
+    """Once one `/opt/rocm` has become `ROCM_PATH`, the others would no longer count, so one fix changes all."""
+    if any(item.path.version for item in remedies):
+        return remedies
+    edits = list(dict.fromkeys(edit for item in remedies for edit in item.edits))
+    doubt = next((item.doubt for item in remedies if item.doubt), None)
+    first = [item._replace(edits=edits, doubt=doubt) for item in remedies if item.edits][:1]
+    return [*first, *(item for item in remedies if not item.edits)]
+
+
 def _sign_of_intent(path: PinnedPath, paths: list[PinnedPath], file: SourceFile) -> str | None:
     if any(other.version != path.version for other in paths):
         return "the file names several releases, so this one may be meant"
@@ -109,6 +129,6 @@ def _sign_of_intent(path: PinnedPath, paths: list[PinnedPath], file: SourceFile)
     version = re.escape(path.version).encode()
     found = re.finditer(rb"(?<![\d.])(?<!/opt/rocm-)" + version + rb"(?!\d)", file.source.text)
     is_named = any(not any(contains(comment, Span(*item.span())) for comment in file.comments) for item in found)
-    if is_named or path.version in file.path.name:
+    if (path.version and is_named) or path.is_named_in(file.path.name):
         return f"ROCm {path.version} is named in another way too, which would then disagree"
     return None

@@ -107,7 +107,7 @@ class Checker:
 
     def _run_all(self, path: Path, screen: Screen) -> list[Finding]:
         language, found = language_of(path) or Language.CPP, []
-        if triggered := screen.triggered(self._tree.read(path), language):
+        if triggered := screen_for(filter(_checks_files, screen.rules)).triggered(self._tree.read(path), language):
             file = self._project.file(path)
             found += [item for rule in screen.passing(triggered, file) for item in self._run(rule, file, path)]
         if language in (Language.CPP, Language.PYTHON):
@@ -159,6 +159,10 @@ class Checker:
             raise error
         self._errors.append(self._registry.fault(rule, error, path))
         self._project.file(path).suppressions.assume_needed(*rule.selectors())
+
+
+def _checks_files(rule: Rule) -> bool:
+    return not issubclass(rule, CppRule) or rule.checks_files
 
 
 def _checks_strings(rule: Rule) -> bool:

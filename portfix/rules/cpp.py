@@ -22,6 +22,8 @@ class CppRule(Codemod):
     """False for a rule that reads only tokens, or whose triggers are too common to mean anything on their own."""
     checks_strings: ClassVar[bool] = True
     """False for a rule that does not hold for kernels in strings, which are compiled without the standard library."""
+    checks_files: ClassVar[bool] = True
+    """False for a rule that holds only for kernels in strings."""
 
     def suspects(self, file: CppFile) -> Iterable[Spanned]:
         """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""

@@ -72,6 +72,8 @@ def test_truth(code, expected):
         ("def f(): probe(); f()\nif torch.version.cuda: f()", NVIDIA),
         ("def f(): probe(); g()\ndef g(): f()", BOTH),
         ("@pytest.mark.skipif(torch.version.hip, reason='')\ndef test(): probe()", NVIDIA),
+        ("pytestmark = [slow, pytest.mark.skipif(torch.version.hip, reason='')]\ndef test(): probe()", NVIDIA),
+        ("pytestmark = pytest.mark.skipif(slow, reason='')\ndef test(): probe()", BOTH),
         ("@skipIfRocm\nclass A:\n  def test(self): probe()", NVIDIA),
     ],
 )

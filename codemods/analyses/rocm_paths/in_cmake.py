@@ -89,7 +89,7 @@ def _is_pin(path: PinnedPath, command: CMakeCommand, file: CMakeFile) -> bool:
 
 def _is_for_one_machine(path: PinnedPath, file: CMakeFile) -> bool:
     """Settings for `cmake -C` say where things are on a given machine."""
-    return path.version in file.path.name or "host-configs" in file.path.parts
+    return path.is_named_in(file.path.name) or "host-configs" in file.path.parts
 
 
 def _settings(file: CMakeFile) -> list[CMakeCommand]:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from portfix.api import Edit
+from portfix.api import Edit, Language
+from portfix.core.language import language_of
 from portfix.core.model import Spanned, contains
 from portfix.languages.buildfiles.file import BuildFile
 from portfix.languages.source_file import SourceFile
 
 from ...tables import table
 
-_PATH = re.compile(rb"/opt/rocm-(\d+\.\d+(?:\.\d+)?)(?:-\d+)?(?![\w*?\[{%-]|\$[\w({]|\.[^\s])")
+_PATH = re.compile(rb"/opt/rocm(?:-(\d+\.\d+(?:\.\d+)?)(?:-\d+)?)?(?![\w*?\[{%-]|\$[\w({]|\.[^\s])")
+_MUST_EXIST = re.compile(rb"/opt/rocm/(?:(?:(?:lib/)?llvm/|hip/)?bin|\.info)/\w")
 _GLUED_OPTION = re.compile(r"(?<![\w/.-])-(?:[ILB]|isystem|idirafter|rpath)$")
 _LONGER_PATH = re.compile(r"""(?:[\w.~*]|[^:]/|(?:[^:]}|\)|\$\w+)"?)$""")
 _SHELL_DEFAULT = re.compile(r"\$\{\w+:?[-=?+/#%][^}]*$")
@@ -26,10 +28,14 @@ class PinnedPath(NamedTuple):
     end_byte: int
     text: str
     version: str
+    """Empty for `/opt/rocm`."""
+
+    def is_named_in(self, text: str) -> bool:
+        return bool(self.version) and self.version in text
 
     def is_tested_by(self, condition: str) -> bool:
         """Whether a condition makes it a fallback, or a choice among installations."""
-        return bool(ROCM_VARIABLE.search(condition)) or self.version in condition or "/opt/rocm" in condition
+        return bool(ROCM_VARIABLE.search(condition)) or self.is_named_in(condition) or "/opt/rocm" in condition
 
     def is_root(self, variable: str, value: str) -> bool:
         """Whether a variable stands for the installation, and not for one tool or folder in it."""
@@ -64,12 +70,21 @@ def pinned_paths(file: SourceFile) -> list[PinnedPath]:
     """Less those in comments, at the end of a longer path, or in a shell's `${NAME:-...}`."""
     found = []
     for match in _PATH.finditer(file.source.text):
-        path = PinnedPath(*match.span(), match[0].decode(), match[1].decode())
+        path = PinnedPath(*match.span(), match[0].decode(), (match[1] or b"").decode())
         before = text_before(path, file).removesuffix("\\n")
         is_whole = _GLUED_OPTION.search(before) or not _LONGER_PATH.search(before)
         if is_whole and not _SHELL_DEFAULT.search(before) and not any(contains(item, path) for item in file.comments):
             found.append(path)
-    return found
+    return found if _counts_on_the_usual_folder(found, file) else [path for path in found if path.version]
+
+
+def _counts_on_the_usual_folder(paths: list[PinnedPath], file: SourceFile) -> bool:
+    """Whether it runs or reads a file under `/opt/rocm`, and knows of no other place. A search path may be missing."""
+    is_build_file = language_of(file.path) not in (Language.DOCKER, Language.CI) and not any(
+        path.version for path in paths
+    )
+    is_needed = any(_MUST_EXIST.match(file.source.text, path.start_byte) for path in paths)
+    return is_build_file and is_needed and not ROCM_VARIABLE.search(file.source.text.decode())
 
 
 def without_lone_defaults(pins: Mapping[PinnedPath, str | None]) -> list[PinnedPath]:

@@ -236,6 +236,9 @@ def is_passed(file: NamedModule, statement: cst.CSTNode, on: Vendor) -> Truth:
                 return Truth.NO
             case cst.Expr(value=cst.Call(func=callee)):
                 return Truth.of(cst.helpers.get_full_name_for_node(callee) not in _EXITS)
+            case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value="pytestmark"))], value=value):
+                marks = [item.value for item in value.elements] if isinstance(value, cst.List | cst.Tuple) else [value]
+                return Truth.of(not any(_skips(file, mark, on) for mark in marks))
             case cst.Assert():
                 return Truth.of(truth(file, statement.test, on).possible)
             case cst.Else():
