@@ -1,7 +1,9 @@
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, syntax
-from portfix.core.model import StandIn
+from portfix.core.model import StandIn, contains
 from portfix.languages.cpp import editing
 
 from ..analyses.warps.names import TABLE
@@ -70,14 +72,35 @@ class CooperativeGroupsReduce(CppCodemod):
             if include.name in TABLE["group-headers"] and not file.project.graph.resolve(include):
                 fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")
                 yield self.finding(include, f"HIP has no `<{include.name}>`", fix=fix)
-        for word in (*_ALGORITHMS, *TABLE["group-operators"]):
-            for name in file.mentions(word):
-                written = syntax.qualified_name(name)
-                if written and name.type != "field_identifier" and (is_cuda := _is_cudas(name, word, file)).possible:
-                    edit = Edit(name.start_byte, written.last.start_byte, "portfix::cg::")
-                    fix = Fix.safe(edit, title=f"Use `portfix::cg::{word}`", needs=[COOPERATIVE_GROUPS])
-                    doubt = None if is_cuda else f"it assumes that `{written}` is CUDA's, and no other of that name"
-                    yield self.finding(name, f"HIP has no `cooperative_groups::{word}`", fix=fix.unsafe_if(doubt))
+        uses = list(_uses(file))
+        calls = [call for use in uses if use.word in _ALGORITHMS and (call := syntax.call_of(use.name))]
+        together: dict[Node, list[_Use]] = defaultdict(list)  # A call and its operator are one problem.
+        for use in uses:
+            together[next((call for call in calls if contains(call, use.name)), use.name)].append(use)
+        for own in together.values():
+            first = min(own, key=lambda use: use.name.start_byte)
+            fix = Fix.safe(
+                *(use.edit for use in own), title=f"Use `portfix::cg::{first.word}`", needs=[COOPERATIVE_GROUPS]
+            )
+            doubt = "; ".join(dict.fromkeys(use.doubt for use in own if use.doubt))
+            yield self.finding(first.name, f"HIP has no `cooperative_groups::{first.word}`", fix=fix.unsafe_if(doubt))
+
+
+class _Use(NamedTuple):
+    name: Node
+    word: str
+    edit: Edit
+    doubt: str
+
+
+def _uses(file: CppFile) -> Iterator[_Use]:
+    for word in (*_ALGORITHMS, *TABLE["group-operators"]):
+        for name in file.mentions(word):
+            written = syntax.qualified_name(name)
+            if written and name.type != "field_identifier" and (is_cuda := _is_cudas(name, word, file)).possible:
+                edit = Edit(name.start_byte, written.last.start_byte, "portfix::cg::")
+                doubt = "" if is_cuda else f"it assumes that `{written}` is CUDA's, and no other of that name"
+                yield _Use(name, word, edit, doubt)
 
 
 def _is_cudas(name: Node, word: str, file: CppFile) -> Truth:

@@ -24,6 +24,7 @@ class WarpsizeConstantExpr(NameRule):
     diagnostics = (
         "must be initialized by a constant expression",
         "non-constexpr function 'operator int' cannot be used in a constant expression",
+        "variable length array declaration cannot have 'static' storage duration",
     )
     commit = """Take a constant wave size from the architecture
 
