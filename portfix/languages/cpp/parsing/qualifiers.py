@@ -73,13 +73,14 @@ class QualifierFinder:
             if not self._meaning(name) and not self._file.macros_named(name):
                 self._meanings[name] = self._from_elsewhere(name)
         macros = self._file.preprocessed().macros
-        words = set(self._file.source.vocabulary.decode().split())
+        # Many macros stand only in `#if`, and what one means may take NVIDIA's preprocessing too.
+        words = self._file.outline.words_in_code()
         names = {name for known in (self._meanings, macros.states, _library_macros()) for name in known.keys() & words}
         names |= macros.foreign & words
         found = [
             qualifier
             for name in names
-            if self._is_in_code(name) and (meaning := self._meaning(name))
+            if (meaning := self._meaning(name))
             for token in lexer.find_word(code, name)
             if (qualifier := self._use(token, meaning))
         ]
@@ -88,13 +89,6 @@ class QualifierFinder:
             if not outermost or qualifier.start_byte >= outermost[-1].end_byte:
                 outermost.append(qualifier)
         return outermost
-
-    def _is_in_code(self, name: str) -> bool:
-        """Many macros stand only in `#if`, and what one means may take NVIDIA's preprocessing too."""
-        outline = self._file.outline
-        return name in self._meanings or any(
-            outline.is_code(item.start_byte) for item in lexer.find_word(outline.code, name)
-        )
 
     def _use(self, token: Token, meaning: _Meaning) -> Qualifier | None:
         outline = self._file.outline

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 
 from portfix.core.model import Span, Spanned
 from portfix.core.source import Source
+from portfix.core.words import words_in
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 
@@ -201,6 +202,11 @@ class Outline:
         """Whether an offset is outside all directives, or in a macro's body."""
         directive = self.directive_at(offset)
         return directive is None or (isinstance(directive, Macro) and offset >= directive.body.start_byte)
+
+    def words_in_code(self) -> set[str]:
+        """Those that `is_code` holds for."""
+        bodies = (self.code[slice(*macro.body)] for macro in self.macros)
+        return set(map(bytes.decode, words_in(b" ".join([self.code_without_directives, *bodies]))))
 
     def reach_of_comment(self, comment: Span) -> Span:
         """What a comment speaks of: the statement that it trails, or the next one if it has its line to itself."""
