@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -43,7 +44,13 @@ class Runner:
 
     def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
-        return fix_until_stable(self.workspace, self.paths, self._check, earlier, veto, self.narrow)
+
+        def check(tree: Tree, paths: Sequence[Path]) -> Checked:
+            checked = self._check(tree, paths)
+            gc.collect(1)  # Its analyses refer to each other, and would stay through the passes that follow.
+            return checked
+
+        return fix_until_stable(self.workspace, self.paths, check, earlier, veto, self.narrow)
 
     def locate(
         self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
