@@ -162,12 +162,9 @@ class Outline:
                 history[directive.tokens[0].text].append(directive)
         return dict(history)
 
-    @cached_property
+    @property
     def code_without_directives(self) -> bytes:
-        code = bytearray(self.code)
-        for directive in self.directives:
-            code[directive.start_byte : directive.end_byte] = b" " * (directive.end_byte - directive.start_byte)
-        return bytes(code)
+        return _without_directives(self)
 
     @cached_property
     def guard(self) -> Branch | None:
@@ -246,6 +243,14 @@ class Outline:
         while branch and branch is not self.guard:
             yield branch
             branch = branch.parent
+
+
+@lru_cache(maxsize=128)  # One for each file would be a third copy of the tree.
+def _without_directives(outline: Outline) -> bytes:
+    code = bytearray(outline.code)
+    for directive in outline.directives:
+        code[directive.start_byte : directive.end_byte] = b" " * (directive.end_byte - directive.start_byte)
+    return bytes(code)
 
 
 @lru_cache(maxsize=MOST_SOURCES_SHARED)
