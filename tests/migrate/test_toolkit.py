@@ -136,7 +136,9 @@ def test_cub_and_thrust_work_beside_the_logical_warp(tmp_path):
         (RECURSIVE_MAKE, "portfix build -- make"),
         (RECURSIVE_MAKE, "portfix migrate --external && make USE_HIP=1"),
         (CMAKE, "portfix migrate --external && cmake -B amd -DUSE_HIP=ON && cmake --build amd"),
-        ({}, "$(portfix toolkit)/bin/nvcc -rdc=true -DANSWER=42 *.cu main.cpp -o app"),
+        pytest.param(
+            {}, "$(portfix toolkit)/bin/nvcc -rdc=true -DANSWER=42 *.cu main.cpp -o app", marks=pytest.mark.exhaustive
+        ),
     ],
     ids=["build", "make", "cmake", "script"],
 )
@@ -144,6 +146,19 @@ def test_separately_compiled_kernels_are_linked_by_the_host_compiler(tmp_path, f
     shell(command, make_files(tmp_path, {**PARTS, **files}))
     assert printed(tmp_path / "app") == "42"
     assert not (tmp_path / "portfix_compat").exists()
+
+
+def test_libraries_may_stand_in_any_order_as_with_nvcc(tmp_path):
+    files = {
+        "main.cpp": "int outer();\nint main() { return outer() - 42; }\n",
+        "outer.cpp": "int inner();\nint outer() { return inner(); }\n",
+        "inner.cpp": "int inner() { return 42; }\n",
+    }
+    archives = "g++ -c outer.cpp inner.cpp && ar rcs libouter.a outer.o && ar rcs libinner.a inner.o"
+    shell(archives, make_files(tmp_path, files))
+    for compiler in (tool("nvcc"), "portfix build -- nvcc"):
+        shell(f"{compiler} -L. -linner -louter main.cpp -o app", tmp_path)
+    assert emulated(tmp_path / "app").returncode == 0
 
 
 def test_the_oldest_launch_calls_of_the_driver(tmp_path):

@@ -47,7 +47,7 @@ class CommandLine:
     suffix: str = ".o"
     folder: str = "."
     inputs: list[str] = field(default_factory=list)
-    """Files, and the linker's options among them, in order."""
+    """Files, and the linker's options."""
     for_hip: list[str] = field(default_factory=list)
     for_host: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

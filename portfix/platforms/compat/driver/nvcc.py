@@ -219,17 +219,9 @@ class _Nvcc:
         if status := self._link_device_code(linked := f"{self._scratch}/device.o"):
             return status
         options = [word for word in line.for_host if not word.startswith("-M")]
-        command = [
-            self._host(),
-            *options,
-            linked,
-            *inputs,
-            "-lcudart",
-            "-lpthread",
-            "-ldl",
-            "-o",
-            line.output or "a.out",
-        ]
+        # As nvcc has it: files before libraries, and all in one group, so that their order does not matter.
+        group = [linked, *sorted(inputs, key=lambda word: word.startswith("-")), "-lcudart", "-lpthread", "-ldl"]
+        command = [self._host(), *options, "-Wl,--start-group", *group, "-Wl,--end-group", "-o", line.output or "a.out"]
         return _run(_for_the_host(self._toolkit, command))
 
     def _link_device_code(self, output: str) -> int:
