@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
@@ -23,6 +23,8 @@ _CONDITIONAL = re.compile(rb"#[ \t]*+(?:(endif)|if|[/\\])")
 _UNMARKED = bytes(set(range(256)).difference(_BRACKETS, b"<>;"))
 _ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
+_TOKEN = re.compile(rb"\w+|\S")
+_PYTHON_TOKENS_PER_MEGABYTE = 40_000
 
 
 class AbandonedError(PortfixError):
@@ -44,6 +46,12 @@ class Limits:
     def check_size(self, size: int, path: Path) -> None:
         if size > self.megabytes * 1e6:
             raise _skipped(f"it is larger than {self.megabytes:g} MB", "max-file-megabytes", path)
+
+    def check_python_tokens(self, code: bytes, path: Path) -> None:
+        """libcst's tree takes about a kilobyte for each token."""
+        most = int(min(self.megabytes * _PYTHON_TOKENS_PER_MEGABYTE, len(code)))
+        if next(islice(_TOKEN.finditer(code), most, None), None):
+            raise _skipped(f"it has more than {most:,} tokens of Python", "max-file-megabytes", path)
 
     def check_brackets(self, code: bytes, path: Path) -> None:
         if self._has_deep_brackets(code):

@@ -1,18 +1,24 @@
 """The hand-written readers, on random mixtures of the pieces that they know."""
 
 import random
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
+from portfix_codemods.pins.pinned_rocm_path import PinnedRocmPath
 from support.seeds import SEEDS
 
+from portfix.config.settings import Settings
 from portfix.core.decoding import decode_loosely
 from portfix.core.errors import PortfixError
-from portfix.core.model import Span, Truth
+from portfix.core.model import Span, Truth, contains
 from portfix.core.source import Source
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.preprocessing.outline import Outline
+from portfix.languages.file_tree import MemoryTree
+from portfix.platforms.compat.driver import command_line
+from portfix.project.index import Project
 from portfix.testing import analyse, run
 from portfix.workflows import logs
 
@@ -109,6 +115,48 @@ def test_the_ptx_reader(seed):
             PtxInlineAsm, f"__device__ void f(int a, unsigned b, float x, int* p) {{\n{''.join(statements)}}}\n"
         )
         assert all(finding.fix or finding.advice for finding in outcome.findings)
+
+
+def test_the_make_reader(seed):
+    pieces = [
+        *"\n\n\t :;=#\\(){},é",
+        *("$(", "${", "$$", "\r\n", "A", "+=", "::", "nvcc", "ifeq ", "else", "endif", "define ", "endef", "include "),
+    ]
+    for text in mixtures(seed, pieces, 5000, 20):
+        tree = MemoryTree(Path("/"), {Path("/Makefile"): text.encode()}, Settings())
+        file = Project(tree).file(Path("/Makefile"))
+        ends = [end for line in file.lines for end in (line.start_byte, line.end_byte)]
+        assert [0, *ends, len(text.encode())] == sorted([0, *ends, len(text.encode())]), text
+        assert all(text.encode()[comment.start_byte] == ord("#") for comment in file.comments), text
+        assert all(contains(line, word) for line in file.lines for word in file.words(line)), text
+
+
+@pytest.mark.parametrize("name", ["Makefile", "CMakeLists.txt", "a.sh", "Dockerfile"])
+def test_a_fix_in_a_garbled_build_file_is_made_once_or_refused(seed, name):
+    pieces = [*"\n\n \"'#\\()=:", "$(", "${", "}", "R=", "set(R ", "if(A)", "endif()", "ENV ", *["/opt/rocm-6.1.0"] * 3]
+    for text in mixtures(seed, pieces, 300):
+        try:
+            fixed = run(PinnedRocmPath, {name: text}).code
+        except PortfixError as error:
+            assert error.cause.startswith("invalid CMake"), text
+        else:
+            assert run(PinnedRocmPath, {name: fixed}).code == fixed, text
+
+
+def test_the_command_line_of_nvcc(seed):
+    """It is refused, or it keeps its source and does not depend on NVIDIA's GPU."""
+    pieces = """
+        -c -o -x cu -D -DA=1,2 -I -Ia,b -Xcompiler -Xlinker -Xptxas -fPIC,-O2 "a,b" " , = -gencode -arch=sm_80 -O -O3
+        arch=compute_80,code=sm_80 --std= -std c++17 -rdc=true -dlink -l -lm -m64 -MF -Werror -- - é --maxrregcount
+    """.split()  # noqa: SIM905
+    for text in mixtures(seed, [f"{piece} " for piece in pieces], 5000, 6):
+        with suppress(command_line.UsageError):
+            line = command_line.read(["k.cu", *text.split()], Path("/toolkit"))
+            assert "k.cu" in line.inputs, text
+            assert (
+                command_line.read(["k.cu", "-gencode=arch=compute_80,code=sm_80", *text.split()], Path("/toolkit"))
+                == line
+            ), text
 
 
 def test_the_log_reader(seed):

@@ -6,6 +6,7 @@ import resource
 
 import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, make_files, portfix
+from support.compilers import tool
 
 TRIGGERS = ALIGNAS + NEEDS_HELPER + "__device__ float4 s(int v) { return {__shfl_xor_sync(~0u, v, 1)}; }\n"
 PYTHON = "import torch\nassert torch.version.cuda\n"
@@ -47,6 +48,7 @@ SKIPPED = {
     "parentheses in Python": ("a.py", lambda: f"{PYTHON}x = {'(' * MANY}1{')' * MANY}\n", TOO_DEEP),
     "operators in Python": ("a.py", lambda: f"{PYTHON}x = {'-' * MANY}1\n", "nested too deeply"),
     "a sum in Python": ("a.py", lambda: f"{PYTHON}x = {'1 + ' * MANY}1\n", "nested too deeply"),
+    "a long setup.py": ("setup.py", lambda: PYTHON + "x = [f(1), g(2)]\n" * 75_000, "more than 320,000 tokens"),
     "parentheses in CMake": ("a.cmake", lambda: f"set(R {PINNED})\nif{'(' * MANY}", "nested too deeply"),
     "brackets in Cargo.toml": ("Cargo.toml", lambda: f"[package]\nx = {'[' * MANY}", "nested too deeply"),
 }
@@ -104,6 +106,30 @@ def test_what_stands_before_the_trouble_is_still_fixed(tmp_path, rest):
 def test_other_build_files_with_endless_brackets(tmp_path, name):
     result = applied(tmp_path, {name: f"ROCM={PINNED}\nx={'$(' * MANY}\n"})
     assert (result.status, result.err) in ((0, ""), (1, "")) or f"error: {name}: skipped" in result.err
+
+
+@pytest.mark.parametrize(
+    "variables",
+    ["".join(f"V{at} = $(V{at + 1})\n" for at in range(3000)), f"V0 = {'$(' * MANY}a{')' * MANY}\n"],
+    ids=["a chain", "nested references"],
+)
+def test_a_makefile_with_endless_variables_is_migrated(tmp_path, variables):
+    make_files(tmp_path, {"Makefile": f"{variables}all:\n\tnvcc $(V0) a.cu\n", "a.cu": "\n"})
+    assert portfix("migrate", cwd=tmp_path, preexec_fn=capped).status == 0
+    assert "portfix_compat/hip.mk" in (tmp_path / "Makefile").read_text()
+
+
+def test_deeply_nested_compile_commands(tmp_path):
+    make_files(tmp_path, {"compile_commands.json": "[" * MANY + "]" * MANY, "a.cu": ALIGNAS})
+    result = portfix("verify", "--compiler", tool("hipcc-7.2"), cwd=tmp_path, preexec_fn=capped)
+    assert (result.status, result.err.split(": ")[:3]) == (2, ["error", "compile_commands.json", "invalid JSON"])
+    applied(tmp_path, {})
+
+
+def test_response_files_that_include_each_other(tmp_path):
+    make_files(tmp_path, {"a.rsp": "@a.rsp @a.rsp", "a.cu": "\n"})
+    result = portfix("build", "--", "nvcc", "@a.rsp", "a.cu", cwd=tmp_path, preexec_fn=capped)
+    assert "nvcc fatal: response files include one another" in result.err
 
 
 def test_links_that_lead_in_a_circle(tmp_path):

@@ -68,6 +68,11 @@ def test_sarif_fixes_reproduce_apply_for_every_hazard(tmp_path):
     assert with_sarif_fixes(before, run) == snapshot(top)
 
 
+def test_sarif_doubles_braces_which_would_be_placeholders(tmp_path):
+    top = make_files(tmp_path, {"k.cu": "int x;  // portfix: ignore[{0}]\n"})
+    assert "`{{0}}`" in sarif(top)["results"][0]["message"]["text"]
+
+
 def test_sarif_of_a_clean_tree_and_of_a_failed_run(tmp_path):
     assert sarif(make_files(tmp_path, {"k.cu": ALIGNAS_FIXED}))["results"] == []
     assert not sarif(tmp_path, "gone.cu")["invocations"][0]["executionSuccessful"]

@@ -33,6 +33,7 @@ class ParsedModule(SourceFile):
         """Raises `PortfixError` if the file is no valid Python."""
         code = _STRING_OR_COMMENT.sub(b"", self.source.text)
         self.settings.limits.check_brackets(code, self.path)
+        self.settings.limits.check_python_tokens(code, self.path)
         _refuse_endless_expressions(self.source.text)
         try:
             return cst.parse_module(self.source.text.decode())
