@@ -77,6 +77,12 @@ def test_host_compilers_can_use_the_folder(tmp_path):
     code = """#include <cuda.h>
 #include <cublas_v2.h>
 #include <cufft.h>
+#include <curand.h>
+#include <cusparse.h>
+#ifdef __cplusplus
+#include <curand_kernel.h>
+#endif
+int g(curandGenerator_t generator, float* out) { return curandGenerateUniform(generator, out, 1); }
 int f(cudaEvent_t* e, cublasHandle_t* h) { return cudaEventCreate(e) + cublasCreate(h) + cuInit(0) + CUDART_VERSION; }
 """
     make_files(tmp_path, {"host.c": code})

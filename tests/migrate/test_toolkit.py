@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.command import REPOSITORY, findings, make_files, portfix, snapshot
-from support.compilers import tool
+from support.compilers import TOOLCHAINS, tool
 from support.emulated import RUNTIME, emulated
 
 BOTH_WAVES = ("gfx942", "gfx1100")
@@ -146,6 +146,18 @@ def test_separately_compiled_kernels_are_linked_by_the_host_compiler(tmp_path, f
     shell(command, make_files(tmp_path, {**PARTS, **files}))
     assert printed(tmp_path / "app") == "42"
     assert not (tmp_path / "portfix_compat").exists()
+
+
+def test_a_host_compiler_sees_the_same_states_of_curand(tmp_path):
+    head = "#include <cstdio>\n#include <curand_kernel.h>\nint size_of(curandState*, curandStatePhilox4_32_10_t*)"
+    sizes = "sizeof(curandState) * 1000 + sizeof(curandStatePhilox4_32_10_t)"
+    files = {
+        "k.cu": f"{head} {{ return {sizes}; }}\n",
+        "main.cpp": f'{head};\nint main() {{ printf("%d %d", size_of(0, 0), int({sizes})); }}\n',
+    }
+    shell(f"{tool('nvcc')} -I{TOOLCHAINS}/cuda-library-headers k.cu main.cpp -o theirs", make_files(tmp_path, files))
+    shell("portfix build -- nvcc k.cu main.cpp -o app", tmp_path)
+    assert printed(tmp_path / "app") == shell("./theirs", tmp_path)
 
 
 def test_libraries_may_stand_in_any_order_as_with_nvcc(tmp_path):

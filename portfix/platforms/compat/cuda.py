@@ -51,6 +51,7 @@ class Family:
     also: Sequence[str] = ()
     hip: Sequence[str] = ()
     switches: Sequence[str] = ()
+    preface: str = ""
     hides: Sequence[str] = ()
     requires: Sequence[str] = ()
     needs: Sequence[str] = ()

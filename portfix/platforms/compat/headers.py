@@ -169,6 +169,7 @@ def _family_header(family: Family, used: set[str], names: Iterable[Name], stand_
     aliases = sorted(name for name in mapped if name.cuda not in cuda.adapted())
     opening = '#pragma once\n#include "settings.h"\n'
     opening += "".join(f"#ifndef {name}\n#define {name}\n#endif\n" for name in (*family.switches, *family.guards))
+    opening += family.preface
     for name in family.hides:
         own_headers = "".join(f"#include <{header}>\n" for header in family.hip)
         opening += f'#pragma push_macro("{name}")\n#undef {name}\n{own_headers}#pragma pop_macro("{name}")\n'

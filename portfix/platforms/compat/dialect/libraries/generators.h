@@ -1,22 +1,6 @@
 // cuRAND's XORWOW and Philox generators on the device, with NVIDIA's streams. hipRAND seeds and converts otherwise.
 #pragma once
-
-struct curandStateXORWOW {
-  unsigned d, v[5];
-  int boxmuller_flag, boxmuller_flag_double;
-  float boxmuller_extra;
-  double boxmuller_extra_double;
-};
-struct curandStatePhilox4_32_10 {
-  uint4 ctr, output;
-  uint2 key;
-  unsigned STATE;
-  int boxmuller_flag, boxmuller_flag_double;
-  float boxmuller_extra;
-  double boxmuller_extra_double;
-};
-typedef curandStateXORWOW curandStateXORWOW_t, curandState, curandState_t;
-typedef curandStatePhilox4_32_10 curandStatePhilox4_32_10_t;
+#include "generator_states.h"
 
 #define PORTFIX_BOTH __host__ __device__ inline
 namespace portfix {

@@ -45,7 +45,7 @@ template <class T, unsigned count> struct HIP_vector_base;
   __host__ __device__ T& operator[](size_t at) const { return data[at]; }       \
   __declspec(property(get = portfix_parts)) T* data;
 #else
-#define PORTFIX_AS_ARRAY(T)
+#define PORTFIX_AS_ARRAY(T) T& operator[](size_t at) const { return const_cast<T*>(&x)[at]; }
 #endif
 #define PORTFIX_OPERATORS(V, T) PORTFIX_AS_ARRAY(T) PORTFIX_OPERATOR(V, T, +) PORTFIX_OPERATOR(V, T, -) PORTFIX_OPERATOR(V, T, *) PORTFIX_OPERATOR(V, T, /)
 #define PORTFIX_KNOWN_AS(V, T, count) template <> struct portfix::VectorOf<T, count> { typedef V type; };
