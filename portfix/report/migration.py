@@ -10,7 +10,7 @@ from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import Painter, counted, printable, shown_path
 from portfix.workflows.migrate.plan import Migration
-from portfix.workflows.migrate.summary import Cause, Summary
+from portfix.workflows.migrate.summary import Cause, Summary, condition_round
 
 _MOST_EXAMPLES = 3
 
@@ -38,7 +38,8 @@ def _cause(cause: Cause) -> Iterator[str]:
     yield f"  {counted(len(cause.files), 'file'):>9}  {cause.title}{unsafe_note(cause)}"
     examples = {item.finding.message: item for item in reversed(cause.findings)}
     for message, item in list(reversed(examples.items()))[:_MOST_EXAMPLES]:
-        yield f"{'':13}{place(*item)}: {message}"
+        condition = condition_round(item)
+        yield f"{'':13}{place(*item)}: {message}{condition and f' (under `{condition}`)'}"
     if len(cause.findings) > min(len(examples), _MOST_EXAMPLES):
         yield f"{'':13}and {len(cause.findings) - min(len(examples), _MOST_EXAMPLES)} more"
 

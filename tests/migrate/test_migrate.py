@@ -156,6 +156,15 @@ def test_the_summary_begins_with_what_blocks_most(tmp_path):
     assert "Nothing found in 2 files, 0 need a decision, 5 blocked" in result.out
 
 
+def test_the_summary_names_the_switch_that_a_cause_stands_under(tmp_path):
+    code = (
+        "#ifndef K_H\n#define K_H\n#  ifdef CUDNN  // Optional.\n#include <cudnn.h>\n#endif\n#include <npp.h>\n#endif\n"
+    )
+    printed = portfix("migrate", cwd=make_files(tmp_path, {"k.cuh": code})).out
+    assert "HIP has no `cudnn.h` (under `# ifdef CUDNN`)\n" in printed
+    assert "HIP has no `npp.h`\n" in printed
+
+
 def test_the_report_is_one_page_in_which_source_stays_text(tmp_path):
     make_files(tmp_path / "tree", BLOCKED)
     portfix("migrate", "tree", "--dry-run", "--report", "report.html", cwd=tmp_path)

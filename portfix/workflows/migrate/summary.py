@@ -10,6 +10,7 @@ from pathlib import Path
 from portfix.core.language import Language, language_of
 from portfix.core.source import Located
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.outline import OPENING, outline_of
 from portfix.languages.file_tree import Tree, readable
 
 
@@ -30,6 +31,17 @@ class Summary:
     undecided: set[Path]
     quiet: set[Path]
     """Those in which nothing was found. Only a compiler can say that they are ready."""
+
+
+def condition_round(item: Located) -> str:
+    """The innermost `#if` round a finding, which may be a switch that the user can leave off."""
+    if language_of(item.source.path) is not Language.CPP:
+        return ""
+    outline = outline_of(item.source)
+    branch = outline.branch_at(item.finding.start_byte)
+    if branch is None or branch is outline.guard or branch.directive.keyword not in OPENING:
+        return ""
+    return " ".join(outline.code[branch.directive.start_byte : branch.directive.end_byte].decode().split())
 
 
 def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located]) -> Summary:
