@@ -136,3 +136,23 @@ def test_garbled_ptx_is_translated_or_reported(seed):
 def test_a_statement_past_the_limit_is_refused():
     (finding,) = run(PtxInlineAsm, in_kernel(f'asm("{"add.u32 %0, %0, 1;" * 4000}" : "+r"(a));')).findings
     assert "more than 65536 characters" in finding.advice
+
+
+def test_a_macro_in_a_template_means_what_it_means_at_the_statement():
+    statement = 'asm(OP ".u32 %0, %0, %1;" : "+r"(a) : "r"(b));'
+    code = f'#define OP "add"\n{in_kernel(statement)}#undef OP\n#define OP "sub"\n'
+    assert "ptx::add_(" in run(PtxInlineAsm, code).code
+
+
+def test_a_macro_that_the_build_chooses_is_not_guessed():
+    macro = '#ifdef UP\n#define OP "add"\n#else\n#define OP "sub"\n#endif\n'
+    (finding,) = run(PtxInlineAsm, macro + in_kernel('asm(OP ".u32 %0, %0, %1;" : "+r"(a) : "r"(b));')).findings
+    assert (finding.fix, "several definitions" in finding.advice) == (None, True)
+
+
+def test_a_pointers_constraint_may_be_a_macro():
+    macro = '#ifdef __LP64__\n#define POINTER "l"\n#else\n#define POINTER "r"\n#endif\n'
+    load = 'asm("ld.global.nc.u32 %0, [%1];" : "=r"(a) : {}(p));'
+    plain = run(PtxInlineAsm, in_kernel(load.format('"l"'))).code
+    assert "ptx::ld_" in plain
+    assert run(PtxInlineAsm, macro + in_kernel(load.format("POINTER"))).code.count(plain.splitlines()[-6]) == 1

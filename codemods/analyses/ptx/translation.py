@@ -25,7 +25,9 @@ def translate(
     special: Mapping[str, str] | None = None,
 ) -> list[str]:
     """The statements, without their semicolons. `more` has other instructions, and `special` other registers."""
-    template = asm.template_text(file, statement)
+    template, *others = asm.template_texts(file, statement)
+    if others:
+        raise PtxError("a macro that has several definitions")
     if asm.UNREADABLE in template or not statement.is_complete:
         raise PtxError("a part that a macro or an `#if` hides")
     program, translators = list(ptx.items(template)), {**TRANSLATORS, **(more or {})}

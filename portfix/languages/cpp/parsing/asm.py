@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from portfix.core.model import Span
+from portfix.core.model import Span, Spanned
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.macro_table import substitute
-from portfix.languages.cpp.preprocessing.outline import Outline
 
 UNREADABLE = "\ufffd"
 """Stands in a template for a piece that could not be worked out."""
 _KEYWORDS = ("asm", "__asm__", "__asm")
 _MODIFIERS = frozenset({"volatile", "__volatile__", "__volatile", "inline", "__inline__", "goto"})
 _LONGEST_STATEMENT = 1 << 20
+_MOST_READINGS = 3
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,11 @@ class Instruction(NamedTuple):
 
 def find_statements(file: PreprocessedFile) -> list[AsmStatement]:
     keywords = sorted(token for word in _KEYWORDS for token in file.words(word))
-    return [statement for keyword in keywords if (statement := _read(file.outline, keyword))]
+    return [statement for keyword in keywords if (statement := _read(file, keyword))]
 
 
-def _read(outline: Outline, keyword: Token) -> AsmStatement | None:
+def _read(file: PreprocessedFile, keyword: Token) -> AsmStatement | None:
+    outline = file.outline
     directive = outline.directive_at(keyword.start_byte)
     code = outline.code if directive else outline.code_without_directives
     limit = directive.end_byte if directive else keyword.end_byte + _LONGEST_STATEMENT
@@ -90,7 +91,7 @@ def _read(outline: Outline, keyword: Token) -> AsmStatement | None:
     opening = head[-1].start_byte
     template, *sections = _sections(list(lexer.scan(code, outline.source.text, opening + 1, closing)))
     listed = [(part, index == 0) for index, tokens in enumerate(sections[:2]) for part in _split(tokens) if part]
-    operands = [item for number, entry in enumerate(listed) if (item := _operand(*entry, number))]
+    operands = [item for number, entry in enumerate(listed) if (item := _operand(file, *entry, number))]
     clobbers = [lexer.string_value(token.text) for tokens in sections[2:3] for token in tokens if token.is_string]
     is_complete = len(operands) == len(listed) and code[opening:closing] == outline.code[opening:closing]
     is_volatile = any("volatile" in token.text for token in head)
@@ -114,34 +115,45 @@ def _split(tokens: Sequence[Token]) -> list[list[Token]]:
     return lexer.split_at(separated, ",")
 
 
-def _operand(tokens: Sequence[Token], is_output: bool, number: int) -> AsmOperand | None:
+def _operand(file: PreprocessedFile, tokens: Sequence[Token], is_output: bool, number: int) -> AsmOperand | None:
     name = None
     if len(tokens) > 3 and tokens[0].text == "[":
         name, tokens = tokens[1].text, tokens[3:]
-    if len(tokens) < 4 or not tokens[0].is_string or tokens[1].text != "(" or lexer.group_end(tokens, 1) != len(tokens):
+    if len(tokens) < 4 or tokens[1].text != "(" or lexer.group_end(tokens, 1) != len(tokens):
         return None
-    constraint = lexer.string_value(tokens[0].text)
-    return AsmOperand(tokens[1].start_byte, tokens[-1].end_byte, number, name, constraint, is_output)
+    constraints = _readings(file, tokens[:1], tokens[0], frozenset())
+    if set(constraints) == {"l", "r"}:  # Such a macro goes by the size of a pointer, and HIP's have 64 bits.
+        constraints = ["l"]
+    if len(constraints) > 1 or not constraints[0] or UNREADABLE in constraints[0]:
+        return None
+    return AsmOperand(tokens[1].start_byte, tokens[-1].end_byte, number, name, constraints[0], is_output)
+
+
+def template_texts(file: PreprocessedFile, statement: AsmStatement) -> list[str]:
+    """More than one if a macro in it has several definitions, and then not all."""
+    return _readings(file, statement.template, statement, frozenset())
 
 
 def template_text(file: PreprocessedFile, statement: AsmStatement) -> str:
-    return "".join(_pieces(file, statement.template, frozenset()))
+    return template_texts(file, statement)[0]
 
 
-def _pieces(file: PreprocessedFile, tokens: Sequence[Token], expanding: frozenset[str]) -> Iterator[str]:
-    index = 0
+def _readings(file: PreprocessedFile, tokens: Sequence[Token], at: Spanned, expanding: frozenset[str]) -> list[str]:
+    index, pieces = 0, []
     while index < len(tokens):
         token, start = tokens[index], index + 1
         is_call = token.is_word and start < len(tokens) and tokens[start].text == "("
         index = lexer.group_end(tokens, start) if is_call else start
-        macros = file.macros_named(token.text) if token.is_word and token.text not in expanding else ()
+        macros = file.macros_at(token.text, at) if token.is_word and token.text not in expanding else ()
         if token.is_string:
-            yield lexer.string_value(token.text)
+            pieces.append([lexer.string_value(token.text)])
         elif macros and len(expanding) < 8:
             arguments = lexer.split_at(tokens[start + 1 : index - 1], ",") if is_call else None
-            yield from _pieces(file, substitute(macros[0], arguments), expanding | {token.text})
+            bodies = (substitute(macro, arguments) for macro in macros)
+            pieces.append([text for body in bodies for text in _readings(file, body, at, expanding | {token.text})])
         else:
-            yield UNREADABLE
+            pieces.append([UNREADABLE])
+    return list(map("".join, islice(product(*map(dict.fromkeys, pieces)), _MOST_READINGS)))
 
 
 def instructions(template: str) -> list[Instruction]:
