@@ -47,7 +47,8 @@ class EditorBuiltinStubs(CppCodemod):
             names = {token.text.encode() for token in test.tokens}
             if names.isdisjoint(self.triggers) or knows_of_amd(item.directive for item in chain.branches):
                 continue
-            if file.holds(first, file.amd, {}) is Truth.YES and len(chain.branches) == 1 and _has_stubs(first, file):
+            holds = file.holds(first, file.amd.in_pass(is_device=False), {})
+            if holds is Truth.YES and len(chain.branches) == 1 and _has_stubs(first, file):
                 fix = Fix.safe(*extended(test, "&& !defined(__HIPCC__)", file), title="Hide them from HIP too")
                 yield self.finding(test, "HIP compiles these stubs of its own built-ins", fix=fix)
 

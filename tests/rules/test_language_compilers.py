@@ -4,8 +4,8 @@ import re
 import struct
 
 import pytest
-from support.command import apply_all, copy_case, findings, make_files, marked_lines
-from support.compilers import ROCM, amd_assembly, hipcc, nvcc, passing
+from support.command import apply_all, copy_case, findings, make_files, marked_lines, portfix
+from support.compilers import ROCM, amd_assembly, hipcc, host_compiler, nvcc, passing
 
 RULES = (
     *("vector", "device-min-max-mixed", "spaced-launch-chevrons", "template-keyword-no-args"),
@@ -116,3 +116,16 @@ def test_std_array_is_reported_where_clang_rejects_it(tmp_path):
     assert (
         reported_lines(tmp_path) == hipcc("hipcc-6.4-gcc15", path, mode=SYNTAX).lines_named(path) == marked_lines(path)
     )
+
+
+def test_what_only_nvcc_takes_is_mended_by_a_migration(tmp_path):
+    path, header = copy_case("nvcc_leniency.cu", tmp_path), copy_case("nvcc_leniency.h", tmp_path)
+    before, marked = passing(nvcc(path)).output, marked_lines(path)
+    portfix("migrate", "--select", "stale-compat", cwd=tmp_path)
+    options = portfix("flags", cwd=tmp_path).out.split()
+    assert {item["line"] for item in findings(tmp_path)} == marked
+    assert not hipcc("hipcc-7.2", path, *options).ok
+    assert portfix("migrate", cwd=tmp_path).status == 0
+    passing(hipcc("hipcc-7.2", path, *options))
+    passing(host_compiler(header, "-fsyntax-only", "-xc++"))
+    assert passing(nvcc(path)).output == before
