@@ -18,8 +18,12 @@ class _Head(NamedTuple):
     node: Node
 
     @property
+    def whole(self) -> Node:
+        return syntax.enclosing(self.node, "friend_declaration") or self.node
+
+    @property
     def spaces(self) -> set[str]:
-        return self.file.specifiers(self.node).intersection(_SPACES)
+        return self.file.specifiers(self.whole).intersection(_SPACES)
 
 
 class RedeclaredSpace(CppCodemod):
@@ -118,8 +122,7 @@ def _type_of(parameter: Node) -> str:
 
 def _adding(words: set[str], head: _Head) -> Edit:
     file = head.file
-    whole = syntax.enclosing(head.node, "friend_declaration") or head.node
-    first = next(child for child in whole.children if child.type != "attribute_declaration")
+    first = next(child for child in head.whole.children if child.type != "attribute_declaration")
     spelled = (item for item in file.qualifiers if item.name in _SPACES and not file.macro_around(item))
     if not file.is_header or any(file.in_same_branch(item, first) for item in spelled):
         return Edit.before(first, f"{_spelled(words)} ").in_file(file.path)
