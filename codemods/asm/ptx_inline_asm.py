@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.ptx import PtxError
 
 from ..analyses.ptx.recognition import advice_for, fallback, ptx_mnemonics
 from ..analyses.ptx.translation import UnknownInstructionError, translate
-from ..analyses.ptx.vendor_branch import live_statements, with_amd_branch
+from ..analyses.ptx.vendor_branch import live_statements, with_amd_branch, with_amd_branches
 from ..analyses.warps.ptx import warp_feature
 from ..helpers import AMD_OR_PTX, PTX
 
@@ -67,7 +67,7 @@ class PtxInlineAsm(CppCodemod):
                 continue
             where = Span(statement.start_byte, statement.opening)
             try:
-                edits = with_amd_branch(statement, translate(statement, file), file)
+                edits = _translated(statement, file)
             except UnknownInstructionError as error:
                 yield self.finding(
                     where, _message(str(error)), advice=advice_for(str(error)) + fallback(statement, file)
@@ -78,6 +78,12 @@ class PtxInlineAsm(CppCodemod):
             else:
                 fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
                 yield self.finding(where, _message(mnemonics[0]), fix=fix)
+
+
+def _translated(statement: asm.AsmStatement, file: CppFile) -> tuple[Edit, ...]:
+    if not statement.is_complete and (forms := asm.by_branch(file, statement)):
+        return with_amd_branches(statement, {branch: translate(form, file) for branch, form in forms.items()}, file)
+    return with_amd_branch(statement, translate(statement, file), file)
 
 
 def _message(mnemonic: str) -> str:

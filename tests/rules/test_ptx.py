@@ -1,12 +1,13 @@
 """What becomes of inline PTX. The translations themselves are in the conformance suite."""
 
+import re
 from random import Random
 
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.asm.readfirstlane_truncates import ReadfirstlaneTruncates
 from support.command import apply_all, findings, make_files
-from support.compilers import amd_assembly
+from support.compilers import amd_assembly, hipcc
 from support.seeds import SEEDS
 
 from portfix.testing import run
@@ -156,3 +157,20 @@ def test_a_pointers_constraint_may_be_a_macro():
     plain = run(PtxInlineAsm, in_kernel(load.format('"l"'))).code
     assert "ptx::ld_" in plain
     assert run(PtxInlineAsm, macro + in_kernel(load.format("POINTER"))).code.count(plain.splitlines()[-6]) == 1
+
+
+def test_an_if_that_only_chooses_a_hint_is_not_repeated():
+    loads = '#ifdef FAR\n"ld.global.nc.L2::128B.u32 %0, [%1];"\n#else\n"ld.global.u32 %0, [%1];"\n#endif\n'
+    code = run(PtxInlineAsm, in_kernel(f'asm(\n{loads}: "=r"(a) : "l"(p));')).code
+    assert (code.count("ptx::ld_"), code.count("FAR")) == (1, 1)
+
+
+def test_an_if_inside_a_statement_chooses_among_translations(tmp_path):
+    statement = (
+        'asm(\n#ifdef UP\n  "add.u32 %0, 40, %1;"\n#else\n  "sub.u32 %0, 40, %1;"\n#endif\n  : "=r"(*p) : "n"(3));'
+    )
+    path = make_files(tmp_path, {"k.cu": f"#include <hip/hip_runtime.h>\n{in_kernel(statement)}"}) / "k.cu"
+    assert not hipcc("hipcc-7.2", path).ok
+    apply_all(tmp_path)
+    for options, result in (((), 37), (("-DUP",), 43)):
+        assert re.search(rf"v_mov_b32\w* v\d+, {result}\n", amd_assembly("hipcc-7.2", path, *options))

@@ -1,11 +1,13 @@
 """Gives an `asm` statement an AMD branch, and keeps its PTX, byte for byte, for NVIDIA."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from portfix.api import CppFile, Edit, Span
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.languages.cpp.preprocessing.outline import Branch
+from portfix.languages.ptx import PtxError
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
 _MOST_BRANCHES = 2
@@ -21,23 +23,46 @@ def live_statements(file: CppFile) -> list[AsmStatement]:
 
 def with_amd_branch(statement: AsmStatement, code: Sequence[str], file: CppFile) -> tuple[Edit, ...]:
     """`code` has statements without their semicolons. The fix needs the `AMD_OR_PTX` helper."""
-    source, blank = file.source, file.outline.code
-    first, last = source.line_at(statement.start_byte), source.line_at(statement.end_byte)
-    has_own_lines = (
-        not source.text[first.start_byte : statement.start_byte].strip()
-        and blank[statement.end_byte : last.end_byte].strip() == b";"
+    if file.macro_around(statement) or not _has_own_lines(statement, file) or _copies(statement, file) > _MOST_BRANCHES:
+        argument = f"{{ {'; '.join(code)}; }}" if _is_block(code) else code[0]
+        return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
+    return _guarded(statement, _lines(statement, code, file), file)
+
+
+def with_amd_branches(
+    statement: AsmStatement, codes: Mapping[Branch, Sequence[str]], file: CppFile
+) -> tuple[Edit, ...]:
+    """For a statement with an `#if` chain in it, which is repeated round the translations."""
+    if not _has_own_lines(statement, file):
+        raise PtxError("an `#if` in a statement that shares its lines")
+    if len(distinct := set(map(tuple, codes.values()))) == 1:  # They differ in hints alone.
+        return _guarded(statement, _lines(statement, distinct.pop(), file), file)
+    chain = "".join(f"{file.text(item.directive)}\n{_lines(statement, code, file)}" for item, code in codes.items())
+    return _guarded(statement, f"{chain}#endif\n".replace("\r\n", "\n"), file)
+
+
+def _has_own_lines(statement: AsmStatement, file: CppFile) -> bool:
+    first, last = file.source.line_at(statement.start_byte), file.source.line_at(statement.end_byte)
+    return (
+        not file.source.text[first.start_byte : statement.start_byte].strip()
+        and file.outline.code[statement.end_byte : last.end_byte].strip() == b";"
         and not file.outline.comment_over(Span(last.end_byte, last.end_byte + 1))
     )
-    is_block = len(code) > 1 or code[0].startswith("if ")
-    if file.macro_around(statement) or not has_own_lines or _copies(statement, file) > _MOST_BRANCHES:
-        argument = f"{{ {'; '.join(code)}; }}" if is_block else code[0]
-        return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
-    indent = source.indent_at(statement.start_byte)
-    lines = [f"{indent}{line};" for line in code]
-    if is_block:
-        lines = [f"{indent}{{", *(f"  {line}" for line in lines), f"{indent}}}"]
-    amd = "\n".join(lines)
-    return Edit.before(first, f"#ifdef __HIP__\n{amd}\n#else\n"), Edit.after(last, "\n#endif")
+
+
+def _is_block(code: Sequence[str]) -> bool:
+    return len(code) > 1 or code[0].startswith("if ")
+
+
+def _lines(statement: AsmStatement, code: Sequence[str], file: CppFile) -> str:
+    indent = file.source.indent_at(statement.start_byte)
+    lines = ["{", *(f"  {line};" for line in code), "}"] if _is_block(code) else [f"{code[0]};"]
+    return "".join(f"{indent}{line}\n" for line in lines)
+
+
+def _guarded(statement: AsmStatement, amd: str, file: CppFile) -> tuple[Edit, Edit]:
+    first, last = file.source.line_at(statement.start_byte), file.source.line_at(statement.end_byte)
+    return Edit.before(first, f"#ifdef __HIP__\n{amd}#else\n"), Edit.after(last, "\n#endif")
 
 
 def _copies(statement: AsmStatement, file: CppFile) -> int:

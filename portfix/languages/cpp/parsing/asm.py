@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from portfix.core.model import Span, Spanned
+from portfix.core.model import Span, Spanned, contains
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.macro_table import substitute
+from portfix.languages.cpp.preprocessing.outline import Branch
 
 UNREADABLE = "\ufffd"
 """Stands in a template for a piece that could not be worked out."""
@@ -75,7 +76,19 @@ def find_statements(file: PreprocessedFile) -> list[AsmStatement]:
     return [statement for keyword in keywords if (statement := _read(file, keyword))]
 
 
-def _read(file: PreprocessedFile, keyword: Token) -> AsmStatement | None:
+def by_branch(file: PreprocessedFile, statement: AsmStatement) -> dict[Branch, AsmStatement]:
+    """The statement as each branch has it, if its directives are one whole `#if` chain with an `#else`."""
+    inside = [item for item in file.outline.directives if contains(statement, item)]
+    first = file.outline.opened_by.get(inside[0]) if inside else None
+    branches = first.conditional.branches if first else []
+    if not first or inside != [*(item.directive for item in branches), first.conditional.endif]:
+        return {}
+    keyword = next(file.outline.tokens_from(statement.start_byte))
+    read = {branch: _read(file, keyword, branch) for branch in branches if branches[-1].directive.keyword == "else"}
+    return {branch: item for branch, item in read.items() if item} if all(read.values()) else {}
+
+
+def _read(file: PreprocessedFile, keyword: Token, chosen: Branch | None = None) -> AsmStatement | None:
     outline = file.outline
     directive = outline.directive_at(keyword.start_byte)
     code = outline.code if directive else outline.code_without_directives
@@ -89,11 +102,15 @@ def _read(file: PreprocessedFile, keyword: Token) -> AsmStatement | None:
     if closing is None:
         return None
     opening = head[-1].start_byte
-    template, *sections = _sections(list(lexer.scan(code, outline.source.text, opening + 1, closing)))
+    rivals = [item for item in chosen.conditional.branches if item is not chosen] if chosen else []
+    written = lexer.scan(code, outline.source.text, opening + 1, closing)
+    template, *sections = _sections([token for token in written if not any(contains(item, token) for item in rivals)])
     listed = [(part, index == 0) for index, tokens in enumerate(sections[:2]) for part in _split(tokens) if part]
     operands = [item for number, entry in enumerate(listed) if (item := _operand(file, *entry, number))]
     clobbers = [lexer.string_value(token.text) for tokens in sections[2:3] for token in tokens if token.is_string]
-    is_complete = len(operands) == len(listed) and code[opening:closing] == outline.code[opening:closing]
+    is_complete = len(operands) == len(listed) and (
+        bool(chosen) or code[opening:closing] == outline.code[opening:closing]
+    )
     is_volatile = any("volatile" in token.text for token in head)
     return AsmStatement(
         keyword.start_byte, closing + 1, opening, is_volatile, (*template,), (*operands,), (*clobbers,), is_complete
