@@ -61,3 +61,7 @@ float others(cudaStream_t stream, float* a, int* indices, cufftComplex* signal, 
   cub::DeviceScan::InclusiveSum(nullptr, size, a, a, 1);
   return thrust::reduce(thrust::cuda::par.on(stream), a, a + 1);
 }
+
+#if CUDART_VERSION < 13000
+const cufftResult dropped[] = {CUFFT_INCOMPLETE_PARAMETER_LIST, CUFFT_PARSE_ERROR, CUFFT_LICENSE_ERROR};
+#endif
