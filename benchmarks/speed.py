@@ -24,7 +24,11 @@ from portfix.core.language import SUFFIXES
 
 PORTFIX = (sys.executable, "-m", "portfix")
 CHECK = (*PORTFIX, "check", "--output-format", "concise")
-HEADLINE_RULES = "shared-alignas,device-clamp,scalar-asm-operand"
+COMMANDS = {
+    "`check`": (*CHECK, "-j1"),
+    "`apply --dry-run`": (*PORTFIX, "apply", "--dry-run", "-j1"),
+    "`migrate --dry-run`": (*PORTFIX, "migrate", "--dry-run", "-j1"),
+}
 KERNEL = """\
 __global__ void kernel_{0}(float* out, float v) {{
   __shared__ alignas(16) float tile[64];
@@ -97,19 +101,15 @@ class Benchmark:
         costs = self._rounds(*works.values(), *([peer] if is_there else []))
         for work, cost in zip(works, costs, strict=False):
             theirs = f"`{peer[0]}`: {costs[-1]}" if is_there else f"`{peer[0]}` is not installed"
-            yield work, str(cost), theirs, f"{times(costs[-1].cpu, cost.cpu)} less CPU" if is_there else ""
+            yield work, str(cost), theirs, f"{times(cost.cpu, costs[-1].cpu)} the CPU" if is_there else ""
 
-    def check(self) -> Iterator[Row]:
+    def commands(self) -> Iterator[Row]:
         globs = ", ".join(f'"*{suffix}"' for suffix in sorted(SUFFIXES))
         rules = Path(shutil.copy(Path(__file__).with_name("ast-grep.yml"), self._folder("ast-grep/rules")))
         settings = rules.parent.with_name("sgconfig.yml")
         settings.write_text(f"ruleDirs: [rules]\nlanguageGlobs:\n  cpp: [{globs}]\n")
         peer = ("ast-grep", "scan", "--threads", "1", "--report-style", "short", "--config", settings, self._tree)
-        works: dict[str, Command] = {
-            "`check`, the three headline rules": (*CHECK, "-j1", "--select", HEADLINE_RULES, self._tree),
-            "`check`, the default rules": (*CHECK, "-j1", self._tree),
-        }
-        return self._against(peer, works)
+        return self._against(peer, {work: (*command, self._tree) for work, command in COMMANDS.items()})
 
     def migrate(self) -> Iterator[Row]:
         peer = ("hipify-perl", "-quiet-warnings", "-no-output", *_sources(self._legacy))
@@ -137,10 +137,11 @@ class Benchmark:
     def growth(self) -> Iterator[Row]:
         copies = self._folder("copies")
         for number in range(10):
-            for path in _sources(self._legacy):
+            for path in Common([str(self._legacy)]).runner().paths:
                 shutil.copy(path, self._folder(f"copies/{number}/{path.parent.relative_to(self._legacy)}"))
         alone = shutil.copytree(copies / "0", self._scratch / "alone")
-        yield self._tenfold("`check`, ten times the tree", (*CHECK, "-j1", copies), (*CHECK, "-j1", alone))
+        for work, command in COMMANDS.items():
+            yield self._tenfold(f"{work}, ten times the tree", (*command, copies), (*command, alone))
         many, few = (self._folder(f"findings-{count}") / "kernels.cu" for count in (3000, 300))
         for path, count in ((many, 3000), (few, 300)):
             path.write_text("".join(map(KERNEL.format, range(count))))
@@ -162,7 +163,7 @@ def _sources(tree: Path) -> list[Path]:
 
 ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
     method.__name__: method
-    for method in (Benchmark.check, Benchmark.migrate, Benchmark.jobs, Benchmark.file, Benchmark.growth)
+    for method in (Benchmark.commands, Benchmark.migrate, Benchmark.jobs, Benchmark.file, Benchmark.growth)
 }
 
 
