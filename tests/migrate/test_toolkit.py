@@ -160,6 +160,12 @@ def test_a_host_compiler_sees_the_same_states_of_curand(tmp_path):
     assert printed(tmp_path / "app") == shell("./theirs", tmp_path)
 
 
+def test_a_build_above_a_migrated_part_is_told_to_name_it(tmp_path):
+    portfix("migrate", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
+    assert "name the folder above it with --tree" in portfix("build", "--", "true", cwd=tmp_path).err
+    assert portfix("build", "--tree", "part", "--", "true", cwd=tmp_path).status == 0
+
+
 def test_libraries_may_stand_in_any_order_as_with_nvcc(tmp_path):
     files = {
         "main.cpp": "int outer();\nint main() { return outer() - 42; }\n",

@@ -90,9 +90,8 @@ class Planner:
     def plan(self, fix: Fixer, is_external: bool = False, adds_builds: bool = True) -> Migration:
         """With an external toolkit, the sources are judged as if the folder were there, and it is not written."""
         if is_external and self._stored:
-            raise PortfixError(
-                "the tree has this toolkit of its own; delete it, or leave out --external", self._stored[0].folder
-            )
+            way_out = "delete it, or leave out --external" if adds_builds else "name the folder above it with --tree"
+            raise PortfixError(f"the tree has this toolkit of its own; {way_out}", self._stored[0].folder)
         if is_external and adds_builds and self._without_dialect:
             raise PortfixError(f"--external is for CUDA-only trees, and {self._without_dialect}", self._top)
         # What PyTorch's hipify goes on building does not see the folder, so the sources themselves have to be mended.
