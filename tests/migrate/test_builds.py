@@ -75,6 +75,7 @@ def test_the_example_builds_for_amd_with_cmake(tmp_path):
     assert is_for_amd(tree / "amd" / "heat")
 
 
+@pytest.mark.exhaustive
 def test_the_example_builds_for_amd_with_make(tmp_path):
     tree = migrated(tmp_path)
     make_for_amd(tree, f"CUDA_PATH={toolkit()}")

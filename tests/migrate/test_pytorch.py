@@ -114,7 +114,8 @@ def test_what_hipify_leaves_is_reported(tmp_path, code, message):
 
 
 def test_two_sources_that_hipify_gives_one_name_are_kept_apart(tmp_path):
-    script = 'from torch.utils.cpp_extension import CUDAExtension as E\nprint(E("k", ["k.cpp", "k_cuda.cu"]).sources)\n'
+    script = "from torch.utils.cpp_extension import CUDAExtension as E\n"
+    script += 'print(sorted(E("k", ["k.cpp", "k_cuda.cu"]).sources))\n'  # PyTorch passes them through a set.
     make_files(tmp_path, {"setup.py": script, "k.cpp": "#include <cuda.h>\n", "k_cuda.cu": "#include <cuda.h>\n"})
     assert ["objects collide" in item["message"] for item in findings(tmp_path)] == [True]
     assert on_rocm(tmp_path, "setup.py").stdout.splitlines()[-1].count("'k_hip.") == 2

@@ -134,7 +134,7 @@ def test_cub_and_thrust_work_beside_the_logical_warp(tmp_path):
     ("files", "command"),
     [
         (RECURSIVE_MAKE, "portfix build -- make"),
-        (RECURSIVE_MAKE, "portfix migrate --external && make USE_HIP=1"),
+        pytest.param(RECURSIVE_MAKE, "portfix migrate --external && make USE_HIP=1", marks=pytest.mark.exhaustive),
         (CMAKE, "portfix migrate --external && cmake -B amd -DUSE_HIP=ON && cmake --build amd"),
         pytest.param(
             {}, "$(portfix toolkit)/bin/nvcc -rdc=true -DANSWER=42 *.cu main.cpp -o app", marks=pytest.mark.exhaustive
