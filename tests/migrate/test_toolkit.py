@@ -166,6 +166,14 @@ def test_a_build_above_a_migrated_part_is_told_to_name_it(tmp_path):
     assert portfix("build", "--tree", "part", "--", "true", cwd=tmp_path).status == 0
 
 
+@pytest.mark.parametrize("source", ["k.cpp", pytest.param("k.cu", marks=pytest.mark.exhaustive)])
+def test_pytorch_is_not_asked_for_the_real_wave_in_any_build(tmp_path, source):
+    asked = "at::cuda::warp_size() + at::cuda::getCurrentDeviceProperties()->warpSize"
+    make_files(tmp_path, {source: f"#include <ATen/cuda/CUDAContextLight.h>\nint lanes() {{ return {asked}; }}\n"})
+    shell(f"portfix build -- nvcc -I{TOOLCHAINS.parent}/rocm-torch/torch/include -std=c++20 -c {source}", tmp_path)
+    assert "at::cuda::" not in shell("nm -C --undefined-only k.o", tmp_path)
+
+
 def test_libraries_may_stand_in_any_order_as_with_nvcc(tmp_path):
     files = {
         "main.cpp": "int outer();\nint main() { return outer() - 42; }\n",

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef PORTFIX_PYTORCH_H  // An extension is given this text twice, by the toolkit and by the driver.
+#define PORTFIX_PYTORCH_H
 // Read before each of PyTorch's headers for the GPU, so that they describe the same GPU as the toolkit does.
 #include <cuda_runtime.h>
 #include <c10/core/Device.h>
@@ -30,3 +31,4 @@ inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
 #define warp_size() portfix_warp_size()
 #define getDeviceProperties(...) portfix_getDeviceProperties(__VA_ARGS__)
 #define getCurrentDeviceProperties() portfix_getCurrentDeviceProperties()
+#endif
