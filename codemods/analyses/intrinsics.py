@@ -4,12 +4,13 @@ import re
 
 from portfix.api import CppFile, Edit, Fix, Use, syntax
 from portfix.core.model import Spanned
+from portfix.core.tables import load_table
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.toolkit.sources import TABLES
 
 from ..helpers import AS_CUDA
-from ..tables import table
 
-_TABLE = table("missing_intrinsics")
+_TABLE = load_table(TABLES / "missing_intrinsics.toml")
 HALF_LOADS = _TABLE["half-loads"]
 FAMILIES = {name: family for family in _TABLE["family"] for name in family["names"]}
 

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from portfix.api import CppFile, Edit, Example, Finding, Fix, Helper, NameRule, Node, Truth, Use
 from portfix.core.model import Spanned
 from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import BF16, BF162, HALF, HALF2
-from ..helpers import HERE
 
-FMA = Helper(HERE / "portfix_fma.h", ("portfix::fma2", "portfix::fma3", "portfix::fma4"))
+FMA = Helper(HELPERS / "portfix_fma.h", ("portfix::fma2", "portfix::fma3", "portfix::fma4"))
 
 _SCALARS = (HALF, BF16)
 _REPLACEMENTS = {

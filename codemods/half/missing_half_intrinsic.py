@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from portfix.api import CppFile, Example, Finding, Helper, NameRule, Node, Use
 from portfix.core.model import Spanned
+from portfix.core.tables import load_table
 from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.toolkit.sources import HELPERS, TABLES
 
 from ..analyses.half_types import BF162, HALF2
-from ..helpers import HERE
-from ..tables import table
 
 
 class Missing(NamedTuple):
@@ -19,10 +19,10 @@ class Missing(NamedTuple):
 
 MISSING = {
     name: Missing(row.get("macro", f"PORTFIX_{name.strip('_').upper()}"), (*row.get("operands", ()),), row.get("since"))
-    for row in table("half_intrinsics")["missing"]
+    for row in load_table(TABLES / "half_intrinsics.toml")["missing"]
     for name in row["names"]
 }
-HALF_HELPER = Helper(HERE / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
+HALF_HELPER = Helper(HELPERS / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
 
 _FAMILIES = {"half": re.compile(rb"half|fp16", re.IGNORECASE), "bfloat16": re.compile(rb"bf(loat)?16", re.IGNORECASE)}
 

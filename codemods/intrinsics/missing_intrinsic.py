@@ -2,13 +2,16 @@ from collections.abc import Iterator
 
 from portfix.api import CppFile, Example, Finding, Helper, NameRule, Severity, Use
 from portfix.core.model import Spanned, StandIn
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import HALF, HALF2
 from ..analyses.intrinsics import FAMILIES, HALF_LOADS, as_cuda, extends_cuda, is_plausible, is_wrapped, macro_for
-from ..helpers import AS_CUDA, HERE
+from ..helpers import AS_CUDA
 
-HELPERS = {
-    header: Helper(HERE / header, tuple(macro_for(name) for name in FAMILIES if FAMILIES[name].get("helper") == header))
+HELPER_NAMED = {
+    header: Helper(
+        HELPERS / header, tuple(macro_for(name) for name in FAMILIES if FAMILIES[name].get("helper") == header)
+    )
     for header in {family["helper"] for family in FAMILIES.values() if "helper" in family} - {AS_CUDA.name}
 }
 
@@ -69,10 +72,10 @@ class MissingIntrinsic(NameRule):
     def stand_ins(cls) -> Iterator[StandIn]:
         """As templates, which give way to any overload of the project's or of a later ROCm."""
         for word, family in FAMILIES.items():
-            if family.get("helper") in HELPERS and "since" not in family:
+            if family.get("helper") in HELPER_NAMED and "since" not in family:
                 call = f"{macro_for(word)}(a...)"
                 text = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call}) {{\n"
-                yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPERS[family["helper"]])
+                yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPER_NAMED[family["helper"]])
 
     def is_projects_own(self, use: Use) -> bool:
         return not all(map(extends_cuda, use.overloads)) or not is_plausible(use) or is_wrapped(use.name, use.file)
@@ -85,7 +88,7 @@ class MissingIntrinsic(NameRule):
         if "helper" not in family:
             yield from () if use.file.is_supplied(word) else [self.finding(use.name, message, advice=family["advice"])]
             return
-        helper = HELPERS.get(family["helper"])
+        helper = HELPER_NAMED.get(family["helper"])
         fix = use.rename(macro_for(word), helper) if helper else as_cuda(use)
         if use.overloads:
             fix = fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{word}`")

@@ -6,7 +6,7 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, RocmRange, Truth,
 from portfix.core.model import Spanned
 from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.semantics.symbols import Symbol
-from portfix.platforms.compat.dialect import is_moved
+from portfix.toolkit.dialect import is_moved
 
 from ..analyses.intrinsics import global_functions
 from ..tables import table

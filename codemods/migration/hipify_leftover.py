@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, syntax
 from portfix.languages.cpp.preprocessing.outline import Include
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 from . import MIGRATED
 

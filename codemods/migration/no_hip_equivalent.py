@@ -2,8 +2,8 @@ import re
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, syntax
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.dialect import REFUSAL, is_refused
+from portfix.toolkit import cuda
+from portfix.toolkit.dialect import REFUSAL, is_refused
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names
 from ..tables import table

@@ -4,8 +4,7 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Seve
 from portfix.core.generated import stamped
 from portfix.core.prefix import Prefix
 from portfix.rules.helper_text import up_to_date
-
-from ..helpers import HERE
+from portfix.toolkit.sources import HELPERS
 
 _OLD = b"#ifndef PORTFIX_ALIGN_H\n#endif\n"
 
@@ -29,14 +28,14 @@ class OutdatedHelper(CppCodemod):
     """
     examples = (
         Example(
-            stamped(_OLD).decode(), stamped((HERE / "portfix_align.h").read_bytes()).decode(), file="portfix_align.h"
+            stamped(_OLD).decode(), stamped((HELPERS / "portfix_align.h").read_bytes()).decode(), file="portfix_align.h"
         ),
         Example.clean("#ifndef PORTFIX_ALIGN_H\n#endif", file="portfix_align.h"),
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         prefix = Prefix() if file.path.name.startswith("portfix_") else file.settings.helper_prefix
-        template = HERE / prefix.usual(file.path.name)
+        template = HELPERS / prefix.usual(file.path.name)
         if template.is_file() and (edits := up_to_date(Helper(template, (), prefix=prefix), file)):
             fix = Fix.safe(*edits, title="Update it")
             yield self.finding(Span(0, 0), f"{file.path.name} is from an earlier release of portfix", fix=fix)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
 from portfix.languages.cpp import editing
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 
 class RenumberedEnum(CppCodemod):

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.dialect import is_wrapped
+from portfix.toolkit import cuda
+from portfix.toolkit.dialect import is_wrapped
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names
 from . import MIGRATED

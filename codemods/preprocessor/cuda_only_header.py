@@ -7,11 +7,11 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper
 from portfix.core.model import StandIn
 from portfix.languages.cpp import editing
 from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.includes import HEADERS, is_probed, is_projects_own
-from ..helpers import HERE
 
-MATH_CONSTANTS = Helper(HERE / "portfix_math_constants.h", ("CUDART_",))
+MATH_CONSTANTS = Helper(HELPERS / "portfix_math_constants.h", ("CUDART_",))
 
 _ORDINARY: list[str] = HEADERS["cuda-only"]["ordinary"]
 _NAMES: list[str] = [*HEADERS["cuda-only"]["distinctive"], *_ORDINARY]

@@ -4,7 +4,7 @@ from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, 
 from portfix.languages.cpp import editing
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst
 from portfix.languages.python.imports import ensure_import
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 _ON_WINDOWS = r"""(?i)_?(is_)?windows|.*== ["'](nt|win32|windows)["']"""
 _SCRIPT = """import torch

@@ -8,7 +8,7 @@ from portfix.languages.cpp import editing
 from portfix.languages.cpp.preprocessing.outline import Include
 from portfix.languages.cpp.preprocessing.placement import add_include
 from portfix.languages.cpp.uses import find_uses
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 from ..analyses.cuda_names import first_use, possible_names
 from ..analyses.includes import is_probed, is_projects_own

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Helper, Node, RocmRange, Span, field, syntax
 from portfix.core.model import Spanned
 from portfix.languages.cpp.lexer import Token
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.api_calls import api_names, calls_matching, type_names
-from ..helpers import HERE
 
-HIPBLAS = Helper(HERE / "portfix_hipblas.h", ("PORTFIX_HIPBLAS_",))
+HIPBLAS = Helper(HELPERS / "portfix_hipblas.h", ("PORTFIX_HIPBLAS_",))
 
 _ROCM_7 = RocmRange.parse(">=7")
 _GEMM = re.compile(r"(?:hip|cu)blasGemm(|Batched|StridedBatched)Ex(?:WithFlags)?(?:_64)?")

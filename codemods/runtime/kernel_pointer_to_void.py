@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, syntax
 from portfix.core.model import Spanned
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 from ..analyses.api_calls import api_names
 from ..analyses.function_values import is_function

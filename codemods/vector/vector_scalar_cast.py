@@ -16,6 +16,7 @@ from portfix.api import (
     syntax,
 )
 from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.vectors.construction import conversion_at
 from ..analyses.vectors.values import (
@@ -23,9 +24,8 @@ from ..analyses.vectors.values import (
     is_zero,
     size_of,
 )
-from ..helpers import HERE
 
-SPLAT = Helper(HERE / "portfix_splat.h", ("portfix::splat",))
+SPLAT = Helper(HELPERS / "portfix_splat.h", ("portfix::splat",))
 _LONGEST_REPEATED = 16
 
 

@@ -11,9 +11,9 @@ from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, load_registry
 from portfix.core.errors import PortfixError
 from portfix.engine.changes import ChangeSet
-from portfix.platforms.compat.folder import Compat
-from portfix.platforms.compat.toolkit import DRIVER
 from portfix.report import building as report
+from portfix.toolkit.folder import Compat
+from portfix.toolkit.scripts import DRIVER
 from portfix.workflows import building
 from portfix.workflows.migrate.plan import installed_toolkit
 from portfix.workflows.verify.causes import Causes

@@ -9,8 +9,8 @@ from typer import Argument, Option
 from portfix.cli.console import print_errors
 from portfix.cli.options import Plugins, complete_rule, load_registry
 from portfix.core.errors import PortfixError
-from portfix.platforms.compat import cuda
 from portfix.report import catalogue
+from portfix.toolkit import cuda
 
 
 class ListFormat(StrEnum):

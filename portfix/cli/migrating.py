@@ -13,11 +13,11 @@ from portfix.cli.console import finish, print_patch, warn_of_ignored
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.core.errors import PortfixError
 from portfix.languages.file_tree import Overlay
-from portfix.platforms.compat.driver.setup import cache_folder, cached
-from portfix.platforms.compat.folder import Compat
 from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
+from portfix.toolkit.folder import Compat
+from portfix.toolkit.nvcc.setup import cache_folder, cached
 from portfix.workflows.migrate.plan import Migration, Planner
 from portfix.workflows.migrate.summary import summarize
 from portfix.workflows.runner import Runner

@@ -12,8 +12,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.driver.setup import cache_folder
+from portfix.toolkit import cuda
+from portfix.toolkit.nvcc.setup import cache_folder
 
 NATIVE = Path(__file__).with_name("native")
 _OPTIONS = (

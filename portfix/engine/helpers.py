@@ -21,9 +21,9 @@ from portfix.languages.cpp.preprocessing.outline import outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
-from portfix.platforms.compat.folder import Compat
 from portfix.project.index import Project
 from portfix.rules.helper_text import is_divisible, names_in, parts, whole
+from portfix.toolkit.folder import Compat
 
 
 def needed(helpers: Iterable[Helper], edits: Iterable[Edit]) -> list[Helper]:

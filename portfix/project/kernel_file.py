@@ -16,8 +16,8 @@ from portfix.languages.cpp.preprocessing.pruning import pruned
 from portfix.languages.file_tree import MemoryTree
 from portfix.languages.literals import KernelString
 from portfix.languages.source_file import SourceFile
-from portfix.platforms.compat.folder import Compat
-from portfix.platforms.fragments import assembled
+from portfix.toolkit.folder import Compat
+from portfix.toolkit.sources import assembled
 
 _PASTED_HELPER = re.compile(rb"(?s)%s from (\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 

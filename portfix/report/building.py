@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from portfix.core.source import Located
-from portfix.platforms.compat import cuda
 from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import counted, shown_path
+from portfix.toolkit import cuda
 from portfix.workflows.migrate.plan import Migration
 from portfix.workflows.verify.causes import Cause
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from portfix.platforms.compat import cuda
 from portfix.report.terminal import counted, shown_path
+from portfix.toolkit import cuda
 from portfix.workflows.scope.failed_build import FailedBuild, Unexplained
 
 

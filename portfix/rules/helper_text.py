@@ -9,8 +9,8 @@ from portfix.core.source import Source
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.preprocessing.outline import outline_of
 from portfix.languages.cpp.preprocessing.pruning import declared_names, trimmed
-from portfix.platforms.compat.folder import Compat
-from portfix.platforms.fragments import assembled
+from portfix.toolkit.folder import Compat
+from portfix.toolkit.sources import assembled
 
 _SHORT_PART = 30
 

@@ -14,7 +14,7 @@ from portfix.core.model import Edit
 from portfix.core.processes import run_attached
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
-from portfix.platforms.compat.driver import setup
+from portfix.toolkit.nvcc import setup
 
 # clang has hints for much else, such as a name of similar spelling. These words never change what code means.
 _HINT = re.compile(r'(?m)^fix-it:("(?:[^"\\]|\\.)*"):\{(\d+):(\d+)-\2:\3\}:"(this->|template |typename )"$')

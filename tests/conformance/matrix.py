@@ -11,7 +11,7 @@ from support.command import REPOSITORY
 from support.compilers import hipcc
 from support.emulated import GPUS, program
 
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 from . import declared, on_amd, recording, suite
 

@@ -7,7 +7,7 @@ import shlex
 from support.command import REPOSITORY, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, passing, tool
 
-from portfix.platforms.compat import cuda, dialect
+from portfix.toolkit import cuda, dialect
 
 HEADERS = ("cuda_runtime.h", "cuda.h")
 INCLUDES = "".join(f"#include <{header}>\n" for header in HEADERS)

@@ -8,9 +8,9 @@ from support.command import make_files, portfix
 from support.compilers import TOOLCHAINS, amd_assembly, hipcc, passing, tool
 from support.fake_torch import build
 
-from portfix.platforms.compat.driver import command_line
-from portfix.platforms.compat.driver.nvcc_options import UNKNOWN, hip_arguments, translate
 from portfix.testing import run
+from portfix.toolkit.nvcc import command_line
+from portfix.toolkit.nvcc.nvcc_options import UNKNOWN, hip_arguments, translate
 
 FAST = ["-Xarch_host", "-ffast-math"]
 SPELLINGS = [

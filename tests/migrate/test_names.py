@@ -8,7 +8,8 @@ import pytest
 from support.command import CASES, REPOSITORY, copy_case, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, host_compiler, nvcc, passing, tool
 
-from portfix.platforms.compat import cuda, dialect
+from portfix.toolkit import cuda, dialect
+from portfix.toolkit.sources import TABLES
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
 
@@ -44,7 +45,7 @@ def test_the_table_is_what_the_script_derives(tmp_path):
     script = REPOSITORY / "tools" / "names" / "derive.py"
     subprocess.run([sys.executable, script, TOOLCHAINS, tmp_path], check=True, capture_output=True)
     for table in ("names.tsv", "renumbered.tsv"):
-        assert (tmp_path / table).read_text() == (cuda.DATA / table).read_text()
+        assert (tmp_path / table).read_text() == (TABLES / table).read_text()
 
 
 @pytest.mark.parametrize("case", ["cuda_runtime_forms.cu", "cuda_libraries.cu"])

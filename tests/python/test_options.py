@@ -11,8 +11,8 @@ from support.command import make_files
 from support.compilers import hipcc, nvcc, passing
 from support.fake_torch import HIPCC_DEFINES, build
 
-from portfix.platforms.compat.driver.nvcc_options import hip_arguments, translate
 from portfix.testing import run
+from portfix.toolkit.nvcc.nvcc_options import hip_arguments, translate
 
 IMPORTS = "import os\n\nfrom torch.utils.cpp_extension import CUDAExtension, CppExtension, load, load_inline\n"
 USE = '\nCUDAExtension("a", [], extra_compile_args={"nvcc": flags})\n'

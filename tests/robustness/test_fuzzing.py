@@ -17,9 +17,9 @@ from portfix.core.source import Source
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.file_tree import MemoryTree
-from portfix.platforms.compat.driver import command_line
 from portfix.project.index import Project
 from portfix.testing import analyse, run
+from portfix.toolkit.nvcc import command_line
 from portfix.workflows import logs
 
 pytestmark = pytest.mark.parametrize("seed", SEEDS)

@@ -5,12 +5,12 @@ from support.command import REPOSITORY, make_files
 from support.compilers import ROCM, hipcc, hiprtc, host_compiler, nvcc, passing
 
 from portfix.engine.registry import Registry
-from portfix.platforms.fragments import assembled
 from portfix.report.catalogue import all_pages
 from portfix.testing import run, verify_example
+from portfix.toolkit.sources import assembled
 
 RULES = Registry.installed().rules
-HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
+HELPERS = sorted((REPOSITORY / "portfix/toolkit/include/helpers").glob("*.h"))
 
 
 @pytest.mark.parametrize(

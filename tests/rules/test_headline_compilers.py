@@ -128,7 +128,7 @@ def test_scalar_operands_assemble_after(tmp_path, compiler):
 @pytest.mark.parametrize(("type_name", "words"), [("float", 1), ("short", 1), ("const int*", 2), ("double", 2)])
 def test_first_lane_helper_moves_every_word_unconverted(tmp_path, type_name, words):
     code = f"""
-        #include "{REPOSITORY}/codemods/helpers/portfix_first_lane.h"
+        #include "{REPOSITORY}/portfix/toolkit/include/helpers/portfix_first_lane.h"
         using T = {type_name};
         __attribute__((device)) T f(T value) {{
           static_assert(__is_same(decltype(portfix::read_first_lane(value)), T));

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from portfix_codemods.intrinsics.missing_intrinsic import FAMILIES, HELPERS, MissingIntrinsic, macro_for
+from portfix_codemods.intrinsics.missing_intrinsic import FAMILIES, HELPER_NAMED, MissingIntrinsic, macro_for
 from support.command import CASES, REPOSITORY, apply_all, copy_case, findings, make_files, marked_lines
 from support.compilers import ROCM, amd_assembly, hipcc, nvcc, passing
 
@@ -73,7 +73,7 @@ def test_hips_own_ldcg_is_not_fresh():
 def test_each_macro_is_the_intrinsic_on_nvidia_and_is_exercised():
     probes = "".join(path.read_text() for path in (REPOSITORY / "tests/recorded/kernels").glob("*.cu"))
     used = set(re.findall(r"\w+", probes + (CASES / "missing_intrinsic.cu").read_text()))
-    for header, helper in HELPERS.items():
+    for header, helper in HELPER_NAMED.items():
         names = {name for name, family in FAMILIES.items() if family.get("helper") == header}
         for_nvidia = helper.template.read_text().partition("#else")[0]
         assert dict(re.findall(r"#define (\w+) (\w+)", for_nvidia)) == {macro_for(name): name for name in names}
@@ -112,7 +112,7 @@ def test_other_spellings_build_after_the_fix(tmp_path):
 
 
 def kernel_with(header, body, folder):
-    text = f'#include "{HELPERS[header].template}"\n__global__ void k(int* p, unsigned* u, float4* v) {{ {body} }}'
+    text = f'#include "{HELPER_NAMED[header].template}"\n__global__ void k(int* p, unsigned* u, float4* v) {{ {body} }}'
     return make_files(folder, {"k.cu": text}) / "k.cu"
 
 

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 from support.compilers import hipcc, nvcc, passing
 
-from portfix.platforms.compat.driver.nvcc_options import TABLE, UNKNOWN, hip_arguments, translate
+from portfix.toolkit.nvcc.nvcc_options import TABLE, UNKNOWN, hip_arguments, translate
 
 ENTRIES = tomllib.loads(TABLE.read_text())["option"]
 BARE = ("-nogpuinc", "-nogpulib", "-c", "-o", os.devnull)

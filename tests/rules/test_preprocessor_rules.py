@@ -11,7 +11,7 @@ from portfix.engine.registry import Registry
 from portfix.testing import run
 
 RULE = Registry.installed().named
-CONSTANTS = REPOSITORY / "codemods" / "helpers" / "portfix_math_constants.h"
+CONSTANTS = REPOSITORY / "portfix/toolkit/include/helpers" / "portfix_math_constants.h"
 
 
 def versioned(text):

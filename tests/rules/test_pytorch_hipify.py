@@ -8,10 +8,10 @@ from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import hipcc, passing, tool
 from support.emulated import probe
 
-from portfix.platforms.fragments import assembled
+from portfix.toolkit.sources import assembled
 
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
-HELPERS = sorted((REPOSITORY / "codemods" / "helpers").glob("*.h"))
+HELPERS = sorted((REPOSITORY / "portfix/toolkit/include/helpers").glob("*.h"))
 TORCH_DEFINES = (
     *("-DUSE_ROCM=1", "-DHIPBLAS_V2", "-DCUDA_HAS_FP16=1", "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"),
     *("-D__HIP_NO_HALF_OPERATORS__=1", "-D__HIP_NO_HALF_CONVERSIONS__=1"),

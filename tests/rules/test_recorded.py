@@ -13,7 +13,7 @@ from support.emulated import block_of, launch, probe
 
 RECORDED = REPOSITORY / "tests" / "recorded"
 KERNELS = sorted((RECORDED / "kernels").glob("*.cu"))
-WARP_HELPER = REPOSITORY / "codemods" / "helpers" / "portfix_warp.h"
+WARP_HELPER = REPOSITORY / "portfix/toolkit/include/helpers" / "portfix_warp.h"
 # The fix writes other, equivalent C++ for the first. Today's nvcc has lost the intrinsics of the second.
 PTX_DIFFERS = {"clamp", "old-forms"}
 

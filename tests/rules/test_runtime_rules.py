@@ -67,7 +67,7 @@ def test_hipblas_behind_a_header_of_aliases():
 def test_compute_types_are_converted_to_their_namesakes(tmp_path):
     pairs = {"R_16F": "16F", "R_32F": "32F", "C_32F": "32F", "R_64F": "64F", "C_64F": "64F", "R_32I": "32I"}
     checks = "".join(f" + !is(PORTFIX_HIPBLAS_COMPUTE(HIPBLAS_{a}), HIPBLAS_COMPUTE_{b})" for a, b in pairs.items())
-    code = f"""#include "{REPOSITORY}/codemods/helpers/portfix_hipblas.h"
+    code = f"""#include "{REPOSITORY}/portfix/toolkit/include/helpers/portfix_hipblas.h"
         #include <hipblas/hipblas.h>
         bool is(hipblasComputeType_t a, hipblasComputeType_t b) {{ return a == b; }}
         int main() {{ return 0 {checks}; }}"""

@@ -10,10 +10,11 @@ from pathlib import Path
 import declarations
 from matching import HINTS, Matcher
 
-from portfix.platforms.compat.cuda import DATA, RELEASES
+from portfix.toolkit.cuda import RELEASES
+from portfix.toolkit.sources import TABLES
 
 FAMILIES = {
-    name: entry for name, entry in tomllib.loads((DATA / "families.toml").read_text()).items() if "cuda" in entry
+    name: entry for name, entry in tomllib.loads((TABLES / "families.toml").read_text()).items() if "cuda" in entry
 }
 NVIDIAS = re.compile(HINTS["nvidias"])
 TOOLCHAINS = Path(sys.argv[1])
@@ -136,7 +137,7 @@ def main():
         rows.append(
             "\t".join((name, family, "status" if is_status else declared.kind, chosen.get(name, ""), since)).rstrip()
         )
-    output = Path(sys.argv[2] if len(sys.argv) > 2 else DATA)
+    output = Path(sys.argv[2] if len(sys.argv) > 2 else TABLES)
     (output / "names.tsv").write_text("\n".join(rows) + "\n")
     head = (
         "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-from portfix.platforms.compat import cuda
+from portfix.toolkit import cuda
 
 sys.path.insert(0, str(Path(sys.argv[1]).parent / "rocm-torch" / "torch" / "utils"))
 renamed = importlib.import_module("hipify.hipify_python").PYTORCH_MAP

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from itertools import groupby
 
 from portfix.api import Edit, PythonFile, Span, cst
-from portfix.platforms.compat.driver import nvcc_options
+from portfix.toolkit.nvcc import nvcc_options
 
 
 class Form(Enum):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from portfix.api import Edit, PythonFile, cst
 from portfix.languages.python import conditions
 from portfix.languages.python.imports import ensure_import
-from portfix.platforms.compat.driver import nvcc_options
+from portfix.toolkit.nvcc import nvcc_options
 
 from . import unset
 from .option_lists import text_of

@@ -21,7 +21,7 @@ from portfix.languages.cpp.semantics.types import Types, types_in
 from portfix.languages.cpp.semantics.values import Values, values_in
 from portfix.languages.file_tree import Tree
 from portfix.languages.literals import KernelString
-from portfix.platforms.compat.folder import Compat
+from portfix.toolkit.folder import Compat
 
 
 class CppFile(ParsedFile):

@@ -10,7 +10,7 @@ from portfix.core.errors import PortfixError
 from portfix.core.model import Edit
 from portfix.core.paths import relative_name
 from portfix.languages.buildfiles.cmake import CMakeCommand, CMakeFile
-from portfix.platforms.compat.toolkit import FOR_CMAKE
+from portfix.toolkit.scripts import FOR_CMAKE
 from portfix.workflows.migrate.build import Build
 
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")

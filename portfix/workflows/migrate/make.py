@@ -10,7 +10,7 @@ from pathlib import Path
 from portfix.core.model import Edit
 from portfix.core.paths import relative_name
 from portfix.languages.buildfiles.make import MakeFile, MakeInclude
-from portfix.platforms.compat.toolkit import FOR_MAKE
+from portfix.toolkit.scripts import FOR_MAKE
 from portfix.workflows.migrate.build import Build
 
 _COMMAND = "make USE_HIP=1"

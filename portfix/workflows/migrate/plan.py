@@ -19,10 +19,11 @@ from portfix.languages.buildfiles.cmake import CMakeFile
 from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.file_tree import Overlay, Tree, readable
 from portfix.languages.python.file import PythonFile
-from portfix.platforms.compat import cuda, toolkit
-from portfix.platforms.compat.folder import Compat, family_header
-from portfix.platforms.compat.headers import Usage, headers_for
 from portfix.project.index import Project
+from portfix.toolkit import cuda
+from portfix.toolkit import scripts as toolkit
+from portfix.toolkit.folder import Compat, family_header
+from portfix.toolkit.headers import Usage, headers_for
 from portfix.workflows.migrate import cmake, make, pytorch
 from portfix.workflows.migrate.build import Build
 from portfix.workflows.migrate.usage import add_every_header, add_sources, is_written_for_hip

@@ -15,8 +15,8 @@ from portfix.core.source import Source
 from portfix.languages.file_tree import Tree
 from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
-from portfix.platforms.compat.toolkit import FOR_PYTORCH
 from portfix.project.index import Project
+from portfix.toolkit.scripts import FOR_PYTORCH
 from portfix.workflows.migrate.build import Build
 
 HEADERS = (

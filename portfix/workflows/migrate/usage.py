@@ -11,8 +11,8 @@ from portfix.core.source import Source
 from portfix.core.words import words_in
 from portfix.languages.cpp.preprocessing.outline import Include, outline_of
 from portfix.languages.file_tree import Tree
-from portfix.platforms.compat import cuda, dialect
-from portfix.platforms.compat.headers import Usage
+from portfix.toolkit import cuda, dialect
+from portfix.toolkit.headers import Usage
 
 _QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
 _OF_HIP_CODE = re.compile(

@@ -15,9 +15,9 @@ from portfix.languages.buildfiles.cmake import CMakeBlock, CMakeCommand, CMakeFi
 from portfix.languages.file_tree import readable
 from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
-from portfix.platforms.compat.folder import Compat
 from portfix.platforms.target import RocmRange, Vendor
 from portfix.project.index import Project
+from portfix.toolkit.folder import Compat
 from portfix.workflows.verify import database
 from portfix.workspace.workspace import Workspace
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from portfix.core.source import Located
 from portfix.engine.registry import Registry
-from portfix.platforms.compat import cuda
 from portfix.platforms.target import Vendor
+from portfix.toolkit import cuda
 from portfix.workflows import logs
 from portfix.workflows.verify.verifier import Outcome
 

@@ -14,10 +14,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from portfix import toolkit
 from portfix.core.errors import PortfixError
 from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
-from portfix.platforms import compat
 from portfix.platforms.target import Vendor
 from portfix.workflows.verify.scratch import Scratch
 from portfix.workflows.verify.units import Unit
@@ -55,7 +55,7 @@ def installed() -> PyTorch | None:
     """That of the Python on `PATH`, or else of ours."""
     for python in dict.fromkeys(filter(None, (shutil.which("python3"), sys.executable))):
         try:
-            return PyTorch(python, _ask(python, "described", str(Path(compat.__file__).parent)))
+            return PyTorch(python, _ask(python, "described", str(Path(toolkit.__file__).parent)))
         except PortfixError:
             continue
     return None

@@ -11,9 +11,9 @@ from pathlib import Path
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.file_tree import Tree, readable
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.driver import nvcc_options
 from portfix.platforms.target import Vendor
+from portfix.toolkit import cuda
+from portfix.toolkit.nvcc import nvcc_options
 from portfix.workflows.verify.database import Entry
 
 _KERNEL = re.compile(rb"\b__(global|device)__\b|<<<")

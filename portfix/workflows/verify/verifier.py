@@ -14,10 +14,10 @@ from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.languages.python.file import PythonFile
-from portfix.platforms.compat.driver.nvcc import LIKE_NVCC
-from portfix.platforms.compat.folder import Compat
 from portfix.platforms.target import Vendor
 from portfix.project.index import Project
+from portfix.toolkit.folder import Compat
+from portfix.toolkit.nvcc.nvcc import LIKE_NVCC
 from portfix.workflows.verify import pytorch
 from portfix.workflows.verify.compilers import Compiler
 from portfix.workflows.verify.compiling import Compiled, Job, Processes

@@ -18,7 +18,7 @@ from portfix.languages.cpp.preprocessing.platform import Platform
 from portfix.languages.cpp.preprocessing.preprocessor import Preprocessor
 from portfix.languages.file_tree import Tree, readable
 from portfix.languages.source_file import Memo
-from portfix.platforms.compat.folder import Compat
+from portfix.toolkit.folder import Compat
 
 _COLLECTS_SOURCES = re.compile(rb"glob|listdir|os\.walk")
 MOST_NODES_KEPT = 1_000_000

@@ -21,17 +21,17 @@ extern "C++" {
 namespace portfix {
 namespace ptx {
 
-#include "formats.inc"
-#include "rounding.inc"
-#include "matrix.inc"
-#include "asm/registers.inc"
-#include "asm/bits.inc"
-#include "asm/reals.inc"
-#include "asm/arithmetic.inc"
-#include "asm/conversion.inc"
-#include "asm/video.inc"
-#include "asm/memory.inc"
-#include "asm/tensor_cores.inc"
+#include "shared/formats.inc"
+#include "shared/rounding.inc"
+#include "shared/matrix.inc"
+#include "ptx/registers.inc"
+#include "ptx/bits.inc"
+#include "ptx/reals.inc"
+#include "ptx/arithmetic.inc"
+#include "ptx/conversion.inc"
+#include "ptx/video.inc"
+#include "ptx/memory.inc"
+#include "ptx/tensor_cores.inc"
 
 }  // namespace ptx
 }  // namespace portfix

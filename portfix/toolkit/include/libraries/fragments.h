@@ -5,7 +5,7 @@
 
 namespace portfix {
 namespace formats {
-#include "matrix.inc"
+#include "shared/matrix.inc"
 }
 }
 

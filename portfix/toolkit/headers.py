@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from portfix.core.model import StandIn
 from portfix.core.paths import relative_name
-from portfix.platforms.compat import cuda, dialect
-from portfix.platforms.compat.cuda import Family, Name
-from portfix.platforms.compat.folder import AHEAD, family_header, forwarding_header
-from portfix.platforms.fragments import assembled
+from portfix.toolkit import cuda, dialect
+from portfix.toolkit.cuda import Family, Name
+from portfix.toolkit.folder import AHEAD, family_header, forwarding_header
+from portfix.toolkit.sources import assembled
 
 _FIRST_SPARE_STATUS = 0x7000
 

@@ -23,9 +23,9 @@ struct __half;
 namespace portfix {
 namespace as_cuda {
 
-#include "formats.inc"
-#include "rounding.inc"
-#include "intrinsics.inc"
+#include "shared/formats.inc"
+#include "shared/rounding.inc"
+#include "shared/intrinsics.inc"
 
 #define PORTFIX_HALF_IN(suffix, to, name, back_name, Integer)                                                          \
   template <class Half> __device__ inline Integer name##suffix(Half x) { return to_integer<Integer>(HalfFormat::widen(same_bits<Bits>(x)), to); } \
@@ -49,7 +49,7 @@ template <class Small> __device__ inline int __hisinf(Small x) {
 
 template <class T> __device__ inline T __ldg(const T* from) { return *from; }
 
-#include "pipeline.inc"
+#include "shared/pipeline.inc"
 
 // For pairs of bfloat16: 1.0 in each half for which a comparison holds.
 template <class Pair> __device__ inline unsigned ones_where(int outcomes, Pair x, Pair y) {

@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.model import StandIn
 from portfix.core.tables import load_table
+from portfix.toolkit.sources import INCLUDE, TABLES
 
-DATA = Path(__file__).parent / "data"
 RELEASES = ("5.7", "6.4", "7.2")
 """Those whose headers the names were derived from."""
 IMPLICIT = "implicit"
@@ -44,7 +43,7 @@ class Name(NamedTuple):
 
 @dataclass(frozen=True)
 class Family:
-    """`data/families.toml` explains the fields."""
+    """`tables/families.toml` explains the fields."""
 
     name: str
     cuda: Sequence[str] = ()
@@ -67,7 +66,7 @@ class Family:
 
 @cache
 def families() -> dict[str, Family]:
-    return {name: Family(name, **entry) for name, entry in load_table(DATA / "families.toml").items()}
+    return {name: Family(name, **entry) for name, entry in load_table(TABLES / "families.toml").items()}
 
 
 def listed_headers() -> list[str]:
@@ -84,7 +83,7 @@ def family_of_header(header: str, as_cuda: bool = True) -> Family | None:
 
 @cache
 def names() -> dict[str, Name]:
-    lines = (DATA / "names.tsv").read_text(encoding="utf-8").splitlines()
+    lines = (TABLES / "names.tsv").read_text(encoding="utf-8").splitlines()
     return {row[0]: Name(*row) for line in lines if not line.startswith("#") and (row := line.split("\t"))}
 
 
@@ -97,7 +96,7 @@ class Constant(NamedTuple):
 @cache
 def renumbered() -> dict[str, dict[int, Constant]]:
     """The enums that HIP numbers otherwise, each with its constants by CUDA's number."""
-    rows = (line.split("\t") for line in (DATA / "renumbered.tsv").read_text(encoding="utf-8").splitlines()[1:])
+    rows = (line.split("\t") for line in (TABLES / "renumbered.tsv").read_text(encoding="utf-8").splitlines()[1:])
     return {
         enum: {int(number): Constant(name, sign == "~") for number, sign, name in re.findall(r"(\S+)([=~])(\w+)", text)}
         for enums, text in rows
@@ -132,9 +131,9 @@ def lookup(word: str) -> Name | None:
 
 @cache
 def stand_ins() -> tuple[StandIn, ...]:
-    """The paragraphs of each `data/FAMILY.h` that begin with `// NAME, NAME: why`."""
+    """The paragraphs of each `include/api/FAMILY.h` that begin with `// NAME, NAME: why`."""
     found = []
-    for path in sorted(DATA.glob("*.h")):
+    for path in sorted((INCLUDE / "api").glob("*.h")):
         for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
             if head := re.match(r"// ([\w:]+(?:,\s(?:// )?[\w:]+)*):\s", paragraph):
                 keys = tuple(re.findall(r"\w+(?:::\w+)?", head[1]))

@@ -4,12 +4,12 @@
 
 namespace portfix {
 namespace formats {
-#include "rounding.inc"
+#include "shared/rounding.inc"
 }
 namespace intrinsics_of_cuda {
 using namespace formats;
 namespace functions {
-#include "intrinsics.inc"
+#include "shared/intrinsics.inc"
 }
 }
 }

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER, Files
-from portfix.platforms.compat import cuda, dialect
-from portfix.platforms.compat.driver.nvcc import dialect_options
+from portfix.toolkit import cuda, dialect
+from portfix.toolkit.nvcc.nvcc import dialect_options
 
 AHEAD = "ahead"
 """For the headers that have to be found before ROCm's of the same name."""

@@ -243,7 +243,7 @@ namespace halves {
 
 // The members and conversions of HIP's types change with the release and with __HIP_NO_HALF_CONVERSIONS__.
 // Their bits do not, so everything here works on those.
-#include "formats.inc"
+#include "shared/formats.inc"
 
 // A parameter of this type is not deduced, so its argument converts as it does for the intrinsic.
 template <class Type>

@@ -8,10 +8,10 @@ from typing import Any
 
 from portfix.core.model import StandIn
 from portfix.core.tables import load_table
-from portfix.platforms.compat import cuda
-from portfix.platforms.fragments import assembled
+from portfix.toolkit import cuda
+from portfix.toolkit.sources import INCLUDE, TABLES, assembled
 
-HERE = Path(__file__).parent
+_FOLDERS = ("dialect", "libraries", "textures", "types")
 GROUP_HEADERS = (
     "cooperative_groups.h",
     *(f"cooperative_groups/{name}.h" for name in ("reduce", "scan", "memcpy_async")),
@@ -41,7 +41,7 @@ _FOR_READERS = {
 
 @cache
 def _table() -> dict[str, Any]:
-    return load_table(HERE / "names.toml")
+    return load_table(TABLES / "dialect.toml")
 
 
 def _expanded(names: str) -> list[str]:
@@ -51,7 +51,7 @@ def _expanded(names: str) -> list[str]:
 @cache
 def parts() -> dict[str, Path]:
     """In the folder they all lie in `portfix/`."""
-    return {path.stem: path for path in sorted(HERE.rglob("*.h"))}
+    return {path.stem: path for folder in _FOLDERS for path in sorted((INCLUDE / folder).glob("*.h"))}
 
 
 def is_own(family: str) -> bool:
@@ -75,7 +75,7 @@ def is_refused(word: str) -> bool:
 
 def well_known_headers() -> list[str]:
     """For a toolkit that serves any tree."""
-    return (HERE / "headers.txt").read_text(encoding="utf-8").split()
+    return (TABLES / "rocm_headers.txt").read_text(encoding="utf-8").split()
 
 
 def displaced_headers() -> list[str]:

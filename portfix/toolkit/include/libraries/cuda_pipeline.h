@@ -2,7 +2,7 @@
 #pragma once
 #include "cuda_atomic.h"
 
-#include "pipeline.inc"
+#include "shared/pipeline.inc"
 
 namespace cuda {
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from portfix.platforms.compat import cuda
-from portfix.platforms.compat.driver.setup import cached_files
+from portfix.toolkit import cuda
+from portfix.toolkit.nvcc.setup import cached_files
 
 FOR_MAKE, FOR_CMAKE, FOR_PYTORCH, DRIVER = "hip.mk", "hip.cmake", "hip.py", "portfix_driver"
 _OF_PYTORCH = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
@@ -16,7 +16,7 @@ _FOR_GIT = {
 
 def scripts() -> dict[str, str]:
     """By their names in the folder."""
-    sources = (path for path in sorted(Path(__file__).with_name("driver").iterdir()) if path.is_file())
+    sources = (path for path in sorted(Path(__file__).with_name("nvcc").iterdir()) if path.is_file())
     found = {
         path.name if path.stem == "hip" else f"{DRIVER}/{path.name}": path.read_text(encoding="utf-8")
         for path in sources

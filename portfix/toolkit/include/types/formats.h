@@ -4,6 +4,6 @@
 
 namespace portfix {
 namespace formats {
-#include "formats.inc"
+#include "shared/formats.inc"
 }
 }

@@ -1,1 +1,0 @@
-"""What CUDA offers and HIP has in its place: names, headers, libraries and compiler options."""
