@@ -2,20 +2,17 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-all test-quick lint docs names conformance
+.PHONY: demo test test-quick lint docs names conformance
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
 demo: $(VENV)/.installed
 	@$(BIN)/portfix apply --dry-run examples || test $$? -eq 1
 
 test: $(VENV)/.installed
-	$(BIN)/pytest -n auto --dist worksteal -m "not exhaustive"
-
-test-all: $(VENV)/.installed
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-quick: $(VENV)/.installed
-	$(BIN)/pytest -n auto -m "no_compiler and not exhaustive" $(TESTS)
+	$(BIN)/pytest -n auto -m no_compiler $(TESTS)
 
 lint: $(VENV)/.linters
 	$(BIN)/ruff check
