@@ -15,10 +15,12 @@ import pytest
 from typer.main import get_command
 
 from portfix.cli.application import application
+from support.fork_server import ForkServer
 
 REPOSITORY = Path(__file__).parents[2]
 CASES = REPOSITORY / "tests" / "cases"
 PROGRAM = get_command(application())
+_FORKS = ForkServer()
 
 ALIGNAS = "__global__ void k() { __shared__ alignas(16) float s[4]; }\n"
 ALIGNAS_FIXED = "__global__ void k() { alignas(16) __shared__ float s[4]; }\n"
@@ -36,10 +38,21 @@ class Result:
         return self.raw.decode()
 
 
-def portfix(*arguments, cwd, **options):
-    done = subprocess.run(
-        [sys.executable, "-m", "portfix", *map(str, arguments)], cwd=cwd, capture_output=True, **options
-    )
+def portfix(*arguments, cwd, env=None, input=b"", **options):
+    """In a fork of a loaded portfix, unless the environment or an option of `subprocess.run` needs a new Python."""
+    environment = os.environ if env is None else env
+    if options or not _FORKS.suits(environment):
+        return in_a_fresh_process(*arguments, cwd=cwd, env=env, input=input or None, **options)
+    return _result_of(_FORKS.run(list(map(str, arguments)), cwd, environment, input))
+
+
+def in_a_fresh_process(*arguments, cwd, **options):
+    """For tests of start-up, imports, signals and limits."""
+    command = [sys.executable, "-m", "portfix", *map(str, arguments)]
+    return _result_of(subprocess.run(command, cwd=cwd, capture_output=True, **options))
+
+
+def _result_of(done):
     assert b"Traceback" not in done.stderr, done.stderr.decode()
     return Result(done.returncode, done.stdout, done.stderr.decode())
 
