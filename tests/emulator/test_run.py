@@ -35,7 +35,6 @@ def test_the_runtime(tmp_path, compiler, options, quarter):
         assert (done.stdout, done.stderr, done.returncode) == (f"{arch} {lanes}\n{quarter}\n{SPOKEN}", "", 0)
 
 
-@pytest.mark.exhaustive
 def test_libraries_of_headers_matrix_cores_and_rounding(tmp_path):
     path = built("libraries", tmp_path, "hipcc-7.2", archs=("gfx942", "gfx1100"))
     for arch in ("gfx942", "gfx1100"):

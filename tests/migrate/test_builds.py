@@ -75,7 +75,6 @@ def test_the_example_builds_for_amd_with_cmake(tmp_path):
     assert is_for_amd(tree / "amd" / "heat")
 
 
-@pytest.mark.exhaustive
 def test_the_example_builds_for_amd_with_make(tmp_path):
     tree = migrated(tmp_path)
     make_for_amd(tree, f"CUDA_PATH={toolkit()}")
@@ -137,7 +136,6 @@ add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=s
     ],
     ids=["FindCUDA", "nested projects"],
 )
-@pytest.mark.exhaustive
 def test_other_shapes_of_cmake(tmp_path, lists):
     tree = migrated(tmp_path, {**lists, "src/k.cu": KERNEL, "main.cpp": MAIN})
     cmake_for_amd(tree)

@@ -80,7 +80,6 @@ def test_the_usual_host_options_still_work(tmp_path, compiler):
     passing(hipcc(compiler, path, "-nogpuinc", "-nogpulib", *hip_arguments(translate(["-Xcompiler", listed]))))
 
 
-@pytest.mark.exhaustive
 def test_every_place_for_options_in_cmake(tmp_path):
     places = {
         "plain": "target_compile_options(plain PRIVATE -Xcompiler=-fPIC -Xcompiler -ffast-math)",

@@ -27,7 +27,6 @@ def flags(folder):
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
-@pytest.mark.exhaustive
 def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
     path = shutil.copy(kernel, tmp_path)
     result = portfix("migrate", cwd=tmp_path)
@@ -66,7 +65,6 @@ def test_the_dry_run_is_a_patch_for_the_same_result(tmp_path):
     assert findings(tree) == []
 
 
-@pytest.mark.exhaustive
 def test_a_second_run_picks_up_new_code_and_keeps_a_hand_edit(tmp_path):
     make_files(tmp_path, {"a.cu": PLAIN})
     portfix("migrate", cwd=tmp_path)
@@ -122,7 +120,6 @@ void f(int n) { float rows[n] = {0}; k<<<1, 1>>>(rows); }
     assert passing(nvcc(path)).output == before
 
 
-@pytest.mark.exhaustive
 def test_a_hipified_tree_is_repaired(tmp_path):
     for name in ("cuda_runtime_forms.cu", "cuda_libraries.cu"):
         source = REPOSITORY / "tests" / "cases" / name

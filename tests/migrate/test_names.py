@@ -39,7 +39,6 @@ def test_every_entry_compiles(tmp_path, release):
     passing(hipcc(compiler, tmp_path / "all.cu", *flags(tmp_path), "-w", mode=("-fsyntax-only",)))
 
 
-@pytest.mark.exhaustive
 def test_the_table_is_what_the_script_derives(tmp_path):
     tool("hipcc-7.2")
     script = REPOSITORY / "tools" / "names" / "derive.py"
@@ -58,7 +57,6 @@ def test_cuda_code_compiles_for_both_vendors_without_an_edit(tmp_path, case):
         passing(hipcc(compiler, path, *flags(tmp_path)))
 
 
-@pytest.mark.exhaustive
 def test_all_names_writes_every_header_and_they_compile_together(tmp_path):
     make_files(tmp_path, {"k.cu": "\n"})
     portfix("migrate", "--all-names", cwd=tmp_path)

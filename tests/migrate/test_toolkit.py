@@ -134,11 +134,9 @@ def test_cub_and_thrust_work_beside_the_logical_warp(tmp_path):
     ("files", "command"),
     [
         (RECURSIVE_MAKE, "portfix build -- make"),
-        pytest.param(RECURSIVE_MAKE, "portfix migrate --external && make USE_HIP=1", marks=pytest.mark.exhaustive),
+        (RECURSIVE_MAKE, "portfix migrate --external && make USE_HIP=1"),
         (CMAKE, "portfix migrate --external && cmake -B amd -DUSE_HIP=ON && cmake --build amd"),
-        pytest.param(
-            {}, "$(portfix toolkit)/bin/nvcc -rdc=true -DANSWER=42 *.cu main.cpp -o app", marks=pytest.mark.exhaustive
-        ),
+        ({}, "$(portfix toolkit)/bin/nvcc -rdc=true -DANSWER=42 *.cu main.cpp -o app"),
     ],
     ids=["build", "make", "cmake", "script"],
 )
@@ -166,7 +164,7 @@ def test_a_build_above_a_migrated_part_is_told_to_name_it(tmp_path):
     assert portfix("build", "--tree", "part", "--", "true", cwd=tmp_path).status == 0
 
 
-@pytest.mark.parametrize("source", ["k.cpp", pytest.param("k.cu", marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("source", ["k.cpp", "k.cu"])
 def test_pytorch_is_not_asked_for_the_real_wave_in_any_build(tmp_path, source):
     asked = "at::cuda::warp_size() + at::cuda::getCurrentDeviceProperties()->warpSize"
     make_files(tmp_path, {source: f"#include <ATen/cuda/CUDAContextLight.h>\nint lanes() {{ return {asked}; }}\n"})

@@ -2,7 +2,6 @@ import json
 import os
 import sys
 
-import pytest
 from support.command import ALIGNAS, make_files, portfix, snapshot
 from support.compilers import tool
 
@@ -23,7 +22,6 @@ def verified(folder, *arguments, status=0):
     return {(row["path"], row["compiler"]): row for row in json.loads(result.out)}
 
 
-@pytest.mark.exhaustive
 def test_each_kind_of_result(tmp_path):
     files = {
         "include/sums.cuh": HIP + SHUFFLE,
@@ -129,7 +127,6 @@ def test_what_is_missing_is_named(tmp_path):
         assert (result.status, message in result.err) == (2, True), result.err
 
 
-@pytest.mark.exhaustive
 def test_one_file_of_a_migration_that_needs_separate_compilation(tmp_path):
     user = "#include <cuda_runtime.h>\n__device__ int other();\n__global__ void k(int* p) { *p = other(); }\n"
     make_files(tmp_path, {"src/user.cu": user, "other.cu": "__device__ int other() { return 1; }\n"})

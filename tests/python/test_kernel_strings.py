@@ -105,14 +105,7 @@ def test_a_raw_string_gets_a_longer_delimiter_if_a_fix_would_end_it():
     assert 'R"portfix(__global__ void k() { printf("k()"); })portfix");' in run(Announce, code).code
 
 
-@pytest.mark.parametrize(
-    "kernel",
-    [
-        pytest.param(path, id=path.stem, marks=[pytest.mark.exhaustive] if number % 3 else [])
-        for number, path in enumerate(KERNELS)
-        if path.stem != "old-forms"
-    ],
-)
+@pytest.mark.parametrize("kernel", [path for path in KERNELS if path.stem != "old-forms"], ids=lambda path: path.stem)
 def test_each_pasted_helper_has_all_that_its_kernel_needs(tmp_path, kernel):
     hip = subprocess.run([tool("hipify-perl"), "-quiet-warnings", kernel], capture_output=True, check=True).stdout
     script = with_cupy(tmp_path, repr(hip.decode()))

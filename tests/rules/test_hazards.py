@@ -31,8 +31,7 @@ def reported(row, folder):
 
 
 @rows("fix")
-@pytest.mark.parametrize("others", [(), pytest.param(("hipcc-6.4", "hipcc-7.2"), marks=pytest.mark.exhaustive)])
-def test_fixed_and_then_compiles(tmp_path, row, others):
+def test_fixed_and_then_compiles(tmp_path, row):
     path, _ = reported(row, tmp_path)
     options = [] if row["options"] == "-" else row["options"].split()
     if row["fails_on"] != "-":
@@ -44,7 +43,7 @@ def test_fixed_and_then_compiles(tmp_path, row, others):
         "--ignore",
         ",".join(REPORT_ONLY),
     )
-    for compiler in {*others, "hipcc-7.2" if row["fails_on"] == "-" else row["fails_on"]}:
+    for compiler in {"hipcc-6.4", "hipcc-7.2", row["fails_on"]} - {"-"}:
         passing(hipcc(compiler, path, *options))
     after = nvcc(path)
     assert after.ok or not nvcc(HAZARDS / path.name).ok, after.log

@@ -13,7 +13,6 @@ HIP = "#include <hip/hip_runtime.h>\n"
 LOGICAL = "__global__ void k(int* v) { *v = PORTFIX_SHFL_SYNC(~0u, *v, 0); }\n"
 
 
-@pytest.mark.exhaustive
 def test_rocm_7_rejects_the_case_before_and_it_counts_the_real_lanes_after(tmp_path):
     path = copy_case("warp_size_on_rocm_7.cu", tmp_path)
     assert {item["line"] for item in findings(tmp_path)} == marked_lines(path)

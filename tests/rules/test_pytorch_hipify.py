@@ -36,7 +36,6 @@ def test_every_helper_compiles_beside_its_rewritten_copy(tmp_path, compiler):
 
 
 @pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])
-@pytest.mark.exhaustive
 def test_fixed_kernels_compile(tmp_path, compiler):
     for kernel in KERNELS:
         shutil.copy(kernel, tmp_path)

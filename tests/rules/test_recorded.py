@@ -27,10 +27,8 @@ def hipified(kernel, folder):
     return make_files(folder, {kernel.name: renamed(kernel)}) / kernel.name
 
 
-@pytest.mark.parametrize("arch", [pytest.param("gfx90a", marks=pytest.mark.exhaustive), "gfx942", "gfx1100"])
-@pytest.mark.parametrize(
-    ("compiler", "level"), [pytest.param("hipcc-6.4", "-O2", marks=pytest.mark.exhaustive), ("hipcc-7.2", "-O3")]
-)
+@pytest.mark.parametrize("arch", ["gfx90a", "gfx942", "gfx1100"])
+@pytest.mark.parametrize(("compiler", "level"), [("hipcc-6.4", "-O2"), ("hipcc-7.2", "-O3")])
 def test_every_kernel_matches_nvidia(tmp_path, compiler, level, arch):
     assert differing_kernels(tmp_path, compiler, arch, level) == []
 
@@ -45,7 +43,6 @@ def test_every_kernel_matches_nvidia(tmp_path, compiler, level, arch):
         ("gfx1030", "-Os", []),
     ],
 )
-@pytest.mark.exhaustive
 def test_other_levels_and_gpus_match_too(tmp_path, arch, level, miscompiled):
     assert set(differing_kernels(tmp_path, "hipcc-7.2", arch, level)) <= set(miscompiled)
 
@@ -94,7 +91,7 @@ def test_nvidia_gets_the_same_ptx(tmp_path):
     [
         ("hipcc-5.7", ()),
         ("hipcc-6.4", ("-DHIP_ENABLE_WARP_SYNC_BUILTINS",)),
-        *(pytest.param(name, (), marks=pytest.mark.exhaustive) for name in ROCM[1:]),
+        *((name, ()) for name in ROCM[1:]),
     ],
 )
 def test_fixed_kernels_compile_and_assemble(tmp_path, compiler, options):

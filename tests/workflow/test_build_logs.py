@@ -84,7 +84,6 @@ def dry_run(top, log):
     return portfix("apply", "--dry-run", "--from-log", "-", cwd=top, input=log)
 
 
-@pytest.mark.exhaustive
 def test_jobs_that_take_turns_line_by_line_lead_to_the_same_fixes(tmp_path, job_logs):
     top = project(tmp_path)
     in_order = dry_run(top, b"".join(line for job in job_logs.values() for line in job))

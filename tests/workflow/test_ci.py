@@ -88,7 +88,6 @@ def test_annotations_name_files_from_the_top_of_the_repository(tmp_path):
     )
 
 
-@pytest.mark.exhaustive
 def test_the_hooks_run_under_pre_commit(tmp_path):
     unwanted = shutil.ignore_patterns(".git", ".venv", ".*_cache", "build", "*.egg-info", "__pycache__", "tests")
     hooks = repository(shutil.copytree(REPOSITORY, tmp_path / "hooks", ignore=unwanted))

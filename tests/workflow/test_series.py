@@ -70,7 +70,6 @@ def test_a_helper_comes_with_the_first_commit_that_needs_it(tmp_path):
             assert (use in text) == (name in text) == (top / name).exists()
 
 
-@pytest.mark.exhaustive
 def test_the_example_compiles_no_worse_after_each_commit(tmp_path):
     top = tmp_path / "top"
     repository(top, {path.name: path.read_bytes() for path in (REPOSITORY / "examples").glob("*.[ch]*")})
