@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
 from portfix.languages.cpp.parsing import asm
-from portfix.languages.ptx import PtxError
+from portfix.ptx.parser import PtxError
+from portfix.ptx.recognition import advice_for, fallback, ptx_mnemonics
+from portfix.ptx.translation import UnknownInstructionError, translate
+from portfix.ptx.vendor_branch import live_statements, with_amd_branch, with_amd_branches
+from portfix.ptx.warp import warp_feature
 
-from ..analyses.ptx.recognition import advice_for, fallback, ptx_mnemonics
-from ..analyses.ptx.translation import UnknownInstructionError, translate
-from ..analyses.ptx.vendor_branch import live_statements, with_amd_branch, with_amd_branches
-from ..analyses.warps.ptx import warp_feature
 from ..helpers import AMD_OR_PTX, PTX
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, cst
 from portfix.languages.cpp.parsing import asm
+from portfix.ptx.table import is_ptx
 
 from ..tables import table
 
-_PTX = table("ptx")
-_NAMES = frozenset(_PTX["names"].split())
 _CHANGE_THE_RESULT = ("rm", "rp", "rz", "rna", "rmi", "rpi", "rzi", "rni", "ftz", "sat", "satfinite", "relu", "f64")
 _INSTEAD: dict[str, str] = table("triton_ptx")["instead"]
 _BRANCH = "under a `tl.constexpr` that tells the vendor"
@@ -52,7 +51,7 @@ class TritonInlinePtx(PythonCodemod):
             if code is None or not live.possible or file.is_amd_only(call):
                 continue
             texts = _texts(file, code)
-            mnemonics = [item.mnemonic for text in texts for item in asm.instructions(text) if _is_ptx(item.mnemonic)]
+            mnemonics = [item.mnemonic for text in texts for item in asm.instructions(text) if is_ptx(item.mnemonic)]
             if mnemonics:
                 message = f"the PTX instruction `{mnemonics[0]}` does not exist on AMD"
                 severity = None if live else Severity.WARNING
@@ -85,10 +84,6 @@ def _texts(file: PythonFile, node: cst.BaseExpression | None, seen: tuple[cst.CS
         case cst.Call(args=[argument]) if file.code(node.func).endswith(("constexpr", "dedent")):
             parts = [argument.value]
     return [text for part in parts for text in _texts(file, part, (*seen, node))]
-
-
-def _is_ptx(mnemonic: str) -> bool:
-    return mnemonic in _PTX["bare"] or ("." in mnemonic and mnemonic.partition(".")[0] in _NAMES)
 
 
 def _advice(mnemonics: list[str]) -> str:

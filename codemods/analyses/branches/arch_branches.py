@@ -13,14 +13,14 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
 from portfix.languages.cpp.semantics.symbols import Kind
-from portfix.languages.ptx import PtxError
+from portfix.ptx.parser import PtxError
+from portfix.ptx.recognition import ptx_mnemonics
+from portfix.ptx.translation import translate
+from portfix.ptx.vendor_branch import live_statements
+from portfix.ptx.warp import translate_warp_ptx, warp_feature
 
 from ...tables import table
 from ..intrinsics import FAMILIES
-from ..ptx.recognition import ptx_mnemonics
-from ..ptx.translation import translate
-from ..ptx.vendor_branch import live_statements
-from ..warps.ptx import translate_warp_ptx, warp_feature
 from .arch_terms import ARCH
 
 GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from portfix.api import CppFile, Edit, Node, Span, Truth, syntax
 from portfix.core.model import Spanned
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.languages.ptx import PtxError
+from portfix.ptx.parser import PtxError
+from portfix.ptx.vendor_branch import live_statements, with_amd_branch
+from portfix.ptx.warp import translate_warp_ptx, warp_feature
 
-from ..ptx.vendor_branch import live_statements, with_amd_branch
 from . import evidence
 from .evidence import Clue
 from .names import MASKED, SHUFFLES, VOTES, builtin_warp_sizes, helper_name
-from .ptx import translate_warp_ptx, warp_feature
 
 TRIGGERS = (
     *(b"__shfl", b"__ballot", b"__any", b"__all", b"__uni_sync", b"__activemask", b"__match_a", b"__reduce_"),

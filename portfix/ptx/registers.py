@@ -7,16 +7,15 @@ import struct
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
-from portfix.api import CppFile, syntax
-from portfix.languages import ptx
-from portfix.languages.cpp import editing
+from portfix.languages.cpp import editing, syntax
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
-from portfix.languages.ptx import Instruction, PtxError
-
-from ...tables import table
+from portfix.ptx import parser
+from portfix.ptx.parser import Instruction, PtxError
+from portfix.ptx.table import TABLE
 
 REGISTER = "portfix::ptx::Register"
-_SPECIAL: dict[str, str] = table("ptx")["registers"]
+_SPECIAL: dict[str, str] = TABLE["registers"]
 _LOOSE = ("comma_expression", "conditional_expression", "assignment_expression")
 _ATOM = re.compile(r"%\[\w+\]|[\w$%.]+")
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|\d+)U?")
@@ -83,7 +82,7 @@ class Registers:
     def read(self, text: str, kind: str = "b32") -> str:
         """A source, as something that converts to a `Register`. `kind` is the type of a literal."""
         if text.startswith("{"):
-            return f"{{{', '.join(self.read(part, kind) for part in ptx.elements(text))}}}"
+            return f"{{{', '.join(self.read(part, kind) for part in parser.elements(text))}}}"
         if text.startswith("["):
             base, sign, offset = re.split(r"([-+])|$", text.strip("[]"), maxsplit=1)
             return (
@@ -106,14 +105,14 @@ class Registers:
 
     def write(self, text: str, value: str, is_register: bool = True) -> str:
         """To one target, or to `{a, b}` or `p|q` from several results."""
-        targets = [self._target(part) for part in ptx.elements(text)]
-        self._has_written |= any(map(self._meant, ptx.elements(text)))
+        targets = [self._target(part) for part in parser.elements(text)]
+        self._has_written |= any(map(self._meant, parser.elements(text)))
         value = value if is_register or self.constraint(text) not in ("f", "d", "l") else f"{REGISTER}({value})"
         return f"{self.tied(targets) if len(targets) > 1 else targets[0]} = {value}"
 
     def write_all(self, text: str, values: str) -> str:
         """From results that come as several, even if there is one."""
-        return self.write(text, values if len(ptx.elements(text)) > 1 else f"{values}.at[0]")
+        return self.write(text, values if len(parser.elements(text)) > 1 else f"{values}.at[0]")
 
     @staticmethod
     def tied(targets: list[str]) -> str:

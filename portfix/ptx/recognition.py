@@ -2,31 +2,29 @@
 
 import re
 
-from portfix.api import CppFile, Truth
+from portfix.core.model import Truth
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.ptx.table import TABLE, is_ptx
 
-from ...tables import table
-
-_TABLE = table("ptx")
-_NAMES = frozenset(_TABLE["names"].split())
 _BY_HAND = "Write it in C++ under `#ifdef __HIP__`, and keep the PTX in the `#else`"
 
 
 def ptx_mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:
     """Empty for AMD's assembly, and for the host's. Those that only set up predicates come last."""
     mnemonics = [item.mnemonic for item in asm.instructions(asm.template_text(file, statement))]
-    found = [item for item in mnemonics if item in _TABLE["bare"] or ("." in item and item.partition(".")[0] in _NAMES)]
+    found = [item for item in mnemonics if is_ptx(item)]
     node = file.trees.node_at(statement) if found else None
     on_device = file.runs_on_device(node) if node else Truth.NO
     # Some processors have dotted instructions too, but not PTX's types.
     is_typed = any(re.search(r"\.([busf]\d+|pred)$", item) for item in found)
-    is_ptx = on_device or (on_device.possible and (is_typed or file.is_cuda))
-    return sorted(found, key=lambda item: item.startswith("setp")) if is_ptx else []
+    is_for_gpu = on_device or (on_device.possible and (is_typed or file.is_cuda))
+    return sorted(found, key=lambda item: item.startswith("setp")) if is_for_gpu else []
 
 
 def advice_for(obstacle: str) -> str:
-    offers: dict[str, str] = _TABLE["instead"]
+    offers: dict[str, str] = TABLE["instead"]
     key = max((key for key in offers if f"{obstacle}.".startswith(f"{key}.")), key=len, default=None)
     return offers[key] if key else _BY_HAND
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from portfix.api import CppFile, Edit, Span
+from portfix.core.model import Edit, Span
 from portfix.languages.cpp import lexer
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.preprocessing.outline import Branch
-from portfix.languages.ptx import PtxError
+from portfix.ptx.parser import PtxError
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
 _MOST_BRANCHES = 2

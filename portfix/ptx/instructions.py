@@ -1,20 +1,18 @@
-"""The C++ for each PTX instruction. Most are one call of the helper, which `tables/ptx.toml` allows."""
+"""The C++ for each PTX instruction. Most are one call of the helper, which `data/instructions.toml` allows."""
 
 import re
 from collections.abc import Callable, Iterable
 
-from portfix.languages import ptx
-from portfix.languages.ptx import Instruction, PtxError
-
-from ...tables import table
-from .registers import Registers, local_name
+from portfix.ptx import parser
+from portfix.ptx.parser import Instruction, PtxError
+from portfix.ptx.registers import Registers, local_name
+from portfix.ptx.table import TABLE
 
 Translator = Callable[[Instruction, Registers], str]
 """Gives one C++ statement, without its semicolon. It raises `ValueError` for a form that it does not know."""
 
-_TABLE = table("ptx")
-_ROWS = {name: row for row in _TABLE["translated"] for name in row["names"].split()}
-_HINT = re.compile(_TABLE["hints"])
+_ROWS = {name: row for row in TABLE["translated"] for name in row["names"].split()}
+_HINT = re.compile(TABLE["hints"])
 _TYPE = re.compile(r"[busf]\d+(x2)?")
 _NOTHING = "portfix::ptx::keep_order()"
 _FENCES = {"cta": "_block", "gl": "", "gpu": "", "sys": "_system"}
@@ -60,7 +58,7 @@ def _move(step: Instruction, registers: Registers) -> str:
     target, source = step.operands
     if source.lstrip("%") in registers.special:
         return registers.write(target, registers.read(source), is_register=False)
-    if (count := len(ptx.elements(target))) == 1:
+    if (count := len(parser.elements(target))) == 1:
         return _plain(step, registers)
     return registers.write(target, _call("mov", _checked(step).modifiers, registers.read(source), str(count)))
 
@@ -112,7 +110,7 @@ def _video(step: Instruction, registers: Registers) -> str:
         chosen = (f"0x{part[1:] or digits}" for (_, part), digits in zip(sources, usual, strict=False))
         return registers.write(target, _call("video_parts", modifiers, *values, str(count), hex(bits), *chosen))
     parts = [part for _, part in sources[:2]] + [mask]
-    if re.fullmatch(_TABLE["unlike-the-manual"], f"{step.mnemonic} {''.join(part[:1] or 'w' for part in parts)}", re.X):
+    if re.fullmatch(TABLE["unlike-the-manual"], f"{step.mnemonic} {''.join(part[:1] or 'w' for part in parts)}", re.X):
         raise PtxError("a form for which NVIDIA's GPUs do not compute what PTX's manual says")
     selected = (
         f"{{{value}, {part[1:]}, {8 if part[0] == 'b' else 16}}}" if part else f"{{{value}}}"

@@ -2,15 +2,14 @@
 
 import re
 
-from portfix.api import CppFile
-from portfix.languages import ptx
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.languages.ptx import Instruction
-
-from ..ptx.instructions import Translator, barrier
-from ..ptx.registers import Registers
-from ..ptx.translation import translate
+from portfix.ptx import parser
+from portfix.ptx.instructions import Translator, barrier
+from portfix.ptx.parser import Instruction
+from portfix.ptx.registers import Registers
+from portfix.ptx.translation import translate
 
 _REGISTERS = {
     "laneid": "portfix::warp::lane_id()",
@@ -36,7 +35,7 @@ def translate_warp_ptx(statement: AsmStatement, file: CppFile) -> list[str]:
 
 def _with_flag(targets: str, call: str, flag: str, registers: Registers) -> str:
     """For `d` or `d|p`. `call` lacks its last argument, which points to a flag."""
-    if len(ptx.elements(targets)) == 1 and flag == "bool":
+    if len(parser.elements(targets)) == 1 and flag == "bool":
         return registers.write(targets, f"{call})", is_register=False)
     results = f"[&] {{ {flag} ptx_flag; return portfix::ptx::Registers{{{call}, &ptx_flag), ptx_flag}}; }}()"
     return registers.write_all(targets, results)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from portfix.api import CppFile
-from portfix.languages import ptx
+from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.languages.ptx import Instruction, Label, PtxError, Scope
-
-from .instructions import TRANSLATORS, Translator
-from .registers import Registers, local_name
+from portfix.ptx import parser
+from portfix.ptx.instructions import TRANSLATORS, Translator
+from portfix.ptx.parser import Instruction, Label, PtxError, Scope
+from portfix.ptx.registers import Registers, local_name
 
 
 class UnknownInstructionError(PtxError):
@@ -30,7 +29,7 @@ def translate(
         raise PtxError("a macro that has several definitions")
     if asm.UNREADABLE in template or not statement.is_complete:
         raise PtxError("a part that a macro or an `#if` hides")
-    program, translators = list(ptx.items(template)), {**TRANSLATORS, **(more or {})}
+    program, translators = list(parser.items(template)), {**TRANSLATORS, **(more or {})}
     has_labels = any(isinstance(item, Label) for item in program)
     is_guarded = any(isinstance(item, Instruction) and item.guard for item in program)
 
