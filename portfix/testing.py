@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from portfix.config.settings import Settings
@@ -56,10 +57,10 @@ def run(rules: Rule | Iterable[Rule], code: Code, settings: Mapping[str, object]
         raise fixed.left.errors[0]
     sources = {path: tree.read(path) for path in paths} | fixed.changes.sources
     return Outcome(
-        [finding for findings in checked.findings.values() for finding in findings],
-        {path.relative_to(_TOP).as_posix(): source.text.decode() for path, source in sources.items()},
-        [finding for findings in fixed.left.findings.values() for finding in findings],
-        MAIN if MAIN in code else next(iter(code)),
+        findings=list(chain.from_iterable(checked.findings.values())),
+        files={path.relative_to(_TOP).as_posix(): source.text.decode() for path, source in sources.items()},
+        left=list(chain.from_iterable(fixed.left.findings.values())),
+        main=MAIN if MAIN in code else next(iter(code)),
     )
 
 
@@ -74,6 +75,7 @@ def analyse_python(code: str) -> PythonFile:
 
 def verify_example(rule: Rule, example: Example) -> None:
     """Raises `AssertionError` unless the rule does what the example shows, and nothing more on a second run."""
+    assert not rule.flaw(), f"{rule.name} would be refused: {rule.flaw()}"
     outcome = run(rule, {rule.file_of(example): example.before, **example.beside}, example.settings)
     assert bool(outcome.findings) != example.is_clean, f"{rule.name} found {outcome.findings} in:\n{example.before}"
     assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}"

@@ -30,22 +30,33 @@ class Loaded:
     errors: list[PortfixError] = field(default_factory=list)
 
     def add_plugin(self, label: str, load: Callable[[], object]) -> None:
-        """All of its rules, or none."""
+        """None of its rules if it does not load. Otherwise, all but those that could not work."""
         try:
             with redirect_stdout(sys.stderr):
-                found = [rule for rule in dict.fromkeys(_rules_in(load())) if rule not in self.rules.values()]
-            rules = dict(self.rules)
-            for rule in found:
-                if fault := _fault(rule, rules):
-                    raise PortfixError(f"its class `{rule.__name__}` {fault}")
-                rules[rule.name] = rule
-        except (Exception, SystemExit) as error:
+                found = self._new_rules(load())
+            # Compiling a query takes time, so those of the built-in rules are left to their tests.
+            flaws = {} if label == _OWN else {rule: rule.flaw() for rule in found}
+        except (Exception, SystemExit) as error:  # A plug-in may raise anything.
             cause = error.cause if isinstance(error, PortfixError) else repr(error)
             self.errors.append(PortfixError(f"the plug-in {label} was skipped: {cause}"))
             return
-        self.rules = rules
-        if label != _OWN:
-            self.plugins |= dict.fromkeys(found, label)
+        for rule in found:
+            if flaw := flaws.get(rule):
+                self.errors.append(PortfixError(f"the rule `{rule.name}` of the plug-in {label} was skipped: {flaw}"))
+                continue
+            self.rules[rule.name] = rule
+            if label != _OWN:
+                self.plugins[rule] = label
+
+    def _new_rules(self, target: object) -> list[type[Codemod]]:
+        """Raises if one of them is declared wrongly."""
+        found = [rule for rule in dict.fromkeys(_rules_in(target)) if rule not in self.rules.values()]
+        taken = dict(self.rules)
+        for rule in found:
+            if fault := _fault(rule, taken):
+                raise PortfixError(f"its class `{rule.__name__}` {fault}")
+            taken[rule.name] = rule
+        return found
 
 
 def load(files: Sequence[Path]) -> Loaded:
@@ -102,10 +113,10 @@ def _fault(rule: type[Codemod], others: dict[str, type[Codemod]]) -> str | None:
         ("diagnostics", str, False),
     ):
         items = getattr(rule, attribute, ())
-        if (
-            not isinstance(items, tuple | list)
-            or (is_required and not items)
-            or not all(isinstance(item, kind) for item in items)
-        ):
+        if not _is_list_of(kind, items) or (is_required and not items):
             return f"needs `{attribute}`, a tuple of {kind.__name__}"
     return None
+
+
+def _is_list_of(kind: type, items: object) -> bool:
+    return isinstance(items, tuple | list) and all(isinstance(item, kind) for item in items)

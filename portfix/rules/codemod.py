@@ -92,6 +92,11 @@ class Codemod:
         return example.file or cls.languages[0].typical_name
 
     @classmethod
+    def flaw(cls) -> str | None:
+        """Why the rule cannot work as it is written. A plug-in's rule that has one is refused."""
+        return None
+
+    @classmethod
     def affects(cls, target: Target) -> bool:
         return bool(cls.rocm.among(target.rocm)) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
 

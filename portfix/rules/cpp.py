@@ -8,6 +8,7 @@ from typing import ClassVar
 from portfix.core.language import Language
 from portfix.core.model import Finding, Severity, Spanned
 from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.parsing import queries
 from portfix.languages.cpp.parsing.trees import Match
 from portfix.languages.cpp.uses import Use, find_uses, is_qualified, possible_uses
 from portfix.rules.codemod import Codemod
@@ -56,6 +57,13 @@ class CppCodemod(CppRule):
 
     query: ClassVar[str]
     """A tree-sitter query. It sees the masked copy, in which qualifiers and the insides of strings are blank."""
+
+    @classmethod
+    def flaw(cls) -> str | None:
+        if not hasattr(cls, "query"):
+            return "it needs a `query` or a `check_file`" if cls.check_file is CppCodemod.check_file else None
+        flaw = queries.flaw_of(cls.query)
+        return f"its query {flaw}" if flaw else None
 
     def check(self, match: Match, file: CppFile) -> Iterable[Finding]:
         raise NotImplementedError

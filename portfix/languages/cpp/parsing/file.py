@@ -12,7 +12,8 @@ from tree_sitter import Node
 from portfix.core.model import Span, Spanned, contains
 from portfix.languages.cpp import syntax
 from portfix.languages.cpp.parsing import asm
-from portfix.languages.cpp.parsing.launches import Launch, find_launches
+from portfix.languages.cpp.parsing.chevrons import find_chevrons
+from portfix.languages.cpp.parsing.launches import Launch
 from portfix.languages.cpp.parsing.mask import long_tables, mask
 from portfix.languages.cpp.parsing.qualifiers import Qualifier, QualifierFinder
 from portfix.languages.cpp.parsing.trees import Trees
@@ -27,7 +28,7 @@ class ParsedFile(PreprocessedFile):
 
     @cached_property
     def launches(self) -> list[Launch]:
-        return find_launches(self.outline)
+        return [Launch(found.opening, found.closing, self) for found in find_chevrons(self.outline.code)]
 
     @cached_property
     def asm_statements(self) -> list[asm.AsmStatement]:
@@ -88,7 +89,7 @@ class ParsedFile(PreprocessedFile):
         return None if function is None or self.is_macro_wrapper(function) else function
 
     def launch_of(self, call: Node) -> Launch | None:
-        """The brackets of a kernel launch. It is parsed as `kernel(grid, block)(arguments)`."""
+        """The launch that a call is. One is parsed as `kernel(grid, block)(arguments)`."""
         configured = syntax.field(call, "function")
         by_end = self.memo("launches by end", lambda: {launch.end_byte: launch for launch in self.launches})
         return by_end.get(configured.end_byte) if configured else None

@@ -1,52 +1,82 @@
-"""Kernel launch brackets, which the C++ grammar does not know."""
+"""Kernel launches, as rules see them."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tree_sitter import Node
 
 from portfix.core.model import Span
-from portfix.languages.cpp import lexer
+from portfix.languages.cpp import lexer, syntax
+from portfix.languages.cpp.parsing.chevrons import Chevrons
+from portfix.languages.cpp.parsing.trees import Trees
 from portfix.languages.cpp.preprocessing.outline import Outline
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
-_OPENING = re.compile(rb"<\s*<\s*<")
-_CLOSING_OR_BRACKET = re.compile(rb">\s*>\s*>(?=\s*\()|[][(){};]")
-_LONGEST_CONFIGURATION = 4096
+
+
+class _File(Protocol):
+    @property
+    def outline(self) -> Outline: ...
+    @property
+    def trees(self) -> Trees: ...
 
 
 @dataclass(frozen=True)
-class Launch:
-    """`<<<...>>>`, or the same with spaces between the chevrons."""
+class Launch(Chevrons):
+    """`kernel<<<grid, block>>>(x)`, which is parsed as `kernel(grid, block)(x)`. Its span is that of the chevrons."""
 
-    opening: Span
-    closing: Span
-
-    @property
-    def start_byte(self) -> int:
-        return self.opening.start_byte
+    file: _File = field(compare=False, repr=False)
 
     @property
-    def end_byte(self) -> int:
-        return self.closing.end_byte
+    def kernel(self) -> Node | None:
+        """None in a branch that AMD does not compile, and where the statement did not parse."""
+        return syntax.field(self._configured_in_tree(), "function")
 
+    @property
+    def arguments(self) -> list[Node]:
+        """What stands between the chevrons: the grid, the block, and then any shared memory and stream."""
+        configured = self._configured()
+        return syntax.arguments(configured) if configured else []
 
-def find_launches(outline: Outline) -> list[Launch]:
-    code = outline.code
-    launches: list[Launch] = []
-    for opening in _OPENING.finditer(code):
-        if code.endswith(b"operator", 0, lexer.skip_space_backwards(code, opening.start())):
-            continue
-        depth = 0
-        for found in _CLOSING_OR_BRACKET.finditer(code, opening.end(), opening.end() + _LONGEST_CONFIGURATION):
-            if found[0].startswith(b">") and depth == 0:
-                inside = code[opening.end() : found.start()].replace(b"->", b"").replace(b"<<", b"")
-                if inside.count(b"<") - inside.count(b">") >= 3:
-                    continue  # As in `k<<<f<A<B<int>>>(n), 64>>>()`, these close templates.
-                launches.append(Launch(Span(*opening.span()), Span(*found.span())))
-                break
-            depth += (found[0] in (b"(", b"[", b"{")) - (found[0] in (b")", b"]", b"}"))
-            if depth < 0 or found[0] == b";":
-                break
-    return launches
+    @property
+    def grid(self) -> Node | None:
+        return self._argument(0)
+
+    @property
+    def block(self) -> Node | None:
+        return self._argument(1)
+
+    @property
+    def kernel_arguments(self) -> list[Node]:
+        """What stands in the parentheses."""
+        configured = self._configured()
+        call = syntax.call_of(configured) if configured else None
+        return syntax.arguments(call) if call else []
+
+    def _argument(self, place: int) -> Node | None:
+        """None if one macro stands for the whole configuration."""
+        arguments = self.arguments
+        return arguments[place] if len(arguments) > 1 else None
+
+    def _configured(self) -> Node | None:
+        """The call `kernel(grid, block)`."""
+        return self._configured_in_tree() or self._configured_alone()
+
+    def _configured_in_tree(self) -> Node | None:
+        return self._configured_under(self.file.trees.root_at(self.start_byte))
+
+    def _configured_alone(self) -> Node | None:
+        """So that a launch has its arguments in dead and in garbled code too."""
+        code = self.file.outline.code
+        closing = lexer.closing_bracket(code, lexer.skip_space(code, self.end_byte), len(code))
+        end = self.end_byte if closing is None else closing + 1
+        return self._configured_under(self.file.trees.as_call(Span(self.start_byte, end)))
+
+    def _configured_under(self, root: Node) -> Node | None:
+        listed = root.named_descendant_for_byte_range(self.start_byte, self.end_byte)
+        if listed is None or listed.type != "argument_list" or listed.start_byte != self.start_byte:
+            return None
+        return listed.parent if listed.parent and listed.parent.type == "call_expression" else None

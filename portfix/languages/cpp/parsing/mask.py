@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from portfix.core.model import Span, Spanned
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.languages.cpp.parsing.launches import Launch
+from portfix.languages.cpp.parsing.chevrons import Chevrons
 from portfix.languages.cpp.parsing.qualifiers import Qualifier
 from portfix.languages.cpp.preprocessing.outline import Outline
 
@@ -25,7 +25,7 @@ def blank(buffer: bytearray, where: Spanned) -> None:
 
 
 def mask(
-    outline: Outline, qualifiers: Iterable[Qualifier], launches: Iterable[Launch], statements: Iterable[AsmStatement]
+    outline: Outline, qualifiers: Iterable[Qualifier], launches: Iterable[Chevrons], statements: Iterable[AsmStatement]
 ) -> bytes:
     """Directives stay in: they are blanked, or parsed on their own, later."""
     buffer = bytearray(outline.code)
@@ -47,8 +47,9 @@ def mask(
 
 def long_tables(code: bytes, within: Spanned) -> Iterator[Span]:
     """The middle of each list of thousands of plain values. Parsing it would take longer than all the code round it."""
-    is_long = within.end_byte - within.start_byte > _SHORTEST_TABLE
-    for found in _TABLE.finditer(code, within.start_byte, within.end_byte) if is_long else ():
+    if within.end_byte - within.start_byte <= _SHORTEST_TABLE:
+        return
+    for found in _TABLE.finditer(code, within.start_byte, within.end_byte):
         if found.end() - found.start() > _SHORTEST_TABLE and found[0].count(b",") > 1000:
             yield Span(*found.span(1))
 
@@ -61,7 +62,7 @@ def _hide_type_arguments(buffer: bytearray, code: bytes) -> None:
                 buffer[found.start(1) : found.end(1)] = b"T".ljust(len(found[1]))
 
 
-def _as_call(buffer: bytearray, launch: Launch) -> None:
+def _as_call(buffer: bytearray, launch: Chevrons) -> None:
     """`k<<<grid, block>>>(x)` reads as `k(grid, block)(x)`, so that rules can look into the configuration."""
     blank(buffer, launch.opening)
     blank(buffer, launch.closing)

@@ -32,12 +32,12 @@ def _language() -> Language:
 
 
 @cache
-def _query(pattern: str) -> Query:
+def compiled_query(pattern: str) -> Query:
     return Query(_language(), pattern)
 
 
 def run_query(pattern: str, node: Node) -> Iterator[Match]:
-    for _, captures in QueryCursor(_query(pattern)).matches(node):
+    for _, captures in QueryCursor(compiled_query(pattern)).matches(node):
         yield {name: nodes[0] for name, nodes in captures.items()}
 
 
@@ -133,6 +133,10 @@ class Trees:
                     break
             self._macros[macro] = min(attempts, key=lambda tree: tree.root_node.has_error)
         return self._macros[macro].root_node
+
+    def as_call(self, arguments: Span) -> Node:
+        """Lists of arguments, parsed on their own after a made-up function."""
+        return _parse_at(max(arguments.start_byte - 1, 0), b"f" + self.code_at(arguments) + b";").root_node
 
     def code_at(self, where: Spanned) -> bytes:
         """A piece of the masked copy."""

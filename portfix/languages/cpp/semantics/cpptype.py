@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from portfix.languages.cpp.semantics.symbols import Symbol
@@ -12,11 +12,13 @@ from portfix.languages.cpp.tables import table
 POINTER = "*"
 ARRAY = "[]"
 _RANKS = ("int", "long", "long long")
+_PART_OF_A_SPELLING = re.compile(r"<.*>|\[[^]]*\]|\*|[\w:]+")
+_IGNORED_WORDS = frozenset({"const", "volatile", "__restrict__", "struct", "class", "enum", "union"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CppType:
-    """Types are equal if they are the same but for qualifiers and references."""
+    """Types are equal if they are the same but for qualifiers and references. A type also equals its spellings."""
 
     name: str
     """With aliases resolved: `unsigned int` for `uint32_t`, `__half` for `half`, `std::array`."""
@@ -24,12 +26,12 @@ class CppType:
     """`POINTER` and `ARRAY`, from the base type outwards."""
     arguments: tuple[str, ...] = ()
     """Template arguments, as written."""
-    is_volatile: bool = field(default=False, compare=False)
-    is_dependent: bool = field(default=False, compare=False)
+    is_volatile: bool = False
+    is_dependent: bool = False
     """Whether it is a template's parameter, and so could be anything."""
-    definition: Symbol | None = field(default=None, compare=False)
+    definition: Symbol | None = None
     """The class, if the project defines it."""
-    element: CppType | None = field(default=None, compare=False)
+    element: CppType | None = None
     """The first template argument, if that is a known type."""
 
     def is_a(self, *names: str) -> bool:
@@ -65,9 +67,13 @@ class CppType:
     @property
     def vector(self) -> tuple[CppType, int] | None:
         """The element type and count of `float4` and its kin."""
-        parts = re.fullmatch(r"([a-z]+)([1-4])", self.name) if not self.layers and not self.definition else None
-        element = parts and table("builtins")["vector-elements"].get(parts[1])
-        return (CppType(element), int(parts[2])) if parts and element else None
+        if self.layers or self.definition:
+            return None
+        parts = re.fullmatch(r"([a-z]+)([1-4])", self.name)
+        if parts is None:
+            return None
+        element = table("builtins")["vector-elements"].get(parts[1])
+        return (CppType(element), int(parts[2])) if element else None
 
     @property
     def pointee(self) -> CppType | None:
@@ -81,7 +87,19 @@ class CppType:
         return CppType("int") if self.is_integer and (self.bits or 0) < 32 else replace(self, is_volatile=False)
 
     def __str__(self) -> str:
-        return self.name + (f"<{', '.join(self.arguments)}>" if self.arguments else "") + "".join(self.layers)
+        arguments = f"<{', '.join(self.arguments)}>" if self.arguments else ""
+        return self.name + arguments + "".join(self.layers)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, CppType):
+            return self.name == other.name and self.layers == other.layers and self.arguments == other.arguments
+        if isinstance(other, str):
+            return _without_spaces(str(self)) in (_without_spaces(other), _canonical_spelling(other))
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        """That of its usual spelling, so that it is found in `{"float", "double"}`."""
+        return hash(str(self))
 
 
 def common_type(left: CppType, right: CppType) -> CppType | None:
@@ -103,7 +121,7 @@ def canonical_name(words: list[str]) -> str:
     """`unsigned long` for `long unsigned int` and for `size_t`."""
     if not set(words) <= {"signed", "unsigned", "short", "long", "int", "char"}:
         name = " ".join(words)
-        return _aliases().get(name.removeprefix("std::"), name)
+        return by_member("aliases").get(name.removeprefix("std::"), name)
     size = " ".join(word for word in words if word in ("short", "long", "char")) or "int"
     if "unsigned" in words:
         return f"unsigned {size}"
@@ -111,8 +129,21 @@ def canonical_name(words: list[str]) -> str:
 
 
 @cache
-def _aliases() -> dict[str, str]:
-    return by_member("aliases")
+def _canonical_spelling(spelling: str) -> str:
+    """`unsignedint*` for `const uint32_t *`."""
+    words, suffix = [], ""
+    for part in _PART_OF_A_SPELLING.findall(spelling):
+        if part.startswith("["):
+            suffix += ARRAY
+        elif part.startswith(("<", POINTER)):
+            suffix += part
+        elif part not in _IGNORED_WORDS:
+            words.append(part.removeprefix("::"))
+    return _without_spaces(canonical_name(words) + suffix) if words else ""
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
 @cache
@@ -123,5 +154,9 @@ def by_member(section: str) -> dict[str, str]:
 
 def words_that_give(name: str) -> set[str]:
     """A word itself. For a type, also its other names and the functions that return one."""
-    given = (word for section in ("aliases", "functions") for word in table("builtins")[section].get(name, ()))
-    return {name, f"make_{name}", *given, *(["HIP_vector_type"] if CppType(name).vector else [])}
+    words = {name, f"make_{name}"}
+    for section in ("aliases", "functions"):
+        words.update(table("builtins")[section].get(name, ()))
+    if CppType(name).vector:
+        words.add("HIP_vector_type")
+    return words
