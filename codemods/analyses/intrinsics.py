@@ -1,7 +1,5 @@
 """CUDA's device functions that HIP lacks, and a project's own definitions of them."""
 
-import re
-
 from portfix.api import CppFile, Edit, Fix, Use, syntax
 from portfix.core.model import Spanned
 from portfix.core.tables import load_table
@@ -40,10 +38,6 @@ def as_cuda(use: Use) -> Fix:
     """Has a name mean on AMD what it does in CUDA."""
     edit = Edit.replace(use.name, f"PORTFIX_AS_CUDA({use.word})")
     return Fix.safe(edit, title=f"Use CUDA's `{use.word}` on AMD too", needs=[AS_CUDA])
-
-
-def macro_for(name: str) -> str:
-    return "PORTFIX_" + re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.lstrip("_")).upper()
 
 
 def is_plausible(use: Use) -> bool:

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
 from portfix.api import CppFile, Example, Finding, Helper, NameRule, Severity, Use
-from portfix.core.model import Spanned, StandIn
+from portfix.core.model import Spanned
+from portfix.toolkit.functions import macro_for
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import HALF, HALF2
-from ..analyses.intrinsics import FAMILIES, HALF_LOADS, as_cuda, extends_cuda, is_plausible, is_wrapped, macro_for
+from ..analyses.intrinsics import FAMILIES, HALF_LOADS, as_cuda, extends_cuda, is_plausible, is_wrapped
 from ..helpers import AS_CUDA
 
 HELPER_NAMED = {
@@ -67,15 +68,6 @@ class MissingIntrinsic(NameRule):
             __device__ void fail() { __trap(); }
         """),
     )
-
-    @classmethod
-    def stand_ins(cls) -> Iterator[StandIn]:
-        """As templates, which give way to any overload of the project's or of a later ROCm."""
-        for word, family in FAMILIES.items():
-            if family.get("helper") in HELPER_NAMED and "since" not in family:
-                call = f"{macro_for(word)}(a...)"
-                text = f"template <class... A> __host__ __device__ auto {word}(A... a) -> decltype({call}) {{\n"
-                yield StandIn((word,), f"{text}  return {call};\n}}\n", HELPER_NAMED[family["helper"]])
 
     def is_projects_own(self, use: Use) -> bool:
         return not all(map(extends_cuda, use.overloads)) or not is_plausible(use) or is_wrapped(use.name, use.file)

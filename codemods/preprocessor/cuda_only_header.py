@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cache
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper
-from portfix.core.model import StandIn
 from portfix.languages.cpp import editing
 from portfix.languages.cpp.preprocessing.outline import Include
 from portfix.toolkit.sources import HELPERS
@@ -42,10 +41,6 @@ class CudaOnlyHeader(CppCodemod):
         ),
         Example.clean("#ifdef __NVCC__\n#include <device_launch_parameters.h>\n#endif"),
     )
-
-    @classmethod
-    def stand_ins(cls) -> Iterator[StandIn]:
-        yield StandIn((), "", MATH_CONSTANTS, "runtime", ("math_constants.h",))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for include in file.outline.includes:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, syntax
-from portfix.core.model import StandIn, contains
+from portfix.core.model import contains
 from portfix.languages.cpp import editing
 
 from ..analyses.warps.names import TABLE
@@ -58,12 +58,6 @@ class CooperativeGroupsReduce(CppCodemod):
             "__device__ int first(cooperative_groups::thread_block_tile<32> tile) { return tile.shfl(1, 0); }"
         ),
     )
-
-    @classmethod
-    def stand_ins(cls) -> Iterator[StandIn]:
-        lines = "".join(f"using portfix::cg::{word};\n" for word in (*_ALGORITHMS, *TABLE["group-operators"]))
-        text = f"#ifdef __HIP__\nnamespace cooperative_groups {{\n{lines}}}\n#endif\n"
-        yield StandIn((), text, COOPERATIVE_GROUPS, "cooperative_groups", tuple(TABLE["group-headers"]))
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if any(map(file.is_supplied, TABLE["group-headers"])):

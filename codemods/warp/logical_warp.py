@@ -1,12 +1,10 @@
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
-from portfix.core.model import StandIn
 from portfix.languages.cpp import lexer
 
 from ..analyses.warps.plan import plan_for
 from ..analyses.warps.survey import TRIGGERS, Site, Use, survey
-from ..helpers import WARP
 
 
 class LogicalWarp(CppCodemod):
@@ -77,10 +75,6 @@ class LogicalWarp(CppCodemod):
         ),
         Example.clean("__device__ int first(int v) { return __shfl_sync(~0ull, v, 0) + threadIdx.x % warpSize; }"),
     )
-
-    @classmethod
-    def stand_ins(cls) -> Iterator[StandIn]:
-        yield StandIn((), "", WARP, "warp")
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         yield from () if file.compat and file.compat.has_dialect else self._pasted_names(file)

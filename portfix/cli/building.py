@@ -8,14 +8,14 @@ from typer import Argument, Option
 
 from portfix.cli.console import CLEAN, FAILED, FOUND, note, print_errors
 from portfix.cli.migrating import plan_migration, tree_of
-from portfix.cli.options import Common, load_registry
+from portfix.cli.options import Common
 from portfix.core.errors import PortfixError
 from portfix.engine.changes import ChangeSet
 from portfix.report import building as report
-from portfix.toolkit.folder import Compat
+from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.scripts import DRIVER
 from portfix.workflows import building
-from portfix.workflows.migrate.plan import installed_toolkit
+from portfix.workflows.migrate.plan import Choices
 from portfix.workflows.verify.causes import Causes
 from portfix.workspace.workspace import Disk
 from portfix.workspace.writing import write
@@ -31,33 +31,43 @@ def build(
     tree: Annotated[str, Option(metavar="FOLDER", help="The top of the sources.")] = ".",
 ) -> None:
     """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if a source still needs a fix."""
-    top = tree_of(Common([tree]))
-    compat = Compat.above(Disk(), top)
-    if compat and not (compat.folder / DRIVER).is_dir():
-        raise PortfixError("it has no stand-in for nvcc; run `portfix migrate` first", compat.folder)
-    top = compat.folder.parent if compat else top
+    top, own_toolkit = _top_and_toolkit(tree_of(Common([tree])))
+    if own_toolkit:
+        choices = Choices(adds_builds=False)
+    else:
+        choices = Choices(Mode.CUDA, is_external=True, adds_builds=False)
     for _ in range(_MOST_BUILDS):
         runner = Common([str(top)]).runner()
-        planned = plan_migration(runner, top, is_external=not compat, adds_builds=False)
-        pending = planned.fixed.changes
-        written = _written(pending) if fix else set()
-        source = (
-            compat.folder if compat else installed_toolkit(runner.registry.stand_ins()[0], not planned.without_dialect)
-        )
-        status, failures = building.build(command, building.toolkit_from(source))
-        if not (fix and status):
+        planned = plan_migration(runner, top, choices)
+        written = _written(planned.fixed.changes) if fix else set()
+        status, failures = building.build(command, building.toolkit_from(own_toolkit))
+        if not (fix and status and _follow_hints(failures, top)):
             break
-        current = Common([str(top)]).runner().workspace
-        if not _written(building.hinted_changes(failures, current, current.paths)):
-            break
-    left = runner.locate(planned.fixed.left, pending, written)
-    known = Causes(left, runner.registry)
-    causes = [cause for directory, log in failures if status for cause in known.in_log(log, directory, is_amd=True)]
-    is_pending = bool(pending.files) and not fix
-    for line in report.lines(status, causes, planned if is_pending else None, left):
+    left = runner.locate(planned.fixed.left, planned.fixed.changes, written)
+    causes = building.causes_of(failures, Causes(left, runner.registry)) if status else []
+    pending = planned if planned.fixed.changes.files and not fix else None
+    for line in report.lines(status, causes, pending, left):
         note(line)
-    print_errors(errors := runner.errors + planned.fixed.left.errors)
-    sys.exit(FAILED if errors else FOUND if status or is_pending else CLEAN)
+    errors = runner.errors + planned.fixed.left.errors
+    print_errors(errors)
+    if errors:
+        sys.exit(FAILED)
+    sys.exit(FOUND if status or pending else CLEAN)
+
+
+def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:
+    compat = Compat.above(Disk(), place)
+    if compat is None:
+        return place, None
+    if not (compat.folder / DRIVER).is_dir():
+        raise PortfixError("it has no stand-in for nvcc; run `portfix migrate` first", compat.folder)
+    return compat.folder.parent, compat.folder
+
+
+def _follow_hints(failures: list[building.Failure], top: Path) -> bool:
+    """Whether clang's hints have changed a file."""
+    current = Common([str(top)]).runner().workspace
+    return bool(_written(building.hinted_changes(failures, current, current.paths)))
 
 
 def _written(changes: ChangeSet) -> set[Path]:
@@ -72,4 +82,4 @@ def _written(changes: ChangeSet) -> set[Path]:
 
 def toolkit() -> None:
     """Print the folder of a toolkit that builds for AMD, and that build systems take for CUDA's."""
-    print(building.toolkit_from(installed_toolkit(load_registry(None).stand_ins()[0])))
+    print(building.toolkit_from(None))

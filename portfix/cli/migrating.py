@@ -16,14 +16,19 @@ from portfix.languages.file_tree import Overlay
 from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
-from portfix.toolkit.folder import Compat
-from portfix.toolkit.nvcc.setup import cache_folder, cached
-from portfix.workflows.migrate.plan import Migration, Planner
+from portfix.toolkit.folder import Compat, Mode
+from portfix.toolkit.nvcc.cache import cache_folder, cached
+from portfix.workflows.migrate.plan import Choices, Migration, Planner
 from portfix.workflows.migrate.summary import summarize
 from portfix.workflows.runner import Runner
 from portfix.workspace.reading import read_source
 from portfix.workspace.workspace import Disk
 from portfix.workspace.writing import write, write_whole
+
+AsHip = Annotated[
+    bool | None,
+    Option("--as-hip/--as-cuda", help="How to compile for AMD. [default: as stored, or as CUDA]", show_default=False),
+]
 
 
 def migrate(
@@ -32,6 +37,7 @@ def migrate(
     unsafe_fixes: UnsafeFixes = None,
     all_names: Annotated[bool, Option("--all-names", help="Write every header, used or not.")] = False,
     external: Annotated[bool, Option("--external", help="Copy no toolkit: the build asks portfix for it.")] = False,
+    as_hip: AsHip = None,
     report: Annotated[str | None, Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
 ) -> None:
     """Make a CUDA-only tree build for both vendors. Exits as `apply` does."""
@@ -39,7 +45,8 @@ def migrate(
     if report and os.path.isfile(report) and not html.is_replaceable(read_source(Path(report).absolute())):
         raise PortfixError("it exists, and is no report of portfix's; choose another name", Path(report).absolute())
     runner = replace(common, paths=[str(top)]).runner(unsafe_fixes)
-    planned = plan_migration(runner, top, all_names, external)
+    mode = {True: Mode.HIP, False: Mode.CUDA, None: None}[as_hip]
+    planned = plan_migration(runner, top, Choices(mode, all_names, external))
     changes = planned.fixed.changes
     errors = runner.errors + planned.fixed.left.errors
     written: set[Path] = set()
@@ -72,13 +79,9 @@ def tree_of(common: Common) -> Path:
     return top
 
 
-def plan_migration(
-    runner: Runner, top: Path, all_names: bool = False, is_external: bool = False, adds_builds: bool = True
-) -> Migration:
-    stand_ins, faults = runner.registry.stand_ins()
-    runner.workspace.errors += faults
+def plan_migration(runner: Runner, top: Path, choices: Choices) -> Migration:
     with progress("Migrating") as runner.on_progress:
-        return Planner(runner.workspace, top, stand_ins, all_names).plan(runner.fix, is_external, adds_builds)
+        return Planner(runner.workspace, top, choices).plan(runner.fix)
 
 
 def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:

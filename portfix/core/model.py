@@ -133,21 +133,6 @@ class Helper:
 
 
 @dataclass(frozen=True, slots=True)
-class StandIn:
-    """Code for the compatibility folder of a migrated tree, which spares its sources an edit."""
-
-    words: tuple[str, ...]
-    """It is written if the tree uses any of these."""
-    text: str
-    helper: Helper | None = None
-    """What the text needs. A copy goes into the folder."""
-    family: str = "implicit"
-    """The API with which it comes; by default with none, as for an intrinsic."""
-    headers: tuple[str, ...] = ()
-    """Given these in place of words, it becomes each that the tree includes."""
-
-
-@dataclass(frozen=True, slots=True)
 class Fix:
     """Edits that are made together or not at all. Several findings may share one fix."""
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.toolkit import cuda
-from portfix.toolkit.nvcc.setup import cache_folder
+from portfix.toolkit.nvcc.cache import cache_folder
 
 NATIVE = Path(__file__).with_name("native")
 _OPTIONS = (

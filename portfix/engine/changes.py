@@ -110,6 +110,8 @@ class ChangeSet:
     helpers: dict[Path, set[Path]] = field(default_factory=dict)
     """Each helper header that has to be written, and the files that need it."""
     journal: Journal = field(default_factory=Journal)
+    removed: dict[Path, Source] = field(default_factory=dict)
+    """Files of a compatibility folder that go once all the others are written."""
 
     def state_of(self, path: Path, files: Files) -> FileChange:
         return self.files.get(path) or FileChange.none_yet(files.read(path))

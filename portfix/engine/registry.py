@@ -9,7 +9,6 @@ from typing import Any
 
 from portfix.config.settings import Settings, SettingsSchema
 from portfix.core.errors import PortfixError, did_you_mean
-from portfix.core.model import StandIn
 from portfix.engine import loading
 from portfix.rules.codemod import Codemod
 
@@ -59,19 +58,6 @@ class Registry:
     def knowing(self, error: str) -> list[Rule]:
         """The rules that list exactly what a compiler has said."""
         return [rule for rule in self.rules if any(known in error for known in rule.diagnostics)]
-
-    def stand_ins(self) -> tuple[list[StandIn], list[PortfixError]]:
-        """With an error for each rule of a plug-in that cannot give its own."""
-        found, faults = [], []
-        for rule in self.rules:
-            try:
-                own = list(rule.stand_ins())
-                if not all(isinstance(item, StandIn) for item in own):
-                    raise TypeError("`stand_ins` has to give `StandIn`s")
-                found += own
-            except (Exception, SystemExit) as error:
-                faults.append(self.fault(rule, error))
-        return found, faults
 
     def fault(self, rule: Rule, error: BaseException, path: Path | None = None) -> PortfixError:
         origin = f" of the plug-in {self.plugins[rule]}" if rule in self.plugins else ""

@@ -11,6 +11,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 
 _CONTEXT = 3
@@ -27,7 +28,21 @@ class _Region(NamedTuple):
 
 def unified_diff(changes: ChangeSet, base: Path) -> bytes:
     files = changes.in_reading_order()
-    return b"".join(file_diff(change, path.relative_to(base).as_posix()) for path, change in files)
+    diffs = [file_diff(change, path.relative_to(base).as_posix()) for path, change in files]
+    diffs += [_removal(source, path.relative_to(base).as_posix()) for path, source in sorted(changes.removed.items())]
+    return b"".join(diffs)
+
+
+def _removal(source: Source, name: str) -> bytes:
+    lines, old_name = _lines(source.saved), _quoted(f"a/{name}")
+    heading = b"diff --git %s %s\ndeleted file mode 100644\n" % (old_name, _quoted(f"b/{name}"))
+    heading += b"--- " + old_name + _end_of_name(name) + b"+++ /dev/null\n"
+    return heading + b"@@ -%s +0,0 @@\n" % _range(0, len(lines)) + b"".join(_marked(b"-", lines))
+
+
+def _end_of_name(name: str) -> bytes:
+    """git marks the end of a name that holds a space with a tab."""
+    return b"\t\n" if " " in name else b"\n"
 
 
 def file_diff(change: FileChange, name: str) -> bytes:
@@ -36,8 +51,7 @@ def file_diff(change: FileChange, name: str) -> bytes:
     if not regions:
         return b""
     old_name, new_name = _quoted(f"a/{name}"), _quoted(f"b/{name}")
-    # git marks the end of a name that holds a space with a tab.
-    end = b"\t\n" if " " in name else b"\n"
+    end = _end_of_name(name)
     parts = [b"diff --git %s %s\n" % (old_name, new_name)]
     parts.append(b"--- " + old_name + end if change.before else b"new file mode 100644\n--- /dev/null\n")
     parts.append(b"+++ " + new_name + end)

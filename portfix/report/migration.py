@@ -59,12 +59,12 @@ def build_notes(migration: Migration) -> Iterator[str]:
     working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
     for command, group in groupby(working, key=lambda item: item.command):
         yield f"Build for AMD with `{command}`: {some([shown_path(item.path) for item in group])}."
-    if migration.has_pytorch_extension and migration.without_dialect:
+    if migration.has_pytorch_extension and migration.why_as_hip:
         yield "PyTorch builds its extension as before, and without the compatibility folder."
     elif not migration.builds:
         yield "No CMake project, Makefile or PyTorch extension was found. `portfix build -- COMMAND` runs any build."
-    if migration.without_dialect:
-        yield f"The sources are compiled as HIP, and not as CUDA, since {migration.without_dialect}."
+    if migration.why_as_hip:
+        yield f"The sources are compiled as HIP, and not as CUDA, since {migration.why_as_hip}."
 
 
 def changed(migration: Migration, dry_run: bool) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from portfix.config.settings import Option, Settings
 from portfix.core.language import Language
-from portfix.core.model import Finding, Fix, Severity, Spanned, StandIn
+from portfix.core.model import Finding, Fix, Severity, Spanned
 from portfix.languages.python.file import PythonFile
 from portfix.languages.source_file import SourceFile
 from portfix.platforms.target import ANY_ROCM, RocmRange, Target
@@ -99,11 +99,6 @@ class Codemod:
     @classmethod
     def affects(cls, target: Target) -> bool:
         return bool(cls.rocm.among(target.rocm)) and not target.wave_sizes.isdisjoint(cls.wave_sizes)
-
-    @classmethod
-    def stand_ins(cls) -> Iterable[StandIn]:
-        """What `migrate` can write in place of this rule's fixes. The rule asks `file.compat` whether it has."""
-        return ()
 
     def option(self, option: Option) -> str:
         return self.settings.options.get(option.key, option.choices[0])

@@ -9,7 +9,6 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 
-from portfix.core.model import StandIn
 from portfix.core.tables import load_table
 from portfix.toolkit.sources import INCLUDE, TABLES
 
@@ -19,8 +18,9 @@ IMPLICIT = "implicit"
 """The family of what nvcc gives a file without an `#include`."""
 QUALIFIED_WORD = r"thrust::(?:system::)?cuda|cuda::std"
 WORD = re.compile(rf"{QUALIFIED_WORD}|\w+")
-"""What an alias or a stand-in may be asked for by."""
+"""What an alias or an adapter may be asked for by."""
 POSSIBLE_NAME = re.compile(rb"\b(?:cu|CU|nv|NV|__nv|__NV|make_cu|syevj|gesvdj|libraryProp)\w+")
+_ADAPTER_HEADING = re.compile(r"// ([\w:]+(?:,\s(?:// )?[\w:]+)*):\s")
 
 
 class Name(NamedTuple):
@@ -40,6 +40,24 @@ class Name(NamedTuple):
         """An error that HIP never reports. Code that only names it, as in a `switch`, is right with any spare value."""
         return self.kind == "status" and not self.hip
 
+    @property
+    def is_mapped(self) -> bool:
+        return bool(self.hip) or self.is_spare_status
+
+
+class Adapter(NamedTuple):
+    """Code that supplies some of CUDA's names where an alias is not enough."""
+
+    words: tuple[str, ...]
+    text: str
+    family: str = IMPLICIT
+    includes: tuple[str, ...] = ()
+    """The files of `include/` that the text needs."""
+
+    @property
+    def is_preprocessor_only(self) -> bool:
+        return all(line.startswith(("#", "//")) for line in self.text.splitlines())
+
 
 @dataclass(frozen=True)
 class Family:
@@ -50,7 +68,6 @@ class Family:
     also: Sequence[str] = ()
     hip: Sequence[str] = ()
     switches: Sequence[str] = ()
-    preface: str = ""
     hides: Sequence[str] = ()
     requires: Sequence[str] = ()
     needs: Sequence[str] = ()
@@ -83,8 +100,12 @@ def family_of_header(header: str, as_cuda: bool = True) -> Family | None:
 
 @cache
 def names() -> dict[str, Name]:
-    lines = (TABLES / "names.tsv").read_text(encoding="utf-8").splitlines()
-    return {row[0]: Name(*row) for line in lines if not line.startswith("#") and (row := line.split("\t"))}
+    return {row[0]: Name(*row) for row in _rows("names.tsv")}
+
+
+def _rows(table: str) -> list[list[str]]:
+    lines = (TABLES / table).read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 class Constant(NamedTuple):
@@ -96,12 +117,12 @@ class Constant(NamedTuple):
 @cache
 def renumbered() -> dict[str, dict[int, Constant]]:
     """The enums that HIP numbers otherwise, each with its constants by CUDA's number."""
-    rows = (line.split("\t") for line in (TABLES / "renumbered.tsv").read_text(encoding="utf-8").splitlines()[1:])
-    return {
-        enum: {int(number): Constant(name, sign == "~") for number, sign, name in re.findall(r"(\S+)([=~])(\w+)", text)}
-        for enums, text in rows
-        for enum in enums.split()
-    }
+    found = {}
+    for enums, listed in _rows("renumbered.tsv"):
+        entries = re.findall(r"(\S+)([=~])(\w+)", listed)
+        constants = {int(number): Constant(name, sign == "~") for number, sign, name in entries}
+        found.update(dict.fromkeys(enums.split(), constants))
+    return found
 
 
 def is_cured_by_migration(error: str) -> bool:
@@ -122,33 +143,40 @@ def _prefixes() -> tuple[str, ...]:
 
 @cache
 def lookup(word: str) -> Name | None:
-    for family in () if word in names() else families().values():
+    if word in names():
+        return names()[word]
+    for family in families().values():
         for own, hip in family.prefixes.items():
             if word.startswith(own) and word != own:
                 return Name(word, family.name, "unknown", hip + word.removeprefix(own))
-    return names().get(word)
+    return None
 
 
 @cache
-def stand_ins() -> tuple[StandIn, ...]:
+def adapters() -> tuple[Adapter, ...]:
     """The paragraphs of each `include/api/FAMILY.h` that begin with `// NAME, NAME: why`."""
     found = []
     for path in sorted((INCLUDE / "api").glob("*.h")):
         for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
-            if head := re.match(r"// ([\w:]+(?:,\s(?:// )?[\w:]+)*):\s", paragraph):
-                keys = tuple(re.findall(r"\w+(?:::\w+)?", head[1]))
-                found.append(StandIn(keys, paragraph.strip() + "\n", family=path.stem))
+            heading = _ADAPTER_HEADING.match(paragraph)
+            if heading:
+                words = tuple(re.findall(r"\w+(?:::\w+)?", heading[1]))
+                found.append(Adapter(words, paragraph.strip() + "\n", path.stem))
     return tuple(found)
-
-
-@cache
-def hipified_forms() -> dict[str, str]:
-    """HIP's names for the adapted functions, with CUDA's. hipify renames a call and keeps CUDA's arguments."""
-    known = (word for word in sorted(adapted()) if (name := lookup(word)) and name.kind == "function")
-    return {re.sub("^cu(da)?", "hip", word): word for word in known if re.match("cuda|cublas|cuCtx", word)}
 
 
 @cache
 def adapted() -> frozenset[str]:
     """The names that take more than an alias."""
-    return frozenset(key for item in stand_ins() for key in item.words)
+    return frozenset(word for adapter in adapters() for word in adapter.words)
+
+
+@cache
+def hipified_forms() -> dict[str, str]:
+    """HIP's names for the adapted functions, with CUDA's. hipify renames a call and keeps CUDA's arguments."""
+    forms = {}
+    for word in sorted(adapted()):
+        name = lookup(word)
+        if name and name.kind == "function" and word.startswith(("cuda", "cublas", "cuCtx")):
+            forms[re.sub("^cu(da)?", "hip", word)] = word
+    return forms

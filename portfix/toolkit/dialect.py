@@ -1,36 +1,26 @@
 """The headers that show a source what nvcc shows it, and that hide all this from ROCm's own headers."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from string import Template
 from typing import Any
 
-from portfix.core.model import StandIn
 from portfix.core.tables import load_table
 from portfix.toolkit import cuda
+from portfix.toolkit.header_text import Header
 from portfix.toolkit.sources import INCLUDE, TABLES, assembled
 
-_FOLDERS = ("dialect", "libraries", "textures", "types")
-GROUP_HEADERS = (
-    "cooperative_groups.h",
-    *(f"cooperative_groups/{name}.h" for name in ("reduce", "scan", "memcpy_async")),
-)
 DEFINES = ("__CUDACC__=1", "__NVCC__=1", "__CUDA_ARCH__=800")
 REFUSAL = "textures lie in plain memory on AMD, and this call cannot work on them"
+
+_FOLDERS = ("common", "dialect", "libraries", "textures", "types")
 _TORCH_MACROS = ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h")
-# With `__CUDA_ARCH__`, PyTorch declares a function as only nvcc takes it.
-_ROUND_TORCH_MACROS = """#pragma GCC system_header
-#pragma push_macro("__CUDA_ARCH__")
-#undef __CUDA_ARCH__
-#include_next <{}>
-#pragma pop_macro("__CUDA_ARCH__")
-#if defined(__HIP__) && __has_include(<cuda_bf16.h>)
-#include <cuda_bf16.h>  // PyTorch brings it only on NVIDIA.
-#endif
-""" + "".join(
-    f"#undef C10_WARP_SIZE{end}\n#define C10_WARP_SIZE{end} 32\n" for end in ("", "_LOWER_BOUND", "_UPPER_BOUND")
-)
+_ROUNDINGS = ("rn", "ru", "rd", "rz")
+_RUNTIME_FUNCTION = re.compile(r"hipError_t\s+(cu(?:da)?[A-Z]\w+)\(")
 _FOR_READERS = {
     "any": "{}",
     "cpp": '#ifdef __cplusplus\nextern "C++" {{\n{}}}\n#endif\n',
@@ -44,17 +34,24 @@ def _table() -> dict[str, Any]:
     return load_table(TABLES / "dialect.toml")
 
 
-def _expanded(names: str) -> list[str]:
-    return list(dict.fromkeys(name.replace("*", to) for name in names.split() for to in ("rn", "ru", "rd", "rz")))
+def _expanded(patterns: str) -> list[str]:
+    names = []
+    for pattern in patterns.split():
+        if "*" in pattern:
+            names += [pattern.replace("*", rounding) for rounding in _ROUNDINGS]
+        else:
+            names.append(pattern)
+    return names
 
 
 @cache
 def parts() -> dict[str, Path]:
-    """In the folder they all lie in `portfix/`."""
+    """The headers that are copied as they are, by name. In a toolkit they all lie in `portfix/`."""
     return {path.stem: path for folder in _FOLDERS for path in sorted((INCLUDE / folder).glob("*.h"))}
 
 
 def is_own(family: str) -> bool:
+    """Whether its header is the dialect's alone, with nothing of HIP's."""
     return family in _table()["own"].split()
 
 
@@ -70,11 +67,12 @@ def is_wrapped(header: str) -> bool:
 
 def is_refused(word: str) -> bool:
     name = cuda.lookup(word)
-    return bool(name and name.hip and name.kind == "function" and re.fullmatch(_table()["refused"], word))
+    is_mapped_function = name is not None and name.kind == "function" and bool(name.hip)
+    return is_mapped_function and bool(re.fullmatch(_table()["refused"], word))
 
 
 def well_known_headers() -> list[str]:
-    """For a toolkit that serves any tree."""
+    """ROCm's headers that a toolkit wraps if it is to serve any tree."""
     return (TABLES / "rocm_headers.txt").read_text(encoding="utf-8").split()
 
 
@@ -82,65 +80,107 @@ def displaced_headers() -> list[str]:
     return list(_table()["instead"])
 
 
-def as_rocms(lines: str, folder: str = "") -> str:
-    """Has some lines read without the dialect."""
-    return f'#include "{folder}enter.h"\n{lines}#include "{folder}leave.h"\n'
+def includes(names: Iterable[str], folder: str = "") -> str:
+    return "".join(f'#include "{posixpath.join(folder, name)}.h"\n' for name in names)
 
 
 def wrapper(header: str, folder: str) -> str:
-    if (own := _table()["instead"].get(header)) is not None:
-        return "// The toolkit has its own.\n" + (own and _includes(f"settings {own}", folder))
-    line = f"#include_next <{header}>\n"
-    return f"#pragma clang system_header\n#ifdef PORTFIX_IN_CUDA_CODE\n{as_rocms(line, folder)}#else\n{line}#endif\n"
+    """What is found in the place of a header of ROCm's. `folder` leads from there to the parts."""
+    own = _table()["instead"].get(header)
+    if own is None:
+        return _filled_in("rocm_header.h", header=header, folder=folder)
+    text = "// The toolkit has its own.\n"
+    if own:
+        text += includes(["settings", *own.split()], folder)
+    return text
 
 
 def for_pytorch(included: Iterable[str]) -> dict[str, str]:
-    """Wrappers that give PyTorch's macros the logical warp, however the tree is built."""
-    is_used = any(name.startswith(("c10/", "ATen/", "torch/")) for name in included)
-    return {name: _ROUND_TORCH_MACROS.format(name) for name in _TORCH_MACROS if is_used}
+    """The wrappers of PyTorch's headers, for a tree that uses PyTorch."""
+    if not any(name.startswith(("c10/", "ATen/", "torch/")) for name in included):
+        return {}
+    return {name: _filled_in("torch_macros.h", header=name) for name in _TORCH_MACROS}
 
 
-def _includes(names: str, folder: str = "") -> str:
-    return "".join(f'#include "{folder}{name}.h"\n' for name in names.split())
+def _filled_in(template: str, **values: str) -> str:
+    return Template((INCLUDE / "templates" / template).read_text(encoding="utf-8")).substitute(values)
 
 
-def includes_for(family: str) -> str:
-    """The lines that bring a family's parts, each to the compilers that can read it."""
-    listed = ((readers, entry.get(family)) for readers, entry in _table()["parts"].items())
-    text = "".join(_FOR_READERS[readers].format(_includes(names)) for readers, names in listed if names)
-    refused = (name.cuda for name in cuda.names().values() if name.family == family and is_refused(name.cuda))
-    return text + "".join(
-        f'#undef {word}\n#define {word} _Pragma("GCC error \\"{word}: {REFUSAL}\\"") {word}\n' for word in refused
-    )
+def adapted(header: Header, family: str) -> Header:
+    """A family's header, as it is in a tree that is compiled as CUDA."""
+    closing = _includes_of_parts(family) + _refusals(family)
+    if family == cuda.IMPLICIT:
+        for_hip = _FOR_READERS["hip"]
+        header.opening += for_hip.format(includes(["before", "enter"]))
+        # The dialect has surfaces of its own.
+        header.adapters = [adapter for adapter in header.adapters if not adapter.words[0].startswith("surf")]
+        closing = for_hip.format(includes(["leave"])) + closing
+    elif is_own(family):
+        closing += _comment_on(header.aliases)
+        header = Header(header.opening, [name for name in header.includes if name.startswith('"')])
+    if closing:
+        header.closing = f"\n{closing}"
+    return header
 
 
-def texts(families: Iterable[str], stand_ins: Sequence[StandIn]) -> dict[str, str]:
-    """Those of the files in `portfix/`, by name."""
-    listed = (entry.get(family, "") for family in sorted(families) for entry in _table()["parts"].values())
-    waiting = " ".join(("before vectors", *_table()["instead"].values(), *listed)).split()
-    found, hidden = dict[str, str](), _expanded(_table()["hidden"])
-    for part in waiting:
-        if f"{part}.h" not in found:
-            found[f"{part}.h"], replaced = _part(part, [item for item in stand_ins if item.family == part])
-            hidden += (name for name in replaced if name.startswith("__"))
-            waiting += parts().keys() & re.findall(r'#include "(\w+)\.h"', found[f"{part}.h"])
-    moved = _expanded(_table()["moved"])
-    found["enter.h"] = "// Hides the dialect, and moves HIP's names aside, until leave.h.\n" + "".join(
-        (
-            *(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in (*hidden, *moved)),
-            *(f"#define {name} portfix_hip_{name}\n" for name in moved),
-        )
-    )
-    found["leave.h"] = "".join(f'#undef {name}\n#pragma pop_macro("{name}")\n' for name in (*hidden, *moved))
-    return found
+def _comment_on(defined: Iterable[cuda.Name]) -> str:
+    """An analysis learns from the words of the folder what it supplies."""
+    names = " ".join(name.cuda for name in defined)
+    if not names:
+        return ""
+    return textwrap.fill(f"That defines {names}", 120, initial_indent="// ", subsequent_indent="// ") + "\n"
 
 
-def _part(name: str, stand_ins: Sequence[StandIn]) -> tuple[str, list[str]]:
-    """Its text, and the names that a macro leads to it."""
-    text = assembled(parts()[name])
-    functions = dict.fromkeys(re.findall(r"hipError_t (cu(?:da)?[A-Z]\w+)\(", text))
-    replaced = [*_expanded(_table()["replaced"].get(name, "")), *functions]
-    helpers = "".join(dict.fromkeys(f'#include "{item.helper.name}"\n' for item in stand_ins if item.helper))
-    macros = "".join(f"#undef {word}\n" * (word[0] != "_") + f"#define {word} portfix_{word}\n" for word in replaced)
-    opening = f"#pragma once\n{helpers and as_rocms(helpers)}{macros}"
-    return text.replace("#pragma once\n", opening) + "".join(item.text for item in stand_ins), replaced
+def _includes_of_parts(family: str) -> str:
+    """Each part comes to the compilers that can read it."""
+    text = ""
+    for readers, parts_by_family in _table()["parts"].items():
+        if family in parts_by_family:
+            text += _FOR_READERS[readers].format(includes(parts_by_family[family].split()))
+    return text
+
+
+def _refusals(family: str) -> str:
+    text = ""
+    for name in cuda.names().values():
+        if name.family == family and is_refused(name.cuda):
+            text += f"#undef {name.cuda}\n"
+            text += f'#define {name.cuda} _Pragma("GCC error \\"{name.cuda}: {REFUSAL}\\"") {name.cuda}\n'
+    return text
+
+
+def part_text(part: str) -> str:
+    """With the macros that lead to what it replaces."""
+    macros = ""
+    for name in _replaced_by(part):
+        if not name.startswith("_"):  # It has an alias already.
+            macros += f"#undef {name}\n"
+        macros += f"#define {name} portfix_{name}\n"
+    return assembled(parts()[part]).replace("#pragma once\n", f"#pragma once\n{macros}")
+
+
+def _replaced_by(part: str) -> list[str]:
+    listed = _expanded(_table()["replaced"].get(part, ""))
+    return list(dict.fromkeys([*listed, *_RUNTIME_FUNCTION.findall(assembled(parts()[part]))]))
+
+
+def entering(written_parts: Iterable[str]) -> str:
+    """The text of enter.h."""
+    text = "// Hides the dialect, and moves HIP's names aside, until leave.h.\n"
+    for name in _saved_macros(written_parts):
+        text += f'#pragma push_macro("{name}")\n#undef {name}\n'
+    for name in _expanded(_table()["moved"]):
+        text += f"#define {name} portfix_hip_{name}\n"
+    return text
+
+
+def leaving(written_parts: Iterable[str]) -> str:
+    """The text of leave.h."""
+    return "".join(f'#undef {name}\n#pragma pop_macro("{name}")\n' for name in _saved_macros(written_parts))
+
+
+def _saved_macros(written_parts: Iterable[str]) -> list[str]:
+    names = _expanded(_table()["hidden"])
+    for part in written_parts:
+        names += [name for name in _replaced_by(part) if name.startswith("__")]
+    return names + _expanded(_table()["moved"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
@@ -12,19 +13,29 @@ from portfix.core.source import COMPAT_FOLDER, Files
 from portfix.toolkit import cuda, dialect
 from portfix.toolkit.nvcc.nvcc import dialect_options
 
+OWN = "portfix"
+"""For the toolkit's own headers, which no source includes."""
 AHEAD = "ahead"
 """For the headers that have to be found before ROCm's of the same name."""
+ENTRY = f"{OWN}/{cuda.IMPLICIT}.h"
+"""Every unit reads it first."""
+
+_MARKER = os.path.join(COMPAT_FOLDER, OWN, f"{cuda.IMPLICIT}.h")
+_VERSION_MACRO = re.compile(r"(?m)^#define (\w*CUDA\w*_VER\w+|PORTFIX_CUDA_M\w+) (\w+)")
 
 
-def family_header(folder: Path, family: str) -> Path:
-    return folder / "portfix" / f"{family}.h"
+class Mode(Enum):
+    """How a tree's sources are compiled for AMD."""
+
+    CUDA = "as-cuda"
+    """They see nvcc's macros, CUDA's functions and a warp of 32 lanes."""
+    HIP = "as-hip"
+    """They see HIP's macros and HIP's wave, and CUDA's names are aliases."""
 
 
-def forwarding_header(folder: Path, header: str) -> Path:
-    return folder / AHEAD / header if dialect.is_wrapped(header) else folder / header
-
-
-_MARKER = str(family_header(Path(COMPAT_FOLDER), cuda.IMPLICIT))
+def forwarding_name(header: str) -> str:
+    """Where the folder has a header that sources include."""
+    return f"{AHEAD}/{header}" if dialect.is_wrapped(header) else header
 
 
 class Compat:
@@ -37,54 +48,63 @@ class Compat:
     def above(cls, tree: Files, place: Path) -> Compat | None:
         """The one in a folder, or in the nearest above it."""
         folder = str(place)
-        while not tree.locate(f"{folder.rstrip(os.sep)}{os.sep}{_MARKER}"):
-            if folder == (folder := os.path.dirname(folder)):
+        while not tree.locate(os.path.join(folder, _MARKER)):
+            parent = os.path.dirname(folder)
+            if parent == folder:
                 return None
+            folder = parent
         return cls(tree, Path(folder, COMPAT_FOLDER))
 
     @staticmethod
     def is_part(path: Path) -> bool:
         return COMPAT_FOLDER in path.parts
 
+    def has_file(self, name: str) -> bool:
+        return self._tree.locate(str(self.folder / name)) is not None
+
     @cached_property
+    def mode(self) -> Mode:
+        """The folder stores it in its first header, which enters the dialect or does not."""
+        return Mode.CUDA if '#include "enter.h"' in self._read(ENTRY) else Mode.HIP
+
+    @property
     def has_dialect(self) -> bool:
-        """Whether the sources are compiled as CUDA. If not, they see HIP's macros and HIP's wave."""
-        return self._tree.locate(str(family_header(self.folder, "enter"))) is not None
+        return self.mode is Mode.CUDA
 
     def has_header(self, header: str) -> bool:
         if header not in self._headers:
-            self._headers[header] = self._tree.locate(str(forwarding_header(self.folder, header))) is not None
+            self._headers[header] = self.has_file(forwarding_name(header))
         return self._headers[header]
 
+    def _read(self, name: str) -> str:
+        path = self._tree.locate(str(self.folder / name))
+        try:
+            return self._tree.read(path).text.decode() if path else ""
+        except PortfixError:
+            return ""  # The compiler will say more of it than a finding could.
+
     @cached_property
-    def texts(self) -> dict[str, str]:
-        """That of each family which is there."""
-        texts = {}
-        for family in (*cuda.families(), *dialect.parts(), "enter"):
-            path = self._tree.locate(str(family_header(self.folder, family)))
-            try:
-                if path:
-                    texts[family] = self._tree.read(path).text.decode()
-            except PortfixError:
-                continue  # The compiler will say more of it than a finding could.
-        return texts
+    def _text(self) -> str:
+        """That of all its families and parts."""
+        parts = [*dialect.parts(), "enter"] if self.has_dialect else ["settings"]
+        return "".join(self._read(f"{OWN}/{name}.h") for name in (*cuda.families(), *parts))
 
     @cached_property
     def words(self) -> frozenset[str]:
         """Comments count: an alias that the user has commented out is not wanted back."""
-        return frozenset(cuda.WORD.findall("".join(self.texts.values())))
+        return frozenset(cuda.WORD.findall(self._text))
 
     @cached_property
     def defines(self) -> tuple[str, ...]:
         """The CUDA that it claims to be, which decides `#if` tests."""
-        text = "".join(self.texts.values())
-        found = dict(re.findall(r"(?m)^#define (\w*CUDA\w*_VER\w+|PORTFIX_CUDA_M\w+) (\w+)", text))
-        if (major := found.get("PORTFIX_CUDA_MAJOR", "")).isdigit() and (
-            minor := found.get("PORTFIX_CUDA_MINOR", "")
-        ).isdigit():
-            found["PORTFIX_CUDA_VERSION_NUMBER"] = str(int(major) * 1000 + int(minor) * 10)
-        versions = (f"{name}={found.get(value, value)}" for name, value in found.items())
-        return (*versions, *(dialect.DEFINES if self.has_dialect else ()))
+        macros = dict(_VERSION_MACRO.findall(self._text))
+        major, minor = macros.get("PORTFIX_CUDA_MAJOR", ""), macros.get("PORTFIX_CUDA_MINOR", "")
+        if major.isdigit() and minor.isdigit():
+            macros["PORTFIX_CUDA_VERSION_NUMBER"] = str(int(major) * 1000 + int(minor) * 10)
+        defines = [f"{name}={macros.get(value, value)}" for name, value in macros.items()]
+        if self.has_dialect:
+            defines += dialect.DEFINES
+        return tuple(defines)
 
     def options(self) -> list[str]:
         return dialect_options(self.folder)

@@ -14,7 +14,10 @@ from portfix.core.model import Edit
 from portfix.core.processes import run_attached
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
+from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import setup
+from portfix.toolkit.nvcc.cache import cache_folder
+from portfix.workflows.verify.causes import Cause, Causes
 
 # clang has hints for much else, such as a name of similar spelling. These words never change what code means.
 _HINT = re.compile(r'(?m)^fix-it:("(?:[^"\\]|\\.)*"):\{(\d+):(\d+)-\2:\3\}:"(this->|template |typename )"$')
@@ -25,11 +28,12 @@ class Failure(NamedTuple):
     log: str
 
 
-def toolkit_from(source: Path) -> Path:
+def toolkit_from(source: Path | None) -> Path:
+    """Lays out a tree's own toolkit, or else portfix's, for this machine."""
     try:
-        return setup.set_up(source, os.environ)
+        return setup.set_up(source or scripts.installed(), os.environ)
     except OSError as error:
-        raise PortfixError.from_os("write", error, setup.cache_folder()) from None
+        raise PortfixError.from_os("write", error, cache_folder()) from None
 
 
 def build(command: Sequence[str], toolkit: Path) -> tuple[int, list[Failure]]:
@@ -39,6 +43,10 @@ def build(command: Sequence[str], toolkit: Path) -> tuple[int, list[Failure]]:
         status = run_attached(command, {**os.environ, **variables, "PORTFIX_BUILD_LOGS": logs})
         parts = (os.fsdecode(path.read_bytes()).partition("\n") for path in Path(logs).iterdir())
         return status, sorted(Failure(Path(directory), log) for directory, _, log in parts)
+
+
+def causes_of(failures: Iterable[Failure], known: Causes) -> list[Cause]:
+    return [cause for directory, log in failures for cause in known.in_log(log, directory, is_amd=True)]
 
 
 def hinted_changes(failures: Iterable[Failure], tree: Tree, editable: Iterable[Path]) -> ChangeSet:

@@ -46,6 +46,9 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
                 temporary.unlink()
     for path in set(changes.files) - written - set(errors) - set(changes.helpers):
         errors[path] = PortfixError("not written, since its fix needs a file that could not be written", path)
+    for path in changes.removed if not errors else ():
+        with _reporting(path, errors):
+            path.unlink()
     return written, list(errors.values())
 
 

@@ -101,13 +101,6 @@ def test_a_faulty_plugin_is_named_and_skipped(tmp_path, plugin):
     assert "skipped" in result.err
 
 
-def test_a_faulty_stand_in_does_not_stop_a_migration(tmp_path):
-    plugin = PLUGIN.format(more="") + "\n    @classmethod\n    def stand_ins(cls):\n        raise KeyError\n"
-    result, top = run(tmp_path, plugin, "migrate")
-    assert (result.status, "plug-in mine.py" in result.err) == (2, True)
-    assert (top / "portfix_compat").is_dir()
-
-
 def test_a_fix_that_breaks_the_syntax_is_withheld(tmp_path):
     result, top = run(tmp_path, PLUGIN.format(more="").replace('"double"', '"float )("'), "apply")
     assert "would not parse" in result.out

@@ -13,11 +13,11 @@ from types import ModuleType
 from typing import Any
 
 from . import setup
+from .cache import cached_files
 
 _MODULE, _OWN_COPY = "torch.utils.cpp_extension", "_portfix_cpp_extension"
 _TWINS = ("ATen/hip", "ATen/native/hip", "c10/hip", "THH")
 _OF_ROCM = {"USE_ROCM": "1", "HIPBLAS_V2": "1", "__HIP_PLATFORM_AMD__": "1"}
-_HEADER = Path(__file__).with_name("pytorch.h")
 
 
 class _Switch(ModuleType):
@@ -42,7 +42,7 @@ def _own_copy() -> Any:
     module: Any = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     defaults = {"ROCM_PATH": module.ROCM_HOME or "", "HIP_ARCH": os.environ.get("PYTORCH_ROCM_ARCH", "")}
-    toolkit = setup.set_up(_HEADER.parents[1], {**defaults, **os.environ})
+    toolkit = setup.set_up(Path(__file__).parents[1], {**defaults, **os.environ})
     module.IS_HIP_EXTENSION, module.CUDA_HOME, module.ROCM_HOME = False, str(toolkit), None
     module._get_cuda_arch_flags = lambda *_, **__: []
     folders, ahead = [str(_headers(Path(module._TORCH_PATH, "include")))], f"{toolkit}/source/ahead"
@@ -95,7 +95,7 @@ def _headers(include: Path) -> Path:
         + "#include_next <ATen/hip/HIPContextLight.h>\n"
     )
     renamed = (name for name in renamings if re.fullmatch(r"(?!USE_|CUDA_)\w*CUDA\w+", name))
-    files["portfix_pytorch.h"] = _HEADER.read_text() + "".join(
+    files["portfix_pytorch.h"] = "#include <portfix/pytorch.h>\n" + "".join(
         f"#define {name} {renamings[name]}\n" for name in renamed
     )
-    return setup.cached_files("pytorch", {name: f"#pragma GCC system_header\n{text}" for name, text in files.items()})
+    return cached_files("pytorch", {name: f"#pragma GCC system_header\n{text}" for name, text in files.items()})

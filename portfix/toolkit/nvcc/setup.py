@@ -7,43 +7,15 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tempfile
 import tomllib
-from collections.abc import Callable, Mapping
-from hashlib import sha256
+from collections.abc import Mapping
 from pathlib import Path
+
+from .cache import cached
 
 VARIABLES = ("ROCM_PATH", "HIPCC", "HIP_ARCH", "HIPFLAGS", "PORTFIX_CUDA_VERSION", "PORTFIX_CAPABILITY")
 HOST_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 _ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "portfix").absolute()
-
-
-def cached(kind: str, facts: object, fill: Callable[[Path, Path], object]) -> Path:
-    """A folder for these facts. `fill` gets a draft and its final place, so that no one sees it half written."""
-    final = cache_folder() / kind / sha256(repr(facts).encode()).hexdigest()[:16]
-    if not final.is_dir():
-        final.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=final.parent) as scratch:
-            (draft := Path(scratch, "draft")).mkdir()
-            fill(draft, final)
-            if not final.is_dir():
-                shutil.move(draft, final)
-    return final
-
-
-def cached_files(kind: str, files: Mapping[str, str]) -> Path:
-    """A folder that holds these texts, by their names."""
-
-    def fill(draft: Path, _: Path) -> None:
-        for name, text in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_text(text, encoding="utf-8")
-
-    return cached(kind, sorted(files.items()), fill)
 
 
 def hip_compiler(settings: Mapping[str, str]) -> list[str]:

@@ -13,6 +13,7 @@ from portfix.languages.buildfiles.cmake import CMakeCommand, CMakeFile
 from portfix.toolkit.scripts import FOR_CMAKE
 from portfix.workflows.migrate.build import Build
 
+_COMMAND = "cmake -DUSE_HIP=ON"
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
 _HOOK = re.compile(rb"(portfix_compat|PORTFIX_TOOLKIT}/source)/hip\.cmake")
 _ASK_PORTFIX = """\
@@ -33,27 +34,29 @@ def builds(files: Sequence[CMakeFile], folder: Path | None) -> Iterator[Build]:
 
 
 def _build(top: CMakeFile, members: list[CMakeFile], folder: Path | None) -> Build | None:
-    hook = _ASK_PORTFIX
-    if folder:
-        hook = f'  include("${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}")\n'
-    lines = f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n{hook}endif()\n'
-    command = "cmake -DUSE_HIP=ON"
     if _HOOK.search(top.source.text):
-        return Build(top.path, command)
+        return Build(top.path, _COMMAND)
+    lines = _hook(top, folder)
+    with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
     try:
-        with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
-        doubtful = (file for file in with_cuda if file is top or _MAY_OBSTRUCT.search(file.source.text))
-        obstacle = _obstacle(top, [item for file in doubtful for item in file.commands])
+        obstacle = _obstacle(top, with_cuda)
         asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
     if obstacle:
-        return Build(top.path, command, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
+        return Build(top.path, _COMMAND, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
     if not asks_for_cuda:
         return None
-    first = top.named("project")[0]
-    at = _above_its_comment(top, first.blocks[0].opener if first.blocks else first)
-    return Build(top.path, command, (Edit(at, at, f"{lines}\n"),))
+    project = top.named("project")[0]
+    at = _above_its_comment(top, project.blocks[0].opener if project.blocks else project)
+    return Build(top.path, _COMMAND, (Edit(at, at, f"{lines}\n"),))
+
+
+def _hook(top: CMakeFile, folder: Path | None) -> str:
+    include = _ASK_PORTFIX
+    if folder:
+        include = f'  include("${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}")\n'
+    return f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n{include}endif()\n'
 
 
 def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
@@ -66,7 +69,9 @@ def _lists_cuda(command: CMakeCommand) -> bool:
     return command.name in ("set", "list") and "CUDA" in command.values[1:]
 
 
-def _obstacle(top: CMakeFile, commands: list[CMakeCommand]) -> str:
+def _obstacle(top: CMakeFile, files: list[CMakeFile]) -> str:
+    doubtful = [file for file in files if file is top or _MAY_OBSTRUCT.search(file.source.text)]
+    commands = [command for file in doubtful for command in file.commands]
     if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
         return "it has a HIP build of its own"
     if not top.named("project"):

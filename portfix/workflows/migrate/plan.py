@@ -2,37 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from portfix.core.errors import PortfixError
-from portfix.core.generated import is_untouched, stamped
 from portfix.core.language import Language, language_of
-from portfix.core.model import Edit, StandIn
 from portfix.core.paths import relative_name
 from portfix.core.source import COMPAT_FOLDER, Source
-from portfix.engine.changes import ChangeSet, FileChange
+from portfix.engine.changes import ChangeSet
 from portfix.engine.fixing import Fixed
 from portfix.languages.buildfiles.cmake import CMakeFile
 from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.file_tree import Overlay, Tree, readable
 from portfix.languages.python.file import PythonFile
 from portfix.project.index import Project
-from portfix.toolkit import cuda
-from portfix.toolkit import scripts as toolkit
-from portfix.toolkit.folder import Compat, family_header
-from portfix.toolkit.headers import Usage, headers_for
+from portfix.toolkit.folder import Compat, Mode
+from portfix.toolkit.headers import Usage
+from portfix.toolkit.scripts import scripts
 from portfix.workflows.migrate import cmake, make, pytorch
 from portfix.workflows.migrate.build import Build
-from portfix.workflows.migrate.usage import add_every_header, add_sources, is_written_for_hip
+from portfix.workflows.migrate.folders import Folder
+from portfix.workflows.migrate.usage import add_sources, has_no_cuda_left
 
 F = TypeVar("F")
 Fixer = Callable[[ChangeSet], Fixed]
 """Makes the fixes on top of some changes."""
-_OLD_WRAPPER = "hipcc-wrapper"
-_TO_THE_DRIVER = f'exec "$(python3 -B "$(dirname "$0")/{toolkit.DRIVER}")/bin/nvcc" "$@"\n'
+
+
+@dataclass(frozen=True)
+class Choices:
+    mode: Mode | None = None
+    """None keeps the one that the tree has stored."""
+    writes_every_header: bool = False
+    is_external: bool = False
+    """The sources are then judged as if the folder were there, and it is not written."""
+    adds_builds: bool = True
 
 
 @dataclass
@@ -44,140 +50,147 @@ class Migration:
     builds: list[Build]
     hand_edited: list[Path]
     has_pytorch_extension: bool
-    without_dialect: str
-    """Why the sources are not compiled as CUDA, if they are not."""
+    why_as_hip: str
+    """Empty if the sources are compiled as CUDA."""
     is_external: bool
     unwritten: int = 0
     """How many of its files could not be written."""
 
 
-def installed_toolkit(stand_ins: Sequence[StandIn], has_dialect: bool = True) -> Path:
-    """One that serves any tree."""
-    usage, stand_ins, top = Usage(), [*cuda.stand_ins(), *stand_ins], Path("/")
-    add_every_header(usage, stand_ins)
-    headers = headers_for(usage, top, stand_ins, has_dialect)
-    return toolkit.installed({str(path.relative_to(top)): header.text for path, header in headers.items()})
-
-
 class Planner:
-    def __init__(self, tree: Tree, top: Path, stand_ins: Sequence[StandIn], writes_everything: bool) -> None:
+    def __init__(self, tree: Tree, top: Path, choices: Choices) -> None:
         self._tree = tree
         self._top = top
-        self._existing = Compat.above(tree, top)
-        self._folder = top / COMPAT_FOLDER
-        self._stand_ins = [*cuda.stand_ins(), *stand_ins]
-        self._paths = [path for path in tree.files(tree.root(self._folder)) if path.is_relative_to(top)]
-        self._hand_edited: set[Path] = set()
-        self._usage = Usage()
-        if self._existing and self._existing.folder != self._folder:
-            raise PortfixError(f"it is part of a migrated tree; migrate {self._existing.folder.parent} instead", top)
-        # A part that was migrated by itself keeps its folder, which is brought up to date too.
-        found = (Compat.above(tree, place) for place in {top, *(path.parent for path in self._paths)})
-        self._stored = list({item.folder: item for item in found if item}.values())
-        self._folders = sorted({self._folder, *(item.folder for item in self._stored)})
-        for compat in self._stored:  # What is there stays, for it may serve code from outside the tree.
-            self._usage.headers.update(filter(compat.has_header, cuda.listed_headers()))
-        if writes_everything:
-            add_every_header(self._usage, self._stand_ins)
-        self._has_edited_scripts = any(
-            self._is_edited(item.folder / name)
-            for item in self._stored
-            if not tree.locate(str(item.folder / toolkit.DRIVER / "nvcc.py"))
-            for name in (_OLD_WRAPPER, toolkit.FOR_MAKE, toolkit.FOR_CMAKE)
-        )
+        self._choices = choices
+        self._paths = [path for path in tree.files(tree.root(top / COMPAT_FOLDER)) if path.is_relative_to(top)]
+        self._folders = self._find_folders()
+        self._own = self._folders[0]
         self._has_extension = any(map(pytorch.may_build_kernels, self._sources(tree, self._paths, Language.PYTHON)))
-        self._without_dialect = self._obstacle_to_the_dialect()
+        self._why_as_hip = self._reason_to_compile_as_hip()
+        self._mode = Mode.HIP if self._why_as_hip else Mode.CUDA
+        self._usage = self._first_usage()
+        self._refuse_what_cannot_be()
 
-    def plan(self, fix: Fixer, is_external: bool = False, adds_builds: bool = True) -> Migration:
-        """With an external toolkit, the sources are judged as if the folder were there, and it is not written."""
-        if is_external and self._stored:
-            way_out = "delete it, or leave out --external" if adds_builds else "name the folder above it with --tree"
-            raise PortfixError(f"the tree has this toolkit of its own; {way_out}", self._stored[0].folder)
-        if is_external and adds_builds and self._without_dialect:
-            raise PortfixError(f"--external is for CUDA-only trees, and {self._without_dialect}", self._top)
-        # What PyTorch's hipify goes on building does not see the folder, so the sources themselves have to be mended.
-        earlier = fix(ChangeSet()) if self._has_extension and self._without_dialect and not self._existing else None
-        self._usage.headers.update(pytorch.HEADERS if self._has_extension and not self._without_dialect else ())
+    def plan(self, fix: Fixer) -> Migration:
+        earlier = self._fix_for_hipify(fix)
         changes = earlier.changes if earlier else ChangeSet()
         self._write_headers(changes, self._paths)
         fixed = fix(changes)
-        fixed.fixed.update(earlier.fixed if earlier else ())
+        if earlier:
+            fixed.fixed.update(earlier.fixed)
         self._write_headers(changes, [path for path in changes.files if not Compat.is_part(path)])
-        self._write_scripts(changes)
-        builds = self._add_builds(changes, None if is_external else self._folder) if adds_builds else []
-        for path in [path for path in changes.files if is_external and Compat.is_part(path)]:
-            del changes.files[path]
-        changes.bonds.add(frozenset(filter(Compat.is_part, changes.files)))  # They include one another.
-        edited = sorted(self._hand_edited)
+        for folder in self._folders:
+            folder.write_scripts(changes)
+        builds = self._add_builds(changes) if self._choices.adds_builds else []
+        of_the_folder = frozenset(filter(Compat.is_part, changes.files))
+        if self._choices.is_external:
+            for path in of_the_folder:
+                del changes.files[path]
+        else:
+            changes.bonds.add(of_the_folder)  # They include one another.
+        edited = sorted(path for folder in self._folders for path in folder.hand_edited)
+        is_external = self._choices.is_external
         return Migration(
-            self._top, self._folder, fixed, builds, edited, self._has_extension, self._without_dialect, is_external
+            self._top, self._own.path, fixed, builds, edited, self._has_extension, self._why_as_hip, is_external
         )
 
-    def _is_edited(self, path: Path) -> bool:
-        return self._tree.locate(str(path)) is not None and not is_untouched(self._tree.read(path))
+    def _find_folders(self) -> list[Folder]:
+        """The tree's own comes first. A part that was migrated by itself keeps its folder, which is updated too."""
+        own = self._top / COMPAT_FOLDER
+        above = Compat.above(self._tree, self._top)
+        if above and above.folder != own:
+            raise PortfixError(f"it is part of a migrated tree; migrate {above.folder.parent} instead", self._top)
+        found = [Compat.above(self._tree, place) for place in {path.parent for path in self._paths}]
+        others = {compat.folder for compat in found if compat} - {own}
+        return [Folder(self._tree, path) for path in (own, *sorted(others))]
 
-    def _obstacle_to_the_dialect(self) -> str:
-        if self._existing and self._existing.has_dialect:
-            return ""
-        entries = (family_header(item.folder, cuda.IMPLICIT) for item in self._stored if not item.has_dialect)
-        if self._has_edited_scripts or any(map(self._is_edited, entries)):
+    def _reason_to_compile_as_hip(self) -> str:
+        if self._choices.mode:
+            return "you chose --as-hip" if self._choices.mode is Mode.HIP else ""
+        stored = [folder.stored_mode for folder in self._folders if folder.stored_mode]
+        if stored:
+            return "the tree was migrated so" if stored[0] is Mode.HIP else ""
+        if any(folder.edit_that_keeps_the_mode(Mode.CUDA) for folder in self._folders):
             return "you have edited how the folder sets the build up"
-        sources = self._sources(self._tree, self._paths, Language.CPP)
-        found = next((item for item in sources if is_written_for_hip(item, self._has_extension)), None)
-        return f"{relative_name(found.path, self._top)} has code for HIP" if found else ""
+        chosen = [path for path in self._paths if self._tree.may_edit(path)]
+        if has_no_cuda_left(self._tree, self._sources(self._tree, chosen, Language.CPP)):
+            return "the tree has no CUDA left"
+        return ""
 
-    def _sources(self, tree: Tree, paths: Sequence[Path], language: Language) -> Iterator[Source]:
-        return filter(None, (readable(tree, path) for path in paths if language_of(path) is language))
+    def _first_usage(self) -> Usage:
+        usage = Usage()
+        for folder in self._folders:  # What is there stays, for it may serve code from outside the tree.
+            usage.headers.update(folder.headers_in_it())
+        if self._choices.writes_every_header:
+            usage.add_every_header()
+        if self._has_extension and self._mode is Mode.CUDA:
+            usage.headers.update(pytorch.HEADERS)
+        return usage
+
+    def _refuse_what_cannot_be(self) -> None:
+        for folder in self._folders:
+            edited = folder.edit_that_keeps_the_mode(self._mode)
+            if edited:
+                raise PortfixError(
+                    f"you have edited it, and --{self._mode.value} has to replace it; move it away", edited
+                )
+            if self._choices.is_external and folder.exists:
+                way_out = "delete it, or leave out --external"
+                if not self._choices.adds_builds:
+                    way_out = "name the folder above it with --tree"
+                raise PortfixError(f"the tree has this toolkit of its own; {way_out}", folder.path)
+        if self._mode is Mode.CUDA:
+            return
+        if self._choices.is_external:
+            raise PortfixError(f"--external compiles as CUDA, and {self._why_as_hip}; see --as-cuda", self._top)
+        for script in self._sources(self._tree, self._paths, Language.PYTHON):
+            if pytorch.has_hook(script):
+                hook = relative_name(script.path, self._top)
+                raise PortfixError(f"{hook} builds as CUDA; take out its lines that run hip.py first", self._top)
+
+    def _fix_for_hipify(self, fix: Fixer) -> Fixed | None:
+        """What PyTorch's hipify goes on building does not see the folder, so its sources have to be mended."""
+        if self._has_extension and self._mode is Mode.HIP and not self._own.exists:
+            return fix(ChangeSet())
+        return None
+
+    @staticmethod
+    def _sources(tree: Tree, paths: Sequence[Path], language: Language) -> list[Source]:
+        sources = [readable(tree, path) for path in paths if language_of(path) is language]
+        return [source for source in sources if source]
 
     def _write_headers(self, changes: ChangeSet, users: Sequence[Path]) -> None:
         current = Overlay(self._tree, changes.sources)
-        add_sources(self._usage, current, self._sources(current, users, Language.CPP))
-        add_sources(
-            self._usage, current, pytorch.inline_sources(current, self._sources(current, users, Language.PYTHON))
-        )
+        in_strings = pytorch.inline_sources(current, self._sources(current, users, Language.PYTHON))
+        add_sources(self._usage, current, [*self._sources(current, users, Language.CPP), *in_strings])
         for folder in self._folders:
-            for path, header in headers_for(self._usage, folder, self._stand_ins, not self._without_dialect).items():
-                self._write(changes, path, header.text, b"//", header.missing_from)
+            folder.write_headers(changes, self._usage, self._mode)
+            if self._mode is Mode.HIP and folder.stored_mode is Mode.CUDA:
+                folder.remove_the_dialect(changes, self._usage)
 
-    def _write_scripts(self, changes: ChangeSet) -> None:
-        """Those of format 1 work only together, so an edit to one keeps them all."""
-        for folder in () if self._has_edited_scripts else self._folders:
-            for name, text in toolkit.scripts().items():
-                self._write(changes, folder / name, text, b"//" if name.endswith(".h") else b"#")
-            if self._tree.locate(str(folder / _OLD_WRAPPER)):
-                self._write(changes, folder / _OLD_WRAPPER, _TO_THE_DRIVER, b"#")
-
-    def _write(
-        self, changes: ChangeSet, path: Path, text: str, comment: bytes, missing: Callable[[str], str] = lambda _: ""
-    ) -> None:
-        """A file that was edited is only ever added to."""
-        if (found := self._tree.locate(str(path))) not in (None, path):
-            raise PortfixError("cannot write: it is reached through a symbolic link", path)
-        old, new = self._tree.read(path) if found else None, stamped(text.encode(), comment)
-        if old and not is_untouched(old):
-            self._hand_edited.add(path)
-            if addition := missing(old.text.decode()):
-                end = len(old.text)
-                changes.files[path] = FileChange.none_yet(old).edited([Edit(end, end, addition)])[0]
-        elif old is None or old.text.replace(b"\r\n", b"\n") != new:
-            changes.files[path] = FileChange(old, Source(path, new))
-
-    def _add_builds(self, changes: ChangeSet, folder: Path | None) -> list[Build]:
-        current, has_dialect = Overlay(self._tree, changes.sources), not self._without_dialect
+    def _add_builds(self, changes: ChangeSet) -> list[Build]:
+        current = Overlay(self._tree, changes.sources)
+        folder = None if self._choices.is_external else self._own.path
         lists = self._build_files(current, Language.CMAKE, CMakeFile)
         builds = [
             *cmake.builds([file for file in lists if self._tree.may_edit(file.path)], folder),
             *make.builds(self._build_files(current, Language.MAKE, MakeFile), folder),
-            *pytorch.builds(self._build_files(current, Language.PYTHON, PythonFile) if has_dialect else (), folder),
         ]
+        if self._mode is Mode.CUDA:
+            builds += pytorch.builds(self._build_files(current, Language.PYTHON, PythonFile), folder)
         builds = [build for build in builds if self._tree.may_edit(build.path)]
-        scripts = [self._folder / name for name in toolkit.scripts()]
-        for build in (item for item in builds if item.edits):
-            changes.files[build.path] = changes.state_of(build.path, self._tree).edited(build.edits)[0]
-            changes.bonds.update([frozenset({build.path, *scripts})] if folder else [])
+        for build in builds:
+            self._make_edits(changes, build, folder)
         return sorted(builds, key=lambda build: build.path)
+
+    def _make_edits(self, changes: ChangeSet, build: Build, folder: Path | None) -> None:
+        if not build.edits:
+            return
+        changes.files[build.path], _ = changes.state_of(build.path, self._tree).edited(build.edits)
+        if folder:
+            changes.bonds.add(frozenset({build.path, *(folder / name for name in scripts())}))
 
     def _build_files(self, tree: Tree, language: Language, kind: type[F]) -> list[F]:
         project = Project(tree)
-        files = (project.file(source.path) for source in self._sources(tree, self._paths, language))
+        files = [project.file(source.path) for source in self._sources(tree, self._paths, language)]
         return [file for file in files if isinstance(file, kind)]

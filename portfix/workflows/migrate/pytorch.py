@@ -33,6 +33,10 @@ def may_build_kernels(source: Source) -> bool:
     return b"cpp_extension" in source.text and bool(_BUILDERS.search(source.text))
 
 
+def has_hook(source: Source) -> bool:
+    return _MARK.encode() in source.text
+
+
 def inline_sources(tree: Tree, scripts: Iterable[Source]) -> Iterator[Source]:
     """What the scripts give to `load_inline`."""
     for script in (item for item in scripts if b"load_inline" in item.text):
@@ -43,7 +47,7 @@ def inline_sources(tree: Tree, scripts: Iterable[Source]) -> Iterator[Source]:
 def builds(files: Iterable[PythonFile], folder: Path | None) -> Iterator[Build]:
     for file in (item for item in files if may_build_kernels(item.source)):
         with suppress(PortfixError):  # The rules have reported a file that cannot be parsed.
-            if _MARK.encode() in file.source.text:
+            if has_hook(file.source):
                 yield Build(file.path, _COMMAND)
             elif lines := _first_imports(file):
                 yield Build(file.path, _COMMAND, tuple(_block_before(line, file, folder) for line in lines))

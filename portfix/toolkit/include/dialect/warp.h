@@ -1,5 +1,8 @@
 // CUDA's warp functions, on a logical warp of 32 lanes. HIP's own have been moved aside by enter.h.
 #pragma once
+#include "enter.h"
+#include "portfix_warp.h"
+#include "leave.h"
 
 constexpr int warpSize = 32;
 

@@ -1,6 +1,5 @@
-#ifndef PORTFIX_PYTORCH_H  // An extension is given this text twice, by the toolkit and by the driver.
-#define PORTFIX_PYTORCH_H
 // Read before each of PyTorch's headers for the GPU, so that they describe the same GPU as the toolkit does.
+#pragma once
 #include <cuda_runtime.h>
 #include <c10/core/Device.h>
 #include <vector>
@@ -31,4 +30,3 @@ inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
 #define warp_size() portfix_warp_size()
 #define getDeviceProperties(...) portfix_getDeviceProperties(__VA_ARGS__)
 #define getCurrentDeviceProperties() portfix_getCurrentDeviceProperties()
-#endif

@@ -1,0 +1,3 @@
+#ifndef __cplusplus
+typedef struct __half_raw __half;
+#endif
