@@ -17,6 +17,7 @@ from portfix.core.errors import PortfixError
 from portfix.report import verification
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
+from portfix.workflows.migrate.plan import Choices
 from portfix.workflows.runner import Runner
 from portfix.workflows.verify.causes import Causes
 from portfix.workflows.verify.verifier import Status
@@ -40,7 +41,7 @@ def verify(
         is_whole = len(common.paths or ["."]) == 1 and os.path.isdir((common.paths or ["."])[0])
         top = tree_of(common) if is_whole else _tree_round(asked)
         runner = asked if is_whole else replace(common, paths=[str(top)]).runner(unsafe_fixes)
-        fixed = plan_migration(runner, top).fixed
+        fixed = plan_migration(runner, top, Choices()).fixed
     else:
         fixed = runner.fix()
     errors = asked.errors + fixed.left.errors

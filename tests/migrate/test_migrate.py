@@ -136,7 +136,7 @@ def test_a_pytorch_extension_that_knows_rocm_is_mended_in_its_sources(tmp_path):
         "k.cu": "#ifdef USE_ROCM\n#endif\n__device__ int f(int* p) { return __ldcs(p); }\n",
     }
     make_files(tmp_path, files)
-    portfix("migrate", cwd=tmp_path)
+    portfix("migrate", "--as-hip", cwd=tmp_path)
     assert "PORTFIX_LDCS" in (tmp_path / "k.cu").read_text()
 
 

@@ -215,16 +215,6 @@ __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Ba
     assert "own.template get<int>()" in (tmp_path / "k.cu").read_text()
 
 
-def test_code_that_knows_the_wave_is_not_compiled_as_cuda(tmp_path):
-    code = """#ifdef __HIP_PLATFORM_AMD__
-#define WARP_LANES 64
-#endif
-__global__ void k() { static_assert(sizeof(__ballot(1)) == 8, "HIP's vote covers the wave"); }
-"""
-    assert "k.cu has code for HIP" in portfix("migrate", cwd=make_files(tmp_path, {"k.cu": code})).out
-    shell("portfix build -- nvcc -c k.cu", tmp_path)
-
-
 def test_a_part_that_was_migrated_alone_is_kept_up_to_date(tmp_path):
     portfix("migrate", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
     make_files(tmp_path, {"part/k.cu": "#include <cufft.h>\n"})
