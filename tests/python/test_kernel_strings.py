@@ -6,14 +6,14 @@ import types
 from unittest import mock
 
 import pytest
-from support.command import REPOSITORY, apply_all, findings, make_files, portfix
+from support.command import apply_all, findings, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, hiprtc, host_compiler, nvcc, nvrtc, passing, tool
 from support.emulated import probe
+from support.recorded import KERNELS, renamed
 
 from portfix.api import CppCodemod, Edit, Fix
 from portfix.testing import run
 
-KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 SHUFFLE = 'extern "C" __global__ void k(float* p) {\n  printf("é\\n");\n  *p = __shfl_xor_sync(0xffffffff, *p, 1);\n}\n'
 BFLOAT = 'extern "C" __global__ void k(const __hip_bfloat16* in, __hip_bfloat16* out) { *out = *in; }\n'
 ALIGNAS = "__global__ void k() { __shared__ alignas(16) float s[4]; }"
@@ -107,8 +107,7 @@ def test_a_raw_string_gets_a_longer_delimiter_if_a_fix_would_end_it():
 
 @pytest.mark.parametrize("kernel", [path for path in KERNELS if path.stem != "old-forms"], ids=lambda path: path.stem)
 def test_each_pasted_helper_has_all_that_its_kernel_needs(tmp_path, kernel):
-    hip = subprocess.run([tool("hipify-perl"), "-quiet-warnings", kernel], capture_output=True, check=True).stdout
-    script = with_cupy(tmp_path, repr(hip.decode()))
+    script = with_cupy(tmp_path, repr(renamed(kernel).decode()))
     apply_all(tmp_path)
     path = as_file(tmp_path, *passed_to_cupy(script))
     assert probe(tool("hipcc-7.2"), "gfx942", path) == kernel.with_suffix(".expected").read_text()

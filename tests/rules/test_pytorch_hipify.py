@@ -7,10 +7,10 @@ import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import hipcc, passing, tool
 from support.emulated import probe
+from support.recorded import KERNELS
 
 from portfix.toolkit.sources import assembled
 
-KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 HELPERS = sorted((REPOSITORY / "portfix/toolkit/include/helpers").glob("*.h"))
 TORCH_DEFINES = (
     *("-DUSE_ROCM=1", "-DHIPBLAS_V2", "-DCUDA_HAS_FP16=1", "-DHIP_ENABLE_WARP_SYNC_BUILTINS=1"),

@@ -2,25 +2,17 @@
 
 import re
 import shutil
-import subprocess
-from functools import cache
 from pathlib import Path
 
 import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import ROCM, amd_assembly, hipcc, hiprtc, nvcc, passing, tool
 from support.emulated import block_of, launch, probe
+from support.recorded import KERNELS, RECORDED, renamed
 
-RECORDED = REPOSITORY / "tests" / "recorded"
-KERNELS = sorted((RECORDED / "kernels").glob("*.cu"))
 WARP_HELPER = REPOSITORY / "portfix/toolkit/include/helpers" / "portfix_warp.h"
 # The fix writes other, equivalent C++ for the first. Today's nvcc has lost the intrinsics of the second.
 PTX_DIFFERS = {"clamp", "old-forms"}
-
-
-@cache
-def renamed(kernel):
-    return subprocess.run([tool("hipify-perl"), "-quiet-warnings", kernel], capture_output=True, check=True).stdout
 
 
 def hipified(kernel, folder):

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from support import precompiled
+
 TOOLCHAINS = Path(os.environ.get("PORTFIX_TOOLCHAINS") or Path.home() / ".cache/portfix-toolchains/bin")
 ROCM = ("hipcc-5.7", "hipcc-6.4", "hipcc-7.2")
+NOT_INSTALLED = " is not installed"
 
 forbidden = False  # True while a test with the marker `no_compiler` runs.
 
@@ -21,7 +24,7 @@ def tool(name):
         pytest.fail(f"a test with the marker no_compiler asks for {name}; call tool() in the test itself")
     found = shutil.which(name, path=f"{TOOLCHAINS}{os.pathsep}{os.environ['PATH']}")
     if found is None:
-        pytest.skip(f"{name} is not installed; tools/install-toolchains installs the compilers")
+        pytest.skip(name + NOT_INSTALLED)
     return found
 
 
@@ -44,7 +47,9 @@ def _run(*command):
 
 def hipcc(name, path, *options, arch="gfx90a", mode=("-c", "-o", os.devnull)):
     """By default both passes and the assembler."""
-    return _run(tool(name), "-std=c++17", "-O2", "-ferror-limit=0", f"--offload-arch={arch}", *mode, *options, path)
+    command = (tool(name), "-std=c++17", "-O2", "-ferror-limit=0", f"--offload-arch={arch}")
+    shortcut = precompiled.options_for(command, (*mode, *options), path)
+    return _run(*command, *shortcut, *mode, *options, path)
 
 
 def amd_assembly(name, path, *options, arch="gfx90a"):
