@@ -6,10 +6,11 @@ from portfix.config.settings import Option
 from portfix.core.language import Language
 from portfix.core.model import Edit, Finding, Fix, Helper, Severity, Span, Spanned, Truth, contains
 from portfix.languages.buildfiles.cargo import CargoFile
-from portfix.languages.buildfiles.cmake import CMakeFile
+from portfix.languages.buildfiles.cmake import CMakeArgument, CMakeCommand, CMakeFile
 from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.buildfiles.shell import ShellFile
 from portfix.languages.cpp import editing, lexer, syntax
+from portfix.languages.cpp.editing import ensure_include
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.parsing import asm
@@ -38,6 +39,8 @@ __all__ = [
     "AsmOperand",
     "AsmStatement",
     "Branch",
+    "CMakeArgument",
+    "CMakeCommand",
     "CMakeFile",
     "CargoFile",
     "Codemod",
@@ -85,6 +88,7 @@ __all__ = [
     "editing",
     "ensure_from_import",
     "ensure_import",
+    "ensure_include",
     "field",
     "find_uses",
     "lexer",

@@ -78,7 +78,8 @@ def verify_example(rule: Rule, example: Example) -> None:
     assert not rule.flaw(), f"{rule.name} would be refused: {rule.flaw()}"
     outcome = run(rule, {rule.file_of(example): example.before, **example.beside}, example.settings)
     assert bool(outcome.findings) != example.is_clean, f"{rule.name} found {outcome.findings} in:\n{example.before}"
-    assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}"
+    advice = "\n".join(finding.advice for finding in outcome.left)  # It says why a fix was withheld.
+    assert outcome.code == (example.after or example.before), f"{rule.name} gave:\n{outcome.code}{advice}"
     assert all(finding.fix or finding.advice for finding in outcome.findings), "a finding has neither fix nor advice"
     assert not (example.after and outcome.left), f"{rule.name} left {outcome.left}"
     assert run(rule, outcome.files, example.settings).files == outcome.files, "a second run changed something"

@@ -58,7 +58,9 @@ def test_the_readme_shows_a_real_patch():
     assert set(blocks("README.md", "diff")[0].splitlines()) <= set(patch.splitlines())
 
 
-@pytest.mark.parametrize("block", blocks("docs/writing-a-codemod.md", "python"), ids=["name", "shape", "python"])
+@pytest.mark.parametrize(
+    "block", blocks("docs/writing-a-codemod.md", "python"), ids=["name", "shape", "keyword", "launch", "python"]
+)
 def test_the_sample_codemods_work(block):
     names = {}
     exec(block, names)

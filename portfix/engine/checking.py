@@ -15,7 +15,7 @@ from portfix.config.limits import AbandonedError
 from portfix.config.settings import Settings
 from portfix.core.errors import PortfixError
 from portfix.core.language import Language, language_of
-from portfix.core.model import Edit, Finding, Helper
+from portfix.core.model import Edit, Finding, Fix, Helper
 from portfix.core.source import Source
 from portfix.engine.prefixing import prefixed
 from portfix.engine.registry import Registry, Rule
@@ -106,16 +106,21 @@ class Checker:
         return self._selected[settings, ignored]
 
     def _run_all(self, path: Path, screen: Screen) -> list[Finding]:
-        language, found = language_of(path) or Language.CPP, []
-        if triggered := screen_for(filter(_checks_files, screen.rules)).triggered(self._tree.read(path), language):
+        language = language_of(path) or Language.CPP
+        for_files = screen_for(filter(_checks_files, screen.rules))
+        found = []
+        if triggered := for_files.triggered(self._tree.read(path), language):
             file = self._project.file(path)
-            found += [item for rule in screen.passing(triggered, file) for item in self._run(rule, file, path)]
+            for rule in screen.passing(triggered, file):
+                found += self._run(rule, file, path)
         if language in (Language.CPP, Language.PYTHON):
             found += self._check_strings(path, screen_for(filter(_checks_strings, screen.rules)))
         return found
 
     def _check_strings(self, path: Path, screen: Screen) -> Iterator[Finding]:
-        for kernel in self._project.kernels(path) if screen.rules else ():
+        if not screen.rules:
+            return
+        for kernel in self._project.kernels(path):
             host = self._project.file(path)
             for rule in screen.passing(screen.triggered(kernel.code.source, Language.CPP), kernel.code):
                 found = kernel.in_host(self._run(rule, kernel.code, path))
@@ -171,15 +176,25 @@ def _checks_strings(rule: Rule) -> bool:
 
 def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:
     """Raises for what would trip the engine later, when no rule could be blamed."""
-    edits = finding.fix.edits if finding.fix else ()
-    texts = (finding.message, finding.advice, *([finding.fix.title] if finding.fix else []))
     if finding.rule != rule.name or not 0 <= finding.start_byte <= finding.end_byte <= len(file.source.text):
         raise ValueError("a finding lies outside the file, or is another rule's")
-    if not all(isinstance(text, str) for text in (*texts, *(edit.text for edit in edits))):
-        raise TypeError("messages and new text have to be `str`")
-    if not all(isinstance(edit, Edit) and 0 <= index(edit.start_byte) <= index(edit.end_byte) for edit in edits):
-        raise ValueError("an edit ends before it starts")
-    if finding.fix and not (edits and all(isinstance(helper, Helper) for helper in finding.fix.needs)):
-        raise ValueError("a fix has no edits, or needs what is no `Helper`")
+    _vet_texts(finding.message, finding.advice)
+    if finding.fix:
+        _vet_fix(finding.fix)
     hash(finding)
     return finding
+
+
+def _vet_fix(fix: Fix) -> None:
+    if not all(isinstance(edit, Edit) for edit in fix.edits):
+        raise TypeError("a fix takes single edits; put a `*` before several, as in `*Edit.wrap(...)`")
+    _vet_texts(fix.title, *(edit.text for edit in fix.edits))
+    if not all(0 <= index(edit.start_byte) <= index(edit.end_byte) for edit in fix.edits):
+        raise ValueError("an edit ends before it starts")
+    if not fix.edits or not all(isinstance(helper, Helper) for helper in fix.needs):
+        raise ValueError("a fix has no edits, or needs what is no `Helper`")
+
+
+def _vet_texts(*texts: object) -> None:
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("messages and new text have to be `str`")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,11 +62,23 @@ class Registry:
 
     def fault(self, rule: Rule, error: BaseException, path: Path | None = None) -> PortfixError:
         origin = f" of the plug-in {self.plugins[rule]}" if rule in self.plugins else ""
-        return PortfixError(f"the rule `{rule.name}`{origin} failed, and was skipped: {error!r}", path)
+        return PortfixError(
+            f"the rule `{rule.name}`{origin} failed, and was skipped: {error!r}{_line(rule, error)}", path
+        )
 
     def selected(self, settings: Settings) -> list[Rule]:
         possible = (rule for rule in self.rules if rule.affects(settings.target))
         return [rule for rule in possible if _is_selected(rule, settings, rule.name in self.promoted)]
+
+
+def _line(rule: Rule, error: BaseException) -> str:
+    """The last line of a rule's own module that an error came through."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == rule.__module__]
+    if not own:
+        return ""
+    frame, line = own[-1]
+    return f", at line {line} of {Path(frame.f_code.co_filename).name}"
 
 
 def _is_selected(rule: Rule, settings: Settings, is_promoted: bool) -> bool:

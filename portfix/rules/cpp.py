@@ -28,20 +28,29 @@ class CppRule(Codemod):
 
     def suspects(self, file: CppFile) -> Iterable[Spanned]:
         """The places that the user must hear of if they did not parse. By default, each trigger that is a word."""
-        return (token for word in map(bytes.decode, self.triggers) if word.isidentifier() for token in file.words(word))
+        for word in map(bytes.decode, self.triggers):
+            if word.isidentifier():
+                yield from file.words(word)
 
     def run(self, file: CppFile) -> Iterator[Finding]:
         """The findings in code that the affected releases compile."""
         findings = list(self.check_file(file))
-        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
-        for suspect in self.suspects(file) if self.reports_unparsed else ():
-            line = file.source.line_number(suspect.start_byte)
-            if line not in reported_lines and file.is_garbled(suspect):
-                reported_lines.add(line)
-                findings.append(self._unparsed(suspect, file))
+        if self.reports_unparsed:
+            findings += self._unparsed_beside(findings, file)
         live = (item for item in findings if file.is_live(item, file.on_rocm(self.rocm)).possible)
         wanted = [item for item in live if not self.is_suppressed(item, file) and file.is_compiled()]
         yield from with_merged_guards(wanted, file.source)
+
+    def _unparsed_beside(self, findings: list[Finding], file: CppFile) -> list[Finding]:
+        """A warning for each line that has a garbled suspect, and no finding."""
+        reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
+        warnings = []
+        for suspect in self.suspects(file):
+            line = file.source.line_number(suspect.start_byte)
+            if line not in reported_lines and file.is_garbled(suspect):
+                reported_lines.add(line)
+                warnings.append(self._unparsed(suspect, file))
+        return warnings
 
     def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
         return self.finding(
@@ -84,6 +93,11 @@ class NameRule(CppRule):
             cls.triggers = tuple(dict.fromkeys(name.rpartition("::")[2].encode() for name in cls.names))
             if all("::" in name for name in cls.names):
                 cls.in_sight = tuple(dict.fromkeys(name.partition("::")[0] for name in cls.names))
+
+    @classmethod
+    def flaw(cls) -> str | None:
+        names: object = getattr(cls, "names", ())
+        return f'its `names` has to be a tuple, as in `("{names}",)`' if isinstance(names, str) else None
 
     def check(self, use: Use) -> Iterable[Finding]:
         raise NotImplementedError

@@ -101,6 +101,25 @@ def test_a_faulty_plugin_is_named_and_skipped(tmp_path, plugin):
     assert "skipped" in result.err
 
 
+def test_a_rule_whose_query_cannot_match_is_refused_alone(tmp_path):
+    blind = """
+
+class Blind(CppCodemod):
+    name = "blind"
+    triggers = (b"__shared__",)
+    query = '((type_qualifier) @word (#eq? @word "__shared__"))'
+"""
+    result, _ = run(tmp_path, PLUGIN.format(more="") + blind, "check", "--output-format", "concise")
+    assert (result.status, " mine " in result.out) == (2, True)
+    assert "the rule `blind` of the plug-in mine.py was skipped" in result.err
+    assert "file.specifiers(declaration)" in result.err
+
+
+def test_the_line_at_which_a_rule_raised_is_given(tmp_path):
+    plugin = PLUGIN.format(more="file.text(None)")
+    assert f"at line {len(plugin.splitlines())} of mine.py" in run(tmp_path, plugin, "check")[0].err
+
+
 def test_a_fix_that_breaks_the_syntax_is_withheld(tmp_path):
     result, top = run(tmp_path, PLUGIN.format(more="").replace('"double"', '"float )("'), "apply")
     assert "would not parse" in result.out

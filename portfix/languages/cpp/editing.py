@@ -7,6 +7,7 @@ from tree_sitter import Node
 from portfix.core.model import Edit, Span, Spanned
 from portfix.languages.cpp import syntax
 from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.preprocessing.placement import add_include
 from portfix.languages.cpp.semantics.symbols import Kind
 from portfix.languages.cpp.syntax import field
 
@@ -39,22 +40,23 @@ def removal(where: Spanned, file: CppFile) -> Edit:
 
 def fitted(expression: str, place: Node, file: CppFile) -> str:
     """An expression of low precedence, in parentheses unless it can stand in a node's place without."""
-    parent = place.parent
     macro = file.macro_around(place)
     is_open_ended = macro is not None and place.end_byte == macro.body.end_byte
-    if parent is None or is_open_ended or not syntax.is_delimited(place):
+    if is_open_ended or not syntax.is_delimited(place) or _may_go_to_a_macro(place, file):
         return f"({expression})"
-    if parent.type == "argument_list" and parent.parent and parent.parent.type == "call_expression":
-        # A macro may put its argument next to any operator, and an unknown name may be a macro.
-        function = field(parent.parent, "function")
-        symbols = file.resolve(function).symbols if function else ()
-        is_function = (
-            any(symbol.kind is Kind.FUNCTION for symbol in symbols)
-            and function
-            and not file.macros_at(syntax.spelling(function), place)
-        )
-        return expression if is_function or syntax.cast_parts(parent.parent) else f"({expression})"
     return expression
+
+
+def _may_go_to_a_macro(argument: Node, file: CppFile) -> bool:
+    """A macro may put its argument next to any operator, and an unknown name may be a macro."""
+    listed = argument.parent
+    call = listed.parent if listed and listed.type == "argument_list" else None
+    if call is None or call.type != "call_expression" or syntax.cast_parts(call):
+        return False
+    function = field(call, "function")
+    if function is None or file.macros_at(syntax.spelling(function), argument):
+        return True
+    return not any(symbol.kind is Kind.FUNCTION for symbol in file.resolve(function).symbols)
 
 
 def as_operand(node: Node, file: CppFile) -> str:
@@ -73,3 +75,12 @@ def not_on_amd(lines: Spanned, file: CppFile) -> tuple[Edit, Edit]:
     if comment := file.outline.comment_over(Span(last.end_byte, last.end_byte + 1)):
         last = file.source.line_at(comment.end_byte)
     return Edit.before(first, "#ifndef __HIP__\n"), Edit.after(last, "\n#endif")
+
+
+def ensure_include(file: CppFile, header: str, used_at: Spanned) -> list[Edit]:
+    """The edit that includes `<header>` or `"header"`, unless the file does so before a place, under no condition."""
+    for include in file.outline.includes:
+        is_in_time = include.start_byte < used_at.start_byte and include.branch in (None, file.outline.guard)
+        if is_in_time and include.name == header.strip('<>"'):
+            return []
+    return [add_include(file.outline, header, used_at.start_byte)]

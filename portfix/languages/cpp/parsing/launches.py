@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -15,6 +16,9 @@ from portfix.languages.cpp.preprocessing.outline import Outline
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
+# A name with any template arguments, a subscript, or something in parentheses.
+_KERNEL = re.compile(rb"(?:[\w:#]+\s*(?:<[^;{}]*>|\[[^;{}]*\])?|\([^;{}()]*\))\s*\Z")
+_LONGEST_KERNEL = 1024
 
 
 class _File(Protocol):
@@ -32,8 +36,7 @@ class Launch(Chevrons):
 
     @property
     def kernel(self) -> Node | None:
-        """None in a branch that AMD does not compile, and where the statement did not parse."""
-        return syntax.field(self._configured_in_tree(), "function")
+        return syntax.field(self._configured(), "function")
 
     @property
     def arguments(self) -> list[Node]:
@@ -63,17 +66,16 @@ class Launch(Chevrons):
 
     def _configured(self) -> Node | None:
         """The call `kernel(grid, block)`."""
-        return self._configured_in_tree() or self._configured_alone()
-
-    def _configured_in_tree(self) -> Node | None:
-        return self._configured_under(self.file.trees.root_at(self.start_byte))
+        return self._configured_under(self.file.trees.root_at(self.start_byte)) or self._configured_alone()
 
     def _configured_alone(self) -> Node | None:
-        """So that a launch has its arguments in dead and in garbled code too."""
+        """So that a launch has its nodes in dead and in garbled code too."""
         code = self.file.outline.code
+        kernel = _KERNEL.search(code, max(0, self.start_byte - _LONGEST_KERNEL), self.start_byte)
         closing = lexer.closing_bracket(code, lexer.skip_space(code, self.end_byte), len(code))
-        end = self.end_byte if closing is None else closing + 1
-        return self._configured_under(self.file.trees.as_call(Span(self.start_byte, end)))
+        if kernel is None or closing is None:
+            return None
+        return self._configured_under(self.file.trees.as_expression(Span(kernel.start(), closing + 1)))
 
     def _configured_under(self, root: Node) -> Node | None:
         listed = root.named_descendant_for_byte_range(self.start_byte, self.end_byte)

@@ -10,6 +10,7 @@ from portfix.languages.cpp.parsing.trees import compiled_query
 from portfix.languages.cpp.tables import table
 
 _PART = re.compile(r';[^\n]*|"(?P<string>(?:[^"\\]|\\.)*)"|\(\s*(?P<kind>\w+)')
+_CAPTURED_LITERAL = re.compile(r"\((?:(?:raw_)?string_(?:literal|content)|char_literal)\)\s*@(\w+)")
 _FOR_A_KEYWORD = (
     'capture the declaration and ask `"{word}" in file.specifiers(declaration)`, '
     "or override `check_file` and go through `file.qualifiers`"
@@ -30,6 +31,10 @@ def flaw_of(query: str) -> str | None:
         if masked := _masked_text(part["string"] or "") or _masked_node(part["kind"] or ""):
             hidden, way = masked
             return f"looks for `{hidden}`, which is masked before parsing, so that no query can see it. Instead, {way}"
+    for capture in _CAPTURED_LITERAL.findall(query):
+        if re.search(rf"#[\w-]+\?\s+@{capture}\s", query):
+            way = f'test `file.text(match["{capture}"])` in `check`'
+            return f"tests the text of the literal `@{capture}`, which is masked before parsing. Instead, {way}"
     try:
         compiled = compiled_query(query)
     except QueryError as error:

@@ -134,9 +134,9 @@ class Trees:
             self._macros[macro] = min(attempts, key=lambda tree: tree.root_node.has_error)
         return self._macros[macro].root_node
 
-    def as_call(self, arguments: Span) -> Node:
-        """Lists of arguments, parsed on their own after a made-up function."""
-        return _parse_at(max(arguments.start_byte - 1, 0), b"f" + self.code_at(arguments) + b";").root_node
+    def as_expression(self, where: Spanned) -> Node:
+        """A piece of the file, parsed on its own. The sum keeps it from being read as a declaration."""
+        return _parse_at(where.start_byte, self.code_at(where) + b"+0;").root_node
 
     def code_at(self, where: Spanned) -> bytes:
         """A piece of the masked copy."""
