@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span
 from portfix.languages.cpp.parsing import asm
 from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import advice_for, fallback, ptx_mnemonics
-from portfix.ptx.translation import UnknownInstructionError, translate
-from portfix.ptx.vendor_branch import live_statements, with_amd_branch, with_amd_branches
+from portfix.ptx.translation import UnknownInstructionError
+from portfix.ptx.vendor_branch import live_statements, with_amd_branch
 from portfix.ptx.warp import warp_feature
 
 from ..helpers import AMD_OR_PTX, PTX
@@ -65,25 +65,20 @@ class PtxInlineAsm(CppCodemod):
             mnemonics = ptx_mnemonics(statement, file)
             if not mnemonics or warp_feature(statement, file):
                 continue
-            where = Span(statement.start_byte, statement.opening)
-            try:
-                edits = _translated(statement, file)
-            except UnknownInstructionError as error:
-                yield self.finding(
-                    where, _message(str(error)), advice=advice_for(str(error)) + fallback(statement, file)
-                )
-            except PtxError as error:
-                advice = f"portfix cannot translate {error}. {advice_for(str(error))}{fallback(statement, file)}"
-                yield self.finding(where, _message(mnemonics[0]), advice=advice)
-            else:
-                fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
-                yield self.finding(where, _message(mnemonics[0]), fix=fix)
+            yield self._finding_for(statement, mnemonics[0], file)
 
-
-def _translated(statement: asm.AsmStatement, file: CppFile) -> tuple[Edit, ...]:
-    if not statement.is_complete and (forms := asm.by_branch(file, statement)):
-        return with_amd_branches(statement, {branch: translate(form, file) for branch, form in forms.items()}, file)
-    return with_amd_branch(statement, translate(statement, file), file)
+    def _finding_for(self, statement: asm.AsmStatement, mnemonic: str, file: CppFile) -> Finding:
+        where = Span(statement.start_byte, statement.opening)
+        try:
+            edits = with_amd_branch(statement, file)
+        except UnknownInstructionError as error:
+            unknown = str(error)
+            return self.finding(where, _message(unknown), advice=advice_for(unknown) + fallback(statement, file))
+        except PtxError as error:
+            advice = f"portfix cannot translate {error}. {advice_for(str(error))}{fallback(statement, file)}"
+            return self.finding(where, _message(mnemonic), advice=advice)
+        fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
+        return self.finding(where, _message(mnemonic), fix=fix)
 
 
 def _message(mnemonic: str) -> str:

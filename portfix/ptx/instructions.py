@@ -1,159 +1,149 @@
-"""The C++ for each PTX instruction. Most are one call of the helper, which `data/instructions.toml` allows."""
+"""The C++ for PTX's instructions. Most are one call of the helper's function that has the instruction's name."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from portfix.ptx import parser
 from portfix.ptx.parser import Instruction, PtxError
-from portfix.ptx.registers import Registers, local_name
-from portfix.ptx.table import TABLE
+from portfix.ptx.registers import Registers, braced, local_name
+from portfix.ptx.table import without_hints
 
 Translator = Callable[[Instruction, Registers], str]
-"""Gives one C++ statement, without its semicolon. It raises `ValueError` for a form that it does not know."""
+"""Gives one C++ statement, without its semicolon, for an instruction that has one of its row's forms."""
 
-_ROWS = {name: row for row in TABLE["translated"] for name in row["names"].split()}
-_HINT = re.compile(TABLE["hints"])
-_TYPE = re.compile(r"[busf]\d+(x2)?")
-_NOTHING = "portfix::ptx::keep_order()"
-_FENCES = {"cta": "_block", "gl": "", "gpu": "", "sys": "_system"}
+_FENCES = {"cta": "__threadfence_block()", "sys": "__threadfence_system()"}
+_VECTOR_LENGTHS = {"v2": 2, "v4": 4, "v8": 8}
 
 
-def _checked(step: Instruction) -> Instruction:
-    """Without what only tunes NVIDIA's caches, and with no modifier that the helper would overlook."""
-    row = _ROWS[step.name]
-    modifiers = tuple(word.removesuffix("::cta") for word in step.modifiers if not _HINT.fullmatch(word))
-    if not all(re.fullmatch(row["modifiers"], word, re.VERBOSE) for word in modifiers):
-        raise ValueError
-    return step._replace(
-        modifiers=modifiers, operands=step.operands[: -1 if "L2::cache_hint" in step.modifiers else None]
-    )
-
-
-def _call(function: str, modifiers: Iterable[str], *arguments: str) -> str:
+def call(function: str, modifiers: Iterable[str], *arguments: str) -> str:
     form = f'"{".".join(modifiers)}"_ptx'
-    return f"portfix::ptx::{function}{'_' * (function in _ROWS)}({', '.join((form, *arguments))})"
+    return f"portfix::ptx::{function}({', '.join((form, *arguments))})"
 
 
-def _sources(step: Instruction, registers: Registers, first: int = 1) -> list[str]:
-    types = [word for word in step.modifiers if _TYPE.fullmatch(word)] or ["b32"]
-    if len(step.operands) - first not in _ROWS[step.name]["sources"]:
-        raise ValueError
-    return [registers.read(text, types[0 if step.name == "slct" else -1]) for text in step.operands[first:]]
+def _own_call(step: Instruction, sources: Sequence[str], registers: Registers) -> str:
+    return call(f"{step.name}_", step.modifiers, *_read(step, sources, registers))
 
 
-def _plain(step: Instruction, registers: Registers) -> str:
-    step = _checked(step)
-    if "|" in step.operands[0] and step.name != "setp":
-        raise ValueError
-    function = "setp_both" if "|" in step.operands[0] else step.name
-    return registers.write(step.operands[0], _call(function, step.modifiers, *_sources(step, registers)))
+def _read(step: Instruction, sources: Sequence[str], registers: Registers) -> list[str]:
+    """A literal has the first type, except where that is only the result's."""
+    types = step.types or ["b32"]
+    kind = types[-1] if step.name in ("cvt", "set") else types[0]
+    return [registers.read(text, kind) for text in sources]
 
 
-def _without_result(step: Instruction, registers: Registers) -> str:
-    step = _checked(step)
-    return _call(step.name, step.modifiers, *_sources(step, registers, 0))
+def _as_vector(operand: str) -> str:
+    return braced([operand.strip("{}")])
+
+
+def _one_result(step: Instruction, registers: Registers) -> str:
+    step = without_hints(step)
+    target, *sources = step.operands
+    if "|" in target:
+        return registers.write(target, call(f"{step.name}_both", step.modifiers, *_read(step, sources, registers)))
+    return registers.write(target, _own_call(step, sources, registers))
+
+
+def _several_results(step: Instruction, registers: Registers) -> str:
+    step = without_hints(step)
+    target, *sources = step.operands
+    return registers.write_all(target, _own_call(step, sources, registers))
+
+
+def _no_result(step: Instruction, registers: Registers) -> str:
+    step = without_hints(step)
+    return _own_call(step, step.operands, registers)
 
 
 def _move(step: Instruction, registers: Registers) -> str:
+    step = without_hints(step)
     target, source = step.operands
     if source.lstrip("%") in registers.special:
-        return registers.write(target, registers.read(source), is_register=False)
-    if (count := len(parser.elements(target))) == 1:
-        return _plain(step, registers)
-    return registers.write(target, _call("mov", _checked(step).modifiers, registers.read(source), str(count)))
+        return registers.write_native(target, registers.read(source))
+    count = len(parser.elements(target))
+    if count == 1:
+        return _one_result(step, registers)
+    return registers.write(target, call("mov_", step.modifiers, registers.read(source), str(count)))
 
 
-def _access(step: Instruction, registers: Registers) -> str:
+def _load(step: Instruction, registers: Registers) -> str:
+    _check_length(step, step.operands[0])
+    return _one_result(_as_volatile_as_its_statement(step, registers)._replace(name="ld"), registers)
+
+
+def _store(step: Instruction, registers: Registers) -> str:
+    address, value, *policy = step.operands
+    _check_length(step, value)
+    step = step._replace(operands=(address, _as_vector(value), *policy))
+    return _no_result(_as_volatile_as_its_statement(step, registers), registers)
+
+
+def _check_length(step: Instruction, data: str) -> None:
+    length = max(_VECTOR_LENGTHS.get(word, 1) for word in step.modifiers)
+    if data.count(",") + 1 != length:
+        raise PtxError(f"`{data}` in `{step.mnemonic}`")
+
+
+def _as_volatile_as_its_statement(step: Instruction, registers: Registers) -> Instruction:
     """An `asm volatile` happens each time it is reached, which a loop that polls relies on."""
     if registers.is_volatile and {"nc", "volatile", "relaxed", "acquire", "release"}.isdisjoint(step.modifiers):
-        step = step._replace(modifiers=("volatile", *step.modifiers))
-    if step.name != "st":
-        return _plain(step._replace(name="ld"), registers)
-    address, value, *policy = step.operands
-    return _without_result(step._replace(operands=(address, f"{{{value.strip('{}')}}}", *policy)), registers)
+        return step._replace(modifiers=("volatile", *step.modifiers))
+    return step
 
 
 def _copy(step: Instruction, registers: Registers) -> str:
-    if step.modifiers in (("async", "commit_group"), ("async", "wait_group"), ("async", "wait_all")):
-        return _NOTHING
-    to, source, size, *rest = _checked(step).operands
+    to, source, size, *limits = without_hints(step).operands
     count = registers.read(size)
-    read = [
-        f"{registers.read_as(text, 'bool')} ? 0 : {count}"
-        if registers.constraint(text.lstrip("!")) == "pred"
-        else registers.read(text)
-        for text in rest
-    ]
-    return _call(f"cp_async<{count}>", ["shared", "global"], registers.read(to), registers.read(source), *read)
+    arguments = [registers.read(to), registers.read(source)]
+    for limit in limits:
+        if registers.constraint(limit.lstrip("!")) == "pred":  # It says whether to ignore the source.
+            arguments.append(f"{registers.read_as(limit, 'bool')} ? 0 : {count}")
+        else:
+            arguments.append(registers.read(limit))
+    return call(f"cp_async<{count}>", ["shared", "global"], *arguments)
 
 
-def _matrix(step: Instruction, registers: Registers) -> str:
-    step = _checked(step)
-    if step.name == "mma" and "m8n8k4" in step.modifiers and "f64" not in step.modifiers:
-        raise ValueError  # Volta's, which four pairs of quads compute apart.
-    if step.name == "mma":
-        step = step._replace(operands=tuple(f"{{{text.strip('{}')}}}" for text in step.operands))
-    return registers.write_all(step.operands[0], _call(step.name, step.modifiers, *_sources(step, registers)))
+def _policy(step: Instruction, registers: Registers) -> str:
+    """Only hints read it."""
+    return registers.write(step.operands[0], "0")
 
 
-def _video(step: Instruction, registers: Registers) -> str:
-    step = _checked(step)
-    (target, mask), *sources = (_selection(text) for text in step.operands)
-    values = [registers.read(text) for text, _ in sources]
-    if any(text.startswith("-") and registers.constraint(text[1:]) for text, _ in sources):
-        raise PtxError("a negated operand of a video instruction")
-    modifiers = (step.name.rstrip("24"), *step.modifiers)
-    if step.name[-1] in "24":
-        count = int(step.name[-1])
-        bits = sum(1 << int(digit) for digit in mask[1:]) or (1 << count) - 1
-        usual = ("10", "32") if count == 2 else ("3210", "7654")
-        chosen = (f"0x{part[1:] or digits}" for (_, part), digits in zip(sources, usual, strict=False))
-        return registers.write(target, _call("video_parts", modifiers, *values, str(count), hex(bits), *chosen))
-    parts = [part for _, part in sources[:2]] + [mask]
-    if re.fullmatch(TABLE["unlike-the-manual"], f"{step.mnemonic} {''.join(part[:1] or 'w' for part in parts)}", re.X):
-        raise PtxError("a form for which NVIDIA's GPUs do not compute what PTX's manual says")
-    selected = (
-        f"{{{value}, {part[1:]}, {8 if part[0] == 'b' else 16}}}" if part else f"{{{value}}}"
-        for value, part in zip(values, parts, strict=False)
-    )
-    return registers.write(target, _call("video", modifiers, *selected))
+def _matrix_product(step: Instruction, registers: Registers) -> str:
+    return _several_results(step._replace(operands=tuple(map(_as_vector, step.operands))), registers)
 
 
-def _selection(operand: str) -> tuple[str, str]:
-    found = re.fullmatch(r"(.+)\.([bh]\d+)", operand)
-    return (found[1], found[2]) if found else (operand, "")
-
-
-def barrier(step: Instruction, registers: Registers) -> str:
+def _barrier(step: Instruction, registers: Registers) -> str:
     """Whatever its number, a barrier for the whole block is the one that AMD has."""
-    kind, *modifiers = (word for word in step.modifiers if word not in ("cta", "aligned"))
-    if kind == "sync" and len(step.operands) == 1:
+    if "red" in step.modifiers:
+        target, _, vote = without_hints(step).operands
+        modifiers = [word for word in step.modifiers if word not in ("red", "cta", "aligned")]
+        return registers.write(target, call("bar_red", modifiers, registers.read(vote)))
+    if len(step.operands) == 1:
         return "__syncthreads()"
-    if kind in ("sync", "arrive") and len(step.operands) == 2:
-        return _call("bar_count", [kind], *map(registers.read, step.operands))
-    if kind == "red" and len(step.operands) == 3:
-        return registers.write(step.operands[0], _call("bar_red", modifiers, registers.read(step.operands[2])))
-    raise ValueError
+    kind = "arrive" if "arrive" in step.modifiers else "sync"
+    return call("bar_count", [kind], *map(registers.read, step.operands))
 
 
 def _fence(step: Instruction, _: Registers) -> str:
-    (scope,) = set(step.modifiers) - {"sc", "acq_rel", "acquire", "release"}
-    return f"__threadfence{_FENCES[scope]}()"
+    for scope, code in _FENCES.items():
+        if scope in step.modifiers:
+            return code
+    return "__threadfence()"
+
+
+def _jump(step: Instruction, _: Registers) -> str:
+    return f"goto {local_name(step.operands[0])}"
 
 
 TRANSLATORS: dict[str, Translator] = {
-    **dict.fromkeys(_ROWS, _plain),
-    **dict.fromkeys((name for name in _ROWS if name.startswith("v")), _video),
-    **dict.fromkeys(("red", "nanosleep", "stmatrix"), _without_result),
-    **dict.fromkeys(("ld", "ldu", "st"), _access),
-    **dict.fromkeys(("mma", "ldmatrix"), _matrix),
-    **dict.fromkeys(("bar", "barrier"), barrier),
-    **dict.fromkeys(("membar", "fence"), _fence),
-    **dict.fromkeys(("prefetch", "prefetchu", "applypriority", "discard"), lambda *_: _NOTHING),
-    "mov": _move,
-    "cp": _copy,
-    "createpolicy": lambda step, registers: registers.write(step.operands[0], "0"),
-    "bra": lambda step, _: f"goto {local_name(step.operands[0])}",
-    "trap": lambda *_: "__builtin_trap()",
-    "brkpt": lambda *_: "__builtin_debugtrap()",
+    "one_result": _one_result,
+    "several_results": _several_results,
+    "no_result": _no_result,
+    "move": _move,
+    "load": _load,
+    "store": _store,
+    "copy": _copy,
+    "policy": _policy,
+    "matrix_product": _matrix_product,
+    "barrier": _barrier,
+    "fence": _fence,
+    "jump": _jump,
 }

@@ -1,7 +1,6 @@
 """Reads the PTX of one `asm` statement."""
 
 import re
-from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ LONGEST = 1 << 16
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _ITEM = re.compile(r"[\s;]*(?:([{}])|([\w$%]+)\s*:(?!:)|(?:@\s*(!?\s*[\w$%]+)\s+)?([^\s;{}\[]+)([^;]*))")
 _OPERAND = re.compile(r"(?:[^,{\[]|\{[^}]*\}?|\[[^\]]*\]?)+")
+_TYPE = re.compile(r"([bsuf]|[bt]f|e\dm)\d+(x2)?|pred")
 
 
 class PtxError(Exception):
@@ -37,29 +37,61 @@ class Instruction(NamedTuple):
     def mnemonic(self) -> str:
         return ".".join((self.name, *self.modifiers))
 
+    @property
+    def types(self) -> list[str]:
+        return [word for word in self.modifiers if is_type(word)]
 
-def items(template: str) -> Iterator[Scope | Label | Instruction]:
+    @property
+    def is_declaration(self) -> bool:
+        return not self.name and self.modifiers[:1] == ("reg",)
+
+
+Item = Scope | Label | Instruction
+
+
+def items(template: str) -> list[Item]:
     """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`."""
     if len(template) > LONGEST:
         raise PtxError(f"a statement of more than {LONGEST} characters")
-    text, at, depth = _COMMENT.sub(" ", template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n"), 0, 0
+    text = _COMMENT.sub(" ", template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n")
+    program = []
+    at = 0
     while at < len(text):
-        if not (found := _ITEM.match(text, at)):
+        found = _ITEM.match(text, at)
+        if not found:
             raise PtxError(f"`{text[at:].strip()[:20]}`")
+        program.append(_item(found))
         at = found.end()
-        brace, label, guard, mnemonic, operands = found.groups()
-        if brace:
-            if (depth := depth + (1 if brace == "{" else -1)) < 0:
-                break
-            yield Scope(brace)
-        elif label:
-            yield Label(label)
-        else:
-            name, *modifiers = mnemonic.split(".")
-            listed = filter(None, map(str.strip, _OPERAND.findall(operands)))
-            yield Instruction(name, tuple(modifiers), tuple(listed), guard or "")
-    if depth:
+    if not _closes_its_scopes(program):
         raise PtxError("a scope that spans several statements")
+    return program
+
+
+def _item(found: re.Match[str]) -> Item:
+    brace, label, guard, mnemonic, listed = found.groups()
+    if brace:
+        return Scope(brace)
+    if label:
+        return Label(label)
+    name, *modifiers = mnemonic.split(".")
+    operands = [operand.strip() for operand in _OPERAND.findall(listed) if operand.strip()]
+    return Instruction(name, tuple(modifiers), tuple(operands), guard or "")
+
+
+def _closes_its_scopes(program: list[Item]) -> bool:
+    depth = 0
+    for item in program:
+        if item is Scope.OPENS:
+            depth += 1
+        elif item is Scope.CLOSES:
+            depth -= 1
+        if depth < 0:
+            return False
+    return depth == 0
+
+
+def is_type(modifier: str) -> bool:
+    return bool(_TYPE.fullmatch(modifier))
 
 
 def elements(operand: str) -> list[str]:

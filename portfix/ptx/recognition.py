@@ -13,20 +13,31 @@ _BY_HAND = "Write it in C++ under `#ifdef __HIP__`, and keep the PTX in the `#el
 
 def ptx_mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:
     """Empty for AMD's assembly, and for the host's. Those that only set up predicates come last."""
-    mnemonics = [item.mnemonic for item in asm.instructions(asm.template_text(file, statement))]
-    found = [item for item in mnemonics if is_ptx(item)]
-    node = file.trees.node_at(statement) if found else None
-    on_device = file.runs_on_device(node) if node else Truth.NO
+    instructions = asm.instructions(asm.template_text(file, statement))
+    found = [item.mnemonic for item in instructions if is_ptx(item.mnemonic)]
+    if not found or not _is_for_the_gpu(statement, found, file):
+        return []
+    return sorted(found, key=lambda item: item.startswith("setp"))
+
+
+def _is_for_the_gpu(statement: AsmStatement, mnemonics: list[str], file: CppFile) -> bool:
+    node = file.trees.node_at(statement)
+    if node is None:
+        return False
+    on_device = file.runs_on_device(node)
+    if on_device is not Truth.MAYBE:
+        return bool(on_device)
     # Some processors have dotted instructions too, but not PTX's types.
-    is_typed = any(re.search(r"\.([busf]\d+|pred)$", item) for item in found)
-    is_for_gpu = on_device or (on_device.possible and (is_typed or file.is_cuda))
-    return sorted(found, key=lambda item: item.startswith("setp")) if is_for_gpu else []
+    is_typed = any(re.search(r"\.([busf]\d+|pred)$", item) for item in mnemonics)
+    return is_typed or file.is_cuda
 
 
 def advice_for(obstacle: str) -> str:
     offers: dict[str, str] = TABLE["instead"]
-    key = max((key for key in offers if f"{obstacle}.".startswith(f"{key}.")), key=len, default=None)
-    return offers[key] if key else _BY_HAND
+    beginnings = [key for key in offers if f"{obstacle}.".startswith(f"{key}.")]
+    if not beginnings:
+        return _BY_HAND
+    return offers[max(beginnings, key=len)]
 
 
 def fallback(statement: AsmStatement, file: CppFile) -> str:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import struct
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from portfix.languages.cpp import editing, syntax
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
-from portfix.ptx import parser
+from portfix.ptx import constants, parser
 from portfix.ptx.parser import Instruction, PtxError
 from portfix.ptx.table import TABLE
 
@@ -18,8 +17,6 @@ REGISTER = "portfix::ptx::Register"
 _SPECIAL: dict[str, str] = TABLE["registers"]
 _LOOSE = ("comma_expression", "conditional_expression", "assignment_expression")
 _ATOM = re.compile(r"%\[\w+\]|[\w$%.]+")
-_INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|\d+)U?")
-_REAL = re.compile(r"-?(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 
 
 class Registers:
@@ -39,40 +36,43 @@ class Registers:
         self._has_written = False
 
     def declare(self, step: Instruction) -> None:
-        *kinds, first = " ".join((*(f".{word}" for word in step.modifiers[1:]), step.operands[0])).split()
-        if len(kinds) != 1 or kinds[0].count(".") != 1 or kinds[0] == ".b128":
-            raise PtxError(f"`.reg {' '.join(kinds)}`")
-        for entry in (first, *step.operands[1:]):
-            numbered = re.fullmatch(r"(.+)<(\d\d?)>", entry)
-            for name in [f"{numbered[1]}{at}" for at in range(int(numbered[2]))] if numbered else [entry]:
-                local = local_name(name)
-                local += f"_{len(self.types)}" if local in self.types else ""
-                self.scopes[-1][name], self.types[local] = local, kinds[0][1:]
+        kind, names = _declared(step)
+        for name in names:
+            local = local_name(name)
+            if local in self.types:
+                local += f"_{len(self.types)}"
+            self.scopes[-1][name] = local
+            self.types[local] = kind
 
     def opening(self) -> Iterator[str]:
         """The statements that come before the first instruction."""
-        for operand in (item for item in self._statement.operands if item in self._bound):
-            yield f"{'auto&' if operand.is_output else REGISTER} ptx_{operand.number} = {self._written(operand)}"
         for operand in self._statement.operands:
-            if (tied := self._meant(f"%{operand.number}")) and tied != operand:
+            if operand in self._bound:
+                native = "auto&" if operand.is_output else REGISTER
+                yield f"{native} ptx_{operand.number} = {self._written(operand)}"
+        for operand in self._statement.operands:
+            tied = self._meant(f"%{operand.number}")
+            if tied and tied != operand:
                 yield f"{self._expression(tied)} = ptx_{operand.number}"
-        yield from [f"{REGISTER} {', '.join(self.types)}"] if self.types else []
+        if self.types:
+            yield f"{REGISTER} {', '.join(self.types)}"
 
     def to_bind(self, repeats: bool) -> set[AsmOperand]:
         """What a translation has shown to need a name. If it `repeats` or skips steps, no count of uses holds."""
-        found = set()
-        for operand in (item for item in self._statement.operands if not _is_constant(item)):
-            node, uses = self._file.expression_at(operand.expression), self._uses[operand]
-            has_effects = node is None or syntax.has_side_effects(node)
-            is_argument = uses > 1 and self._file.macro_around(self._statement)
-            if (
-                operand in self._at_risk
-                or operand.constraint.isdigit()
-                or is_argument
-                or (has_effects and (repeats or uses != 1 or self._is_tied_to(operand)))
-            ):
-                found.add(operand)
-        return found
+        return {operand for operand in self._statement.operands if self._needs_a_name(operand, repeats)}
+
+    def _needs_a_name(self, operand: AsmOperand, repeats: bool) -> bool:
+        if _is_constant(operand):
+            return False
+        if operand in self._at_risk or operand.constraint.isdigit():
+            return True
+        uses = self._uses[operand]
+        if uses > 1 and self._file.macro_around(self._statement):
+            return True  # It may be the macro's argument, which can be anything.
+        node = self._file.expression_at(operand.expression)
+        has_effects = node is None or syntax.has_side_effects(node)
+        is_evaluated_once = uses == 1 and not repeats and not self._is_tied_to(operand)
+        return has_effects and not is_evaluated_once
 
     def constraint(self, text: str) -> str:
         """That of an operand of the statement, or the type of a `.reg`. Empty for anything else."""
@@ -82,70 +82,102 @@ class Registers:
     def read(self, text: str, kind: str = "b32") -> str:
         """A source, as something that converts to a `Register`. `kind` is the type of a literal."""
         if text.startswith("{"):
-            return f"{{{', '.join(self.read(part, kind) for part in parser.elements(text))}}}"
+            return braced(self._value(part, kind) for part in parser.elements(text))
         if text.startswith("["):
-            base, sign, offset = re.split(r"([-+])|$", text.strip("[]"), maxsplit=1)
-            return (
-                f"{{{self.read(base.strip())}{(sign and f', {sign.strip(chr(43))}{self.read(offset.strip())}') or ''}}}"
-            )
+            return self._address(text.strip("[]"))
         if text.startswith("!"):
-            return f"!{self.read_as(text[1:].strip(), 'bool')}"
-        if real := _real(text, kind):
-            return real
-        if not _ATOM.fullmatch(text) and not re.fullmatch(r"[-+*/&|^~()<>\s]*", _ATOM.sub("", text)):
-            raise PtxError(f"`{text}`")
-        return _ATOM.sub(lambda atom: self._atom(atom[0]), text)
+            return f"!{self._as_native(text[1:].strip(), 'bool')}"
+        return self._value(text, kind)
 
     def read_as(self, text: str, native: str) -> str:
         """A source as a plain C++ value."""
         if text.startswith("!"):
             return self.read(text)
-        is_plain = self.constraint(text) in ("", "r", "n") and self._meant(text) not in self._bound
-        return self.read(text) if is_plain else f"{REGISTER}({self.read(text)}).as<{native}>()"
+        return self._as_native(text, native)
 
-    def write(self, text: str, value: str, is_register: bool = True) -> str:
-        """To one target, or to `{a, b}` or `p|q` from several results."""
-        targets = [self._target(part) for part in parser.elements(text)]
-        self._has_written |= any(map(self._meant, parser.elements(text)))
-        value = value if is_register or self.constraint(text) not in ("f", "d", "l") else f"{REGISTER}({value})"
-        return f"{self.tied(targets) if len(targets) > 1 else targets[0]} = {value}"
+    def write(self, text: str, value: str) -> str:
+        """A `Register` to one target, or several to `{a, b}` or `p|q`."""
+        names = parser.elements(text)
+        targets = [self._target(name) for name in names]
+        if any(map(self._meant, names)):
+            self._has_written = True
+        if len(targets) > 1:
+            return f"portfix::ptx::tie({', '.join(targets)}) = {value}"
+        return f"{targets[0]} = {value}"
+
+    def write_native(self, text: str, value: str) -> str:
+        """The bits of a plain C++ integer, also where the target is a float or a pointer."""
+        if self.constraint(text) in ("f", "d", "l"):
+            value = f"{REGISTER}({value})"
+        return self.write(text, value)
 
     def write_all(self, text: str, values: str) -> str:
         """From results that come as several, even if there is one."""
-        return self.write(text, values if len(parser.elements(text)) > 1 else f"{values}.at[0]")
+        if len(parser.elements(text)) == 1:
+            values += ".at[0]"
+        return self.write(text, values)
 
-    @staticmethod
-    def tied(targets: list[str]) -> str:
-        return f"portfix::ptx::tie({', '.join(targets)})"
+    def _as_native(self, text: str, native: str) -> str:
+        value = self._value(text)
+        is_plain = self.constraint(text) in ("", "r", "n") and self._meant(text) not in self._bound
+        return value if is_plain else f"{REGISTER}({value}).as<{native}>()"
+
+    def _address(self, text: str) -> str:
+        signed = re.fullmatch(r"([^-+]*)([-+])(.*)", text, re.DOTALL)
+        if not signed:
+            return braced([self._value(text.strip())])
+        base, sign, offset = map(str.strip, signed.groups())
+        if sign == "-":
+            offset = f"-{offset}"
+        return braced([self._value(base), self._value(offset)])
+
+    def _value(self, text: str, kind: str = "b32") -> str:
+        if real := constants.real(text, kind):
+            return real
+        if not _ATOM.search(text) or not re.fullmatch(r"[-+*/&|^~()<>\s]*", _ATOM.sub("", text)):
+            raise PtxError(f"`{text}`")
+        return _ATOM.sub(lambda atom: self._atom(atom[0]), text)
 
     def _target(self, text: str) -> str:
         if operand := self._meant(text):
-            self._at_risk |= set() if operand.is_output else {operand}
+            if not operand.is_output:
+                self._at_risk.add(operand)
             return self._expression(operand)
-        if text != "_" and not self._local(text):
-            raise PtxError(f"a write to `{text}`")
-        return self._local(text) or f"{REGISTER}()"
+        if local := self._local(text):
+            return local
+        if text == "_":
+            return f"{REGISTER}()"
+        raise PtxError(f"a write to `{text}`")
 
     def _atom(self, text: str) -> str:
         if operand := self._meant(text):
-            is_at_risk = self._has_written and not operand.is_output
-            self._at_risk |= {operand} if is_at_risk else set()
+            if self._has_written and not operand.is_output:
+                self._at_risk.add(operand)
             return self._expression(operand)
-        found = self._local(text) or self.special.get(text.lstrip("%")) or (_INTEGER.fullmatch(text) and text)
-        if not found:
-            raise PtxError(f"`{text}`")
-        return found
+        if register := self._local(text) or self.special.get(text.lstrip("%")):
+            return register
+        if constants.is_integer(text):
+            return text
+        raise PtxError(f"`{text}`")
 
     def _local(self, name: str) -> str:
-        return next((scope[name] for scope in reversed(self.scopes) if name in scope), "")
+        for scope in reversed(self.scopes):
+            if name in scope:
+                return scope[name]
+        return ""
 
     def _meant(self, text: str) -> AsmOperand | None:
         """An input such as `"0"(x)` is its output's register."""
-        operand = self._statement.operand(text) if re.fullmatch(r"%(\d+|\[\w+\])", text) else None
-        if operand and not re.fullmatch(r"[=+&]*[hrlfd]|[ni]|\d+", operand.constraint):
+        if not re.fullmatch(r"%(\d+|\[\w+\])", text):
+            return None
+        operand = self._statement.operand(text)
+        if operand is None:
+            return None
+        if operand.constraint.isdigit():
+            return self._statement.operand(f"%{operand.constraint}")
+        if not re.fullmatch(r"[=+&]*[hrlfd]|[ni]", operand.constraint):
             raise PtxError(f'the constraint "{operand.constraint}"')
-        is_tied = operand and operand.constraint.isdigit()
-        return self._statement.operand(f"%{operand.constraint}") if operand and is_tied else operand
+        return operand
 
     def _is_tied_to(self, output: AsmOperand) -> bool:
         return any(item.constraint == str(output.number) for item in self._statement.operands)
@@ -155,27 +187,43 @@ class Registers:
         return f"ptx_{operand.number}" if operand in self._bound else self._written(operand)
 
     def _written(self, operand: AsmOperand) -> str:
+        """On one line, and in parentheses where it needs them."""
         node = self._file.expression_at(operand.expression)
-        is_bare = node and not _is_constant(operand) and node.type not in _LOOSE
-        text = node and (self._file.text(node) if is_bare else editing.as_operand(node, self._file))
-        return text if text and "\n" not in text else " ".join(token.text for token in self._file.tokens(operand))
+        if node is None:
+            text = ""
+        elif _is_constant(operand) or node.type in _LOOSE:
+            text = editing.as_operand(node, self._file)
+        else:
+            text = self._file.text(node)
+        if text and "\n" not in text:
+            return text
+        return " ".join(token.text for token in self._file.tokens(operand))
 
 
 def local_name(register: str) -> str:
     return "ptx_" + re.sub(r"\W", "_", register.lstrip("%"))
 
 
+def braced(parts: Iterable[str]) -> str:
+    return "{" + ", ".join(parts) + "}"
+
+
 def _is_constant(operand: AsmOperand) -> bool:
     return operand.constraint in ("n", "i")
 
 
-def _real(text: str, kind: str) -> str | None:
-    """PTX converts a literal of double precision to the instruction's type."""
-    if bits := re.fullmatch(r"0[fF]([\da-fA-F]{8})|0[dD]([\da-fA-F]{16})", text):
-        if bits[1] or kind != "f32":
-            return f"0x{text[2:]}u"
-        (value,) = struct.unpack(">d", bytes.fromhex(text[2:]))
-        text = repr(value)
-        if not _REAL.fullmatch(text):
-            raise PtxError(f"`{bits[0]}` as {kind}")
-    return (text if kind in ("f64", "b64") else f"float({text})") if _REAL.fullmatch(text) else None
+def _declared(step: Instruction) -> tuple[str, list[str]]:
+    """The type and the names of `.reg .u32 a, b<2>`, which may also be written `.reg.u32`."""
+    if not step.operands:
+        raise PtxError(f"`{step.mnemonic}`")
+    *spaced, first = step.operands[0].split()
+    kinds = [f".{word}" for word in step.modifiers[1:]] + spaced
+    if len(kinds) != 1 or kinds[0].count(".") != 1 or kinds[0] == ".b128":
+        raise PtxError(f"`.reg {' '.join(kinds)}`")
+    names: list[str] = []
+    for entry in (first, *step.operands[1:]):
+        if numbered := re.fullmatch(r"(.+)<(\d\d?)>", entry):
+            names += [f"{numbered[1]}{at}" for at in range(int(numbered[2]))]
+        else:
+            names.append(entry)
+    return kinds[0][1:], names

@@ -2,51 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.ptx import parser
-from portfix.ptx.instructions import TRANSLATORS, Translator
-from portfix.ptx.parser import Instruction, Label, PtxError, Scope
+from portfix.ptx import instructions, parser, table, video, warp
+from portfix.ptx.parser import Instruction, Item, Label, PtxError, Scope
 from portfix.ptx.registers import Registers, local_name
+
+_TRANSLATORS = instructions.TRANSLATORS | video.TRANSLATORS | warp.TRANSLATORS
 
 
 class UnknownInstructionError(PtxError):
-    """Its message is the mnemonic."""
+    """The table has no form with these modifiers and operands. Its message is the mnemonic."""
 
 
-def translate(
-    statement: AsmStatement,
-    file: CppFile,
-    more: Mapping[str, Translator] | None = None,
-    special: Mapping[str, str] | None = None,
-) -> list[str]:
-    """The statements, without their semicolons. `more` has other instructions, and `special` other registers."""
+def translate(statement: AsmStatement, file: CppFile) -> list[str]:
+    """The statements, without their semicolons. Those for one with a `warp_feature` need the logical warp."""
+    program = parser.items(_template(statement, file))
+    steps = [item for item in program if isinstance(item, Instruction)]
+    labels = {item.name for item in program if isinstance(item, Label)}
+    special = warp.REGISTERS if warp.warp_feature(statement, file) else {}
+
+    # A trial shows which operands have to be evaluated first. A loop may go through everything again.
+    trial = Registers(statement, file, special)
+    list(_statements(program * 2 if labels else program, trial))
+    _check_jumps(steps, labels)
+    is_guarded = any(step.guard for step in steps)
+    registers = Registers(statement, file, special, trial.to_bind(repeats=bool(labels) or is_guarded))
+
+    lines = list(_statements(program, registers))
+    if not lines:
+        raise PtxError("registers that are declared for other statements")
+    if labels:  # A label belongs to its function, and a macro may bring the same one twice.
+        lines = [f"[&] {{ {'; '.join(lines)}; }}()"]
+    return [*registers.opening(), *lines]
+
+
+def _template(statement: AsmStatement, file: CppFile) -> str:
     template, *others = asm.template_texts(file, statement)
     if others:
         raise PtxError("a macro that has several definitions")
     if asm.UNREADABLE in template or not statement.is_complete:
         raise PtxError("a part that a macro or an `#if` hides")
-    program, translators = list(parser.items(template)), {**TRANSLATORS, **(more or {})}
-    has_labels = any(isinstance(item, Label) for item in program)
-    is_guarded = any(isinstance(item, Instruction) and item.guard for item in program)
-
-    # A trial shows which operands have to be evaluated first. A loop may go through everything again.
-    trial = Registers(statement, file, special or {})
-    list(_statements(program * (1 + has_labels), trial, translators))
-    registers = Registers(statement, file, special or {}, trial.to_bind(has_labels or is_guarded))
-    lines = list(_statements(program, registers, translators))
-    if not lines:
-        raise PtxError("registers that are declared for other statements")
-    # A label belongs to its function, and a macro may bring the same one twice.
-    return [*registers.opening(), *([f"[&] {{ {'; '.join(lines)}; }}()"] if has_labels else lines)]
+    return template
 
 
-def _statements(
-    program: Sequence[Scope | Label | Instruction], registers: Registers, translators: Mapping[str, Translator]
-) -> Iterator[str]:
+def _check_jumps(steps: Sequence[Instruction], labels: set[str]) -> None:
+    for step in steps:
+        if step.name == "bra" and step.operands[0] not in labels:
+            raise PtxError(f"a jump to `{step.operands[0]}`, which is outside the statement")
+
+
+def _statements(program: Sequence[Item], registers: Registers) -> Iterator[str]:
     for item in program:
         if item is Scope.OPENS:
             registers.scopes.append({})
@@ -54,12 +63,16 @@ def _statements(
             registers.scopes.pop()
         elif isinstance(item, Label):
             yield f"{local_name(item.name)}:"
-        elif isinstance(item, Instruction):
-            try:
-                if item.mnemonic.split(".")[:2] == ["", "reg"]:
-                    registers.declare(item)
-                    continue
-                guard = f"if ({registers.read_as(item.guard, 'bool')}) " if item.guard else ""
-                yield guard + translators[item.name](item, registers)
-            except (KeyError, ValueError, IndexError):
-                raise UnknownInstructionError(item.mnemonic) from None
+        elif item.is_declaration:
+            registers.declare(item)
+        elif item.guard:
+            yield f"if ({registers.read_as(item.guard, 'bool')}) {_instruction(item, registers)}"
+        else:
+            yield _instruction(item, registers)
+
+
+def _instruction(step: Instruction, registers: Registers) -> str:
+    entry = table.entry_for(step)
+    if entry is None:
+        raise UnknownInstructionError(step.mnemonic)
+    return entry.code or _TRANSLATORS[entry.translator](step, registers)

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from portfix.core.model import Edit, Span
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.file import CppFile
+from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.preprocessing.outline import Branch
 from portfix.ptx.parser import PtxError
+from portfix.ptx.translation import translate
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
 _MOST_BRANCHES = 2
@@ -22,21 +24,27 @@ def live_statements(file: CppFile) -> list[AsmStatement]:
     )
 
 
-def with_amd_branch(statement: AsmStatement, code: Sequence[str], file: CppFile) -> tuple[Edit, ...]:
-    """`code` has statements without their semicolons. The fix needs the `AMD_OR_PTX` helper."""
+def with_amd_branch(statement: AsmStatement, file: CppFile) -> tuple[Edit, ...]:
+    """Raises `PtxError` if there is no translation. The fix needs the helpers `PTX` and `AMD_OR_PTX`."""
+    variants = {} if statement.is_complete else asm.by_branch(file, statement)
+    if variants:
+        codes = {branch: translate(variant, file) for branch, variant in variants.items()}
+        return _with_repeated_chain(statement, codes, file)
+    code = translate(statement, file)
     if file.macro_around(statement) or not _has_own_lines(statement, file) or _copies(statement, file) > _MOST_BRANCHES:
         argument = f"{{ {'; '.join(code)}; }}" if _is_block(code) else code[0]
         return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
     return _guarded(statement, _lines(statement, code, file), file)
 
 
-def with_amd_branches(
+def _with_repeated_chain(
     statement: AsmStatement, codes: Mapping[Branch, Sequence[str]], file: CppFile
 ) -> tuple[Edit, ...]:
     """For a statement with an `#if` chain in it, which is repeated round the translations."""
     if not _has_own_lines(statement, file):
         raise PtxError("an `#if` in a statement that shares its lines")
-    if len(distinct := set(map(tuple, codes.values()))) == 1:  # They differ in hints alone.
+    distinct = {tuple(code) for code in codes.values()}
+    if len(distinct) == 1:  # They differ in hints alone.
         return _guarded(statement, _lines(statement, distinct.pop(), file), file)
     chain = "".join(f"{file.text(item.directive)}\n{_lines(statement, code, file)}" for item, code in codes.items())
     return _guarded(statement, f"{chain}#endif\n".replace("\r\n", "\n"), file)

@@ -18,6 +18,9 @@ from portfix.languages.cpp import lexer
 from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.file_tree import MemoryTree
 from portfix.project.index import Project
+from portfix.ptx import table as ptx_table
+from portfix.ptx.parser import PtxError
+from portfix.ptx.translation import translate
 from portfix.testing import analyse, run
 from portfix.toolkit.nvcc import command_line
 from portfix.workflows import logs
@@ -115,6 +118,36 @@ def test_the_ptx_reader(seed):
             PtxInlineAsm, f"__device__ void f(int a, unsigned b, float x, int* p) {{\n{''.join(statements)}}}\n"
         )
         assert all(finding.fix or finding.advice for finding in outcome.findings)
+
+
+def test_the_ptx_translator(seed):
+    """Each form, with modifiers and operands that may be wrong, is translated or refused on purpose."""
+    chance = random.Random(seed)
+    forms = [entry.form for entries in ptx_table.entries().values() for entry in entries]
+    strays = ["", "sync", "u32", "u32::cta", "v4", "sat", "red", "all", "L2::cache_hint"]
+    operands = """
+        %0 %0 %0 %1 %1 %2 %2 %3 %9 p !p !!p %0|p p|p|p _ [%1] [%1+4] [%1+] [] [ {%0} {%0,%1} {} {,} %0.b1 %1.h10 %1.b9
+        -%1 %%tid.x %%laneid 0 -1 ~%2 (1<<%2) (1 1) 1+ 1<<64 1.5 0d7FF0000000000000 here
+    """.split()  # noqa: SIM905
+
+    def instruction(form):
+        modifiers = [chance.choice(slot.choices) for slot in form.slots if chance.random() < 0.9]
+        if chance.random() < 0.2:
+            modifiers.insert(chance.randint(0, len(modifiers)), chance.choice(strays))
+        count = max(0, len(form.operands) + chance.choice((0, 0, 0, 0, -1, 1)))
+        return f"{'.'.join([form.name, *modifiers])} {', '.join(chance.choices(operands, k=count))};"
+
+    steps = [instruction(form) for form in forms * 20]
+    steps += [".reg;", ".reg.u32;", ".reg .u32;", f"not.b32 %0, {'!' * 5000}p;", f"not.b32 %0, {'(' * 5000}1;"]
+    steps.append(f"not.b32 %0, 1+{'9' * 5000};")
+    bound = ': "=r"(a) : "r"(b), "n"(3), "0"(b)'
+    functions = [f'void f(int a, int b) {{ asm(".reg .pred p; here: {step}" {bound}); }}' for step in steps]
+    file = analyse("\n".join(functions))
+    translated = 0
+    for statement in file.asm_statements:
+        with suppress(PtxError):
+            translated += bool(translate(statement, file))
+    assert 200 < translated < len(steps) - 200
 
 
 def test_the_make_reader(seed):

@@ -6,11 +6,14 @@ from random import Random
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.asm.readfirstlane_truncates import ReadfirstlaneTruncates
+from portfix_codemods.warp.logical_warp import LogicalWarp
 from support.command import apply_all, findings, make_files
 from support.compilers import amd_assembly, hipcc
 from support.seeds import SEEDS
 
-from portfix.testing import run
+from portfix.ptx.registers import Registers
+from portfix.ptx.translation import translate
+from portfix.testing import analyse, run
 
 
 def in_kernel(statement):
@@ -29,6 +32,11 @@ def in_kernel(statement):
         ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "mov", "gaps"),
         ('asm("{ .reg .u32 t; mov.u32 t, 1;");', "mov", "spans several statements"),
         ('asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(a));', "vmad", "manual"),
+        ('asm("add.u32 %0, %0;" : "+r"(a));', "add.u32", "C++"),
+        ('asm("add.rn.u32 %0, %0, %0;" : "+r"(a));', "add.rn.u32", "C++"),
+        ('asm("ld.u32 %0, %1;" : "=r"(a) : "l"(p));', "ld.u32", "C++"),
+        ('asm("ld.v2.u32 {%0}, [%1];" : "=r"(a) : "l"(p));', "ld.v2", "`{%0}` in `ld.v2.u32`"),
+        ('asm("bra.uni DONE;");', "bra", "outside the statement"),
         ('asm("max.xorsign.abs.f32 %0, %0, %0;" : "+f"(f));', "max.xorsign", "C++"),
         (
             '\n#if CUDA_ARCH > 8\nasm("wgmma.fence.sync.aligned;");\n#else\na = 1;\n#endif',
@@ -56,6 +64,13 @@ def test_what_has_no_exact_equivalent_is_named(statement, instruction, offer):
 )
 def test_other_assembly_is_left_alone(code):
     assert run(PtxInlineAsm, code).findings == []
+
+
+def test_a_bug_in_the_translator_is_not_taken_for_an_unknown_instruction(monkeypatch):
+    monkeypatch.setattr(Registers, "write", lambda *_: {}["missing"])
+    file = analyse(in_kernel('asm("brev.b32 %0, %0;" : "+r"(a));'))
+    with pytest.raises(KeyError):
+        translate(file.asm_statements[0], file)
 
 
 def test_a_statement_that_shares_its_line_keeps_its_place():
@@ -163,6 +178,13 @@ def test_an_if_that_only_chooses_a_hint_is_not_repeated():
     loads = '#ifdef FAR\n"ld.global.nc.L2::128B.u32 %0, [%1];"\n#else\n"ld.global.u32 %0, [%1];"\n#endif\n'
     code = run(PtxInlineAsm, in_kernel(f'asm(\n{loads}: "=r"(a) : "l"(p));')).code
     assert (code.count("ptx::ld_"), code.count("FAR")) == (1, 1)
+
+
+def test_an_if_inside_a_statement_about_lanes_is_repeated():
+    moves = '#ifdef FLAT\n"mov.u32 %0, %%tid.x;" : "=r"(a)\n#else\n"mov.u32 %0, %%laneid;" : "=r"(a)\n#endif\n'
+    outcome = run([PtxInlineAsm, LogicalWarp], in_kernel(f"asm(\n{moves});"))
+    assert "#ifdef FLAT\n  a = unsigned(threadIdx.x);\n#else\n  a = portfix::warp::lane_id();\n#endif" in outcome.code
+    assert "portfix_warp.h" in outcome.files
 
 
 def test_an_if_inside_a_statement_chooses_among_translations(tmp_path):

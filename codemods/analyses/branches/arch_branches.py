@@ -17,7 +17,7 @@ from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import ptx_mnemonics
 from portfix.ptx.translation import translate
 from portfix.ptx.vendor_branch import live_statements
-from portfix.ptx.warp import translate_warp_ptx, warp_feature
+from portfix.ptx.warp import warp_feature
 
 from ...tables import table
 from ..intrinsics import FAMILIES
@@ -93,9 +93,7 @@ class Trial:
         for statement in live_statements(file):
             if contains(where, statement) and _is_own(statement, where, file):
                 try:
-                    if warp_feature(statement, file):
-                        translate_warp_ptx(statement, file)
-                    elif ptx_mnemonics(statement, file):
+                    if warp_feature(statement, file) or ptx_mnemonics(statement, file):
                         translate(statement, file)
                 except PtxError as error:
                     yield f"the PTX `{error}`"

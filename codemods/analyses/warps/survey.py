@@ -12,7 +12,7 @@ from portfix.core.model import Spanned
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.ptx.parser import PtxError
 from portfix.ptx.vendor_branch import live_statements, with_amd_branch
-from portfix.ptx.warp import translate_warp_ptx, warp_feature
+from portfix.ptx.warp import warp_feature
 
 from . import evidence
 from .evidence import Clue
@@ -176,7 +176,7 @@ class _Surveyor:
         if (feature := warp_feature(statement, self._file)) is None:
             return
         try:
-            edits = with_amd_branch(statement, translate_warp_ptx(statement, self._file), self._file)
+            edits = with_amd_branch(statement, self._file)
         except PtxError as error:
             obstacle = f"portfix cannot translate {error}. Use intrinsics such as `__shfl_sync` instead"
             self._add(statement, feature, Use.CUDA_ONLY, obstacle=obstacle)
