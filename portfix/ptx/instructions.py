@@ -59,9 +59,11 @@ def _move(step: Instruction, registers: Registers) -> str:
     if source.lstrip("%") in registers.special:
         return registers.write_native(target, registers.read(source))
     count = len(parser.elements(target))
-    if count == 1:
-        return _one_result(step, registers)
-    return registers.write(target, call("mov_", step.modifiers, registers.read(source), str(count)))
+    if count > 1:
+        return registers.write(target, call("mov_", step.modifiers, registers.read(source), str(count)))
+    if "," not in source:  # A vector of one needs no packing.
+        source = source.strip("{} ")
+    return registers.write(target, _own_call(step, [source], registers))
 
 
 def _load(step: Instruction, registers: Registers) -> str:
