@@ -12,7 +12,7 @@ def build_says(file: CppFile, pattern: str) -> bool:
     root = tree.root(file.path)
 
     def search() -> bool:
-        paths = (path for path in tree.files(root) if language_of(path) is not Language.CPP)
-        return any((source := readable(tree, path)) and re.search(pattern.encode(), source.text) for path in paths)
+        scripts = (readable(tree, path) for path in tree.files(root) if language_of(path) is not Language.CPP)
+        return any(re.search(pattern.encode(), script.text) for script in scripts if script)
 
     return file.project.memo((build_says, root, pattern), search)

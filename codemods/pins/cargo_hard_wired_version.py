@@ -60,7 +60,8 @@ class CargoHardWiredVersion(Codemod):
             if not entry or mention.inside or not release_of(feature) or entry.crate.ignores_versions:
                 continue
             users = entry.heirs if entry.is_template else [entry]
-            if not (libraries := [item for item in users if item.is_normal and item.user.is_library]):
+            libraries = [item for item in users if item.is_normal and item.user.is_library]
+            if not libraries:
                 continue
             message = f"`{feature}` is hard-wired on `{entry.name}`, so a user cannot choose another ROCm"
             if any(_differs_by_platform(item, feature) for item in libraries):
@@ -83,24 +84,41 @@ def _fix(entry: Dependency, feature: str, users: list[Dependency], libraries: li
     for item in users:
         if item is not entry and any(conflicts(resolve([item.crate], [feature, *item.own_features]))):
             continue  # It inherits the version, and has chosen another.
-        if item not in libraries:
+        if item in libraries:
+            _make_default(item, feature, changes)
+            doubt = _doubt(item, feature) or doubt
+        else:
             changes.ask_for(item, [feature])
-            continue
-        library = item.user
-        changes.add_default(item, feature)
-        # The dependency's own default would be just as hard-wired.
-        brings_version = any(pin.chain[0].feature for pin in pins(resolve([item.crate], ["default"])))
-        if item.uses_defaults and brings_version and (kept := defaults_without_version(item.crate)) is not None:
-            changes.turn_off_defaults(item, kept)
-        for user in library.users:
-            if _would_lose_version(user, feature):
-                changes.define(library, feature, [forwarded(item, feature)])
-                changes.ask_for(user, [feature])
-            elif not user.uses_defaults and any(not above.uses_defaults for above in user.user.users):
-                doubt = f"users of `{user.user.name}` that have its defaults off may have to choose a version"
-        if {*library.features.get("default", ())} - {forwarded(item, feature)} and library.can_be_published:
-            doubt = f"users of `{library.name}` elsewhere that have its defaults off will have to choose a version"
     return Fix.safe(*changes.edits, title="Move it into `default`").unsafe_if(doubt)
+
+
+def _make_default(entry: Dependency, feature: str, changes: ManifestChanges) -> None:
+    library = entry.user
+    changes.add_default(entry, feature)
+    # The dependency's own default would be just as hard-wired.
+    brings_version = any(pin.chain[0].feature for pin in pins(resolve([entry.crate], ["default"])))
+    if entry.uses_defaults and brings_version:
+        kept = defaults_without_version(entry.crate)
+        if kept is not None:
+            changes.turn_off_defaults(entry, kept)
+    for user in library.users:
+        if _would_lose_version(user, feature):
+            changes.define(library, feature, [forwarded(entry, feature)])
+            changes.ask_for(user, [feature])
+
+
+def _doubt(entry: Dependency, feature: str) -> str | None:
+    """Who may be left without a version once it is only a default."""
+    library = entry.user
+    other_defaults = set(library.features.get("default", ())) - {forwarded(entry, feature)}
+    if other_defaults and library.can_be_published:
+        return f"users of `{library.name}` elsewhere that have its defaults off will have to choose a version"
+    for user in reversed(library.users):
+        if user.uses_defaults or _would_lose_version(user, feature):
+            continue
+        if any(not above.uses_defaults for above in user.user.users):
+            return f"users of `{user.user.name}` that have its defaults off may have to choose a version"
+    return None
 
 
 def _would_lose_version(user: Dependency, feature: str) -> bool:

@@ -51,8 +51,10 @@ class CargoObsoleteVersion(Codemod):
 def _detects(entry: Dependency, feature: str) -> bool:
     """Cargo falls back on an older release that has a `rocm__*` feature, if the requirement allows one."""
     owner = entry.crate
-    releases = [owner] if owner.file or owner.source or not release_of(feature) else entry.candidates(owner.name)
-    return all(item.detects_version and not (release_of(feature) and feature in item.features) for item in releases)
+    if not release_of(feature):
+        return owner.detects_version
+    releases = [owner] if owner.file or owner.source else entry.candidates(owner.name)
+    return all(item.detects_version and feature not in item.features for item in releases)
 
 
 def _activation(crate: Crate, entry: Dependency, feature: str, written: str) -> list[str]:

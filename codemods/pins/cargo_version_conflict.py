@@ -71,14 +71,19 @@ class CargoVersionConflict(Codemod):
             return
         members = _members(crate)
         for key, pair in (_among(resolve(members, ["default"])) | _conflicts_of(crate)).items():
-            # It is reported where it arises, and not again by all that depend on that crate.
-            others = {step.crate for item in pair for step in item.chain if step.crate.file} - {crate}
-            if any(key in _conflicts_of(other) for other in others):
+            if _arises_elsewhere(key, pair, crate):
                 continue
             chosen, other = sorted(pair, key=lambda item: (bool(_last_default(item)), len(item.chain)))
             message = f"two ROCm versions of `{chosen.crate.name}` are enabled together: {chosen}, and {other}"
             fix = _fix(chosen, other) or _members_fix(crate, members, other) or _members_fix(crate, members, chosen)
             yield self.finding(chosen.place_in(crate), message, fix=fix, advice="" if fix else _advice(other))
+
+
+def _arises_elsewhere(key: object, pair: tuple[Enabled, Enabled], crate: Crate) -> bool:
+    """A conflict is reported where it arises, and not again by all that depend on that crate."""
+    steps = (*pair[0].chain, *pair[1].chain)
+    others = {step.crate for step in steps if step.crate.file} - {crate}
+    return any(key in _conflicts_of(other) for other in others)
 
 
 def _among(on: dict[object, Enabled]) -> Conflicts:
@@ -90,8 +95,10 @@ def _conflicts_of(crate: Crate) -> Conflicts:
 
     def compute() -> Conflicts:
         optional = (item.name for item in crate.dependencies if item.is_optional)
-        builds = (resolve([crate], [name], with_tests=True) for name in (*crate.features, *optional, "default"))
-        return {key: pair for on in builds for key, pair in _among(on).items()}
+        found: Conflicts = {}
+        for name in (*crate.features, *optional, "default"):
+            found |= _among(resolve([crate], [name], with_tests=True))
+        return found
 
     return crate.crates.project.memo(("version conflicts", crate), compute)
 

@@ -47,27 +47,35 @@ class CargoVersionMismatch(Codemod):
         target = self.settings.rocm
         if target == RocmRange():
             return
-        crate, aim = crate_of(file), shown(target.exact) if target.exact else str(target)
+        crate = crate_of(file)
+        aim = shown(target.exact) if target.exact else str(target)
+        yield from self._in_manifest(crate, aim)
+        yield from self._in_published_crates(crate, aim)
+
+    def _in_manifest(self, crate: Crate, aim: str) -> Iterator[Finding]:
         mentions = [item for item in crate.mentions() if release_of(item.feature)]
         for mention in mentions:
             owner = mention.dependency.crate if mention.dependency else crate
             if self._is_aimed_at(mention.feature) or owner.ignores_versions or _is_on_offer(mention, mentions):
                 continue
-            wanted = self._replacement(mention, owner)
-            has_same_bindings = wanted and owner.features.get(mention.feature) == (owner.features.get(wanted) or 0)
-            yield self.finding(
-                mention.place,
-                f"`{mention.feature}` is chosen, but the target is ROCm {aim}",
-                fix=self._fix(mention, wanted, crate, owner) if wanted else None,
-                advice="" if wanted else _advice(owner, target, aim),
-                severity=Severity.WARNING if has_same_bindings else Severity.ERROR,
-            )
+            message = f"`{mention.feature}` is chosen, but the target is ROCm {aim}"
+            if wanted := self._replacement(mention, owner):
+                fix = self._fix(mention, wanted, crate, owner)
+                severity = Severity.WARNING if _has_same_bindings(owner, mention.feature, wanted) else Severity.ERROR
+                yield self.finding(mention.place, message, fix=fix, severity=severity)
+            else:
+                advice = _advice(owner, self.settings.rocm, aim)
+                yield self.finding(mention.place, message, advice=advice, severity=Severity.ERROR)
+
+    def _in_published_crates(self, crate: Crate, aim: str) -> Iterator[Finding]:
+        """The versions that a direct dependency from outside the project turns on by itself."""
         for pin in pins(resolve([crate], ["default"])):
-            if pin.cause and not pin.cause.crate.file and not self._is_aimed_at(pin.feature):
-                outside = next(step for step in pin.chain if not step.crate.file)
-                if outside.cause and outside.cause.crate is crate:
-                    advice = f"Use a release of `{outside.crate.name}` that allows it, or one that detects the version"
-                    yield self.finding(pin.place_in(crate), f"the target is ROCm {aim}, but {pin}", advice=advice)
+            if not pin.cause or pin.cause.crate.file or self._is_aimed_at(pin.feature):
+                continue
+            outside = next(step for step in pin.chain if not step.crate.file)
+            if outside.cause and outside.cause.crate is crate:
+                advice = f"Use a release of `{outside.crate.name}` that allows it, or one that detects the version"
+                yield self.finding(pin.place_in(crate), f"the target is ROCm {aim}, but {pin}", advice=advice)
 
     def _is_aimed_at(self, feature: str) -> bool:
         return (release_of(feature) or ()) in self.settings.rocm
@@ -92,6 +100,11 @@ class CargoVersionMismatch(Codemod):
         if any(wanted not in item.features for item in _releases(mention, owner) if not item.detects_version):
             return fix.unsafe_if(f"it takes a version of `{owner.name}` that has this feature")
         return fix
+
+
+def _has_same_bindings(owner: Crate, feature: str, other: str) -> bool:
+    entries = owner.features.get(feature)
+    return bool(entries) and entries == owner.features.get(other)
 
 
 def _releases(mention: Mention, owner: Crate) -> list[Crate]:

@@ -14,11 +14,17 @@ from portfix.api import (
     ShellFile,
     Span,
 )
-from portfix.core.model import contains
 from portfix.languages.source_file import SourceFile
 
 from ..analyses.rocm_paths import in_cmake, in_make, in_python, in_shell
-from ..analyses.rocm_paths.paths import PinnedPath, Remedy, is_left_alone_in_command, pinned_paths, text_before
+from ..analyses.rocm_paths.paths import (
+    PinnedPath,
+    Remedy,
+    is_in_comment,
+    is_left_alone_in_command,
+    pinned_paths,
+    text_before,
+)
 
 
 class PinnedRocmPath(Codemod):
@@ -83,9 +89,13 @@ class PinnedRocmPath(Codemod):
 
     def check_file(self, file: SourceFile) -> Iterator[Finding]:
         paths = pinned_paths(file)
-        for path, edits, doubt, obstacle in _together(list(_remedies(file, paths))) if paths else ():
-            message = f"`{path.text}` exists only where ROCm {path.version} is installed"
-            message = message if path.version else f"`{path.text}` does not exist where ROCm is installed from wheels"
+        if not paths:
+            return
+        for path, edits, doubt, obstacle in _together(list(_remedies(file, paths))):
+            if path.version:
+                message = f"`{path.text}` exists only where ROCm {path.version} is installed"
+            else:
+                message = f"`{path.text}` does not exist where ROCm is installed from wheels"
             if edits:
                 fix = Fix.safe(*edits, title="Use `ROCM_PATH`, with this path as the fallback")
                 yield self.finding(path, message, fix=fix.unsafe_if(doubt or _sign_of_intent(path, paths, file)))
@@ -115,10 +125,13 @@ def _together(remedies: list[Remedy]) -> list[Remedy]:
     """Once one `/opt/rocm` has become `ROCM_PATH`, the others would no longer count, so one fix changes all."""
     if any(item.path.version for item in remedies):
         return remedies
-    edits = list(dict.fromkeys(edit for item in remedies for edit in item.edits))
+    fixable = [item for item in remedies if item.edits]
+    unfixable = [item for item in remedies if not item.edits]
+    if not fixable:
+        return unfixable
+    edits = list(dict.fromkeys(edit for item in fixable for edit in item.edits))
     doubt = next((item.doubt for item in remedies if item.doubt), None)
-    first = [item._replace(edits=edits, doubt=doubt) for item in remedies if item.edits][:1]
-    return [*first, *(item for item in remedies if not item.edits)]
+    return [fixable[0]._replace(edits=edits, doubt=doubt), *unfixable]
 
 
 def _sign_of_intent(path: PinnedPath, paths: list[PinnedPath], file: SourceFile) -> str | None:
@@ -126,9 +139,11 @@ def _sign_of_intent(path: PinnedPath, paths: list[PinnedPath], file: SourceFile)
         return "the file names several releases, so this one may be meant"
     if re.search(r"(?i)(install_prefix|--prefix|destdir)\W{1,4}(path=)?$", text_before(path, file)):
         return "files are installed to this path"
-    version = re.escape(path.version).encode()
-    found = re.finditer(rb"(?<![\d.])(?<!/opt/rocm-)" + version + rb"(?!\d)", file.source.text)
-    is_named = any(not any(contains(comment, Span(*item.span())) for comment in file.comments) for item in found)
-    if (path.version and is_named) or path.is_named_in(file.path.name):
+    if (path.version and _is_named_apart_from_paths(path.version, file)) or path.is_named_in(file.path.name):
         return f"ROCm {path.version} is named in another way too, which would then disagree"
     return None
+
+
+def _is_named_apart_from_paths(version: str, file: SourceFile) -> bool:
+    pattern = rb"(?<![\d.])(?<!/opt/rocm-)" + re.escape(version).encode() + rb"(?!\d)"
+    return any(not is_in_comment(Span(*found.span()), file) for found in re.finditer(pattern, file.source.text))

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,7 +33,8 @@ def _strings(value: Any) -> list[str]:
 
 def _known_of(package: str, version: Version) -> dict[str, Any]:
     releases = table("crates").get(package, {})
-    return _table(releases, max((key for key in releases if numbers(key) <= version), key=numbers, default=""))
+    up_to_version = [key for key in releases if numbers(key) <= version]
+    return _table(releases, max(up_to_version, key=numbers, default=""))
 
 
 @dataclass(eq=False)
@@ -71,13 +73,13 @@ class Crate:
     @cached_property
     def dependencies(self) -> list[Dependency]:
         """For a workspace, the entries that its members may inherit are among them."""
-        places = [(), ("workspace",), *(("target", platform) for platform in _table(self.manifest, "target"))]
-        return [
-            Dependency(self, (*place, kind, name), entry if isinstance(entry, dict) else {"version": entry})
-            for place in places
-            for kind in _KINDS
-            for name, entry in _table(self.manifest, *place, kind).items()
-        ]
+        platforms = [("target", platform) for platform in _table(self.manifest, "target")]
+        found = []
+        for place, kind in product([(), ("workspace",), *platforms], _KINDS):
+            for name, entry in _table(self.manifest, *place, kind).items():
+                own = entry if isinstance(entry, dict) else {"version": entry}
+                found.append(Dependency(self, (*place, kind, name), own))
+        return found
 
     @property
     def users(self) -> list[Dependency]:
@@ -93,12 +95,9 @@ class Crate:
 
     def package_value(self, key: str) -> Any:
         value = _table(self.manifest, "package").get(key)
-        is_inherited = isinstance(value, dict) and self.workspace
-        return (
-            _table(self.workspace and self.workspace.manifest, "workspace", "package").get(key)
-            if is_inherited
-            else value
-        )
+        if isinstance(value, dict) and self.workspace:
+            return _table(self.workspace.manifest, "workspace", "package").get(key)
+        return value
 
     @property
     def is_private(self) -> bool:
@@ -115,9 +114,11 @@ class Crate:
         """Whether other crates build on it. Otherwise it is the right place to choose a version."""
         if any(item.is_normal for item in self.users):
             return True
-        kinds = _strings(_table(self.manifest, "lib").get("crate-type"))
         is_program = self._has("src/main.rs") or ("bin" in self.manifest and not self._has("src/lib.rs"))
-        return not (is_program or self.is_private or (kinds and not {"lib", "rlib", "dylib"}.intersection(kinds)))
+        if is_program or self.is_private:
+            return False
+        kinds = _strings(_table(self.manifest, "lib").get("crate-type"))
+        return not kinds or any(kind in ("lib", "rlib", "dylib") for kind in kinds)
 
     def _has(self, name: str) -> bool:
         return bool(self.file and self.crates.project.tree.locate(str(self.file.path.parent / name)))
@@ -132,9 +133,12 @@ class Crate:
         for feature in self.features:
             for place in self.file.strings("features", feature):
                 name, _, wanted = place.value.rpartition("/")
-                found = [item for item in self.dependencies if item.name == name.rstrip("?") and not item.is_template]
-                if names_a_version(wanted) and (found or not name):
-                    yield Mention(place, wanted, found[0] if found else None, feature)
+                dependency = self._dependency_called(name.rstrip("?"))
+                if names_a_version(wanted) and (dependency or not name):
+                    yield Mention(place, wanted, dependency, feature)
+
+    def _dependency_called(self, name: str) -> Dependency | None:
+        return next((item for item in self.dependencies if item.name == name and not item.is_template), None)
 
 
 class Mention(NamedTuple):
@@ -177,8 +181,9 @@ class Dependency:
     @cached_property
     def template(self) -> Dependency | None:
         """The entry of `[workspace.dependencies]` that it inherits."""
-        workspace = self.user.workspace if self.own.get("workspace") is True and not self.is_template else None
-        entries = workspace.dependencies if workspace else ()
+        if self.own.get("workspace") is not True or self.is_template or not self.user.workspace:
+            return None
+        entries = self.user.workspace.dependencies
         return next((item for item in entries if item.is_template and item.name == self.name), None)
 
     @property
@@ -197,7 +202,9 @@ class Dependency:
     def uses_defaults(self) -> bool:
         """An heir can turn them on, but not off."""
         own = self.own.get(self.defaults_key)
-        return own is True or self.template.uses_defaults if self.template else own is not False
+        if self.template:
+            return own is True or self.template.uses_defaults
+        return own is not False
 
     @property
     def requirement(self) -> str:
@@ -207,22 +214,33 @@ class Dependency:
     def crate(self) -> Crate:
         if self.template:
             return self.template.crate
-        crates, package = self.user.crates, str(self.own.get("package", self.name))
-        top = self.user.workspace or self.user
-        patch = _table(top.manifest, "patch", "crates-io", package)
-        entry, base = (patch, top) if patch and not {"path", "git"} & {*self.own} else (self.own, self.user)
-        if base.file and "path" in entry and (found := crates.at(base.file.path.parent / str(entry["path"]))):
-            return found
+        crates = self.user.crates
+        package = str(self.own.get("package", self.name))
+        entry, holder = self._patched_entry(package)
+        if holder.file and "path" in entry:
+            local = crates.at(holder.file.path.parent / str(entry["path"]))
+            if local:
+                return local
         if source := entry.get("path") or entry.get("git") or entry.get("registry") or entry.get("workspace"):
             return Crate(crates, package, numbers(self.requirement), {}, source=str(source))
-        # Cargo takes the locked version or else the newest, but passes over those that lack a feature.
-        entries = (entry.replace("?", "") for entries in self.user.features.values() for entry in entries)
-        wanted = {*self.own_features, *(entry.removeprefix(f"{self.name}/") for entry in entries if "/" in entry)}
-        options = self.candidates(package)
-        fitting = (
-            item for item in options if all(name in item.features for name in wanted if name.startswith("rocm_"))
-        )
-        return next(fitting, options[0])
+        return self._chosen_release(package)
+
+    def _patched_entry(self, package: str) -> tuple[dict[str, Any], Crate]:
+        """The entry that says where the crate comes from, and the crate in whose manifest that stands."""
+        top = self.user.workspace or self.user
+        patch = _table(top.manifest, "patch", "crates-io", package)
+        if patch and "path" not in self.own and "git" not in self.own:
+            return patch, top
+        return self.own, self.user
+
+    def _chosen_release(self, package: str) -> Crate:
+        """Cargo takes the locked version or else the newest, but passes over those that lack a feature."""
+        wanted = set(self.own_features)
+        for entries in self.user.features.values():
+            wanted.update(entry.replace("?", "").removeprefix(f"{self.name}/") for entry in entries if "/" in entry)
+        versions = {name for name in wanted if name.startswith("rocm_")}
+        releases = self.candidates(package)
+        return next((release for release in releases if versions <= release.features.keys()), releases[0])
 
     def candidates(self, package: str) -> list[Crate]:
         """The published releases that it allows, in the order in which Cargo tries them."""
@@ -248,9 +266,9 @@ class Crates:
             elif path and (data := self._read(path)) is not None:
                 file = self.project.file(path)
                 assert isinstance(file, CargoFile)
-                crate = self._local[folder] = Crate(
-                    self, str(file.get("package", "name") or "workspace"), (), data, file
-                )
+                name = str(file.get("package", "name") or "workspace")
+                # It is stored first, since it may be the workspace from which it inherits its version.
+                crate = self._local[folder] = Crate(self, name, (), data, file)
                 crate.version = numbers(str(crate.package_value("version")))
         return self._local.setdefault(folder, None)
 
@@ -267,10 +285,14 @@ class Crates:
 
     def locked(self, package: str, user: Crate) -> list[Version]:
         top = (user.workspace or user).file
-        path = self.project.tree.locate(str((top.path if top else self._near).with_name("Cargo.lock")))
-        entries = (self._read(path) or {}).get("package") if path and package in table("crates") else None
-        found = (_table(entry) for entry in entries) if isinstance(entries, list) else ()
-        return [numbers(str(entry.get("version"))) for entry in found if entry.get("name") == package]
+        manifest = top.path if top else self._near
+        path = self.project.tree.locate(str(manifest.with_name("Cargo.lock")))
+        if not path or package not in table("crates"):
+            return []
+        entries = _table(self._read(path)).get("package")
+        if not isinstance(entries, list):
+            return []
+        return [numbers(str(entry.get("version"))) for entry in map(_table, entries) if entry.get("name") == package]
 
     @cached_property
     def local(self) -> list[Crate]:
@@ -285,7 +307,8 @@ class Crates:
     def concern_rocm(self) -> bool:
         """Most projects do not, and are spared the resolving."""
         words = (b"rocm", *(name.encode() for name in table("crates")))
-        return any(word in crate.file.source.text for crate in self.local if crate.file for word in words)
+        manifests = [crate.file.source.text for crate in self.local if crate.file]
+        return any(word in manifest for manifest, word in product(manifests, words))
 
 
 def crate_of(file: CargoFile) -> Crate:

@@ -22,7 +22,8 @@ class ManifestChanges:
         """Changes the `features` of a dependency."""
         values = self._values(dependency.user, *dependency.keys)
         features = _changed(values.get("features", dependency.own_features) or [], add, drop)
-        values["features"] = features or (None if dependency.own_features or "features" not in dependency.own else [])
+        was_written_empty = "features" in dependency.own and not dependency.own_features
+        values["features"] = features if features or was_written_empty else None
 
     def define(self, crate: Crate, feature: str, add: Iterable[str] = (), drop: Iterable[str] = ()) -> None:
         """Changes an entry of `[features]`."""
@@ -56,7 +57,8 @@ class ManifestChanges:
 
 def forwarded(dependency: Dependency, feature: str) -> str:
     """The `?` keeps an optional dependency optional."""
-    return f"{dependency.name}{'?' * dependency.is_optional}/{feature}"
+    separator = "?/" if dependency.is_optional else "/"
+    return f"{dependency.name}{separator}{feature}"
 
 
 def _changed(old: list[str], add: Iterable[str], drop: Iterable[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from portfix.api import Span
 from portfix.core.model import Spanned
@@ -32,8 +32,12 @@ class Enabled:
     def chain(self) -> list[Enabled]:
         return [*(self.cause.chain if self.cause else ()), self]
 
+    @property
+    def label(self) -> str:
+        return f"{self.crate.label}/{self.feature}" if self.feature else self.crate.label
+
     def __str__(self) -> str:
-        return " -> ".join(item.crate.label + f"/{item.feature}" * bool(item.feature) for item in self.chain)
+        return " -> ".join(item.label for item in self.chain)
 
     def place_in(self, root: Crate) -> Spanned:
         """Where the chain leaves the manifest that it starts in."""
@@ -54,42 +58,73 @@ class Enabled:
 
 def resolve(roots: Iterable[Crate], features: Iterable[str], with_tests: bool = False) -> dict[object, Enabled]:
     """Everything that is on, each with its shortest chain."""
-    roots, names = list(roots), ("", *features)
-    on: dict[object, Enabled] = {}
-    waiting = deque(Enabled(root, name) for root in roots for name in names)
-    used: set[Dependency] = set()
-    weak: dict[Dependency, list[Enabled]] = defaultdict(list)
+    roots = list(roots)
+    names = ("", *features)
+    resolver = _Resolver(tested=roots if with_tests else [])
+    return resolver.starting_from(Enabled(root, name) for root, name in product(roots, names))
 
-    def use(item: Dependency, cause: Enabled) -> None:
-        if item not in used:
-            used.add(item)
-            inherited = item.template.own_features if item.template else ()
-            wanted = ("", *item.own_features, *inherited, *["default"] * item.uses_defaults)
-            waiting.extend((*(Enabled(item.crate, name, cause, item) for name in wanted), *weak[item]))
 
-    while waiting:
-        step = waiting.popleft()
-        if on.setdefault(step.key, step) is not step:
-            continue
-        crate = step.crate
-        kinds = ("dependencies", "dev-dependencies") if with_tests and crate in roots else ("dependencies",)
-        live = [item for item in crate.dependencies if item.keys[-2] in kinds and not item.is_template]
-        live = [item for item in live if item.is_on_linux]
-        for item in live:
-            is_implied = item.name == step.feature and item.name not in crate.features
-            if is_implied or not (step.feature or item.is_optional):
-                use(item, step)
-        for entry in crate.features.get(step.feature, ()):
-            name, slash, feature = entry.removeprefix("dep:").partition("/")
-            if name == entry:
-                waiting.append(Enabled(crate, entry, step))
+class _Resolver:
+    """Goes breadth first, so the first chain that reaches a feature is the shortest."""
+
+    def __init__(self, tested: list[Crate]) -> None:
+        self._tested = tested
+        self._waiting: deque[Enabled] = deque()
+        self._used: set[Dependency] = set()
+        self._weak: dict[Dependency, list[Enabled]] = defaultdict(list)
+        """What `name?/feature` asks of a dependency that nothing has turned on yet."""
+
+    def starting_from(self, steps: Iterable[Enabled]) -> dict[object, Enabled]:
+        on: dict[object, Enabled] = {}
+        self._waiting.extend(steps)
+        while self._waiting:
+            step = self._waiting.popleft()
+            if step.key not in on:
+                on[step.key] = step
+                self._follow(step)
+        return on
+
+    def _follow(self, step: Enabled) -> None:
+        dependencies = self._dependencies_in_build(step.crate)
+        for item in dependencies:
+            is_required = not step.feature and not item.is_optional
+            is_implied = item.name == step.feature and item.name not in step.crate.features
+            if is_required or is_implied:
+                self._use(item, step)
+        for entry in step.crate.features.get(step.feature, ()):
+            self._follow_entry(entry, step, dependencies)
+
+    def _dependencies_in_build(self, crate: Crate) -> list[Dependency]:
+        kinds = ("dependencies", "dev-dependencies") if crate in self._tested else ("dependencies",)
+        own = (item for item in crate.dependencies if not item.is_template)
+        return [item for item in own if item.keys[-2] in kinds and item.is_on_linux]
+
+    def _follow_entry(self, entry: str, step: Enabled, dependencies: list[Dependency]) -> None:
+        """An entry of a feature is `feature`, `dep:name`, `name/feature` or `name?/feature`."""
+        name, slash, feature = entry.removeprefix("dep:").partition("/")
+        if name == entry:
+            self._waiting.append(Enabled(step.crate, entry, step))
+            return
+        for item in dependencies:
+            if item.name != name.rstrip("?"):
                 continue
-            for item in (item for item in live if item.name == name.rstrip("?")):
-                if not name.endswith("?"):
-                    use(item, step)
-                if slash:
-                    (waiting if item in used else weak[item]).append(Enabled(item.crate, feature, step))
-    return on
+            if not name.endswith("?"):
+                self._use(item, step)
+            if slash:
+                queue = self._waiting if item in self._used else self._weak[item]
+                queue.append(Enabled(item.crate, feature, step))
+
+    def _use(self, item: Dependency, cause: Enabled) -> None:
+        if item in self._used:
+            return
+        self._used.add(item)
+        wanted = ["", *item.own_features]
+        if item.template:
+            wanted += item.template.own_features
+        if item.uses_defaults:
+            wanted.append("default")
+        self._waiting.extend(Enabled(item.crate, name, cause, item) for name in wanted)
+        self._waiting.extend(self._weak[item])
 
 
 def pins(on: dict[object, Enabled]) -> list[Enabled]:
@@ -116,12 +151,7 @@ def _implies(first: Enabled, second: Enabled) -> bool:
 
 def defaults_without_version(crate: Crate) -> list[str] | None:
     """The features that give all of a crate's defaults but the version; None if a dependent cannot name them."""
-    bare = resolve([crate], [])
-    kept = [
-        name
-        for name in crate.features.get("default", ())
-        if "/" not in name and ":" not in name and all(item.key in bare for item in pins(resolve([crate], [name])))
-    ]
+    kept = _own_defaults_without_version(crate)
     remaining, defaults = resolve([crate], kept), resolve([crate], ["default"])
     leading = {step.key for item in pins(defaults) for step in item.chain if step.feature == "default"}
     for item in defaults.values():
@@ -129,3 +159,10 @@ def defaults_without_version(crate: Crate) -> list[str] | None:
         if item.key not in remaining and not is_version and item.chain[1:]:
             return None
     return kept
+
+
+def _own_defaults_without_version(crate: Crate) -> list[str]:
+    """Those that are features of the crate itself, and bring no version that it does not have anyway."""
+    bare = resolve([crate], [])
+    own = [name for name in crate.features.get("default", ()) if "/" not in name and ":" not in name]
+    return [name for name in own if all(pin.key in bare for pin in pins(resolve([crate], [name])))]

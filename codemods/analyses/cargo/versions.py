@@ -1,9 +1,12 @@
 """The names of version features, and Cargo's version requirements and platform tests."""
 
 import re
+from collections.abc import Callable
+from operator import eq, ge, gt, le, lt
 
 Version = tuple[int, ...]
 
+_COMPARISONS: dict[str, Callable[[Version, Version], bool]] = {"=": eq, ">": gt, ">=": ge, "<": lt, "<=": le}
 _ROCM_FEATURE = re.compile(r"rocm[_-]+(\d+)[_-](\d+)[_-](\d+)|rocm_(\d)(\d)(\d)")
 _ON_LINUX = frozenset(
     {"unix", 'target_os="linux"', 'target_family="unix"', 'target_arch="x86_64"', 'target_pointer_width="64"'}
@@ -32,18 +35,26 @@ def numbers(text: str) -> Version:
 
 def compatible_part(version: Version) -> Version:
     """Up to the first number that is not zero. Cargo builds one copy of a crate for each."""
-    return version[: next((at for at, number in enumerate(version) if number), len(version)) + 1]
+    for at, number in enumerate(version):
+        if number:
+            return version[: at + 1]
+    return version
 
 
 def satisfies(version: Version, requirement: str) -> bool:
-    for clause in requirement.replace(" ", "").split(","):
-        bound, operator = numbers(clause), re.split(r"[\d*]", clause)[0] or ("=" if "*" in clause else "^")
-        head = version[: len(bound)]
-        fixed = bound[:2] if operator == "~" else compatible_part(bound)
-        verdicts = {"=": head == bound, ">": head > bound, ">=": head >= bound, "<": head < bound, "<=": head <= bound}
-        if not verdicts.get(operator, head >= bound and version[: len(fixed)] == fixed):
-            return False
-    return True
+    return all(_satisfies_clause(version, clause) for clause in requirement.replace(" ", "").split(","))
+
+
+def _satisfies_clause(version: Version, clause: str) -> bool:
+    bound = numbers(clause)
+    head = version[: len(bound)]
+    sign = re.split(r"[\d*]", clause)[0]
+    if not sign and "*" in clause:
+        sign = "="
+    if sign in _COMPARISONS:
+        return _COMPARISONS[sign](head, bound)
+    fixed = bound[:2] if sign == "~" else compatible_part(bound)
+    return head >= bound and version[: len(fixed)] == fixed
 
 
 def holds_on_linux(platform: str) -> bool:

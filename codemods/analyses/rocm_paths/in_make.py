@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import Edit, MakeFile, Span
-from portfix.languages.buildfiles.make import MakeAssignment, MakeConditional, MakeInclude, MakeRecipeLine
+from portfix.api import Edit, MakeFile
+from portfix.languages.buildfiles.make import MakeAssignment, MakeConditional, MakeInclude, MakeLine, MakeRecipeLine
 
 from .paths import (
     ELSEWHERE,
@@ -13,41 +13,48 @@ from .paths import (
     Remedy,
     command_of,
     files_above,
+    is_destructive,
     is_left_alone_in_command,
     names,
     start_of_paragraph,
     text_before,
     without_lone_defaults,
+    works_elsewhere,
 )
 
 
 def remedies(file: MakeFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
     uses = without_lone_defaults({path: _default_of(path, file) for path in paths if _is_pin(path, file)})
-    own = file.assignments("ROCM_PATH")
-    above = [line for item in files_above(file) if isinstance(item, MakeFile) for line in map(item.text, _values(item))]
+    values = _values_of_rocm_path(file)
     for path in uses:
         line = file.line_at(path)
-        assert line
-        doubt = SET_OTHERWISE if {*map(file.text, _values(file)), *above} - {path.text} else None
-        is_command = isinstance(line, MakeRecipeLine)
-        if is_command and command_of(text_before(path, file, line.start_byte)) in names("shell", "elsewhere"):
+        doubt = SET_OTHERWISE if values - {path.text} else None
+        if isinstance(line, MakeRecipeLine) and works_elsewhere(command_of(text_before(path, file, line.start_byte))):
             doubt = ELSEWHERE
-        if line in own:
-            assert isinstance(line, MakeAssignment)
+        if isinstance(line, MakeAssignment) and line.name == "ROCM_PATH":
             yield _overridable(path, line, file, doubt)
-        elif any(item.end_byte < path.start_byte and not item.conditions and not item.targets for item in own):
-            yield Remedy(path, [Edit.replace(path, "$(ROCM_PATH)")], doubt)
-        elif b"ROCM_PATH" in file.source.text or not _may_define(file, uses):
-            yield Remedy(path, [Edit.replace(path, f"$(or $(ROCM_PATH),{path.text})")], doubt)
         else:
-            start = start_of_paragraph(file.lines[0], file)
-            gap = "\n" if isinstance(file.lines[0], MakeAssignment) else "\n\n"
-            definition = Edit(start, start, f"ROCM_PATH ?= {path.text}{gap}")
-            yield Remedy(path, [definition, Edit.replace(path, "$(ROCM_PATH)")], doubt)
+            yield Remedy(path, _edits(path, uses, file), doubt)
 
 
-def _values(file: MakeFile) -> list[Span]:
-    return [line.value for line in file.assignments("ROCM_PATH")]
+def _edits(path: PinnedPath, uses: list[PinnedPath], file: MakeFile) -> list[Edit]:
+    earlier = (line for line in file.assignments("ROCM_PATH") if line.end_byte < path.start_byte)
+    if any(not line.conditions and not line.targets for line in earlier):
+        return [Edit.replace(path, "$(ROCM_PATH)")]
+    if b"ROCM_PATH" in file.source.text or not _may_define(file, uses):
+        return [Edit.replace(path, f"$(or $(ROCM_PATH),{path.text})")]
+    start = start_of_paragraph(file.lines[0], file)
+    gap = "\n" if isinstance(file.lines[0], MakeAssignment) else "\n\n"
+    return [Edit(start, start, f"ROCM_PATH ?= {path.text}{gap}"), Edit.replace(path, "$(ROCM_PATH)")]
+
+
+def _values_of_rocm_path(file: MakeFile) -> set[str]:
+    """In this file, and in those that may be read before it."""
+    values: set[str] = set()
+    for makefile in (file, *files_above(file)):
+        if isinstance(makefile, MakeFile):
+            values.update(makefile.text(line.value) for line in makefile.assignments("ROCM_PATH"))
+    return values
 
 
 def _may_define(file: MakeFile, uses: list[PinnedPath]) -> bool:
@@ -77,28 +84,41 @@ def _is_pin(path: PinnedPath, file: MakeFile) -> bool:
     line = file.line_at(path)
     if line is None or isinstance(line, MakeConditional):
         return False
-    for call in map(file.text, file.references_round(path)):
-        function, arguments = [*call[2:-1].split(None, 1), ""][:2]
-        is_probe = function == "wildcard" and "*" not in arguments
-        is_choice = function == "if" and path.is_tested_by(arguments.partition(",")[0])
-        is_search = function in ("firstword", "foreach") and path.has_rival_in([arguments])
-        if function in names("make", "leave") or is_probe or is_choice or is_search:
-            return False
+    if any(_is_left_alone_in_call(path, file.text(call)) for call in file.references_round(path)):
+        return False
+    if _is_fallback(path, line, file):
+        return False
+    if not isinstance(line, MakeAssignment):
+        return not is_left_alone_in_command(path, file, line.start_byte)
+    if "define" in line.modifiers:
+        return not is_left_alone_in_command(path, file, file.source.line_at(path.start_byte).start_byte)
+    return not (file.text(line.value) == path.text and _is_managed(line.name, file))
+
+
+def _is_left_alone_in_call(path: PinnedPath, call: str) -> bool:
+    """For the text of a `$(function arguments)`."""
+    function, arguments = [*call[2:-1].split(None, 1), ""][:2]
+    is_probe = function == "wildcard" and "*" not in arguments
+    is_choice = function == "if" and path.is_tested_by(arguments.partition(",")[0])
+    is_search = function in ("firstword", "foreach") and path.has_rival_in([arguments])
+    return function in names("make", "leave") or is_probe or is_choice or is_search
+
+
+def _is_fallback(path: PinnedPath, line: MakeLine, file: MakeFile) -> bool:
+    """Whether a condition round it asks for the installation, or for the variable that it sets."""
     variable = line.name if isinstance(line, MakeAssignment) else None
-    for test in (file.text(item.test) for branch in line.conditions for item in (*branch.earlier, branch)):
-        if path.is_tested_by(test) or variable in re.findall(r"\w+", test):
-            return False
-    if isinstance(line, MakeAssignment) and "define" not in line.modifiers:
-        return not (file.text(line.value) == path.text and _is_managed(line.name, file))
-    start = file.source.line_at(path.start_byte).start_byte if variable else line.start_byte
-    return not is_left_alone_in_command(path, file, start)
+    for condition in line.conditions:
+        for branch in (*condition.earlier, condition):
+            test = file.text(branch.test)
+            if path.is_tested_by(test) or variable in re.findall(r"\w+", test):
+                return True
+    return False
 
 
 def _is_managed(variable: str, file: MakeFile) -> bool:
     """Whether a recipe removes, moves or links the place that a variable names."""
     for line in file.of_kind(MakeRecipeLine):
         uses = (word for word in file.words(line) if f"$({variable})" in word.text or f"${{{variable}}}" in word.text)
-        commands = (command_of(file.text(Span(line.start_byte, use.start_byte))) for use in uses)
-        if any(command in names("shell", "destructive") for command in commands):
+        if any(is_destructive(command_of(text_before(use, file, line.start_byte))) for use in uses):
             return True
     return False

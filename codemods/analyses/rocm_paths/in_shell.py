@@ -3,11 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import Edit, Node, ShellFile, Span
+from portfix.api import Edit, Node, ShellFile
 from portfix.core.model import Spanned, contains
 
-from .paths import ELSEWHERE, SET_OTHERWISE, PinnedPath, Remedy, command_of, names, text_before
+from .paths import (
+    ELSEWHERE,
+    SET_OTHERWISE,
+    PinnedPath,
+    Remedy,
+    command_of,
+    is_destructive,
+    names,
+    text_before,
+    works_elsewhere,
+)
 
+_TAKES_USERS_CHOICE = re.compile(r"=\"?\$\{?(\d|OPTARG|\w+#|ROCM_PATH\}?\"?$)")
 _PLAIN_WORD = re.compile(r"[\w/.:,=+@%-]+")
 
 
@@ -16,21 +27,34 @@ def remedies(file: ShellFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
         around = list(file.nodes_round(path))
         if not around or not _is_pin(path, around, file):
             continue
-        kinds, command = {node.type for node in around}, _command(around, file)
-        document = next((node for node in around if node.type == "heredoc_body"), None)
-        doubt = SET_OTHERWISE if _is_set_otherwise(path, file) else None
-        if document or command in names("shell", "messages"):
-            doubt = "the text that is written gets the `ROCM_PATH` of the time when it is written"
-        elif command in names("shell", "elsewhere"):
-            doubt = ELSEWHERE
-        if "ERROR" in kinds:
-            yield Remedy(path, obstacle="The code round it could not be parsed")
-        elif document and _is_literal(document, file):
-            yield Remedy(path, obstacle="Nothing is expanded in a here-document whose delimiter is quoted")
-        elif around[0].type == "ansi_c_string":
-            yield Remedy(path, obstacle="Nothing is expanded in `$'...'`")
+        if obstacle := _obstacle(around, file):
+            yield Remedy(path, obstacle=obstacle)
         else:
-            yield Remedy(path, _edits(path, around, file), doubt)
+            yield Remedy(path, _edits(path, around, file), _doubt(path, around, file))
+
+
+def _innermost(around: list[Node], *kinds: str) -> Node | None:
+    return next((node for node in around if node.type in kinds), None)
+
+
+def _obstacle(around: list[Node], file: ShellFile) -> str | None:
+    if _innermost(around, "ERROR"):
+        return "The code round it could not be parsed"
+    document = _innermost(around, "heredoc_body")
+    if document and _is_literal(document, file):
+        return "Nothing is expanded in a here-document whose delimiter is quoted"
+    if around[0].type == "ansi_c_string":
+        return "Nothing is expanded in `$'...'`"
+    return None
+
+
+def _doubt(path: PinnedPath, around: list[Node], file: ShellFile) -> str | None:
+    command = _command(around, file)
+    if _innermost(around, "heredoc_body") or command in names("shell", "messages"):
+        return "the text that is written gets the `ROCM_PATH` of the time when it is written"
+    if works_elsewhere(command):
+        return ELSEWHERE
+    return SET_OTHERWISE if _is_set_otherwise(path, file) else None
 
 
 def _edits(path: PinnedPath, around: list[Node], file: ShellFile) -> list[Edit]:
@@ -38,9 +62,7 @@ def _edits(path: PinnedPath, around: list[Node], file: ShellFile) -> list[Edit]:
     if node.type == "raw_string":
         if not re.search(r'[$`"\\!]', text):
             return [Edit.replace(node, f'"{text[1:-1].replace(path.text, expansion)}"')]
-        opens, closes = path.start_byte == node.start_byte + 1, path.end_byte == node.end_byte - 1
-        spliced = "'" * (not opens) + f'"{expansion}"' + "'" * (not closes)
-        return [Edit.replace(Span(path.start_byte - opens, path.end_byte + closes), spliced)]
+        return [_outside_single_quotes(path, node, f'"{expansion}"')]
     holder = next(item for item in around[1:] if item.type != "concatenation")
     if node.type != "word" or holder.type == "variable_assignment":
         return [Edit.replace(path, expansion)]
@@ -48,6 +70,20 @@ def _edits(path: PinnedPath, around: list[Node], file: ShellFile) -> list[Edit]:
         option, found, rest = text.partition(path.text)
         return [Edit.replace(node, f'{option}"{(found + rest).replace(path.text, expansion)}"')]
     return [Edit.replace(path, f'"{expansion}"')]
+
+
+def _outside_single_quotes(path: PinnedPath, string: Node, code: str) -> Edit:
+    """Closes the quotes before a path and opens them again after it, without leaving an empty `''`."""
+    start, end = path.start_byte, path.end_byte
+    if start == string.start_byte + 1:
+        start = string.start_byte
+    else:
+        code = f"'{code}"
+    if end == string.end_byte - 1:
+        end = string.end_byte
+    else:
+        code = f"{code}'"
+    return Edit(start, end, code)
 
 
 def _command(around: list[Node], file: ShellFile) -> str:
@@ -65,25 +101,39 @@ def _is_literal(document: Node, file: ShellFile) -> bool:
 
 
 def _is_pin(path: PinnedPath, around: list[Node], file: ShellFile) -> bool:
-    command, kinds = _command(around, file), [node.type for node in around]
-    if command in names("shell", "leave", "destructive") or {"test_command", "expansion", "file_redirect"}.intersection(
-        kinds
-    ):
+    if _is_left_alone_in_command(around, file) or _innermost(around, "test_command", "expansion", "file_redirect"):
         return False
-    is_shown = command in names("shell", "messages") or (command == "cat" and "heredoc_body" in kinds)
-    if is_shown and not _is_captured(around, file):
+    if any(_is_one_candidate(path, node, file) for node in around):
         return False
-    assignment = next((node for node in around if node.type == "variable_assignment"), None)
+    assignment = _innermost(around, "variable_assignment")
     variable = file.text(assignment.children[0]) if assignment else None
+    if _is_fallback(path, around, variable, file):
+        return False
+    return not (assignment and variable and _is_default_or_managed(assignment, variable, path, file))
+
+
+def _is_left_alone_in_command(around: list[Node], file: ShellFile) -> bool:
+    command = _command(around, file)
+    if command in names("shell", "leave", "destructive"):
+        return True
+    is_printed = command in names("shell", "messages") or (command == "cat" and _innermost(around, "heredoc_body"))
+    return bool(is_printed) and not _is_captured(around, file)
+
+
+def _is_one_candidate(path: PinnedPath, node: Node, file: ShellFile) -> bool:
+    if node.type not in ("for_statement", "array"):
+        return False
+    items = node.children_by_field_name("value") if node.type == "for_statement" else node.named_children
+    return any(contains(item, path) for item in items) and path.has_rival_in(map(file.text, items))
+
+
+def _is_fallback(path: PinnedPath, around: list[Node], variable: str | None, file: ShellFile) -> bool:
+    """Whether a condition round it asks for the installation, or for the variable that it sets."""
     for node in around:
-        if node.type in ("for_statement", "array"):
-            items = node.children_by_field_name("value") if node.type == "for_statement" else node.named_children
-            if any(contains(item, path) for item in items) and path.has_rival_in(map(file.text, items)):
-                return False
         test = _condition(node, path, file)
         if path.is_tested_by(test) or (variable and re.search(rf"\$\{{?{re.escape(variable)}\b", test)):
-            return False
-    return not (assignment and variable and _is_default_or_managed(assignment, variable, path, file))
+            return True
+    return False
 
 
 def _is_captured(around: list[Node], file: ShellFile) -> bool:
@@ -109,12 +159,16 @@ def _condition(node: Node, place: Spanned, file: ShellFile) -> str:
         return left if node.children[1].type == "||" or re.match(r"\[|test\b", left) else ""
     if node.type not in ("if_statement", "elif_clause"):
         return ""
-    clauses = [
-        node,
-        *(item for item in node.children if item.type == "elif_clause" and item.end_byte < place.start_byte),
-    ]
-    ends = ((item, then) for item in clauses for then in item.children if then.type == "then")
-    return " ".join(text_before(then, file, item.start_byte) for item, then in ends)
+    return " ".join(_tests_before(place, node, file))
+
+
+def _tests_before(place: Spanned, branch: Node, file: ShellFile) -> Iterator[str]:
+    """What stands before `then`, in a branch and in each of its `elif` clauses that ends before a place."""
+    passed = [item for item in branch.children if item.type == "elif_clause" and item.end_byte < place.start_byte]
+    for clause in (branch, *passed):
+        for child in clause.children:
+            if child.type == "then":
+                yield text_before(child, file, clause.start_byte)
 
 
 def _is_default_or_managed(assignment: Node, variable: str, path: PinnedPath, file: ShellFile) -> bool:
@@ -126,11 +180,11 @@ def _is_default_or_managed(assignment: Node, variable: str, path: PinnedPath, fi
             continue
         around = list(file.nodes_round(use.parent))
         if use.parent.type == "variable_assignment":
-            if re.search(r"=\"?\$\{?(\d|OPTARG|\w+#|ROCM_PATH\}?\"?$)", file.text(use.parent)):
+            if _TAKES_USERS_CHOICE.search(file.text(use.parent)):
                 return True
-        elif _command(around, file) in names("shell", "destructive") or any(
-            node.type == "expansion" and node != use.parent for node in around
-        ):
+            continue
+        is_default_of_another = any(node.type == "expansion" and node != use.parent for node in around)
+        if is_default_of_another or is_destructive(_command(around, file)):
             return True
     return False
 

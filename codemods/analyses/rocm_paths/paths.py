@@ -56,6 +56,7 @@ class Remedy(NamedTuple):
 
 
 def names(language: str, *roles: str) -> list[str]:
+    """The commands or keywords that the table lists for some roles."""
     listed = table("rocm_paths")[language]
     return [name for role in roles for name in listed[role]]
 
@@ -66,6 +67,10 @@ def text_before(where: Spanned, file: SourceFile, start: int | None = None) -> s
     return file.source.text[start : where.start_byte].decode()
 
 
+def is_in_comment(where: Spanned, file: SourceFile) -> bool:
+    return any(contains(comment, where) for comment in file.comments)
+
+
 def pinned_paths(file: SourceFile) -> list[PinnedPath]:
     """Less those in comments, at the end of a longer path, or in a shell's `${NAME:-...}`."""
     found = []
@@ -73,18 +78,17 @@ def pinned_paths(file: SourceFile) -> list[PinnedPath]:
         path = PinnedPath(*match.span(), match[0].decode(), (match[1] or b"").decode())
         before = text_before(path, file).removesuffix("\\n")
         is_whole = _GLUED_OPTION.search(before) or not _LONGER_PATH.search(before)
-        if is_whole and not _SHELL_DEFAULT.search(before) and not any(contains(item, path) for item in file.comments):
+        if is_whole and not _SHELL_DEFAULT.search(before) and not is_in_comment(path, file):
             found.append(path)
     return found if _counts_on_the_usual_folder(found, file) else [path for path in found if path.version]
 
 
 def _counts_on_the_usual_folder(paths: list[PinnedPath], file: SourceFile) -> bool:
     """Whether it runs or reads a file under `/opt/rocm`, and knows of no other place. A search path may be missing."""
-    is_build_file = language_of(file.path) not in (Language.DOCKER, Language.CI) and not any(
-        path.version for path in paths
-    )
+    if language_of(file.path) in (Language.DOCKER, Language.CI) or any(path.version for path in paths):
+        return False
     is_needed = any(_MUST_EXIST.match(file.source.text, path.start_byte) for path in paths)
-    return is_build_file and is_needed and not ROCM_VARIABLE.search(file.source.text.decode())
+    return is_needed and not ROCM_VARIABLE.search(file.source.text.decode())
 
 
 def without_lone_defaults(pins: Mapping[PinnedPath, str | None]) -> list[PinnedPath]:
@@ -105,6 +109,16 @@ def command_of(code_before: str) -> str:
     return name.rpartition("/")[2].lower()
 
 
+def is_destructive(command: str) -> bool:
+    """Whether a program removes, moves or links the path that it gets."""
+    return command in names("shell", "destructive")
+
+
+def works_elsewhere(command: str) -> bool:
+    """Whether a program may write to the path that it gets, or pass it to another machine."""
+    return command in names("shell", "elsewhere")
+
+
 def is_left_alone_in_command(path: PinnedPath, file: SourceFile, start: int) -> bool:
     before = text_before(path, file, start)
     command, rest = command_of(before), file.text(file.source.line_at(path.start_byte))
@@ -122,10 +136,13 @@ def files_above(file: BuildFile) -> list[SourceFile]:
 
 def start_of_paragraph(where: Spanned, file: SourceFile) -> int:
     """The start of its line, or of the comments that touch it from above, unless those head the file."""
-    start = own = file.source.line_at(where.start_byte).start_byte
-    starts = {
-        file.source.line_at(item.start_byte).start_byte for item in file.comments if not text_before(item, file).strip()
-    }
-    while start and (above := file.source.line_at(start - 1).start_byte) in starts:
+    source = file.source
+    alone = (comment for comment in file.comments if not text_before(comment, file).strip())
+    comment_lines = {source.line_at(comment.start_byte).start_byte for comment in alone}
+    start = own = source.line_at(where.start_byte).start_byte
+    while start:
+        above = source.line_at(start - 1).start_byte
+        if above not in comment_lines:
+            return start
         start = above
-    return start or own
+    return own

@@ -47,7 +47,8 @@ class CargoFile(BuildFile):
 
     def table(self, *keys: str) -> dict[str, Any]:
         """Empty if it is not there, or is no table."""
-        return value if isinstance(value := self.get(*keys), dict) else {}
+        value = self.get(*keys)
+        return value if isinstance(value, dict) else {}
 
     @cached_property
     def root(self) -> Node:

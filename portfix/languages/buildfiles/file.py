@@ -46,5 +46,6 @@ def descendants(root: Node) -> Iterator[Node]:
     """A node and all below it, in the order in which they stand."""
     waiting = [root]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         waiting += reversed(node.children)

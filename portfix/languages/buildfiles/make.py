@@ -17,6 +17,7 @@ _OPERATOR = rb"(:{1,3}=|[+?!]?=)"
 _ASSIGNMENT = re.compile(_MODIFIERS + rb"([^\s:=]+?)\s*" + _OPERATOR + rb"\s*")
 _DEFINE = re.compile(_MODIFIERS + rb"define\s+([^\s:=]+?)\s*" + _OPERATOR + rb"?\s*$")
 _CONDITIONAL = re.compile(rb"\s*(?:(else|endif)(?!\S)\s*)?(?:(ifn?eq|ifn?def)(?![^\s(])\s*)?")
+_END_OF_DEFINE = re.compile(rb"\s*endef(?![^\s#])")
 _INCLUDE = re.compile(rb"\s*[-s]?include\s")
 
 
@@ -156,7 +157,8 @@ class _Reader:
         has_recipe = semicolon and b":" in head and b"=" not in head
         if comment and not has_recipe:
             self.comments.append(Span(start + len(code), end))
-        if not (span := _trimmed(self._text, start, start + len(head if has_recipe else code))):
+        span = _trimmed(self._text, start, start + len(head if has_recipe else code))
+        if not span:
             return
         line = self._line(span, code[span.start_byte - start : span.end_byte - start])
         self.lines.append(line)
@@ -169,7 +171,8 @@ class _Reader:
 
     def _line(self, span: Span, code: bytes) -> MakeLine:
         start, end = span
-        self.errors += b"$(" in code or b"${" in code
+        if b"$(" in code or b"${" in code:  # Those that are closed have been masked.
+            self.errors += 1
         if found := _ASSIGNMENT.match(code):
             return self._assignment(span, found, Span(start + found.end(), end))
         if found := _DEFINE.match(code):
@@ -197,12 +200,16 @@ class _Reader:
     def _define(self, span: Span, found: re.Match[bytes]) -> MakeAssignment:
         depth, body_end, end = 1, len(self._text), len(self._text)
         for line in self._rest:
-            depth += bool(_DEFINE.match(line[0])) - bool(re.match(rb"\s*endef(?![^\s#])", line[0]))
+            if _DEFINE.match(line[0]):
+                depth += 1
+            elif _END_OF_DEFINE.match(line[0]):
+                depth -= 1
             if not depth:
                 body_end, end = line.span()
                 break
         self.errors += depth
-        body_start = self._text.find(b"\n", span.end_byte) + 1 or body_end
+        line_end = self._text.find(b"\n", span.end_byte)
+        body_start = line_end + 1 if line_end >= 0 else body_end
         body = _trimmed(self._text, body_start, body_end) or Span(body_end, body_end)
         assignment = self._assignment(Span(span.start_byte, end), found, body)
         assignment.modifiers += ("define",)
@@ -210,7 +217,8 @@ class _Reader:
 
     def _conditional(self, span: Span, found: re.Match[bytes]) -> MakeConditional:
         closed = self._open.pop() if found[1] and self._open else None
-        self.errors += bool(found[1] and not closed)
+        if found[1] and not closed:
+            self.errors += 1
         test = Span(span.start_byte + found.end(), span.end_byte)
         line = MakeConditional(*span, (*self._open,), (found[2] or found[1]).decode(), test)
         if closed:
