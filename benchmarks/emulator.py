@@ -20,7 +20,9 @@ def main() -> None:
 
         def said_by(*command: str | Path) -> str:
             done = subprocess.run([*PORTFIX, *command], cwd=scratch, env=environment, capture_output=True, text=True)
-            return done.stderr if done.returncode == 0 else sys.exit(done.stderr)
+            if done.returncode:
+                sys.exit(done.stderr)
+            return done.stderr
 
         said_by("build", "--", "nvcc", source, "-o", "product")
         for gpu in GPUS:

@@ -97,11 +97,13 @@ class Benchmark:
         return [Runs(*zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)]
 
     def _against(self, peer: Command, works: dict[str, Command]) -> Iterator[Row]:
-        is_there = shutil.which(peer[0]) is not None
-        costs = self._rounds(*works.values(), *([peer] if is_there else []))
-        for work, cost in zip(works, costs, strict=False):
-            theirs = f"`{peer[0]}`: {costs[-1]}" if is_there else f"`{peer[0]}` is not installed"
-            yield work, str(cost), theirs, f"{times(cost.cpu, costs[-1].cpu)} the CPU" if is_there else ""
+        if shutil.which(peer[0]) is None:
+            for work, cost in zip(works, self._rounds(*works.values()), strict=True):
+                yield work, str(cost), f"`{peer[0]}` is not installed", ""
+            return
+        *ours, theirs = self._rounds(*works.values(), peer)
+        for work, cost in zip(works, ours, strict=True):
+            yield work, str(cost), f"`{peer[0]}`: {theirs}", f"{times(cost.cpu, theirs.cpu)} the CPU"
 
     def commands(self) -> Iterator[Row]:
         globs = ", ".join(f'"*{suffix}"' for suffix in sorted(SUFFIXES))
@@ -175,7 +177,8 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=7, help="the number of rounds")
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
-    if not options.tree.is_dir() or not (sources := _sources(options.tree)):
+    sources = _sources(options.tree) if options.tree.is_dir() else []
+    if not sources:
         parser.error(f"{options.tree} is no folder with C++ files")
     print(f"{len(sources):,} C++ files, {sum(map(os.path.getsize, sources)) / 1e6:.1f} MB\n")
     print("| Work | portfix | Against | Result |\n|---|---|---|---|")

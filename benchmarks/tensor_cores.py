@@ -42,7 +42,9 @@ def main() -> None:
         def said_by(*words: str) -> str:
             command = [sys.executable, "-m", "portfix", *words]
             done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
-            return done.stderr if done.returncode == 0 else sys.exit(done.stderr)
+            if done.returncode:
+                sys.exit(done.stderr)
+            return done.stderr
 
         Path(scratch, "tile.cu").write_text(PROGRAM)
         said_by("build", "--fix", "--", "nvcc", "tile.cu", "-o", "tile")

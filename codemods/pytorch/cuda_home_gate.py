@@ -87,7 +87,8 @@ class CudaHomeGate(PythonCodemod):
                 yield self.finding(file.span(node), message, advice=_BY_HAND)
 
     def _check_test(self, file: PythonFile, node: cst.BaseExpression) -> Iterator[Finding]:
-        test = parent if isinstance(parent := file.parent(node), cst.Comparison) else node
+        parent = file.parent(node)
+        test = parent if isinstance(parent, cst.Comparison) else node
         if isinstance(parent, cst.Arg):
             test = file.enclosing(parent, cst.Call) or node
         if isinstance(parent, cst.BooleanOperation) and file.truth(parent):  # `CUDA_HOME or "/usr/local/cuda"`
@@ -109,16 +110,21 @@ class CudaHomeGate(PythonCodemod):
     def _check_gate(
         self, file: PythonFile, node: cst.CSTNode, test: cst.BaseExpression, if_unset: bool, subject: str, fix: Fix
     ) -> Iterator[Finding]:
-        found = conditions.decisions(file, test) if file.is_live(node).possible else []
-        found = [item for item in found if file.is_live(item.owner).possible and not gates.tells_vendors(file, item)]
-        opened = [part for item in found for part in (item.if_false if if_unset else item.if_true)]
+        if not file.is_live(node).possible:
+            return
+        found = _gates(file, test)
+        opened: list[cst.CSTNode] = []
+        other_tests: list[cst.CSTNode] = []
+        for item in found:
+            opened += item.if_false if if_unset else item.if_true
+            other_tests += item.others
         if any(item.fails_if is if_unset for item in found):
             message = f"{subject}, so the build stops"
         elif gates.builds_kernels(file, opened) and not gates.has_amd_extension(file):
             message = f"{subject}, so the GPU code is left out of the build"
         else:
             return
-        if need := _toolkit_use(file, [*opened, *(other for item in found for other in item.others)]):
+        if need := _toolkit_use(file, opened + other_tests):
             line = file.source.line_number(file.span(need).start_byte)
             advice = f"Line {line} needs the CUDA toolkit. {_BY_HAND}, and test `CUDA_HOME or ROCM_HOME` here"
             yield self.finding(file.span(node), message, advice=advice)
@@ -127,19 +133,25 @@ class CudaHomeGate(PythonCodemod):
             yield self.finding(file.span(node), message, fix=fix.unsafe_if(doubt))
 
 
+def _gates(file: PythonFile, test: cst.BaseExpression) -> list[conditions.Decision]:
+    """What a test decides for AMD, where nothing else asks for the vendor."""
+    decisions = conditions.decisions(file, test)
+    return [item for item in decisions if file.is_live(item.owner).possible and not gates.tells_vendors(file, item)]
+
+
 def _toolkit_use(file: PythonFile, opened: Sequence[cst.CSTNode]) -> cst.CSTNode | None:
     """What would fail on AMD once the gate is open."""
-    uses: list[cst.CSTNode] = [
-        node
-        for name in (_CUDA_HOME, "torch.version.cuda")
-        for node in unset.reads(file, name)
-        if not unset.is_tested(file, node) and not _is_include_path(file, file.enclosing(node, cst.Call) or node)
-    ]
-    uses += [node for node in environment.lookups(file) if not unset.is_tested(file, node)]
-    uses += environment.subscripts(file)
-    uses += [node for node in file.nodes(cst.SimpleString) if gates.runs_nvcc(file, node)]
     reached = gates.with_callees(file, opened)
-    return next((node for node in uses if gates.is_unguarded_in(file, node, reached)), None)
+    return next((node for node in _toolkit_uses(file) if gates.is_unguarded_in(file, node, reached)), None)
+
+
+def _toolkit_uses(file: PythonFile) -> Iterator[cst.CSTNode]:
+    for node in (*unset.reads(file, _CUDA_HOME), *unset.reads(file, "torch.version.cuda")):
+        if not unset.is_tested(file, node) and not _is_include_path(file, file.enclosing(node, cst.Call) or node):
+            yield node
+    yield from (node for node in environment.lookups(file) if not unset.is_tested(file, node))
+    yield from environment.subscripts(file)
+    yield from (node for node in file.nodes(cst.SimpleString) if gates.runs_nvcc(file, node))
 
 
 def _is_formatted_command(file: PythonFile, node: cst.CSTNode) -> bool:
@@ -148,7 +160,8 @@ def _is_formatted_command(file: PythonFile, node: cst.CSTNode) -> bool:
 
 
 def _is_include_path(file: PythonFile, node: cst.CSTNode) -> bool:
-    whole = parent if isinstance(parent := file.parent(node), cst.BinaryOperation) else node
+    parent = file.parent(node)
+    whole = parent if isinstance(parent, cst.BinaryOperation) else node
     parts = [item.raw_value for item in file.inside(whole, cst.SimpleString)]
     return len(parts) == 1 and bool(re.fullmatch(r"/?include/?", parts[0]))
 

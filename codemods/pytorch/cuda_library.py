@@ -37,16 +37,34 @@ class CudaLibrary(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        amd = {own: hip for family in cuda.families().values() for own, hip in family.libraries.items() if hip}
-        for string in file.nodes(cst.SimpleString) if file.may_have(rb"CUDAExtension|extra_ldflags") else ():
-            name, holder = string.raw_value.removeprefix("-l"), file.parent(string)
-            keyword = argument.keyword if (argument := file.enclosing(string, cst.Arg)) else None
-            is_linked = name != string.raw_value or (keyword is not None and keyword.value == "libraries")
-            if name in amd and is_linked and isinstance(holder, cst.Element | cst.Arg) and _is_for_amd(string, file):
+        if not file.may_have(rb"CUDAExtension|extra_ldflags"):
+            return
+        amd = _amd_libraries()
+        for string in file.nodes(cst.SimpleString):
+            name = string.raw_value.removeprefix("-l")
+            if name in amd and _is_linked(string, file) and _is_for_amd(string, file):
                 torch, imports = ensure_import(file, "torch", string)
                 choice = f"{string.value.replace(name, amd[name])} if {torch}.version.hip else "
                 fix = Fix.safe(*imports, Edit.before(file.span(string), choice), title=f"Link `{amd[name]}` on ROCm")
                 yield self.finding(file.span(string), f"ROCm has no library `{name}`", fix=fix)
+
+
+def _amd_libraries() -> dict[str, str]:
+    """AMD's library for each of NVIDIA's that has one."""
+    libraries: dict[str, str] = {}
+    for family in cuda.families().values():
+        libraries |= {own: hip for own, hip in family.libraries.items() if hip}
+    return libraries
+
+
+def _is_linked(string: cst.SimpleString, file: PythonFile) -> bool:
+    """Whether it is an option `-l...` or one of the `libraries`, and is not part of a larger expression."""
+    if not isinstance(file.parent(string), cst.Element | cst.Arg):
+        return False
+    match file.enclosing(string, cst.Arg):
+        case cst.Arg(keyword=cst.Name(value="libraries")):
+            return True
+    return string.raw_value.startswith("-l")
 
 
 def _is_for_amd(string: cst.SimpleString, file: PythonFile) -> bool:

@@ -71,13 +71,13 @@ class DeviceCapability(PythonCodemod):
             return
         architectures = sorted(self.settings.target.architectures) or _TABLE["architectures"]
         for test in _tests(file):
-            earlier, later = (
-                {outcome(file, test, Capability(*item)) for item in _TABLE[key]} for key in ("earlier", "later")
-            )
+            earlier = {outcome(file, test, Capability(*item)) for item in _TABLE["earlier"]}
+            later = {outcome(file, test, Capability(*item)) for item in _TABLE["later"]}
             if len(earlier) > 1 or later <= earlier:
                 continue
             mistaken = (name for name in architectures if outcome(file, test, Capability.of_amd(name)) not in earlier)
-            if (name := next(mistaken, None)) and _matters(file, test):
+            name = next(mistaken, None)
+            if name and _matters(file, test):
                 yield self._finding(file, test, name, holds_on_earlier=True in earlier)
 
     def _finding(
@@ -101,34 +101,41 @@ class DeviceCapability(PythonCodemod):
 
 def _tests(file: PythonFile) -> list[cst.BaseExpression]:
     """Each comparison of the capability. `major == 8 and minor >= 9` is one test."""
-    found: dict[cst.BaseExpression, None] = {}
-    anything = Capability(0, 0)
-    for comparison in file.nodes(cst.Comparison):
-        test: cst.BaseExpression = comparison
-        if outcome(file, test, anything) is not None:
-            while (
-                isinstance(whole := file.parent(test), cst.BooleanOperation)
-                and outcome(file, whole, anything) is not None
-            ):
-                test = whole
-            found[test] = None
-    return list(found)
+    comparisons = (node for node in file.nodes(cst.Comparison) if _rests_on_capability(file, node))
+    return list(dict.fromkeys(_whole_test(file, node) for node in comparisons))
+
+
+def _rests_on_capability(file: PythonFile, test: cst.BaseExpression) -> bool:
+    return outcome(file, test, Capability(0, 0)) is not None
+
+
+def _whole_test(file: PythonFile, test: cst.BaseExpression) -> cst.BaseExpression:
+    for parent in file.ancestors(test):
+        if not isinstance(parent, cst.BooleanOperation) or not _rests_on_capability(file, parent):
+            break
+        test = parent
+    return test
 
 
 def _matters(file: PythonFile, test: cst.BaseExpression) -> bool:
-    if not file.is_live(test).possible or file.is_amd_only(test):
+    if not file.is_live(test).possible or file.is_amd_only(test) or _is_joined_to_vendor_test(file, test):
         return False
-    whole: cst.CSTNode = test
-    while isinstance(parent := file.parent(whole), cst.BooleanOperation | cst.UnaryOperation):
-        if file.truth(whole := parent) is not Truth.MAYBE or asks_for_vendor(file, parent):
-            return False
     decisions = conditions.decisions(file, test)
-    is_exported = file.enclosing(test, cst.FunctionDef) is None and not any(
-        item.owner in file.ancestors(test) for item in decisions
-    )
-    if not is_exported and _is_unused(file, test):
+    decides_in_place = any(item.owner in file.ancestors(test) for item in decisions)
+    if not decides_in_place and file.enclosing(test, cst.FunctionDef) is None:
+        return True  # Other modules may import the answer.
+    if _is_unused(file, test):
         return False
-    return not decisions or is_exported or not all(_is_harmless(file, item) for item in decisions)
+    return not decisions or not all(_is_harmless(file, item) for item in decisions)
+
+
+def _is_joined_to_vendor_test(file: PythonFile, test: cst.BaseExpression) -> bool:
+    for parent in file.ancestors(test):
+        if not isinstance(parent, cst.BooleanOperation | cst.UnaryOperation):
+            break
+        if file.truth(parent) is not Truth.MAYBE or asks_for_vendor(file, parent):
+            return True
+    return False
 
 
 def _is_unused(file: PythonFile, test: cst.BaseExpression) -> bool:

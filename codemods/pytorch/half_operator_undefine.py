@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity
 
-from ..analyses.pytorch.option_flow import options_on_amd
+from ..analyses.pytorch.option_flow import Options, options_on_amd
 from ..analyses.pytorch.option_lists import Item, OptionList, add_beside
 
 _COUNTERPARTS = {
@@ -60,21 +60,25 @@ class HalfOperatorUndefine(PythonCodemod):
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
         lacking: dict[Item, OptionList] = {}
         for given in options_on_amd(file):
-            items = [(item, options) for options in given.lists for item in options.items]
-            present = {item.text for item, _ in items}
-            for old, new in _COUNTERPARTS.items():
-                if not given.are_renamed and old in present - given.removed and new not in present:
-                    lacking |= {item: options for item, options in items if item.text == old}
-                    present.add(new)
+            if not given.are_renamed:
+                lacking.update(_without_counterpart(given))
         for item, options in lacking.items():
             new = _COUNTERPARTS[item.text]
-            edits = add_beside(file, options, item, new)
-            yield self.finding(
-                item.span,
-                f"PyTorch does not rename `{item.text}` here, so on AMD `{new[2:]}` stays defined",
-                fix=Fix.safe(*edits, title=f"Add `{new}`").unsafe_if(_doubt(file, item)) if edits else None,
-                advice="" if edits else f"Add `{new}`. There is no fix, as the option stands in no plain list",
-            )
+            message = f"PyTorch does not rename `{item.text}` here, so on AMD `{new[2:]}` stays defined"
+            if edits := add_beside(file, options, item, new):
+                fix = Fix.safe(*edits, title=f"Add `{new}`").unsafe_if(_doubt(file, item))
+                yield self.finding(item.span, message, fix=fix)
+            else:
+                advice = f"Add `{new}`. There is no fix, as the option stands in no plain list"
+                yield self.finding(item.span, message, advice=advice)
+
+
+def _without_counterpart(given: Options) -> Iterator[tuple[Item, OptionList]]:
+    present = {item.text for item, _ in given.items}
+    for old, new in _COUNTERPARTS.items():
+        if old in present and old not in given.removed and new not in present:
+            yield from ((item, options) for item, options in given.items if item.text == old)
+            present.add(new)
 
 
 def _doubt(file: PythonFile, item: Item) -> str | None:

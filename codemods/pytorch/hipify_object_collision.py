@@ -40,7 +40,10 @@ class HipifyObjectCollision(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not file.path.name.endswith("_cuda.cu") or not (script := file.project.torch_script(file.path)):
+        if not file.path.name.endswith("_cuda.cu"):
+            return
+        script = file.project.torch_script(file.path)
+        if not script:
             return
         twin = file.path.with_name(file.path.name.replace("_cuda.cu", ".cpp"))
         if _is_renamed(twin, file) and _other_name(file.path.name).encode() not in script.text:

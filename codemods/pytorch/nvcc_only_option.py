@@ -74,51 +74,63 @@ class NvccOnlyOption(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        cases: _Cases = {}
-        for given in options_on_amd(file):
-            for options in given.lists:
-                groups = nvcc_options.translate([item.text for item in options.items])
-                bad = [item for item in groups if not item.is_portable and item.arguments[0] not in given.removed]
-                if all(group.is_tolerated for group in bad) and _is_built_on_amd(file, given):
-                    continue
-                if file.enclosing(options.node, cst.If) in version_branches(file):
-                    continue
-                if bad and not self.is_suppressed(options.items[bad[0].start].span, file):
-                    cases[options] = max(bad, cases.get(options, []), key=len)
+        cases = self._cases(file)
         shared = _shared_fix(file, cases)
         for options, groups in cases.items():
-            names = dict.fromkeys(f"`{_name(group)}`" for group in groups)
-            notes = dict.fromkeys(group.note for group in groups if group.note and group.hip is not None)
-            is_tolerated = all(group.is_tolerated for group in groups)
-            message = f"hipcc does not {'understand' if is_tolerated else 'take'} nvcc's {', '.join(names)}"
             try:
                 fix, advice = shared.get(options) or _own_fix(file, options, groups), ""
             except CannotRewriteError as reason:
                 fix, advice = None, f"Pass it only if `torch.version.hip` is None. There is no fix, as {reason}"
-            yield self.finding(
-                options.items[groups[0].start].span,
-                message + "".join(f" ({note})" for note in notes),
-                fix=fix,
-                advice=advice,
-                severity=Severity.WARNING if is_tolerated else Severity.ERROR,
-            )
+            severity = Severity.WARNING if _are_tolerated(groups) else Severity.ERROR
+            place = options.items[groups[0].start].span
+            yield self.finding(place, _message(groups), fix=fix, advice=advice, severity=severity)
         yield from self._in_conditional_items(file)
+
+    def _cases(self, file: PythonFile) -> _Cases:
+        """Each list to report, with its options that are nvcc's own. Of several calls that get it, the worst counts."""
+        cases: _Cases = {}
+        for given in options_on_amd(file):
+            for options in given.lists:
+                bad = _not_portable(options, given)
+                if not bad or (_are_tolerated(bad) and _is_built_on_amd(file, given)):
+                    continue
+                if file.enclosing(options.node, cst.If) in version_branches(file):
+                    continue
+                if not self.is_suppressed(options.items[bad[0].start].span, file):
+                    cases[options] = max(bad, cases.get(options, []), key=len)
+        return cases
 
     def _in_conditional_items(self, file: PythonFile) -> Iterator[Finding]:
         """`"-G" if debug else "-O3"`: the choice would have to be made between lists."""
-        items = {item.node: None for given in options_on_amd(file) for each in given.lists for item in each.items}
-        for choice in items:
-            for branch in (choice.body, choice.orelse) if isinstance(choice, cst.IfExp) else ():
+        nodes = [item.node for given in options_on_amd(file) for item, _ in given.items]
+        choices = dict.fromkeys(node for node in nodes if isinstance(node, cst.IfExp))
+        for choice in choices:
+            for branch in (choice.body, choice.orelse):
                 (group,) = nvcc_options.translate([text_of(file, branch)])
                 if not group.is_portable and not group.is_tolerated and is_reached(file, branch):
                     advice = "Pass it only if `torch.version.hip` is None. There is no fix, as it is one of two choices"
                     yield self.finding(file.span(branch), f"hipcc does not take nvcc's `{_name(group)}`", advice=advice)
 
 
+def _not_portable(options: OptionList, given: Options) -> list[nvcc_options.Group]:
+    groups = nvcc_options.translate([item.text for item in options.items])
+    return [group for group in groups if not group.is_portable and group.arguments[0] not in given.removed]
+
+
+def _are_tolerated(groups: Sequence[nvcc_options.Group]) -> bool:
+    return all(group.is_tolerated for group in groups)
+
+
 def _is_built_on_amd(file: PythonFile, given: Options) -> bool:
-    items = (item for options in given.lists for item in options.items)
-    own = (item for item in items if item.text.startswith(("-D", "-U", "--offload-arch")))
+    own = (item for item, _ in given.items if item.text.startswith(("-D", "-U", "--offload-arch")))
     return has_own_vendor_test(file) or any(not file.is_live(item.node, Vendor.NVIDIA).possible for item in own)
+
+
+def _message(groups: Sequence[nvcc_options.Group]) -> str:
+    verb = "understand" if _are_tolerated(groups) else "take"
+    names = dict.fromkeys(f"`{_name(group)}`" for group in groups)
+    notes = dict.fromkeys(f"({group.note})" for group in groups if group.note and group.hip is not None)
+    return " ".join([f"hipcc does not {verb} nvcc's {', '.join(names)}", *notes])
 
 
 def _name(group: nvcc_options.Group) -> str:
@@ -129,46 +141,55 @@ def _own_fix(file: PythonFile, options: OptionList, groups: Sequence[nvcc_option
     test = vendor_test(file, options.node)
     edits = Chooser(file, test.code).edits(options, _runs(file, options, groups))
     doubts = dict.fromkeys(group.doubt for group in groups if group.doubt)
-    if all(group.is_tolerated for group in groups) and any(_name(group) == "-use_fast_math" for group in groups):
+    if _are_tolerated(groups) and any(_name(group) == "-use_fast_math" for group in groups):
         doubts["hipcc has ignored the option so far, so AMD's results may change"] = None
-    if (
-        isinstance(call := options.node, cst.Call)
-        and options.form is Form.INSERT
-        and file.code(call.args[0].value) != "0"
-    ):
+    node = options.node
+    if options.form is Form.INSERT and isinstance(node, cst.Call) and file.code(node.args[0].value) != "0":
         doubts["AMD's list has another length, so the index may mean another place in it"] = None
     return Fix.safe(*test.edits, *edits, title=_TITLE).unsafe_if("; ".join(doubts)).unsafe_if(test.doubt)
 
 
 def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
     """The three options for fast math are too long for the middle of a list, so they get a variable."""
-    users = [
-        options
-        for options, groups in cases.items()
-        if options.form is Form.SEQUENCE
-        and any(group.arguments == _FAST_MATH for group in groups)
-        and not any(group.doubt or group.hip is None for group in groups)
-        and not any(other.node in (options.node, *file.ancestors(options.node)) for other in cases if other != options)
-    ]
+    users = {options: groups for options, groups in cases.items() if _can_use_variable(file, options, cases)}
     if len(users) < 3:
-        users = [options for options in users if not _is_replaced_whole(options, cases[options])]
+        users = {options: groups for options, groups in users.items() if not _is_replaced_whole(options, groups)}
     if not users:
         return {}
-    first = min(users, key=lambda options: file.span(options.node))
-    above = next(line for line in file.module.body if line in file.ancestors(first.node))
     try:
-        name, runs = _named_runs(file, {options: cases[options] for options in users})
-        if any(item.value == name for item in file.nodes(cst.Name)):
-            return {}
-        named = next(run for run in runs[first] if run.variable)
-        test = vendor_test(file, above)
-        chooser = Chooser(file, test.code)
-        nvidia = [first.quoted(item.text) for item in named.items]
-        edits = [*test.edits, chooser.definition(name, named.amd, nvidia, above)]
-        edits += (edit for options in users for edit in chooser.edits(options, runs[options]))
+        fix = _fix_with_variable(file, users)
     except CannotRewriteError:
         return {}
-    return {} if test.doubt else dict.fromkeys(users, Fix.safe(*edits, title=_TITLE))
+    return dict.fromkeys(users, fix) if fix else {}
+
+
+def _can_use_variable(file: PythonFile, options: OptionList, cases: _Cases) -> bool:
+    groups = cases[options]
+    if options.form is not Form.SEQUENCE or not any(group.arguments == _FAST_MATH for group in groups):
+        return False
+    if any(group.doubt or group.hip is None for group in groups):
+        return False
+    around = {options.node, *file.ancestors(options.node)}
+    return not any(other.node in around for other in cases if other != options)
+
+
+def _fix_with_variable(file: PythonFile, users: _Cases) -> Fix | None:
+    """None if the name is taken, or if the fix would be unsafe. Raises `CannotRewriteError`."""
+    name, runs = _named_runs(file, users)
+    if any(item.value == name for item in file.nodes(cst.Name)):
+        return None
+    first = min(users, key=lambda options: file.span(options.node))
+    above = next(line for line in file.module.body if line in file.ancestors(first.node))
+    test = vendor_test(file, above)
+    if test.doubt:
+        return None
+    chooser = Chooser(file, test.code)
+    named = next(run for run in runs[first] if run.variable)
+    nvidia = [first.quoted(item.text) for item in named.items]
+    edits = [*test.edits, chooser.definition(name, named.amd, nvidia, above)]
+    for options in users:
+        edits += chooser.edits(options, runs[options])
+    return Fix.safe(*edits, title=_TITLE)
 
 
 def _is_replaced_whole(options: OptionList, groups: Sequence[nvcc_options.Group]) -> bool:

@@ -53,18 +53,11 @@ class RenamedCudaDefine(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        renamed: dict[Item, tuple[OptionList, str]] = {}
-        for given in options_on_amd(file):
-            for options in given.lists if given.are_renamed else ():
-                for item in options.items:
-                    found = _DEFINE.fullmatch(item.text)
-                    if not found or _PROVIDED_FOR.fullmatch(found[1]) or item.text in given.removed:
-                        continue
-                    if found[1] not in macros_of(file, given.call):
-                        renamed[item] = options, found[1]
-        for item, (options, old) in renamed.items():
+        for item, (options, old) in _renamed_defines(file).items():
             new = old.replace("CUDA", "HIP", 1)
-            if not any(_uses(file, new)) and (use := _first_use_on_amd(file, old)):
+            if any(_uses(file, new)):
+                continue
+            if use := _first_use_on_amd(file, old):
                 source, token = use
                 place = f"{source.path.name}:{source.source.line_number(token.start_byte)}"
                 fix = _fix(file, options, item)
@@ -73,14 +66,32 @@ class RenamedCudaDefine(PythonCodemod):
                 yield self.finding(item.span, message, fix=fix, advice=advice)
 
 
+def _renamed_defines(file: PythonFile) -> dict[Item, tuple[OptionList, str]]:
+    """Each `-D` whose macro is then defined nowhere, with its list and the macro's name."""
+    renamed = {}
+    for given in options_on_amd(file):
+        if not given.are_renamed:
+            continue
+        for item, options in given.items:
+            found = _DEFINE.fullmatch(item.text)
+            if not found or _PROVIDED_FOR.fullmatch(found[1]) or item.text in given.removed:
+                continue
+            if found[1] not in macros_of(file, given.call):
+                renamed[item] = options, found[1]
+    return renamed
+
+
 def _uses(file: PythonFile, name: str) -> Iterator[tuple[CppFile, Token]]:
-    sources = file.sources_containing(name)
-    return ((source, token) for source in sources for token in lexer.find_word(source.outline.code, name, 0, None))
+    for source in file.sources_containing(name):
+        for token in lexer.find_word(source.outline.code, name, 0, None):
+            yield source, token
 
 
 def _first_use_on_amd(file: PythonFile, name: str) -> tuple[CppFile, Token] | None:
-    uses = [(source, token) for source, token in _uses(file, name) if source.path.suffix not in _NOT_FOR_HIPCC]
-    return next(((source, token) for source, token in uses if source.is_live(token).possible), None)
+    for source, token in _uses(file, name):
+        if source.path.suffix not in _NOT_FOR_HIPCC and source.is_live(token).possible:
+            return source, token
+    return None
 
 
 def _fix(file: PythonFile, options: OptionList, item: Item) -> Fix | None:

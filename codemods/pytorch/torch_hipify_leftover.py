@@ -67,26 +67,39 @@ class TorchHipifyLeftover(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not file.is_hipified_by_torch:
             return
+        yield from self._bfloat16(file)
+        yield from self._min_and_max(file)
+        yield from self._ldg(file)
+        for include in file.outline.includes:
+            yield from self._include(include, file)
+        yield from self._cuda_names(file)
+        yield from self._cub_names(file)
+        if use := next(iter(file.words("labeled_partition")), None):
+            yield self.finding(use, "HIP has no `labeled_partition`", advice=_WITH_THE_TOOLKIT)
+
+    def _bfloat16(self, file: CppFile) -> Iterator[Finding]:
         for name in _SHORT_NAMES:
-            if (uses := list(file.words(name))) and not file.own_definitions(name):
+            uses = list(file.words(name))
+            if uses and not file.own_definitions(name):
                 fix = Fix.safe(*(Edit.before(use, "__") for use in uses), title=f"Use `__{name}`")
                 yield self.finding(uses[0], f"PyTorch's hipify does not rename `{name}`", fix=fix)
         first = min((use for name in _SHORT_NAMES for use in file.words(f"__{name}")), default=None)
         if first and not file.is_header and not file.is_named_near(b"_bf16.h"):
             fix = Fix.safe(add_include(file.outline, "<cuda_bf16.h>", first.start_byte), title="Include <cuda_bf16.h>")
             yield self.finding(first, f"PyTorch's headers declare `{first.text}` only on NVIDIA", fix=fix)
+
+    def _min_and_max(self, file: CppFile) -> Iterator[Finding]:
         for use in find_uses(file, "std::min", "std::max"):
-            is_renamed = use.call and file.source.text.startswith(f"std::{use.word}(".encode(), use.name.start_byte)
+            is_renamed = file.source.text.startswith(f"std::{use.word}(".encode(), use.name.start_byte)
             if use.call and is_renamed and file.values.must_be_constant(use.call):
                 fix = Fix.safe(*Edit.wrap(use.name, "(", ")"), title="Put it in parentheses")
                 message = f"PyTorch's hipify turns `std::{use.word}` into `::{use.word}`, which is not constexpr"
                 yield self.finding(use.name, message, fix=fix)
+
+    def _ldg(self, file: CppFile) -> Iterator[Finding]:
         for use in find_uses(file, "__ldg"):
             if use.call and not use.overloads and not is_wrapped(use.name, file) and _may_read_a_half(use.call, file):
                 yield self.finding(use.name, "ROCm has no `__ldg` for `at::Half` or for bfloat16", fix=as_cuda(use))
-        for include in file.outline.includes:
-            yield from self._include(include, file)
-        yield from self._not_renamed(file)
 
     def _include(self, include: Include, file: CppFile) -> Iterator[Finding]:
         head = Span(include.start_byte, include.argument.start_byte)
@@ -107,20 +120,28 @@ class TorchHipifyLeftover(CppCodemod):
         elif _LACKING.fullmatch(include.name):
             yield self.finding(include.argument, f"ROCm has no `{include.name}`", advice=_WITH_THE_TOOLKIT)
 
-    def _not_renamed(self, file: CppFile) -> Iterator[Finding]:
+    def _cuda_names(self, file: CppFile) -> Iterator[Finding]:
         """One that an unknown switch may keep from AMD is left alone."""
-        left = [word for word in possible_names(file) if (name := cuda.lookup(word)) and name.hip != word]
-        uses = [first_use(word, file) for word in left if word not in _renamed() and word not in _SHORT_NAMES]
-        for use in (item for item in uses if item and file.is_live(item)):
-            yield self.finding(use, f"PyTorch's hipify does not rename `{use.text}`", advice=_WITH_THE_TOOLKIT)
+        for word in possible_names(file):
+            name = cuda.lookup(word)
+            if not name or name.hip == word or word in _renamed() or word in _SHORT_NAMES:
+                continue
+            use = first_use(word, file)
+            if use and file.is_live(use):
+                yield self.finding(use, f"PyTorch's hipify does not rename `{use.text}`", advice=_WITH_THE_TOOLKIT)
+
+    def _cub_names(self, file: CppFile) -> Iterator[Finding]:
+        if file.own_definitions("cub"):
+            return
         seen = set(_renamed())
-        for use in file.words("cub") if not file.own_definitions("cub") else ():
+        for use in file.words("cub"):
             found = re.match(rb"cub::\w+", file.outline.code[use.start_byte : use.start_byte + 100])
-            if found and (word := found[0].decode()) not in seen and file.is_live(use):
+            if not found:
+                continue
+            word = found[0].decode()
+            if word not in seen and file.is_live(use):
                 seen.add(word)
                 yield self.finding(use, f"PyTorch's hipify does not rename `{word}`", advice=_WITH_THE_TOOLKIT)
-        for use in list(file.words("labeled_partition"))[:1]:
-            yield self.finding(use, "HIP has no `labeled_partition`", advice=_WITH_THE_TOOLKIT)
 
 
 @cache

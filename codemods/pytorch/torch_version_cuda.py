@@ -8,8 +8,6 @@ from portfix.languages.python import conditions
 from ..analyses.pytorch import unset
 from ..analyses.pytorch.version_branches import version_branches
 
-# Most files only test or print it, and need no parse.
-
 
 class TorchVersionCuda(PythonCodemod):
     """`torch.version.cuda` is used as a string where it may be None.
@@ -84,8 +82,8 @@ def _fix(file: PythonFile, node: cst.BaseExpression) -> Fix | None:
     if failing >= {True, False}:
         return None
     holds = False in failing
-    guard = f"{file.code(node)} is None" if holds else f"{file.code(node)} is not None"
-    fix = Fix.safe(*conditions.joined(file, test, guard, "or" if holds else "and"), title="Test for None first")
+    guard, operator = ("is None", "or") if holds else ("is not None", "and")
+    fix = Fix.safe(*conditions.joined(file, test, f"{file.code(node)} {guard}", operator), title="Test for None first")
     is_sure = decisions and all(_is_about_cuda_alone(file, test, item) for item in decisions)
     return fix.unsafe_if(None if is_sure else f"it takes the comparison to be {str(holds).lower()} on ROCm")
 

@@ -39,12 +39,13 @@ class UnsetOnRocm(PythonCodemod):
     )
 
     def check_file(self, file: PythonFile) -> Iterator[Finding]:
-        for name in unset.unbound(file) if file.may_have(rb"CUDA_HOME|version\.(cuda|hip)") else ():
+        if not file.may_have(rb"CUDA_HOME|version\.(cuda|hip)"):
+            return
+        for name in unset.unbound(file):
             message = f"`{name.value}` is set only on NVIDIA, so this raises on ROCm"
             branch = file.enclosing(name, cst.If)
             if branch and branch in version_branches(file):
-                yield self.finding(
-                    file.span(name), message, fix=Fix.safe(*skipping(file, branch), title="Skip it on ROCm")
-                )
+                fix = Fix.safe(*skipping(file, branch), title="Skip it on ROCm")
+                yield self.finding(file.span(name), message, fix=fix)
             else:
                 yield self.finding(file.span(name), message, advice="Give it a value for ROCm too")

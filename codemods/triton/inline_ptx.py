@@ -51,8 +51,7 @@ class TritonInlinePtx(PythonCodemod):
             if code is None or not live.possible or file.is_amd_only(call):
                 continue
             texts = _texts(file, code)
-            mnemonics = [item.mnemonic for text in texts for item in asm.instructions(text) if is_ptx(item.mnemonic)]
-            if mnemonics:
+            if mnemonics := _ptx_mnemonics(texts):
                 message = f"the PTX instruction `{mnemonics[0]}` does not exist on AMD"
                 severity = None if live else Severity.WARNING
                 yield self.finding(file.span(call.func), message, advice=_advice(mnemonics), severity=severity)
@@ -68,22 +67,31 @@ def _texts(file: PythonFile, node: cst.BaseExpression | None, seen: tuple[cst.CS
         return []
     if (text := file.names.string(node)) is not None:
         return [text]
-    parts: list[cst.BaseExpression | None] = []
+    if isinstance(node, cst.FormattedString):
+        pieces = (part.value if isinstance(part, cst.FormattedStringText) else "*" for part in node.parts)
+        return ["".join(pieces).replace("\\n", "\n").replace("\\t", " ")]
+    return [text for part in _parts(file, node) for text in _texts(file, part, (*seen, node))]
+
+
+def _parts(file: PythonFile, node: cst.BaseExpression) -> list[cst.BaseExpression | None]:
+    """The expressions that give a string its text."""
     match node:
-        case cst.FormattedString():
-            pieces = (part.value if isinstance(part, cst.FormattedStringText) else "*" for part in node.parts)
-            return ["".join(pieces).replace("\\n", "\n").replace("\\t", " ")]
         case cst.Name():
-            parts = [file.names.assigned(item) for item in file.names.bindings(node)]
+            return [file.names.assigned(item) for item in file.names.bindings(node)]
         case cst.IfExp():
-            parts = [node.body, node.orelse]
+            return [node.body, node.orelse]
         case cst.BinaryOperation() | cst.ConcatenatedString():
-            parts = [node.left, node.right]
+            return [node.left, node.right]
         case cst.Call(func=cst.Attribute(value=template, attr=cst.Name(value="format" | "replace" | "strip"))):
-            parts = [template]
+            return [template]
         case cst.Call(args=[argument]) if file.code(node.func).endswith(("constexpr", "dedent")):
-            parts = [argument.value]
-    return [text for part in parts for text in _texts(file, part, (*seen, node))]
+            return [argument.value]
+    return []
+
+
+def _ptx_mnemonics(texts: list[str]) -> list[str]:
+    mnemonics = (item.mnemonic for text in texts for item in asm.instructions(text))
+    return list(filter(is_ptx, mnemonics))
 
 
 def _advice(mnemonics: list[str]) -> str:

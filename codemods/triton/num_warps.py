@@ -62,20 +62,23 @@ class TritonNumWarps(PythonCodemod):
         for request in asked:
             call = file.enclosing(request, cst.Call)
             is_launch = call is not None and isinstance(call.func, cst.Subscript)
-            is_tuned = call is not None and is_config(file, call)
-            if not (is_launch or file.may_have(rb"\btriton\b")) or (is_tuned and _prunes_configs(file)):
+            if not is_launch and not file.may_have(rb"\btriton\b"):
+                continue
+            config = call if call and is_config(file, call) else None
+            if config and _prunes_configs(file):
                 continue
             every = counts(file, request)
             for count in every:
-                if (number := count.literal.evaluated_value) > MOST_WARPS and (is_launch or count.literal not in found):
-                    has_rivals = is_tuned and call is not None and _has_rivals(file, call, every)
-                    found[count.literal] = self.finding(
-                        file.span(count.literal),
-                        f"{number} warps of 64 lanes are {number * 64} threads, and a block can have 1024",
-                        fix=_fix(file, count, asked),
-                        severity=Severity.WARNING if has_rivals else None,
-                    )
+                if count.literal.evaluated_value > MOST_WARPS and (is_launch or count.literal not in found):
+                    has_rivals = config is not None and _has_rivals(file, config, every)
+                    found[count.literal] = self._finding(file, count, asked, has_rivals)
         yield from found.values()
+
+    def _finding(self, file: PythonFile, count: Count, asked: list[cst.BaseExpression], has_rivals: bool) -> Finding:
+        number = count.literal.evaluated_value
+        message = f"{number} warps of 64 lanes are {number * 64} threads, and a block can have 1024"
+        severity = Severity.WARNING if has_rivals else None
+        return self.finding(file.span(count.literal), message, fix=_fix(file, count, asked), severity=severity)
 
 
 def _prunes_configs(file: PythonFile) -> bool:
@@ -87,33 +90,47 @@ def _prunes_configs(file: PythonFile) -> bool:
 def _has_rivals(file: PythonFile, config: cst.Call, every: list[Count]) -> bool:
     holder = file.parent(file.parent(config) or config)
     if isinstance(holder, cst.List | cst.Tuple):
-        every = [
-            item for request in requests(file) if holder in file.ancestors(request) for item in counts(file, request)
-        ]
+        in_same_list = [request for request in requests(file) if holder in file.ancestors(request)]
+        every = [count for request in in_same_list for count in counts(file, request)]
     return any(item.literal.evaluated_value <= MOST_WARPS for item in every)
 
 
 def _fix(file: PythonFile, count: Count, asked: list[cst.BaseExpression]) -> Fix:
     torch, imports = ensure_import(file, "torch", count.literal)
-    node: cst.BaseExpression = count.literal
-    on_amd, title = str(MOST_WARPS), f"Use {MOST_WARPS} warps on AMD"
-    if (whole := count.candidates) and (kept := _low_candidates(file, whole)):
-        node, on_amd, title = whole, f"[{', '.join(kept)}]", "Leave it out on AMD"
-        if isinstance(whole, cst.Tuple):
-            on_amd = f"({', '.join(kept)}{',' * (len(kept) == 1)})"
-    parent = file.parent(node)
-    is_tight = isinstance(parent, cst.CompFor | cst.IfExp)
+    node, on_amd, title = _replacement(file, count)
     span = file.outer_span(node)
     choice = f"{on_amd} if {torch}.version.hip else {file.text(span)}"
-    fix = Fix.safe(*imports, Edit.replace(span, f"({choice})" if is_tight else choice), title=title)
+    if isinstance(file.parent(node), cst.CompFor | cst.IfExp):
+        choice = f"({choice})"
+    fix = Fix.safe(*imports, Edit.replace(span, choice), title=title)
+    if _has_other_use(file, count, asked):
+        fix = fix.unsafe_if("the number is used for something else too")
+    if not file.may_have(rb"\btorch\b"):
+        fix = fix.unsafe_if("the module may be meant to work without PyTorch")
+    if file.may_have(rb"\bgluon\b"):
+        fix = fix.unsafe_if("a Gluon kernel's layouts must match its warps")
+    return fix
+
+
+def _replacement(file: PythonFile, count: Count) -> tuple[cst.BaseExpression, str, str]:
+    """What AMD gets other code for, that code, and the title of the fix."""
+    whole = count.candidates
+    kept = _low_candidates(file, whole) if whole else []
+    if not whole or not kept:
+        return count.literal, str(MOST_WARPS), f"Use {MOST_WARPS} warps on AMD"
+    if isinstance(whole, cst.List):
+        code = f"[{', '.join(kept)}]"
+    elif len(kept) == 1:
+        code = f"({kept[0]},)"
+    else:
+        code = f"({', '.join(kept)})"
+    return whole, code, "Leave it out on AMD"
+
+
+def _has_other_use(file: PythonFile, count: Count, asked: list[cst.BaseExpression]) -> bool:
     known = {*asked, *count.variables}
     uses = (use for name in count.variables for use in file.names.uses(name))
-    is_shared = any(use not in known and not _is_passed_on(file, use) for use in uses)
-    return (
-        fix.unsafe_if("the number is used for something else too" if is_shared else None)
-        .unsafe_if("the module may be meant to work without PyTorch" if not file.may_have(rb"\btorch\b") else None)
-        .unsafe_if("a Gluon kernel's layouts must match its warps" if file.may_have(rb"\bgluon\b") else None)
-    )
+    return any(use not in known and not _is_passed_on(file, use) for use in uses)
 
 
 def _is_passed_on(file: PythonFile, use: cst.Name) -> bool:

@@ -35,13 +35,22 @@ class Literal:
         cls, host: bytes, body: Span, escape: re.Pattern[bytes] | None, meaning: Callable[[bytes], bytes], quote: Quote
     ) -> Literal:
         text, starts, ends = bytearray(), list[int](), list[int]()
+
+        def add_plain(start: int, end: int) -> None:
+            text.extend(host[start:end])
+            starts.extend(range(start, end))
+            ends.extend(range(start + 1, end + 1))
+
+        escapes = [found.span() for found in escape.finditer(host, *body)] if escape else []
         at = body.start_byte
-        for start, end in (*(found.span() for found in (escape.finditer(host, *body) if escape else ())), body[1:] * 2):
-            value = meaning(host[start:end]).replace(b"\0", b" ") if end > start else b""
-            text += host[at:start] + value
-            starts += [*range(at, start), *[start] * len(value)]
-            ends += [*range(at + 1, start + 1), *[end] * len(value)]
+        for start, end in escapes:
+            add_plain(at, start)
+            value = meaning(host[start:end]).replace(b"\0", b" ")
+            text.extend(value)
+            starts.extend([start] * len(value))
+            ends.extend([end] * len(value))
             at = end
+        add_plain(at, body.end_byte)
         return cls(body, bytes(text), starts, ends, quote)
 
     def part(self, start: int, end: int) -> Literal:
@@ -74,9 +83,7 @@ class KernelString:
 
     @cached_property
     def _texts(self) -> list[bytes]:
-        texts = [
-            b"" if isinstance(part, Hole) else part if isinstance(part, bytes) else part.text for part in self.parts
-        ]
+        texts = [_known_text(part) for part in self.parts]
         for index, part in enumerate(self.parts):
             if isinstance(part, Hole):
                 before, after = b"".join(texts[:index]).rstrip(b" \t"), b"".join(texts[index:]).lstrip(b" \t")
@@ -112,7 +119,8 @@ class KernelString:
 
     def host_span(self, where: Spanned) -> Span | None:
         """Where a span is in the file, as far as its first literal goes. None if it starts in no literal."""
-        if not (holder := self._holder(where)):
+        holder = self._holder(where)
+        if not holder:
             return None
         literal, offset = holder
         return literal.span(where.start_byte - offset, min(where.end_byte - offset, len(literal.text)))
@@ -120,10 +128,22 @@ class KernelString:
     def host_edits(self, edit: Edit) -> tuple[Edit, ...] | None:
         """None unless the edit lies inside one literal that can spell its text."""
         holder, span = self._holder(edit), self.host_span(edit)
-        if not holder or not span or edit.end_byte > holder[1] + len(holder[0].text):
+        if not holder or not span:
             return None
-        quoted = holder[0].quote(edit.text)
-        return quoted and (Edit.replace(span, quoted[0]), *quoted[1])
+        literal, offset = holder
+        if edit.end_byte > offset + len(literal.text):
+            return None
+        quoted = literal.quote(edit.text)
+        if not quoted:
+            return None
+        text, delimiter_edits = quoted
+        return Edit.replace(span, text), *delimiter_edits
+
+
+def _known_text(part: Part) -> bytes:
+    if isinstance(part, Hole):
+        return b""
+    return part if isinstance(part, bytes) else part.text
 
 
 def escaped(text: str, quote: str, line_break: str) -> str:
@@ -140,10 +160,7 @@ def without_shared_literals(strings: Sequence[KernelString]) -> list[KernelStrin
     for item in distinct:
         for literal in item.literals:
             users.setdefault(literal.body, set()).add(tuple(other.body for other in item.literals))
-    shared = "a part of the string goes into several kernels"
-    return [
-        replace(item, doubt=item.doubt or shared)
-        if any(len(users[literal.body]) > 1 for literal in item.literals)
-        else item
-        for item in distinct
-    ]
+    for index, item in enumerate(distinct):
+        if not item.doubt and any(len(users[literal.body]) > 1 for literal in item.literals):
+            distinct[index] = replace(item, doubt="a part of the string goes into several kernels")
+    return distinct

@@ -17,7 +17,9 @@ def parse(language: Language, text: bytes) -> Tree:
     tree = _interruptibly(language, text)
     level = [tree.root_node]
     for room in range(_DEEPEST, 0, -1):
-        if not (level := [child for node in level if node.descendant_count > room for child in node.named_children]):
+        large = [node for node in level if node.descendant_count > room]
+        level = [child for node in large for child in node.named_children]
+        if not level:
             return tree
         if len(level) > _WIDEST:
             break

@@ -58,8 +58,8 @@ class SourceFile(Memo):
     def statement_at(self, line: Span) -> Span:
         """The whole of what a line is part of. By default, lines that are joined by backslashes."""
         source, first, last = self.source, line, line
-        while first.start_byte and self.text(above := source.line_at(first.start_byte - 1)).endswith("\\"):
-            first = above
+        while first.start_byte and self.text(source.line_at(first.start_byte - 1)).endswith("\\"):
+            first = source.line_at(first.start_byte - 1)
         while last.end_byte < len(source.text) and self.text(last).endswith("\\"):
             last = source.line_at(source.next_line_start(last.end_byte))
         return Span(first.start_byte, last.end_byte)

@@ -25,6 +25,13 @@ class Suppression:
     """The selectors that have silenced something."""
 
 
+def _selectors(directive: re.Match[bytes]) -> dict[str, Span | None]:
+    if directive[2] is None:
+        return {"ALL": None}
+    names = _NAME.finditer(directive.string, *directive.span(2))
+    return {name[0].decode(): Span(*name.span()) for name in names}
+
+
 class Suppressions:
     def __init__(self, source: Source, comments: Iterable[Span], reach: Callable[[Span], Span]) -> None:
         """`reach` gives the code that a comment speaks of, which depends on the language."""
@@ -38,20 +45,18 @@ class Suppressions:
             return
         for comment in comments:
             for found in _COMMENT.finditer(source.text, *comment):
-                selectors: dict[str, Span | None] = {"ALL": None}
-                if found[2] is not None:
-                    selectors = {
-                        name[0].decode(): Span(*name.span()) for name in _NAME.finditer(source.text, *found.span(2))
-                    }
                 is_for_file = found[1] == b"file-ignore"
                 covers = Span(0, len(source.text)) if is_for_file else reach(comment)
-                self.entries.append(entry := Suppression(comment, Span(*found.span()), selectors, covers))
-                if is_for_file:
-                    self._whole_file.append(entry)
-                    continue
-                first, last = map(source.line_number, entry.covers)
-                for line in range(first, last + 1):
-                    self._by_line[line].append(entry)
+                self._add(Suppression(comment, Span(*found.span()), _selectors(found), covers), is_for_file)
+
+    def _add(self, entry: Suppression, is_for_file: bool) -> None:
+        self.entries.append(entry)
+        if is_for_file:
+            self._whole_file.append(entry)
+            return
+        first, last = map(self._source.line_number, entry.covers)
+        for line in range(first, last + 1):
+            self._by_line[line].append(entry)
 
     def silences(self, where: Spanned, selectors: Iterable[str]) -> bool:
         if not self.entries:

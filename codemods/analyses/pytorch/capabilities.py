@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from portfix.api import PythonFile, cst
@@ -45,80 +46,107 @@ def outcome(file: PythonFile, test: cst.BaseExpression, capability: Capability) 
     """None unless the test rests on the capability, and on constants alone otherwise."""
     evaluator = _Evaluator(file, capability)
     try:
-        value = evaluator.of(test, 0)
+        value = evaluator.of(test)
     except (_UnknownError, TypeError, ValueError, LookupError, ArithmeticError):
         return None
     return bool(value) if evaluator.queries else None
 
 
 class _Evaluator:
+    """Raises `_UnknownError` for what it cannot work out."""
+
     def __init__(self, file: PythonFile, capability: Capability) -> None:
         self._file = file
         self._capability = capability
+        self._depth = 0
         self.queries = 0
 
-    def of(self, node: cst.CSTNode | None, depth: int) -> Any:
-        def of(part: cst.CSTNode | None) -> Any:
-            return self.of(part, depth + 1)
+    def of(self, node: cst.CSTNode | None) -> Any:
+        if self._depth >= _DEEPEST:
+            raise _UnknownError
+        self._depth += 1
+        value = self._evaluate(node)
+        self._depth -= 1
+        return value
 
-        match node if depth < _DEEPEST else None:
-            case cst.Integer() | cst.Float() | cst.SimpleString() as literal:
-                return literal.evaluated_value
-            case cst.Tuple(elements=elements) | cst.List(elements=elements) | cst.Set(elements=elements):
-                return tuple(of(item.value) for item in elements)
-            case cst.FormattedString(parts=parts):
-                return "".join(map(of, parts))
-            case cst.FormattedStringText(value=text):
-                return text
-            case cst.FormattedStringExpression(expression=part, format_spec=None):
-                return str(of(part))
-            case cst.Subscript(value=whole, slice=[cst.SubscriptElement(slice=cst.Index(value=index))]):
-                return of(whole)[of(index)]
-            case cst.Attribute(value=whole, attr=cst.Name(value="major" | "minor" as member)):
-                if isinstance(properties := of(whole), Capability):
-                    return getattr(properties, member)
-            case cst.BinaryOperation(left=left, operator=sign, right=right):
-                operands = of(left), of(right)
-                if all(isinstance(item, int | float) for item in operands):
-                    return _OPERATORS[type(sign).__name__](*operands)
-            case cst.BooleanOperation(left=left, operator=sign, right=right):
-                return (all if isinstance(sign, cst.And) else any)([of(left), of(right)])
-            case cst.Comparison(left=left, comparisons=links):
-                values = [of(left), *(of(link.comparator) for link in links)]
-                return all(
-                    _OPERATORS[type(link.operator).__name__](*values[at : at + 2]) for at, link in enumerate(links)
-                )
-            case cst.IfExp(body=first, orelse=second):
-                return self._one_of([first, second], of)
-            case cst.Call() as call:
-                return self._call(call, of)
-            case cst.Name() as name:
-                return self._variable(name, of)
+    def _evaluate(self, node: cst.CSTNode | None) -> Any:
+        match node:
+            case cst.Integer() | cst.Float() | cst.SimpleString():
+                return node.evaluated_value
+            case cst.Tuple() | cst.List() | cst.Set():
+                return tuple(self.of(item.value) for item in node.elements)
+            case cst.FormattedString():
+                return "".join(map(self._formatted, node.parts))
+            case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=index))]):
+                return self.of(node.value)[self.of(index)]
+            case cst.Attribute(attr=cst.Name(value="major" | "minor")):
+                return self._member(node)
+            case cst.BinaryOperation():
+                return self._arithmetic(node)
+            case cst.BooleanOperation():
+                sides = [self.of(node.left), self.of(node.right)]
+                return all(sides) if isinstance(node.operator, cst.And) else any(sides)
+            case cst.Comparison():
+                return self._comparison(node)
+            case cst.IfExp():
+                return self._one_of([node.body, node.orelse], self.of)
+            case cst.Call():
+                return self._call(node)
+            case cst.Name():
+                return self._variable(node)
         raise _UnknownError
 
-    def _call(self, call: cst.Call, of: Callable[[cst.CSTNode | None], Any]) -> Any:
+    def _formatted(self, part: cst.BaseFormattedStringContent) -> str:
+        match part:
+            case cst.FormattedStringText():
+                return part.value
+            case cst.FormattedStringExpression(format_spec=None):
+                return str(self.of(part.expression))
+        raise _UnknownError
+
+    def _member(self, node: cst.Attribute) -> Any:
+        properties = self.of(node.value)
+        if not isinstance(properties, Capability):
+            raise _UnknownError
+        return getattr(properties, node.attr.value)
+
+    def _arithmetic(self, node: cst.BinaryOperation) -> Any:
+        operands = self.of(node.left), self.of(node.right)
+        if not all(isinstance(item, int | float) for item in operands):
+            raise _UnknownError
+        return _OPERATORS[type(node.operator).__name__](*operands)
+
+    def _comparison(self, node: cst.Comparison) -> bool:
+        values = [self.of(node.left), *(self.of(link.comparator) for link in node.comparisons)]
+        links = zip(node.comparisons, pairwise(values), strict=True)
+        return all(_OPERATORS[type(link.operator).__name__](*sides) for link, sides in links)
+
+    def _call(self, call: cst.Call) -> Any:
         if self._file.refers_to(call.func, "torch.cuda.get_device_capability", "torch.cuda.get_device_properties"):
             self.queries += 1
             return self._capability
         if function := self._file.names.function(call.func):
-            return self._one_of([item for item in self._file.names.returned(function) if item], of)
+            return self._one_of([item for item in self._file.names.returned(function) if item], self.of)
         if isinstance(call.func, cst.Name) and call.func.value in _CONVERSIONS and len(call.args) == 1:
-            return _CONVERSIONS[call.func.value](of(call.args[0].value))
+            return _CONVERSIONS[call.func.value](self.of(call.args[0].value))
         raise _UnknownError
 
-    def _variable(self, name: cst.Name, of: Callable[[cst.CSTNode | None], Any]) -> Any:
-        file = self._file
+    def _variable(self, name: cst.Name) -> Any:
+        latest = self._file.names.latest(name)
+        if latest is not name:
+            return self.of(latest)
+        return self._one_of(self._file.names.bindings(name), self._bound)
 
-        def bound(target: cst.CSTNode) -> Any:
-            element = file.parent(target)
-            if isinstance(element, cst.Element) and isinstance(whole := file.parent(element), cst.Tuple | cst.List):
-                return (
-                    of(value) if (value := file.names.assigned(target)) else bound(whole)[whole.elements.index(element)]
-                )
-            return of(file.names.assigned(target))
-
-        latest = file.names.latest(name)
-        return of(latest) if latest is not name else self._one_of(file.names.bindings(name), bound)
+    def _bound(self, target: cst.CSTNode) -> Any:
+        """What a target is given, also by unpacking, as in `major, minor = capability`."""
+        if value := self._file.names.assigned(target):
+            return self.of(value)
+        element = self._file.parent(target)
+        if isinstance(element, cst.Element):
+            targets = self._file.parent(element)
+            if isinstance(targets, cst.Tuple | cst.List):
+                return self._bound(targets)[targets.elements.index(element)]
+        raise _UnknownError
 
     def _one_of(self, places: list[Any], value_of: Callable[[Any], Any]) -> Any:
         """The capability, where the alternatives are constants for a machine without a GPU."""
@@ -127,8 +155,9 @@ class _Evaluator:
             raise _UnknownError
         asked = []
         for place in live:
-            before, value = self.queries, value_of(place)
-            if self.queries > before or len(live) == 1:
+            queries_before = self.queries
+            value = value_of(place)
+            if self.queries > queries_before or len(live) == 1:
                 asked.append(value)
         if len(set(asked)) != 1:
             raise _UnknownError

@@ -14,16 +14,22 @@ _VARIABLE = "CUDA_HOME"
 
 def lookups(file: PythonFile) -> list[cst.BaseExpression]:
     """What is None without it: `os.getenv("CUDA_HOME")`, and the variables that this is put in."""
-    calls: list[cst.BaseExpression] = [
-        call
-        for call in file.calls("get", "getenv")
-        if call.args
-        and file.names.string(call.args[0].value) == _VARIABLE
-        and file.refers_to(call.func, "os.getenv", "os.environ.get")
-        and all(file.code(item.value) in ("None", '""', "''") for item in call.args[1:])
-    ]
-    names = (node for node in file.nodes(cst.Name) if file.names.is_read(node)) if calls else ()
-    return [*calls, *(node for node in names if file.names.value(node) in calls)]
+    calls: list[cst.BaseExpression] = [call for call in file.calls("get", "getenv") if _is_lookup(file, call)]
+    if not calls:
+        return []
+    reads = filter(file.names.is_read, file.nodes(cst.Name))
+    return calls + [name for name in reads if file.names.value(name) in calls]
+
+
+def _is_lookup(file: PythonFile, call: cst.Call) -> bool:
+    """One that has a default of its own does not count."""
+    if not _starts_with_variable(file, call) or not file.refers_to(call.func, "os.getenv", "os.environ.get"):
+        return False
+    return all(file.code(default.value) in ("None", '""', "''") for default in call.args[1:])
+
+
+def _starts_with_variable(file: PythonFile, call: cst.Call) -> bool:
+    return bool(call.args) and file.names.string(call.args[0].value) == _VARIABLE
 
 
 def subscripts(file: PythonFile) -> Iterator[cst.Subscript]:
@@ -36,10 +42,9 @@ def subscripts(file: PythonFile) -> Iterator[cst.Subscript]:
 
 
 def is_set_by_script(file: PythonFile) -> bool:
-    defaults = (call for call in file.calls("setdefault", "putenv") if call.args)
-    return any(isinstance(file.parent(node), cst.AssignTarget) for node in subscripts(file)) or any(
-        file.names.string(call.args[0].value) == _VARIABLE for call in defaults
-    )
+    if any(isinstance(file.parent(node), cst.AssignTarget) for node in subscripts(file)):
+        return True
+    return any(_starts_with_variable(file, call) for call in file.calls("setdefault", "putenv"))
 
 
 def tests(file: PythonFile) -> Iterator[tuple[cst.BaseExpression, bool]]:
@@ -58,11 +63,12 @@ def tests(file: PythonFile) -> Iterator[tuple[cst.BaseExpression, bool]]:
 
 def failing(file: PythonFile) -> Iterator[cst.Subscript]:
     """Each `os.environ["CUDA_HOME"]` that AMD is sure to get to."""
-    decisions = [item for test, _ in tests(file) for item in conditions.decisions(file, test)]
-    tested = {part for item in decisions for part in (*item.if_true, *item.if_false)}
+    tested: set[cst.CSTNode] = set()
+    for test, _ in tests(file):
+        for decision in conditions.decisions(file, test):
+            tested.update(decision.if_true, decision.if_false)
     for node in subscripts(file):
-        around = list(file.ancestors(node))
-        if file.is_live(node) and tested.isdisjoint(around) and not any(isinstance(item, cst.Try) for item in around):
+        if file.is_live(node) and tested.isdisjoint(file.ancestors(node)) and not file.enclosing(node, cst.Try):
             yield node
 
 

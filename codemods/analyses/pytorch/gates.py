@@ -29,9 +29,10 @@ def asks_for_vendor(file: PythonFile, test: cst.BaseExpression) -> bool:
             return asks_for_vendor(file, test.left) or asks_for_vendor(file, test.right)
         case cst.UnaryOperation():
             return asks_for_vendor(file, test.expression)
-    return file.truth(test) is not file.truth(test, Vendor.NVIDIA) and not re.search(
-        r"^(?!.*ROCM_HOME).*CUDA_HOME", file.code(file.names.value(test)), re.DOTALL
-    )
+    if file.truth(test) is file.truth(test, Vendor.NVIDIA):
+        return False
+    code = file.code(file.names.value(test))
+    return "ROCM_HOME" in code or "CUDA_HOME" not in code
 
 
 def knows_rocm(file: PythonFile) -> bool:
@@ -47,7 +48,8 @@ def with_callees(file: PythonFile, code: Iterable[cst.CSTNode]) -> set[cst.CSTNo
     found = set(code)
     while True:
         calls = (call for call in file.nodes(cst.Call) if _is_in(file, call, found))
-        more = {function for call in calls if (function := file.names.function(call.func))} - found
+        callees = (file.names.function(call.func) for call in calls)
+        more = {function for function in callees if function and function not in found}
         if not more:
             return found
         found |= more
@@ -70,9 +72,10 @@ def has_amd_extension(file: PythonFile) -> bool:
 def runs_nvcc(file: PythonFile, string: cst.SimpleString) -> bool:
     """The key of `extra_compile_args` is no command."""
     is_key = isinstance(file.parent(string), cst.DictElement | cst.Index | cst.Comparison)
+    if is_key or not re.match(r"(\S*/)?nvcc\b", string.raw_value):
+        return False
     call = file.enclosing(string, cst.Call)
-    is_run = call is not None and re.search(r"subprocess|check_output|[pP]open|system|which", file.code(call.func))
-    return bool(is_run and not is_key and re.match(r"(\S*/)?nvcc\b", string.raw_value))
+    return call is not None and bool(re.search(r"subprocess|check_output|[pP]open|system|which", file.code(call.func)))
 
 
 def is_unguarded_in(file: PythonFile, node: cst.CSTNode, code: set[cst.CSTNode]) -> bool:

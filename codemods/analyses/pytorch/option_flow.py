@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from portfix.api import PythonFile, cst
 from portfix.platforms.target import Vendor
 
 from . import option_lists
-from .option_lists import OptionList
+from .option_lists import Item, OptionList
 
 TRIGGERS = (b"CUDAExtension", b"cpp_extension")
 _MODULE = "torch.utils.cpp_extension"
@@ -20,6 +21,7 @@ _DEEPEST = 60
 
 Path = tuple[str | int, ...]
 """The keys, attributes and indices that lead from a value to the list of options in it."""
+_Source = tuple["cst.CSTNode | None", Path]
 
 
 @dataclass
@@ -33,6 +35,11 @@ class Options:
     removed: set[str] = field(default_factory=set)
     """The arguments that the code takes out again."""
 
+    @property
+    def items(self) -> list[tuple[Item, OptionList]]:
+        """Each argument, with the list that it stands in."""
+        return [(item, options) for options in self.lists for item in options.items]
+
 
 def options_on_amd(file: PythonFile) -> list[Options]:
     return file.memo("extension options", lambda: list(_all_options(file)))
@@ -42,25 +49,30 @@ def macros_of(file: PythonFile, call: cst.Call) -> set[str]:
     """The names in an extension's `define_macros`."""
     trace = _Trace(file, Options(call, False))
     trace.argument(call, "define_macros", None, ())
-    entries = [file.names.value(item.node) for options in trace.found.lists for item in options.items]
+    entries = [file.names.value(item.node) for item, _ in trace.found.items]
     pairs = (entry for entry in entries if isinstance(entry, cst.Tuple | cst.List) and entry.elements)
     return {option_lists.text_of(file, pair.elements[0].value) for pair in pairs}
 
 
 def _all_options(file: PythonFile) -> Iterator[Options]:
     for call in file.nodes(cst.Call):
-        wanted: list[tuple[str, int | None, Path]] = []
-        keywords = {item.keyword.value if item.keyword else item.star for item in call.args}
-        if keywords & {"extra_compile_args", "**"} and _may_call(file, call, "CUDAExtension"):
-            wanted = [("extra_compile_args", None, ("nvcc",)), ("extra_compile_args", None, ())]
-        elif keywords & {"extra_cuda_cflags", "**"} or len(call.args) > 3:
-            positions = (("load", 3), ("load_inline", 6))
-            wanted = [("extra_cuda_cflags", at, ()) for name, at in positions if _may_call(file, call, name)]
-        for keyword, position, path in wanted:
+        for keyword, position, path in _option_arguments(file, call):
             if is_reached(file, call):
                 trace = _Trace(file, Options(call, are_renamed=bool(path)))
                 trace.argument(call, keyword, position, path)
                 yield trace.found
+
+
+def _option_arguments(file: PythonFile, call: cst.Call) -> Iterator[tuple[str, int | None, Path]]:
+    """Where a call may take options for hipcc: the argument's keyword and position, and the path inside it."""
+    keywords = {item.keyword.value if item.keyword else item.star for item in call.args}
+    if keywords & {"extra_compile_args", "**"} and _may_call(file, call, "CUDAExtension"):
+        yield "extra_compile_args", None, ("nvcc",)
+        yield "extra_compile_args", None, ()
+    elif keywords & {"extra_cuda_cflags", "**"} or len(call.args) > 3:
+        for name, position in (("load", 3), ("load_inline", 6)):
+            if _may_call(file, call, name):
+                yield "extra_cuda_cflags", position, ()
 
 
 def _may_call(file: PythonFile, call: cst.Call, name: str) -> bool:
@@ -68,13 +80,15 @@ def _may_call(file: PythonFile, call: cst.Call, name: str) -> bool:
     callees = [call.func]
     if isinstance(call.func, cst.Name):
         callees += filter(None, map(file.names.assigned, file.names.bindings(call.func)))
-    callees += [branch for item in callees if isinstance(item, cst.IfExp) for branch in (item.body, item.orelse)]
+    for choice in [item for item in callees if isinstance(item, cst.IfExp)]:
+        callees += choice.body, choice.orelse
     return any(file.refers_to(item, f"{_MODULE}.{name}") and is_reached(file, item) for item in callees)
 
 
 def _conditions(file: PythonFile, node: cst.CSTNode) -> Iterator[cst.BaseExpression]:
     for child in (node, *file.ancestors(node)):
-        if isinstance(parent := file.parent(child), cst.If | cst.IfExp) and child is not parent.test:
+        parent = file.parent(child)
+        if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
             yield parent.test
 
 
@@ -106,6 +120,36 @@ def _is_before_branch_for_amd(file: PythonFile, block: cst.CSTNode) -> bool:
         if not file.truth(statement.test, Vendor.NVIDIA).possible:
             return True
     return False
+
+
+def _copied_by(file: PythonFile, call: cst.Call) -> cst.BaseExpression | None:
+    """The value whose contents a call passes on as they are."""
+    first = call.args[0].value if call.args else None
+    match call.func:
+        case cst.Attribute(attr=cst.Name(value="copy"), value=owner) if not first:
+            return owner
+        case _ if file.refers_to(call.func, "copy.copy", "copy.deepcopy"):
+            return first
+        case cst.Name(value="list" | "tuple" | "dict") | cst.Attribute(attr=cst.Name(value="update")):
+            return first if first and not call.args[0].keyword else None
+    return None
+
+
+def _written_in(file: PythonFile, call: cst.Call) -> OptionList | None:
+    """The options that stand in an `append` or an `insert`, or in a string that is split at its spaces."""
+    match call.func:
+        case cst.Attribute(attr=cst.Name(value="append")) if call.args:
+            return option_lists.of_appends(file, call)
+        case cst.Attribute(attr=cst.Name(value="insert")) if len(call.args) == 2:
+            return option_lists.of_insert(file, call)
+        case cst.Attribute(attr=cst.Name(value="split"), value=text):
+            if call.args and file.refers_to(call.func, "shlex.split"):
+                text = call.args[0].value
+            elif call.args and file.names.string(call.args[0].value) != " ":
+                return None
+            string = file.names.value(text)
+            return option_lists.of_words(file, string) if isinstance(string, cst.SimpleString) else None
+    return None
 
 
 class _Change(NamedTuple):
@@ -140,63 +184,68 @@ class _Trace:
                 self._follow(source, inner)
             self._depth -= 1
 
-    def _sources(self, node: cst.CSTNode, path: Path) -> Iterator[tuple[cst.CSTNode | None, Path]]:
-        file = self.file
+    def _sources(self, node: cst.CSTNode, path: Path) -> Iterator[_Source]:
+        """What a value is made of. A list of options that is met on the way is added to those found."""
         match node:
-            case cst.List() | cst.Tuple() if not path:
-                self._add(*option_lists.of_sequence(file, node))
-                yield from ((item.value, ()) for item in node.elements if isinstance(item, cst.StarredElement))
-            case cst.List() | cst.Tuple() if isinstance(path[0], int):
-                yield from ((item.value, path[1:]) for item in node.elements[path[0] :][:1])
+            case cst.List() | cst.Tuple():
+                yield from self._in_sequence(node, path)
             case cst.ListComp() if not path:
-                self._add(option_lists.of_comprehension(file, node))
+                self._add(option_lists.of_comprehension(self.file, node))
             case cst.Dict() if path:
-                for entry in node.elements:
-                    if not isinstance(entry, cst.DictElement):
-                        yield entry.value, path
-                    elif file.names.string(entry.key) == path[0]:
-                        yield entry.value, path[1:]
+                yield from self._in_dictionary(node, path)
             case cst.BinaryOperation(operator=cst.Add() | cst.BitOr()) | cst.BooleanOperation():
-                yield from ((node.left, path), (node.right, path))
+                yield node.left, path
+                yield node.right, path
             case cst.IfExp():
-                yield from ((node.body, path), (node.orelse, path))
-            case cst.Attribute() if file.names.members(node):
-                yield from ((change.source, change.path) for change in self._changes_seen_at(node, path))
-            case cst.Subscript() | cst.Attribute() if (key := self._key(node)) is not None:
-                yield node.value, (key, *path)
+                yield node.body, path
+                yield node.orelse, path
             case cst.Name():
-                yield from ((change.source, change.path) for change in self._changes_seen_at(node, path))
+                yield from self._in_variable(node, path)
+            case cst.Attribute() if self.file.names.members(node):
+                yield from self._in_variable(node, path)
+            case cst.Subscript() | cst.Attribute():
+                key = self._key(node)
+                if key is not None:
+                    yield node.value, (key, *path)
             case cst.Param():
-                yield from ((value, path) for value in file.names.passed_for(node))
+                for value in self.file.names.passed_for(node):
+                    yield value, path
             case cst.Call():
                 yield from self._results(node, path)
 
-    def _results(self, call: cst.Call, path: Path) -> Iterator[tuple[cst.CSTNode | None, Path]]:
+    def _in_sequence(self, node: cst.List | cst.Tuple, path: Path) -> Iterator[_Source]:
+        if not path:
+            self._add(*option_lists.of_sequence(self.file, node))
+            for element in node.elements:
+                if isinstance(element, cst.StarredElement):
+                    yield element.value, ()
+        elif isinstance(path[0], int) and path[0] < len(node.elements):
+            yield node.elements[path[0]].value, path[1:]
+
+    def _in_dictionary(self, node: cst.Dict, path: Path) -> Iterator[_Source]:
+        for entry in node.elements:
+            if not isinstance(entry, cst.DictElement):
+                yield entry.value, path
+            elif self.file.names.string(entry.key) == path[0]:
+                yield entry.value, path[1:]
+
+    def _in_variable(self, use: cst.Name | cst.Attribute, path: Path) -> Iterator[_Source]:
+        for change in self._changes_seen_at(use, path):
+            yield change.source, change.path
+
+    def _results(self, call: cst.Call, path: Path) -> Iterator[_Source]:
         file = self.file
         if function := file.names.function_or_method(call.func):
-            yield from ((value, path) for value in file.names.returned(function))
+            for value in file.names.returned(function):
+                yield value, path
             return
-        first = call.args[0].value if call.args else None
-        match call.func:
-            case cst.Attribute(attr=cst.Name(value="append")) if first and not path:
-                self._add(option_lists.of_appends(file, call))
-            case cst.Attribute(attr=cst.Name(value="insert")) if len(call.args) == 2 and not path:
-                self._add(option_lists.of_insert(file, call))
-            case cst.Attribute(value=owner) if (key := self._key(call)) is not None:
-                yield owner, (key, *path)
-            case cst.Attribute(attr=cst.Name(value="split"), value=owner) if not path:
-                string = file.names.value(first if first and file.refers_to(call.func, "shlex.split") else owner)
-                is_at_spaces = not first or file.refers_to(call.func, "shlex.split") or file.names.string(first) == " "
-                if isinstance(string, cst.SimpleString) and is_at_spaces:
-                    self._add(option_lists.of_words(file, string))
-            case cst.Attribute(attr=cst.Name(value="copy"), value=owner) if not first:
-                yield owner, path
-            case _ if file.refers_to(call.func, "copy.copy", "copy.deepcopy"):
-                yield first, path
-            case cst.Name(value="list" | "tuple" | "dict") | cst.Attribute(attr=cst.Name(value="update")) if (
-                first and not call.args[0].keyword
-            ):
-                yield first, path
+        key = self._key(call)
+        if key is not None and isinstance(call.func, cst.Attribute):
+            yield call.func.value, (key, *path)
+        elif original := _copied_by(file, call):
+            yield original, path
+        elif not path and (options := _written_in(file, call)):
+            self._add(options)
         if path and isinstance(path[0], str):  # `dict(nvcc=...)`, and records of any class.
             yield file.argument(call, path[0]), path[1:]
 
@@ -232,17 +281,18 @@ class _Trace:
         return [change for change in seen if is_reached(file, change.node)]
 
     def _surely_precedes(self, node: cst.CSTNode, use: cst.CSTNode) -> bool:
-        file, shared, child = self.file, set(self.file.ancestors(use)), node
-        for parent in file.ancestors(node):
+        file = self.file
+        shared = set(file.ancestors(use))
+        for child, parent in pairwise((node, *file.ancestors(node))):
             if parent in shared:
                 return not isinstance(parent, cst.If | cst.Try)
             if isinstance(parent, cst.If):
                 holds = file.truth(parent.test)
-                if not (holds if child is parent.body else ~holds) and not _is_own_vendor_test(file, parent.test):
+                is_taken = holds if child is parent.body else ~holds
+                if not is_taken and not _is_own_vendor_test(file, parent.test):
                     return False
             elif isinstance(parent, cst.For | cst.While | cst.Try | cst.Match):
                 return False
-            child = parent
         return True
 
     def _changes(self, name: cst.Name | cst.Attribute, path: Path) -> Iterator[_Change]:
@@ -276,7 +326,7 @@ class _Trace:
             case cst.AnnAssign() | cst.AugAssign() as statement, _ if statement.target is place and statement.value:
                 yield _Change(statement, statement.value, path, replaces=isinstance(statement, cst.AnnAssign))
             case cst.Element(), cst.Tuple() as row if (value := file.names.assigned(row)) is not None:
-                index = next(at for at, element in enumerate(row.elements) if element is parent)
+                index = row.elements.index(parent)
                 yield _Change(value, value, (index, *path), replaces=True)
             case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Slice())]) as part, cst.AssignTarget():
                 if (value := file.names.assigned(part)) is not None:

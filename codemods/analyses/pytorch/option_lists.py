@@ -11,6 +11,8 @@ from itertools import groupby
 from portfix.api import Edit, PythonFile, Span, cst
 from portfix.toolkit.nvcc import nvcc_options
 
+_DEEPEST = 10
+
 
 class Form(Enum):
     SEQUENCE = auto()
@@ -62,21 +64,30 @@ def of_comprehension(file: PythonFile, node: cst.ListComp) -> OptionList:
 
 
 def of_words(file: PythonFile, node: cst.SimpleString) -> OptionList:
+    if "\\" in node.raw_value:
+        return OptionList(Form.WORDS, node, ())
     start = file.span(node).start_byte + len(node.prefix) + len(node.quote)
-    words = re.finditer(rb"\S+", node.raw_value.encode()) if "\\" not in node.raw_value else ()
+    words = re.finditer(rb"\S+", node.raw_value.encode())
     items = (Item(node, Span(start + word.start(), start + word.end()), word[0].decode()) for word in words)
     return OptionList(Form.WORDS, node, tuple(items))
 
 
 def of_appends(file: PythonFile, call: cst.Call) -> OptionList:
     """The whole row of `append` statements that a call is part of."""
-    line, calls = line_of(file, call), [call]
+    calls = _row_of(file, call)
+    return OptionList(Form.APPENDS, calls[0], tuple(_item(file, other.args[0].value) for other in calls))
+
+
+def _row_of(file: PythonFile, call: cst.Call) -> list[cst.Call]:
+    """A call, with the neighbouring statements that call the same thing."""
+    line = line_of(file, call)
     block = file.parent(line) if line else None
     if isinstance(block, cst.Module | cst.IndentedBlock):
         for _, row in groupby(map(_only_call, block.body), lambda other: other and file.code(other.func)):
-            if call in (found := [other for other in row if other]):
-                calls = found
-    return OptionList(Form.APPENDS, calls[0], tuple(_item(file, other.args[0].value) for other in calls))
+            calls = [other for other in row if other]
+            if call in calls:
+                return calls
+    return [call]
 
 
 def of_insert(file: PythonFile, call: cst.Call) -> OptionList:
@@ -103,7 +114,9 @@ def _item(file: PythonFile, node: cst.BaseExpression) -> Item:
 def text_of(file: PythonFile, node: cst.BaseExpression, depth: int = 0) -> str:
     if (constant := file.names.string(node)) is not None:
         return constant
-    match file.names.value(node) if depth < 10 else None:
+    if depth >= _DEEPEST:
+        return nvcc_options.UNKNOWN
+    match file.names.value(node):
         case cst.FormattedString(parts=parts):
             return "".join(
                 part.value if isinstance(part, cst.FormattedStringText) else nvcc_options.UNKNOWN for part in parts
@@ -119,22 +132,27 @@ def text_of(file: PythonFile, node: cst.BaseExpression, depth: int = 0) -> str:
 
 def replace_item(file: PythonFile, options: OptionList, item: Item, codes: Sequence[str]) -> list[Edit] | None:
     """Puts several arguments in the place of one, for both vendors. In a string that is split they are bare words."""
-    source = file.source
-    indent, line = source.indent_at(item.span.start_byte), source.line_at(item.span.start_byte)
     if options.form is Form.WORDS:
         return [Edit.replace(item.span, " ".join(codes))]
     if options.form is Form.SEQUENCE:
-        has_own_line = line.start_byte + len(indent) == item.span.start_byte and not re.match(
-            rb"\s*,\s*[^\s#]", source.text[item.span.end_byte : line.end_byte]
-        )
         is_bracketed = isinstance(options.node, cst.List) or options.node.lpar
-        return [Edit.replace(item.span, (f",\n{indent}" if has_own_line and is_bracketed else ", ").join(codes))]
+        separator = ", "
+        if is_bracketed and _has_own_line(file, item):
+            separator = f",\n{file.source.indent_at(item.span.start_byte)}"
+        return [Edit.replace(item.span, separator.join(codes))]
     call = file.enclosing(item.node, cst.Call)
     if options.form is Form.APPENDS and call and isinstance(call.func, cst.Attribute):
         return [Edit.replace(file.span(call.func.attr), "extend"), Edit.replace(item.span, f"[{', '.join(codes)}]")]
     if isinstance(options.node, cst.Call) and line_of(file, options.node):
         return [Edit.replace(file.span(options.node), adding(file, options.node, codes, f"[{', '.join(codes)}]"))]
     return None
+
+
+def _has_own_line(file: PythonFile, item: Item) -> bool:
+    source, (start, end) = file.source, item.span
+    line = source.line_at(start)
+    begins_line = line.start_byte + len(source.indent_at(start)) == start
+    return begins_line and not re.match(rb"\s*,\s*[^\s#]", source.text[end : line.end_byte])
 
 
 def adding(file: PythonFile, call: cst.Call, codes: Sequence[str], as_list: str) -> str:

@@ -19,17 +19,22 @@ def reads(file: PythonFile, full_name: str) -> Iterator[cst.BaseExpression]:
     last = full_name.rpartition(".")[2]
     direct: list[cst.BaseExpression] = [node for node in file.nodes(cst.Attribute) if node.attr.value == last]
     direct += file.calls("getattr")
-    spellings = {last, *file.names.aliases_of([last])}
-    targets = [item.target for item in file.nodes(cst.AssignTarget)] + [
-        item.target for item in file.nodes(cst.AnnAssign)
-    ]
+    spellings = _spellings(file, last, direct)
+    names = (node for node in file.nodes(cst.Name) if node.value in spellings and file.names.is_read(node))
+    return (node for node in (*direct, *names) if file.setting(node) == full_name)
+
+
+def _spellings(file: PythonFile, name: str, direct: list[cst.BaseExpression]) -> set[str]:
+    """A name, its aliases, and the variables that are copies of those or of a direct read."""
+    spellings = {name, *file.names.aliases_of([name])}
+    targets = [item.target for item in file.nodes(cst.AssignTarget)]
+    targets += [item.target for item in file.nodes(cst.AnnAssign)]
     for target in sorted(targets, key=file.order):
         value = file.names.assigned(target)
         is_copy = value in direct or (isinstance(value, cst.Name) and value.value in spellings)
         if is_copy and isinstance(target, cst.Name):
             spellings.add(target.value)
-    names = (node for node in file.nodes(cst.Name) if node.value in spellings and file.names.is_read(node))
-    return (node for node in (*direct, *names) if file.setting(node) == full_name)
+    return spellings
 
 
 def failure(file: PythonFile, node: cst.BaseExpression, seen: tuple[cst.Param, ...] = ()) -> cst.CSTNode | None:
@@ -51,10 +56,14 @@ def _raising(file: PythonFile, node: cst.BaseExpression, seen: tuple[cst.Param, 
         case cst.Arg() if isinstance(call := file.parent(parent), cst.Call):
             if function := file.names.function(call.func):
                 return _in_callee(file, function, node, seen)
-            name = call.func.attr if isinstance(call.func, cst.Attribute) else call.func
-            spellings = {item.rpartition(".")[2] for item in file.names.qualified(call.func)}
-            return call if isinstance(name, cst.Name) and _NEED_A_STRING & {name.value, *spellings} else None
+            return call if _needs_a_string(file, call.func) else None
     return None
+
+
+def _needs_a_string(file: PythonFile, callee: cst.BaseExpression) -> bool:
+    name = callee.attr if isinstance(callee, cst.Attribute) else callee
+    imported_as = {item.rpartition(".")[2] for item in file.names.qualified(callee)}
+    return isinstance(name, cst.Name) and not _NEED_A_STRING.isdisjoint({name.value, *imported_as})
 
 
 def _is_ordering(operator: cst.BaseCompOp) -> bool:
@@ -66,10 +75,15 @@ def _in_callee(
 ) -> cst.CSTNode | None:
     """A function that tests or replaces its parameter is taken to expect None."""
     for parameter in file.inside(function.params, cst.Param):
-        if parameter not in seen and argument in file.names.passed_for(parameter):
-            uses = file.names.uses_of_parameter(parameter)
-            if uses and len(file.names.bindings(uses[0])) == 1 and not any(is_tested(file, use) for use in uses):
-                return next(filter(None, (failure(file, use, (*seen, parameter)) for use in uses)), None)
+        if parameter in seen or argument not in file.names.passed_for(parameter):
+            continue
+        uses = file.names.uses_of_parameter(parameter)
+        if not uses or len(file.names.bindings(uses[0])) != 1 or any(is_tested(file, use) for use in uses):
+            continue
+        for use in uses:
+            if found := failure(file, use, (*seen, parameter)):
+                return found
+        break
     return None
 
 
@@ -100,17 +114,15 @@ def _is_caught(file: PythonFile, node: cst.CSTNode) -> bool:
 
 def unbound(file: PythonFile) -> list[cst.Name]:
     """The reads that AMD gets to, of variables that a test of the vendor keeps it from setting."""
+    return file.memo(unbound, lambda: [name for name in file.nodes(cst.Name) if _is_unbound(file, name)])
 
-    def is_unset(name: cst.Name) -> bool:
-        bindings = file.names.bindings(name)
-        is_for_nvidia = (
-            isinstance(item, cst.Name)
-            and file.names.scope(item) is file.names.scope(name)
-            and not file.is_live(item).possible
-            for item in bindings
-        )
-        return bool(bindings) and all(is_for_nvidia) and file.is_live(name).possible
 
-    return file.memo(
-        unbound, lambda: [name for name in file.nodes(cst.Name) if file.names.is_read(name) and is_unset(name)]
-    )
+def _is_unbound(file: PythonFile, name: cst.Name) -> bool:
+    if not file.names.is_read(name):
+        return False
+    bindings = file.names.bindings(name)
+    for binding in bindings:
+        is_local_variable = isinstance(binding, cst.Name) and file.names.scope(binding) is file.names.scope(name)
+        if not is_local_variable or file.is_live(binding).possible:
+            return False
+    return bool(bindings) and file.is_live(name).possible

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -44,26 +44,35 @@ class VendorTest(NamedTuple):
 
 def vendor_test(file: PythonFile, place: cst.CSTNode) -> VendorTest:
     """The file's own variable, if it has one that is sure to be right. Raises `CannotRewriteError`."""
-    scope = next(filter(None, map(file.names.scope, (place, *file.ancestors(place)))))
-    for assignment in file.nodes(cst.Assign):
-        name, value = assignment.targets[0].target, assignment.value
-        if (
-            isinstance(name, cst.Name)
-            and _runs_before(file, assignment, place)
-            and [getattr(item, "node", None) for item in scope[name.value]] == [name]
-            and "version.hip" in file.code(value)
-            and file.truth(value)
-            and not file.truth(value, Vendor.NVIDIA).possible
-        ):
-            return VendorTest(name.value)
+    if own := _own_vendor_variable(file, place):
+        return VendorTest(own)
     torch, edits = ensure_import(file, "torch", place)
     if edits and torch != "torch":
         raise CannotRewriteError("`torch` is a variable here, so PyTorch may be optional")
-    modules = [(item, item.evaluated_name) for item in file.nodes(cst.ImportAlias)]
-    imports = [*modules, *((item, file.code(item.module)) for item in file.nodes(cst.ImportFrom) if item.module)]
-    is_loaded = any(name.split(".")[0] == "torch" and _runs_before(file, item, place) for item, name in imports)
-    doubt = "it imports PyTorch earlier than the file did" if edits and not is_loaded else None
+    doubt = "it imports PyTorch earlier than the file did" if edits and not _has_loaded_torch(file, place) else None
     return VendorTest(f"{torch}.version.hip", edits, doubt)
+
+
+def _own_vendor_variable(file: PythonFile, place: cst.CSTNode) -> str | None:
+    """One that is set once, before a place, and is true on AMD alone."""
+    scope = file.names.scope_round(place)
+    assert scope
+    for assignment in file.nodes(cst.Assign):
+        name, value = assignment.targets[0].target, assignment.value
+        if not isinstance(name, cst.Name) or not _runs_before(file, assignment, place):
+            continue
+        is_set_once = [getattr(item, "node", None) for item in scope[name.value]] == [name]
+        if not is_set_once or "version.hip" not in file.code(value):
+            continue
+        if file.truth(value) and not file.truth(value, Vendor.NVIDIA).possible:
+            return name.value
+    return None
+
+
+def _has_loaded_torch(file: PythonFile, place: cst.CSTNode) -> bool:
+    imports: list[tuple[cst.CSTNode, str]] = [(item, item.evaluated_name) for item in file.nodes(cst.ImportAlias)]
+    imports += [(item, file.code(item.module)) for item in file.nodes(cst.ImportFrom) if item.module]
+    return any(module.split(".")[0] == "torch" and _runs_before(file, item, place) for item, module in imports)
 
 
 def neighbour(file: PythonFile, statement: cst.BaseStatement, step: int) -> cst.BaseStatement | None:
@@ -95,28 +104,32 @@ class Chooser:
             raise CannotRewriteError("the option is made by a comprehension")
         node = options.node
         count = len(node.elements) if isinstance(node, cst.List | cst.Tuple) else 1
-        must_stay_tuple = isinstance(node, cst.Tuple) and not self._is_only_iterated(node)
+        must_stay_tuple = isinstance(node, cst.Tuple) and not self._extension_by(node)
         if len(runs[0].items) == count and not runs[0].variable and not must_stay_tuple:
             return [self._whole_list(node, runs[0].amd)]
         return self._in_sequence(node, runs)
 
     def definition(self, name: str, amd: Sequence[str], nvidia: Sequence[str], above: cst.BaseStatement) -> Edit:
         """A variable at the top level that holds each vendor's arguments."""
-        start = self.file.span((*getattr(above, "decorators", ()), above)[0]).start_byte
+        decorators = getattr(above, "decorators", ())
+        start = self.file.span(decorators[0] if decorators else above).start_byte
         source, step = self.file.source, self._step
-        while start and self.file.text(comment := source.line_at(start - 1)).startswith("#"):
-            start = comment.start_byte
-        first, second = (f"{step}{name} = {self._list(codes, step, len(name) + 3)}" for codes in (amd, nvidia))
+        while start and self.file.text(source.line_at(start - 1)).startswith("#"):
+            start = source.line_at(start - 1).start_byte
+        first, second = (f"{step}{name} = {self._list(codes, step, len(f'{name} = '))}" for codes in (amd, nvidia))
         gap = "\n\n\n" if isinstance(above, cst.FunctionDef | cst.ClassDef) else "\n\n"
         lead = "\n" if start and self.file.text(source.line_at(start - 1)).strip() else ""
         return Edit(start, start, f"{lead}if {self.is_amd}:\n{first}\nelse:\n{second}{gap}")
 
-    def _is_only_iterated(self, node: cst.BaseExpression) -> bool:
-        """In `x.extend((a, b))`, a list will do for the tuple."""
-        match line.body[0] if (line := line_of(self.file, node)) else None:
-            case cst.Expr(value=cst.Call(func=cst.Attribute(attr=cst.Name("extend")), args=[cst.Arg(value=value)])):
-                return value is node
-        return False
+    def _extension_by(self, node: cst.BaseExpression) -> cst.Call | None:
+        """The call, if a sequence stands in the statement `x.extend(sequence)`. A list will do for a tuple there."""
+        line = line_of(self.file, node)
+        if line is None:
+            return None
+        match line.body[0]:
+            case cst.Expr(value=cst.Call(func=cst.Attribute(attr=cst.Name("extend")), args=[argument]) as call):
+                return call if argument.value is node else None
+        return None
 
     # Statements
 
@@ -169,45 +182,50 @@ class Chooser:
         return Span(self.file.span(first).start_byte, self.file.source.line_at(self.file.span(last).end_byte).end_byte)
 
     def _whole_list(self, node: cst.BaseExpression, amd: Sequence[str]) -> Edit:
-        file, span = self.file, self.file.outer_span(node) if isinstance(node, cst.Tuple) else self.file.span(node)
-        line, parent = line_of(file, node), file.parent(node)
-        match line.body[0] if line else None:
-            case cst.Expr(
-                value=cst.Call(
-                    func=cst.Attribute(attr=cst.Name(value="extend")), args=[cst.Arg(value=value)]
-                ) as extension
-            ):
-                only_adds = not self._may_make_its_list(extension)
-            case cst.Assign(value=value) | cst.AugAssign(value=value) as statement:
-                only_adds = isinstance(statement, cst.AugAssign)
-            case _:
-                value, only_adds = node, False
-                line = None
-        if line and value is node and (isinstance(node, cst.Tuple) or not node.lpar):
-            whole = file.span(line)
-            before, after = (
-                file.text(Span(whole.start_byte, span.start_byte)),
-                file.text(Span(span.end_byte, whole.end_byte)),
-            )
-            if "\n" in before + after and isinstance(parent, cst.Arg) and (call := file.enclosing(node, cst.Call)):
-                before, after = f"{file.code(call.func)}(", ")"
-            codes = self._list(amd, self._indent(whole) + self._step, len(before + after))
-            return self._statements(line, line, before + codes + after if amd or not only_adds else None)
-        stands_alone = isinstance(parent, cst.Arg | cst.DictElement | cst.Return | cst.Assign | cst.AugAssign)
-        choice = f"[{', '.join(amd)}] if {self.is_amd} else {file.text(span)}"
-        if self._fits(span, choice):
-            return Edit.replace(span, choice if stands_alone or node.lpar else f"({choice})")
-        return Edit.replace(span, self._tall_choice(amd, self._shifted(span, self._step), self._indent(span)))
+        """Chooses between two statements where the list is all that one assigns or adds, else between two lists."""
+        is_tuple = isinstance(node, cst.Tuple)
+        span = self.file.outer_span(node) if is_tuple else self.file.span(node)
+        line = line_of(self.file, node)
+        if line and (is_tuple or not node.lpar):
+            statement = line.body[0]
+            if extension := self._extension_by(node):
+                is_needed = bool(amd) or self._may_make_its_list(extension)
+                return self._statements(line, line, self._with_list(line, span, amd, extension) if is_needed else None)
+            if isinstance(statement, cst.Assign | cst.AugAssign) and statement.value is node:
+                is_needed = bool(amd) or isinstance(statement, cst.Assign)
+                return self._statements(line, line, self._with_list(line, span, amd) if is_needed else None)
+        return self._between_lists(node, span, amd)
+
+    def _with_list(
+        self, line: cst.SimpleStatementLine, old: Span, amd: Sequence[str], extension: cst.Call | None = None
+    ) -> str:
+        """A statement with AMD's list in the place of the old one."""
+        whole = self.file.span(line)
+        before = self.file.text(Span(whole.start_byte, old.start_byte))
+        after = self.file.text(Span(old.end_byte, whole.end_byte))
+        if extension and "\n" in before + after:
+            before, after = f"{self.file.code(extension.func)}(", ")"
+        return before + self._list(amd, self._indent(whole) + self._step, len(before + after)) + after
 
     # Expressions
+
+    def _between_lists(self, node: cst.BaseExpression, span: Span, amd: Sequence[str]) -> Edit:
+        choice = f"[{', '.join(amd)}] if {self.is_amd} else {self.file.text(span)}"
+        if not self._fits(span, choice):
+            return Edit.replace(span, self._tall_choice(amd, self._shifted(span, self._step), self._indent(span)))
+        parent = self.file.parent(node)
+        stands_alone = isinstance(parent, cst.Arg | cst.DictElement | cst.Return | cst.Assign | cst.AugAssign)
+        return Edit.replace(span, choice if stands_alone or node.lpar else f"({choice})")
 
     def _in_words(self, options: OptionList, runs: Sequence[Run]) -> Edit:
         span, code = self.file.span(options.node), self.file.code(options.node)
         for run in reversed(runs):
             head = self.file.text(Span(span.start_byte, run.span.start_byte))
             tail = code[len(head) + len(self.file.text(run.span)) :]
-            if not run.amd:
-                head, tail = (head, tail.lstrip()) if tail[:1].isspace() else (head.rstrip(), tail)
+            if not run.amd and tail[:1].isspace():
+                tail = tail.lstrip()
+            elif not run.amd:
+                head = head.rstrip()
             code = head + " ".join(run.amd) + tail
         if not re.search(r"""[^\s"']""", code):
             raise CannotRewriteError("nothing would be left of the string")
@@ -220,26 +238,41 @@ class Chooser:
         return Edit.replace(span, choice)
 
     def _in_sequence(self, node: cst.BaseExpression, runs: Sequence[Run]) -> list[Edit]:
-        assert isinstance(node, cst.List | cst.Tuple)
-        file, span = self.file, self.file.span(node)
         if isinstance(node, cst.Tuple):
-            is_single = len(runs[0].items) == len(node.elements) and not isinstance(node.elements[-1].comma, cst.Comma)
-            edits = [self._in_place(run) for run in runs]
-            return [Edit.replace(edit, edit.text + "," * (is_single and ")," not in edit.text[-2:])) for edit in edits]
-        if "\n" in file.text(span):
+            return self._in_tuple(node, runs)
+        assert isinstance(node, cst.List)
+        if "\n" in self.file.code(node):
             return [self._in_place(run) for run in runs]
-        starts = {run.span.start_byte: run for run in runs}
-        parts: list[Run | Span] = []
-        for element in node.elements:
-            own = file.outer_span(element.value) if isinstance(element, cst.Element) else file.span(element)
-            if own.start_byte in starts or not any(contains(run.span, own) for run in runs):
-                parts.append(starts.get(own.start_byte, own))
+        return self._in_list_on_one_line(node, runs)
+
+    def _in_tuple(self, node: cst.Tuple, runs: Sequence[Run]) -> list[Edit]:
+        edits = [self._in_place(run) for run in runs]
+        becomes_one_element = len(runs[0].items) == len(node.elements)
+        has_last_comma = isinstance(node.elements[-1].comma, cst.Comma) or edits[0].text.endswith("),")
+        if becomes_one_element and not has_last_comma:
+            return [Edit.replace(edits[0], f"{edits[0].text},")]
+        return edits
+
+    def _in_list_on_one_line(self, node: cst.List, runs: Sequence[Run]) -> list[Edit]:
+        """If it no longer fits there, each element gets a line."""
+        file, span = self.file, self.file.span(node)
+        parts = list(self._parts(node, runs))
         flat = [file.text(part) if isinstance(part, Span) else self._flat(part) for part in parts]
         if self._fits(span, f"[{', '.join(flat)}]"):
             return [Edit.replace(run.span, self._flat(run)) for run in runs]
         inner = self._indent(span) + self._step
         codes = [file.text(part) if isinstance(part, Span) else self._starred(part, inner) for part in parts]
         return [Edit.replace(span, self._tall_list(codes, self._indent(span)))]
+
+    def _parts(self, node: cst.List, runs: Sequence[Run]) -> Iterator[Run | Span]:
+        """The runs of a list, and the elements that are in none, in order."""
+        starts = {run.span.start_byte: run for run in runs}
+        for element in node.elements:
+            own = self.file.outer_span(element.value) if isinstance(element, cst.Element) else self.file.span(element)
+            if own.start_byte in starts:
+                yield starts[own.start_byte]
+            elif not any(contains(run.span, own) for run in runs):
+                yield own
 
     def _in_place(self, run: Run) -> Edit:
         """In a list that has several lines. The run's lines keep their layout and their comments."""
@@ -304,6 +337,6 @@ class Chooser:
     def _shifted(self, span: Span, by: str) -> str:
         """Some code with all lines but the first indented further."""
         for string in (*self.file.nodes(cst.SimpleString), *self.file.nodes(cst.FormattedString)):
-            if contains(span, own := self.file.span(string)) and "\n" in self.file.text(own):
+            if contains(span, self.file.span(string)) and "\n" in self.file.code(string):
                 raise CannotRewriteError("a string of several lines would have to be indented")
         return re.sub(r"\n(?=[^\n])", f"\n{by}", self.file.text(span).replace("\r\n", "\n"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from portfix.api import Edit, PythonFile, cst
@@ -15,18 +16,15 @@ from .vendor_choice import CannotRewriteError, Chooser, neighbour
 
 
 def version_branches(file: PythonFile) -> set[cst.If]:
-    def compute() -> set[cst.If]:
-        failing = [node for node in unset.reads(file, "torch.version.cuda") if unset.failure(file, node)]
-        return {
-            branch
-            for node in (*failing, *unset.unbound(file))
-            if (branch := file.enclosing(node, cst.If))
-            and branch.test in file.ancestors(node)
-            and not branch.orelse
-            and _adds_nothing_for_amd(file, branch)
-        }
+    return file.memo("version branches", lambda: set(_version_branches(file)))
 
-    return file.memo("version branches", compute)
+
+def _version_branches(file: PythonFile) -> Iterator[cst.If]:
+    failing = [node for node in unset.reads(file, "torch.version.cuda") if unset.failure(file, node)]
+    for node in (*failing, *unset.unbound(file)):
+        branch = file.enclosing(node, cst.If)
+        if branch and branch.test in file.ancestors(node) and not branch.orelse and _adds_nothing_for_amd(file, branch):
+            yield branch
 
 
 def skipping(file: PythonFile, branch: cst.If) -> list[Edit]:

@@ -23,21 +23,24 @@ class Count(NamedTuple):
 def requests(file: PythonFile) -> Iterator[cst.BaseExpression]:
     """What is given as `num_warps`: to a launch or a `Config`, in a dictionary of options, or to another module."""
     for call in file.nodes(cst.Call):
-        match call.func:
-            case cst.Subscript() | cst.Attribute(attr=cst.Name(value="warmup" | "run" | "update")) | cst.Name("dict"):
-                value = file.argument(call, "num_warps")
-            case _:
-                value = file.argument(call, "num_warps", 1) if is_config(file, call) else None
-        if value:
+        if value := _given_to(file, call):
             yield value
     for item in file.nodes(cst.DictElement):
         if isinstance(item.key, cst.SimpleString) and item.key.raw_value == "num_warps":
             yield item.value
     for statement in file.nodes(cst.Return):
         whole = statement.value
-        for value in [item.value for item in whole.elements] if isinstance(whole, cst.Tuple) else [whole]:
+        returned = [item.value for item in whole.elements] if isinstance(whole, cst.Tuple) else [whole]
+        for value in returned:
             if isinstance(value, cst.Name) and value.value.lower() == "num_warps":
                 yield value
+
+
+def _given_to(file: PythonFile, call: cst.Call) -> cst.BaseExpression | None:
+    match call.func:
+        case cst.Subscript() | cst.Attribute(attr=cst.Name(value="warmup" | "run" | "update")) | cst.Name("dict"):
+            return file.argument(call, "num_warps")
+    return file.argument(call, "num_warps", 1) if is_config(file, call) else None
 
 
 def is_config(file: PythonFile, call: cst.Call) -> bool:
@@ -56,14 +59,22 @@ def counts(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.N
             if is_plain or all(file.is_live(item).possible for item in (value, *variables)):
                 found.append(Count(value, variables, candidates))
         elif isinstance(value, cst.Call) and file.code(value.func) in ("min", "max"):
-            operands = [counts(file, item.value, variables) for item in value.args]
-            is_low = any(
-                some and max(item.literal.evaluated_value for item in some) <= MOST_WARPS
-                for some, operand in zip(operands, value.args, strict=True)
-                if not isinstance(operand.value, cst.Call)
-            )
-            if file.code(value.func) == "max" or not (is_low or _WARP_SIZE.search(file.code(value))):
-                found += [item for some in operands for item in some]
+            found += _of_min_or_max(file, value, variables)
+    return found
+
+
+def _of_min_or_max(file: PythonFile, call: cst.Call, route: tuple[cst.Name, ...]) -> list[Count]:
+    """The counts of all operands, unless a `min` holds them to a low number or to the size of a warp."""
+    is_min = file.code(call.func) == "min"
+    if is_min and _WARP_SIZE.search(file.code(call)):
+        return []
+    found = []
+    for operand in call.args:
+        own = counts(file, operand.value, route)
+        is_low = own and all(count.literal.evaluated_value <= MOST_WARPS for count in own)
+        if is_min and is_low and not isinstance(operand.value, cst.Call):
+            return []
+        found += own
     return found
 
 
@@ -79,8 +90,8 @@ def _values(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.
             yield from _values(file, node.body, route)
             yield from _values(file, node.orelse, route)
     elif isinstance(node, cst.Name):
-        bindings = file.names.bindings(node)
-        if (latest := file.names.latest(node)) is not node and len(bindings) > 1:
+        bindings, latest = file.names.bindings(node), file.names.latest(node)
+        if latest is not node and len(bindings) > 1:
             yield from _values(file, latest, (*route, node))
         elif not _is_limited(file, node, bindings):
             for binding in bindings:
@@ -94,22 +105,32 @@ def _values(file: PythonFile, node: cst.BaseExpression | None, route: tuple[cst.
 
 
 def _bound(file: PythonFile, target: cst.CSTNode, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
+    """The expressions that a target or a parameter may be given."""
     match parent := file.parent(target):
         case cst.For() | cst.CompFor():
-            for whole, variables, _ in _values(file, parent.iter, route):
-                if isinstance(whole, cst.List | cst.Tuple):
-                    for item in whole.elements:
-                        yield from ((value, names, whole) for value, names, _ in _values(file, item.value, variables))
+            yield from _taken_in_turn(file, parent.iter, route)
         case cst.Element() if isinstance(targets := file.parent(parent), cst.Tuple):
-            for whole, variables, candidates in _bound(file, targets, route):
-                if isinstance(whole, cst.List | cst.Tuple) and len(whole.elements) == len(targets.elements):
-                    part = whole.elements[targets.elements.index(parent)].value
-                    yield from ((value, names, candidates) for value, names, _ in _values(file, part, variables))
+            yield from _unpacked(file, targets, targets.elements.index(parent), route)
         case _ if isinstance(target, cst.Param):
             for value in file.names.passed_for(target) or [target.default]:
                 yield from _values(file, value, route)
         case _:
             yield from _values(file, file.names.assigned(target), route)
+
+
+def _taken_in_turn(file: PythonFile, iterated: cst.BaseExpression, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
+    for whole, variables, _ in _values(file, iterated, route):
+        if isinstance(whole, cst.List | cst.Tuple):
+            for item in whole.elements:
+                for value, names, _ in _values(file, item.value, variables):
+                    yield value, names, whole
+
+
+def _unpacked(file: PythonFile, targets: cst.Tuple, index: int, route: tuple[cst.Name, ...]) -> Iterator[_Value]:
+    for whole, variables, candidates in _bound(file, targets, route):
+        if isinstance(whole, cst.List | cst.Tuple) and len(whole.elements) == len(targets.elements):
+            for value, names, _ in _values(file, whole.elements[index].value, variables):
+                yield value, names, candidates
 
 
 def _is_limited(file: PythonFile, name: cst.Name, bindings: list[cst.CSTNode]) -> bool:

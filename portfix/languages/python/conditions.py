@@ -41,12 +41,8 @@ def _decisions(
     onward: list[cst.CSTNode] = []
     match parent := file.parent(node):
         case cst.If() | cst.IfExp() | cst.Assert() if node is parent.test:
-            first, second = _sides(file, parent)
-            fails_if = False if isinstance(parent, cst.Assert) or _fails(second) else True if _fails(first) else None
-            if is_upright:
-                yield Decision(parent, first, second, fails_if, others)
-            else:
-                yield Decision(parent, second, first, None if fails_if is None else not fails_if, others)
+            decision = _decision(file, parent, others)
+            yield decision if is_upright else _negated(decision)
         case cst.UnaryOperation(operator=cst.Not()):
             onward, is_upright = [parent], not is_upright
         case cst.BooleanOperation():
@@ -63,19 +59,40 @@ def _decisions(
         yield from _decisions(file, item, is_upright, others, (*seen, node))
 
 
-def _sides(
-    file: PythonFile, owner: cst.If | cst.IfExp | cst.Assert
-) -> tuple[tuple[cst.CSTNode, ...], tuple[cst.CSTNode, ...]]:
+def _decision(
+    file: PythonFile, owner: cst.If | cst.IfExp | cst.Assert, others: tuple[cst.BaseExpression, ...]
+) -> Decision:
     if isinstance(owner, cst.IfExp):
-        return (owner.body,), (owner.orelse,)
+        return Decision(owner, (owner.body,), (owner.orelse,), None, others)
     if isinstance(owner, cst.Assert):
-        return _following(file, owner), ()
-    first = tuple(owner.body.body)
-    orelse = owner.orelse
-    second = tuple(orelse.body.body) if isinstance(orelse, cst.Else) else (orelse,) if orelse else ()
-    if _always_leaves(file, owner.body):
-        return first, (*second, *_following(file, owner)) if not _fails(second) else second
-    return ((*first, *_following(file, owner)) if orelse and _always_leaves(file, orelse) else first), second
+        return Decision(owner, _following(file, owner), (), False, others)
+    if_true, if_false = _sides(file, owner)
+    fails_if = None
+    if _fails(if_false):
+        fails_if = False
+    elif _fails(if_true):
+        fails_if = True
+    return Decision(owner, if_true, if_false, fails_if, others)
+
+
+def _negated(decision: Decision) -> Decision:
+    fails_if = None if decision.fails_if is None else not decision.fails_if
+    return decision._replace(if_true=decision.if_false, if_false=decision.if_true, fails_if=fails_if)
+
+
+def _sides(file: PythonFile, branch: cst.If) -> tuple[tuple[cst.CSTNode, ...], tuple[cst.CSTNode, ...]]:
+    if_true: tuple[cst.CSTNode, ...] = tuple(branch.body.body)
+    if_false: tuple[cst.CSTNode, ...] = ()
+    if isinstance(branch.orelse, cst.Else):
+        if_false = tuple(branch.orelse.body.body)
+    elif branch.orelse:
+        if_false = (branch.orelse,)
+    if _always_leaves(file, branch.body):
+        if not _fails(if_false):
+            if_false += _following(file, branch)
+    elif branch.orelse and _always_leaves(file, branch.orelse):
+        if_true += _following(file, branch)
+    return if_true, if_false
 
 
 def _always_leaves(file: PythonFile, block: cst.CSTNode) -> bool:
@@ -115,6 +132,9 @@ def joined(file: PythonFile, test: cst.BaseExpression, guard: str, operator: str
             is_tight = True
         case _:
             is_tight = False
-    outer = is_tight and not test.lpar
-    opening, closing = "(" * outer + f"{guard} {operator} " + "(" * is_looser, ")" * (outer + is_looser)
+    opening, closing = f"{guard} {operator} ", ""
+    if is_looser:
+        opening, closing = f"{opening}(", ")"
+    if is_tight and not test.lpar:
+        opening, closing = f"({opening}", f"{closing})"
     return tuple(edit for edit in Edit.wrap(file.span(test), opening, closing) if edit.text)

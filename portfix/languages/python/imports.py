@@ -30,7 +30,7 @@ def ensure_import(file: PythonFile, module: str, used_at: cst.CSTNode) -> tuple[
     if known := _spelling(file, module, used_at):
         return known, []
     name = _free_name(file, module, used_at)
-    return name, [_new_line(file, module, f"import {module}" + f" as {name}" * (name != module), used_at)]
+    return name, [_new_line(file, module, f"import {_aliased(module, name)}", used_at)]
 
 
 def ensure_from_import(file: PythonFile, module: str, name: str, used_at: cst.CSTNode) -> tuple[str, list[Edit]]:
@@ -38,13 +38,17 @@ def ensure_from_import(file: PythonFile, module: str, name: str, used_at: cst.CS
     if known := _spelling(file, f"{module}.{name}", used_at):
         return known, []
     local = _free_name(file, name, used_at)
-    entry = name + f" as {local}" * (local != name)
+    entry = _aliased(name, local)
     for item in reversed(_imports_before(file, used_at)):
         if item.is_from and item.module == module and item.aliases:
             return local, [_new_entry(file, item, entry)]
     if owner := _spelling(file, module, used_at):
         return f"{owner}.{name}", []
     return local, [_new_line(file, module, f"from {module} import {entry}", used_at)]
+
+
+def _aliased(name: str, local: str) -> str:
+    return name if local == name else f"{name} as {local}"
 
 
 def _imports_before(file: PythonFile, place: cst.CSTNode) -> list[_Import]:
@@ -73,26 +77,35 @@ def _imports_in(file: PythonFile, line: cst.CSTNode) -> Iterator[_Import]:
 
 
 def _spelling(file: PythonFile, wanted: str, place: cst.CSTNode) -> str | None:
-    line = file.enclosing(place, cst.SimpleStatementLine)
-    beside = (
-        [item for item in _imports_in(file, line) if file.order(item.statement) < file.order(place)] if line else []
-    )
-    for item in (*_imports_before(file, place), *beside):
+    """The name under which an import has already brought something to a place."""
+    imports = _imports_before(file, place)
+    if line := file.enclosing(place, cst.SimpleStatementLine):
+        imports += [item for item in _imports_in(file, line) if file.order(item.statement) < file.order(place)]
+    for item in imports:
         for alias in item.aliases:
-            name, other = alias.evaluated_name, alias.evaluated_alias
-            if item.is_from or other:
-                is_it = wanted == (f"{item.module}.{name}" if item.is_from else name)
-            else:  # `import a.b` brings `a` too.
-                is_it, name = f"{name}.".startswith(f"{wanted}."), wanted
-            if is_it and not _is_taken(file, other or name, place, by_imports=False):
-                return other or name
+            name = _local_name(item, alias, wanted)
+            if name and not _is_taken(file, name, place, by_imports=False):
+                return name
     return None
 
 
+def _local_name(item: _Import, alias: cst.ImportAlias, wanted: str) -> str | None:
+    """None unless this entry of an import brings what is wanted."""
+    name, other = alias.evaluated_name, alias.evaluated_alias
+    if not item.is_from and not other:  # `import a.b` brings `a` too.
+        return wanted if f"{name}.".startswith(f"{wanted}.") else None
+    full_name = f"{item.module}.{name}" if item.is_from else name
+    if full_name != wanted:
+        return None
+    return other or name
+
+
 def _is_taken(file: PythonFile, name: str, place: cst.CSTNode, by_imports: bool) -> bool:
-    scope = next(filter(None, map(file.names.scope, (place, *file.ancestors(place)))), None)
+    scope = file.names.scope_round(place)
+    if scope is None:
+        return False
     first = name.partition(".")[0]
-    for item in scope[first] if scope else ():
+    for item in scope[first]:
         if isinstance(item, cst.metadata.ImportAssignment):
             if by_imports and not any(full.name.endswith(first) for full in item.get_qualified_names_for(first)):
                 return True
@@ -108,10 +121,8 @@ def _free_name(file: PythonFile, name: str, place: cst.CSTNode) -> str:
 
 
 def _new_entry(file: PythonFile, item: _Import, entry: str) -> Edit:
-    """After the last name of its own case that sorts before it."""
-    aliases, is_constant = item.aliases, entry.partition(" ")[0].isupper()
-    earlier = [one for one in aliases if one.evaluated_name.isupper() == is_constant and one.evaluated_name < entry]
-    following = aliases.index(earlier[-1]) + 1 if earlier else 0 if is_constant else len(aliases)
+    aliases = item.aliases
+    following = _sorted_place(aliases, entry)
     neighbour = aliases[min(following, len(aliases) - 1)]
     start, end = file.span(neighbour.name).start_byte, file.span(neighbour.asname or neighbour.name).end_byte
     source, indent = file.source, file.source.indent_at(start)
@@ -125,22 +136,44 @@ def _new_entry(file: PythonFile, item: _Import, entry: str) -> Edit:
     return Edit(end, end, f",{gap}{entry}")
 
 
+def _sorted_place(aliases: list[cst.ImportAlias], entry: str) -> int:
+    """After the last name of its own case that sorts before it. Constants come before other names."""
+    is_constant = entry.partition(" ")[0].isupper()
+    earlier = [one for one in aliases if one.evaluated_name.isupper() == is_constant and one.evaluated_name < entry]
+    if earlier:
+        return aliases.index(earlier[-1]) + 1
+    return 0 if is_constant else len(aliases)
+
+
 def _new_line(file: PythonFile, module: str, text: str, place: cst.CSTNode) -> Edit:
     """Beside an import of the same package, which may be late on purpose; else among those of its kind at the top."""
     imports = _imports_before(file, place)
-    package, is_from = module.partition(".")[0], text.startswith("from ")
     at_top = [item for item in imports if file.parent(item.line) is file.module]
-    peers = [item for item in imports if item.module.partition(".")[0] == package] or [
-        item for item in at_top if item.module != "__future__" and _is_standard(item.module) == _is_standard(module)
-    ]
-    if earlier := [item for item in peers if (item.is_from, item.module) < (is_from, module)]:
-        return _after(file, earlier[-1].line, text)
-    if peers:
-        return _before(file, peers[0].line, text, "\n")
+    if peers := _of_same_package(imports, module) or _of_same_kind(at_top, module):
+        return _among(file, peers, module, text)
     if at_top and not _is_standard(module):
         return _after(file, at_top[-1].line, f"\n{text}")
     first = next(line for index, line in enumerate(file.module.body) if not _must_lead(file, line, index))
-    return _before(file, first, text, "\n\n\n" if isinstance(first, cst.FunctionDef | cst.ClassDef) else "\n\n")
+    gap = "\n\n\n" if isinstance(first, cst.FunctionDef | cst.ClassDef) else "\n\n"
+    return _before(file, first, text, gap)
+
+
+def _of_same_package(imports: list[_Import], module: str) -> list[_Import]:
+    return [item for item in imports if item.module.partition(".")[0] == module.partition(".")[0]]
+
+
+def _of_same_kind(imports: list[_Import], module: str) -> list[_Import]:
+    """Those from the standard library, or those from outside it."""
+    ordinary = (item for item in imports if item.module != "__future__")
+    return [item for item in ordinary if _is_standard(item.module) == _is_standard(module)]
+
+
+def _among(file: PythonFile, peers: list[_Import], module: str, text: str) -> Edit:
+    """In sorted order, with `import` before `from`."""
+    is_from = text.startswith("from ")
+    if earlier := [item for item in peers if (item.is_from, item.module) < (is_from, module)]:
+        return _after(file, earlier[-1].line, text)
+    return _before(file, peers[0].line, text, "\n")
 
 
 def _is_standard(module: str) -> bool:

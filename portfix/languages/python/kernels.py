@@ -20,11 +20,12 @@ class _Compiler(NamedTuple):
     """Where the function must come from, if its name alone says too little."""
     suffix: str = ".cu"
     prelude: bytes = b""
+    builds_a_file: bool = False
 
 
 _TORCH_PRELUDE = b"#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n"
 _COMPILERS = {
-    "load_inline": _Compiler("cuda_sources", 2, ("torch",), prelude=_TORCH_PRELUDE),
+    "load_inline": _Compiler("cuda_sources", 2, ("torch",), prelude=_TORCH_PRELUDE, builds_a_file=True),
     "_compile_kernel": _Compiler("kernel_source", 0, ("torch",)),
     "RawKernel": _Compiler("code", 0),
     "RawModule": _Compiler("code", 0),
@@ -50,16 +51,25 @@ _UNKNOWN = [_Text((Hole(),), False)]
 
 
 def find(file: NamedModule) -> list[KernelString]:
-    found = []
+    found: list[KernelString] = []
     for name, compiler in _COMPILERS.items():
-        for call in file.calls(name) if name.encode() in file.source.text else ():
-            code = _code_argument(file, call, compiler)
-            for text in _Evaluator(file).of(code) if code and vendor.is_live(file, call, Vendor.AMD).possible else ():
-                doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
-                found.append(
-                    KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt, name == "load_inline")
-                )
+        if name.encode() in file.source.text:
+            for call in file.calls(name):
+                found += _compiled_by(file, call, compiler)
     return without_shared_literals(found)
+
+
+def _compiled_by(file: NamedModule, call: cst.Call, compiler: _Compiler) -> Iterator[KernelString]:
+    code = _code_argument(file, call, compiler)
+    if code is None or not _may_run_on_amd(file, call):
+        return
+    for text in _Evaluator(file).of(code):
+        doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
+        yield KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt, compiler.builds_a_file)
+
+
+def _may_run_on_amd(file: NamedModule, node: cst.CSTNode) -> bool:
+    return vendor.is_live(file, node, Vendor.AMD).possible
 
 
 def _code_argument(file: NamedModule, call: cst.Call, compiler: _Compiler) -> cst.BaseExpression | None:
@@ -69,7 +79,8 @@ def _code_argument(file: NamedModule, call: cst.Call, compiler: _Compiler) -> cs
     # Through ctypes, the program's handle comes first.
     first = file.argument(call, "", 0)
     has_handle = isinstance(first, cst.Call) and file.code(first.func).endswith(("byref", "pointer"))
-    return file.argument(call, compiler.keyword, compiler.position + has_handle)
+    position = compiler.position + 1 if has_handle else compiler.position
+    return file.argument(call, compiler.keyword, position)
 
 
 class _Evaluator:
@@ -87,6 +98,9 @@ class _Evaluator:
             self._known[node] = list(islice(self._evaluate(node), _MOST_ALTERNATIVES)) or _UNKNOWN
         return self._known[node]
 
+    def _of_any(self, nodes: Iterable[cst.BaseExpression | None]) -> list[_Text]:
+        return [text for node in nodes for text in self.of(node)]
+
     def _evaluate(self, node: cst.BaseExpression) -> Iterable[_Text]:
         match node:
             case cst.SimpleString() | cst.FormattedString():
@@ -98,10 +112,7 @@ class _Evaluator:
             case cst.List() | cst.Tuple():
                 return _joined((self.of(item.value) for item in node.elements), b"\n")
             case cst.IfExp():
-                live = (
-                    item for item in (node.body, node.orelse) if vendor.is_live(self._file, item, Vendor.AMD).possible
-                )
-                return [text for item in live for text in self.of(item)]
+                return self._of_any(item for item in (node.body, node.orelse) if _may_run_on_amd(self._file, item))
             case cst.Name():
                 return self._variable(self._file.names.bindings(node))
             case cst.Attribute():
@@ -112,24 +123,23 @@ class _Evaluator:
                 return self._call(node)
         return _UNKNOWN
 
-    def _elements(self, whole: cst.BaseExpression | None, key: cst.BaseExpression | None = None) -> list[_Text]:
+    def _elements(self, whole: cst.BaseExpression, key: cst.BaseExpression | None = None) -> list[_Text]:
         """Of a table of kernels: the one under a known key, or else any."""
         names = self._file.names
-        match whole and names.value(whole):
+        match names.value(whole):
             case cst.Dict(elements=entries):
                 wanted = names.string(key)
                 pairs = (item for item in entries if isinstance(item, cst.DictElement))
-                values = [item.value for item in pairs if wanted in (None, names.string(item.key))]
+                return self._of_any(item.value for item in pairs if wanted in (None, names.string(item.key)))
             case cst.List(elements=items) | cst.Tuple(elements=items):
-                values = [item.value for item in items]
-            case _:
-                values = []
-        return [text for value in values for text in self.of(value)]
+                return self._of_any(item.value for item in items)
+        return []
 
     def _taken_in_turn(self, target: cst.CSTNode) -> list[_Text]:
         """What the variable of a loop stands for."""
         file = self._file
-        pair = file.parent(element) if isinstance(element := file.parent(target), cst.Element) else None
+        element = file.parent(target)
+        pair = file.parent(element) if isinstance(element, cst.Element) else None
         loop = file.parent(pair or target)
         if not isinstance(loop, cst.For | cst.CompFor):
             return []
@@ -144,22 +154,30 @@ class _Evaluator:
         return getattr(self._file.parent(node), "target", None) is node
 
     def _variable(self, bindings: list[cst.CSTNode]) -> Iterator[_Text]:
-        live = [item for item in bindings if vendor.is_live(self._file, item, Vendor.AMD).possible]
-        additions = [parent.value for item in live if isinstance(parent := self._file.parent(item), cst.AugAssign)]
-        for binding in live:
-            if isinstance(self._file.parent(binding), cst.AugAssign):
+        """Each first value, followed by all that `+=` adds."""
+        assignments, additions = [], []
+        for binding in bindings:
+            if not _may_run_on_amd(self._file, binding):
                 continue
-            names = self._file.names
-            values = names.passed_for(binding) if isinstance(binding, cst.Param) else [names.assigned(binding)]
-            firsts = self._taken_in_turn(binding) or [text for value in values for text in self.of(value)]
-            for text in _joined([firsts, *map(self.of, additions)]):
+            statement = self._file.parent(binding)
+            if isinstance(statement, cst.AugAssign):
+                additions.append(statement.value)
+            else:
+                assignments.append(binding)
+        for binding in assignments:
+            for text in _joined([self._given_to(binding), *map(self.of, additions)]):
                 yield _Text(text.parts, text.is_exact and not additions)
+
+    def _given_to(self, binding: cst.CSTNode) -> list[_Text]:
+        names = self._file.names
+        values = names.passed_for(binding) if isinstance(binding, cst.Param) else [names.assigned(binding)]
+        return self._taken_in_turn(binding) or self._of_any(values)
 
     def _call(self, call: cst.Call) -> Iterable[_Text]:
         if _PASS_THE_CODE.fullmatch(self._file.code(call.func)) and call.args:
             return self.of(call.args[0].value)
         if function := self._file.names.function_or_method(call.func):
-            return [text for value in self._file.names.returned(function) for text in self.of(value)]
+            return self._of_any(self._file.names.returned(function))
         if not isinstance(call.func, cst.Attribute):
             return _UNKNOWN
         method, owner = call.func.attr.value, call.func.value
@@ -186,11 +204,11 @@ def _operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
 
 def _joined(operands: Iterable[list[_Text]], separator: bytes = b"") -> Iterator[_Text]:
     for texts in product(*operands):
-        parts = tuple(part for text in texts for part in (*text.parts, separator) if part)
-        yield _Text(parts, all(text.is_exact for text in texts))
+        parts = [part for text in texts for part in (*text.parts, separator)]
+        yield _Text(tuple(part for part in parts if part), all(text.is_exact for text in texts))
 
 
-def _formatted(texts: list[_Text], field: re.Pattern[bytes]) -> list[_Text]:
-    return [
-        _Text(tuple(new for part in text.parts for new in strings.with_fields(part, field)), False) for text in texts
-    ]
+def _formatted(texts: list[_Text], field: re.Pattern[bytes]) -> Iterator[_Text]:
+    for text in texts:
+        parts = [new for part in text.parts for new in strings.with_fields(part, field)]
+        yield _Text(tuple(parts), False)

@@ -29,6 +29,13 @@ class Names:
         scope: Scope | None = self._file.metadata(cst.metadata.ScopeProvider).get(node)
         return scope
 
+    def scope_round(self, place: cst.CSTNode) -> Scope | None:
+        """Also for a node to which libcst gives no scope of its own."""
+        for node in (place, *self._file.ancestors(place)):
+            if scope := self.scope(node):
+                return scope
+        return None
+
     def aliases_of(self, names: Iterable[str]) -> set[str]:
         """B, for each `import A as B` of one of the names."""
         imports = self._file.nodes(cst.ImportAlias)
@@ -38,13 +45,16 @@ class Names:
         """The imported things that a name or an attribute may mean, also through `import *` and `cuda = torch.cuda`."""
         if isinstance(node, cst.Attribute):
             return {f"{base}.{node.attr.value}" for base in self.qualified(node.value)}
-        scope = self.scope(node) if isinstance(node, cst.Name) else None
-        if scope is None or not isinstance(node, cst.Name):
+        if not isinstance(node, cst.Name):
+            return set()
+        scope = self.scope(node)
+        if scope is None:
             return set()
         if not self._assignments(node):
             starred = (item for item in self._file.nodes(cst.ImportFrom) if isinstance(item.names, cst.ImportStar))
             return {f"{self._file.code(item.module)}.{node.value}" for item in starred if item.module}
-        if isinstance(value := self.value(node), cst.Attribute) and not self._is_based_on_variable(value):
+        value = self.value(node)
+        if isinstance(value, cst.Attribute) and not self._is_based_on_variable(value):
             return self.qualified(value)
         imported = cst.metadata.QualifiedNameSource.IMPORT
         return {item.name for item in scope.get_qualified_names_for(node) if item.source is imported}
@@ -56,7 +66,9 @@ class Names:
 
     def _assignments(self, name: cst.Name) -> list[Assignment]:
         scope = self.scope(name)
-        return [item for item in (scope[name.value] if scope else ()) if isinstance(item, cst.metadata.Assignment)]
+        if scope is None:
+            return []
+        return [item for item in scope[name.value] if isinstance(item, cst.metadata.Assignment)]
 
     def bindings(self, name: cst.Name) -> list[cst.CSTNode]:
         """Each target, parameter, import or definition that binds a name in its scope, in the order of the file."""
@@ -84,12 +96,14 @@ class Names:
         return self._is_reference(name) and not is_imported and name not in self.bindings(name)
 
     def _is_reference(self, name: cst.Name) -> bool:
-        parent = self._file.parent(name)
-        is_label = (isinstance(parent, cst.Attribute) and parent.attr is name) or (
-            isinstance(parent, cst.Arg) and parent.keyword is name
-        )
-        is_declared = isinstance(parent, cst.FunctionDef | cst.Param) and parent.name is name
-        return not is_label and not is_declared and not isinstance(parent, cst.ImportAlias | cst.NameItem)
+        match parent := self._file.parent(name):
+            case cst.Attribute():
+                return name is not parent.attr
+            case cst.Arg():
+                return name is not parent.keyword
+            case cst.FunctionDef() | cst.Param():
+                return name is not parent.name
+        return not isinstance(parent, cst.ImportAlias | cst.NameItem)
 
     def assigned(self, binding: cst.CSTNode) -> cst.BaseExpression | None:
         """The right side, for the target of a plain assignment; or its part, in `a, b = 1, 2`."""
@@ -106,18 +120,23 @@ class Names:
     def value(self, node: cst.BaseExpression) -> cst.BaseExpression:
         """Follows names that are assigned just once. Anything else is its own value."""
         seen = set()
-        while isinstance(node, cst.Name) and node not in seen and len(bindings := self.bindings(node)) == 1:
+        while isinstance(node, cst.Name) and node not in seen:
             seen.add(node)
+            bindings = self.bindings(node)
+            if len(bindings) != 1:
+                break
             node = self.assigned(bindings[0]) or node
         return node
 
     def latest(self, node: cst.BaseExpression) -> cst.BaseExpression:
         """As `value`, but also follows a name to the one of several assignments that must be the last before it."""
         seen = set()
-        while isinstance(node := self.value(node), cst.Name) and node not in seen:
+        node = self.value(node)
+        while isinstance(node, cst.Name) and node not in seen:
             seen.add(node)
-            binding = self._last_binding(node)
-            node = (self.assigned(binding) if binding else None) or node
+            if binding := self._last_binding(node):
+                node = self.assigned(binding) or node
+            node = self.value(node)
         return node
 
     def _last_binding(self, name: cst.Name) -> cst.CSTNode | None:
@@ -129,9 +148,14 @@ class Names:
         line = file.enclosing(earlier[-1], cst.SimpleStatementLine) if earlier else None
         if line is None or not self.runs_before(line, name):
             return None
+        return None if self._is_rebound_in_loop(name, line) else earlier[-1]
+
+    def _is_rebound_in_loop(self, name: cst.Name, assignment: cst.CSTNode) -> bool:
+        """Whether a loop that holds a name, but not the assignment before it, binds that name too."""
+        file = self._file
         loops = {item for item in file.ancestors(name) if isinstance(item, cst.For | cst.While)}
-        loops.difference_update(file.ancestors(line))
-        return None if any(loops.intersection(file.ancestors(item)) for item in bindings) else earlier[-1]
+        loops.difference_update(file.ancestors(assignment))
+        return any(loops.intersection(file.ancestors(binding)) for binding in self.bindings(name))
 
     def runs_before(self, statement: cst.CSTNode, place: cst.CSTNode) -> bool:
         """Whether a statement stands before a place, in a block that the place is in."""
@@ -165,13 +189,18 @@ class Names:
 
     def members(self, node: cst.Attribute) -> list[cst.CSTNode]:
         """Each place that binds or reads the same member as `self.name`, in the class's body or through a dot."""
-        owner, found = self._class_of(node), list["cst.CSTNode"]()
-        for name in self._by_spelling[node.attr.value] if owner else ():
+        owner = self._class_of(node)
+        if owner is None:
+            return []
+        found: list[cst.CSTNode] = []
+        for name in self._by_spelling[node.attr.value]:
             parent = self._file.parent(name)
             if isinstance(parent, cst.Attribute) and parent.attr is name:
-                found += [parent] if self._class_of(parent) is owner else []
+                if self._class_of(parent) is owner:
+                    found.append(parent)
             elif isinstance(parent, cst.FunctionDef) and parent.name is name:
-                found += [parent] if self._file.enclosing(parent, cst.ClassDef) is owner else []
+                if self._file.enclosing(parent, cst.ClassDef) is owner:
+                    found.append(parent)
             elif getattr(self.scope(name), "node", None) is owner:
                 found.append(name)
         return found

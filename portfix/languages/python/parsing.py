@@ -90,7 +90,8 @@ class ParsedModule(SourceFile):
 
     def ancestors(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
         while parent := self.parent(node):
-            yield (node := parent)
+            yield parent
+            node = parent
 
     def inside(self, outer: cst.CSTNode, kind: type[N]) -> list[N]:
         return [node for node in self.nodes(kind) if node is outer or outer in self.ancestors(node)]
@@ -118,7 +119,10 @@ class ParsedModule(SourceFile):
         for index, item in enumerate(call.args):
             if item.star:
                 position = None
-            elif item.keyword.value == keyword if item.keyword else index == position:
+            elif item.keyword:
+                if item.keyword.value == keyword:
+                    return item.value
+            elif index == position:
                 return item.value
         return None
 

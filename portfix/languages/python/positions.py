@@ -28,7 +28,13 @@ class Positions:
         real, regenerated = self._source.text[slice(*line)].decode(), self._lines[position.line - 1]
         column = position.column
         if real != regenerated:  # libcst drops a form feed, and the space in `except E :`.
-            blocks = SequenceMatcher(None, regenerated, real, autojunk=False).get_matching_blocks()
-            found = (item.b + column - item.a for item in blocks if item.a <= column - is_end < item.a + item.size)
-            column = next(found, column)
+            column = _real_column(column, regenerated, real, is_end)
         return line.start_byte + len(real[:column].encode())
+
+
+def _real_column(column: int, regenerated: str, real: str, is_end: bool) -> int:
+    character = column - 1 if is_end else column
+    for block in SequenceMatcher(None, regenerated, real, autojunk=False).get_matching_blocks():
+        if block.a <= character < block.a + block.size:
+            return block.b + column - block.a
+    return column

@@ -25,7 +25,7 @@ def parts_of(file: ParsedModule, node: cst.SimpleString | cst.FormattedString) -
     prefix, quote = node.prefix, node.quote
     start, end = file.span(node)
     body = Span(start + len(prefix) + len(quote), end - len(quote))
-    escape = None if "r" in prefix else _BYTES_ESCAPE if "b" in prefix else _ESCAPE
+    escape = _escapes(prefix)
     spell = _quoting(prefix, quote, _line_break(file, node))
     if isinstance(node, cst.SimpleString):
         yield Literal.decode(file.source.text, body, escape, _meaning, spell)
@@ -45,11 +45,19 @@ def with_fields(part: Part, field: re.Pattern[bytes]) -> Iterator[Part]:
         return
     at = 0
     for found in field.finditer(part.text):
-        yield part.part(at, found.start() + bool(found.lastindex))
-        if not found.lastindex:
+        if found.lastindex:
+            yield part.part(at, found.start() + 1)
+        else:
+            yield part.part(at, found.start())
             yield Hole()
         at = found.end()
     yield part.part(at, len(part.text))
+
+
+def _escapes(prefix: str) -> re.Pattern[bytes] | None:
+    if "r" in prefix:
+        return None
+    return _BYTES_ESCAPE if "b" in prefix else _ESCAPE
 
 
 def _meaning(escape: bytes) -> bytes:
@@ -65,7 +73,9 @@ def _line_break(file: ParsedModule, node: cst.SimpleString | cst.FormattedString
         return ""
     if not isinstance(parent.whitespace_between, cst.ParenthesizedWhitespace):
         return ""
-    return f"{node.quote}\n{' ' * (file.source.position(file.span(node).start_byte)[1] - 1)}{node.prefix}{node.quote}"
+    _, column = file.source.position(file.span(node).start_byte)
+    indent = " " * (column - 1)
+    return f"{node.quote}\n{indent}{node.prefix}{node.quote}"
 
 
 def _quoting(prefix: str, quote: str, line_break: str) -> Quote:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import reduce
 from operator import and_, or_
 
@@ -64,9 +65,15 @@ def _truth(file: NamedModule, test: cst.BaseExpression, on: Vendor, depth: int) 
             return ~_is_none(file, value.value, on) if setting(file, value.value) else Truth.MAYBE
         case cst.Call(func=cst.Name(value="hasattr"), args=[owner, _]) if file.refers_to(owner.value, "torch.version"):
             return Truth.YES
+    return _truth_of_value(file, test, on, depth)
+
+
+def _truth_of_value(file: NamedModule, test: cst.BaseExpression, on: Vendor, depth: int) -> Truth:
+    """Of a variable, an attribute or a call: by what it holds if that is known, and else by its name."""
     if name := setting(file, test):
         return Truth.of(_SET_ONLY_ON[name] is on)
-    answers = {of(value) if value else Truth.MAYBE for value in _values(file, test, on, depth)}
+    values = _values(file, test, on, depth)
+    answers = {truth(file, value, on, depth + 1) if value else Truth.MAYBE for value in values}
     if len(answers) == 1 and Truth.MAYBE not in answers:
         return answers.pop()
     return _going_by_name(test, on)
@@ -173,9 +180,7 @@ def _is_reached_in_scope(file: NamedModule, node: cst.CSTNode, on: Vendor, depth
 
 def _going_by_name(test: cst.BaseExpression, on: Vendor) -> Truth:
     """`is_rocm()`, `IS_HIP` and the like are taken at their word. A tensor's `is_cuda` holds on AMD too."""
-    node = test.func if isinstance(test, cst.Call) else test
-    name = node.attr if isinstance(node, cst.Attribute) else node
-    flag = _FLAG.fullmatch(name.value.lower().strip("_")) if isinstance(name, cst.Name) else None
+    flag = _FLAG.fullmatch(_last_name(test).lower().strip("_"))
     if flag is None or re.search(r"(^|_)(not?|skip|disable)_", flag[0]):
         return Truth.MAYBE
     if flag["short"]:
@@ -187,6 +192,15 @@ def _going_by_name(test: cst.BaseExpression, on: Vendor) -> Truth:
         return Truth.NO
     # `is_hip_mi300` holds on some of a vendor's GPUs only.
     return Truth.YES if not flag["detail"] or _NO_DETAIL.fullmatch(flag["detail"]) else Truth.MAYBE
+
+
+def _last_name(node: cst.BaseExpression) -> str:
+    """`b`, for `b`, `a.b` and `a.b()`; empty for anything else."""
+    if isinstance(node, cst.Call):
+        node = node.func
+    if isinstance(node, cst.Attribute):
+        node = node.attr
+    return node.value if isinstance(node, cst.Name) else ""
 
 
 def is_live(file: NamedModule, node: cst.CSTNode, on: Vendor, calls: tuple[cst.FunctionDef, ...] = ()) -> Truth:
@@ -214,48 +228,56 @@ def is_entered(file: NamedModule, parent: cst.CSTNode, child: cst.CSTNode, on: V
         case cst.Assert() if child is parent.msg:
             return ~truth(file, parent.test, on)
         case cst.ListComp() | cst.SetComp() | cst.GeneratorExp() | cst.DictComp() if child is not parent.for_in:
-            return reduce(and_, (truth(file, item.test, on) for item in parent.for_in.ifs), Truth.YES)
+            return _all(truth(file, item.test, on) for item in parent.for_in.ifs)
         case cst.Module() | cst.IndentedBlock() | cst.SimpleStatementSuite() | cst.SimpleStatementLine() if (
             child in parent.body
         ):
             earlier = parent.body[: parent.body.index(child)]
-            return reduce(and_, (is_passed(file, item, on) for item in earlier), Truth.YES)
+            return _all(is_passed(file, item, on) for item in earlier)
         case cst.FunctionDef() | cst.ClassDef() if child is parent.body:
-            return reduce(and_, (~_skips(file, item.decorator, on) for item in parent.decorators), Truth.YES)
+            return _all(~_skips(file, item.decorator, on) for item in parent.decorators)
     return Truth.YES
 
 
 def is_passed(file: NamedModule, statement: cst.CSTNode, on: Vendor) -> Truth:
     """Whether the statement after this one is reached. Only a test of the vendor makes that less than sure."""
+    return file.memo(("is passed", statement, on), lambda: _is_passed(file, statement, on))
 
-    def compute() -> Truth:
-        match statement:
-            case cst.SimpleStatementLine() | cst.SimpleStatementSuite() | cst.IndentedBlock():
-                return reduce(and_, (is_passed(file, item, on) for item in statement.body), Truth.YES)
-            case cst.Return() | cst.Raise() | cst.Continue() | cst.Break():
-                return Truth.NO
-            case cst.Expr(value=cst.Call(func=callee)):
-                return Truth.of(cst.helpers.get_full_name_for_node(callee) not in _EXITS)
-            case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value="pytestmark"))], value=value):
-                marks = [item.value for item in value.elements] if isinstance(value, cst.List | cst.Tuple) else [value]
-                return Truth.of(not any(_skips(file, mark, on) for mark in marks))
-            case cst.Assert():
-                return Truth.of(truth(file, statement.test, on).possible)
-            case cst.Else():
-                return is_passed(file, statement.body, on)
-            case cst.If():
-                first = is_passed(file, statement.body, on)
-                second = is_passed(file, statement.orelse, on) if statement.orelse else Truth.YES
-                # An exit for want of `CUDA_HOME` has a finding of its own, which must not hide those after it.
-                if (first and second) or (
-                    _raises(statement) and re.fullmatch(_LACKS_TOOLKIT, file.code(statement.test))
-                ):
-                    return Truth.YES
-                holds = truth(file, statement.test, on)
-                return Truth.of(((holds & first) | (~holds & second)).possible)
+
+def _is_passed(file: NamedModule, statement: cst.CSTNode, on: Vendor) -> Truth:
+    match statement:
+        case cst.SimpleStatementLine() | cst.SimpleStatementSuite() | cst.IndentedBlock():
+            return _all(is_passed(file, item, on) for item in statement.body)
+        case cst.Return() | cst.Raise() | cst.Continue() | cst.Break():
+            return Truth.NO
+        case cst.Expr(value=cst.Call(func=callee)):
+            return Truth.of(cst.helpers.get_full_name_for_node(callee) not in _EXITS)
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value="pytestmark"))], value=value):
+            marks = [item.value for item in value.elements] if isinstance(value, cst.List | cst.Tuple) else [value]
+            return Truth.of(not any(_skips(file, mark, on) for mark in marks))
+        case cst.Assert():
+            return Truth.of(truth(file, statement.test, on).possible)
+        case cst.Else():
+            return is_passed(file, statement.body, on)
+        case cst.If():
+            return _is_branch_passed(file, statement, on)
+    return Truth.YES
+
+
+def _is_branch_passed(file: NamedModule, branch: cst.If, on: Vendor) -> Truth:
+    if_true = is_passed(file, branch.body, on)
+    if_false = is_passed(file, branch.orelse, on) if branch.orelse else Truth.YES
+    if if_true and if_false:
         return Truth.YES
+    # An exit for want of `CUDA_HOME` has a finding of its own, which must not hide those after it.
+    if _raises(branch) and re.fullmatch(_LACKS_TOOLKIT, file.code(branch.test)):
+        return Truth.YES
+    holds = truth(file, branch.test, on)
+    return Truth.of(((holds & if_true) | (~holds & if_false)).possible)
 
-    return file.memo(("is passed", statement, on), compute)
+
+def _all(truths: Iterable[Truth]) -> Truth:
+    return reduce(and_, truths, Truth.YES)
 
 
 def _raises(branch: cst.If) -> bool:
@@ -278,8 +300,9 @@ def _is_called(file: NamedModule, function: cst.FunctionDef, on: Vendor, calls: 
     """A function that this file calls only for the other vendor is taken to be for that vendor."""
 
     def compute() -> Truth:
-        uses = [] if isinstance(file.names.scope(function), cst.metadata.ClassScope) else file.names.uses(function.name)
-        uses = [use for use in uses if function not in file.ancestors(use)]
+        if isinstance(file.names.scope(function), cst.metadata.ClassScope):
+            return Truth.YES
+        uses = [use for use in file.names.uses(function.name) if function not in file.ancestors(use)]
         return Truth.of(not uses or any(is_live(file, use, on, (*calls, function)).possible for use in uses))
 
     return file.memo(("is called", function, on, calls), compute) if len(calls) < _DEEPEST_CALL else Truth.YES
