@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 _NODE = re.compile(r"([| `-]*)(\w+Decl) 0x\w+ (?:(?:parent|prev) 0x\w+ )*<.*?> (?:\S*\d|<invalid sloc>) ?(.*)")
 _FLAGS = r"(?:(?:used|referenced|invalid|constexpr|struct|union|class) )*"
@@ -39,39 +40,70 @@ def read(compiler, headers):
     if dump is None:
         return {}
     found = _from_dump(dump)
-    for name, has_parameters, body in re.findall(
-        r"^#define (\w+)(\()?(.*)", _clang(compiler, headers, "-E", "-dM"), re.M
-    ):
+    macros = _clang(compiler, headers, "-E", "-dM")
+    for name, has_parameters, body in re.findall(r"^#define (\w+)(\()?(.*)", macros, re.M):
         if body.strip():
-            # Such as `#define cuMemcpyHtoD __CUDA_API_PTDS(cuMemcpyHtoD_v2)`.
-            target = None if has_parameters else re.fullmatch(r"\s*(?:__CUDA\w+\()?(\w+)\)?\s*", body)
-            meant = (target and found.get(target[1])) or Declared("macro" if has_parameters else "constant")
-            found[name] = replace(meant, tag="")  # A macro can stand after `struct` as it is.
+            found[name] = Declared("macro") if has_parameters else _meant_by(body, found)
     return found
+
+
+def _meant_by(body, found):
+    """For a macro without parameters, such as `#define cuMemcpyHtoD __CUDA_API_PTDS(cuMemcpyHtoD_v2)`."""
+    target = re.fullmatch(r"\s*(?:__CUDA\w+\()?(\w+)\)?\s*", body)
+    if target and target[1] in found:
+        return replace(found[target[1]], tag="")  # A macro can stand after `struct` as it is.
+    return Declared("constant")
+
+
+class _Node(NamedTuple):
+    """A declaration in clang's dump."""
+
+    depth: int
+    kind: str
+    name: str | None
+    type: str | None
+    details: str
+
+
+def _nodes(dump):
+    """Each declaration, with those round it."""
+    around = []
+    for line in dump.splitlines():
+        found = _NODE.match(line) if "Decl 0x" in line else None
+        if not found:
+            continue
+        indent, kind, details = found.groups()
+        node = _Node(len(indent), kind, *_NAME_AND_TYPE.match(details).groups(), details)
+        around = [outer for outer in around if outer.depth < node.depth]
+        yield node, around
+        around = [*around, node]
 
 
 def _from_dump(dump):
-    found, around, parameters = {}, [], None
-    for line in dump.splitlines():
-        if "Decl 0x" not in line or not (node := _NODE.match(line)):
-            continue
-        depth, kind, rest = len(node[1]), node[2], node[3]
-        around = [entry for entry in around if entry[0] < depth]
-        name, type_text = _NAME_AND_TYPE.match(rest).groups()
-        is_outermost = all(entry[1] in _TRANSPARENT for entry in around)
-        if is_outermost:
+    found = {}
+    parameters = None  # Of the function that is being read.
+    for node, around in _nodes(dump):
+        if all(outer.kind in _TRANSPARENT for outer in around):
             parameters = None
-        if kind in _KINDS and name and is_outermost and not rest.startswith("implicit"):
-            declared = found.setdefault(name, Declared(_KINDS[kind]))
-            if kind in ("EnumDecl", "CXXRecordDecl"):
-                declared.tag = name
-            elif kind == "TypedefDecl" and (tag := re.fullmatch(r"(?:struct|enum|union) (\w+)", type_text or "")):
-                declared.tag = declared.tag or tag[1]
-            elif kind == "EnumConstantDecl":
-                declared.enum = around[-1][2] or ""
-            elif kind == "FunctionDecl":
-                declared.overloads.append(parameters := [])
-        elif kind == "ParmVarDecl" and parameters is not None and around[-1][1] == "FunctionDecl":
-            parameters.append((re.sub(r"\b(enum|struct|union) ", "", type_text), rest.endswith(" cinit")))
-        around.append((depth, kind, name))
+            if node.kind in _KINDS and node.name and not node.details.startswith("implicit"):
+                declared = found.setdefault(node.name, Declared(_KINDS[node.kind]))
+                _describe(declared, node, around)
+                if node.kind == "FunctionDecl":
+                    parameters = declared.overloads[-1]
+        elif node.kind == "ParmVarDecl" and parameters is not None and around[-1].kind == "FunctionDecl":
+            parameters.append((re.sub(r"\b(enum|struct|union) ", "", node.type), node.details.endswith(" cinit")))
     return found
+
+
+def _describe(declared, node, around):
+    """Adds what one more declaration of a name tells."""
+    if node.kind in ("EnumDecl", "CXXRecordDecl"):
+        declared.tag = node.name
+    elif node.kind == "TypedefDecl":
+        tag = re.fullmatch(r"(?:struct|enum|union) (\w+)", node.type or "")
+        if tag and not declared.tag:
+            declared.tag = tag[1]
+    elif node.kind == "EnumConstantDecl":
+        declared.enum = around[-1].name or ""
+    elif node.kind == "FunctionDecl":
+        declared.overloads.append([])

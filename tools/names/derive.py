@@ -5,7 +5,9 @@ import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import declarations
 from matching import HINTS, Matcher
@@ -18,23 +20,40 @@ FAMILIES = {
 }
 NVIDIAS = re.compile(HINTS["nvidias"])
 TOOLCHAINS = Path(sys.argv[1])
+NAMES_HEADING = (
+    "# Written by `make names`. CUDA's name, its family, its kind, HIP's name, the first ROCm seen to have that."
+)
+RENUMBERED_HEADING = (
+    "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."
+)
+
+
+class Shown(NamedTuple):
+    type: str
+    number: int
+
+
+def nvidia_compiler(*first_folders):
+    folders = (*first_folders, "cuda-13-headers", "cuda-library-headers", "opengl-headers")
+    return ["clang++-22", "-x", "c++", *(f"-I{TOOLCHAINS / folder}" for folder in folders)]
 
 
 def nvidia_names():
-    """Each name with its family. CUDA 11 adds what later releases dropped."""
-    found = {}
-    for release in ("cuda-13-headers", "cuda-11-headers"):
-        folders = (release, "cuda-13-headers", "cuda-library-headers", "opengl-headers")
-        compiler = ["clang++-22", "-x", "c++", *(f"-I{TOOLCHAINS / folder}" for folder in folders)]
-        for family, entry in FAMILIES.items():
-            is_core = not re.match("cu(?!da|Complex)|nvrtc", entry["cuda"][0])
-            for name, declared in (
-                declarations.read(compiler, entry["cuda"]).items() if is_core or "13" in release else ()
-            ):
+    """The declaration of each name, and the family of each. CUDA 11 adds what later releases dropped."""
+    cuda, family_of = {}, {}
+    core = [family for family, entry in FAMILIES.items() if not re.match("cu(?!da|Complex)|nvrtc", entry["cuda"][0])]
+    for compiler, families in ((nvidia_compiler(), FAMILIES), (nvidia_compiler("cuda-11-headers"), core)):
+        for family in families:
+            for name, declared in declarations.read(compiler, FAMILIES[family]["cuda"]).items():
                 if NVIDIAS.match(name) and not re.search(HINTS["internal"], name):
-                    known = found.setdefault(name, (family, declared))[1]
+                    family_of.setdefault(name, family)
+                    known = cuda.setdefault(name, declared)
                     known.overloads += [item for item in declared.overloads if item not in known.overloads]
-    return found
+    return cuda, family_of
+
+
+def hip_names(release):
+    return declarations.read(hip_compiler(release), hip_headers(release))
 
 
 def hip_compiler(release):
@@ -55,6 +74,11 @@ def calls(declared):
             yield tuple(kind for kind, _ in parameters[:count])
 
 
+def errors(compiler, lines):
+    command = [*compiler, "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-"]
+    return subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stderr
+
+
 def rejected(attempts, aliases):
     """Those of the (function, argument types) that the newest HIP does not compile."""
     lines = [f"#include <{header}>" for header in hip_headers(RELEASES[-1])]
@@ -63,86 +87,114 @@ def rejected(attempts, aliases):
     for at, (function, kinds) in enumerate(attempts):
         arguments = ", ".join(f"given<{kind}>()" for kind in kinds)
         lines.append(f"__host__ __device__ void call{at}() {{ (void)sizeof(({function}({arguments}), 0)); }}")
-    command = [*hip_compiler(RELEASES[-1]), "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-"]
-    log = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stderr
+    log = errors(hip_compiler(RELEASES[-1]), lines)
     return {attempts[int(line)] for line in re.findall(r"^calls:(\d+):\d+: error", log, re.M)}
 
 
 def shown(compiler, headers, arguments):
     """What clang makes of each pair of a type and a number."""
-    lines = [
-        *(f"#include <{header}>" for header in headers),
-        "template <class, long long> struct Show;",
-        '#line 0 "shown"',
-    ]
-    lines += (f"Show<{pair}> shown{at};" for at, pair in enumerate(arguments.values()))
-    command = [*compiler, "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-"]
-    log = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stderr
-    found = re.findall(r"^shown:(\d+):.*undefined template 'Show<(\w+), (-?\d+)>'", log, re.M)
-    return {list(arguments)[int(line)]: (kind, int(value)) for line, kind, value in found}
+    lines = [f"#include <{header}>" for header in headers]
+    lines += ["template <class, long long> struct Show;", '#line 0 "shown"']
+    lines += [f"Show<{pair}> shown{at};" for at, pair in enumerate(arguments.values())]
+    found = re.findall(r"^shown:(\d+):.*undefined template 'Show<(\w+), (-?\d+)>'", errors(compiler, lines), re.M)
+    names = list(arguments)
+    return {names[int(line)]: Shown(kind, int(number)) for line, kind, number in found}
 
 
-def renumbered(cuda, chosen):
-    """A row for each enum of which HIP numbers some constant otherwise."""
-    constants = {name: hip for name, hip in chosen.items() if cuda[name][1].kind == "constant"}
+def as_nvidia_has_them(constants, types):
     asked = {name: f"decltype({name}), {name}" for name in constants}
-    asked |= {name: f"{name}, 0" for name in chosen if cuda[name][1].kind == "type"}
-    folders = ("cuda-13-headers", "cuda-library-headers", "opengl-headers")
-    compiler = ["clang++-22", "-x", "c++", *(f"-I{TOOLCHAINS / folder}" for folder in folders)]
-    theirs = shown(compiler, [entry["cuda"][0] for entry in FAMILIES.values()], asked)
-    ours = shown(
-        hip_compiler(RELEASES[-1]), hip_headers(RELEASES[-1]), {name: f"int, {hip}" for name, hip in constants.items()}
-    )
-    differing = {name for name in ours.keys() & theirs.keys() if ours[name][1] != theirs[name][1]}
-    for enum in sorted({theirs[name][0] for name in differing} & chosen.keys()):
-        own = [name for name in theirs if theirs[name][0] == enum]
-        numbers = (f"{theirs[name][1]}{'~' if name in differing else '='}{name}" for name in own if name in constants)
-        yield f"{' '.join(name for name in own if name not in constants)}\t{' '.join(numbers)}"
+    asked |= {name: f"{name}, 0" for name in types}
+    return shown(nvidia_compiler(), [entry["cuda"][0] for entry in FAMILIES.values()], asked)
+
+
+def as_hip_has_them(constants):
+    asked = {name: f"int, {hip}" for name, hip in constants.items()}
+    return shown(hip_compiler(RELEASES[-1]), hip_headers(RELEASES[-1]), asked)
+
+
+def renumbered_rows(cuda, chosen):
+    """A row for each enum of which HIP numbers some constant otherwise."""
+    constants = {name: hip for name, hip in chosen.items() if cuda[name].kind == "constant"}
+    types = [name for name in chosen if cuda[name].kind == "type"]
+    nvidia, hip = as_nvidia_has_them(constants, types), as_hip_has_them(constants)
+    differing = {name for name in hip.keys() & nvidia.keys() if hip[name].number != nvidia[name].number}
+    for enum in sorted({nvidia[name].type for name in differing} & chosen.keys()):
+        spellings, numbers = [], []
+        for name, own in nvidia.items():
+            if own.type != enum:
+                continue
+            if name in constants:
+                sign = "~" if name in differing else "="
+                numbers.append(f"{own.number}{sign}{name}")
+            else:
+                spellings.append(name)
+        yield f"{' '.join(spellings)}\t{' '.join(numbers)}"
+
+
+def choose_types_and_constants(cuda, matcher):
+    """HIP's name for all but the functions, which is the likeliest by its spelling."""
+    chosen = {}
+    for name, declared in cuda.items():
+        candidates = matcher.candidates(name, declared)
+        if candidates and declared.kind != "function":
+            chosen[name] = matcher.as_tag(candidates[0]) if declared.tag == name else candidates[0]
+    return chosen
+
+
+def choose_functions(cuda, matcher, aliases):
+    """HIP's name for each function, which is the candidate that takes the most of its calls."""
+    ways = {name: list(dict.fromkeys(calls(item))) for name, item in cuda.items() if item.kind == "function"}
+    candidates = {name: matcher.candidates(name, cuda[name]) for name in ways}
+    attempts = [attempt for name in ways for attempt in product(candidates[name], ways[name])]
+    failed = rejected(list(dict.fromkeys(attempts)), aliases)
+    chosen = {}
+    for name in ways:
+        if not candidates[name]:
+            continue
+        best, refused = best_candidate(candidates[name], ways[name], failed)
+        if not ways[name] or refused != ways[name]:
+            chosen[name] = best
+        for kinds in refused:
+            print(f"{best} does not take what {name} does: ({', '.join(kinds)})", file=sys.stderr)
+    return chosen
+
+
+def best_candidate(candidates, ways, failed):
+    """The first of those that refuse the fewest calls, and the calls that it refuses."""
+    refused = {}
+    for candidate in candidates:
+        refused[candidate] = [kinds for kinds in ways if (candidate, kinds) in failed]
+    best = min(candidates, key=lambda candidate: len(refused[candidate]))
+    return best, refused[best]
+
+
+def name_rows(cuda, family_of, hip, chosen):
+    families = list(FAMILIES)
+    for name in sorted(cuda, key=lambda name: (families.index(family_of[name]), name)):
+        since = next((release for release in RELEASES if chosen.get(name) in hip[release]), "")
+        yield "\t".join((name, family_of[name], kind_of(name, cuda[name]), chosen.get(name, ""), since)).rstrip()
+
+
+def kind_of(name, declared):
+    is_status = declared.enum == "cufftResult_t" or (declared.kind == "constant" and re.match(HINTS["status"], name))
+    return "status" if is_status else declared.kind
+
+
+def write_table(path, heading, rows):
+    path.write_text("\n".join((heading, *rows)) + "\n")
 
 
 def main():
     with ThreadPoolExecutor(2) as pool:
         reading = pool.submit(nvidia_names)
-        hip = dict(
-            zip(
-                RELEASES,
-                pool.map(lambda item: declarations.read(hip_compiler(item), hip_headers(item)), RELEASES),
-                strict=True,
-            )
-        )
-        cuda = reading.result()
+        hip = dict(zip(RELEASES, pool.map(hip_names, RELEASES), strict=True))
+        cuda, family_of = reading.result()
     matcher = Matcher(hip[RELEASES[-1]])
-    candidates = {name: matcher.candidates(name, declared) for name, (_, declared) in cuda.items()}
-    chosen = {name: found[0] for name, found in candidates.items() if found and cuda[name][1].kind != "function"}
-    chosen |= {name: matcher.as_tag(other) for name, other in chosen.items() if cuda[name][1].tag == name}
-    functions = {name: list(dict.fromkeys(calls(item))) for name, (_, item) in cuda.items() if item.kind == "function"}
-    attempts = [(other, kinds) for name, ways in functions.items() for other in candidates[name] for kinds in ways]
-    failed = rejected(list(dict.fromkeys(attempts)), chosen)
-    for name, ways in functions.items():
-        scores = {other: sum((other, kinds) not in failed for kinds in ways) for other in candidates[name]}
-        best = max(scores, key=scores.get, default=None)
-        if best and (scores[best] or not ways):
-            chosen[name] = best
-        for kinds in ways if best else ():
-            if (best, kinds) in failed:
-                print(f"{best} does not take what {name} does: ({', '.join(kinds)})", file=sys.stderr)
-    rows = [
-        "# Written by `make names`. CUDA's name, its family, its kind, HIP's name, the first ROCm seen to have that."
-    ]
-    for name, (family, declared) in sorted(cuda.items(), key=lambda item: (list(FAMILIES).index(item[1][0]), item[0])):
-        since = next((release for release in RELEASES if chosen.get(name) in hip[release]), "")
-        is_status = declared.enum == "cufftResult_t" or (
-            declared.kind == "constant" and re.match(HINTS["status"], name)
-        )
-        rows.append(
-            "\t".join((name, family, "status" if is_status else declared.kind, chosen.get(name, ""), since)).rstrip()
-        )
+    chosen = choose_types_and_constants(cuda, matcher)
+    chosen |= choose_functions(cuda, matcher, chosen)
     output = Path(sys.argv[2] if len(sys.argv) > 2 else TABLES)
-    (output / "names.tsv").write_text("\n".join(rows) + "\n")
-    head = (
-        "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."
-    )
-    (output / "renumbered.tsv").write_text("\n".join((head, *renumbered(cuda, chosen))) + "\n")
+    write_table(output / "names.tsv", NAMES_HEADING, name_rows(cuda, family_of, hip, chosen))
+    write_table(output / "renumbered.tsv", RENUMBERED_HEADING, renumbered_rows(cuda, chosen))
 
 
 main()

@@ -29,14 +29,12 @@ class Matcher:
         if plain := HINTS["irregular"].get(base):
             return [plain] if plain in self._hip else []
         spellings = [re.sub(old, new, base) for old, new in HINTS["spellings"] if re.search(old, base)]
-        ranked = [
-            other
-            for spelling in spellings
-            for other in sorted(
-                self._by_stem[_stem(spelling)], key=lambda item: (item != spelling, not item.endswith("_t"))
-            )
-        ]
+        ranked = [other for spelling in spellings for other in self._spelled_like(spelling)]
         return [other for other in dict.fromkeys(ranked) if self._hip[other].kind == declared.kind]
+
+    def _spelled_like(self, spelling):
+        """The very spelling first, then those that end in `_t`."""
+        return sorted(self._by_stem[_stem(spelling)], key=lambda name: (name != spelling, not name.endswith("_t")))
 
     def as_tag(self, name):
         """People write `struct cudaGraphicsResource`, which a typedef cannot stand in."""
