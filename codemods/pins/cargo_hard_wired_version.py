@@ -64,13 +64,19 @@ class CargoHardWiredVersion(Codemod):
             if not libraries:
                 continue
             message = f"`{feature}` is hard-wired on `{entry.name}`, so a user cannot choose another ROCm"
-            if any(_differs_by_platform(item, feature) for item in libraries):
-                advice = f"`{entry.name}` has other features on another platform. Let a feature of this crate choose"
+            if advice := _advice_if_unfixable(entry, feature, libraries):
                 yield self.finding(mention.place, message, advice=advice)
-            elif sum(bool(release_of(name)) for name in entry.own_features) > 1:
-                yield self.finding(mention.place, message, advice="Keep one version, and move it into `default`")
             else:
                 yield self.finding(mention.place, message, fix=_fix(entry, feature, users, libraries))
+
+
+def _advice_if_unfixable(entry: Dependency, feature: str, libraries: list[Dependency]) -> str | None:
+    if any(_differs_by_platform(item, feature) for item in libraries):
+        return f"`{entry.name}` has other features on another platform. Let a feature of this crate choose"
+    versions = [name for name in entry.own_features if release_of(name)]
+    if len(versions) > 1:
+        return "Keep one version, and move it into `default`"
+    return None
 
 
 def _differs_by_platform(entry: Dependency, feature: str) -> bool:

@@ -216,12 +216,16 @@ def _runs(
     for group in groups:
         items = options.items[group.start : group.end]
         run = Run(items, _amd_codes(file, options, group), fast_math if group.arguments == _FAST_MATH else None)
-        if runs and not (run.variable or runs[-1].variable) and runs[-1].items[-1] == options.items[group.start - 1]:
-            earlier = runs.pop()
-            is_repeat = list(earlier.amd[-len(run.amd) :]) == run.amd
-            run = Run((*earlier.items, *items), earlier.amd if is_repeat else [*earlier.amd, *run.amd])
+        touches_last_run = runs and runs[-1].items[-1] == options.items[group.start - 1]
+        if touches_last_run and not run.variable and not runs[-1].variable:
+            run = _merged(runs.pop(), run)
         runs.append(run)
     return runs
+
+
+def _merged(earlier: Run, later: Run) -> Run:
+    is_repeat = list(earlier.amd[-len(later.amd) :]) == later.amd
+    return Run((*earlier.items, *later.items), earlier.amd if is_repeat else [*earlier.amd, *later.amd])
 
 
 def _amd_codes(file: PythonFile, options: OptionList, group: nvcc_options.Group) -> list[str]:

@@ -76,7 +76,9 @@ class _Evaluator:
             case cst.Tuple() | cst.List() | cst.Set():
                 return tuple(self.of(item.value) for item in node.elements)
             case cst.FormattedString():
-                return "".join(map(self._formatted, node.parts))
+                return "".join(map(self.of, node.parts))
+            case cst.BaseFormattedStringContent():
+                return self._formatted(node)
             case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=index))]):
                 return self.of(node.value)[self.of(index)]
             case cst.Attribute(attr=cst.Name(value="major" | "minor")):
@@ -84,8 +86,7 @@ class _Evaluator:
             case cst.BinaryOperation():
                 return self._arithmetic(node)
             case cst.BooleanOperation():
-                sides = [self.of(node.left), self.of(node.right)]
-                return all(sides) if isinstance(node.operator, cst.And) else any(sides)
+                return self._logic(node)
             case cst.Comparison():
                 return self._comparison(node)
             case cst.IfExp():
@@ -115,6 +116,10 @@ class _Evaluator:
         if not all(isinstance(item, int | float) for item in operands):
             raise _UnknownError
         return _OPERATORS[type(node.operator).__name__](*operands)
+
+    def _logic(self, node: cst.BooleanOperation) -> bool:
+        sides = [self.of(node.left), self.of(node.right)]
+        return all(sides) if isinstance(node.operator, cst.And) else any(sides)
 
     def _comparison(self, node: cst.Comparison) -> bool:
         values = [self.of(node.left), *(self.of(link.comparator) for link in node.comparisons)]

@@ -275,8 +275,10 @@ class _Trace:
                 break
             if change.replaces and self._surely_precedes(change.node, use):
                 # Another function may not run at all, so it only overwrites what it did itself.
-                others = [item for item in seen if file.enclosing(item.node, cst.FunctionDef) is not owner]
-                seen = [] if owner in (function, None) else others
+                if owner in (function, None):
+                    seen = []
+                else:
+                    seen = [item for item in seen if file.enclosing(item.node, cst.FunctionDef) is not owner]
             seen.append(change)
         return [change for change in seen if is_reached(file, change.node)]
 
