@@ -7,8 +7,8 @@ from typing import Self
 
 from tree_sitter import Node
 
-from portfix.core.model import Span, Spanned, Truth
-from portfix.languages.cpp import kernels, syntax
+from portfix.core.model import Truth
+from portfix.languages.cpp import kernels
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.file_set import FileSet
 from portfix.languages.cpp.semantics import aliases, device, own_names
@@ -87,18 +87,6 @@ class CppFile(ParsedFile):
 
     def runs_on_host(self, node: Node) -> Truth:
         return device.sides(self, node).host
-
-    def may_run_on_device(self, where: Spanned) -> bool:
-        """For a place that need not be a node, such as a token or a launch."""
-        node = self.trees.node_at(where)
-        return node is None or self.runs_on_device(node).possible
-
-    def function_head(self, where: Spanned) -> Span | None:
-        """What stands before the body of the function round a place."""
-        node = self.trees.node_at(where)
-        function = self.function_around(node) if node else None
-        body = syntax.field(function, "body")
-        return Span(self.extent(function).start_byte, body.start_byte) if function and body else None
 
 
 class CppProject(FileSet[CppFile]):

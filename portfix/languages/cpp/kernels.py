@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -62,22 +62,29 @@ def find(file: ParsedFile) -> list[KernelString]:
     for suffix, text in file.project.memo(("kernel strings", root), lambda: list(_compiled_texts(file))):
         owners = {part.owner.path for part in text if isinstance(part, _Piece)}
         if file.path in owners:
-            is_exact = not any(isinstance(part, Hole) for part in text)
-            doubt = "the string is spread over several files" if len(owners) > 1 else ""
-            parts = (
-                part if isinstance(part, Hole) else part.literal if part.owner.path == file.path else part.literal.text
-                for part in text
-            )
-            found.append(KernelString(tuple(parts), suffix, doubt if is_exact else BUILT_AT_RUN_TIME))
+            parts = tuple(_as_seen_from(file, part) for part in text)
+            found.append(KernelString(parts, suffix, _doubt(text, len(owners))))
     return without_shared_literals(found)
+
+
+def _as_seen_from(file: ParsedFile, part: _Piece | Hole) -> Literal | Hole | bytes:
+    """Of another file's literal there is only the text, which cannot be edited."""
+    if isinstance(part, Hole):
+        return part
+    return part.literal if part.owner.path == file.path else part.literal.text
+
+
+def _doubt(text: _Text, files: int) -> str:
+    if any(isinstance(part, Hole) for part in text):
+        return BUILT_AT_RUN_TIME
+    return "the string is spread over several files" if files > 1 else ""
 
 
 def _compiled_texts(near: ParsedFile) -> Iterator[tuple[str, _Text]]:
     for name, suffix in _COMPILERS.items():
-        for file, mention in near.mentions_in_project(name):
-            call = syntax.call_of(mention)
-            for code in syntax.arguments(call)[1:2] if call else ():
-                yield from ((suffix, text) for text in _texts(file, code, frozenset()))
+        for file, code in near.passed_to(name, 1):
+            for text in _texts(file, code, frozenset()):
+                yield suffix, text
 
 
 def _texts(file: ParsedFile, node: Node | None, seen: frozenset[Node]) -> list[_Text]:
@@ -90,13 +97,17 @@ def _texts(file: ParsedFile, node: Node | None, seen: frozenset[Node]) -> list[_
     if node.type == "concatenated_string" or (node.type == "binary_expression" and syntax.operator(node) == "+"):
         return _joined([_texts(file, part, seen) for part in node.named_children])
     if node.type == "conditional_expression":
-        return [text for part in node.named_children[1:] for text in _texts(file, part, seen)]
+        return _texts_of_any(((file, part) for part in node.named_children[1:]), seen)
     if expansions := file.expansions(node):
-        return [text for owner, body in expansions for text in _texts(owner, body, seen)]
+        return _texts_of_any(expansions, seen)
     if node.type in syntax.NAMES:
         texts = [text for symbol in names_in(file).resolve(node).symbols for text in _values(symbol, seen)]
         return texts[:_MOST_ALTERNATIVES] or _UNKNOWN
     return _through_call(file, node, seen)
+
+
+def _texts_of_any(alternatives: Iterable[tuple[ParsedFile, Node | None]], seen: frozenset[Node]) -> list[_Text]:
+    return [text for file, node in alternatives for text in _texts(file, node, seen)]
 
 
 def _through_call(file: ParsedFile, node: Node, seen: frozenset[Node]) -> list[_Text]:
@@ -110,14 +121,19 @@ def _through_call(file: ParsedFile, node: Node, seen: frozenset[Node]) -> list[_
     if len(arguments) == 1 and own_names.refers_to(file, function, "std::string"):
         return _texts(file, arguments[0], seen)
     callees = names_in(file).resolve(function).symbols if function.type in syntax.NAMES else ()
-    returns = ((item.file, end) for item in callees for end in syntax.descendants(item.declaration, "return_statement"))
-    return [text for owner, end in returns for text in _texts(owner, syntax.first_child(end), seen)] or _UNKNOWN
+    return _texts_of_any(_returned_by(callees), seen) or _UNKNOWN
+
+
+def _returned_by(functions: Iterable[Symbol]) -> Iterator[tuple[ParsedFile, Node | None]]:
+    for function in functions:
+        for statement in syntax.descendants(function.declaration, "return_statement"):
+            yield function.file, syntax.first_child(statement)
 
 
 def _values(symbol: Symbol, seen: frozenset[Node]) -> list[_Text]:
     file = symbol.file
     if symbol.kind is Kind.PARAMETER:
-        return [text for user, value in _passed_for(symbol) for text in _texts(user, value, seen)]
+        return _texts_of_any(_passed_for(symbol), seen)
     texts = _texts(file, symbol.initial_value, seen)
     is_local = syntax.enclosing(symbol.node, "compound_statement") is not None
     if is_local and any(map(_may_change, values_in(file).uses(symbol))):
@@ -127,7 +143,7 @@ def _values(symbol: Symbol, seen: frozenset[Node]) -> list[_Text]:
 
 def _may_change(use: Node) -> bool:
     parent = use.parent
-    if parent and (method := field(parent, "field")):
+    if method := field(parent, "field"):
         return syntax.spelling(method) not in ("c_str", "data", "size", "length", "empty")
     return parent is not None and parent.type == "assignment_expression" and field(parent, "left") == use
 
@@ -138,14 +154,12 @@ def _passed_for(parameter: Symbol) -> Iterator[tuple[ParsedFile, Node]]:
     if function is None or name is None or parameter.declaration not in syntax.parameters(function):
         return
     place = syntax.parameters(function).index(parameter.declaration)
-    for user, mention in parameter.file.mentions_in_project(name.parts[-1]):
-        call = syntax.call_of(mention)
-        yield from ((user, value) for value in (syntax.arguments(call)[place : place + 1] if call else ()))
+    yield from parameter.file.passed_to(name.parts[-1], place)
 
 
 def _joined(operands: list[list[_Text]]) -> list[_Text]:
-    choices = zip(range(_MOST_ALTERNATIVES), product(*operands), strict=False)
-    return [tuple(part for text in texts for part in text) for _, texts in choices]
+    choices = islice(product(*operands), _MOST_ALTERNATIVES)
+    return [tuple(chain.from_iterable(texts)) for texts in choices]
 
 
 def _literal(file: ParsedFile, node: Node) -> Literal:
@@ -153,14 +167,22 @@ def _literal(file: ParsedFile, node: Node) -> Literal:
     if raw := _RAW_OPENING.match(host, start):
         body = Span(raw.end(), end - len(raw[1]) - 2)
         return Literal.decode(host, body, None, _meaning, _raw_quoting(host, raw, body))
-    is_a_line_of_its_own = not host[file.source.line_at(start).start_byte : start].strip()
-    has_own_lines = is_a_line_of_its_own or (node.parent and node.parent.type == "concatenated_string")
-    column = file.source.position(start)[1] - 1
-    indent = file.source.indent_at(start) if is_a_line_of_its_own else " " * column
-    ending = " \\" if file.macro_around(node) else ""
-    line_break = f'"{ending}\n{indent}"' if has_own_lines else "\\\n" if b"\n" in host[start:end] else ""
+    line_break = _line_break(file, node)
     body = Span(host.index(b'"', start) + 1, end - 1)
     return Literal.decode(host, body, _ESCAPE, _meaning, lambda text: (escaped(text, '"', line_break), ()))
+
+
+def _line_break(file: ParsedFile, literal: Node) -> str:
+    """How new text in an ordinary literal goes on to the next line, in the manner of what is there."""
+    source, (start, end) = file.source, literal.byte_range
+    if not source.text[source.line_at(start).start_byte : start].strip():
+        indent = source.indent_at(start)
+    elif literal.parent and literal.parent.type == "concatenated_string":
+        indent = " " * (source.position(start)[1] - 1)
+    else:
+        return "\\\n" if b"\n" in source.text[start:end] else ""
+    ending = " \\" if file.macro_around(literal) else ""
+    return f'"{ending}\n{indent}"'
 
 
 def _raw_quoting(host: bytes, opening: re.Match[bytes], body: Span) -> Quote:

@@ -36,6 +36,7 @@ _INTEGER = re.compile(r"(0[xX][\da-fA-F]+|0[bB][01]+|0[0-7]*|[1-9]\d{0,30})([uUl
 _WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum() or chr(byte) in "_$")
 OPENERS = frozenset("([{")
 CLOSERS = frozenset(")]}")
+_NESTING = dict.fromkeys(OPENERS, 1) | dict.fromkeys(CLOSERS, -1)
 
 
 class Token(NamedTuple):
@@ -75,8 +76,15 @@ def separate(text: bytes) -> tuple[bytes, list[Span]]:
                 while start and text[start - 1] in b"RLuU8":
                     start -= 1
             code[start:end] = b'"' + b" " * (end - start - 2) + b'"'
-    spliced = _CONTINUATION.sub(lambda found: b" " * len(found[0]), code) if b"\\" in code else bytes(code)
-    return _LONE_RETURN.sub(b"\n", spliced) if b"\r" in spliced else spliced, comments
+    return _with_plain_line_ends(bytes(code)), comments
+
+
+def _with_plain_line_ends(code: bytes) -> bytes:
+    if b"\\" in code:
+        code = _CONTINUATION.sub(lambda found: b" " * len(found[0]), code)
+    if b"\r" in code:
+        code = _LONE_RETURN.sub(b"\n", code)
+    return code
 
 
 def scan(code: bytes, text: bytes, start: int, end: int) -> Iterator[Token]:
@@ -123,7 +131,7 @@ def group_end(tokens: Sequence[Token], opening: int) -> int:
     """The index after the token that closes the bracket at index `opening`."""
     depth = 0
     for index in range(opening, len(tokens)):
-        depth += (tokens[index].text in OPENERS) - (tokens[index].text in CLOSERS)
+        depth += _NESTING.get(tokens[index].text, 0)
         if depth == 0:
             return index + 1
     return len(tokens)
@@ -134,7 +142,7 @@ def split_at(tokens: Sequence[Token], separator: str) -> list[list[Token]]:
     parts: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        depth += _NESTING.get(token.text, 0)
         if depth == 0 and token.text == separator:
             parts.append([])
         else:

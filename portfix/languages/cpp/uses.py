@@ -13,6 +13,7 @@ from portfix.languages.cpp import lexer, syntax
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.languages.cpp.semantics.names import Meaning
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 from portfix.platforms.target import RocmRange
 
@@ -72,18 +73,20 @@ class Use:
 def find_uses(file: CppFile, *names: str) -> Iterator[Use]:
     """A name that the project defines as a macro, a variable or a type is not used; one that it overloads is."""
     for token in possible_uses(file, *names):
-        node = file.trees.node_at(token)
-        name = syntax.whole_name(node) if node and node.byte_range == token[:2] else None
+        name = file.name_at(token)
         written = syntax.qualified_name(name)
         if name is None or written is None or not syntax.is_use(name):
             continue
-        meaning = file.resolve(name)
-        # A global function of the project's stands beside a global one from outside, and does not hide it.
-        is_overloaded = str(written) in names and {symbol.namespace for symbol in meaning.symbols} == {()}
-        if is_overloaded or not meaning.external.isdisjoint(names):
+        if _may_mean(file.resolve(name), str(written), names):
             own = file.own_definitions(name)
             if not own.macros and all(symbol.kind is Kind.FUNCTION for symbol in own.symbols):
                 yield Use(file, name, written, own.symbols)
+
+
+def _may_mean(meaning: Meaning, written: str, names: Collection[str]) -> bool:
+    # A global function of the project's stands beside a global one from outside, and does not hide it.
+    is_overloaded = written in names and {symbol.namespace for symbol in meaning.symbols} == {()}
+    return is_overloaded or not meaning.external.isdisjoint(names)
 
 
 def possible_uses(file: CppFile, *names: str) -> Iterator[Token]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, product
 from typing import NamedTuple
@@ -21,6 +21,7 @@ _KEYWORDS = ("asm", "__asm__", "__asm")
 _MODIFIERS = frozenset({"volatile", "__volatile__", "__volatile", "inline", "__inline__", "goto"})
 _LONGEST_STATEMENT = 1 << 20
 _MOST_READINGS = 3
+_DEEPEST_EXPANSION = 8
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,10 @@ class AsmStatement:
     def operand(self, reference: str) -> AsmOperand | None:
         """The operand that `%1` or `%[name]` means."""
         found = re.fullmatch(r"%[a-zA-Z]?(?:(\d+)|\[(\w+)\])", reference)
-        wanted = found and (found[1] or found[2])
-        return next((item for item in self.operands if wanted and wanted in (str(item.number), item.name)), None)
+        if found is None:
+            return None
+        wanted = found[1] or found[2]
+        return next((item for item in self.operands if wanted in (str(item.number), item.name)), None)
 
 
 class Instruction(NamedTuple):
@@ -80,12 +83,20 @@ def by_branch(file: PreprocessedFile, statement: AsmStatement) -> dict[Branch, A
     """The statement as each branch has it, if its directives are one whole `#if` chain with an `#else`."""
     inside = [item for item in file.outline.directives if contains(statement, item)]
     first = file.outline.opened_by.get(inside[0]) if inside else None
-    branches = first.conditional.branches if first else []
-    if not first or inside != [*(item.directive for item in branches), first.conditional.endif]:
+    if first is None:
+        return {}
+    branches = first.conditional.branches
+    whole_chain = [*(branch.directive for branch in branches), first.conditional.endif]
+    if inside != whole_chain or branches[-1].directive.keyword != "else":
         return {}
     keyword = next(file.outline.tokens_from(statement.start_byte))
-    read = {branch: _read(file, keyword, branch) for branch in branches if branches[-1].directive.keyword == "else"}
-    return {branch: item for branch, item in read.items() if item} if all(read.values()) else {}
+    readings = {}
+    for branch in branches:
+        reading = _read(file, keyword, branch)
+        if reading is None:
+            return {}
+        readings[branch] = reading
+    return readings
 
 
 def _read(file: PreprocessedFile, keyword: Token, chosen: Branch | None = None) -> AsmStatement | None:
@@ -93,33 +104,62 @@ def _read(file: PreprocessedFile, keyword: Token, chosen: Branch | None = None) 
     directive = outline.directive_at(keyword.start_byte)
     code = outline.code if directive else outline.code_without_directives
     limit = directive.end_byte if directive else keyword.end_byte + _LONGEST_STATEMENT
-    head = []
-    for token in lexer.scan(code, code, keyword.end_byte, limit):
-        head.append(token)
-        if token.text not in _MODIFIERS:
-            break
-    closing = lexer.closing_bracket(code, head[-1].start_byte, limit) if head and head[-1].text == "(" else None
-    if closing is None:
+    modifiers, opening = _head(code, keyword.end_byte, limit)
+    closing = None if opening is None else lexer.closing_bracket(code, opening, limit)
+    if opening is None or closing is None:
         return None
-    opening = head[-1].start_byte
-    rivals = [item for item in chosen.conditional.branches if item is not chosen] if chosen else []
-    written = lexer.scan(code, outline.source.text, opening + 1, closing)
-    template, *sections = _sections([token for token in written if not any(contains(item, token) for item in rivals)])
-    listed = [(part, index == 0) for index, tokens in enumerate(sections[:2]) for part in _split(tokens) if part]
-    operands = [item for number, entry in enumerate(listed) if (item := _operand(file, *entry, number))]
-    clobbers = [lexer.string_value(token.text) for tokens in sections[2:3] for token in tokens if token.is_string]
-    is_complete = len(operands) == len(listed) and (
-        bool(chosen) or code[opening:closing] == outline.code[opening:closing]
-    )
-    is_volatile = any("volatile" in token.text for token in head)
+    tokens = list(lexer.scan(code, outline.source.text, opening + 1, closing))
+    if chosen:
+        tokens = _without_rivals(tokens, chosen)
+    template, outputs, inputs, clobbers = _sections(tokens)
+    operands = _operands(file, outputs, inputs)
+    hides_lines = chosen is None and code[opening:closing] != outline.code[opening:closing]
     return AsmStatement(
-        keyword.start_byte, closing + 1, opening, is_volatile, (*template,), (*operands,), (*clobbers,), is_complete
+        start_byte=keyword.start_byte,
+        end_byte=closing + 1,
+        opening=opening,
+        is_volatile=any("volatile" in modifier for modifier in modifiers),
+        template=tuple(template),
+        operands=tuple(filter(None, operands)),
+        clobbers=tuple(lexer.string_value(token.text) for token in clobbers if token.is_string),
+        is_complete=all(operands) and not hides_lines,
     )
+
+
+def _head(code: bytes, start: int, limit: int) -> tuple[list[str], int | None]:
+    """The modifiers after `asm`, and the offset of the parenthesis that follows them, if one does."""
+    modifiers: list[str] = []
+    for token in lexer.scan(code, code, start, limit):
+        if token.text not in _MODIFIERS:
+            return modifiers, token.start_byte if token.text == "(" else None
+        modifiers.append(token.text)
+    return modifiers, None
+
+
+def _without_rivals(tokens: Sequence[Token], chosen: Branch) -> list[Token]:
+    rivals = [branch for branch in chosen.conditional.branches if branch is not chosen]
+    return [token for token in tokens if not any(contains(rival, token) for rival in rivals)]
 
 
 def _sections(tokens: Sequence[Token]) -> list[list[Token]]:
-    colons = [part for token in tokens for part in ([token._replace(text=":")] * 2 if token.text == "::" else [token])]
-    return lexer.split_at(colons, ":")
+    """The template, the outputs, the inputs and the clobbers."""
+    with_single_colons = []
+    for token in tokens:
+        if token.text == "::":
+            colon = token._replace(text=":")
+            with_single_colons += [colon, colon]
+        else:
+            with_single_colons.append(token)
+    return [*lexer.split_at(with_single_colons, ":"), [], [], []][:4]
+
+
+def _operands(file: PreprocessedFile, outputs: Sequence[Token], inputs: Sequence[Token]) -> list[AsmOperand | None]:
+    """None for each that cannot be read."""
+    operands: list[AsmOperand | None] = []
+    for section, is_output in ((outputs, True), (inputs, False)):
+        for tokens in filter(None, _split(section)):
+            operands.append(_operand(file, tokens, is_output, number=len(operands)))
+    return operands
 
 
 def _split(tokens: Sequence[Token]) -> list[list[Token]]:
@@ -156,21 +196,30 @@ def template_text(file: PreprocessedFile, statement: AsmStatement) -> str:
 
 
 def _readings(file: PreprocessedFile, tokens: Sequence[Token], at: Spanned, expanding: frozenset[str]) -> list[str]:
-    index, pieces = 0, []
-    while index < len(tokens):
-        token, start = tokens[index], index + 1
-        is_call = token.is_word and start < len(tokens) and tokens[start].text == "("
-        index = lexer.group_end(tokens, start) if is_call else start
+    pieces = []
+    for token, arguments in _with_arguments(tokens):
         macros = file.macros_at(token.text, at) if token.is_word and token.text not in expanding else ()
         if token.is_string:
             pieces.append([lexer.string_value(token.text)])
-        elif macros and len(expanding) < 8:
-            arguments = lexer.split_at(tokens[start + 1 : index - 1], ",") if is_call else None
+        elif macros and len(expanding) < _DEEPEST_EXPANSION:
             bodies = (substitute(macro, arguments) for macro in macros)
             pieces.append([text for body in bodies for text in _readings(file, body, at, expanding | {token.text})])
         else:
             pieces.append([UNREADABLE])
-    return list(map("".join, islice(product(*map(dict.fromkeys, pieces)), _MOST_READINGS)))
+    combinations = product(*map(dict.fromkeys, pieces))
+    return ["".join(texts) for texts in islice(combinations, _MOST_READINGS)]
+
+
+def _with_arguments(tokens: Sequence[Token]) -> Iterator[tuple[Token, list[list[Token]] | None]]:
+    """Each token, but that a word takes the list in parentheses after it."""
+    index = 0
+    while index < len(tokens):
+        token, index = tokens[index], index + 1
+        if token.is_word and index < len(tokens) and tokens[index].text == "(":
+            opening, index = index, lexer.group_end(tokens, index)
+            yield token, lexer.split_at(tokens[opening + 1 : index - 1], ",")
+        else:
+            yield token, None
 
 
 def instructions(template: str) -> list[Instruction]:

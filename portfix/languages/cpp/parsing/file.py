@@ -48,22 +48,38 @@ class ParsedFile(PreprocessedFile):
     def mentions(self, word: str, within: Spanned | None = None) -> Iterator[Node]:
         """Each name that ends in a word, with its qualifiers and template arguments: `std::clamp<int>` for `clamp`."""
         for token in self.words(word, within):
-            node = self.trees.node_at(token)
-            if node and node.byte_range == token[:2]:
-                yield syntax.whole_name(node)
+            if name := self.name_at(token):
+                yield name
+
+    def name_at(self, word: Spanned) -> Node | None:
+        """The whole name that ends in a word. None if the word is masked."""
+        node = self.trees.node_at(word)
+        return syntax.whole_name(node) if node and node.byte_range == (word.start_byte, word.end_byte) else None
 
     def mentions_in_project(self, word: str) -> Iterator[tuple[Self, Node]]:
         return ((file, node) for file in self.files_holding(word) for node in file.mentions(word))
 
     def calls(self, *words: str) -> Iterator[Node]:
         """The calls of functions with any of these names, whatever the names refer to."""
-        return (call for word in words for name in self.mentions(word) if (call := syntax.call_of(name)))
+        for word in words:
+            for name in self.mentions(word):
+                if call := syntax.call_of(name):
+                    yield call
+
+    def passed_to(self, word: str, place: int) -> Iterator[tuple[Self, Node]]:
+        """One argument of each call in the project of a function or macro with this name."""
+        for user, name in self.mentions_in_project(word):
+            call = syntax.call_of(name)
+            if call and place < len(syntax.arguments(call)):
+                yield user, syntax.arguments(call)[place]
 
     def expression_at(self, where: Spanned) -> Node | None:
         """The node that fills a span, if it parsed."""
         tokens = self.tokens(where)
-        extent = Span(tokens[0].start_byte, tokens[-1].end_byte) if tokens else None
-        node = self.trees.node_at(extent) if extent else None
+        if not tokens:
+            return None
+        extent = Span(tokens[0].start_byte, tokens[-1].end_byte)
+        node = self.trees.node_at(extent)
         return node if node and node.byte_range == extent and not node.has_error else None
 
     def is_garbled(self, where: Spanned) -> bool:
@@ -113,9 +129,7 @@ class ParsedFile(PreprocessedFile):
 
     def arguments_for(self, macro: Macro, parameter: str) -> Iterator[tuple[Self, Node]]:
         """What each use of a macro in the project passes for one parameter."""
-        place = (macro.parameters or ()).index(parameter)
-        calls = ((user, syntax.call_of(name)) for user, name in self.mentions_in_project(macro.name))
-        return ((user, item) for user, call in calls if call for item in syntax.arguments(call)[place : place + 1])
+        return self.passed_to(macro.name, (macro.parameters or ()).index(parameter))
 
     # Declarations
 
@@ -123,9 +137,12 @@ class ParsedFile(PreprocessedFile):
         """A declaration or function, with the qualifiers in front that the parser did not see."""
         start, macro = declaration.start_byte, self.macro_around(declaration)
         index = bisect_left(self.qualifiers, start, key=lambda item: item.start_byte)
-        while index and (before := self.qualifiers[index - 1]).hidden and self.macro_around(before) is macro:
-            between = (self.outline.code if macro else self.outline.code_without_directives)[before.end_byte : start]
-            if between.strip():
+        while index:
+            before = self.qualifiers[index - 1]
+            if not before.hidden or self.macro_around(before) is not macro:
+                break
+            code = self.outline.code if macro else self.outline.code_without_directives
+            if code[before.end_byte : start].strip():
                 break
             start, index = before.start_byte, index - 1
         return Span(start, declaration.end_byte)

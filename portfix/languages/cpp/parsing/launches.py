@@ -16,8 +16,9 @@ from portfix.languages.cpp.preprocessing.outline import Outline
 
 TRIGGERS = (b"<<", b"< <")
 """For a rule about launches."""
-# A name with any template arguments, a subscript, or something in parentheses.
-_KERNEL = re.compile(rb"(?:[\w:#]+\s*(?:<[^;{}]*>|\[[^;{}]*\])?|\([^;{}()]*\))\s*\Z")
+_GROUP = rb"\([^;{}()]*\)"
+# A name with any template arguments or subscript, or something in parentheses.
+_KERNEL = re.compile(rb"(?:[\w:]++\s*+(?:<(?:[^;{}()]|%b)*>|\[[^;{}]*\])?|%b)\s*\Z" % (_GROUP, _GROUP))
 _LONGEST_KERNEL = 1024
 
 

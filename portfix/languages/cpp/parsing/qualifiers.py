@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -68,27 +68,26 @@ class QualifierFinder:
             self._meanings[name] = _Meaning(frozenset({"__host__", "__device__"}))
 
     def find_all(self) -> list[Qualifier]:
+        self._learn_undefined_macros()
+        found = []
+        for name in self._candidates():
+            if meaning := self._meaning(name):
+                uses = (self._use(token, meaning) for token in lexer.find_word(self._file.outline.code, name))
+                found += list(filter(None, uses))
+        return _outermost(found)
+
+    def _learn_undefined_macros(self) -> None:
         code = self._file.outline.code
         for name in {word.decode() for word in _BEFORE_A_FUNCTION.findall(b"\n" + code)}:
             if not self._meaning(name) and not self._file.macros_named(name):
                 self._meanings[name] = self._from_elsewhere(name)
+
+    def _candidates(self) -> set[str]:
         macros = self._file.preprocessed().macros
         # Many macros stand only in `#if`, and what one means may take NVIDIA's preprocessing too.
         words = self._file.outline.words_in_code()
         names = {name for known in (self._meanings, macros.states, _library_macros()) for name in known.keys() & words}
-        names |= macros.foreign & words
-        found = [
-            qualifier
-            for name in names
-            if (meaning := self._meaning(name))
-            for token in lexer.find_word(code, name)
-            if (qualifier := self._use(token, meaning))
-        ]
-        outermost: list[Qualifier] = []
-        for qualifier in sorted(found, key=lambda item: item.start_byte):
-            if not outermost or qualifier.start_byte >= outermost[-1].end_byte:
-                outermost.append(qualifier)
-        return outermost
+        return names | (macros.foreign & words)
 
     def _use(self, token: Token, meaning: _Meaning) -> Qualifier | None:
         outline = self._file.outline
@@ -142,24 +141,40 @@ class QualifierFinder:
         words: set[str] = set()
         index = 0
         while index < len(tokens):
-            token = tokens[index]
-            meaning = self._meaning(token.text) if token.is_word else None
-            end = index + 1
-            if meaning and meaning.only_qualifies:
-                if meaning.takes_arguments and end < len(tokens):
-                    end = lexer.group_end(tokens, end)
-                words |= meaning.words | (
-                    _attribute_words(tokens[index:end]) if token.text == "__attribute__" else set()
-                )
-            elif token.text in table("qualifiers")["standard"]:
-                words.add(token.text)
-            elif token.text == "[" and [item.text for item in tokens[end : end + 1]] == ["["]:
-                end = lexer.group_end(tokens, index)
-            elif not (token.text == '"C"' and "extern" in words):
-                is_function_head = not any(item.text in ("{", ";") for item in tokens)
+            part = self._qualifier_at(tokens, index, is_after_extern="extern" in words)
+            if part is None:
+                is_function_head = not any(token.text in ("{", ";") for token in tokens)
                 return _Meaning(frozenset(words if is_function_head else ()), only_qualifies=False)
-            index = end
+            more_words, index = part
+            words |= more_words
         return _Meaning(frozenset(words))
+
+    def _qualifier_at(self, tokens: Sequence[Token], index: int, is_after_extern: bool) -> tuple[Set[str], int] | None:
+        """The words of the qualifier that starts at an index, and the index after it. None if none starts there."""
+        token, end = tokens[index], index + 1
+        meaning = self._meaning(token.text) if token.is_word else None
+        if meaning and meaning.only_qualifies:
+            if meaning.takes_arguments and end < len(tokens):
+                end = lexer.group_end(tokens, end)
+            if token.text == "__attribute__":
+                return meaning.words | _attribute_words(tokens[index:end]), end
+            return meaning.words, end
+        if token.text in table("qualifiers")["standard"]:
+            return {token.text}, end
+        if token.text == "[" and end < len(tokens) and tokens[end].text == "[":
+            return set(), lexer.group_end(tokens, index)
+        if token.text == '"C"' and is_after_extern:
+            return set(), end
+        return None
+
+
+def _outermost(qualifiers: Iterable[Qualifier]) -> list[Qualifier]:
+    """In order, and without those that stand in the arguments of another."""
+    kept: list[Qualifier] = []
+    for qualifier in sorted(qualifiers, key=lambda item: item.start_byte):
+        if not kept or qualifier.start_byte >= kept[-1].end_byte:
+            kept.append(qualifier)
+    return kept
 
 
 def _attribute_words(tokens: Sequence[Token]) -> set[str]:

@@ -115,11 +115,12 @@ class Trees:
     def _variant_at(self, offset: int) -> int:
         if not self._rivals:
             return 0
-        around = self._outline.branches_around(offset)
-        places = [
-            rivals.index(branch) for branch in around if branch in (rivals := self._rivals.get(branch.conditional, []))
-        ]
-        return min(max(places, default=0), _MOST_VARIANTS)
+        number = 0
+        for branch in self._outline.branches_around(offset):
+            rivals = self._rivals.get(branch.conditional, [])
+            if branch in rivals:
+                number = max(number, rivals.index(branch))
+        return min(number, _MOST_VARIANTS)
 
     def macro(self, macro: Macro) -> Node:
         if macro not in self._macros:
@@ -152,19 +153,23 @@ class Trees:
 
     def matches(self, pattern: str, triggers: Sequence[bytes]) -> Iterator[Match]:
         """Each match once. Of the macro bodies and rival branches, only those that hold a trigger are searched."""
-
-        def is_wanted(where: Spanned) -> bool:
-            return any(self._outline.source.text.find(word, where.start_byte, where.end_byte) >= 0 for word in triggers)
-
         rivals = (branch for branches in self._rivals.values() for branch in branches[1:])
-        for number in sorted({0, *(self._variant_at(branch.start_byte) for branch in rivals if is_wanted(branch))}):
-            if (pattern, number) not in self._matches:  # Rules share queries.
-                found = run_query(pattern, self._variant(number))
-                self._matches[pattern, number] = [item for item in found if self._variant_at(_start(item)) == number]
-            yield from map(dict, self._matches[pattern, number])
+        variants = {self._variant_at(branch.start_byte) for branch in rivals if self._holds_any(branch, triggers)}
+        for number in sorted({0, *variants}):
+            yield from map(dict, self._matches_in_variant(pattern, number))
         for macro in self._outline.macros:
-            if is_wanted(macro.body) and (macro.branch is None or self._is_live(macro.branch)):
-                yield from (match for match in run_query(pattern, self.macro(macro)) if _start(match) >= macro.body[0])
+            if self._holds_any(macro.body, triggers) and (macro.branch is None or self._is_live(macro.branch)):
+                found = run_query(pattern, self.macro(macro))
+                yield from (match for match in found if _start(match) >= macro.body.start_byte)
+
+    def _holds_any(self, where: Spanned, texts: Sequence[bytes]) -> bool:
+        return any(self._outline.source.text.find(text, where.start_byte, where.end_byte) >= 0 for text in texts)
+
+    def _matches_in_variant(self, pattern: str, number: int) -> list[Match]:
+        if (pattern, number) not in self._matches:  # Rules share queries.
+            found = run_query(pattern, self._variant(number))
+            self._matches[pattern, number] = [item for item in found if self._variant_at(_start(item)) == number]
+        return self._matches[pattern, number]
 
     def count_errors(self, near: Sequence[Spanned]) -> int:
         """The syntax errors of the code, and of the macro bodies and rival branches that `near` touches."""

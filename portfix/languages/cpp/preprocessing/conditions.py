@@ -149,5 +149,10 @@ def _compare(symbol: str, left: Interval, right: Interval) -> Truth:
         return equal if symbol == "==" else ~equal
     if symbol in (">", "<="):
         left, right = right, left
-    less = Truth.YES if left.high < right.low else Truth.NO if left.low >= right.high else Truth.MAYBE
+    if left.high < right.low:
+        less = Truth.YES
+    elif left.low >= right.high:
+        less = Truth.NO
+    else:
+        less = Truth.MAYBE
     return less if symbol in ("<", ">") else ~less

@@ -35,7 +35,8 @@ class PreprocessedFile(SourceFile):
         self.compat = project.compat(self.path)
         self.is_hipified_by_torch = project.is_hipified_by_torch(self.path)
         renamed = ("__CUDACC__=1",) if self.is_hipified_by_torch else ()  # It becomes `__HIPCC__`.
-        self.amd, self.nvidia = platforms(settings, (*renamed, *(self.compat.defines if self.compat else ())))
+        of_toolkit = self.compat.defines if self.compat else ()
+        self.amd, self.nvidia = platforms(settings, (*renamed, *of_toolkit))
         self._permanent = (*vars(self), "_permanent")
 
     def forget(self) -> None:
@@ -52,8 +53,9 @@ class PreprocessedFile(SourceFile):
     def words(self, word: str, within: Spanned | None = None) -> Iterator[Token]:
         """Each place where a word stands in code or in a macro's body that AMD may compile."""
         start, end = (within.start_byte, within.end_byte) if within else (0, None)
-        is_there = within or self.source.holds(word.encode())
-        for token in lexer.find_word(self.outline.code, word, start, end) if is_there else ():
+        if not within and not self.source.holds(word.encode()):
+            return
+        for token in lexer.find_word(self.outline.code, word, start, end):
             if self.outline.is_code(token.start_byte) and self.is_live(token).possible:
                 yield token
 
@@ -207,19 +209,26 @@ class PreprocessedFile(SourceFile):
         if not history or self.macro_around(where):
             # A macro's body is expanded later, when any of the definitions may hold.
             return self.macros_named(name)
-        around = {None, self.outline.guard, *self.outline.branches_around(where.start_byte)}
-        entered = {branch.conditional for branch in around if branch}
         in_force = [macro for macro in self.macros_named(name) if macro.outline is not self.outline]
-        for directive in history:
-            branch = directive.branch
-            is_rival = branch is not None and branch not in around and branch.conditional in entered
-            if directive.start_byte > where.start_byte or is_rival or not self.is_live(directive).possible:
-                continue
-            if branch in around or self.is_live(directive):
+        for directive, is_certain in self._passed_on_the_way(history, where):
+            if is_certain:
                 in_force = []
             if isinstance(directive, Macro):
                 in_force.append(directive)
         return tuple(in_force)
+
+    def _passed_on_the_way(self, directives: Sequence[Directive], to: Spanned) -> Iterator[tuple[Directive, bool]]:
+        """Those that the preprocessor may have followed when it gets to a place, and whether it must have."""
+        around = {None, self.outline.guard, *self.outline.branches_around(to.start_byte)}
+        entered = {branch.conditional for branch in around if branch}
+        for directive in directives:
+            branch = directive.branch
+            is_rival = branch is not None and branch not in around and branch.conditional in entered
+            if directive.start_byte > to.start_byte or is_rival:
+                continue
+            live = self.is_live(directive)
+            if live.possible:
+                yield directive, branch in around or bool(live)
 
     def is_defined(self, name: str, where: Spanned) -> bool:
         """Whether a macro is sure to be defined for each vendor that compiles a place."""

@@ -149,12 +149,9 @@ class IncludeGraph:
         """The directives that include a header directly, live or not."""
         if header not in self._includers:
             outlines = filter(None, map(self.outline, self.index(header).including(header.name)))
-            self._includers[header] = [
-                include
-                for outline in outlines
-                for include in outline.includes
-                if include.name.endswith(header.name) and self.resolve(include) == header
-            ]
+            includes = (include for outline in outlines for include in outline.includes)
+            namesakes = (include for include in includes if include.name.endswith(header.name))
+            self._includers[header] = [include for include in namesakes if self.resolve(include) == header]
         return self._includers[header]
 
     def dependents(self, header: Path) -> set[Path]:
@@ -176,8 +173,10 @@ class IncludeGraph:
         """A file, and the files that matter and share a translation unit with it or with one another."""
         group, above, below = [path], set[Path](), set[Path]()
         for member in group:
-            for found in sorted(_reach(_reach([member], self._above, above), self.direct_includes, below)):
-                if found != path and (source := self.source(found)) and matters(source) and self.outline(found):
+            includers = _reach([member], self._above, above)
+            for found in sorted(_reach(includers, self.direct_includes, below) - {path}):
+                source = self.source(found)
+                if source and matters(source) and self.outline(found):
                     group.append(found)
         return sorted(group)
 
@@ -185,7 +184,7 @@ class IncludeGraph:
         """What a file has, together with all that it includes on any platform. `known` keeps the answers."""
         if (found := known.get(path)) is None:
             members = self.cycles.around(path) or [path]
-            found = frozenset(item for member in members if (source := self.source(member)) for item in own(source))
+            found = frozenset[T]().union(*map(own, filter(None, map(self.source, members))))
             for header in set[Path]().union(*map(self.direct_includes, members)).difference(members):
                 theirs = self.gathered(header, own, known)
                 found = theirs if found <= theirs else found | theirs
@@ -206,30 +205,37 @@ class IncludeGraph:
         """On any platform."""
         if (included := self._included.get(path)) is None:
             source = self.source(path)
-            found = (self.lookup(path, *entry) for entry in (_included_names(source) if source else ()))
+            names = _included_names(source) if source else []
+            found = (self.lookup(path, name, angled) for name, angled in names)
             included = self._included[path] = set(filter(None, found))
         return included
 
     def _search(self, includer: Path, name: str, angled: bool) -> Path | None:
-        folders: list[str | Path] = [
-            *([] if angled else [folder_of(includer)]),
-            *self._tree.settings(includer).include_paths,
-        ]
+        folders: list[str | Path] = list(self._tree.settings(includer).include_paths)
+        if not angled:
+            folders.insert(0, folder_of(includer))
         for folder in folders:
             if found := self._tree.locate(os.path.normpath(os.path.join(folder, name))):
                 return found
-        if angled and _is_listed("system-headers", name):
+        if angled and _is_from_outside(name):
             return None
-        if angled and "/" not in name and _is_listed("vendor-headers", name):
-            return None  # ggml's `vendors/cuda.h` is not what its `<cuda.h>` means.
+        return self._nearest_namesake(includer, name)
+
+    def _nearest_namesake(self, includer: Path, name: str) -> Path | None:
+        """None for a tie."""
         tail, namesakes = self.index(includer).ending_in(name)
         candidates = [path for path in namesakes if path != includer]
         if len(candidates) == 1:
             return candidates[0]
         ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
-        if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+        if not ranked or ranked[0][0] == ranked[1][0]:
             return None
         return ranked[0][1]
+
+
+def _is_from_outside(header: str) -> bool:
+    """ggml's `vendors/cuda.h` is not what its `<cuda.h>` means."""
+    return _is_listed("system-headers", header) or ("/" not in header and _is_listed("vendor-headers", header))
 
 
 @cache

@@ -98,31 +98,34 @@ class Outline:
         self._starts = [directive.start_byte for directive in self.directives]
 
     def _read_directives(self) -> None:
-        current: Branch | None = None
-        depth = 0
+        around: list[Branch] = []
         for found in _DIRECTIVE.finditer(self.code):
             start = found.start()
             if self.code[self.code.rfind(b"\n", 0, start) + 1 : start].strip():
                 continue
             keyword = found[1].decode()
-            closed = current if keyword == "endif" or keyword in CONTINUING else None
-            if closed:
-                closed.end_byte, current = start, closed.parent
-            directive = self._directive(found, keyword, current)
+            closes = keyword == "endif" or keyword in CONTINUING
+            closed = around.pop() if closes and around else None
+            directive = self._directive(found, keyword, around[-1] if around else None)
             self.directives.append(directive)
-            if closed and keyword == "endif":
-                closed.conditional.endif = directive
-                depth -= 1
-            elif closed or keyword in OPENING:
-                conditional = closed.conditional if closed else Conditional()
-                if not closed:
-                    self.conditionals.append(conditional)
-                    self.deepest_nesting = max(self.deepest_nesting, depth := depth + 1)
-                current = self.opened_by[directive] = Branch(directive, conditional, len(self.code))
-                conditional.branches.append(current)
-            elif keyword == "endif" or keyword in CONTINUING:
+            if keyword in OPENING:
+                self.conditionals.append(Conditional())
+                around.append(self._open_branch(directive, self.conditionals[-1]))
+                self.deepest_nesting = max(self.deepest_nesting, len(around))
+            elif closed:
+                closed.end_byte = start
+                if keyword == "endif":
+                    closed.conditional.endif = directive
+                else:
+                    around.append(self._open_branch(directive, closed.conditional))
+            elif closes:
                 self.unmatched_directives += 1
-        self.unmatched_directives += sum(conditional.endif is None for conditional in self.conditionals)
+        self.unmatched_directives += len(around)
+
+    def _open_branch(self, directive: Directive, conditional: Conditional) -> Branch:
+        branch = self.opened_by[directive] = Branch(directive, conditional, len(self.code))
+        conditional.branches.append(branch)
+        return branch
 
     def _directive(self, found: re.Match[bytes], keyword: str, branch: Branch | None) -> Directive:
         start, line_end = found.span()
@@ -130,9 +133,8 @@ class Outline:
         argument = Span(min(found.end(2), end), end)
         common = (keyword, start, end, line_end, argument, branch, self)
         if keyword == "define" and (head := _DEFINE.match(self.code, *argument)):
-            listed = None if head[2] is None else head[2].decode(errors="replace").replace(",", " ").split()
-            names = listed and [name.rstrip(".") or "__VA_ARGS__" for name in listed]
-            return Macro(*common, head[1].decode(), None if names is None else tuple(names), Span(head.end(), end))
+            parameters = None if head[2] is None else _parameters(head[2])
+            return Macro(*common, head[1].decode(), parameters, Span(head.end(), end))
         if keyword == "include" and (name := _HEADER_NAME.match(self.source.text, argument.start_byte)):
             return Include(*common, (name[1] or name[2]).decode().replace("\\", "/"), name[1] is not None)
         return Directive(*common)
@@ -169,16 +171,17 @@ class Outline:
     @cached_property
     def guard(self) -> Branch | None:
         """The include guard: an `#ifndef X` that opens with a `#define X` and holds all the file's code."""
-        for conditional in self.conditionals[:1]:
-            branch = conditional.branches[0]
-            following = self.directives[self.directives.index(branch.directive) + 1 :][:2]
-            name = negated_name(branch.directive)
-            defines = any(isinstance(item, Macro) and item.name == name for item in following)
-            code = self.code_without_directives
-            if defines and len(conditional.branches) == 1 and not code[: branch.start_byte].strip():
-                is_last = conditional.endif is self.directives[-1]
-                return branch if is_last and not code[branch.end_byte :].strip() else None
-        return None
+        if not self.conditionals:
+            return None
+        branch, *others = self.conditionals[0].branches
+        if others or branch.conditional.endif is not self.directives[-1]:
+            return None
+        after = self.directives.index(branch.directive) + 1
+        name = negated_name(branch.directive)
+        if not any(isinstance(item, Macro) and item.name == name for item in self.directives[after : after + 2]):
+            return None
+        code = self.code_without_directives
+        return None if code[: branch.start_byte].strip() or code[branch.end_byte :].strip() else branch
 
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._starts, offset)
@@ -209,9 +212,7 @@ class Outline:
         """What a comment speaks of: the statement that it trails, or the next one if it has its line to itself."""
         line = self.source.line_at(comment.start_byte)
         stands_alone = not self.code[line.start_byte : self.source.line_at(comment.end_byte).end_byte].strip()
-        anchor = lexer.skip_space(self.code, comment.end_byte) if stands_alone else comment.start_byte
-        while stands_alone and (pragma := self.directive_at(anchor)) and pragma.keyword == "pragma":
-            anchor = lexer.skip_space(self.code, pragma.line_end)
+        anchor = self._skip_pragmas(comment.end_byte) if stands_alone else comment.start_byte
         first = last = self.source.line_at(anchor)
         if directive := self.directive_at(lexer.skip_space(self.code, first.start_byte)):
             is_whole = stands_alone or comment.start_byte >= directive.end_byte
@@ -224,6 +225,15 @@ class Outline:
                 break
             first = above
         return Span(first.start_byte, last.end_byte)
+
+    def _skip_pragmas(self, offset: int) -> int:
+        """The start of the next token that is not part of a `#pragma`."""
+        while True:
+            offset = lexer.skip_space(self.code, offset)
+            directive = self.directive_at(offset)
+            if directive is None or directive.keyword != "pragma":
+                return offset
+            offset = directive.line_end
 
     def _ends_statement(self, line: Span) -> bool:
         text = self.code[slice(*line)].strip()
@@ -243,6 +253,11 @@ class Outline:
         while branch and branch is not self.guard:
             yield branch
             branch = branch.parent
+
+
+def _parameters(listed: bytes) -> tuple[str, ...]:
+    names = listed.decode(errors="replace").replace(",", " ").split()
+    return tuple(name.rstrip(".") or "__VA_ARGS__" for name in names)
 
 
 @lru_cache(maxsize=128)  # One for each file would be a third copy of the tree.

@@ -13,30 +13,37 @@ _LICENCE = re.compile(rb"copyright|spdx|licen[cs]e|-\*-", re.IGNORECASE)
 
 def add_include(outline: Outline, header: str, needed_at: int) -> Edit:
     """Adds `#include header` after the includes that open the file, outside every `#if` but the include guard."""
-    source = outline.source
     first_code = lexer.skip_space(outline.code_without_directives, 0)
     limit = min(first_code, needed_at)
-    guard = outline.guard
+    line = f"#include {header}\n"
+    if anchor := _last_of_the_opening(outline, limit):
+        at = outline.source.next_line_start(anchor.line_end)
+        return Edit(at, at, line)
+    at = _after_leading_comments(outline, min(lexer.skip_space(outline.code, 0), limit))
+    return Edit(at, at, line if outline.directive_at(at) else f"{line}\n")
+
+
+def _last_of_the_opening(outline: Outline, limit: int) -> Directive | None:
+    """The last include before a limit, or the `#endif` round it; or else what guards the header."""
     anchor: Directive | None = None
     has_include = False
     for index, directive in enumerate(outline.directives):
         if directive.line_end > limit:
             break
         has_include |= isinstance(directive, Include)
-        if directive.branch not in (None, guard) or (
-            directive in outline.opened_by and outline.opened_by[directive] is not guard
-        ):
-            continue
-        is_pragma_once = directive.keyword == "pragma" and [token.text for token in directive.tokens] == ["once"]
-        is_guard_definition = guard is not None and index and outline.directives[index - 1] is guard.directive
-        if has_include or is_pragma_once or is_guard_definition:
+        branch_after = outline.opened_by.get(directive, directive.branch)
+        is_unconditional = directive.branch in (None, outline.guard) and branch_after in (None, outline.guard)
+        if is_unconditional and (has_include or _guards_the_header(outline, index)):
             anchor, has_include = directive, False
-    line = f"#include {header}\n"
-    if anchor:
-        at = source.next_line_start(anchor.line_end)
-        return Edit(at, at, line)
-    at = _after_leading_comments(outline, min(lexer.skip_space(outline.code, 0), limit))
-    return Edit(at, at, line if outline.directive_at(at) else f"{line}\n")
+    return anchor
+
+
+def _guards_the_header(outline: Outline, index: int) -> bool:
+    """Whether a directive is `#pragma once`, or the `#define` of the include guard."""
+    directive = outline.directives[index]
+    if directive.keyword == "pragma" and [token.text for token in directive.tokens] == ["once"]:
+        return True
+    return outline.guard is not None and index > 0 and outline.directives[index - 1] is outline.guard.directive
 
 
 def _after_leading_comments(outline: Outline, first_token: int) -> int:

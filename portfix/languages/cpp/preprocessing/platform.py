@@ -71,21 +71,35 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
     """None for a macro that the platform says nothing about."""
     if name in platform.undefines:
         return _flag(Truth.NO)
-    for define in platform.defines if platform.vendor is Vendor.AMD else ():
-        key, _, value = define.partition("=")
-        if key == name:
-            literal = lexer.integer_literal(value or "1")
-            if name == "__CUDA_ARCH__" and literal and platform.device_pass is not Truth.YES:
-                return Predefined(platform.device_pass, Interval(0, literal[0] * platform.device_pass.possible))
-            return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
+    if platform.vendor is Vendor.AMD and (given := _given_macro(name, platform)):
+        return given
     if not _may_be_predefined(name):
         return None
     known = table("platforms")
-    amd = Truth.of(platform.vendor is Vendor.AMD)
     if name in known["both"]:
         return Predefined(Truth.YES, Interval(201103, UNKNOWN.high))
     if name in known["neither"]:
         return _flag(Truth.NO)
+    amd = Truth.of(platform.vendor is Vendor.AMD)
+    return _amd_macro(name, amd, platform) or _nvidia_macro(name, ~amd, platform.device_pass)
+
+
+def _given_macro(name: str, platform: Platform) -> Predefined | None:
+    """One that a `-D` option defines."""
+    for define in platform.defines:
+        key, _, value = define.partition("=")
+        if key != name:
+            continue
+        literal = lexer.integer_literal(value or "1")
+        if name == "__CUDA_ARCH__" and literal and platform.device_pass is not Truth.YES:
+            highest = literal[0] if platform.device_pass.possible else 0
+            return Predefined(platform.device_pass, Interval(0, highest))
+        return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
+    return None
+
+
+def _amd_macro(name: str, amd: Truth, platform: Platform) -> Predefined | None:
+    known = table("platforms")
     if name in known["amd"] or re.fullmatch(known["amd-switch"], name):
         return _flag(amd)
     if name in known["amd-device"]:
@@ -98,7 +112,7 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
         return _flag(amd)
     if re.fullmatch(r"__(gfx\w+|GFX\d+)__", name):
         return _flag(amd & platform.device_pass & _is_architecture(name.strip("_"), platform.target))
-    return _nvidia_macro(name, ~amd, platform.device_pass)
+    return None
 
 
 def _may_be_predefined(name: str) -> bool:

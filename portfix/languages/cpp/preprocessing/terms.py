@@ -63,9 +63,9 @@ class Term:
         if not self.parts:
             return of_leaf(self)
         values = [part.truth(of_leaf) for part in self.parts]
-        return (
-            ~values[0] if self.symbol == "!" else reduce(operator.and_ if self.symbol == "&&" else operator.or_, values)
-        )
+        if self.symbol == "!":
+            return ~values[0]
+        return reduce(operator.and_ if self.symbol == "&&" else operator.or_, values)
 
 
 def bare(tokens: Sequence[Token]) -> Sequence[Token]:

@@ -2,8 +2,9 @@
 
 from portfix.languages.cpp import syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
+from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.semantics.names import names_in
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 from portfix.languages.cpp.semantics.types import types_in
 
 
@@ -22,11 +23,26 @@ def spellings(file: ParsedFile, name: str) -> set[str]:
 def _meant_by(word: str, file: ParsedFile) -> set[str] | None:
     """None for what is no alias. A macro that is more than a name comes to nothing."""
     if macros := file.macros_named(word):
-        bodies = ([token.text for token in macro.body_tokens] for macro in macros if macro.parameters is None)
-        names = (body for body in bodies if all(text.isidentifier() or text == "::" for text in body))
-        return {last for body in names for last in body[-1:]}
-    names_here = (name for name in file.mentions(word) if name.parent and name.parent.type in syntax.ALIASES)
-    local = (symbol for name in names_here for symbol in names_in(file).resolve(name).symbols)
-    aliases = [symbol for symbol in (*names_in(file).visible(word), *local) if symbol.kind is Kind.TYPE_ALIAS]
-    types = filter(None, map(types_in(file).declared, aliases))
-    return {part for found in types for part in found.name.rpartition("::")[2].split()} - {word} or None
+        return set(filter(None, map(_name_in, macros)))
+    words = set()
+    for alias in _type_aliases(word, file):
+        if found := types_in(file).declared(alias):
+            words.update(found.name.rpartition("::")[2].split())
+    return words - {word} or None
+
+
+def _name_in(macro: Macro) -> str | None:
+    """The last word of a macro that holds nothing but names."""
+    if macro.parameters is not None or not macro.body_tokens:
+        return None
+    is_name = all(token.is_word or token.text == "::" for token in macro.body_tokens)
+    return macro.body_tokens[-1].text if is_name else None
+
+
+def _type_aliases(word: str, file: ParsedFile) -> list[Symbol]:
+    """Those at namespace level, in the headers too, and this file's own in any scope."""
+    symbols = list(names_in(file).visible(word))
+    for name in file.mentions(word):
+        if name.parent and name.parent.type in syntax.ALIASES:
+            symbols += names_in(file).resolve(name).symbols
+    return [symbol for symbol in symbols if symbol.kind is Kind.TYPE_ALIAS]

@@ -80,11 +80,8 @@ class _Walk:
             return _HOST
         if function.type == "lambda_expression":
             return _DEVICE if _is_passed_to_a_kernel(file, function) else None
-        if name is None or field(function, "type") is None:
-            # `FOR_EACH(i) { ... }` reads as a function without a type.
-            outer = syntax.enclosing(function, "compound_statement", "field_declaration_list")
-            if outer and outer.type == "compound_statement":
-                return None
+        if _is_macro_with_a_block(function):
+            return None
         if "constexpr" in words and name:
             return self._of_constexpr(file, function, name.parts[-1])
         return _UNKNOWN if UNKNOWN_MACRO in words else _HOST
@@ -119,6 +116,14 @@ class _Walk:
         return found
 
 
+def _is_macro_with_a_block(function: Node) -> bool:
+    """`FOR_EACH(i) { ... }` reads as a function without a type, inside another."""
+    if field(function, "type") and syntax.function_name(function):
+        return False
+    outer = syntax.enclosing(function, "compound_statement", "field_declaration_list")
+    return outer is not None and outer.type == "compound_statement"
+
+
 def _words_of_earlier_declarations(file: ParsedFile, function: Node, name: syntax.QualifiedName) -> set[str]:
     """A method that is defined outside its class often leaves `__device__` behind."""
     declared = names_in(file).lookup(name.parts, function).symbols if len(name.parts) > 1 else ()
@@ -129,7 +134,8 @@ def _words_of_earlier_declarations(file: ParsedFile, function: Node, name: synta
 def _is_passed_to_a_kernel(file: ParsedFile, function: Node) -> bool:
     uses = [function]
     parent = function.parent
-    if parent and parent.type == "init_declarator" and (name := field(parent, "declarator")):
+    name = field(parent, "declarator") if parent and parent.type == "init_declarator" else None
+    if name:
         uses = [use for symbol in names_in(file).resolve(name).symbols for use in values_in(file).uses(symbol)]
     calls = (use.parent.parent for use in uses if use.parent and use.parent.type == "argument_list")
     return any(call is not None and file.launch_of(call) for call in calls)

@@ -52,25 +52,32 @@ class Initialization:
         parent = value.parent
         if parent is None:
             return None
+        match parent.type:
+            case "assignment_expression" if value == field(parent, "right") and syntax.operator(parent) == "=":
+                return self._types.of(field(parent, "left"))
+            case "compound_literal_expression" | "cast_expression":
+                return self._types.named(field(parent, "type"))
+            case "field_initializer":
+                return self._types.of_symbols(self._names.resolve(parent.named_children[0]).symbols, (Kind.VARIABLE,))
+            case "conditional_expression" if value != field(parent, "condition"):
+                return self.expected(parent)
+            case "return_statement":
+                return self._returned(self._file.function_around(parent))
+            case "initializer_list":
+                return self._expected_in_list(parent, parent.named_children.index(value))
+            case "argument_list":
+                return self._expected_as_argument(parent, value)
+        return self._declared_with(parent, value)
+
+    def _declared_with(self, parent: Node, value: Node) -> CppType | None:
+        """The type of the variable, member or parameter whose initializer or default a value is."""
         if parent.type == "init_declarator" and parent.parent and value == field(parent, "value"):
             return with_declarator(self._types.named(field(parent.parent, "type")), parent.parent, parent)
-        if value == field(parent, "default_value"):
-            declarators = parent.children_by_field_name("declarator")
-            before = [item for item in declarators if item.end_byte <= value.start_byte]
-            return with_declarator(self._types.named(field(parent, "type")), parent, before[-1] if before else None)
-        if parent.type == "assignment_expression" and value == field(parent, "right"):
-            return self._types.of(field(parent, "left")) if syntax.operator(parent) == "=" else None
-        if parent.type in ("compound_literal_expression", "cast_expression"):
-            return self._types.named(field(parent, "type"))
-        if parent.type == "field_initializer":
-            return self._types.of_symbols(self._names.resolve(parent.named_children[0]).symbols, (Kind.VARIABLE,))
-        if parent.type == "conditional_expression" and value != field(parent, "condition"):
-            return self.expected(parent)
-        if parent.type == "return_statement":
-            return self._returned(self._file.function_around(parent))
-        if parent.type == "initializer_list":
-            return self._expected_in_list(parent, parent.named_children.index(value))
-        return self._expected_as_argument(parent, value) if parent.type == "argument_list" else None
+        if value != field(parent, "default_value"):
+            return None
+        declarators = parent.children_by_field_name("declarator")
+        before = [item for item in declarators if item.end_byte <= value.start_byte]
+        return with_declarator(self._types.named(field(parent, "type")), parent, before[-1] if before else None)
 
     def _returned(self, function: Node | None) -> CppType | None:
         declarator = syntax.function_declarator(function) if function else None
@@ -85,35 +92,56 @@ class Initialization:
         whole = self.expected(listed)
         if whole is None or whole.layers or whole.is_a("std::vector"):
             return element_of(whole)
-        members = [self._types.declared(item) for item in self.fields(whole)] if self.is_aggregate(whole) else []
-        # An earlier member whose braces are left out takes several of the values.
-        for member, given in zip(members[:place], listed.named_children, strict=False):
-            if given.type == "initializer_pair":
-                return None
-            is_scalar = member and (member.is_arithmetic or member.layers[-1:] == (POINTER,))
-            if not (is_scalar or given.type == "initializer_list" or (member and member == self._types.of(given))):
-                return None
-        return members[place] if place < len(members) else None
+        if not self.is_aggregate(whole):
+            return None
+        members = [self._types.declared(item) for item in self.fields(whole)]
+        earlier = zip(members[:place], listed.named_children, strict=False)
+        if place < len(members) and all(self._fills(member, given) for member, given in earlier):
+            return members[place]
+        return None
+
+    def _fills(self, member: CppType | None, given: Node) -> bool:
+        """Whether one value of a list is all that a member takes. One whose braces are left out takes several."""
+        if given.type == "initializer_list":
+            return True
+        if member is None or given.type == "initializer_pair":
+            return False
+        return member.is_arithmetic or member.layers[-1:] == (POINTER,) or member == self._types.of(given)
 
     def _expected_as_argument(self, listed: Node, value: Node) -> CppType | None:
         call, count = listed.parent, listed.named_child_count
         if call is None or call.type != "call_expression":
-            built = self.expected(listed) if count == 1 else None
-            return built if built and built.vector else None
+            return _if_vector(self.expected(listed)) if count == 1 else None
         if cast := syntax.cast_parts(call):
             return self._types.named(cast[0])
+        function = self._function_of(call)
+        if function is None:
+            return None
+        symbols = self._callees(function)
+        is_construction = function.type != "field_expression" and (not symbols or symbols[0].kind in TYPE_KINDS)
+        if is_construction:
+            return _if_vector(self._types.named(function)) if count == 1 else None
+        overloads = (self._types.taken_by(item) for item in symbols)
+        return agreed(taken[listed.named_children.index(value)] for taken in overloads if len(taken) >= count)
+
+    def _function_of(self, call: Node) -> Node | None:
+        """For a launch, the kernel. None for a macro."""
         function = field(call, "function")
         if function and self._file.launch_of(call):
             function = field(function, "function")
         if function is None or self._file.macros_at(syntax.spelling(function), call):
             return None
-        symbols = self._names.resolve(function).symbols
-        if function.type == "field_expression":
-            owner, member = self._types.of(field(function, "argument")), syntax.qualified_name(field(function, "field"))
-            if owner and owner.definition and member:
-                symbols = self._names.members(owner.definition, str(member)).symbols
-        elif not symbols or symbols[0].kind in TYPE_KINDS:
-            built = self._types.named(function) if count == 1 else None
-            return built if built and built.vector else None
-        overloads = (self._types.taken_by(item) for item in symbols)
-        return agreed(taken[listed.named_children.index(value)] for taken in overloads if len(taken) >= count)
+        return function
+
+    def _callees(self, function: Node) -> tuple[Symbol, ...]:
+        if function.type != "field_expression":
+            return self._names.resolve(function).symbols
+        owner, member = self._types.of(field(function, "argument")), syntax.qualified_name(field(function, "field"))
+        if owner and owner.definition and member:
+            return self._names.members(owner.definition, str(member)).symbols
+        return ()
+
+
+def _if_vector(built: CppType | None) -> CppType | None:
+    """Only a vector that is built from one value is known to convert it to its own type."""
+    return built if built and built.vector else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -15,37 +16,70 @@ from portfix.languages.cpp.semantics.symbols import Kind
 from portfix.languages.cpp.semantics.types import types_in
 
 
+class _TemplateParameter(NamedTuple):
+    name: str
+    place: int
+    function_name: str
+    function_takes: list[CppType | None]
+
+
 def instances(found: CppType, at: Node, file: ParsedFile, depth: int = 3) -> Iterator[CppType]:
     """What a `T*` is in each explicit instantiation and call. Those that cannot be seen are left out."""
     if not found.is_dependent:
         yield found
         return
-    symbols = names_in(file).lookup([found.name], at).symbols
-    listed = symbols[0].declaration.parent if symbols and symbols[0].kind is Kind.TEMPLATE_TYPE else None
-    function = listed.parent.named_children[-1] if listed and listed.parent else None
-    name = syntax.function_name(function) if function and function.type == "function_definition" else None
-    if not (depth and listed and function and name):
+    parameter = _template_parameter(found.name, at, file) if depth else None
+    if parameter is None:
         return
+    for user, use in _uses(parameter.function_name, file):
+        if given := _argument(parameter, use, user):
+            for instance in instances(given, use, user, depth - 1):
+                yield instance.wrapped(*found.layers)
+
+
+def _template_parameter(name: str, at: Node, file: ParsedFile) -> _TemplateParameter | None:
+    """None unless it belongs to a function's definition."""
+    symbols = names_in(file).lookup([name], at).symbols
+    if not symbols or symbols[0].kind is not Kind.TEMPLATE_TYPE:
+        return None
+    listed = symbols[0].declaration.parent
+    if listed is None or listed.parent is None:
+        return None
+    function = listed.parent.named_children[-1]
+    function_name = syntax.function_name(function) if function.type == "function_definition" else None
+    if function_name is None:
+        return None
     place = listed.named_children.index(symbols[0].declaration)
-    word, users = name.parts[-1], file.project.graph.dependents(file.path)
-    visible = (
-        item for item in file.files_holding(word) if item is file or (item.path in users and item.includes(file))
-    )
-    for user, use in ((item, name) for item in visible for name in item.mentions(word)):
-        if given := _argument(found.name, place, types_in(file).parameters(function), use, user):
-            yield from (item.wrapped(*found.layers) for item in instances(given, use, user, depth - 1))
+    return _TemplateParameter(name, place, function_name.parts[-1], types_in(file).parameters(function))
 
 
-def _argument(name: str, place: int, taken: list[CppType | None], use: Node, file: ParsedFile) -> CppType | None:
+def _uses(word: str, file: ParsedFile) -> Iterator[tuple[ParsedFile, Node]]:
+    """The mentions of a word in a file, and in those that include it."""
+    dependents = file.project.graph.dependents(file.path)
+    for user in file.files_holding(word):
+        if user is file or (user.path in dependents and user.includes(file)):
+            for use in user.mentions(word):
+                yield user, use
+
+
+def _argument(parameter: _TemplateParameter, use: Node, file: ParsedFile) -> CppType | None:
+    """The type that one use of the template gives a parameter, in so many words or by deduction."""
     written = syntax.qualified_name(use)
     explicit = written.template_arguments.named_children if written and written.template_arguments else []
-    if place < len(explicit):
-        return types_in(file).named(explicit[place])
-    call = syntax.call_of(use)
-    launch = syntax.call_of(call) if call else None
-    call = launch if launch and file.launch_of(launch) else call
-    for parameter, argument in zip(taken, syntax.arguments(call) if call else (), strict=False):
-        given = types_in(file).of(argument) if parameter and parameter.is_dependent and parameter.name == name else None
-        if parameter and given and len(given.layers) >= len(parameter.layers):
-            return replace(given, layers=given.layers[: len(given.layers) - len(parameter.layers)])
+    if parameter.place < len(explicit):
+        return types_in(file).named(explicit[parameter.place])
+    for taken, argument in zip(parameter.function_takes, _passed(use, file), strict=False):
+        if taken and taken.is_dependent and taken.name == parameter.name:
+            given = types_in(file).of(argument)
+            if given and len(given.layers) >= len(taken.layers):
+                return replace(given, layers=given.layers[: len(given.layers) - len(taken.layers)])
     return None
+
+
+def _passed(function: Node, file: ParsedFile) -> list[Node]:
+    """The arguments with which a function is called or launched."""
+    call = syntax.call_of(function)
+    if call is None:
+        return []
+    outer = syntax.call_of(call)
+    return syntax.arguments(outer if outer and file.launch_of(outer) else call)

@@ -26,7 +26,7 @@ from portfix.languages.cpp.semantics.symbols import (
 from portfix.languages.cpp.syntax import field
 
 _MAY_QUALIFY = frozenset(
-    {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE}
+    {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE, Kind.USING}
 )
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|\)\s*\(|__attribute__|final)")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
@@ -97,17 +97,21 @@ class Names:
     def visible(self, name: str) -> list[Symbol]:
         """The namespace-level declarations of a name, in any namespace, in this file and its headers."""
         if name not in self._globals:
-            files = [header for header in self.headers_naming(name) if names_in(header)._could_declare(name)]
-            # Hundreds of headers may open one namespace, and the shortest shows that as well as all of them.
-            by_size = sorted(files, key=lambda header: len(header.source.text), reverse=True)
-            shortest = {names_in(header)._only_opens(name): header for header in by_size}
-            files = [
-                item for item in files if (path := names_in(item)._only_opens(name)) is None or shortest[path] is item
-            ]
-            self._globals[name] = [
-                found for file in (*files, self._file) for found in names_in(file).top.symbols.get(name, ())
-            ]
+            files = (*self._headers_declaring(name), self._file)
+            self._globals[name] = [symbol for file in files for symbol in names_in(file).top.symbols.get(name, ())]
         return self._globals[name]
+
+    def _headers_declaring(self, name: str) -> list[ParsedFile]:
+        """Hundreds of headers may open one namespace, and the shortest shows that as well as all of them."""
+        headers = [header for header in self.headers_naming(name) if names_in(header)._could_declare(name)]
+        by_size = sorted(headers, key=lambda header: len(header.source.text), reverse=True)
+        shortest = {names_in(header)._only_opens(name): header for header in by_size}
+        needed = []
+        for header in headers:
+            opened = names_in(header)._only_opens(name)
+            if opened is None or shortest[opened] is header:
+                needed.append(header)
+        return needed
 
     def headers_naming(self, word: str) -> list[ParsedFile]:
         """The file's headers that have a word outside all classes and functions, in any branch."""
@@ -127,15 +131,10 @@ class Names:
         return [symbol for symbol in declared if symbol.namespace == ()]
 
     def _unqualified(self, name: str, at: Node, qualifies: bool) -> Meaning:
+        """Looks in the blocks and classes round a node, from the inside out, and then in the namespaces."""
         macro = self._file.macro_around(at)
         if macro and name in (macro.parameters or ()):
             return Meaning((Symbol(name, Kind.MACRO_PARAMETER, self._file, at, at),))
-
-        def fits(symbol: Symbol, anywhere: bool) -> bool:
-            is_declared = anywhere or symbol.file is not self._file or symbol.node.start_byte <= at.start_byte
-            is_itself = symbol.kind is Kind.USING and symbol.value == at
-            return is_declared and not is_itself and (not qualifies or symbol.kind in (*_MAY_QUALIFY, Kind.USING))
-
         namespace: Namespace = ()
         directives: list[Node] = []
         for node in syntax.ancestors(at):
@@ -143,19 +142,29 @@ class Names:
                 namespace = (*namespace_parts(node), *namespace)
             elif node.type in SCOPES:
                 scope, is_class = self.scope(node), node.type == "field_declaration_list"
-                if found := [symbol for symbol in scope.symbols.get(name, ()) if fits(symbol, is_class)]:
+                if found := self._fitting(scope.symbols.get(name, ()), at, qualifies, in_any_order=is_class):
                     return self._through_using(found)
                 if member := self._of_surrounding_class(node, at, name):
                     return member
                 directives += [target for _, target in scope.using_directives if target.end_byte <= at.start_byte]
-
         if macro and (captured := self._at_expansions(macro, name)):
             return captured
-        declared = [symbol for symbol in self.visible(name) if fits(symbol, macro is not None)]
-        for depth in range(len(namespace), 0, -1):
-            if found := [symbol for symbol in declared if symbol.namespace == namespace[:depth]]:
-                return self._through_using(found)
-        opened = {(), *self._opened_namespaces(directives, namespace, at)}
+        declared = self._fitting(self.visible(name), at, qualifies, in_any_order=macro is not None)
+        if found := _innermost(declared, namespace):
+            return self._through_using(found)
+        return self._in_any_of({(), *self._opened_namespaces(directives, namespace, at)}, name, declared)
+
+    def _fitting(self, symbols: Iterable[Symbol], at: Node, qualifies: bool, in_any_order: bool) -> list[Symbol]:
+        """Those that a name at a node may mean. `qualifies` says that `::` follows it."""
+        found = []
+        for symbol in symbols:
+            is_declared = in_any_order or symbol.file is not self._file or symbol.node.start_byte <= at.start_byte
+            is_itself = symbol.kind is Kind.USING and symbol.value == at
+            if is_declared and not is_itself and (not qualifies or symbol.kind in _MAY_QUALIFY):
+                found.append(symbol)
+        return found
+
+    def _in_any_of(self, opened: set[Namespace], name: str, declared: list[Symbol]) -> Meaning:
         found = [symbol for symbol in declared if symbol.namespace in opened]
         # A project's namespace holds nothing that the project does not declare, but `std` does.
         elsewhere = {path for path in opened if not found or (path and not self._is_own(path))}
@@ -238,19 +247,24 @@ class Names:
                 return Meaning()
             self._resolving.add(definition)
             try:
-                inherited = (self.members(base, name) for base in self._bases_of(definition))
-                self._members[definition, name] = next(filter(None, inherited), Meaning())
+                self._members[definition, name] = self._inherited(definition, name)
             finally:
                 self._resolving.discard(definition)
         return self._members[definition, name]
 
-    def _bases_of(self, definition: Node) -> list[Symbol]:
-        def search() -> list[Symbol]:
-            clauses = (child for child in definition.named_children if child.type == "base_class_clause")
-            named = (self.resolve(base).symbols for clause in clauses for base in clause.named_children)
-            return [symbol for symbols in named for symbol in symbols if symbol.kind is Kind.CLASS]
+    def _inherited(self, definition: Node, name: str) -> Meaning:
+        for base in self._file.memo(("bases", definition), lambda: self._bases_of(definition)):
+            if meaning := self.members(base, name):
+                return meaning
+        return Meaning()
 
-        return self._file.memo(("bases", definition), search)
+    def _bases_of(self, definition: Node) -> list[Symbol]:
+        symbols: list[Symbol] = []
+        for clause in definition.named_children:
+            if clause.type == "base_class_clause":
+                for base in clause.named_children:
+                    symbols += self.resolve(base).symbols
+        return [symbol for symbol in symbols if symbol.kind is Kind.CLASS]
 
     @staticmethod
     def _through_using(symbols: Iterable[Symbol]) -> Meaning:
@@ -293,6 +307,14 @@ def names_in(file: ParsedFile) -> Names:
     return file.memo(Names, lambda: Names(file))
 
 
+def _innermost(declared: list[Symbol], namespace: Namespace) -> list[Symbol]:
+    """Those of a namespace, or else of the nearest one round it that has any. The global one does not count."""
+    for depth in range(len(namespace), 0, -1):
+        if found := [symbol for symbol in declared if symbol.namespace == namespace[:depth]]:
+            return found
+    return []
+
+
 def _looks_declared(code: bytes, word: lexer.Token) -> bool:
     end = lexer.skip_space_backwards(code, word.start_byte)
     before = code[max(0, end - 64) : end]
@@ -325,11 +347,17 @@ def _class_named_by(symbol: Symbol, depth: int = 8) -> Symbol | None:
     if symbol.kind is not Kind.TYPE_ALIAS or not depth:
         return symbol if symbol.kind is Kind.CLASS else None
     written = field(symbol.value or symbol.declaration, "type")
-    if written and written.type in CLASSES and field(written, "body"):
-        return Symbol(symbol.name, Kind.CLASS, symbol.file, written, written)
-    name = field(written, "name") if written and written.type in CLASSES else written
-    meant = names_in(symbol.file).resolve(name).symbols if name else ()
-    return next(filter(None, (_class_named_by(item, depth - 1) for item in meant if item != symbol)), None)
+    if written and written.type in CLASSES:
+        if field(written, "body"):
+            return Symbol(symbol.name, Kind.CLASS, symbol.file, written, written)
+        written = field(written, "name")
+    if written is None:
+        return None
+    for meant in names_in(symbol.file).resolve(written).symbols:
+        found = _class_named_by(meant, depth - 1) if meant != symbol else None
+        if found:
+            return found
+    return None
 
 
 def _paths(meaning: Meaning) -> set[Namespace]:

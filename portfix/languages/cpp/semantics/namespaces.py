@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from portfix.core.model import Span
 from portfix.core.words import longest_word, words_in
 from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Outline
 from portfix.languages.cpp.semantics.symbols import Namespace
@@ -60,39 +61,59 @@ def survey(outline: Outline) -> Survey:
 
 
 def _by_braces(outline: Outline) -> Survey | None:
-    code, found, depth, last = outline.code_without_directives, Survey(), 0, 0
+    code, found = outline.code_without_directives, Survey()
     around: list[Namespace] = [()]
-
-    def is_conditional(offset: int) -> bool:
-        return any(outline.branches_around(offset))
-
-    for at in (*_braces(code), len(code)):
-        for used in () if depth else _DIRECTIVE.finditer(code, last, at):
-            found.directives.add((around[-1], used[1].strip(), is_conditional(used.start())))
-        if at == len(code):
-            break
-        opens = code[at] == ord("{")
-        if depth:
-            depth += 1 if opens else -1
-            if not depth and len(found.bodies) % 2:
-                found.bodies.append(at)
-        elif not opens:
+    braces, start = _braces(code), 0
+    for at in braces:
+        _note_directives(found, outline, Span(start, at), around[-1])
+        head = max(start, code.rfind(b";", start, at))
+        start = at + 1
+        if code[at] == ord("}"):
             around.pop()
             if not around:
                 return None
-        elif opening := _OPENING.search(code, head := max(last, code.rfind(b";", last, at)), at):
-            path = around[-1]
-            for word in re.finditer(rb"\w+", b"" if opening["inline"] else opening["names"] or b""):
-                path = (*path, word[0].decode())
-                if not is_conditional(opening.start()):
-                    found.openings[opening.start("names") + word.start()] = path
-            around.append(path)
+        elif opening := _OPENING.search(code, head, at):
+            around.append(_note_opening(found, outline, opening, around[-1]))
         else:
-            depth = 1
+            end = _skip_body(code, braces)
+            if end is None:
+                return None
             if not _SHOWS_ITS_NAMES.search(code, head, at):
-                found.bodies.append(at)
-        last = at + 1
-    return found if not depth and len(around) == 1 else None
+                found.bodies.extend((at, end))
+            start = end + 1
+    _note_directives(found, outline, Span(start, len(code)), around[-1])
+    return found if len(around) == 1 else None
+
+
+def _note_directives(found: Survey, outline: Outline, within: Span, namespace: Namespace) -> None:
+    for used in _DIRECTIVE.finditer(outline.code_without_directives, *within):
+        found.directives.add((namespace, used[1].strip(), _is_conditional(outline, used.start())))
+
+
+def _note_opening(found: Survey, outline: Outline, opening: re.Match[bytes], outer: Namespace) -> Namespace:
+    """Gives the namespace that it leads into."""
+    if opening["inline"] or not opening["names"]:
+        return outer
+    path = outer
+    for word in re.finditer(rb"\w+", opening["names"]):
+        path = (*path, word[0].decode())
+        if not _is_conditional(outline, opening.start()):
+            found.openings[opening.start("names") + word.start()] = path
+    return path
+
+
+def _is_conditional(outline: Outline, offset: int) -> bool:
+    return any(outline.branches_around(offset))
+
+
+def _skip_body(code: bytes, braces: Iterator[int]) -> int | None:
+    """Takes braces up to the one that closes a body which has just been opened, and gives its offset."""
+    depth = 1
+    for at in braces:
+        depth += 1 if code[at] == ord("{") else -1
+        if depth == 0:
+            return at
+    return None
 
 
 def _braces(code: bytes) -> Iterator[int]:

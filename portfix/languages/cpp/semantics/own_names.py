@@ -47,7 +47,9 @@ def refers_to(file: ParsedFile, name: Node, *full_names: str) -> Truth:
     if names_in(file).resolve(name).external.isdisjoint(full_names):
         return Truth.NO
     own = at_name(file, name)
-    return Truth.NO if own.macros else Truth.MAYBE if own.symbols else Truth.YES
+    if own.macros:
+        return Truth.NO
+    return Truth.MAYBE if own.symbols else Truth.YES
 
 
 def _from_outside(file: ParsedFile, word: str) -> OwnDefinitions:
@@ -59,7 +61,9 @@ def _from_outside(file: ParsedFile, word: str) -> OwnDefinitions:
         # A header that nothing includes, and that defines one of the compiler's names, is for `-include`.
         may_be_forced = word.startswith("__")
         found = OwnDefinitions()
-        for path in graph.index(file.path).holding(word.encode()) if beside or may_be_forced else ():
+        if not beside and not may_be_forced:
+            return found
+        for path in graph.index(file.path).holding(word.encode()):
             is_forced = may_be_forced and graph.is_unused_header(path)
             if path != file.path and (is_forced or path in beside) and graph.outline(path):
                 owner = file.project.file(path)

@@ -16,8 +16,12 @@ from portfix.languages.cpp.syntax import field
 Namespace = tuple[str, ...]
 CLASSES = frozenset({"struct_specifier", "class_specifier", "union_specifier"})
 _PARAMETERS = frozenset({"parameter_declaration", "optional_parameter_declaration", "variadic_parameter_declaration"})
-_DECLARATIONS = frozenset({"declaration", "field_declaration", "function_definition", "type_definition", *_PARAMETERS})
-_TRANSPARENT = frozenset({"template_declaration", "init_statement", "case_statement", "labeled_statement", "ERROR"})
+_TRANSPARENT = frozenset(
+    {
+        *("template_declaration", "init_statement", "case_statement", "labeled_statement", "ERROR"),
+        *("linkage_specification", "declaration_list"),
+    }
+)
 SCOPES = frozenset(
     {
         *("compound_statement", "for_statement", "for_range_loop", "if_statement", "while_statement"),
@@ -40,6 +44,16 @@ class Kind(Enum):
     NAMESPACE_ALIAS = auto()
     USING = auto()
     MACRO_PARAMETER = auto()
+
+
+_DECLARATIONS = {
+    "declaration": Kind.VARIABLE,
+    "field_declaration": Kind.VARIABLE,
+    "function_definition": Kind.VARIABLE,
+    "type_definition": Kind.TYPE_ALIAS,
+    **dict.fromkeys(_PARAMETERS, Kind.PARAMETER),
+}
+"""What each kind of node declares. Only its declarator tells a function from a variable."""
 
 
 @dataclass(frozen=True)
@@ -93,9 +107,9 @@ class ScopeReader:
             self._read(node.named_children, None)
         elif node.type in syntax.FUNCTIONS:
             self._read(syntax.parameters(node), None)
-            captures = field(node, "captures")
-            for capture in syntax.descendants(captures, "lambda_capture_initializer") if captures else ():
-                self._add(field(capture, "left"), Kind.VARIABLE, capture, None, value=field(capture, "right"))
+            if captures := field(node, "captures"):
+                for capture in syntax.descendants(captures, "lambda_capture_initializer"):
+                    self._add(field(capture, "left"), Kind.VARIABLE, capture, None, value=field(capture, "right"))
         elif node.type == "template_declaration":
             for parameter in _children(field(node, "parameters")):
                 if parameter.type in _PARAMETERS:
@@ -116,17 +130,13 @@ class ScopeReader:
             kind = node.type
             if kind in _DECLARATIONS:
                 self._read(node.children_by_field_name("type"), namespace)
-                declares = Kind.TYPE_ALIAS if kind == "type_definition" else Kind.VARIABLE
-                self._read_declarators(node, namespace, Kind.PARAMETER if kind in _PARAMETERS else declares)
-            elif kind in _TRANSPARENT or kind in ("linkage_specification", "declaration_list"):
+                self._read_declarators(node, namespace, _DECLARATIONS[kind])
+            elif kind in _TRANSPARENT:
                 self._read(node.named_children, namespace)
             elif kind in CLASSES and field(node, "body"):
                 self._add(field(node, "name"), Kind.CLASS, node, namespace)
             elif kind == "enum_specifier" and field(node, "body"):
-                self._add(field(node, "name"), Kind.ENUM, node, namespace)
-                if not any(child.type in ("class", "struct") for child in node.children):
-                    for item in _children(field(node, "body")):
-                        self._add(field(item, "name"), Kind.ENUMERATOR, item, namespace, value=field(item, "value"))
+                self._read_enum(node, namespace)
             elif kind == "alias_declaration":
                 self._add(field(node, "name"), Kind.TYPE_ALIAS, node, namespace, value=field(node, "type"))
             elif kind == "namespace_alias_definition":
@@ -134,13 +144,20 @@ class ScopeReader:
             elif kind == "using_declaration" and node.named_child_count:
                 self._read_using(node, namespace)
             elif kind == "namespace_definition" and namespace is not None:
-                inner = namespace
-                for part in namespace_parts(node):
-                    self._scope.symbols[part].append(
-                        Symbol(part, Kind.NAMESPACE, self._file, node, node, namespace=inner)
-                    )
-                    inner = (*inner, part)
-                self._read(_children(field(node, "body")), inner)
+                self._read_namespace(node, namespace)
+
+    def _read_enum(self, node: Node, namespace: Namespace | None) -> None:
+        self._add(field(node, "name"), Kind.ENUM, node, namespace)
+        is_scoped = any(child.type in ("class", "struct") for child in node.children)
+        if not is_scoped:
+            for item in _children(field(node, "body")):
+                self._add(field(item, "name"), Kind.ENUMERATOR, item, namespace, value=field(item, "value"))
+
+    def _read_namespace(self, node: Node, namespace: Namespace) -> None:
+        for part in namespace_parts(node):
+            self._scope.symbols[part].append(Symbol(part, Kind.NAMESPACE, self._file, node, node, namespace=namespace))
+            namespace = (*namespace, part)
+        self._read(_children(field(node, "body")), namespace)
 
     def _read_using(self, node: Node, namespace: Namespace | None) -> None:
         target = node.named_children[-1]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -11,13 +11,14 @@ from portfix.languages.cpp import arithmetic, lexer, syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.languages.cpp.semantics.cpptype import ARRAY, POINTER, CppType, by_member, canonical_name, common_type
-from portfix.languages.cpp.semantics.names import names_in
+from portfix.languages.cpp.semantics.names import Meaning, names_in
 from portfix.languages.cpp.semantics.symbols import CLASSES, Kind, Symbol
 from portfix.languages.cpp.syntax import field
 from portfix.languages.cpp.tables import table
 
 TYPE_KINDS = frozenset({Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE})
 _PAIRS = {"__half2": "__half", "__nv_bfloat162": "__nv_bfloat16", "dim3": "unsigned int"}
+_FLOATING_SUFFIXES = {"f": "float", "l": "long double"}
 _FIXED = {"true": "bool", "false": "bool", "char_literal": "char", "sizeof_expression": "unsigned long"}
 
 
@@ -86,30 +87,34 @@ class Types:
         name = syntax.qualified_name(node)
         if name is None:
             return None
-        if len(name.parts) == 1 and (macros := self._file.macros_at(str(name), node)):
+        macros = self._file.macros_at(str(name), node) if len(name.parts) == 1 else ()
+        if macros:
             return agreed(self._of_type_macro(macro, node, frozenset()) for macro in macros)
         meaning = self._names.resolve(node)
+        found = self._meant(meaning, str(name))
         listed = name.template_arguments.named_children if name.template_arguments else []
-        if meaning.symbols:
-            found = agreed(self.declared(item) if item.kind in TYPE_KINDS else None for item in meaning.symbols)
-            if found and listed and meaning.symbols[0].kind is Kind.TYPE_ALIAS:
-                return None
-        elif meaning.external:
-            # With `using namespace`, the name as written says most.
-            found = CppType(canonical_name([str(name) if str(name) in meaning.external else min(meaning.external)]))
-        else:
+        if found is None or not listed:
+            return found
+        if meaning.symbols and meaning.symbols[0].kind is Kind.TYPE_ALIAS:
             return None
-        if found and found.is_a("HIP_vector_type") and not found.definition and len(listed) == 2:
-            element, size = (
-                self.named(listed[0]),
-                self._file.preprocessed().macros.evaluate(self._file.tokens(listed[1])).exact,
-            )
-            prefixes = (key for key, name in table("builtins")["vector-elements"].items() if element == CppType(name))
-            if size and (prefix := next(prefixes, None)):
-                return CppType(f"{prefix}{size}")
-        if found and listed:
-            return replace(found, arguments=tuple(map(syntax.spelling, listed)), element=self.named(listed[0]))
-        return found
+        return self._with_arguments(found, listed)
+
+    def _meant(self, meaning: Meaning, written: str) -> CppType | None:
+        if meaning.symbols:
+            return self.of_symbols(meaning.symbols, TYPE_KINDS)
+        if not meaning.external:
+            return None
+        # With `using namespace`, the name as written says most.
+        return CppType(canonical_name([written if written in meaning.external else min(meaning.external)]))
+
+    def _with_arguments(self, template: CppType, listed: list[Node]) -> CppType:
+        element = self.named(listed[0])
+        if template.is_a("HIP_vector_type") and not template.definition and len(listed) == 2:
+            size = self._file.preprocessed().macros.evaluate(self._file.tokens(listed[1])).exact
+            for prefix, name in table("builtins")["vector-elements"].items():
+                if size and element == CppType(name):
+                    return CppType(f"{prefix}{size}")
+        return replace(template, arguments=tuple(map(syntax.spelling, listed)), element=element)
 
     def _of_type_macro(self, macro: Macro, at: Node, seen: frozenset[Macro]) -> CppType | None:
         """That of a macro which is a built-in type's words, or one name."""
@@ -164,11 +169,18 @@ class Types:
         if kind == "binary_expression":
             return self._of_binary(node)
         if kind == "conditional_expression":
-            first, second = self.of(field(node, "consequence")), self.of(field(node, "alternative"))
-            return first if first == second else first and second and common_type(first, second)
-        if kind in ("assignment_expression", "comma_expression"):
-            return self.of(field(node, "left" if kind == "assignment_expression" else "right"))
+            return self._of_conditional(node)
+        if kind == "assignment_expression":
+            return self.of(field(node, "left"))
+        if kind == "comma_expression":
+            return self.of(field(node, "right"))
         return self._of_unary(node, self.of(field(node, "argument")))
+
+    def _of_conditional(self, node: Node) -> CppType | None:
+        first, second = self.of(field(node, "consequence")), self.of(field(node, "alternative"))
+        if first is None or second is None:
+            return None
+        return first if first == second else common_type(first, second)
 
     @staticmethod
     def _of_unary(node: Node, operand: CppType | None) -> CppType | None:
@@ -198,9 +210,10 @@ class Types:
         meaning = self._names.resolve(node)
         if meaning.symbols:
             return self.of_symbols(meaning.symbols, (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE))
-        usual = map(self._file.settings.helper_prefix.usual, meaning.external)
-        name = next(filter(None, map(by_member("variables").get, usual)), None)
-        return CppType(name) if name else None
+        for name in map(self._file.settings.helper_prefix.usual, meaning.external):
+            if builtin := by_member("variables").get(name):
+                return CppType(builtin)
+        return None
 
     def of_symbols(self, symbols: Iterable[Symbol], kinds: Container[Kind]) -> CppType | None:
         return agreed(self.declared(symbol) if symbol.kind in kinds else None for symbol in symbols)
@@ -216,7 +229,9 @@ class Types:
             return None if found and found.is_dependent else found
         if str(member) not in ("x", "y", "z", "w"):
             return None
-        return owner.vector[0] if owner.vector else CppType(_PAIRS[owner.name]) if owner.name in _PAIRS else None
+        if owner.name in _PAIRS:
+            return CppType(_PAIRS[owner.name])
+        return owner.vector[0] if owner.vector else None
 
     def _of_call(self, node: Node) -> CppType | None:
         function = field(node, "function")
@@ -226,43 +241,66 @@ class Types:
         if function is None or name is None:
             return None
         if macros := self._file.macros_at(name.parts[-1], node):
-            # A parameter's type is unknown in there, so this finds what a cast in the body shows.
-            bodies = (self._file.body_of(macro) if macro.parameters else (self._file, None) for macro in macros)
-            return agreed(types_in(file).of(body) for file, body in bodies)
-        meaning = self._names.resolve(syntax.unparenthesized(function))
-        if meaning.symbols and meaning.symbols[0].kind in TYPE_KINDS:
+            return agreed(map(self._of_macro_call, macros))
+        symbols = self._names.resolve(syntax.unparenthesized(function)).symbols
+        if symbols and symbols[0].kind in TYPE_KINDS:
             return self.named(function)
-        operands = [self.of(argument) for argument in syntax.arguments(node)]
         builtin = by_member("functions").get(self._file.settings.helper_prefix.usual(str(name)))
-        if builtin == "same":
-            return (
-                self.named(syntax.first_child(name.template_arguments)) if name.template_arguments else agreed(operands)
-            )
-        if meaning.symbols:
-            result = self.of_symbols(meaning.symbols, (Kind.FUNCTION,))
+        if symbols and builtin != "same":
+            result = self.of_symbols(symbols, (Kind.FUNCTION,))
             return None if result and result.is_dependent else result
-        if builtin == "pointee":
-            return operands[0].pointee if operands and operands[0] else None
-        constructed = CppType(builtin or canonical_name([str(name).removeprefix("make_")]))
-        return constructed if builtin or constructed.is_arithmetic or _is_packed(constructed) else None
+        if builtin:
+            return self._of_builtin_call(node, name, builtin)
+        return _constructed_by(str(name))
+
+    def _of_macro_call(self, macro: Macro) -> CppType | None:
+        """A parameter's type is unknown in there, so this finds what a cast in the body shows."""
+        if not macro.parameters:
+            return None
+        file, body = self._file.body_of(macro)
+        return types_in(file).of(body)
+
+    def _of_builtin_call(self, call: Node, name: syntax.QualifiedName, result: str) -> CppType | None:
+        """`result` is the name of a type, or says how the type follows from those of the operands."""
+        operands = syntax.arguments(call)
+        if result == "same" and name.template_arguments:
+            return self.named(syntax.first_child(name.template_arguments))
+        if result == "same":
+            return agreed(map(self.of, operands))
+        if result == "pointee":
+            pointer = self.of(operands[0]) if operands else None
+            return pointer.pointee if pointer else None
+        return CppType(result)
 
     def _of_binary(self, node: Node) -> CppType | None:
         left, right, symbol = self.of(field(node, "left")), self.of(field(node, "right")), syntax.operator(node)
-        if left and left.is_pointer and symbol == "+":
-            return left.pointee and left.pointee.wrapped(POINTER)
+        if left and symbol == "+" and left.pointee:
+            return left.pointee.wrapped(POINTER)
         if left is None or right is None:
             return None
-        if symbol in (*arithmetic.COMPARISONS, "&&", "||"):
-            return CppType("bool") if all(side.is_arithmetic or side.is_pointer for side in (left, right)) else None
-        if left.is_pointer:
-            return left if right.is_integer else CppType("long") if right.is_pointer else None
-        if symbol in ("<<", ">>"):
-            return left.promoted if left.is_integer else None
-        return left if left == right and _is_packed(left) else common_type(left, right)
+        return _result_of(symbol, left, right)
 
 
 def types_in(file: ParsedFile) -> Types:
     return file.memo(Types, lambda: Types(file))
+
+
+def _result_of(symbol: str, left: CppType, right: CppType) -> CppType | None:
+    if symbol in (*arithmetic.COMPARISONS, "&&", "||"):
+        return CppType("bool") if all(side.is_arithmetic or side.is_pointer for side in (left, right)) else None
+    if left.is_pointer and right.is_pointer:
+        return CppType("long")
+    if left.is_pointer:
+        return left if right.is_integer else None
+    if symbol in ("<<", ">>"):
+        return left.promoted if left.is_integer else None
+    return left if left == right and _is_packed(left) else common_type(left, right)
+
+
+def _constructed_by(function: str) -> CppType | None:
+    """The type of `float4(...)`, `make_float4(...)` or `uint32_t(...)`."""
+    found = CppType(canonical_name([function.removeprefix("make_")]))
+    return found if found.is_arithmetic or _is_packed(found) else None
 
 
 def _is_packed(found: CppType) -> bool:
@@ -295,10 +333,21 @@ def with_declarator(base: CppType | None, declaration: Node, declarator: Node | 
 def _literal(text: str) -> CppType | None:
     integer = lexer.integer_literal(text)
     if integer is None:
-        name = "double" if text[-1] in "0123456789." else {"f": "float", "l": "long double"}.get(text[-1].lower())
+        name = "double" if text[-1] in "0123456789." else _FLOATING_SUFFIXES.get(text[-1].lower())
         return CppType(name) if name else None
     value, suffix = integer
-    sizes = ("int", "long", "long long")[min(suffix.count("l") + suffix.count("z"), 2) :]
-    signs = ["unsigned "] if "u" in suffix else ["", "unsigned "] if text.startswith("0") else [""]
-    candidates = (CppType(sign + size) for size in sizes for sign in signs)
-    return next((item for item in candidates if value < 2 ** ((item.bits or 0) - (not item.is_unsigned))), None)
+    for candidate in _integer_candidates(suffix, is_decimal=not text.startswith("0")):
+        bits = candidate.bits or 0
+        if value < 2 ** (bits if candidate.is_unsigned else bits - 1):
+            return candidate
+    return None
+
+
+def _integer_candidates(suffix: str, is_decimal: bool) -> Iterator[CppType]:
+    """The types that an integer literal may have. It takes the first that holds its value."""
+    shortest = min(suffix.count("l") + suffix.count("z"), 2)
+    for size in ("int", "long", "long long")[shortest:]:
+        if "u" not in suffix:
+            yield CppType(size)
+        if "u" in suffix or not is_decimal:
+            yield CppType(f"unsigned {size}")

@@ -41,30 +41,43 @@ class Values:
 
     def _integer(self, node: Node) -> int | None:
         if node.type == "number_literal":
-            text = syntax.spelling(node)
-            literal = lexer.integer_literal(text.lstrip("+-"))
-            return None if literal is None else -literal[0] if text.startswith("-") else literal[0]
+            return _signed_literal(syntax.spelling(node))
         if node.type in ("true", "false"):
             return int(node.type == "true")
         if node.type == "type_descriptor":  # A lone name among template arguments parses as a type.
             return self.integer(field(node, "type"))
         if node.type in (*syntax.NAMES, "type_identifier"):
-            values = {values_in(file).integer(value) for file, value in self.definitions(node)}
-            usual = self._file.settings.helper_prefix.usual(syntax.spelling(node))
-            builtin: int | None = table("builtins")["constants"].get(usual)
-            return values.pop() if len(values) == 1 else None if values else builtin
+            return self._of_name(node)
+        if node.type in _OPERATORS:
+            return self._of_operation(node)
+        return self._of_cast(node)
+
+    def _of_name(self, name: Node) -> int | None:
+        values = {values_in(file).integer(value) for file, value in self.definitions(name)}
+        if values:
+            return values.pop() if len(values) == 1 else None
+        usual = self._file.settings.helper_prefix.usual(syntax.spelling(name))
+        builtin: int | None = table("builtins")["constants"].get(usual)
+        return builtin
+
+    def _of_operation(self, node: Node) -> int | None:
         if node.type == "unary_expression":
             operand = self.integer(field(node, "argument"))
             return None if operand is None else arithmetic.unary(syntax.operator(node), operand)
         if node.type == "binary_expression":
             left, right = self.integer(field(node, "left")), self.integer(field(node, "right"))
             return None if left is None or right is None else arithmetic.binary(syntax.operator(node), left, right)
-        if node.type == "conditional_expression":
-            test = self.integer(field(node, "condition"))
-            return None if test is None else self.integer(field(node, "consequence" if test else "alternative"))
+        test = self.integer(field(node, "condition"))
+        if test is None:
+            return None
+        return self.integer(field(node, "consequence" if test else "alternative"))
+
+    def _of_cast(self, node: Node) -> int | None:
         cast = syntax.cast_parts(node)
-        target = cast and types_in(self._file).named(cast[0])
-        return self.integer(cast[1]) if cast and target and target.is_integer and not target.is_a("bool") else None
+        if cast is None:
+            return None
+        target = types_in(self._file).named(cast[0])
+        return self.integer(cast[1]) if target and target.is_integer and not target.is_a("bool") else None
 
     def definitions(self, name: Node) -> list[tuple[ParsedFile, Node | None]]:
         """What a name always stands for: a macro's body, or the initializer of something `const`."""
@@ -131,25 +144,26 @@ class Values:
     def uses(self, symbol: Symbol) -> Iterator[Node]:
         """Each mention of a local variable or a parameter, but its declaration."""
         scope = symbol.declaration if symbol.declaration.type in SCOPES else syntax.enclosing(symbol.node, *SCOPES)
-        for node in self._file.mentions(symbol.name, scope) if scope else ():
+        if scope is None:
+            return
+        for node in self._file.mentions(symbol.name, scope):
             if node != symbol.node and node.type in syntax.NAMES and symbol in self._names.resolve(node).symbols:
                 yield node
 
     def may_escape(self, symbol: Symbol) -> bool:
         """Whether a local may be changed out of sight: its address is taken, or a function takes it by reference."""
-        for use in self.uses(symbol):
-            parent = use.parent
-            if parent and parent.type == "pointer_expression" and syntax.operator(parent) == "&":
-                return True
-            function = field(parent.parent, "function") if parent and parent.type == "argument_list" else None
-            for callee in self._names.resolve(function).symbols if function and parent else ():
-                place = parent.named_children.index(use) if parent else 0
-                for taken in syntax.parameters(callee.declaration)[place : place + 1]:
-                    kinds = [item.type for item in syntax.declarator_chain(field(taken, "declarator"))]
-                    is_constant = "const" in syntax.specifiers(taken) and "pointer_declarator" not in kinds
-                    if "reference_declarator" in kinds and not is_constant:
-                        return True
-        return False
+        return any(_has_address_taken(use) or self._is_passed_by_reference(use) for use in self.uses(symbol))
+
+    def _is_passed_by_reference(self, argument: Node) -> bool:
+        listed = argument.parent
+        if listed is None or listed.type != "argument_list":
+            return False
+        function = field(listed.parent, "function")
+        if function is None:
+            return False
+        place = listed.named_children.index(argument)
+        overloads = (syntax.parameters(callee.declaration) for callee in self._names.resolve(function).symbols)
+        return any(place < len(taken) and _is_mutable_reference(taken[place]) for taken in overloads)
 
     def assignments(self, symbol: Symbol) -> Iterator[Node]:
         """The assignments, increments and decrements of a local variable or a parameter, or of a part of one."""
@@ -167,3 +181,21 @@ class Values:
 
 def values_in(file: ParsedFile) -> Values:
     return file.memo(Values, lambda: Values(file))
+
+
+def _signed_literal(text: str) -> int | None:
+    literal = lexer.integer_literal(text.lstrip("+-"))
+    if literal is None:
+        return None
+    return -literal[0] if text.startswith("-") else literal[0]
+
+
+def _has_address_taken(use: Node) -> bool:
+    parent = use.parent
+    return parent is not None and parent.type == "pointer_expression" and syntax.operator(parent) == "&"
+
+
+def _is_mutable_reference(parameter: Node) -> bool:
+    kinds = [item.type for item in syntax.declarator_chain(field(parameter, "declarator"))]
+    is_constant = "const" in syntax.specifiers(parameter) and "pointer_declarator" not in kinds
+    return "reference_declarator" in kinds and not is_constant
