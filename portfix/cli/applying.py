@@ -35,9 +35,10 @@ def apply(
     """Make the safe fixes, and list what is left. Exits with 1 if something is left, or if the patch is not empty."""
     veto = _reviewer(scoping) if interactive else None
     runner, build = scoping.runner(common, unsafe_fixes)
-    result, outcomes = (
-        compiling.fix_without_breaking(common, runner, veto) if verify else (runner.fix(None, veto), None)
-    )
+    if verify:
+        result, outcomes = compiling.fix_without_breaking(common, runner, veto)
+    else:
+        result, outcomes = runner.fix(veto=veto), None
     errors = runner.errors + result.left.errors
     written: set[Path] = set()
     if dry_run:
@@ -54,8 +55,10 @@ def apply(
         changed = set(result.changes.files) if dry_run else written
         if outcomes is not None:
             say(*verification.totals(outcomes), stream=stream)
-        say(*(_summary(result, changed, left, dry_run) if changed or left or not errors else ()), stream=stream)
-    finish(runner, errors, bool(result.changes.files if dry_run else left or (build and build.leaves_errors)))
+        if changed or left or not errors:
+            say(*_summary(result, changed, left, dry_run), stream=stream)
+    is_unfinished = bool(left) or (build is not None and build.leaves_errors)
+    finish(runner, errors, bool(result.changes.files) if dry_run else is_unfinished)
 
 
 def _reviewer(scoping: Scoping) -> Veto:
@@ -69,9 +72,10 @@ def _summary(result: Fixed, changed: set[Path], left: Sequence[Located], dry_run
     unwritten = result.changes.files.keys() - changed
     count = sum(number for (path, _), number in result.fixed.items() if path not in unwritten)
     fixed = f"{counted(count, 'problem')} in {counted(len(changed) - len(helpers), 'file')}"
-    head = f"{'Would fix' if dry_run else 'Fixed'} {fixed}" if changed else "Nothing to fix"
+    did_fix, did_write = ("Would fix", "Would write") if dry_run else ("Fixed", "Wrote")
+    head = f"{did_fix} {fixed}" if changed else "Nothing to fix"
     return [
-        *(f"{'Would write' if dry_run else 'Wrote'} the helper header {shown_path(path)}." for path in helpers),
+        *(f"{did_write} the helper header {shown_path(path)}." for path in helpers),
         f"{head}; {len(left)} left." if left else f"{head}.",
         *findings.fix_hints(left),
     ]

@@ -36,23 +36,30 @@ def check(
     if statistics and output_format in (OutputFormat.SARIF, OutputFormat.GITHUB):
         raise PortfixError(f"--statistics cannot be written as {output_format}")
     runner, build = scoping.runner(common, unsafe_fixes)
-    fixed = runner.fix() if output_format is OutputFormat.SARIF else None
-    checked = fixed.found if fixed else runner.check()
-    items, errors = runner.locate(checked), runner.errors + (fixed.left if fixed else checked).errors
+    if output_format is OutputFormat.SARIF:  # It carries the fixes.
+        fixed = runner.fix()
+        checked, errors, pending = fixed.found, runner.errors + fixed.left.errors, fixed.changes
+    else:
+        checked = runner.check()
+        errors, pending = runner.errors + checked.errors, None
+    items = runner.locate(checked)
     if statistics:
         sys.stdout.write(findings.statistics(items, output_format))
     else:
-        write_findings(items, output_format, sys.stdout, runner, errors, fixed.changes if fixed else None)
+        write_findings(items, output_format, sys.stdout, runner, errors, pending)
     leaves_errors = bool(build and build.leaves_errors)
-    if output_format.is_for_people and items:
-        say(
-            f"Found {counted(len(items), 'problem')}.",
-            *findings.fix_hints(items, bool(scoping.described() or common.plugin)),
-        )
-    elif output_format.is_for_people and not (errors or leaves_errors):
-        say("All checks passed!")
-    say(*scoping.notes(build), stream=sys.stdout if output_format.is_for_people else sys.stderr)
+    if output_format.is_for_people:
+        has_options = bool(scoping.described() or common.plugin)
+        say(*_summary(items, has_options, has_errors=bool(errors) or leaves_errors), *scoping.notes(build))
+    else:
+        say(*scoping.notes(build), stream=sys.stderr)
     finish(runner, errors, (bool(items) or leaves_errors) and not exit_zero)
+
+
+def _summary(items: Sequence[Located], has_options: bool, has_errors: bool) -> list[str]:
+    if items:
+        return [f"Found {counted(len(items), 'problem')}.", *findings.fix_hints(items, has_options)]
+    return [] if has_errors else ["All checks passed!"]
 
 
 def write_findings(

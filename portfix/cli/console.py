@@ -72,4 +72,6 @@ def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRet
         note(f"Left out {files} that AMD does not compile, going by {sources}. Name one to check it.")
     if not runner.workspace.paths and not errors:
         note("warning: no C, C++, CUDA, HIP, Python or build files were found")
-    sys.exit(FAILED if errors else FOUND if found else CLEAN)
+    if errors:
+        sys.exit(FAILED)
+    sys.exit(FOUND if found else CLEAN)

@@ -56,7 +56,8 @@ class Reviewer:
             lines += list(coloured_diff(alone, shown_path(path), self._paint))[2:]
         helpers = needed(fix.needs, fix.edits)
         lines.append(printable(fix.title + "".join(f", with {helper.name}" for helper in helpers)))
-        lines += [f"{self._paint('unsafe', 'yellow')}: {printable(fix.assumption)}"] if fix.assumption else []
+        if fix.assumption:
+            lines.append(f"{self._paint('unsafe', 'yellow')}: {printable(fix.assumption)}")
         print(*lines, sep="\n", file=sys.stderr)
 
     def _ask(self) -> str:

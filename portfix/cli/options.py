@@ -96,7 +96,8 @@ class Common:
 
 
 def split(values: Names) -> list[str]:
-    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+    parts = ",".join(values or ()).split(",")
+    return [part.strip() for part in parts if part.strip()]
 
 
 def _inline_setting(entry: str) -> dict[str, object]:

@@ -18,6 +18,7 @@ from portfix.engine.changes import ChangeSet
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
 from portfix.patch.mail import Author
+from portfix.patch.series import Commit
 from portfix.report import commits, pull_request
 from portfix.report.terminal import counted, shown_path
 from portfix.workspace import series_folder
@@ -47,38 +48,70 @@ def patches(
     if output is not None:
         series_folder.earlier_series(folder)
     result, outcomes = compiling.fix_without_breaking(common, runner) if verify else (runner.fix(), None)
-    if outside := [path for path in result.changes.files if not path.is_relative_to(top)]:
-        raise PortfixError(f"it lies outside {top}, so no patch can hold it", outside[0])
-    if inner := [path for path in result.changes.files if repository_top(path.parent) != repository_top(top)]:
-        raise PortfixError("it lies in a repository of its own; make a series there, or exclude it", inner[0])
+    _refuse_files_elsewhere(result.changes, top)
     errors = runner.errors + result.left.errors
     left, parts = runner.locate(result.left, result.changes), list(series.commits(result.changes))
-    with_lf = _stored_with_lf(git, result.changes) if parts and repository_top(top) else set()
-    as_utf8 = git.stored_as_utf8(result.changes.files) if parts and repository_top(top) else set()
-    diffs = [unified_diff(series.as_stored(part.changes, with_lf, as_utf8), top) for part in parts]
     messages = [commits.message(part, runner.registry.named(part.rule), top) for part in parts]
+    diffs = _diffs(parts, result.changes, top)
     if branch is not None and parts:
         git.make_branch(branch, zip(messages, diffs, strict=True))
         say(f"Made the branch {branch}, with {counted(len(parts), 'commit')}.")
     if output is not None:
-        files, author = {}, _author(git)
-        for number, (part, message, diff) in enumerate(zip(parts, messages, diffs, strict=True), 1):
-            files[mail.file_name(number, part.rule)] = mail.mail(message, diff, author, number, len(parts))
+        files = _mails(parts, messages, diffs, _author(git))
         if parts:
-            scope = scoping.described() or _described(common.paths or ["."], top)
-            if skipped := sorted({name_below(error.path, top) for error in errors if error.path}):
-                scope += f" (but for {commits.some(skipped)}, which could not be checked)"
-            files[series_folder.DESCRIPTION] = pull_request.description(
-                parts, left, outcomes, runner.registry, top, scope
-            )
-        series_folder.replace_series(folder, files)
-        say(*(shown_path(folder / name) for name in files))
-        if parts:
-            say(f"Apply them with `git am {shlex.quote(shown_path(folder))}/*.patch`.")
-    say(*scoping.notes(build), *([] if parts else ["Nothing to fix."]))
-    if left:
-        say(f"{counted(len(left), 'problem is', 'problems are')} left, which `portfix check` shows.")
+            scope = _scope(common, scoping, errors, top)
+            description = pull_request.description(parts, left, outcomes, runner.registry, top, scope)
+            files[series_folder.DESCRIPTION] = description
+        _write_series(folder, files)
+    say(*scoping.notes(build))
+    _say_what_is_left(len(parts), len(left))
     finish(runner, errors, False)
+
+
+def _refuse_files_elsewhere(changes: ChangeSet, top: Path) -> None:
+    if outside := [path for path in changes.files if not path.is_relative_to(top)]:
+        raise PortfixError(f"it lies outside {top}, so no patch can hold it", outside[0])
+    if inner := [path for path in changes.files if repository_top(path.parent) != repository_top(top)]:
+        raise PortfixError("it lies in a repository of its own; make a series there, or exclude it", inner[0])
+
+
+def _diffs(parts: list[Commit], changes: ChangeSet, top: Path) -> list[bytes]:
+    """Against the files as git stores them, which may not be how they are checked out."""
+    with_lf, as_utf8 = set[Path](), set[Path]()
+    if parts and repository_top(top):
+        git = Git(top)
+        with_lf, as_utf8 = _stored_with_lf(git, changes), git.stored_as_utf8(changes.files)
+    return [unified_diff(series.as_stored(part.changes, with_lf, as_utf8), top) for part in parts]
+
+
+def _mails(parts: list[Commit], messages: list[str], diffs: list[bytes], author: Author) -> dict[str, bytes]:
+    """By the name of each one's file."""
+    files = {}
+    for number, (part, message, diff) in enumerate(zip(parts, messages, diffs, strict=True), 1):
+        files[mail.file_name(number, part.rule)] = mail.mail(message, diff, author, number, len(parts))
+    return files
+
+
+def _scope(common: Common, scoping: Scoping, errors: list[PortfixError], top: Path) -> str:
+    """What was looked at, in words."""
+    scope = scoping.described() or _described(common.paths or ["."], top)
+    if skipped := sorted({name_below(error.path, top) for error in errors if error.path}):
+        scope += f" (but for {commits.some(skipped)}, which could not be checked)"
+    return scope
+
+
+def _write_series(folder: Path, files: dict[str, bytes]) -> None:
+    series_folder.replace_series(folder, files)
+    if files:
+        say(*(shown_path(folder / name) for name in files))
+        say(f"Apply them with `git am {shlex.quote(shown_path(folder))}/*.patch`.")
+
+
+def _say_what_is_left(commit_count: int, problem_count: int) -> None:
+    if commit_count == 0:
+        say("Nothing to fix.")
+    if problem_count:
+        say(f"{counted(problem_count, 'problem is', 'problems are')} left, which `portfix check` shows.")
 
 
 def _top(folders: list[Path]) -> Path:
@@ -86,10 +119,10 @@ def _top(folders: list[Path]) -> Path:
     tops = {repository_top(folder) for folder in folders}
     if len(tops) > 1:
         raise PortfixError("the paths lie in different repositories; make a series for each")
+    if repository := tops.pop():
+        return repository
     here = Path.cwd()
-    return tops.pop() or (
-        here if all(item.is_relative_to(here) for item in folders) else Path(os.path.commonpath(folders))
-    )
+    return here if all(item.is_relative_to(here) for item in folders) else Path(os.path.commonpath(folders))
 
 
 def _described(paths: list[str], top: Path) -> str:

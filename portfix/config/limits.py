@@ -18,8 +18,6 @@ from portfix.core.errors import PortfixError
 
 _BRACKETS = b"([{)]}"
 _STEPS = bytes.maketrans(_BRACKETS, b"\x01\x01\x01\xff\xff\xff")
-_CONDITIONAL = re.compile(rb"#[ \t]*+(?:(endif)|if|[/\\])")
-"""A comment or a continued line may hide an `if`."""
 _UNMARKED = bytes(set(range(256)).difference(_BRACKETS, b"<>;"))
 _ALL_BUT_ANGLES = bytes(set(range(256)).difference(b"<>;{}"))
 _FRAMES_PER_LEVEL, _MOST_FRAMES = 12, 8000
@@ -57,17 +55,6 @@ class Limits:
         if self._has_deep_brackets(code):
             raise self.too_deep("brackets", path)
 
-    def may_be_too_deep(self, text: bytes) -> bool:
-        """For a text that has not been lexed."""
-        return self._has_deep_conditionals(text) or self._has_deep_brackets(text)
-
-    def _has_deep_conditionals(self, text: bytes) -> bool:
-        depth = 0
-        for is_end in _CONDITIONAL.findall(text) if text.count(b"#") > self.nesting else ():
-            if (depth := max(0, depth - 1) if is_end else depth + 1) > self.nesting:
-                return True
-        return False
-
     def _has_deep_brackets(self, code: bytes) -> bool:
         marks = code.translate(None, _UNMARKED)
         if len(marks) <= self.nesting:
@@ -79,9 +66,9 @@ class Limits:
             return True
         # Each may open a template, and the parser keeps both readings. Comparisons get some room.
         run = b"<" * int(self.nesting * 4)
-        return run in marks.translate(None, b"()[]") and run in code.replace(b"<<", b"").translate(
-            None, _ALL_BUT_ANGLES
-        )
+        if run not in marks.translate(None, b"()[]"):
+            return False
+        return run in code.replace(b"<<", b"").translate(None, _ALL_BUT_ANGLES)
 
     def too_deep(self, what: str, path: Path) -> PortfixError:
         return _skipped(f"{what} are nested more than {self.nesting:g} deep, or left open", "max-nesting", path)

@@ -23,12 +23,13 @@ class Patterns:
         self.invalid: list[str] = []
         self._regexes: list[tuple[re.Pattern[str], bool]] = []
         for line in reversed(list(lines)):
+            if _TOO_MANY_STARS.search(line):
+                self.invalid.append(line)
+                continue
             try:
-                if _TOO_MANY_STARS.search(line):
-                    raise ValueError
                 patterns = GitIgnoreSpec.from_lines([line]).patterns
                 self._regexes += [(item.regex, bool(item.include)) for item in patterns if item.regex]
-            except Exception:  # pathspec lets errors of its own and of `re` through.
+            except (ValueError, IndexError, re.error):  # pathspec lets errors of its own and of `re` through.
                 self.invalid.append(line)
 
     @property

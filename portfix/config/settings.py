@@ -72,7 +72,8 @@ class Settings:
 
     def ignored_in(self, path: Path) -> set[str]:
         """The selectors that `per-file-ignores` gives a file."""
-        return {name for patterns, names in self.per_file_ignores if patterns.verdict(str(path)) for name in names}
+        matching = (names for patterns, names in self.per_file_ignores if patterns.verdict(str(path)))
+        return set[str]().union(*matching)
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,10 @@ def _lacking(emulated: set[str]) -> Iterator[str]:
     known = {name.hip for name in cuda.names().values() if name.kind == "function" and name.hip.startswith("hip")}
     yield 'extern "C" void portfix_lacks(const char*);\n#pragma GCC visibility push(default)\n'
     for name in sorted(known.union(_NOT_IN_CUDA) - emulated):
-        if name.isidentifier() and not name.startswith("hiprtc"):
-            for symbol in (name, f"{name}_v2") if name.startswith("hipblas") and f"{name}_v2" not in known else (name,):
-                yield f'extern "C" void {symbol}() {{ portfix_lacks("{name}"); }}\n'
+        if not name.isidentifier() or name.startswith("hiprtc"):
+            continue
+        symbols = [name]
+        if name.startswith("hipblas") and f"{name}_v2" not in known:
+            symbols.append(f"{name}_v2")
+        for symbol in symbols:
+            yield f'extern "C" void {symbol}() {{ portfix_lacks("{name}"); }}\n'

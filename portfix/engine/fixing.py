@@ -6,12 +6,14 @@ from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
 from portfix.core.generated import is_untouched
 from portfix.core.model import Edit, Finding, Fix, Helper, Safety, Span
+from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
 from portfix.engine.helpers import HelperPlacer, needed
@@ -22,6 +24,8 @@ from portfix.project.index import Project
 Check = Callable[[Tree, Sequence[Path]], Checked]
 Narrow = Callable[[Checked], Checked]
 _MOST_PASSES = 100
+_CONTINUATION_BYTES = range(0x80, 0xC0)
+"""Those of a character in UTF-8 but its first."""
 
 
 class Proposal(NamedTuple):
@@ -72,49 +76,84 @@ def fix_until_stable(
 ) -> Fixed:
     """The fixes are added to `earlier`. Whatever `narrow` leaves out at first is neither fixed nor reported."""
     changes = earlier or ChangeSet()
-    start = Overlay(tree, changes.sources)
-    everything = check(start, paths)
+    everything = check(Overlay(tree, changes.sources), paths)
     first = narrow(everything) if narrow else everything
     unwanted = _identities(everything, changes) - _identities(first, changes) if narrow else set()
-    result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)), first)
-    placer, project = HelperPlacer(start), Project(tree)
-    needs: dict[Path, set[Helper]] = defaultdict(set)
-    includers: set[Path] = set()  # There may be thousands, so they wait until the changed files have settled.
-    for number in range(_MOST_PASSES):
-        current = Overlay(tree, changes.sources)
-        candidates = _candidates(current, result.left)
-        for candidate in candidates:
-            candidate.withheld = _obstacle(candidate, current, placer)
-            if veto and candidate.withheld is None:
-                states = {path: changes.state_of(path, tree) for path in candidate.edits}
-                candidate.withheld = veto(Proposal(candidate.made(number, changes, tree), candidate.edits, states))
-        taken, changed = _Pass(current, changes).run(candidates)
-        if taken:
-            _record([(item.made(number, changes, tree), item.edits) for item in taken], result, needs)
-            changes.files.update(changed)
-            affected = _affected(set(changed), result.left, project)
-            includers = includers.union(*map(project.dependents, changed)) - affected
-        elif includers:
-            affected, includers = includers, set()
-        elif needs:
-            # Helpers go in last, when all their users are known. What is left is then checked at its final place.
-            before = dict(changes.files)
-            placer.place(needs, changes)
-            needs.clear()
-            moved = {path for path in result.left.findings if before.get(path) is not changes.files.get(path)}
-            affected = moved | _affected(set(), result.left, project)
-        else:
-            _explain_withheld(candidates, result.left)
-            return result
+
+    def check_again(affected: set[Path]) -> Checked:
         again = check(Overlay(tree, changes.sources), [path for path in paths if path in affected])
-        if unwanted:
-            again = again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
-        kept = {path: findings for path, findings in result.left.findings.items() if path not in affected}
-        result.left = Checked(kept | again.findings, result.left.errors + again.errors)
-    restless = ", ".join(sorted({finding.rule for candidate in taken for _, finding in candidate.findings}))
-    error = PortfixError(
-        f"the fixes of {restless} never settle, so nothing was changed; use --ignore", min(changed, default=None)
-    )
+        if not unwanted:
+            return again
+        return again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
+
+    return _Loop(tree, changes, first, veto).run(check_again)
+
+
+class _Loop:
+    """Each pass makes some changes, after which the files that those can affect are checked again."""
+
+    def __init__(self, tree: Tree, changes: ChangeSet, first: Checked, veto: Veto | None) -> None:
+        self._tree = tree
+        self._changes = changes
+        self._veto = veto
+        self._result = Fixed(changes, Counter(), Checked(dict(first.findings), list(first.errors)), first)
+        self._placer = HelperPlacer(Overlay(tree, changes.sources))
+        self._project = Project(tree)
+        self._needs: dict[Path, set[Helper]] = defaultdict(set)
+        self._includers: set[Path] = set()
+        """There may be thousands, so they wait until the changed files have settled."""
+
+    def run(self, check_again: Callable[[set[Path]], Checked]) -> Fixed:
+        for number in range(_MOST_PASSES):
+            current = Overlay(self._tree, self._changes.sources)
+            candidates = _candidates(current, self._result.left)
+            for candidate in candidates:
+                candidate.withheld = _obstacle(candidate, current, self._placer) or self._vetoed(candidate, number)
+            taken, changed = _Pass(current, self._changes).run(candidates)
+            if taken:
+                affected = self._make(taken, changed, number)
+            elif self._includers:
+                affected, self._includers = self._includers, set()
+            elif self._needs:
+                affected = self._place_helpers()
+            else:
+                _explain_withheld(candidates, self._result.left)
+                return self._result
+            self._update_findings(affected, check_again(affected))
+        return _given_up(self._result.found, taken, min(changed, default=None))
+
+    def _vetoed(self, candidate: _Candidate, number: int) -> str | None:
+        if self._veto is None:
+            return None
+        states = {path: self._changes.state_of(path, self._tree) for path in candidate.edits}
+        return self._veto(Proposal(candidate.made(number, self._changes, self._tree), candidate.edits, states))
+
+    def _make(self, taken: list[_Candidate], changed: dict[Path, FileChange], number: int) -> set[Path]:
+        """Gives the files to check again."""
+        made = [(item.made(number, self._changes, self._tree), item.edits) for item in taken]
+        _record(made, self._result, self._needs)
+        self._changes.files.update(changed)
+        affected = _affected(set(changed), self._result.left, self._project)
+        self._includers = self._includers.union(*map(self._project.dependents, changed)) - affected
+        return affected
+
+    def _place_helpers(self) -> set[Path]:
+        """They go in last, when all their users are known. What is left is then checked at its final place."""
+        before, left = dict(self._changes.files), self._result.left
+        self._placer.place(self._needs, self._changes)
+        self._needs.clear()
+        moved = {path for path in left.findings if before.get(path) is not self._changes.files.get(path)}
+        return moved | _affected(set(), left, self._project)
+
+    def _update_findings(self, affected: set[Path], again: Checked) -> None:
+        left = self._result.left
+        kept = {path: findings for path, findings in left.findings.items() if path not in affected}
+        self._result.left = Checked(kept | again.findings, left.errors + again.errors)
+
+
+def _given_up(first: Checked, restless: list[_Candidate], path: Path | None) -> Fixed:
+    rules = ", ".join(sorted({finding.rule for candidate in restless for _, finding in candidate.findings}))
+    error = PortfixError(f"the fixes of {rules} never settle, so nothing was changed; use --ignore", path)
     return Fixed(ChangeSet(), Counter(), Checked(first.findings, [*first.errors, error]), first)
 
 
@@ -170,25 +209,29 @@ def _candidates(tree: Tree, checked: Checked) -> list[_Candidate]:
 
 def _obstacle(candidate: _Candidate, tree: Tree, placer: HelperPlacer) -> str | None:
     for path, edits in candidate.edits.items():
-        if not tree.may_edit(path) and not is_untouched(tree.read(path)):
-            return f"it also has to change {path.name}, which is not among the paths given"
         source = tree.read(path)
-        ordered = sorted(Span(edit.start_byte, edit.end_byte) for edit in edits)
-        ends, starts = (
-            [0, *(span.end_byte for span in ordered)],
-            [*(span.start_byte for span in ordered), len(source.text)],
-        )
-        if any(end > start for end, start in zip(ends, starts, strict=True)):
-            return "its edits overlap, or lie outside the file"
-        if any(0x80 <= byte < 0xC0 for span in ordered for at in span for byte in source.text[at : at + 1]):
-            return "it would cut a character in two"
-        try:
-            source.encode("".join(edit.text for edit in edits).encode())
-        except UnicodeError:
-            return f"its text cannot be written in {source.encoding}"
+        if not tree.may_edit(path) and not is_untouched(source):
+            return f"it also has to change {path.name}, which is not among the paths given"
+        if reason := _misfit(edits, source):
+            return reason
         for helper in needed(candidate.fix.needs, edits):
             if reason := placer.obstacle(path, helper, edits):
                 return reason
+    return None
+
+
+def _misfit(edits: list[Edit], source: Source) -> str | None:
+    """Why some edits cannot be made in a text."""
+    spans = sorted(Span(edit.start_byte, edit.end_byte) for edit in edits)
+    offsets = [offset for span in spans for offset in span]
+    if any(later < earlier for earlier, later in pairwise([0, *offsets, len(source.text)])):
+        return "its edits overlap, or lie outside the file"
+    if any(offset < len(source.text) and source.text[offset] in _CONTINUATION_BYTES for offset in offsets):
+        return "it would cut a character in two"
+    try:
+        source.encode("".join(edit.text for edit in edits).encode())
+    except UnicodeError:
+        return f"its text cannot be written in {source.encoding}"
     return None
 
 
@@ -223,7 +266,8 @@ class _Pass:
             try:
                 with self._tree.settings(path).limits.guarding(path):
                     errors = after.count_errors(path, written[path])
-                    broken += [path] if errors and errors > self._project.count_errors(path, own) else []
+                    if errors and errors > self._project.count_errors(path, own):
+                        broken.append(path)
             except PortfixError:  # The fixes have taken it past a limit.
                 broken.append(path)
             after.release(path)
@@ -232,8 +276,14 @@ class _Pass:
 
     def _culprits(self, suspects: list[_Candidate]) -> list[_Candidate]:
         """Halves a set of fixes that is known to break a file."""
-        halves = (suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]) if len(suspects) > 1 else ()
-        return [culprit for half in halves if self._try(half)[1] for culprit in self._culprits(half)] or suspects[-1:]
+        if len(suspects) <= 1:
+            return suspects
+        middle, culprits = len(suspects) // 2, []
+        for half in (suspects[:middle], suspects[middle:]):
+            _, broken = self._try(half)
+            if broken:
+                culprits += self._culprits(half)
+        return culprits or suspects[-1:]
 
 
 def _without_overlaps(candidates: Iterable[_Candidate]) -> Iterator[_Candidate]:

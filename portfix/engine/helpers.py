@@ -17,7 +17,7 @@ from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
 from portfix.engine.prefixing import clash
-from portfix.languages.cpp.preprocessing.outline import outline_of
+from portfix.languages.cpp.preprocessing.outline import Include, outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
@@ -47,27 +47,36 @@ class HelperPlacer:
         """Why a file cannot be given a helper."""
         if not (helper.template.name.startswith("portfix_") and helper.template.is_file()):
             return f"its helper {helper.template.name} is missing, or is not named portfix_*"
-        key = (clash, helper, self._tree.root(path))
-        if not helper.prefix.is_usual and (own := self._project.memo(key, lambda: clash(helper, self._project, path))):
-            return f"{own}, and {helper.name} has that name too; choose another `helper-prefix`"
+        if not helper.prefix.is_usual:
+            key = (clash, helper, self._tree.root(path))
+            if own := self._project.memo(key, lambda: clash(helper, self._project, path)):
+                return f"{own}, and {helper.name} has that name too; choose another `helper-prefix`"
         if helper.is_pasted:
             return None
-        if blocked := [host for host in self._hosts(path) if not self._tree.may_edit(host)]:
-            return f"its helper has to be included from {blocked[0].name}, which is not among the paths given"
-        if taken := [link for link in self._tree.links(path) if self._is_taken(link.with_name(helper.name))]:
-            return (
-                f"it is also compiled as {taken[0].parent.name}/{taken[0].name}, where {helper.name} is your own file"
-            )
+        return self._obstacle_to_including(path, helper) or self._lack_of_an_edited_copy(path, helper, edits)
+
+    def _obstacle_to_including(self, path: Path, helper: Helper) -> str | None:
+        for host in self._hosts(path):
+            if not self._tree.may_edit(host):
+                return f"its helper has to be included from {host.name}, which is not among the paths given"
+        for link in self._tree.links(path):
+            if self._is_taken(link.with_name(helper.name)):
+                return f"it is also compiled as {link.parent.name}/{link.name}, where {helper.name} is your own file"
         if self._tree.settings(path).helper_dir and self._tree.links(path):
             return "it is also compiled through a link in another folder, from which `helper-dir` cannot be found"
+        return None
+
+    def _lack_of_an_edited_copy(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
+        """A header that the user has edited is not written again, so it must already have what the edits use."""
         existing = self._existing(path, helper)
-        if existing and not is_untouched(existing):
-            new_text = helper.prefix.usual(" ".join(edit.text for edit in edits))
-            used = re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", new_text)
-            template = helper.prefix.own(whole(helper))
-            for name in (helper.prefix.own("".join(pair)).encode() for pair in used):
-                if name in template and name not in existing.text:
-                    return f"{helper.name} was edited and lacks `{name.decode()}`; delete it, and it is written anew"
+        if existing is None or is_untouched(existing):
+            return None
+        new_text = helper.prefix.usual(" ".join(edit.text for edit in edits))
+        template = helper.prefix.own(whole(helper))
+        for function, macro in re.findall(r"portfix::(\w+)|(PORTFIX_\w+)", new_text):
+            name = helper.prefix.own(function or macro)
+            if name.encode() in template and name.encode() not in existing.text:
+                return f"{helper.name} was edited and lacks `{name}`; delete it, and it is written anew"
         return None
 
     def place(self, needs: Mapping[Path, Iterable[Helper]], changes: ChangeSet) -> None:
@@ -76,7 +85,8 @@ class HelperPlacer:
             for helper in sorted(helpers, key=lambda item: item.name):
                 if helper.is_pasted:
                     self._paste(path, helper, changes)
-                for host in () if helper.is_pasted else self._hosts(path):
+                    continue
+                for host in self._hosts(path):
                     changes.bonds.add(frozenset({path, host}))
                     if host != path:
                         changes.journal.needs[host, helper].fixes += changes.journal.needs[path, helper].fixes
@@ -84,11 +94,14 @@ class HelperPlacer:
                     groups[helper, existing.path if existing else self._boundary(host)].add(host)
         for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
             header = place if place.name == helper.name else self._new_location(helper, sorted(users))
-            self._write(helper, header, {user: changes.journal.needs[user, helper] for user in users}, changes)
-            for user in users:
-                self._include(user, header, helper, changes)
-                for copy in self._copies(user, header):
-                    self._write(helper, copy, {user: changes.journal.needs[user, helper]}, changes)
+            self._supply(users, helper, header, changes)
+
+    def _supply(self, users: set[Path], helper: Helper, header: Path, changes: ChangeSet) -> None:
+        self._write(helper, header, {user: changes.journal.needs[user, helper] for user in users}, changes)
+        for user in users:
+            self._include(user, header, helper, changes)
+            for copy in self._copies(user, header):
+                self._write(helper, copy, {user: changes.journal.needs[user, helper]}, changes)
 
     def _copies(self, user: Path, header: Path) -> set[Path]:
         """Where the `#include` of a header leads when its user is compiled through a link."""
@@ -126,26 +139,41 @@ class HelperPlacer:
 
     def _reached(self, header: Path) -> Iterator[Path]:
         """The folders that a header's own includes show to be installed with it."""
-        outline = self._graph.outline(header)
-        for include in outline.includes if outline else ():
-            other, steps = self._graph.resolve(include), Path(include.name).parts
-            if other and steps[0] == "..":
+        for include, other in self._resolved_includes(header):
+            steps = Path(include.name).parts
+            if steps[0] == "..":
                 yield Path(os.path.commonpath([header.parent, other]))
-            elif other and len(steps) > 1 and header.is_relative_to(top := other.parents[len(steps) - 2]):
-                yield top
+            elif len(steps) > 1:
+                top = other.parents[len(steps) - 2]
+                if header.is_relative_to(top):
+                    yield top
+
+    def _resolved_includes(self, path: Path) -> Iterator[tuple[Include, Path]]:
+        outline = self._graph.outline(path)
+        if outline is None:
+            return
+        for include in outline.includes:
+            if included := self._graph.resolve(include):
+                yield include, included
 
     def _existing(self, path: Path, helper: Helper) -> Source | None:
-        return next(filter(None, map(self._generated, self._candidates(path, helper))), None)
+        for candidate in self._candidates(path, helper):
+            if source := self._generated(candidate):
+                return source
+        return None
 
     def _candidates(self, path: Path, helper: Helper) -> Iterator[Path]:
-        outline = self._graph.outline(path)
-        for include in outline.includes if outline else ():
-            if os.path.basename(include.name) == helper.name and (included := self._graph.resolve(include)):
+        for include, included in self._resolved_includes(path):
+            if os.path.basename(include.name) == helper.name:
                 yield included
         boundary = self._boundary(path)
-        is_fixed = self._tree.settings(path).helper_dir is not None
-        for folder in [boundary] if is_fixed else (item for item in path.parents if item.is_relative_to(boundary)):
-            yield from (folder / helper.name, folder / _spare_folder(helper) / helper.name)
+        if self._tree.settings(path).helper_dir is None:
+            folders = [folder for folder in path.parents if folder.is_relative_to(boundary)]
+        else:
+            folders = [boundary]
+        for folder in folders:
+            yield folder / helper.name
+            yield folder / _spare_folder(helper) / helper.name
 
     def _generated(self, path: Path) -> Source | None:
         try:
@@ -178,12 +206,21 @@ class HelperPlacer:
         """The other copies, and what any of them has to hold. They share one include guard, so they stay alike."""
         signs = map(helper.prefix.own, ("PORTFIX_", "portfix::"))
         stored = {path for sign in signs for path in self._graph.holding(sign, header)}
-        copies = [path for path in sorted(stored) if path.name == helper.name and not Compat.is_part(path)]
-        sources = [source for path in (*copies, header) if (source := self._generated(path))]
-        used = {name for source in sources for name in names_in(helper, source)}
-        for source in (changes.state_of(path, self._tree).after for path in stored | changes.sources.keys()):
-            used |= set() if source.is_generated else used_names(helper.prefix.usual(source.text))
-        return [item.path for item in sources if item.path != header and b"_amd.h" not in item.text], used
+        namesakes = [path for path in sorted(stored) if path.name == helper.name and not Compat.is_part(path)]
+        copies = list(filter(None, map(self._generated, (*namesakes, header))))
+        used = self._used_by(stored | changes.sources.keys(), helper, changes)
+        for copy in copies:
+            used |= names_in(helper, copy)
+        return [copy.path for copy in copies if copy.path != header and b"_amd.h" not in copy.text], used
+
+    def _used_by(self, paths: Iterable[Path], helper: Helper, changes: ChangeSet) -> set[str]:
+        """The helpers' names that the user's own files among some use, after the changes."""
+        used = set()
+        for path in paths:
+            source = changes.state_of(path, self._tree).after
+            if not source.is_generated:
+                used |= used_names(helper.prefix.usual(source.text))
+        return used
 
     def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
         existing = self._generated(header)

@@ -20,10 +20,10 @@ class Screen:
 
     def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
-        self._needles = {
-            language: Needles({trigger for rule in rules if language in rule.languages for trigger in rule.triggers})
-            for language in Language
-        }
+        self._needles: dict[Language, Needles] = {}
+        for language in Language:
+            readers = (rule for rule in rules if language in rule.languages)
+            self._needles[language] = Needles({trigger for rule in readers for trigger in rule.triggers})
 
     def triggered(self, source: Source, language: Language) -> dict[Rule, set[bytes]]:
         """The rules that have a trigger in a file, each with those that are there. Comments count."""

@@ -42,7 +42,9 @@ class Replacement(NamedTuple):
 
 
 def _fixes(cause: Cause | None) -> list[Made]:
-    return [] if cause is None else cause.fixes if isinstance(cause, Need) else [cause]
+    if cause is None:
+        return []
+    return cause.fixes if isinstance(cause, Need) else [cause]
 
 
 class Weave:
@@ -101,7 +103,8 @@ class Weave:
             at = 0
             for is_untouched, run in groupby((item for item in pieces if item.text), lambda item: item.is_untouched):
                 own = list(run)
-                old = Span(at, at := at + sum(len(piece.text) for piece in own if piece.added_by is None))
+                old = Span(at, at + sum(len(piece.text) for piece in own if piece.added_by is None))
+                at = old.end_byte
                 if not is_untouched:
                     new = b"".join(piece.text for piece in own if piece.removed_by is None)
                     causes = dict.fromkeys(cause for piece in own for cause in (piece.added_by, piece.removed_by))

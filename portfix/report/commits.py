@@ -38,9 +38,12 @@ def problems(findings: Iterable[Located]) -> dict[str, list[Located]]:
 
 def toolchains(rule: type[Codemod]) -> str:
     """Nothing where all of them are concerned."""
-    releases = f" ROCm {rule.rocm}" if rule.rocm != Codemod.rocm else ""
-    waves = f" GPUs with {rule.wave_sizes[0]} lanes" if len(rule.wave_sizes) == 1 else ""
-    return f"This concerns{releases}{', on' * bool(releases and waves)}{waves}." if releases or waves else ""
+    concerned = []
+    if rule.rocm != Codemod.rocm:
+        concerned.append(f"ROCm {rule.rocm}")
+    if len(rule.wave_sizes) == 1:
+        concerned.append(f"GPUs with {rule.wave_sizes[0]} lanes")
+    return f"This concerns {', on '.join(concerned)}." if concerned else ""
 
 
 def diagnostics(commit: Commit, rule: type[Codemod]) -> list[str]:
@@ -69,8 +72,12 @@ def some(names: Iterable[str]) -> str:
 def message(commit: Commit, rule: type[Codemod], top: Path) -> str:
     said = diagnostics(commit, rule)
     wrong = [f"{text}." for text in problems(commit.findings)]
-    others = [f"There are {len(wrong) - _MOST_PROBLEMS} more of this kind."] * (len(wrong) > _MOST_PROBLEMS)
-    sentences = (*wrong[:_MOST_PROBLEMS], *others, toolchains(rule), "A build for ROCm fails with:" * bool(said))
+    sentences = wrong[:_MOST_PROBLEMS]
+    if len(wrong) > _MOST_PROBLEMS:
+        sentences.append(f"There are {len(wrong) - _MOST_PROBLEMS} more of this kind.")
+    sentences.append(toolchains(rule))
+    if said:
+        sentences.append("A build for ROCm fails with:")
     blocks = [subject(commit, rule), _wrapped(" ".join(filter(None, sentences)))]
     blocks += ["\n".join(f"    {printable(text)}" for text in said), _wrapped(reason(commit, rule))]
     for assumption, items in commit.assumptions.items():

@@ -10,18 +10,23 @@ from portfix.workflows.scope.failed_build import FailedBuild, Unexplained
 def lines(build: FailedBuild) -> Iterator[str]:
     if not build.errors:
         yield "The log has no error of a compiler's."
-    unmigrated = [
-        item for item in build.unexplained if not item.rule and cuda.is_cured_by_migration(item.error.message)
-    ]
+    unmigrated, unknown, known = [], [], []
+    for item in build.unexplained:
+        if item.rule:
+            known.append(f"  {_error(item)} [{item.rule}]")
+        elif cuda.is_cured_by_migration(item.error.message):
+            unmigrated.append(f"  {_error(item)}")
+        else:
+            unknown.append(f"  {_error(item)}")
     if unmigrated:
         yield f"CUDA's own headers or names cause {counted(len(unmigrated), 'error')}; `portfix migrate` supplies them:"
-        yield from (f"  {_error(item)}" for item in unmigrated)
-    if unknown := [item for item in build.unexplained if item.rule is None and item not in unmigrated]:
+        yield from unmigrated
+    if unknown:
         yield f"No rule knows {counted(len(unknown), 'error')} of the log:"
-        yield from (f"  {_error(item)}" for item in unknown)
-    if known := [item for item in build.unexplained if item.rule]:
+        yield from unknown
+    if known:
         yield f"A rule lists the message, but finds nothing at the place, of {counted(len(known), 'error')}:"
-        yield from (f"  {_error(item)} [{item.rule}]" for item in known)
+        yield from known
     if build.has_lost_errors:
         yield "Some errors cannot be read: the log is cut short, or jobs tore each other's lines."
         yield "Ninja and `make --output-sync` keep jobs apart."
@@ -32,4 +37,7 @@ def lines(build: FailedBuild) -> Iterator[str]:
 def _error(item: Unexplained) -> str:
     if item.site:
         return f"{shown_path(item.site.source.path)}:{item.site.line}: {item.error.message}"
-    return "".join(f"at {place.path}:{place.line}: " for place in item.error.places[:1]) + item.error.message
+    if item.error.places:
+        place = item.error.places[0]
+        return f"at {place.path}:{place.line}: {item.error.message}"
+    return item.error.message

@@ -48,7 +48,8 @@ def statistics(items: Sequence[Located], output_format: OutputFormat) -> str:
 def fix_hints(items: Sequence[Located], depends_on_options: bool = False) -> Iterator[str]:
     fixes = Counter(item.finding.fix.safety for item in items if item.finding.fix)
     if safe := fixes[Safety.SAFE]:
-        yield f"[*] {safe} can be fixed with `portfix apply`{' and the same options' * depends_on_options}."
+        options = " and the same options" if depends_on_options else ""
+        yield f"[*] {safe} can be fixed with `portfix apply`{options}."
     if unsafe := fixes[Safety.UNSAFE]:
         yield f"[?] {counted(unsafe, 'has', 'have')} an unsafe fix, which `portfix apply --unsafe-fixes` makes."
 
@@ -81,7 +82,9 @@ def _colour(finding: Finding) -> str:
 
 
 def _marker(finding: Finding) -> str:
-    return "" if finding.fix is None else "[*] " if finding.fix.safety is Safety.SAFE else "[?] "
+    if finding.fix is None:
+        return ""
+    return "[*] " if finding.fix.safety is Safety.SAFE else "[?] "
 
 
 def _concise(source: Source, finding: Finding, paint: Painter) -> Iterator[str]:

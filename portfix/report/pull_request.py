@@ -85,7 +85,8 @@ def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
         places = ", ".join(dict.fromkeys(_code(words.place(item, top)) for item in items))
         fix, advice = items[0].finding.fix, items[0].finding.advice
         why = f"A fix would rest on a guess: {fix.assumption}" if fix and fix.assumption else advice
-        yield f"- {_prose(problem)} ({places}). {_prose(why)}{'.' * bool(why)}".rstrip()
+        line = f"- {_prose(problem)} ({places})."
+        yield f"{line} {_prose(why)}." if why else line
 
 
 def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:

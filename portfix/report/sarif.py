@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -95,21 +95,35 @@ def _region(source: Source, where: Spanned) -> Json:
     return {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column}
 
 
+def _first_results(fixes: Sequence[Made], items: Sequence[Located]) -> dict[Made, int]:
+    """For each fix that cures some results, the number of the first."""
+    numbers = {(source.path, item.rule, item.start_byte): at for at, (source, item) in enumerate(items)}
+    first = {}
+    for made in fixes:
+        keys = ((source.path, item.rule, item.start_byte) for source, item in made.findings)
+        if found := [numbers[key] for key in keys if key in numbers]:
+            first[made] = min(found)
+    return first
+
+
+def _join_followers(fixes: Sequence[Made], with_results: Mapping[Made, int], groups: _Groups) -> None:
+    """A fix that has no result of its own goes with the earlier one that has brought it to light."""
+    latest: dict[Path, Made] = {}
+    for made in fixes:
+        path = made.findings[0].source.path
+        if made in with_results:
+            latest[path] = made
+        elif latest:
+            groups.join([latest.get(path) or next(iter(latest.values())), made])
+
+
 def _fixes(pending: ChangeSet, items: Sequence[Located], top: Path) -> dict[int, Json]:
     """By the number of the result. Fixes that share text or a helper become one, which the first of them carries."""
     replacements, groups = list(Weave(pending).replacements()), _Groups()
     for replacement in replacements:
         groups.join(replacement.fixes)
-    numbers = {(source.path, item.rule, item.start_byte): at for at, (source, item) in enumerate(items)}
-    own: dict[Made, int] = {}
-    latest: dict[Path, Made] = {}
-    for made in pending.journal.made:
-        keys = ((source.path, item.rule, item.start_byte) for source, item in made.findings)
-        path = made.findings[0].source.path
-        if found := [numbers[key] for key in keys if key in numbers]:
-            own[made], latest[path] = min(found), made
-        elif latest:  # Another fix has brought it to light.
-            groups.join([latest.get(path) or next(iter(latest.values())), made])
+    own = _first_results(pending.journal.made, items)
+    _join_followers(pending.journal.made, own, groups)
     carriers: dict[Made, Made] = {}
     for made in sorted(own, key=own.__getitem__):
         carriers.setdefault(groups.leader(made), made)

@@ -20,16 +20,20 @@ class _Guard(NamedTuple):
 
 def with_merged_guards(findings: Sequence[Finding], source: Source) -> list[Finding]:
     """Findings whose guards would touch share one fix."""
-    merged = {id(guard.fix): fix for row in _rows(findings, source) if (fix := _merged(row)) for guard in row}
+    merged: dict[int, Fix] = {}
+    for row in _rows(findings, source):
+        if fix := _merged(row):
+            merged |= {id(guard.fix): fix for guard in row}
     return [replace(item, fix=merged[id(item.fix)]) if id(item.fix) in merged else item for item in findings]
 
 
 def _guard(fix: Fix | None) -> _Guard | None:
-    match fix.edits if fix else ():
-        case (Edit(path=None) as first, Edit(text="\n#endif", path=None)) if fix and (
-            opening := _OPENING.fullmatch(first.text)
-        ):
-            return _Guard(fix, opening)
+    if fix is None:
+        return None
+    match fix.edits:
+        case (Edit(path=None) as first, Edit(text="\n#endif", path=None)):
+            opening = _OPENING.fullmatch(first.text)
+            return _Guard(fix, opening) if opening else None
     return None
 
 

@@ -1,5 +1,6 @@
 """The text of a helper header, as it is written into the user's tree."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from portfix.core.generated import is_untouched, stamped
@@ -7,7 +8,7 @@ from portfix.core.model import Edit, Helper
 from portfix.core.paths import relative_name
 from portfix.core.source import Source
 from portfix.languages.cpp.file import CppFile
-from portfix.languages.cpp.preprocessing.outline import outline_of
+from portfix.languages.cpp.preprocessing.outline import Branch, Outline, outline_of
 from portfix.languages.cpp.preprocessing.pruning import declared_names, trimmed
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.sources import assembled
@@ -27,18 +28,29 @@ def is_divisible(helper: Helper) -> bool:
 def parts(helper: Helper, header: Path, compat: Compat | None, used: set[str]) -> list[tuple[Path, bytes]]:
     """A header of format 1 may keep what only AMD compiles in the compatibility folder. It stays split so."""
     text = helper.prefix.own(trimmed(whole(helper), used) if is_divisible(helper) and not compat else whole(helper))
-    outline = outline_of(Source(header, text))
-    for chain in (item for item in outline.conditionals if item.branches[0].parent is outline.guard):
-        test = "".join(token.text for token in outline.tokens(chain.branches[0].directive))
-        at = {"#ifdef__HIP__": 0, "#ifdefined(__HIP__)": 0, "#ifndef__HIP__": 1}.get(test, len(chain.branches))
-        for branch in chain.branches[at : at + 1] if not helper.requires else ():
-            body = text[branch.start_byte : branch.end_byte]
-            if compat and body.count(b"\n") > _SHORT_PART:
-                other = compat.folder / "portfix" / f"{header.stem}_amd.h"
-                include = f'\n#include "{relative_name(other, header.parent)}"\n'.encode()
-                rest = text[: branch.start_byte] + include + text[branch.end_byte :]
-                return [(header, rest), (other, body.strip(b"\n") + b"\n")]
+    if compat is None or helper.requires:
+        return [(header, text)]
+    for branch in _amd_branches(outline_of(Source(header, text))):
+        body = text[branch.start_byte : branch.end_byte]
+        if body.count(b"\n") > _SHORT_PART:
+            other = compat.folder / "portfix" / f"{header.stem}_amd.h"
+            include = f'\n#include "{relative_name(other, header.parent)}"\n'.encode()
+            rest = text[: branch.start_byte] + include + text[branch.end_byte :]
+            return [(header, rest), (other, body.strip(b"\n") + b"\n")]
     return [(header, text)]
+
+
+def _amd_branches(outline: Outline) -> Iterator[Branch]:
+    """The outermost ones that a test of `__HIP__` gives to AMD."""
+    for conditional in outline.conditionals:
+        first, *others = conditional.branches
+        if first.parent is not outline.guard:
+            continue
+        test = "".join(token.text for token in outline.tokens(first.directive))
+        if test in ("#ifdef__HIP__", "#ifdefined(__HIP__)"):
+            yield first
+        elif test == "#ifndef__HIP__" and others:
+            yield others[0]
 
 
 def names_in(helper: Helper, header: Source) -> set[str]:

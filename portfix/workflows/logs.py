@@ -67,39 +67,71 @@ class Log:
 
 def read(text: str) -> Log:
     """Jobs may be interleaved, so a note can land on the error of another. Whoever uses one checks that it fits."""
-    log, directory, jobs = Log(), "", _Jobs()
-    current: Diagnostic | None = None
-    awaited: list[Place] = []
+    reader = _Reader()
     for raw, line in _lines(text):
-        if excerpt := _EXCERPT.match(raw) or _EXCERPT.match(line):
-            fitting = [place for place in awaited if place.line == int(excerpt[1])]
-            if intruder := _MESSAGE.search(excerpt[2]):
-                log.has_lost_errors |= intruder[5] == "error"
-            elif len({place.path for place in fitting}) == 1:  # With two files, it may be of either.
-                for place in fitting:
-                    log.excerpts.setdefault(place, excerpt[2])
-                    awaited.remove(place)
+        reader.read_line(raw, line)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._log = Log()
+        self._jobs = _Jobs()
+        self._directory = ""
+        self._latest_error: Diagnostic | None = None
+        self._awaited: list[Place] = []
+        """The last few places whose source line has not been shown yet."""
+
+    def read_line(self, raw: str, line: str) -> None:
+        if found := _EXCERPT.match(raw) or _EXCERPT.match(line):
+            self._read_excerpt(int(found[1]), found[2])
         elif found := _MESSAGE.search(line):
-            path = line[: found.start()].strip()
-            place = Place(path, int(found[1] or found[3]), int(found[2] or found[4] or 0))
-            awaited = [*awaited[-4:], place]
-            if found[5] == "error":
-                log.errors.append(current := Diagnostic(line[found.end() :], [place], [], directory))
-                jobs.saw_error(current)
-            elif found[5] == "note" and current:
-                current.places.append(place)
-                current.notes.append(line[found.end() :])
-                jobs.saw_note(place, current.notes[-1])
+            self._read_message(line, found)
         elif found := _DIRECTORY.match(line):
-            directory = found[1]
-        elif (found := _WITHOUT_PLACE.match(line)) and (found[3] or _COMPILER_TOOL.search(found[1] or "")):
-            log.errors.append(Diagnostic(found[2] or found[3], directory=directory))
+            self._directory = found[1]
+        elif (message := _error_without_a_place(line)) is not None:
+            self._log.errors.append(Diagnostic(message, directory=self._directory))
         elif line.startswith(("error: ", "fatal error: ")):
-            jobs.uncounted += 1  # It may be clang's, or only pip's.
+            self._jobs.uncounted += 1  # It may be clang's, or only pip's.
         elif found := _END_OF_A_JOB.match(line):
-            jobs.saw_end(int(found[1]))
-    log.has_lost_errors |= jobs.uncounted < 0
-    return log
+            self._jobs.saw_end(int(found[1]))
+
+    def finish(self) -> Log:
+        self._log.has_lost_errors |= self._jobs.uncounted < 0
+        return self._log
+
+    def _read_excerpt(self, number: int, text: str) -> None:
+        fitting = [place for place in self._awaited if place.line == number]
+        if intruder := _MESSAGE.search(text):
+            self._log.has_lost_errors |= intruder[5] == "error"
+        elif len({place.path for place in fitting}) == 1:  # With two files, it may be of either.
+            for place in fitting:
+                self._log.excerpts.setdefault(place, text)
+                self._awaited.remove(place)
+
+    def _read_message(self, line: str, found: re.Match[str]) -> None:
+        path, kind, message = line[: found.start()].strip(), found[5], line[found.end() :]
+        place = Place(path, int(found[1] or found[3]), int(found[2] or found[4] or 0))
+        self._awaited = [*self._awaited[-4:], place]
+        if kind == "error":
+            self._latest_error = Diagnostic(message, [place], [], self._directory)
+            self._log.errors.append(self._latest_error)
+            self._jobs.saw_error(self._latest_error)
+        elif kind == "note" and self._latest_error:
+            self._latest_error.places.append(place)
+            self._latest_error.notes.append(message)
+            self._jobs.saw_note(place, message)
+
+
+def _error_without_a_place(line: str) -> str | None:
+    """One of a compiler's driver or of a linker, and not of some other tool."""
+    found = _WITHOUT_PLACE.match(line)
+    if found is None:
+        return None
+    tool, message, of_nvcc = found.groups()
+    if of_nvcc:
+        return of_nvcc
+    return message if _COMPILER_TOOL.search(tool or "") else None
 
 
 class _Jobs:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.config.patterns import Patterns
 from portfix.config.settings import DEFAULT_EXCLUDES, Settings
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER
 from portfix.workspace.git import Git
-from portfix.workspace.listings import Listings, ignore_files
+from portfix.workspace.listings import Entry, Listings, ignore_files
 from portfix.workspace.reading import repository_top
 
 _NEVER_ENTERED = (".git", COMPAT_FOLDER)
@@ -36,45 +38,86 @@ def walk(
 
     Given a list for them, submodules go there and are not entered.
     """
-    listings, outermost = listings or Listings(), repository_top(top)
-    above = [folder for folder in reversed(top.parents) if outermost and folder.is_relative_to(outermost)]
-    names = _ignore_names(outermost, listings)
-    waiting = [(top, outermost, _sparing(top, (item for folder in above for item in ignore_files(folder, names))))]
-    while waiting:
-        folder, repository, ignores = waiting.pop()
+    return _Walk(top, settings_for, errors, listings or Listings(), submodules).files()
+
+
+class _Folder(NamedTuple):
+    path: Path
+    repository: Path | None
+    ignores: list[Patterns]
+    """Those of the files of patterns that hold there, the outermost first."""
+
+
+@dataclass
+class _Walk:
+    top: Path
+    settings_for: Callable[[Path], Settings]
+    errors: list[PortfixError]
+    listings: Listings
+    submodules: list[Path] | None
+
+    def files(self) -> Iterator[Path]:
+        waiting = [self._start()]
+        while waiting:
+            folder = self._enter(waiting.pop())
+            if folder is None:
+                continue
+            # Below a folder whose settings are faulty, another may have sound ones of its own.
+            settings = self._settings(folder.path)
+            for entry in self._wanted(folder, settings or Settings()):
+                if entry.is_folder:
+                    waiting.append(folder._replace(path=entry.path))
+                elif settings:
+                    yield entry.path
+
+    def _start(self) -> _Folder:
+        """The top, with what the folders above it in its repository ignore."""
+        repository = repository_top(self.top)
+        names = _ignore_names(repository, self.listings)
+        ignores = []
+        for folder in reversed(self.top.parents):
+            if repository and folder.is_relative_to(repository):
+                ignores += _sparing(self.top, ignore_files(folder, names))
+        return _Folder(self.top, repository, ignores)
+
+    def _enter(self, folder: _Folder) -> _Folder | None:
+        """A folder with its own repository and patterns. None if it cannot be read, or is a submodule to pass by."""
+        path, repository, ignores = folder
         try:
-            listing = listings.of(folder)
+            names = self.listings.of(path).names
         except OSError as error:
-            errors.append(PortfixError.from_os("read", error, folder))
-            continue
-        if ".git" in listing.names and folder != repository:
-            if submodules is not None and repository and Git(repository).is_submodule(folder):
-                submodules.append(folder)
-                continue
-            repository, ignores = folder, []
+            self.errors.append(PortfixError.from_os("read", error, path))
+            return None
+        if ".git" in names and path != repository:
+            if self.submodules is not None and repository and Git(repository).is_submodule(path):
+                self.submodules.append(path)
+                return None
+            repository, ignores = path, []
+        present = [name for name in _ignore_names(repository, self.listings) if name in names]
+        return _Folder(path, repository, [*ignores, *ignore_files(path, present)])
+
+    def _settings(self, folder: Path) -> Settings | None:
         try:
-            settings, is_usable = settings_for(folder), True
+            return self.settings_for(folder)
         except PortfixError as error:
-            # A folder further down may have sound settings of its own.
-            errors.append(error)
-            settings, is_usable = Settings(), False
-        ignores = [
-            *ignores,
-            *ignore_files(folder, filter(listing.names.__contains__, _ignore_names(repository, listings))),
-        ]
-        by_git = (repository and listings.ignored_by_git(repository)) or ()
-        excludes = _sparing(top, _excludes(settings))
-        for name, place, path, is_folder in listing.entries:
-            if is_folder and (name in _NEVER_ENTERED or (settings.exclude is None and name in DEFAULT_EXCLUDES)):
+            self.errors.append(error)
+            return None
+
+    def _wanted(self, folder: _Folder, settings: Settings) -> Iterator[Entry]:
+        by_git = self.listings.ignored_by_git(folder.repository) if folder.repository else None
+        excludes = _sparing(self.top, _excludes(settings))
+        for entry in self.listings.of(folder.path).entries:
+            if entry.is_folder and _is_passed_by(entry.name, settings):
                 continue
-            if excludes and any(patterns.verdict(place, is_folder) for patterns in excludes):
+            if excludes and any(patterns.verdict(entry.place, entry.is_folder) for patterns in excludes):
                 continue
-            if settings.respect_gitignore and (place in by_git or (ignores and _is_ignored(place, is_folder, ignores))):
+            if settings.respect_gitignore and _is_ignored(entry, by_git, folder.ignores):
                 continue
-            if is_folder:
-                waiting.append((path, repository, ignores))
-            elif is_usable:
-                yield path
+            yield entry
+
+
+def _is_passed_by(folder_name: str, settings: Settings) -> bool:
+    return folder_name in _NEVER_ENTERED or (settings.exclude is None and folder_name in DEFAULT_EXCLUDES)
 
 
 def _ignore_names(repository: Path | None, listings: Listings) -> tuple[str, ...]:
@@ -90,6 +133,11 @@ def _sparing(top: Path, lists: Iterable[Patterns]) -> list[Patterns]:
     return [patterns.sparing(str(top)) for patterns in lists]
 
 
-def _is_ignored(path: str, is_folder: bool, ignores: list[Patterns]) -> bool:
-    verdicts = (patterns.verdict(path, is_folder) for patterns in reversed(ignores))
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+def _is_ignored(entry: Entry, by_git: set[str] | None, ignores: list[Patterns]) -> bool:
+    if by_git and entry.place in by_git:
+        return True
+    for patterns in reversed(ignores):
+        verdict = patterns.verdict(entry.place, entry.is_folder)
+        if verdict is not None:
+            return verdict
+    return False

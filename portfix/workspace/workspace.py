@@ -100,7 +100,7 @@ class Workspace(Disk):
         """The repository; or else the folder of the settings; or else what was given."""
         if (name := folder_of(path)) not in self._roots:
             folder, origin = path.parent, self.settings(path).origin
-            tops = (*self.given_folders, *([origin.parent] if origin else []))
+            tops = [*self.given_folders, origin.parent] if origin else self.given_folders
             holders = (top for top in tops if folder.is_relative_to(top))
             self._roots[name] = repository_top(folder) or min(holders, key=lambda top: len(top.parts), default=folder)
         return self._roots[name]

@@ -2,12 +2,14 @@
 
 import random
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from portfix.config.limits import Limits
 from portfix.core import words
+from portfix.core.errors import PortfixError
 from portfix.core.source import Source
 from portfix.core.words import Needles
 
@@ -44,19 +46,5 @@ def test_the_quick_count_of_brackets_agrees_with_a_plain_one():
     for _ in range(2000):
         text = random_text(chance, chance.randrange(40), b"(([{)]}x")
         depths = (sum((byte in b"([{") - (byte in b")]}") for byte in text[:end]) for end in range(len(text) + 1))
-        assert Limits(nesting=4).may_be_too_deep(text) == (max(depths) > 4), text
-
-
-@pytest.mark.parametrize(
-    ("text", "is_deep"),
-    [
-        (b"#ifdef A\n#define B\n#endif\n" * 50, False),
-        (b"#if A\n" * 4 + b"#else\n#endif\n" * 4, False),
-        (b"# ifndef A\n" * 5 + b"#endif\n" * 5, True),
-        (b"#endif\n" * 5 + b"#if A\n" * 5, True),
-        (b"#/* a */if A\n" * 5, True),
-        (b"#\\\nif A\n" * 5, True),
-    ],
-)
-def test_the_quick_look_at_directives_goes_by_their_depth(text, is_deep):
-    assert Limits(nesting=4).may_be_too_deep(text) is is_deep
+        with pytest.raises(PortfixError) if max(depths) > 4 else nullcontext():
+            Limits(nesting=4).check_brackets(text, Path("k.cu"))

@@ -12,6 +12,7 @@ from pathlib import Path
 from portfix.core.errors import PortfixError
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.languages.buildfiles.cmake import CMakeBlock, CMakeCommand, CMakeFile
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.file_tree import readable
 from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
@@ -34,29 +35,40 @@ def follow(workspace: Workspace) -> dict[Path, str]:
             continue
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
             units |= _by_database(workspace, root) or _by_scripts(project, workspace, root)
-    graph = project.cpp.graph
-    headers = {path: why for unit, why in units.items() for path in graph.included_by([unit])}
-    for header, why in headers.items():
+    left_out = units | _headers_of_only(units, project.cpp.graph)
+    return {path: left_out[path] for path in workspace.paths if path in left_out and not workspace.is_named(path)}
+
+
+def _headers_of_only(units: dict[Path, str], graph: IncludeGraph) -> dict[Path, str]:
+    """The headers that some units include, and no others do."""
+    included = {path: why for unit, why in units.items() for path in graph.included_by([unit])}
+    headers = {}
+    for header, why in included.items():
         users = (path for path in graph.dependents(header) if path.suffix.lower() in UNIT_SUFFIXES)
         if header.suffix.lower() not in UNIT_SUFFIXES and all(path in units for path in users):
-            units[header] = why
-    return {path: units[path] for path in workspace.paths if path in units and not workspace.is_named(path)}
+            headers[header] = why
+    return headers
 
 
 def _by_database(workspace: Workspace, root: Path) -> dict[Path, str]:
     path = database.find([root])
-    entries = (
-        {source: item for source, item in database.load(path).items() if item.vendor is Vendor.AMD} if path else {}
-    )
-    if not (path and entries):
+    if path is None:
         return {}
-    defines = set.intersection(*({*_values(item.arguments, "-D")} for item in entries.values()))
-    folders = (item.directory / name for item in entries.values() for name in _values(item.arguments, "-I"))
-    own = (folder for folder in map(Path.resolve, folders) if folder.is_relative_to(root))
-    workspace.learn(root, defines=sorted(defines), include_paths=list(dict.fromkeys(own)))
+    entries = {source: item for source, item in database.load(path).items() if item.vendor is Vendor.AMD}
+    if not entries:
+        return {}
+    _learn_options(workspace, root, list(entries.values()))
     # A source that is newer than the list may be missing from it only for that reason.
     others = (item for item in workspace.files(root) if item.suffix in _KERNEL_SUFFIXES and item not in entries)
     return {item: path.name for item in others if item.exists() and item.stat().st_mtime <= path.stat().st_mtime}
+
+
+def _learn_options(workspace: Workspace, root: Path, entries: list[database.Entry]) -> None:
+    """The macros that all commands define, and the project's own folders that any searches."""
+    defines = set.intersection(*(set(_values(entry.arguments, "-D")) for entry in entries))
+    folders = (entry.directory / name for entry in entries for name in _values(entry.arguments, "-I"))
+    own = (folder for folder in map(Path.resolve, folders) if folder.is_relative_to(root))
+    workspace.learn(root, defines=sorted(defines), include_paths=list(dict.fromkeys(own)))
 
 
 def _values(arguments: Sequence[str], option: str) -> Iterator[str]:
@@ -67,24 +79,35 @@ def _values(arguments: Sequence[str], option: str) -> Iterator[str]:
 def _by_scripts(project: Project, workspace: Workspace, root: Path) -> dict[Path, str]:
     """The sources that CMake's files and setup.py name for CUDA, and nowhere else."""
     files = workspace.files(root)
-    scripts = [path for path in files if language_of(path) is Language.CMAKE or path.name == "setup.py"]
-    texts = {path: source.text.decode() for path in scripts if (source := readable(workspace, path))}
     for_cuda, elsewhere = dict[str, str](), set[str]()
-    for path, text in texts.items():
-        named = [(word, False) for word in re.findall(r"[\w.*+-]+", text)]
-        if re.search(r"(?i)if\b.*(hip|rocm)", text) and (".cu" in text or "VERSION_LESS" in text):
-            match project.file(path):
-                case CMakeFile() as file:
-                    named = list(_named_by_cmake(file))
-                    workspace.learn(root, rocm=_demanded_rocm(file))
-                case PythonFile() as file:
-                    named = _named_by_python(file)
-        for name, is_for_cuda in named:
-            for_cuda |= {os.path.basename(name): path.name} if is_for_cuda else {}
-            elsewhere.update([] if is_for_cuda else [os.path.basename(name)])
+    for script in filter(_is_a_build_script, files):
+        for name, is_for_cuda in _read_script(script, project, workspace, root):
+            if is_for_cuda:
+                for_cuda[os.path.basename(name)] = script.name
+            else:
+                elsewhere.add(os.path.basename(name))
     patterns = [name for name in elsewhere if "*" in name and name.endswith(".cu")]
     alone = (path for path in files if path.suffix == ".cu" and path.name in for_cuda and path.name not in elsewhere)
     return {path: for_cuda[path.name] for path in alone if not any(map(path.match, patterns))}
+
+
+def _is_a_build_script(path: Path) -> bool:
+    return language_of(path) is Language.CMAKE or path.name == "setup.py"
+
+
+def _read_script(path: Path, project: Project, workspace: Workspace, root: Path) -> list[tuple[str, bool]]:
+    """What a script names, each with whether that is for CUDA alone. The workspace learns which ROCm it demands."""
+    source = readable(workspace, path)
+    text = source.text.decode() if source else ""
+    is_worth_parsing = re.search(r"(?i)if\b.*(hip|rocm)", text) and (".cu" in text or "VERSION_LESS" in text)
+    if is_worth_parsing:
+        match project.file(path):
+            case CMakeFile() as file:
+                workspace.learn(root, rocm=_demanded_rocm(file))
+                return list(_named_by_cmake(file))
+            case PythonFile() as file:
+                return _named_by_python(file)
+    return [(word, False) for word in re.findall(r"[\w.*+-]+", text)]
 
 
 def _named_by_cmake(file: CMakeFile) -> Iterator[tuple[str, bool]]:

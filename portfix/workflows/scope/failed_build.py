@@ -25,6 +25,7 @@ _SUMMARY = re.compile(
 _QUOTED = re.compile(r"['\u2018]([^'\u2019]{3,})['\u2019]")
 _IN_MEMORY = re.compile(r"comgr-|CompileSource|default_program")
 _LEADS_TO_THE_USE = re.compile(r"called by|expanded from|in instantiation|instantiated|requested here|required from")
+_ByLine = dict[tuple[Path, int], list[Located]]
 
 
 class Unexplained(NamedTuple):
@@ -32,6 +33,11 @@ class Unexplained(NamedTuple):
     site: Site | None
     rule: str | None
     """One that knows the message, though it has no finding there."""
+
+    @property
+    def identity(self) -> tuple[str, object]:
+        """Errors that say the same of one line are reported once."""
+        return self.error.message, self.site[:2] if self.site else tuple(self.error.places[:1])
 
 
 class FailedBuild:
@@ -53,40 +59,55 @@ class FailedBuild:
         return bool(self.unexplained) or self.has_lost_errors
 
     def narrow(self, checked: Checked) -> Checked:
-        by_line: dict[tuple[Path, int], list[Located]] = defaultdict(list)
+        by_line = self._by_line(checked)
+        overlaps = {error.overlap for error in self.errors if error.overlap}
+        at_uses = {overlap: _findings_at(self._shared_sites(overlap), by_line) for overlap in overlaps}
+        wanted: set[tuple[Path, Finding]] = set()
+        unexplained = {}
+        for error in self.errors:
+            sites = self._sites(error, by_line)
+            rules = {rule.name for rule in self._registry.knowing(error.message)}
+            found = self._explaining(error, sites, rules, by_line, checked) + self._by_lost_notes(error, rules, at_uses)
+            wanted.update((source.path, finding) for source, finding in found)
+            if not found:
+                entry = Unexplained(error, next(iter(sites), None), min(rules, default=None))
+                unexplained[entry.identity] = entry
+        self.unexplained = list(unexplained.values())
+        result = _with_shared_fixes(wanted, checked)
+        names = {finding.rule for _, finding in wanted}
+        self.similar = _count(checked, names) - _count(result, names)
+        return result
+
+    def _by_line(self, checked: Checked) -> _ByLine:
+        by_line: _ByLine = defaultdict(list)
         for path, findings in checked.findings.items():
             source = self._tree.read(path)
             for item in findings:
                 for line in range(source.line_number(item.start_byte), source.line_number(item.end_byte) + 1):
                     by_line[path, line].append(Located(source, item))
-        wanted: set[tuple[Path, Finding]] = set()
-        unexplained = {}
-        at_uses = {
-            overlap: _findings_at(self._shared_sites(overlap), by_line)
-            for overlap in {error.overlap for error in self.errors if error.overlap}
-        }
-        for error in self.errors:
-            sites, rules = self._sites(error, by_line), {rule.name for rule in self._registry.knowing(error.message)}
-            here = _findings_at(sites, by_line)
-            if not (found := [item for _, item in here if item.finding.rule in rules]):
-                found = [item for site, item in here if _accounts_for(item, error, site)]
-                if not found or error.overlap:  # Another job's note may have led to what was found.
-                    found += self._nearby(error, sites, rules, checked)
-            # An error outside the tree is known by its notes alone, and another job's error may have taken them.
-            if error.overlap and not self._places.sites(error.places[0], error.directory):
-                found += [item for _, item in at_uses[error.overlap] if item.finding.rule in rules]
-            wanted.update((source.path, finding) for source, finding in found)
-            if not found:
-                entry = Unexplained(error, next(iter(sites), None), min(rules, default=None))
-                unexplained[error.message, entry.site[:2] if entry.site else tuple(error.places[:1])] = entry
-        self.unexplained = list(unexplained.values())
-        names = {finding.rule for _, finding in wanted}
-        fixes = {id(finding.fix) for _, finding in wanted if finding.fix}
-        result = checked.only(lambda path, item: (path, item) in wanted or id(item.fix) in fixes)
-        self.similar = _count(checked, names) - _count(result, names)
-        return result
+        return by_line
 
-    def _sites(self, error: Diagnostic, by_line: dict[tuple[Path, int], list[Located]]) -> list[Site]:
+    def _explaining(
+        self, error: Diagnostic, sites: list[Site], rules: set[str], by_line: _ByLine, checked: Checked
+    ) -> list[Located]:
+        """`rules` are those that know the error's message. Their findings at its sites come before all others."""
+        here = _findings_at(sites, by_line)
+        if found := [item for _, item in here if item.finding.rule in rules]:
+            return found
+        found = [item for site, item in here if _accounts_for(item, error, site)]
+        if rules and (not found or error.overlap):  # Another job's note may have led to what was found.
+            found += self._nearby(error, sites, rules, checked)
+        return found
+
+    def _by_lost_notes(
+        self, error: Diagnostic, rules: set[str], at_uses: dict[Overlap, list[tuple[Site, Located]]]
+    ) -> list[Located]:
+        """An error outside the tree is known by its notes alone, and another job's error may have taken them."""
+        if error.overlap is None or self._places.sites(error.places[0], error.directory):
+            return []
+        return [item for _, item in at_uses[error.overlap] if item.finding.rule in rules]
+
+    def _sites(self, error: Diagnostic, by_line: _ByLine) -> list[Site]:
         """The error's own, and those of the notes that lead from a header to where it is used."""
         notes = zip(error.places[1:], error.notes, strict=True)
         sites = []
@@ -105,7 +126,7 @@ class FailedBuild:
     def _nearby(self, error: Diagnostic, sites: list[Site], rules: set[str], checked: Checked) -> Iterator[Located]:
         """A rule knows the message, but has its finding at a first use, in a macro, or on a line beside."""
         names = set(_QUOTED.findall(error.message))
-        for site in sites if rules else ():
+        for site in sites:
             reach = self._reach(site)
             for path, findings in checked.findings.items():
                 for item in (item for item in findings if item.rule in rules):
@@ -137,7 +158,7 @@ def _uses(notes: Iterable[tuple[Place, str]]) -> Iterator[Place]:
     return (place for place, note in notes if _LEADS_TO_THE_USE.search(note))
 
 
-def _findings_at(sites: Iterable[Site], by_line: dict[tuple[Path, int], list[Located]]) -> list[tuple[Site, Located]]:
+def _findings_at(sites: Iterable[Site], by_line: _ByLine) -> list[tuple[Site, Located]]:
     return [(site, item) for site in sites for item in by_line.get((site.source.path, site.line), ())]
 
 
@@ -154,6 +175,12 @@ def _accounts_for(item: Located, error: Diagnostic, site: Site) -> bool:
         return False
     at = source.line(site.line).start_byte + site.column - 1
     return not site.column or finding.start_byte <= at <= finding.end_byte
+
+
+def _with_shared_fixes(wanted: set[tuple[Path, Finding]], checked: Checked) -> Checked:
+    """Some findings, and the others that their fixes cure."""
+    fixes = {id(finding.fix) for _, finding in wanted if finding.fix}
+    return checked.only(lambda path, item: (path, item) in wanted or id(item.fix) in fixes)
 
 
 def _count(checked: Checked, rules: set[str]) -> int:

@@ -69,7 +69,9 @@ class Places:
         ranked: dict[tuple[int, bool], list[Site]] = defaultdict(list)
         is_absolute = re.match(r"[/\\]|\w:", place.path)
         # The build tool's folder only breaks ties: with several jobs, it may be another job's.
-        spellings = [_parts(place.path), *([] if is_absolute else [_parts(f"{directory}/{place.path}")])]
+        spellings = [_parts(place.path)]
+        if not is_absolute:
+            spellings.append(_parts(f"{directory}/{place.path}"))
         for source in self._sources(spellings[0]):
             own = list(source.path.parts)
             is_same_name = own[-1] == spellings[0][-1]
@@ -83,7 +85,9 @@ class Places:
         return ranked[best] or (ranked[best[0], False] if not is_absolute else [])
 
     def _sources(self, parts: list[str]) -> Iterator[Source]:
-        for path in self._by_name.get(_as_copied(parts)[-1], ()) if parts else ():
+        if not parts:
+            return
+        for path in self._by_name.get(_as_copied(parts)[-1], ()):
             try:
                 if not (source := self._files.read(path)).is_hipified_copy:
                     yield source
@@ -91,14 +95,15 @@ class Places:
                 continue  # The check reports it.
 
     def _lines_for(self, place: Place, source: Source, is_same_name: bool) -> Iterator[Site]:
-        guesses = [place.line - added for added in ((0,) if is_same_name else _LINES_ADDED_TO_A_COPY)]
+        guesses = [place.line] if is_same_name else [place.line - added for added in _LINES_ADDED_TO_A_COPY]
         guesses = [line for line in guesses if 0 < line <= source.line_number(len(source.text))]
         if (excerpt := self._excerpts.get(place)) is None:
             yield from (Site(source, line, place.column if is_same_name else 0) for line in guesses[:2])
             return
         same = self._essences(source).get(_essence(excerpt), [])
         if same:
-            line = min(same, key=lambda number: (abs(number - place.line + (not is_same_name)), number))
+            expected = place.line if is_same_name else place.line - 1
+            line = min(same, key=lambda number: (abs(number - expected), number))
             yield Site(source, line, place.column if line == place.line and is_same_name else 0)
             return
         for line in guesses:  # A launch is rewritten in a copy, and a long line is cut short.

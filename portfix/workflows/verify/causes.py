@@ -38,8 +38,9 @@ class Causes:
         for source, finding in left:
             first, last = source.line_number(finding.start_byte), source.line_number(finding.end_byte)
             self._by_line |= {(source.path, line): finding.rule for line in range(first, last + 1)}
-            for name in re.findall(r"`(?:\w+::)?(\w{4,})`", finding.message) if finding.lacks else ():
-                self._by_name[name].add(finding.rule)
+            if finding.lacks:
+                for name in re.findall(r"`(?:\w+::)?(\w{4,})`", finding.message):
+                    self._by_name[name].add(finding.rule)
 
     def of(self, outcome: Outcome) -> list[Cause]:
         if outcome.after.ok:
@@ -55,19 +56,29 @@ class Causes:
 
     def _cause(self, error: logs.Diagnostic, directory: Path, is_amd: bool) -> Cause:
         places = [(Path(os.path.normpath(directory / item.path)), item.line) for item in error.places]
-        cause = Cause(error.message, *(places[0] if places else (None, 0)))
-        rules = [self._by_line[place] for place in places if place in self._by_line]
-        rules += [
-            rule for name in re.findall(r"'(\w+)'", error.message) for rule in sorted(self._by_name.get(name, ()))
-        ]
-        if is_amd and (rules := rules or [rule.name for rule in self._registry.knowing(error.message)]):
-            return cause._replace(rule=rules[0])
-        missing = _MISSING_HEADER.search(error.message)
-        header = next(filter(None, missing.groups())) if missing else ""
-        if is_amd and cuda.is_cured_by_migration(error.message):
-            return cause._replace(needs_migration=True)
-        return (
-            cause._replace(missing_header=header)
-            if header and not (is_amd and _NVIDIAS_HEADER.match(header))
-            else cause
-        )
+        cause = Cause(error.message, *places[0]) if places else Cause(error.message)
+        header = _missing_header(error.message)
+        if is_amd:
+            if rule := self._rule_for(error.message, places):
+                return cause._replace(rule=rule)
+            if cuda.is_cured_by_migration(error.message):
+                return cause._replace(needs_migration=True)
+            if header and _NVIDIAS_HEADER.match(header):
+                return cause
+        return cause._replace(missing_header=header)
+
+    def _rule_for(self, message: str, places: list[tuple[Path, int]]) -> str | None:
+        """One with a finding at a place of the error; or else about a name in it; or else one that lists it."""
+        for place in places:
+            if place in self._by_line:
+                return self._by_line[place]
+        for name in re.findall(r"'(\w+)'", message):
+            if name in self._by_name:
+                return min(self._by_name[name])
+        knowing = self._registry.knowing(message)
+        return knowing[0].name if knowing else None
+
+
+def _missing_header(message: str) -> str | None:
+    found = _MISSING_HEADER.search(message)
+    return (found[1] or found[2] or found[3]) if found else None

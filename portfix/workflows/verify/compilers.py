@@ -30,9 +30,14 @@ class Compiler:
 def installed(rocm: Installation | None) -> dict[str, str]:
     """The path of each by its name."""
     found: dict[str, str] = {}
-    for folder in [*os.get_exec_path(), *([str(rocm.root / "bin")] if rocm else [])]:
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
-            if _NAME.fullmatch(name) and (path := shutil.which(name, path=folder)):
+    folders = os.get_exec_path()
+    if rocm:
+        folders.append(str(rocm.root / "bin"))
+    for folder in folders:
+        if not (os.path.isdir(folder) and os.access(folder, os.R_OK)):
+            continue
+        for name in sorted(filter(_NAME.fullmatch, os.listdir(folder))):
+            if path := shutil.which(name, path=folder):
                 found.setdefault(name, path)
     return found
 

@@ -27,10 +27,11 @@ class Entry(NamedTuple):
 
 
 def find(folders: list[Path]) -> Path | None:
-    places = (
-        path for folder in folders for pattern in (NAME, f"*build*/{NAME}") for path in sorted(folder.glob(pattern))
-    )
-    return next(places, None)
+    for folder in folders:
+        for pattern in (NAME, f"*build*/{NAME}"):
+            if found := sorted(folder.glob(pattern)):
+                return found[0]
+    return None
 
 
 def load(path: Path) -> dict[Path, Entry]:

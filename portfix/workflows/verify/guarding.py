@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
+from portfix.engine.changes import ChangeSet
 from portfix.engine.fixing import Fixed, Proposal, Veto
 from portfix.workflows.verify.verifier import Outcome, Status, Verifier
 
@@ -24,23 +25,31 @@ def fix_without_breaking(fix: Callable[[Veto], Fixed], verifier: Verifier) -> tu
 
     result = fix(veto)
     outcomes = verifier.run(result.changes)
-    while broken := [item for item in outcomes if item.status is Status.NEWLY_BROKEN]:
-        reasons = {
-            (path, rule): f"with it, {item.job.unit.path.name} no longer compiles on {item.job.label}"
-            for item in broken
-            for path, rule in sorted(seen - barred.keys())
-            if path in result.changes.files and verifier.may_see(item.job, path, result.changes)
-        }
-        # Where no fix is to blame on its own, an updated helper header is, and any fix may have brought that.
-        reasons = reasons or dict.fromkeys(seen - barred.keys(), f"{broken[0].job.unit.path.name} no longer compiles")
+    while broken := _newly_broken(outcomes):
+        reasons = _blame(seen - barred.keys(), broken, result.changes, verifier)
         if not reasons:
             break
         barred |= reasons
-        for suspect in reasons if len(reasons) > 1 else ():
-            del barred[suspect]
-            trial = verifier.run(fix(veto).changes, [item.job for item in broken])
-            if any(item.status is Status.NEWLY_BROKEN for item in trial):
-                barred[suspect] = reasons[suspect]
+        if len(reasons) > 1:
+            for suspect, reason in reasons.items():
+                del barred[suspect]
+                if _newly_broken(verifier.run(fix(veto).changes, [item.job for item in broken])):
+                    barred[suspect] = reason
         result = fix(veto)
         outcomes = verifier.run(result.changes)
     return result, outcomes
+
+
+def _newly_broken(outcomes: list[Outcome]) -> list[Outcome]:
+    return [item for item in outcomes if item.status is Status.NEWLY_BROKEN]
+
+
+def _blame(suspects: set[Suspect], broken: list[Outcome], changes: ChangeSet, verifier: Verifier) -> dict[Suspect, str]:
+    """The fixes that may have broken some units, each with the reason to withhold it."""
+    reasons = {}
+    for job in (item.job for item in broken):
+        for path, rule in sorted(suspects):
+            if path in changes.files and verifier.may_see(job, path, changes):
+                reasons[path, rule] = f"with it, {job.unit.path.name} no longer compiles on {job.label}"
+    # Where no fix is to blame on its own, an updated helper header is, and any fix may have brought that.
+    return reasons or dict.fromkeys(suspects, f"{broken[0].job.unit.path.name} no longer compiles")

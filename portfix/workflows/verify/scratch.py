@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from portfix.config.settings import DEFAULT_EXCLUDES
@@ -19,22 +19,34 @@ class Scratch:
         self.compiled_as: dict[Path, Path] = {}
         self._top = top
         self._place = place
-        # Folders are real, so that `../` stays inside the copy.
-        for folder, below, names in os.walk(top):
+        for path in self._make_folders():
+            if is_written_to and (language_of(path) is Language.CPP or path.suffix == ".in"):
+                if path.is_file():
+                    shutil.copyfile(path, self.path(path))
+            elif path not in changed:
+                self._link(path)
+        for path, source in changed.items():
+            self._write(path, source)
+
+    def _make_folders(self) -> Iterator[Path]:
+        """Folders are real, so that `../` stays inside the copy. Gives the files, and the folders to be linked."""
+        for folder, below, names in os.walk(self._top):
             self.path(Path(folder)).mkdir(parents=True)
             linked = [name for name in below if name in DEFAULT_EXCLUDES or os.path.islink(Path(folder, name))]
-            below[:] = [name for name in below if name not in linked and Path(folder, name) != place.parent]
-            for path in (Path(folder, name) for name in (*names, *linked)):
-                if is_written_to and (language_of(path) is Language.CPP or path.suffix == ".in"):
-                    if path.is_file():
-                        shutil.copyfile(path, self.path(path))
-                elif path not in changed:
-                    self.path(path).symlink_to(self.path(Path(os.path.realpath(path))) if path.is_symlink() else path)
-        for path, source in changed.items():
-            if not Path(os.path.realpath(self.path(path).parent)).is_relative_to(place):
-                continue  # It lies in a folder that is only linked.
-            self.path(path).parent.mkdir(parents=True, exist_ok=True)
-            self.path(path).write_bytes(source.saved)
+            below[:] = [name for name in below if name not in linked and Path(folder, name) != self._place.parent]
+            for name in (*names, *linked):
+                yield Path(folder, name)
+
+    def _link(self, original: Path) -> None:
+        target = self.path(Path(os.path.realpath(original))) if original.is_symlink() else original
+        self.path(original).symlink_to(target)
+
+    def _write(self, original: Path, source: Source) -> None:
+        copy = self.path(original)
+        if not Path(os.path.realpath(copy.parent)).is_relative_to(self._place):
+            return  # It lies in a folder that is only linked.
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source.saved)
 
     def path(self, original: Path) -> Path:
         return self._place / original.relative_to(self._top) if original.is_relative_to(self._top) else original

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
@@ -47,17 +48,10 @@ class Unit:
         if self.written_for is Vendor.NVIDIA and vendor is Vendor.AMD:
             return [item for item in nvcc_options.hip_arguments(groups) if not _is_toolkit_folder(item)]
         if self.written_for is vendor:
-            return [word for group in groups if not group.is_architecture for word in group.arguments]
+            return list(chain.from_iterable(group.arguments for group in groups if not group.is_architecture))
         common = list(_for_the_preprocessor(kept))
         if vendor is Vendor.NVIDIA:
-            common = [
-                item for item in common if not re.search(r"^-D\w*(HIP|ROCM)|^-i(quote|dirafter)|portfix_compat", item)
-            ]
-            return [
-                *(word for item in common for word in _for_nvcc(item)),
-                "--expt-relaxed-constexpr",
-                "--extended-lambda",
-            ]
+            return [*chain.from_iterable(map(_for_nvcc, common)), "--expt-relaxed-constexpr", "--extended-lambda"]
         return [item for item in common if not _is_toolkit_folder(item)]
 
     @property
@@ -89,6 +83,8 @@ def _for_the_preprocessor(arguments: Sequence[str]) -> Iterator[str]:
 
 
 def _for_nvcc(option: str) -> list[str]:
+    if re.search(r"^-D\w*(HIP|ROCM)|^-i(quote|dirafter)|portfix_compat", option):
+        return []
     if found := re.fullmatch(r"(-include|-isystem)(.+)", option):
         return [found[1], found[2]]
     return [option.replace("-std=gnu", "-std=c")] if not re.match(r"-std=(c|gnu)\d", option) else []
@@ -110,11 +106,15 @@ class Units:
         sources = [path for path in paths if language_of(path) is Language.CPP and readable(self._tree, path)]
         found = {path for path in sources if self._is_unit(path)}
         covered = {header for path in found for header in self.reach(path)}
-        for header in (path for path in sources if path not in covered):
-            users = [path for path in self._graph.dependents(header) if self._is_unit(path)]
-            is_alone = not self._database and not self._graph.includers(header) and self._has_kernels(header)
-            found.update(users or ([header] if is_alone else []))
+        for header in set(sources) - covered:
+            found.update(self._units_for(header))
         return [self._unit(path) for path in sorted(found)]
+
+    def _units_for(self, header: Path) -> list[Path]:
+        if users := [path for path in self._graph.dependents(header) if self._is_unit(path)]:
+            return users
+        is_alone = not self._database and not self._graph.includers(header) and self._has_kernels(header)
+        return [header] if is_alone else []
 
     def reach(self, path: Path) -> set[Path]:
         """Every file that a unit may include. Where several have the name, it errs towards all of them."""
@@ -145,7 +145,8 @@ class Units:
 
     def _uses_a_gpu(self, path: Path) -> bool:
         outlines = filter(None, map(self._graph.outline, self._included(path)))
-        outside = (item.name for outline in outlines for item in outline.includes if not self._graph.resolve(item))
+        includes = (include for outline in outlines for include in outline.includes)
+        outside = (include.name for include in includes if not self._graph.resolve(include))
         return self._has_kernels(path) or any(
             name.startswith(("hip", "ATen/cuda", "c10/cuda")) or cuda.family_of_header(name) for name in outside
         )
@@ -155,17 +156,24 @@ class Units:
         return bool(outline and _KERNEL.search(outline.code_without_directives))
 
     def _unit(self, path: Path) -> Unit:
-        suffix, entry = path.suffix.lower(), self._database.get(path)
-        is_gpu = suffix in (".cu", ".hip") or self._has_kernels(path)
-        if entry:
-            is_gpu = is_gpu or entry.vendor is Vendor.AMD or "cu" in entry.arguments
-        language = "gpu" if is_gpu else "c" if suffix == ".c" else "c++"
+        entry = self._database.get(path)
+        language = self._language(path, entry)
         if entry:
             return Unit(path, language, *entry)
         settings = self._tree.settings(path)
         folders = dict.fromkeys((*settings.include_paths, *self._include_folders(path)))
-        options = (*(f"-I{folder}" for folder in folders), *(f"-D{define}" for define in settings.defines))
-        return Unit(path, language, path.parent, (*options, *(["-std=c++17"] if language != "c" else [])))
+        options = [f"-I{folder}" for folder in folders] + [f"-D{define}" for define in settings.defines]
+        if language != "c":
+            options.append("-std=c++17")
+        return Unit(path, language, path.parent, tuple(options))
+
+    def _language(self, path: Path, entry: Entry | None) -> str:
+        suffix = path.suffix.lower()
+        if suffix in (".cu", ".hip") or self._has_kernels(path):
+            return "gpu"
+        if entry and (entry.vendor is Vendor.AMD or "cu" in entry.arguments):
+            return "gpu"
+        return "c" if suffix == ".c" else "c++"
 
     def _include_folders(self, path: Path) -> Iterator[Path]:
         """Those that make each include lead where the analysis takes it to lead."""
