@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
 from ..tables import table
 
@@ -35,7 +35,9 @@ def member_accesses(member: str, file: CppFile) -> Iterator[tuple[Node, set[str]
     for name in file.mentions(member):
         if name.parent and name.parent.type == "field_expression" and field(name.parent, "field") == name:
             yield name.parent, type_names(field(name.parent, "argument"), file)
-        elif (written := syntax.qualified_name(name)) and len(written.parts) == 2:
+            continue
+        written = syntax.qualified_name(name)
+        if written and len(written.parts) == 2:
             yield name, file.spellings(written.parts[0])
 
 
@@ -46,12 +48,16 @@ def member_of(access: Node) -> Node:
 
 
 def gives_error(expression: Node | None, file: CppFile, depth: int) -> bool:
-    call = syntax.unparenthesized(expression) if expression else None
+    """Whether an expression is a call whose result is one of the runtime's errors."""
+    if expression is None or not depth:
+        return False
+    call = syntax.unparenthesized(expression)
     function = field(call, "function")
-    if call is None or function is None or not depth:
+    if function is None:
         return False
     if function.type == "field_expression":
-        return (result := file.type_of(call)) is not None and result.is_a(*_ERRORS)
+        result = file.type_of(call)
+        return result is not None and result.is_a(*_ERRORS)
     name = syntax.callee_name(call)
     if name is None:
         return False
@@ -60,9 +66,21 @@ def gives_error(expression: Node | None, file: CppFile, depth: int) -> bool:
         # The cast must suit NVIDIA's definition too, which may be a statement.
         everywhere = (*macros, *file.macros_named(name.parts[-1], file.nvidia))
         return all(gives_error(body, owner, depth - 1) for owner, body in map(file.body_of, everywhere))
-    if symbols := file.resolve(function).symbols:
-        results = (field(item.declaration, "type") if item.kind is Kind.FUNCTION else None for item in symbols)
-        is_spelled_so = all(item and file.spellings(syntax.spelling(item)) & _ERRORS for item in results)
-        return result.is_a(*_ERRORS) if (result := file.type_of(call)) else is_spelled_so
-    known = table("error_functions")["functions"]
-    return any(re.sub("^cuda", "hip", word) in known for word in api_names(call, file))
+    return _function_gives_error(call, function, file)
+
+
+def _function_gives_error(call: Node, function: Node, file: CppFile) -> bool:
+    symbols = file.resolve(function).symbols
+    if not symbols:
+        known = table("error_functions")["functions"]
+        return any(re.sub("^cuda", "hip", word) in known for word in api_names(call, file))
+    if result := file.type_of(call):
+        return result.is_a(*_ERRORS)
+    return all(_spells_error_as_result(symbol, file) for symbol in symbols)
+
+
+def _spells_error_as_result(symbol: Symbol, file: CppFile) -> bool:
+    result = field(symbol.declaration, "type")
+    if symbol.kind is not Kind.FUNCTION or result is None:
+        return False
+    return not _ERRORS.isdisjoint(file.spellings(syntax.spelling(result)))

@@ -12,7 +12,9 @@ from .includes import is_probed, is_projects_own
 
 def first_use(word: str, file: CppFile) -> Token | None:
     """None if AMD compiles no use of a name, or if the project or its compatibility folder provides it."""
-    use = None if file.is_supplied(word) else next(file.words(word), None)
+    if file.is_supplied(word):
+        return None
+    use = next(file.words(word), None)
     return use if use and not file.own_definitions(word) else None
 
 
@@ -24,6 +26,8 @@ def possible_names(file: CppFile) -> list[str]:
 
 def outside_includes(file: CppFile, matters: Callable[[str], object]) -> Iterator[Include]:
     """Those of headers that neither the project nor its compatibility folder has."""
-    for include in (item for item in file.outline.includes if matters(item.name)):
-        if not (file.is_supplied(include.name) or is_probed(include, file) or is_projects_own(include, file)):
+    for include in file.outline.includes:
+        if not matters(include.name) or file.is_supplied(include.name):
+            continue
+        if not is_probed(include, file) and not is_projects_own(include, file):
             yield include

@@ -1,7 +1,7 @@
 """Whether the error of a launch is read: in its function, in a function that it calls, or by every caller."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from portfix.api import CppFile, Node, Span, field, syntax
@@ -21,7 +21,10 @@ _DEEPEST_CALLER = 6
 
 def _outermost(where: Spanned, file: CppFile, *kinds: str) -> Node | None:
     node = file.trees.node_at(where)
-    return next((item for item in reversed(list(syntax.ancestors(node))) if item.type in kinds), None) if node else None
+    if node is None:
+        return None
+    around = [item for item in syntax.ancestors(node) if item.type in kinds]
+    return around[-1] if around else None
 
 
 def code_after(where: Spanned, file: CppFile) -> Span | None:
@@ -39,13 +42,18 @@ def is_checked(where: Spanned, file: CppFile, callees: frozenset[str] = frozense
     if rest is None or _reads_error(rest, file, is_used=False, depth=_DEEPEST_CALL):
         return True
     macro, function = file.macro_around(where), _outermost(where, file, "function_definition")
-    declared = syntax.function_name(function) if function else None
-    name = macro.name if macro else declared.parts[-1] if declared else "main"
+    name = macro.name if macro else _name_of(function)
     if name in callees or len(callees) > _DEEPEST_CALLER:
         return True
     is_private = not file.is_header and (function is None or macro is not None or "static" in file.specifiers(function))
     search = partial(_callers_check, name, macro is not None, is_private, file, callees | {name})
     return name != "main" and file.memo(("callers check", name, callees), search)
+
+
+def _name_of(function: Node | None) -> str:
+    """What has no name has no callers, like `main`."""
+    declared = syntax.function_name(function) if function else None
+    return declared.parts[-1] if declared else "main"
 
 
 def _callers_check(name: str, is_macro: bool, is_private: bool, file: CppFile, callees: frozenset[str]) -> bool:
@@ -65,8 +73,10 @@ def _is_exported(name: Node) -> bool:
 
 
 def _is_called(name: Node) -> bool:
-    is_method = name.parent is not None and name.parent.type == "field_expression"
-    return syntax.call_of(name.parent if name.parent and is_method else name) is not None
+    callee = name
+    if name.parent and name.parent.type == "field_expression":
+        callee = name.parent
+    return syntax.call_of(callee) is not None
 
 
 def _reads_error(code: Span, file: CppFile, is_used: bool, depth: int) -> bool:
@@ -85,16 +95,31 @@ def _body_reads_error(body: Span, file: CppFile, is_used: bool, depth: int) -> b
 
 
 def _is_check(name: str, following: Sequence[Token], file: CppFile, is_used: bool, depth: int) -> bool:
-    if _GIVES_THE_ERROR.fullmatch(name) and is_used:
+    gives_the_error = _GIVES_THE_ERROR.fullmatch(name)
+    if gives_the_error and is_used:
         return True
     is_call = bool(following) and following[0].text == "("
-    bodies = [(file.owner_of(macro), macro.body) for macro in file.macros_named(name)]
-    for symbol in file.names.visible(name) if is_call else ():
-        if symbol.kind is Kind.FUNCTION and (body := field(symbol.declaration, "body")):
-            bodies.append((file.home_of(symbol), Span(*body.byte_range)))
-    if bodies or _GIVES_THE_ERROR.fullmatch(name):
+    bodies = list(_bodies_of(name, is_call, file))
+    if bodies or gives_the_error:
         return depth > 0 and any(_body_reads_error(body, owner, is_used, depth - 1) for owner, body in bodies)
-    is_given_no_status = is_call and (following[-1].is_string or following[-1].text in (")", "__FILE__"))
-    return bool((is_call or name.isupper()) and _CHECKS_A_LAUNCH.search(name)) or bool(
-        is_given_no_status and _CHECKS_SOMETHING.search(name) and re.search("cuda|hip|gpu", name, re.IGNORECASE)
-    )
+    if (is_call or name.isupper()) and _CHECKS_A_LAUNCH.search(name):
+        return True
+    return is_call and _checks_by_itself(name, following[-1])
+
+
+def _bodies_of(name: str, is_call: bool, file: CppFile) -> Iterator[tuple[CppFile, Span]]:
+    for macro in file.macros_named(name):
+        yield file.owner_of(macro), macro.body
+    if not is_call:
+        return
+    for symbol in file.names.visible(name):
+        body = field(symbol.declaration, "body")
+        if body and symbol.kind is Kind.FUNCTION:
+            yield file.home_of(symbol), Span(*body.byte_range)
+
+
+def _checks_by_itself(name: str, first_argument: Token) -> bool:
+    """A check for the GPU that is given no status, as `checkCudaError("launch")` is, has to ask for it."""
+    is_given_no_status = first_argument.is_string or first_argument.text in (")", "__FILE__")
+    is_for_the_gpu = re.search("cuda|hip|gpu", name, re.IGNORECASE)
+    return bool(is_given_no_status and is_for_the_gpu and _CHECKS_SOMETHING.search(name))

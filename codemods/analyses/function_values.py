@@ -18,15 +18,29 @@ def is_function(expression: Node | None, file: CppFile, depth: int = _DEEPEST_DE
     if node.type in ("pointer_expression", "subscript_expression"):
         return is_function(field(node, "argument"), file, depth)
     if node.type == "call_expression":
-        callee = field(node, "function")
-        return any(
-            _returns_function(item, file.home_of(item), depth - 1)
-            for item in (file.resolve(callee).symbols if callee else ())
-        )
+        return _call_gives_function(node, file, depth)
     if node.type == "field_expression":
-        owner, member = file.type_of(field(node, "argument")), syntax.spelling(field(node, "field") or node)
-        members = file.names.members(owner.definition, member).symbols if owner and owner.definition else ()
-        return any(_holds_function(item, file.home_of(item), depth - 1) for item in members)
+        return _member_is_function(node, file, depth)
+    return _name_is_function(node, file, depth)
+
+
+def _call_gives_function(call: Node, file: CppFile, depth: int) -> bool:
+    callee = field(call, "function")
+    if callee is None:
+        return False
+    return any(_returns_function(item, file.home_of(item), depth - 1) for item in file.resolve(callee).symbols)
+
+
+def _member_is_function(access: Node, file: CppFile, depth: int) -> bool:
+    owner = file.type_of(field(access, "argument"))
+    if owner is None or owner.definition is None:
+        return False
+    name = syntax.spelling(field(access, "field") or access)
+    members = file.names.members(owner.definition, name).symbols
+    return any(_holds_function(item, file.home_of(item), depth - 1) for item in members)
+
+
+def _name_is_function(node: Node, file: CppFile, depth: int) -> bool:
     if expansions := file.expansions(node):
         return any(is_function(body, owner, depth - 1) for owner, body in expansions)
     if symbols := file.resolve(node).symbols:

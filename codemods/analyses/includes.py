@@ -41,7 +41,9 @@ def is_provided(headers: set[str], file: CppFile) -> bool:
 
 def _included(file: CppFile) -> set[str]:
     def collect() -> set[str]:
-        files = (file, *file.headers)
-        return {item.name for each in files for item in each.outline.includes if each.is_live(item).possible}
+        names: set[str] = set()
+        for owner in (file, *file.headers):
+            names.update(item.name for item in owner.outline.includes if owner.is_live(item).possible)
+        return names
 
     return file.memo(_included, collect)

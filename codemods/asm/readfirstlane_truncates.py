@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import Edit, Example, Finding, Fix, NameRule, Use, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Node, Use, syntax
 
 from ..analyses.scalar_registers.first_lane import BUILTIN, is_one_half, own_function
+from ..analyses.shapes import is_wider_than_int
 from ..helpers import FIRST_LANE
 
 
@@ -32,17 +32,20 @@ class ReadfirstlaneTruncates(NameRule):
 
     def check(self, use: Use) -> Iterator[Finding]:
         call, file, given = use.call, use.file, use.argument_type(0)
-        kept = file.expected_type(call) if call else None
-        if not (call and given and _is_wider_than_int(given) and kept and _is_wider_than_int(kept)):
+        if call is None or given is None or not is_wider_than_int(given):
             return
-        if not is_one_half(use.arguments[0], file):
-            function, around = own_function(use.arguments[0], file), file.function_around(call)
-            if not function or (around and str(syntax.function_name(around)) == function.rpartition("::")[2]):
-                function = "portfix::read_first_lane"
-            fix = Fix.safe(Edit.replace(use.name, function), title=f"Call `{function}`", needs=[FIRST_LANE])
-            lost = "is rounded to an integer" if given.is_floating else "loses its upper 32 bits"
-            yield self.finding(call, f"this `{given}` {lost} in `{BUILTIN}`", fix=fix)
+        kept = file.expected_type(call)
+        if kept is None or not is_wider_than_int(kept) or is_one_half(use.arguments[0], file):
+            return
+        function = _replacement(use.arguments[0], file)
+        fix = Fix.safe(Edit.replace(use.name, function), title=f"Call `{function}`", needs=[FIRST_LANE])
+        lost = "is rounded to an integer" if given.is_floating else "loses its upper 32 bits"
+        yield self.finding(call, f"this `{given}` {lost} in `{BUILTIN}`", fix=fix)
 
 
-def _is_wider_than_int(found: CppType) -> bool:
-    return found.is_floating or found.bits == 64
+def _replacement(operand: Node, file: CppFile) -> str:
+    """The project's own function, unless that would then call itself."""
+    own, around = own_function(operand, file), file.function_around(operand)
+    if own is None or (around and str(syntax.function_name(around)) == own.rpartition("::")[2]):
+        return "portfix::read_first_lane"
+    return own

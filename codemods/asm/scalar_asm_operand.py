@@ -59,10 +59,9 @@ class ScalarAsmOperand(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for statement in file.asm_statements:
-            for operand, mnemonic in (
-                _scalar_inputs(statement, file).items() if file.is_live(statement).possible else ()
-            ):
-                yield from self._check_operand(operand, mnemonic, file)
+            if file.is_live(statement).possible:
+                for operand, mnemonic in _scalar_inputs(statement, file).items():
+                    yield from self._check_operand(operand, mnemonic, file)
 
     def _check_operand(self, operand: AsmOperand, mnemonic: str, file: CppFile) -> Iterator[Finding]:
         value = file.expression_at(operand.expression)
@@ -96,6 +95,14 @@ def _scalar_inputs(statement: AsmStatement, file: CppFile) -> dict[AsmOperand, s
     inputs: dict[AsmOperand, str] = {}
     if not any(item.constraint == "s" for item in statement.operands):
         return inputs
+    for operand, mnemonic in _operand_uses(statement, file):
+        if operand.constraint == "s" and (operand not in inputs or _SCALAR_MEMORY.match(mnemonic)):
+            inputs[operand] = mnemonic
+    return inputs
+
+
+def _operand_uses(statement: AsmStatement, file: CppFile) -> Iterator[tuple[AsmOperand, str]]:
+    """Each operand of the instructions that may need a scalar one, with the instruction that it serves."""
     instructions = asm.instructions(asm.template_text(file, statement))
     access = next((item.mnemonic for item in instructions if _SCALAR_MEMORY.match(item.mnemonic)), None)
     for instruction in instructions:
@@ -104,8 +111,8 @@ def _scalar_inputs(statement: AsmStatement, file: CppFile) -> dict[AsmOperand, s
             continue
         if access and mnemonic.startswith("s_") and not _SCALAR_MEMORY.match(mnemonic):
             mnemonic = access  # It prepares the address or the data.
-        referenced = map(statement.operand, instruction.references)
-        for operand in statement.operands if mnemonic == asm.UNREADABLE and not instruction.operands else referenced:
-            if operand and operand.constraint == "s" and (operand not in inputs or _SCALAR_MEMORY.match(mnemonic)):
-                inputs[operand] = mnemonic
-    return inputs
+        is_hidden_whole = mnemonic == asm.UNREADABLE and not instruction.operands
+        operands = statement.operands if is_hidden_whole else map(statement.operand, instruction.references)
+        for operand in operands:
+            if operand:
+                yield operand, mnemonic

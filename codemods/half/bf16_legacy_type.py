@@ -42,14 +42,23 @@ class Bf16LegacyType(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        yield from self._conversions(file)
+        yield from self._calls(file)
+
+    def _conversions(self, file: CppFile) -> Iterator[Finding]:
         for value, target, how in handovers(file):
-            # From ROCm 6 on, an assignment or a cast goes through `float`.
-            if not target or not target.is_a(_LEGACY, BF16) or (how != "copy" and not file.amd.target.may_have("<6")):
+            if target is None or not target.is_a(_LEGACY, BF16):
                 continue
             source = file.type_of(value)
-            if source and source.is_a(_LEGACY, BF16) and source != target:
-                message = f"`{_shown(source)}` does not convert to `{_shown(target)}`"
-                yield self.finding(value, message + ("" if how == "copy" else " on ROCm 5.7"), advice=_ADVICE)
+            if source is None or not source.is_a(_LEGACY, BF16) or source == target:
+                continue
+            message = f"`{_shown(source)}` does not convert to `{_shown(target)}`"
+            if how == "copy":
+                yield self.finding(value, message, advice=_ADVICE)
+            elif file.amd.target.may_have("<6"):  # From ROCm 6 on, an assignment or a cast goes through `float`.
+                yield self.finding(value, f"{message} on ROCm 5.7", advice=_ADVICE)
+
+    def _calls(self, file: CppFile) -> Iterator[Finding]:
         for call in syntax.descendants(file.trees.main, "call_expression"):
             name, callee = str(syntax.callee_name(call)), field(call, "function")
             if callee and _INTRINSIC.fullmatch(name) and file.refers_to(callee, name):

@@ -80,26 +80,29 @@ def _is_compiled(use: Token, file: CppFile) -> bool:
 
 def _has_type(name: str, file: CppFile, before: Token | None) -> bool:
     """Whether the project declares a type, or a header from outside may."""
-    is_old = file.amd.target.may_have("<7.2")
-    for item in (file, *file.headers):
-        for include in item.outline.includes:
-            is_late = before is not None and item is file and include.start_byte > before.start_byte
-            if not is_late and item.is_live(include).possible and _may_bring(include, item, is_old):
-                return True
-        computed = (line for line in item.outline.directives if line.keyword == "include" and type(line) is not Include)
-        if any(item.is_live(line).possible for line in computed):
-            return True
+    if _may_include_it(file, before) or any(_may_include_it(header, None) for header in file.headers):
+        return True
     mentions = (node for item in (file, *file.headers) for node in item.mentions(name))
     is_tag = any(node.parent and node.parent.type in ("struct_specifier", "class_specifier") for node in mentions)
     return is_tag or bool(file.own_definitions(name))
 
 
-def _may_bring(include: Include, file: CppFile, is_old: bool) -> bool:
+def _may_include_it(file: CppFile, before: Token | None) -> bool:
+    for include in file.outline.includes:
+        is_late = before is not None and include.start_byte > before.start_byte
+        if not is_late and file.is_live(include).possible and _may_bring(include, file):
+            return True
+    computed = (line for line in file.outline.directives if line.keyword == "include" and type(line) is not Include)
+    return any(file.is_live(line).possible for line in computed)
+
+
+def _may_bring(include: Include, file: CppFile) -> bool:
     if include.name.endswith("hip_bf16.h"):
         return True
     usual = file.settings.helper_prefix.usual(include.name)
     if file.project.graph.resolve(include) or re.fullmatch(_HEADERS["without-bf16"], usual):
         return False
+    is_old = file.amd.target.may_have("<7.2")
     return not (is_old and re.fullmatch(_HEADERS["without-bf16-before-7"], include.name))
 
 

@@ -37,7 +37,7 @@ class Bf16PairComparison(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         left, right, comparison = match["left"], match["right"], match["comparison"]
-        if all((found := file.type_of(side)) and found.is_a(BF162) for side in (left, right)):
+        if all(found and found.is_a(BF162) for found in map(file.type_of, (left, right))):
             symbol = syntax.operator(comparison)
             edits = (*Edit.wrap(comparison, f"{_FUNCTIONS[symbol]}(", ")"), Edit(left.end_byte, right.start_byte, ", "))
             fix = Fix.safe(*edits, title=f"Use `{_FUNCTIONS[symbol]}`")

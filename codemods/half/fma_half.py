@@ -63,8 +63,9 @@ class FmaHalf(NameRule):
         if culprit := _culprit(given):
             yield self._report(use.name, culprit, given, use.file)
         elif len(set(given)) == 1 and given[0] and given[0].is_dependent:
-            for culprit in [item for item in use.file.instances_of(use.arguments[0]) if _culprit([item])][:1]:
-                message = f"there is no `fma` for `{_shown(culprit)}`, which this template is given"
+            culprits = [item for item in use.file.instances_of(use.arguments[0]) if _culprit([item])]
+            if culprits:
+                message = f"there is no `fma` for `{_shown(culprits[0])}`, which this template is given"
                 advice = "Add an overload for it that calls `__hfma`, `__hfma2`, or `fma` on each component"
                 yield self.finding(use.name, message, advice=advice)
 

@@ -4,6 +4,7 @@ from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match,
 from portfix.core.model import contains
 
 from ..analyses.half_types import HALF2
+from ..analyses.shapes import declares_reference, is_assigned_to
 
 _SIDES = {"x": "low", "y": "high"}
 _TAKES_BITS = ("__ushort_as_half", "__short_as_half")
@@ -64,7 +65,8 @@ def _wants_bits(access: Node, file: CppFile) -> bool:
     user = _user(access)
     if user.type in ("pointer_expression", "sizeof_expression", "decltype"):
         return True
-    if user.type == "assignment_expression" and (value := field(user, "right")):
+    value = field(user, "right")
+    if value and user.type == "assignment_expression":
         return str(syntax.callee_name(value)) in _GIVES_BITS
     cast = syntax.cast_parts(user)
     return str(syntax.callee_name(user)) in _TAKES_BITS or bool(cast and "&" in file.text(cast[0]))
@@ -72,23 +74,26 @@ def _wants_bits(access: Node, file: CppFile) -> bool:
 
 def _may_be_written(access: Node, file: CppFile) -> bool:
     user, operand = _user(access), syntax.with_parentheses(access)
-    if user.type == "update_expression" or (user.type == "assignment_expression" and field(user, "left") == operand):
+    if user.type == "update_expression" or is_assigned_to(operand):
         return True
     if user.type == "init_declarator":
-        return any(part.type == "reference_declarator" for part in syntax.declarator_chain(user))
-    if user.type == "return_statement" and (function := file.function_around(user)):
-        return any(
-            part.type == "reference_declarator" for part in syntax.declarator_chain(field(function, "declarator"))
-        )
+        return declares_reference(user)
+    function = file.function_around(user)
+    if function and user.type == "return_statement":
+        return declares_reference(field(function, "declarator"))
     if user.type == "conditional_expression":
         return _may_be_written(user, file)
-    if user.type != "call_expression" or syntax.cast_parts(user) or operand not in syntax.arguments(user):
-        return any(contains(statement, access) for statement in file.asm_statements)
-    name, callee = syntax.callee_name(user), field(user, "function")
-    if name is None or callee is None or name.parts[-1] == "swap" or file.macros_at(name.parts[-1], user):
+    if user.type == "call_expression" and not syntax.cast_parts(user) and operand in syntax.arguments(user):
+        return _may_write_argument(user, syntax.arguments(user).index(operand), file)
+    return any(contains(statement, access) for statement in file.asm_statements)
+
+
+def _may_write_argument(call: Node, place: int, file: CppFile) -> bool:
+    name, callee = syntax.callee_name(call), field(call, "function")
+    if name is None or callee is None or name.parts[-1] == "swap" or file.macros_at(name.parts[-1], call):
         return True
-    at = syntax.arguments(user).index(operand)
-    taken = (item for symbol in file.resolve(callee).symbols for item in syntax.parameters(symbol.declaration)[at:][:1])
+    overloads = (syntax.parameters(symbol.declaration) for symbol in file.resolve(callee).symbols)
+    taken = (parameters[place] for parameters in overloads if place < len(parameters))
     return any("&" in syntax.spelling(item) and "const" not in syntax.specifiers(item) for item in taken)
 
 
@@ -99,9 +104,11 @@ def _fix(access: Node, side: str, file: CppFile) -> Fix:
     is_float = target is not None and target.is_a("float") and not file.has_comments(user)
     whole, function = (user, f"__{side}2float") if is_float else (access, f"__{side}2half")
     # The owner is a postfix expression, so `*` needs no parentheses.
-    opening = Edit(whole.start_byte, owner.start_byte, f"{function}({'*' * (syntax.operator(access) == '->')}")
+    dereference = "*" if syntax.operator(access) == "->" else ""
+    opening = Edit(whole.start_byte, owner.start_byte, f"{function}({dereference}")
     fix = Fix.safe(opening, Edit(owner.end_byte, whole.end_byte, ")"), title=f"Call `{function}`")
     if file.has_comments(Span(owner.end_byte, access.end_byte)):
         return fix.unsafe_if("it removes a comment")
-    on_host = not is_float and file.runs_on_host(access)
-    return fix.unsafe_if(f"older CUDA has no `{function}` on the host" if on_host else None)
+    if not is_float and file.runs_on_host(access):
+        return fix.unsafe_if(f"older CUDA has no `{function}` on the host")
+    return fix

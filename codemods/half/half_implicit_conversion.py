@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, syntax
 from portfix.languages.cpp.semantics.cpptype import CppType
 
 from ..analyses.half_types import HALF, HALF2, handovers, passed_arguments
@@ -51,29 +51,45 @@ class HalfImplicitConversion(CppCodemod):
 
     def _conversions(self, file: CppFile) -> Iterator[Finding]:
         for value, target, _ in chain(handovers(file), passed_arguments(file)):
-            source = file.type_of(value) if target and (target.is_arithmetic or _is_half(target)) else None
-            if source and target and _is_half(source) and target.is_arithmetic:
-                remedy = "Call `__half2float`"
-            elif source and _is_half(target) and source.is_arithmetic:
-                remedy = "Call `__float2half`" + (", which rounds a `double` twice" if source.is_a("double") else "")
-            else:
+            if target is None or not (target.is_arithmetic or _is_half(target)):
                 continue
-            message = f"`{source}` does not convert to `{target}` under `{_CONVERSIONS}`"
-            yield self.finding(value, message, advice=f"{remedy}, or build with `-U{_CONVERSIONS}`")
+            source = file.type_of(value)
+            remedy = _explicit_conversion(source, target) if source else None
+            if remedy:
+                message = f"`{source}` does not convert to `{target}` under `{_CONVERSIONS}`"
+                yield self.finding(value, message, advice=f"{remedy}, or build with `-U{_CONVERSIONS}`")
 
     def _operations(self, file: CppFile) -> Iterator[Finding]:
         for node in syntax.descendants(file.trees.main, *_OPERATIONS):
-            symbol = syntax.operator(node)
-            if symbol not in _INTRINSICS or not any(_is_half(file.type_of(item)) for item in node.named_children):
-                continue
-            operands = [file.type_of(item) for item in node.named_children]
-            is_plain = all(item and (item.is_arithmetic or _is_half(item)) for item in operands)
-            if not is_plain or symbol in _own_operators(file):
-                continue
-            if node.type != "unary_expression" or symbol == "-":
-                intrinsic = "__hneg" if node.type == "unary_expression" else _INTRINSICS[symbol]
+            symbol, intrinsic = syntax.operator(node), _intrinsic_for(node)
+            if intrinsic and _computes_with_half(node, file) and symbol not in _own_operators(file):
                 advice = f"Call `{intrinsic}` on `__half` operands, or build with `-U{_OPERATORS}`"
                 yield self.finding(node, f"`__half` has no `{symbol}` under `{_OPERATORS}`", advice=advice)
+
+
+def _intrinsic_for(operation: Node) -> str | None:
+    symbol = syntax.operator(operation)
+    if operation.type == "unary_expression":
+        return "__hneg" if symbol == "-" else None
+    return _INTRINSICS.get(symbol)
+
+
+def _computes_with_half(operation: Node, file: CppFile) -> bool:
+    """Whether one operand is a half, and any other is a half or a plain number."""
+    operands = [file.type_of(item) for item in operation.named_children]
+    others = [item for item in operands if not _is_half(item)]
+    return len(others) < len(operands) and all(item and item.is_arithmetic for item in others)
+
+
+def _explicit_conversion(source: CppType, target: CppType) -> str | None:
+    """None unless one is a half, and the other a plain number."""
+    if _is_half(source) and target.is_arithmetic:
+        return "Call `__half2float`"
+    if not _is_half(target) or not source.is_arithmetic:
+        return None
+    if source.is_a("double"):
+        return "Call `__float2half`, which rounds a `double` twice"
+    return "Call `__float2half`"
 
 
 def _own_operators(file: CppFile) -> set[str]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Node, Use, field, syntax
 
 from ..analyses.intrinsics import as_cuda, is_wrapped
+from ..analyses.shapes import is_wider_than_int, name_called_with
 from ..tables import table
 
 _ROWS = {
@@ -50,12 +51,21 @@ class DiffersFromCuda(NameRule):
         row, file = _ROWS[use.word], use.file
         if not use.call or is_wrapped(use.name, file) or file.is_amd_only(use.name):
             return
-        message, operand = f"`{use.word}` {row['message']}", use.argument_type(0)
+        message = f"`{use.word}` {row['message']}"
         if row["matters"] == "negative":
             if _sign_is_read(use.call, file):
                 yield self.finding(use.name, message, fix=Fix.safe(Edit.before(use.call, "(int)"), title="Cast it"))
-        elif row["matters"] in ("always", str(operand)) or _WHERE.get(row["matters"], lambda *_: False)(use, use.call):
+        elif _matters(row["matters"], use, use.call):
             yield self.finding(use.name, message, fix=as_cuda(use))
+
+
+def _matters(when: str, use: Use, call: Node) -> bool:
+    """`when` is `always`, a kind of use, or the type of the first operand."""
+    if when == "fused":
+        return _may_fuse(use, call)
+    if when == "number":
+        return _is_used_as_number(use, call)
+    return when in ("always", str(use.argument_type(0)))
 
 
 def _sign_is_read(value: Node, file: CppFile, may_be_negative: bool = False) -> bool:
@@ -65,24 +75,40 @@ def _sign_is_read(value: Node, file: CppFile, may_be_negative: bool = False) -> 
     if user is None:
         return False
     if user.type in ("binary_expression", "unary_expression"):
-        symbol = syntax.operator(user)
-        other = next((file.type_of(item) for item in user.named_children if item != value), None)
-        if other and other.is_unsigned and (other.bits or 0) >= 32:
-            return may_be_negative and other.bits == 64
-        if symbol in _READ_THE_SIGN or (other and (other.is_floating or other.bits == 64)):
-            return may_be_negative
-        return symbol in ("+", "-", "*") and _sign_is_read(user, file, may_be_negative or symbol == "-")
+        return _operation_reads_sign(user, value, file, may_be_negative)
     if user.type == "conditional_expression" and field(user, "condition") != value:
         return _sign_is_read(user, file, may_be_negative)
-    callee = syntax.callee_name(user.parent) if user.type == "argument_list" and user.parent else None
-    cast = next(filter(None, (item for item in (user, user.parent) if item and syntax.cast_parts(item))), None)
-    target = file.type_of(cast or (field(user, "left") if user.type == "assignment_expression" else None))
-    target = target or file.expected_type(value)
-    is_auto = (
-        user.type == "init_declarator" and (kind := field(user.parent, "type")) and syntax.spelling(kind) == "auto"
-    )
-    is_wider = target and not target.layers and (target.is_floating or target.bits == 64)
-    return may_be_negative and bool(is_wider or is_auto or (callee and callee.parts[-1] in ("abs", "min", "max")))
+    return may_be_negative and _receiver_reads_sign(user, value, file)
+
+
+def _operation_reads_sign(operation: Node, value: Node, file: CppFile, may_be_negative: bool) -> bool:
+    symbol = syntax.operator(operation)
+    other = next((file.type_of(item) for item in operation.named_children if item != value), None)
+    if other and other.is_unsigned and other.bits == 32:
+        return False  # The result is unsigned in CUDA too.
+    if symbol in _READ_THE_SIGN or (other and is_wider_than_int(other)):
+        return may_be_negative
+    return symbol in ("+", "-", "*") and _sign_is_read(operation, file, may_be_negative or symbol == "-")
+
+
+def _receiver_reads_sign(user: Node, value: Node, file: CppFile) -> bool:
+    """For a value that is passed, cast or stored."""
+    callee = name_called_with(value)
+    if callee and callee.parts[-1] in ("abs", "min", "max"):
+        return True
+    specifier = field(user.parent, "type") if user.type == "init_declarator" else None
+    if specifier and syntax.spelling(specifier) == "auto":
+        return True
+    target = file.type_of(_receiver(user)) or file.expected_type(value)
+    return target is not None and not target.layers and is_wider_than_int(target)
+
+
+def _receiver(user: Node) -> Node | None:
+    """The cast that a value goes through, or else what it is assigned to."""
+    for node in (user, user.parent):
+        if node and syntax.cast_parts(node):
+            return node
+    return field(user, "left") if user.type == "assignment_expression" else None
 
 
 def _may_fuse(use: Use, call: Node) -> bool:
@@ -92,11 +118,11 @@ def _may_fuse(use: Use, call: Node) -> bool:
     user = syntax.with_parentheses(call).parent
     if user and user.type == "assignment_expression" and syntax.operator(user) == "=":
         return user.named_children[0].type == "identifier"
-    callee = syntax.callee_name(user.parent) if user and user.type == "argument_list" and user.parent else None
-    is_other_operation = user and user.type == "binary_expression" and syntax.operator(user) not in ("+", "-")
-    return not is_other_operation and not (
-        callee and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
-    )
+    if user and user.type == "binary_expression":
+        return syntax.operator(user) in ("+", "-")
+    callee = name_called_with(call)
+    is_for_an_intrinsic = callee and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
+    return not is_for_an_intrinsic
 
 
 def _is_product(node: Node, file: CppFile) -> bool:
@@ -112,6 +138,3 @@ def _is_used_as_number(use: Use, call: Node) -> bool:
     is_test = user and (user.type == "condition_clause" or field(user, "condition") == value)
     is_logic = user and user.type.endswith("ary_expression") and syntax.operator(user) in ("!", "&&", "||", "!=")
     return not (is_test or is_logic or (wanted and wanted.is_a("bool")))
-
-
-_WHERE = {"fused": _may_fuse, "number": _is_used_as_number}

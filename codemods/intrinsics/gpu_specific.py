@@ -31,19 +31,26 @@ class GpuSpecific(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if file.is_header or not file.holds_in_code(b"__global__"):
             return
-        chosen = file.amd.target.architectures
         for word in sorted({item.decode() for item in _WORD.findall(file.outline.code)}):
-            rows = (row for row in table("gpu_features")["feature"] if re.fullmatch(row["names"], word))
-            for row in rows:
-                gpus = (gpu for gpu in row["lacking"] if gpu in chosen or not chosen)
-                uses = ((use, gpu) for gpu in gpus for use in file.words(word) if _is_compiled_for(gpu, use, file))
-                if found := next(uses, None):
-                    severity = Severity.ERROR if chosen else Severity.WARNING
-                    yield self.finding(found[0], f"{found[1]} lacks `{word}`", advice=row["advice"], severity=severity)
+            for feature in table("gpu_features")["feature"]:
+                if re.fullmatch(feature["names"], word):
+                    yield from self._first_failure(word, feature["lacking"], feature["advice"], file)
+
+    def _first_failure(self, word: str, lacking: list[str], advice: str, file: CppFile) -> Iterator[Finding]:
+        chosen = file.amd.target.architectures
+        severity = Severity.ERROR if chosen else Severity.WARNING
+        for gpu in lacking:
+            if chosen and gpu not in chosen:
+                continue
+            for use in file.words(word):
+                if _is_compiled_for(gpu, use, file):
+                    yield self.finding(use, f"{gpu} lacks `{word}`", advice=advice, severity=severity)
+                    return
 
 
 def _is_compiled_for(gpu: str, use: Token, file: CppFile) -> bool:
     platform = replace(file.amd, target=replace(file.amd.target, architectures=frozenset({gpu}))).in_pass(True)
-    if file.macro_around(use) or not file.is_live(use, platform) or not (node := file.trees.node_at(use)):
+    if file.macro_around(use) or not file.is_live(use, platform):
         return False
-    return syntax.enclosing(node, "template_declaration") is None
+    node = file.trees.node_at(use)
+    return node is not None and syntax.enclosing(node, "template_declaration") is None

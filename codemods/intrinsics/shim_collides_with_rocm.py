@@ -66,12 +66,17 @@ class ShimCollidesWithRocm(CppCodemod):
             for symbol in global_functions(name, file):
                 if _collides(symbol, release, file) and _meets(symbol.node, name, release, file):
                     yield self.finding(symbol.node, _message(name, release), advice=_advice(release))
-            for macro in file.outline.macro_history.get(name, ()):
-                header = _broken_header(macro, release, file) if isinstance(macro, Macro) else None
-                if header and _meets(macro, name, release, file):
-                    message = f"This macro breaks the declaration of `{name}` in ROCm {release['since']}'s <{header}>"
-                    advice = f"Define it after <{header}> is included, or give it a name of your own"
-                    yield self.finding(macro.tokens[0], message, advice=advice)
+            yield from self._check_macros(name, release, file)
+
+    def _check_macros(self, name: str, release: Release, file: CppFile) -> Iterator[Finding]:
+        for macro in file.outline.macro_history.get(name, ()):
+            if not isinstance(macro, Macro) or macro.parameters is None:
+                continue
+            header = _broken_header(macro, release, file)
+            if header and _meets(macro, name, release, file):
+                message = f"This macro breaks the declaration of `{name}` in ROCm {release['since']}'s <{header}>"
+                advice = f"Define it after <{header}> is included, or give it a name of your own"
+                yield self.finding(macro.tokens[0], message, advice=advice)
 
 
 def _message(name: str, release: Release) -> str:
@@ -97,7 +102,11 @@ def _collides(symbol: Symbol, release: Release, file: CppFile) -> bool:
     types = file.types.parameters(function)
     if function.parent and function.parent.type == "template_declaration":
         return symbol.name in release.get("templates", ()) and bool(types and types[0] and types[0].is_dependent)
-    written = [str(item) for item in types if str(item) != "void"]
+    return _signature_collides(symbol, [str(item) for item in types if str(item) != "void"], release, file)
+
+
+def _signature_collides(symbol: Symbol, written: list[str], release: Release, file: CppFile) -> bool:
+    """`written` are the types of the parameters."""
 
     def matches(count: int) -> bool:
         return f"{symbol.name}({', '.join(written[:count])})" in release["functions"]
@@ -105,8 +114,8 @@ def _collides(symbol: Symbol, release: Release, file: CppFile) -> bool:
     if matches(len(written)):
         return True
     # With default arguments the two can stand side by side, but a call that leaves those out is ambiguous.
-    required = sum(item.type == "parameter_declaration" for item in syntax.parameters(function))
-    shorter = set(filter(matches, range(required, len(written))))
+    required = [item for item in syntax.parameters(symbol.declaration) if item.type == "parameter_declaration"]
+    shorter = set(filter(matches, range(len(required), len(written))))
     calls = (syntax.call_of(name) for _, name in file.mentions_in_project(symbol.name))
     return bool(shorter) and any(call and len(syntax.arguments(call)) in shorter for call in calls)
 
@@ -114,17 +123,20 @@ def _collides(symbol: Symbol, release: Release, file: CppFile) -> bool:
 def _broken_header(macro: Macro, release: Release, file: CppFile) -> str | None:
     """The ROCm header that declares a macro's name, if it is surely first read while the macro is defined."""
     includes = [include for include in file.outline.includes if file.is_live(include).possible]
-    earlier = [include for include in includes if include.start_byte < macro.start_byte]
+    earlier = [include.name for include in includes if include.start_byte < macro.start_byte]
     for header, names in release.get("headers", {}).items():
-        if macro.parameters is None or macro.name not in names:
-            continue
-        # Each HIP header may bring in the runtime's; any header from outside the standard library may bring in any.
-        harmless = () if header == "hip/hip_runtime.h" else ("hip/hip_runtime.h", "hip/hip_fp16.h")
-        if any("." in include.name and include.name not in harmless for include in earlier):
+        if macro.name not in names or any(_may_bring(name, header) for name in earlier):
             continue
         if any(include.name == header and macro in file.macros_at(macro.name, include) for include in includes):
             return str(header)
     return None
+
+
+def _may_bring(included: str, header: str) -> bool:
+    """Each HIP header may bring in the runtime's; any header from outside the standard library may bring in any."""
+    if included in ("hip/hip_runtime.h", "hip/hip_fp16.h"):
+        return header == "hip/hip_runtime.h"
+    return "." in included
 
 
 def _meets(where: Spanned, name: str, release: Release, file: CppFile) -> bool:

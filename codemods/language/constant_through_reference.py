@@ -52,9 +52,9 @@ class ConstantThroughReference(CppCodemod):
 def _is_static(match: Match, file: CppFile) -> bool:
     """Another member can be a constant too, where the reference is to one. It has no name in its class."""
     kind = file.type_of(match["owner"])
-    members = (
-        file.names.members(kind.definition, file.text(match["member"])).symbols if kind and kind.definition else ()
-    )
+    if kind is None or kind.definition is None:
+        return False
+    members = file.names.members(kind.definition, file.text(match["member"])).symbols
     return bool(members) and all("static" in item.file.specifiers(item.declaration) for item in members)
 
 

@@ -4,6 +4,7 @@ from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match,
 from portfix.core.model import contains
 from portfix.languages.cpp.semantics.symbols import CLASSES, Kind, Symbol
 
+from ..analyses.shapes import base_classes
 from ..migration import MIGRATED
 
 _BASE = "template <int N> struct Base { int size() const; };\n"
@@ -58,23 +59,29 @@ def _owner(function: Node, file: CppFile) -> Symbol | None:
     """The class of a member function, wherever that is defined."""
     if not syntax.enclosing(function, "template_declaration"):
         return None
-    around, written = syntax.enclosing(function, *CLASSES), syntax.function_name(function)
-    name = syntax.qualified_name(field(around, "name"))
-    parts = name.parts if name else written.parts[:-1] if written else ()
-    found = file.names.lookup(parts, function).symbols if parts else ()
+    around = syntax.enclosing(function, *CLASSES)
+    parts = _class_name(function, around)
+    if not parts:
+        return None
+    found = file.names.lookup(parts, function).symbols
     defined = [item for item in found if item.kind is Kind.CLASS and field(item.declaration, "body")]
-    return next((item for item in defined if item.declaration == around or (not around and len(defined) == 1)), None)
+    if around:
+        return next((item for item in defined if item.declaration == around), None)
+    return defined[0] if len(defined) == 1 else None
+
+
+def _class_name(function: Node, around: Node | None) -> tuple[str, ...]:
+    if name := syntax.qualified_name(field(around, "name")):
+        return name.parts
+    written = syntax.function_name(function)
+    return written.parts[:-1] if written else ()
 
 
 def _dependent_bases(owner: Symbol, file: CppFile) -> Iterator[Symbol]:
     names = file.home_of(owner).names
-    clauses = (child for child in owner.declaration.children if child.type == "base_class_clause")
-    for base in (item for clause in clauses for item in clause.named_children):
-        mentioned = (
-            item
-            for word in syntax.descendants(base, "identifier", "type_identifier")
-            for item in names.resolve(word).symbols
-        )
+    for base in base_classes(owner.declaration):
+        words = syntax.descendants(base, "identifier", "type_identifier")
+        mentioned = (item for word in words for item in names.resolve(word).symbols)
         if any(item.kind in (Kind.TEMPLATE_TYPE, Kind.TEMPLATE_VALUE) for item in mentioned):
             yield from (item for item in names.resolve(base).symbols if item.kind is Kind.CLASS)
 
@@ -85,18 +92,15 @@ def _is_unqualified_use(name: Node) -> bool:
 
 def _is_hidden(name: Node, members: list[Symbol], owner: Symbol, file: CppFile) -> bool:
     """Whether only the base has the name, as a function or a variable of each object."""
-    is_of_objects = all(
-        item.kind in (Kind.FUNCTION, Kind.VARIABLE) and "static" not in item.file.specifiers(item.declaration)
-        for item in members
-    )
-    brought = (
-        item
-        for item in syntax.descendants(owner.declaration, "using_declaration")
-        if syntax.spelling(item).rstrip(";").endswith(f"::{syntax.spelling(name)}")
-    )
-    others = (
-        item
-        for item in file.resolve(name).symbols
-        if item not in members or (contains(owner.declaration, item.node) and item.file is owner.file)
-    )
-    return is_of_objects and not any(others) and not any(brought)
+    if not all(map(_is_of_each_object, members)):
+        return False
+    for symbol in file.resolve(name).symbols:
+        is_owners = symbol.file is owner.file and contains(owner.declaration, symbol.node)
+        if is_owners or symbol not in members:
+            return False
+    brought = syntax.descendants(owner.declaration, "using_declaration")
+    return not any(syntax.spelling(item).rstrip(";").endswith(f"::{syntax.spelling(name)}") for item in brought)
+
+
+def _is_of_each_object(member: Symbol) -> bool:
+    return member.kind in (Kind.FUNCTION, Kind.VARIABLE) and "static" not in member.file.specifiers(member.declaration)

@@ -73,28 +73,41 @@ class RedeclaredSpace(CppCodemod):
 def _declarations(function: Node, name: syntax.QualifiedName, file: CppFile) -> list[_Head]:
     """Those of the same function that are sure to be compiled with it."""
     is_qualified = len(name.parts) > 1
-    meaning = file.names.lookup(name.parts, function if is_qualified else function.children[-1])
-    symbols = [item for item in meaning.symbols if item.kind is Kind.FUNCTION]
-    own = [item.namespace for item in symbols if item.declaration == function]
-    named = [_Head(file.home_of(item), item.declaration) for item in symbols if is_qualified or item.namespace in own]
-    if not is_qualified:
-        named += file.memo(_friends, lambda: _friends(file)).get(name.parts[0], ())
-    others = [head for head in named if head.node != function]
-    same = [head for head in others if _signature(head.node, is_qualified) == _signature(function, is_qualified)]
+    signature = _signature(function, is_qualified)
+    others = [head for head in _namesakes(function, name, file) if head.node != function]
+    same = [head for head in others if _signature(head.node, is_qualified) == signature]
     if is_qualified and len(same) > 1:  # Overloads that differ in their templates alone.
         return []
-    return [
-        head
-        for head in same
-        if head.node.type != "function_definition" and len(head.node.children_by_field_name("declarator")) == 1
-        if head.file.is_live(head.node) or (head.file is file and file.in_same_branch(head.node, function))
-    ]
+    return [head for head in same if _is_lone_declaration(head.node) and _is_compiled_with(head, function, file)]
+
+
+def _namesakes(function: Node, name: syntax.QualifiedName, file: CppFile) -> list[_Head]:
+    """The functions of the same name in the same scope, this one among them."""
+    is_qualified = len(name.parts) > 1
+    meaning = file.names.lookup(name.parts, function if is_qualified else function.children[-1])
+    symbols = [item for item in meaning.symbols if item.kind is Kind.FUNCTION]
+    friends = []
+    if not is_qualified:
+        own = [item.namespace for item in symbols if item.declaration == function]
+        symbols = [item for item in symbols if item.namespace in own]
+        friends = file.memo(_friends, lambda: _friends(file)).get(name.parts[0], [])
+    return [_Head(file.home_of(item), item.declaration) for item in symbols] + friends
+
+
+def _is_lone_declaration(node: Node) -> bool:
+    return node.type != "function_definition" and len(node.children_by_field_name("declarator")) == 1
+
+
+def _is_compiled_with(head: _Head, function: Node, file: CppFile) -> bool:
+    return bool(head.file.is_live(head.node)) or (head.file is file and file.in_same_branch(head.node, function))
 
 
 def _friends(file: CppFile) -> dict[str, list[_Head]]:
     found = defaultdict(list)
     for home in (file, *file.headers):
-        for match in home.trees.matches(_FRIENDS, ()) if home.source.has_word("friend") else ():
+        if not home.source.has_word("friend"):
+            continue
+        for match in home.trees.matches(_FRIENDS, ()):
             if name := syntax.function_name(match["friend"]):
                 found[str(name)].append(_Head(home, match["friend"]))
     return found
@@ -104,7 +117,8 @@ def _signature(function: Node, is_qualified: bool) -> list[str]:
     """As it is spelled. Inside its class, a member may spell its result and its template otherwise than outside."""
     declarator = syntax.function_declarator(function)
     parts = [_type_of(item) for item in syntax.parameters(function) if syntax.spelling(item) != "void"]
-    parts += (syntax.spelling(item) for item in (declarator.children if declarator else ()) if "qualifier" in item.type)
+    if declarator:
+        parts += (syntax.spelling(item) for item in declarator.children if "qualifier" in item.type)
     if not is_qualified:
         around = (field(function, "type"), field(syntax.enclosing(function, "template_declaration"), "parameters"))
         parts += (syntax.spelling(item) for item in around if item)
@@ -113,10 +127,12 @@ def _signature(function: Node, is_qualified: bool) -> list[str]:
 
 def _type_of(parameter: Node) -> str:
     """Its spelling, less its name and its default."""
-    text = (parameter.text or b"")[: (field(parameter, "declarator") or parameter).end_byte - parameter.start_byte]
-    for name in syntax.declarator_chain(field(parameter, "declarator"))[-1:]:
+    text, start = parameter.text or b"", parameter.start_byte
+    if declarator := field(parameter, "declarator"):
+        text = text[: declarator.end_byte - start]
+        name = syntax.declared_name(declarator)
         if name.type == "identifier":
-            text = text[: name.start_byte - parameter.start_byte] + text[name.end_byte - parameter.start_byte :]
+            text = text[: name.start_byte - start] + text[name.end_byte - start :]
     return text.partition(b"=")[0].decode(errors="replace")
 
 
@@ -130,7 +146,8 @@ def _adding(words: set[str], head: _Head) -> Edit:
     guarded = f"#ifdef __HIP__\n{_spelled(words)}\n#endif\n"
     line = file.source.line_at(first.start_byte)
     begins_line = not file.source.text[line.start_byte : first.start_byte].strip()
-    return (Edit.before(line, guarded) if begins_line else Edit.before(first, f"\n{guarded}")).in_file(file.path)
+    edit = Edit.before(line, guarded) if begins_line else Edit.before(first, f"\n{guarded}")
+    return edit.in_file(file.path)
 
 
 def _spelled(words: set[str]) -> str:

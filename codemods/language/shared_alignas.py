@@ -79,12 +79,8 @@ class SharedAlignas(CppCodemod):
 
     def _check_fragment(self, space: Qualifier, alignment: Qualifier, file: CppFile) -> Iterator[Finding]:
         """The two words without a whole declaration: in a macro, in an `#if`, or before an anonymous union."""
-        macro = file.macro_around(space)
-        code = file.trees.code
-        before = lexer.skip_space_backwards(code, space.start_byte)
-        is_first = space.start_byte == macro.body.start_byte if macro else code[before - 1 : before] in b";{}"
         fix = None
-        if is_first and file.in_same_branch(space, alignment):
+        if _comes_first(space, file) and file.in_same_branch(space, alignment):
             edits = to_front(file.text(alignment), [alignment], space.start_byte, file)
             fix = Fix.safe(*edits, title="Move `alignas` to the front")
         yield self.finding(alignment, _MESSAGE.format(space.name), fix=fix, advice="" if fix else _ADVICE)
@@ -106,3 +102,11 @@ class SharedAlignas(CppCodemod):
         macro = "PORTFIX_SHARED_ALIGNED" + file.text(only).removeprefix("alignas").lstrip()
         edits = to_front(macro, [only, site.space], site.front, file)
         return Fix.safe(*edits, title="Use `PORTFIX_SHARED_ALIGNED`", needs=[ALIGN])
+
+
+def _comes_first(word: Qualifier, file: CppFile) -> bool:
+    """Whether it begins a macro's body or a statement."""
+    if macro := file.macro_around(word):
+        return word.start_byte == macro.body.start_byte
+    before = lexer.skip_space_backwards(file.trees.code, word.start_byte)
+    return file.trees.code[before - 1 : before] in b";{}"

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
+from portfix.languages.cpp.semantics.cpptype import CppType
 
 from ..analyses.shared_memory import shared_declarations, why_initialized
 
@@ -28,17 +29,20 @@ class SharedVarInitializer(CppCodemod):
         for declaration in shared_declarations(file):
             base = file.types.named(field(declaration, "type"))
             for declarator in declaration.children_by_field_name("declarator"):
-                chain = syntax.declarator_chain(declarator)
-                name = file.text(chain[-1])
-                is_object = all(item.type == "array_declarator" for item in chain[:-1])
-                if (value := field(declarator, "value")) and (
-                    value.named_child_count or value.type != "initializer_list"
-                ):
-                    advice = "Let one thread assign the value, and then call `__syncthreads()`"
-                    yield self.finding(chain[-1], f"`__shared__` variable `{name}` has an initializer", advice=advice)
-                elif is_object and (reason := why_initialized(base, file)):
-                    advice = (
-                        "Leave the type's members uninitialized, or declare `alignas(T) __shared__ unsigned char "
-                        "raw[N * sizeof(T)]` and use it through `reinterpret_cast<T*>(raw)`"
-                    )
-                    yield self.finding(chain[-1], f"`{name}` cannot be `__shared__`: {reason}", advice=advice)
+                yield from self._check_variable(declarator, base, file)
+
+    def _check_variable(self, declarator: Node, base: CppType | None, file: CppFile) -> Iterator[Finding]:
+        *layers, name = syntax.declarator_chain(declarator)
+        value = field(declarator, "value")
+        if value and (value.named_child_count or value.type != "initializer_list"):
+            advice = "Let one thread assign the value, and then call `__syncthreads()`"
+            yield self.finding(name, f"`__shared__` variable `{file.text(name)}` has an initializer", advice=advice)
+            return
+        is_object = all(layer.type == "array_declarator" for layer in layers)
+        reason = why_initialized(base, file) if is_object else None
+        if reason:
+            advice = (
+                "Leave the type's members uninitialized, or declare `alignas(T) __shared__ unsigned char "
+                "raw[N * sizeof(T)]` and use it through `reinterpret_cast<T*>(raw)`"
+            )
+            yield self.finding(name, f"`{file.text(name)}` cannot be `__shared__`: {reason}", advice=advice)

@@ -35,6 +35,6 @@ class SpacedLaunchChevrons(CppCodemod):
 def _joined(chevrons: Span, file: CppFile) -> Edit:
     """Comments and line breaks move to the inside."""
     tokens = file.tokens(chevrons)
-    gaps = (Span(left.end_byte, right.start_byte) for left, right in pairwise(tokens))
-    kept = "".join(text for gap in gaps if (text := file.text(gap)).strip(" \t")).replace("\r\n", "\n")
+    gaps = (file.text(Span(left.end_byte, right.start_byte)) for left, right in pairwise(tokens))
+    kept = "".join(gap for gap in gaps if gap.strip(" \t")).replace("\r\n", "\n")
     return Edit.replace(chevrons, f"<<<{kept}" if tokens[0].text[0] == "<" else f"{kept}>>>")

@@ -46,19 +46,25 @@ class SpecializationSpace(CppCodemod):
         name = syntax.function_name(function)
         if parameters.named_children or not name or file.specifiers(function) & _BOTH != {"__device__"}:
             return
-        templates = [
-            file.home_of(symbol).specifiers(symbol.declaration)
-            for symbol in file.names.lookup(name.parts, function).symbols
-            if symbol.kind is Kind.FUNCTION and _is_primary(symbol.declaration)
-        ]
-        if templates and all(words >= _BOTH for words in templates) and not file.macro_around(function):
-            end = parameters.end_byte + file.source.text.startswith(b" ", parameters.end_byte)
-            # The host pass looks into an inline function only if the host calls it.
-            added = "__host__" if any("inline" in word for word in file.specifiers(function)) else "__host__ inline"
-            fix = Fix.safe(
-                Edit(parameters.end_byte, end, f"\n#ifdef __HIP__\n{added}\n#endif\n"), title="Add `__host__`"
-            )
+        if _template_is_for_both(name, function, file) and not file.macro_around(function):
+            fix = Fix.safe(_adding_host(parameters, function, file), title="Add `__host__`")
             yield self.finding(name.last, "clang needs this specialization to be `__host__` too", fix=fix)
+
+
+def _template_is_for_both(name: syntax.QualifiedName, function: Node, file: CppFile) -> bool:
+    symbols = file.names.lookup(name.parts, function).symbols
+    templates = [item for item in symbols if item.kind is Kind.FUNCTION and _is_primary(item.declaration)]
+    return bool(templates) and all(file.home_of(item).specifiers(item.declaration) >= _BOTH for item in templates)
+
+
+def _adding_host(parameters: Node, function: Node, file: CppFile) -> Edit:
+    start = end = parameters.end_byte
+    if file.source.text.startswith(b" ", start):
+        end += 1
+    # The host pass looks into an inline function only if the host calls it.
+    is_inline = any("inline" in word for word in file.specifiers(function))
+    added = "__host__" if is_inline else "__host__ inline"
+    return Edit(start, end, f"\n#ifdef __HIP__\n{added}\n#endif\n")
 
 
 def _is_primary(function: Node) -> bool:

@@ -36,14 +36,19 @@ class TemplateKeywordNoArgs(CppCodemod):
         code = file.outline.code
         for keyword in lexer.find_word(code, "template"):
             before = lexer.skip_space_backwards(code, keyword.start_byte)
-            if code.endswith((b".", b"->", b"::"), 0, before) and file.outline.is_code(keyword.start_byte):
-                following = list(islice(file.outline.tokens_from(keyword.end_byte), 2))
-                if _lacks_arguments(following, code.endswith(b"::", 0, before), file):
-                    gap = Span(keyword.end_byte, following[0].start_byte)
-                    is_blank = not file.text(gap).strip(" \t")
-                    edit = Edit(keyword.start_byte, gap.end_byte, "") if is_blank else editing.removal(keyword, file)
-                    message = f"`template {following[0].text}` is followed by no template arguments"
-                    yield self.finding(keyword, message, fix=Fix.safe(edit, title="Delete `template`"))
+            if not code.endswith((b".", b"->", b"::"), 0, before) or not file.outline.is_code(keyword.start_byte):
+                continue
+            following = list(islice(file.outline.tokens_from(keyword.end_byte), 2))
+            if _lacks_arguments(following, code.endswith(b"::", 0, before), file):
+                fix = Fix.safe(_removal(keyword, following[0], file), title="Delete `template`")
+                message = f"`template {following[0].text}` is followed by no template arguments"
+                yield self.finding(keyword, message, fix=fix)
+
+
+def _removal(keyword: Token, name: Token, file: CppFile) -> Edit:
+    if file.text(Span(keyword.end_byte, name.start_byte)).strip(" \t"):
+        return editing.removal(keyword, file)
+    return Edit(keyword.start_byte, name.start_byte, "")
 
 
 def _lacks_arguments(tokens: list[Token], is_scoped: bool, file: CppFile) -> bool:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, Severity, syntax
 
 from . import MIGRATED
 
@@ -21,29 +21,26 @@ class ComputeCapabilityTest(CppCodemod):
     needs_migration = True
     needless_with_toolkit = True
     triggers = (b"major",)
+    query = '((field_expression argument: (_) @owner field: (_) @member) @access (#eq? @member "major"))'
     reports_unparsed = False
     examples = (
         Example("bool has_tf32(const cudaDeviceProp& prop) { return prop.major >= 8; }", beside=MIGRATED),
         Example("bool too_old(const cudaDeviceProp& prop) { return prop.major < 3; }", is_clean=True, beside=MIGRATED),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for member in file.mentions("major"):
-            access = member.parent
-            test = syntax.with_parentheses(access).parent if access and access.type == "field_expression" else None
-            if access and test and _singles_out_new_gpus(test, file) and not file.is_amd_only(test):
-                owner = file.type_of(field(access, "argument"))
-                if owner and owner.is_a("cudaDeviceProp", "hipDeviceProp_t"):
-                    advice = (
-                        "Make sure that the path suits AMD, or test `gcnArchName` under `#ifdef __HIP_PLATFORM_AMD__`"
-                    )
-                    yield self.finding(
-                        test, "on AMD `major` is 9 to 12, and says nothing of NVIDIA's features", advice=advice
-                    )
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        test = syntax.with_parentheses(match["access"]).parent
+        if test is None or not _singles_out_new_gpus(test, file) or file.is_amd_only(test):
+            return
+        owner = file.type_of(match["owner"])
+        if owner and owner.is_a("cudaDeviceProp", "hipDeviceProp_t"):
+            advice = "Make sure that the path suits AMD, or test `gcnArchName` under `#ifdef __HIP_PLATFORM_AMD__`"
+            yield self.finding(test, "on AMD `major` is 9 to 12, and says nothing of NVIDIA's features", advice=advice)
 
 
 def _singles_out_new_gpus(test: Node, file: CppFile) -> bool:
     if test.type != "binary_expression" or syntax.operator(test) not in _COMPARISONS:
         return False
     bound = max(file.values.integer(side) or 0 for side in test.named_children)
-    return _FIRST_WITH_OWN_PATHS <= bound + (syntax.operator(test) in (">", "<=")) < 20
+    first_above = bound + 1 if syntax.operator(test) in (">", "<=") else bound
+    return _FIRST_WITH_OWN_PATHS <= first_above < 20

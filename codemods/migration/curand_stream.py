@@ -38,7 +38,8 @@ class CurandStream(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        states = (*_OTHERS, *(() if file.compat and file.compat.has_dialect else _DEFAULT))
+        has_toolkit = file.compat and file.compat.has_dialect
+        states = _OTHERS if has_toolkit else (*_OTHERS, *_DEFAULT)
         words = (*_ON_THE_HOST, *states, *(f"{name}_t" for name in states))
         if first := min((use for word in words for use in file.words(word)), default=None):
             advice = "Compare statistics and not values, or generate in a kernel with `curandState`"

@@ -46,18 +46,24 @@ class HipifyLeftover(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for line in file.outline.directives:
-            if line.keyword == "include" and file.text(line.argument) in ('""', "<>"):
-                whole = Span(
-                    file.source.line_at(line.start_byte).start_byte, file.source.next_line_start(line.line_end)
-                )
-                yield self.finding(
-                    line, "the header's name is empty", fix=Fix.safe(Edit.delete(whole), title="Remove it")
-                )
-        for include in {item.name: item for item in file.outline.includes if item.name in _MISTAKEN}.values():
+        yield from self._empty_includes(file)
+        last_includes = {item.name: item for item in file.outline.includes if item.name in _MISTAKEN}
+        for include in last_includes.values():
             yield from self._lost_headers(include, file)
         yield from self._typedefs_as_tags(file)
-        if (uses := list(file.words(_LEGACY_TYPE))) and not _may_have_legacy_type(file):
+        yield from self._legacy_type(file)
+
+    def _empty_includes(self, file: CppFile) -> Iterator[Finding]:
+        source = file.source
+        for line in file.outline.directives:
+            if line.keyword == "include" and file.text(line.argument) in ('""', "<>"):
+                whole = Span(source.line_at(line.start_byte).start_byte, source.next_line_start(line.line_end))
+                fix = Fix.safe(Edit.delete(whole), title="Remove it")
+                yield self.finding(line, "the header's name is empty", fix=fix)
+
+    def _legacy_type(self, file: CppFile) -> Iterator[Finding]:
+        uses = list(file.words(_LEGACY_TYPE))
+        if uses and not _may_have_legacy_type(file):
             fix = Fix.safe(*(Edit.before(use, "__") for use in uses), title=f"Use `__{_LEGACY_TYPE}`")
             yield self.finding(uses[0], f"`{_LEGACY_TYPE}` is not declared, and is not CUDA's type", fix=fix)
 
@@ -72,26 +78,35 @@ class HipifyLeftover(CppCodemod):
     def _lost_headers(self, include: Include, file: CppFile) -> Iterator[Finding]:
         for name in _MISTAKEN[include.name]:
             path = file.project.graph.lookup(file.path, name, include.angled)
-            header = file.project.file(path) if path and path != file.path else None
-            if header and header not in file.headers and (needed := _first_needed(header, file)):
+            if path is None or path == file.path:
+                continue
+            header = file.project.file(path)
+            needed = None if header in file.headers else _first_needed(header, file)
+            if needed:
                 spelt = f"<{name}>" if include.angled else f'"{name}"'
                 at = Span(include.line_end, include.line_end)
                 fix = Fix.safe(Edit.after(at, f"\n#include {spelt}"), title=f"Include `{name}` again")
-                yield self.finding(
-                    include, f"`{needed}` comes from the project's `{name}`, which is not included", fix=fix
-                )
+                message = f"`{needed}` comes from the project's `{name}`, which is not included"
+                yield self.finding(include, message, fix=fix)
 
 
 def _first_needed(header: CppFile, file: CppFile) -> str | None:
     """A macro or function of a header's, or of one that it includes, that a file uses and cannot see."""
     for owner in (header, *header.headers):
-        functions = map(syntax.function_name, syntax.descendants(owner.trees.main, "function_definition"))
-        macros = (item for item in owner.outline.macros if item.parameters is not None)
-        for name in (*(item.name for item in macros), *(item.parts[0] for item in functions if item)):
-            for user in (file, *file.headers):
-                if next(user.calls(name), None) and not (file.macros_named(name) or file.names.visible(name)):
-                    return name
+        for name in _callable_names(owner):
+            is_called = any(any(user.calls(name)) for user in (file, *file.headers))
+            if is_called and not file.macros_named(name) and not file.names.visible(name):
+                return name
     return None
+
+
+def _callable_names(file: CppFile) -> Iterator[str]:
+    for macro in file.outline.macros:
+        if macro.parameters is not None:
+            yield macro.name
+    for function in syntax.descendants(file.trees.main, "function_definition"):
+        if name := syntax.function_name(function):
+            yield name.parts[0]
 
 
 def _may_have_legacy_type(file: CppFile) -> bool:

@@ -1,4 +1,3 @@
-from collections import defaultdict
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
@@ -26,20 +25,26 @@ class MergedErrorTypes(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for owner in (item for item in (file, *file.headers) if _may_merge(item)):
+        for owner in (file, *file.headers):
+            if not _may_merge(owner):
+                continue
             for name, second in _merged(owner):
-                switches = list(owner.outline.branches_around(second.start_byte))
-                is_on = all(file.holds(branch, file.amd, {}) for branch in switches)
-                is_news = owner is file or not all(owner.holds(branch, owner.amd, {}) for branch in switches)
-                if is_on and is_news:
+                if _is_switched_on_by(file, second, owner):
                     where = second.children[0] if owner is file else file.outline.includes[0].argument
                     place = f"{owner.path.name}:{owner.source.line_number(second.start_byte)}"
                     message = (
                         f"`{name}` ({place}) is defined for `{_DRIVER}` and `cudaError_t`, which are one type on HIP"
                     )
-                    yield self.finding(
-                        where, message, advice="Keep one of the two under `#ifndef __HIP_PLATFORM_AMD__`"
-                    )
+                    advice = "Keep one of the two under `#ifndef __HIP_PLATFORM_AMD__`"
+                    yield self.finding(where, message, advice=advice)
+
+
+def _is_switched_on_by(file: CppFile, definition: Node, owner: CppFile) -> bool:
+    """What a header compiles by itself is reported there, and not in each file that includes it."""
+    switches = list(owner.outline.branches_around(definition.start_byte))
+    if not all(file.holds(branch, file.amd, {}) for branch in switches):
+        return False
+    return owner is file or not all(owner.holds(branch, owner.amd, {}) for branch in switches)
 
 
 def _may_merge(file: CppFile) -> bool:
@@ -48,13 +53,18 @@ def _may_merge(file: CppFile) -> bool:
 
 def _merged(file: CppFile) -> list[tuple[str, Node]]:
     """Each definition for the driver's type that has a twin for the runtime's."""
+    return file.memo("merged overloads", lambda: _find_merged(file))
 
-    def search() -> Iterator[tuple[str, Node]]:
-        alike: dict[tuple[str, ...], dict[bool, Node]] = defaultdict(dict)
-        for function in syntax.descendants(file.trees.main, "function_definition"):
-            types = [file.text(field(item, "type") or item) for item in syntax.parameters(function)]
-            merged = (_DRIVER if item in _RUNTIME else item for item in types)
-            alike[str(syntax.function_name(function)), *merged][_DRIVER in types] = function
-        return ((key[0], pair[True]) for key, pair in alike.items() if len(pair) == 2)
 
-    return file.memo("merged overloads", lambda: list(search()))
+def _find_merged(file: CppFile) -> list[tuple[str, Node]]:
+    for_driver: dict[tuple[str, ...], Node] = {}
+    others = set()
+    for function in syntax.descendants(file.trees.main, "function_definition"):
+        types = [file.text(field(item, "type") or item) for item in syntax.parameters(function)]
+        merged = [_DRIVER if item in _RUNTIME else item for item in types]
+        signature = (str(syntax.function_name(function)), *merged)
+        if _DRIVER in types:
+            for_driver[signature] = function
+        else:
+            others.add(signature)
+    return [(signature[0], function) for signature, function in for_driver.items() if signature in others]

@@ -1,7 +1,9 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Span, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, syntax
+from portfix.core.model import Spanned
 from portfix.toolkit import cuda
 from portfix.toolkit.dialect import REFUSAL, is_refused
 
@@ -32,41 +34,52 @@ class NoHipEquivalent(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         yield from self._listed_causes(file)
         for word in possible_names(file):
-            name = cuda.lookup(word)
-            if is_refused(word) and file.compat and file.compat.has_dialect:
-                for first in list(file.words(word))[:1]:
-                    advice = "Use texture objects, and arrays that the runtime made"
-                    yield self.finding(first, f"`{word}`: {REFUSAL}", advice=advice, lacks="driver textures")
-            if name is None or word in cuda.adapted() or name.is_spare_status:
-                continue
-            if not name.hip and (use := first_use(word, file)):
-                advice = "Use what HIP offers under `#ifdef __HIP__`, or keep the code out of the AMD build"
-                yield self.finding(use, f"HIP has no `{word}`", advice=advice, lacks=f"unmapped APIs ({name.family})")
-            elif (older := name.last_release_without) and not file.amd.target.includes(f">={name.since}"):
-                for use in list(file.words(word))[:1]:
-                    message, advice = (
-                        f"ROCm {older} has no `{name.hip}`",
-                        f"Move to ROCm {name.since}",
-                    )
-                    yield self.finding(use, message, advice=advice, lacks="APIs of a later ROCm")
+            yield from self._refused(word, file)
+            yield from self._unmapped(word, file)
+
+    def _refused(self, word: str, file: CppFile) -> Iterator[Finding]:
+        if not (is_refused(word) and file.compat and file.compat.has_dialect):
+            return
+        if use := next(file.words(word), None):
+            advice = "Use texture objects, and arrays that the runtime made"
+            yield self.finding(use, f"`{word}`: {REFUSAL}", advice=advice, lacks="driver textures")
+
+    def _unmapped(self, word: str, file: CppFile) -> Iterator[Finding]:
+        name = cuda.lookup(word)
+        if name is None or word in cuda.adapted() or name.is_spare_status:
+            return
+        use = None if name.hip else first_use(word, file)
+        if use:
+            advice = "Use what HIP offers under `#ifdef __HIP__`, or keep the code out of the AMD build"
+            yield self.finding(use, f"HIP has no `{word}`", advice=advice, lacks=f"unmapped APIs ({name.family})")
+        elif name.last_release_without and not file.amd.target.includes(f">={name.since}"):
+            message = f"ROCm {name.last_release_without} has no `{name.hip}`"
+            if use := next(file.words(word), None):
+                yield self.finding(use, message, advice=f"Move to ROCm {name.since}", lacks="APIs of a later ROCm")
 
     def _listed_causes(self, file: CppFile) -> Iterator[Finding]:
         for cause in table("lacking")["cause"]:
-            places: list[tuple[tuple[int, int], str]] = [
-                (include.argument, include.name)
-                for include in outside_includes(file, re.compile(cause.get("headers", "")).fullmatch)
-            ]
-            places += [(use[:2], word) for word in cause.get("words", ()) if (use := first_use(word, file))]
-            for word in cause.get("members", ()):
-                mentions = () if file.is_supplied(word) else file.mentions(word)
-                uses = (name for name in mentions if _is_of_cooperative_groups(name, word, file))
-                places += [(use.byte_range, f"cooperative_groups::{word}") for use in list(uses)[:1]]
-            for where, what in places:
-                yield self.finding(Span(*where), f"HIP has no `{what}`", advice=cause["advice"], lacks=cause["title"])
+            for where, what in _places_of(cause, file):
+                yield self.finding(where, f"HIP has no `{what}`", advice=cause["advice"], lacks=cause["title"])
+
+
+def _places_of(cause: Mapping[str, Any], file: CppFile) -> Iterator[tuple[Spanned, str]]:
+    """The includes of a cause's headers, and the first use of each of its names."""
+    for include in outside_includes(file, re.compile(cause.get("headers", "")).fullmatch):
+        yield include.argument, include.name
+    for word in cause.get("words", ()):
+        if use := first_use(word, file):
+            yield use, word
+    for word in cause.get("members", ()):
+        if file.is_supplied(word):
+            continue
+        uses = [name for name in file.mentions(word) if _is_of_cooperative_groups(name, word, file)]
+        if uses:
+            yield uses[0], f"cooperative_groups::{word}"
 
 
 def _is_of_cooperative_groups(name: Node, word: str, file: CppFile) -> bool:
     written = syntax.qualified_name(name)
-    return file.refers_to(name, f"cooperative_groups::{word}").possible or bool(
-        written and written.parts == ("cg", word)
-    )
+    if written and written.parts == ("cg", word):
+        return True
+    return file.refers_to(name, f"cooperative_groups::{word}").possible

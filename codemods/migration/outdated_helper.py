@@ -36,6 +36,8 @@ class OutdatedHelper(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         prefix = Prefix() if file.path.name.startswith("portfix_") else file.settings.helper_prefix
         template = HELPERS / prefix.usual(file.path.name)
-        if template.is_file() and (edits := up_to_date(Helper(template, (), prefix=prefix), file)):
+        if not template.is_file():
+            return
+        if edits := up_to_date(Helper(template, (), prefix=prefix), file):
             fix = Fix.safe(*edits, title="Update it")
             yield self.finding(Span(0, 0), f"{file.path.name} is from an earlier release of portfix", fix=fix)

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
 from portfix.languages.cpp import editing
+from portfix.languages.cpp.semantics.cpptype import CppType
 from portfix.toolkit import cuda
 
 
@@ -35,24 +36,25 @@ class RenumberedEnum(CppCodemod):
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         cast = match["cast"]
         enum, operand = _parts(cast)
-        constants = cuda.renumbered().get(enum)
-        found = file.type_of(operand) if constants else None
-        if not (constants and operand and found and found.is_integer) or file.own_definitions(enum).symbols:
+        if operand is None or not cuda.renumbered().get(enum):
             return
-        message, number = f"HIP numbers the constants of `{enum}` otherwise", file.values.integer(operand)
-        is_literal = syntax.unparenthesized(operand).type in syntax.LITERALS
-        if number in constants and not constants[number].differs:
+        found = file.type_of(operand)
+        if found is None or not found.is_integer or file.own_definitions(enum).symbols:
             return
-        if is_literal and number in constants:
-            yield self.finding(cast, message, fix=_named(cast, constants[number].name))
-        elif found.is_a("bool") and constants.keys() >= {0, 1}:
-            choice = f"{editing.as_operand(operand, file)} ? {constants[1].name} : {constants[0].name}"
-            if constants[0].differs or constants[1].differs:
-                yield self.finding(cast, message, fix=_named(cast, editing.fitted(choice, cast, file)))
-        elif number is not None or not any(cuda.names()[item.name].kind == "status" for item in constants.values()):
-            yield self.finding(
-                cast, message, advice="Choose the constant by name, or keep the value in the enum's type"
-            )
+        if _may_differ(enum, operand, found, file):
+            fix = _naming(cast, enum, operand, found, file)
+            advice = "" if fix else "Choose the constant by name, or keep the value in the enum's type"
+            yield self.finding(cast, f"HIP numbers the constants of `{enum}` otherwise", fix=fix, advice=advice)
+
+
+def _may_differ(enum: str, operand: Node, found: CppType, file: CppFile) -> bool:
+    constants, number = cuda.renumbered()[enum], file.values.integer(operand)
+    if number in constants and not constants[number].differs:
+        return False
+    if found.is_a("bool") and constants.keys() >= {0, 1}:
+        return constants[0].differs or constants[1].differs
+    # A status whose number does not show is taken to come from the same library.
+    return number is not None or not any(cuda.names()[item.name].kind == "status" for item in constants.values())
 
 
 def _parts(node: Node) -> tuple[str, Node | None]:
@@ -62,5 +64,13 @@ def _parts(node: Node) -> tuple[str, Node | None]:
     return (written.parts[-1], given[0]) if written and len(given) == 1 else ("", None)
 
 
-def _named(cast: Node, text: str) -> Fix:
+def _naming(cast: Node, enum: str, operand: Node, found: CppType, file: CppFile) -> Fix | None:
+    constants, number = cuda.renumbered()[enum], file.values.integer(operand)
+    if number in constants and syntax.unparenthesized(operand).type in syntax.LITERALS:
+        text = constants[number].name
+    elif found.is_a("bool") and constants.keys() >= {0, 1}:
+        choice = f"{editing.as_operand(operand, file)} ? {constants[1].name} : {constants[0].name}"
+        text = editing.fitted(choice, cast, file)
+    else:
+        return None
     return Fix.safe(Edit.replace(cast, text), title="Name the constant")

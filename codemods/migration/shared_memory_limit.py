@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Severity, syntax
 
 _LIMIT = 64 * 1024
 _ATTRIBUTE = "FuncAttributeMaxDynamicSharedMemorySize"
@@ -17,6 +17,8 @@ class SharedMemoryLimit(CppCodemod):
     group = "migration"
     severity = Severity.WARNING
     triggers = (_ATTRIBUTE.encode(),)
+    query = f"""(call_expression
+        arguments: (argument_list . (_) . (_) @attribute . (_) @size .) (#match? @attribute "{_ATTRIBUTE}$")) @call"""
     reports_unparsed = False
     examples = (
         Example("void allow(void* k) { cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 98304); }"),
@@ -25,15 +27,13 @@ class SharedMemoryLimit(CppCodemod):
         ),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if self.settings.arch == {"gfx950"}:
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        call, size = match["call"], match["size"]
+        name = syntax.callee_name(call)
+        if name is None or name.parts[-1] not in ("cudaFuncSetAttribute", "hipFuncSetAttribute"):
             return
-        for call in file.calls("cudaFuncSetAttribute", "hipFuncSetAttribute"):
-            match syntax.arguments(call):
-                case [_, attribute, size] if syntax.spelling(attribute).endswith(_ATTRIBUTE):
-                    if (value := file.values.integer(size) or 0) > _LIMIT and not file.is_amd_only(call):
-                        message = f"{value} bytes of shared memory are more than the 65536 of most AMD GPUs"
-                        advice = (
-                            "Choose the tile size from the device's `sharedMemPerBlockOptin`, or a smaller one on AMD"
-                        )
-                        yield self.finding(size, message, advice=advice)
+        value = file.values.integer(size) or 0
+        if value > _LIMIT and self.settings.arch != {"gfx950"} and not file.is_amd_only(call):
+            message = f"{value} bytes of shared memory are more than the 65536 of most AMD GPUs"
+            advice = "Choose the tile size from the device's `sharedMemPerBlockOptin`, or a smaller one on AMD"
+            yield self.finding(size, message, advice=advice)

@@ -36,5 +36,6 @@ class StaleCompat(CppCodemod):
         for word in possible_names(file):
             name = cuda.lookup(word)
             is_known = word in cuda.adapted() or (name and (name.hip or name.is_spare_status))
-            if is_known and (use := first_use(word, file)):
+            use = first_use(word, file) if is_known else None
+            if use:
                 yield self.finding(use, f"`{word}` has no alias yet", advice=_ADVICE)

@@ -38,12 +38,8 @@ class TextureFetch(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if self.settings.arch and not any(arch.startswith(_WITHOUT_IMAGES) for arch in self.settings.arch):
             return
-        uses = (
-            use
-            for word in _FUNCTIONS
-            if any(file.words(word)) and not file.own_definitions(word).macros
-            for use in file.words(word)
-        )
+        names = [word for word in _FUNCTIONS if any(file.words(word)) and not file.own_definitions(word).macros]
+        uses = (use for word in names for use in file.words(word))
         if first := min(uses, default=None):
             advice = "Read plain memory on those GPUs, or leave them out of the `arch` setting"
             yield self.finding(first, f"`{first.text}` does not compile for gfx942 or gfx950", advice=advice)

@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, Span, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
 from . import MIGRATED
 
@@ -69,8 +69,10 @@ def _is_variable(name: Node, size: Node, file: CppFile) -> bool:
     if (operator and operator.start_byte >= size.start_byte) or file.macros_at(file.text(name), name):
         return False
     symbols = file.resolve(name).symbols
-    return bool(symbols) and all(
-        item.kind is Kind.PARAMETER
-        or (item.kind is Kind.VARIABLE and item.file.specifiers(item.declaration).isdisjoint(("const", "constexpr")))
-        for item in symbols
-    )
+    return bool(symbols) and all(map(_is_set_at_run_time, symbols))
+
+
+def _is_set_at_run_time(symbol: Symbol) -> bool:
+    if symbol.kind is Kind.VARIABLE:
+        return symbol.file.specifiers(symbol.declaration).isdisjoint(("const", "constexpr"))
+    return symbol.kind is Kind.PARAMETER

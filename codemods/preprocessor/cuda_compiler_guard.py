@@ -1,9 +1,10 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Severity, Span
+from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive
 
-from ..analyses.branches.arch_branches import Trial, knows_of_amd
+from ..analyses.branches.arch_branches import Trial, has_kernel, knows_of_amd
 from ..analyses.branches.arch_terms import ARCH
 from ..analyses.branches.widening import extended
 from ..migration import MIGRATED
@@ -42,23 +43,35 @@ class CudaCompilerGuard(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for chain in file.outline.conditionals:
             tests = [branch.directive for branch in chain.branches]
-            words = {token.text for test in tests for token in test.tokens}
-            if words.isdisjoint(_MACROS) or ARCH in words or knows_of_amd(tests) or not file.is_live(tests[0]).possible:
+            tokens = [token for test in tests for token in test.tokens]
+            where = next((token for token in tokens if token.text in _MACROS), None)
+            if where is None or any(token.text == ARCH for token in tokens):
                 continue
-            trial = Trial(file, *(f"{name}=1" for name in _MACROS))
-            gained = [item for item in chain.branches if trial.takes(item) and not file.is_live(item).possible]
-            lost = [item for item in chain.branches if file.is_live(item).possible and not trial.takes(item)]
-            if not any(_has_effect(item, file) for item in (*gained, *lost)):
-                continue
-            message = "HIP does not define this macro, and takes the branch for a host compiler"
-            where = next(token for test in tests for token in test.tokens if token.text in _MACROS)
-            obstacle = next(filter(None, (_nvidia_syntax(item, file) or trial.obstacle(item) for item in gained)), None)
-            if not obstacle:
-                fix = Fix.safe(*(edit for test in tests for edit in _edits(test, file)), title="Let HIP pass the test")
-                yield self.finding(where, message, fix=fix.unsafe_if(trial.doubt))
-            elif any(token.text == "__global__" for item in gained for token in file.tokens(item)):
-                advice = f"The other branch needs {obstacle}. Port that, then add `|| {_HIP}`"
-                yield self.finding(where, message, advice=advice, severity=Severity.WARNING)
+            if not knows_of_amd(tests) and file.is_live(tests[0]).possible:
+                yield from self._check_chain(chain.branches, where, file)
+
+    def _check_chain(self, branches: Sequence[Branch], where: Token, file: CppFile) -> Iterator[Finding]:
+        trial = Trial(file, *(f"{name}=1" for name in _MACROS))
+        changed = [item for item in branches if trial.takes(item) != file.is_live(item).possible]
+        if not any(_has_effect(item, file) for item in changed):
+            return
+        gained = [item for item in changed if trial.takes(item)]
+        message = "HIP does not define this macro, and takes the branch for a host compiler"
+        obstacle = _first_obstacle(gained, trial, file)
+        if not obstacle:
+            edits = (edit for branch in branches for edit in _edits(branch.directive, file))
+            fix = Fix.safe(*edits, title="Let HIP pass the test")
+            yield self.finding(where, message, fix=fix.unsafe_if(trial.doubt))
+        elif any(has_kernel(branch, file) for branch in gained):
+            advice = f"The other branch needs {obstacle}. Port that, then add `|| {_HIP}`"
+            yield self.finding(where, message, advice=advice, severity=Severity.WARNING)
+
+
+def _first_obstacle(branches: list[Branch], trial: Trial, file: CppFile) -> str | None:
+    for branch in branches:
+        if obstacle := _nvidia_syntax(branch, file) or trial.obstacle(branch):
+            return obstacle
+    return None
 
 
 def _has_effect(branch: Branch, file: CppFile) -> bool:
@@ -69,14 +82,12 @@ def _has_effect(branch: Branch, file: CppFile) -> bool:
 
 def _nvidia_syntax(branch: Branch, file: CppFile) -> str | None:
     text = file.text(branch)
-    return next(
-        (
-            f"`{word}`"
-            for word in ("nv_exec_check", "nv_diag", "hd_warning_disable", "__nv_is_")
-            if word in text and "Pragma" in text
-        ),
-        None,
-    )
+    if "Pragma" not in text:
+        return None
+    for word in ("nv_exec_check", "nv_diag", "hd_warning_disable", "__nv_is_"):
+        if word in text:
+            return f"`{word}`"
+    return None
 
 
 def _edits(test: Directive, file: CppFile) -> Iterator[Edit]:
@@ -86,8 +97,17 @@ def _edits(test: Directive, file: CppFile) -> Iterator[Edit]:
         is_negated = test.keyword.endswith("ndef") or "!" in words
         yield from extended(test, f"&& !{_HIP}" if is_negated else f"|| {_HIP}", file)
         return
-    texts = [token.text for token in tokens]
-    for at in (at for at, text in enumerate(texts) if text in _MACROS):
-        is_called = texts[max(0, at - 2) : at] == ["defined", "("]
-        first = at - 2 if is_called else at - (texts[at - 1 : at] == ["defined"])
-        yield from Edit.wrap(Span(tokens[first].start_byte, tokens[at + is_called].end_byte), "(", f" || {_HIP})")
+    for at, token in enumerate(tokens):
+        if token.text in _MACROS:
+            yield from Edit.wrap(_term_at(at, tokens), "(", f" || {_HIP})")
+
+
+def _term_at(at: int, tokens: Sequence[Token]) -> Span:
+    """A macro's name, with the `defined` that it may have."""
+    before = [token.text for token in tokens[:at]]
+    first = last = at
+    if before[-2:] == ["defined", "("]:
+        first, last = at - 2, at + 1
+    elif before[-1:] == ["defined"]:
+        first = at - 1
+    return Span(tokens[first].start_byte, tokens[last].end_byte)

@@ -39,9 +39,9 @@ class GfxModelList(CppCodemod):
         for generation, entry in table("gpu_generations").items():
             macros = {f"__{model}__": model for model in entry["models"]}
             first = next((token for token in tokens if token.text in macros), None)
-            missing = [
-                model for macro, model in macros.items() if macro not in named and model in (aimed_at or [model])
-            ]
+            missing = [model for macro, model in macros.items() if macro not in named]
+            if aimed_at:
+                missing = [model for model in missing if model in aimed_at]
             if first and missing and entry["macro"] not in named:
                 family = entry["macro"]
                 advice = f"If all are meant, add them, or test `{family}`, which covers every gfx{family[5:7]} model"

@@ -42,7 +42,8 @@ class HipPlatformHccMacro(CppCodemod):
         for directive in file.outline.directives:
             if not isinstance(directive, Macro) and directive not in file.outline.opened_by:
                 continue
-            for token in directive.body_tokens if isinstance(directive, Macro) else directive.tokens:
+            tokens = directive.body_tokens if isinstance(directive, Macro) else directive.tokens
+            for token in tokens:
                 new = _RENAMED.get(token.text)
                 if new and not _is_supplied(token.text, file) and not _has_stand_in(token.text, directive, file):
                     because = "it switches on code that ROCm 6 and later have not been compiling"

@@ -42,14 +42,18 @@ class HipVersionMajorMinor(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for extent in _conditions(file):
-            test, given = read(file.tokens(extent)), _given(extent, file)
-            for whole in _wholes(test):
-                in_context = joined("&&", [*given, whole])
-                for chain in chains(in_context):
-                    for major, minor in _pairs(chain):
-                        is_here = extent.start_byte <= minor.span.start_byte < extent.end_byte
-                        if is_here and (release := _misjudged(in_context, chain, major, minor, file)):
-                            yield self._report(release, chain, major, minor, extent, file)
+            given = _given(extent, file)
+            for whole in _wholes(read(file.tokens(extent))):
+                yield from self._check_test(joined("&&", [*given, whole]), extent, file)
+
+    def _check_test(self, test: Test, extent: Span, file: CppFile) -> Iterator[Finding]:
+        """`test` is the condition at `extent`, together with what is given there."""
+        for chain in chains(test):
+            for major, minor in _pairs(chain):
+                if not extent.start_byte <= minor.span.start_byte < extent.end_byte:
+                    continue
+                if release := _misjudged(test, chain, major, minor, file):
+                    yield self._report(release, chain, major, minor, extent, file)
 
     def _report(
         self, release: str, chain: Chain, major: Comparison, minor: Comparison, extent: Span, file: CppFile
@@ -59,12 +63,9 @@ class HipVersionMajorMinor(CppCodemod):
             return self.finding(
                 minor.span, message, advice=f"Compare `{minor.family}_VERSION`, which holds all three numbers"
             )
-        step = _pivot(chain, major, minor) - major.value
-        pivot = str(major.value + step) if major.bound.isdigit() else major.bound + {0: "", 1: " + 1", -1: " - 1"}[step]
-        beyond, within = (
-            f"{major.macro} {minor.symbol[0]} {pivot}",
-            f"({major.macro} == {pivot} && {file.text(minor.span)})",
-        )
+        pivot = _spelled(_pivot(chain, major, minor), major)
+        beyond = f"{major.macro} {minor.symbol[0]} {pivot}"
+        within = f"({major.macro} == {pivot} && {file.text(minor.span)})"
         both = Span(min(major.span[0], minor.span[0]), max(major.span[1], minor.span[1]))
         if chain.symbol == "||":
             edit = Edit.replace(minor.span, within)
@@ -85,12 +86,18 @@ def _conditions(file: CppFile) -> Iterator[Span]:
             yield directive.body
         elif directive.keyword in ("if", "elif") and _names_minor(directive.tokens):
             yield directive.argument
+    for name in _MINORS:
+        for word in file.words(name):
+            if not file.macro_around(word):
+                yield _statement_around(word, file)
+
+
+def _statement_around(word: Token, file: CppFile) -> Span:
     code = file.outline.code_without_directives
-    for word in (word for name in _MINORS for word in file.words(name) if not file.macro_around(word)):
-        start = max(code.rfind(mark, 0, word.start_byte) for mark in b";{}") + 1
-        ends = (code.find(mark, word.end_byte) for mark in b";{}")
-        above = (item.line_end for item in file.outline.directives if item.line_end < word.start_byte)
-        yield Span(max((start, *above)), min((end for end in ends if end >= 0), default=len(code)))
+    start = max(code.rfind(mark, 0, word.start_byte) for mark in b";{}") + 1
+    ends = (code.find(mark, word.end_byte) for mark in b";{}")
+    above = (item.line_end for item in file.outline.directives if item.line_end < word.start_byte)
+    return Span(max((start, *above)), min((end for end in ends if end >= 0), default=len(code)))
 
 
 def _names_minor(tokens: Sequence[Token]) -> bool:
@@ -112,13 +119,18 @@ def _given(where: Span, file: CppFile) -> list[Test]:
 def _wholes(test: Test) -> Iterator[Test]:
     """The test, and each operand of what is no logical operator, such as a call."""
     yield test
-    yield from (term for chain in chains(test) if chain.symbol == "?" for term in chain.terms)
+    for chain in chains(test):
+        if chain.symbol == "?":
+            yield from chain.terms
 
 
 def _pairs(chain: Chain) -> Iterator[tuple[Comparison, Comparison]]:
     """Each minor number's bound, with the nearest bound of the major number that faces the same way."""
+    if chain.symbol not in ("&&", "||"):
+        return
     bounds = [term for term in chain.terms if isinstance(term, Comparison) and term.symbol[0] in "<>"]
-    for minor in (term for term in bounds if term.part == "MINOR" and chain.symbol in ("&&", "||")):
+    minors = [term for term in bounds if term.part == "MINOR"]
+    for minor in minors:
         wanted = (minor.family, "MAJOR", minor.symbol[0])
         if majors := [term for term in bounds if (term.family, term.part, term.symbol[0]) == wanted]:
             yield min(majors, key=lambda term: abs(term.span.start_byte - minor.span.start_byte)), minor
@@ -128,7 +140,20 @@ def _pivot(chain: Chain, major: Comparison, minor: Comparison) -> int:
     """The major version within which the minor one decides."""
     step = 1 if minor.symbol[0] == ">" else -1
     is_strict = len(major.symbol) == 1
-    return major.value + step * is_strict if chain.symbol == "&&" else major.value - step * (not is_strict)
+    if chain.symbol == "&&" and is_strict:
+        return major.value + step
+    if chain.symbol == "||" and not is_strict:
+        return major.value - step
+    return major.value
+
+
+def _spelled(pivot: int, major: Comparison) -> str:
+    """In terms of the major number's bound, if that is a name."""
+    if major.bound.isdigit():
+        return str(pivot)
+    if pivot == major.value:
+        return major.bound
+    return f"{major.bound} + 1" if pivot > major.value else f"{major.bound} - 1"
 
 
 def _misjudged(whole: Test, chain: Chain, major: Comparison, minor: Comparison, file: CppFile) -> str | None:

@@ -47,19 +47,27 @@ class MissingAlias(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if file.compat or file.is_hipified_by_torch or not (aliases := _aliases(file)):
+        if file.compat or file.is_hipified_by_torch:
             return
+        if aliases := _aliases(file):
+            yield from self._names(aliases, file)
+            yield from self._headers(aliases, file)
+
+    def _names(self, aliases: dict[str, list[Macro]], file: CppFile) -> Iterator[Finding]:
         for word in possible_names(file):
             name = cuda.lookup(word)
-            if name is None or name.hip == word or name.family not in aliases or not (use := first_use(word, file)):
+            if name is None or name.hip == word or name.family not in aliases:
                 continue
-            if not file.is_live(use) or file.macro_around(use) or _may_be_dropped(use, file):
+            use = first_use(word, file)
+            if use is None or not file.is_live(use) or file.macro_around(use) or _may_be_dropped(use, file):
                 continue
-            if not name.hip:
+            if name.hip:
+                fix = Fix.safe(_new_alias(word, name.hip, aliases[name.family]), title=f"Define it as `{name.hip}`")
+                yield self.finding(use, f"`{word}` has no alias for HIP", fix=fix)
+            else:
                 yield self.finding(use, f"HIP has no `{word}`", advice="Keep the code that needs it from AMD")
-                continue
-            fix = Fix.safe(_new_alias(word, name.hip, aliases[name.family]), title=f"Define it as `{name.hip}`")
-            yield self.finding(use, f"`{word}` has no alias for HIP", fix=fix)
+
+    def _headers(self, aliases: dict[str, list[Macro]], file: CppFile) -> Iterator[Finding]:
         for include in outside_includes(file, cuda.family_of_header):
             family = cuda.family_of_header(include.name)
             if family and family.name in aliases and file.is_live(include):
@@ -71,23 +79,34 @@ def _may_be_dropped(use: Token, file: CppFile) -> bool:
     """Whether it is an argument of a macro that ignores some of its parameters, as a stub for AMD does."""
     node = file.trees.node_at(use)
     callee = field(syntax.enclosing(node, "call_expression"), "function") if node else None
-    macros = file.macros_named(file.text(callee)) if callee else ()
-    return any({*(item.parameters or ())} - {"...", *(token.text for token in item.body_tokens)} for item in macros)
+    return callee is not None and any(map(_ignores_a_parameter, file.macros_named(file.text(callee))))
+
+
+def _ignores_a_parameter(macro: Macro) -> bool:
+    used = {"...", *(token.text for token in macro.body_tokens)}
+    return not used.issuperset(macro.parameters or ())
 
 
 def _aliases(file: CppFile) -> dict[str, list[Macro]]:
     """For each of CUDA's APIs, those of one header that a file sees."""
-    index = file.project.graph.index(file.path)
-    owners = (file.project.file(path) for path in index.defining("cudaSuccess") if file.project.graph.outline(path))
+    graph = file.project.graph
+    for path in graph.index(file.path).defining("cudaSuccess"):
+        if not graph.outline(path):
+            continue
+        owner = file.project.file(path)
+        if owner is file or file.includes(owner):
+            found = _aliases_in(owner)
+            if len(found.get("runtime", ())) >= _FEWEST_ALIASES:
+                return found
+    return {}
+
+
+def _aliases_in(header: CppFile) -> dict[str, list[Macro]]:
     found: dict[str, list[Macro]] = {}
-    for owner in (item for item in owners if item is file or file.includes(item)):
-        for macro in owner.outline.macros:
-            name = cuda.lookup(macro.name)
-            if name and [token.text for token in macro.body_tokens] == [name.hip] and owner.is_live(macro).possible:
-                found.setdefault(name.family, []).append(macro)
-        if len(found.get("runtime", ())) >= _FEWEST_ALIASES:
-            return found
-        found = {}
+    for macro in header.outline.macros:
+        name = cuda.lookup(macro.name)
+        if name and [token.text for token in macro.body_tokens] == [name.hip] and header.is_live(macro).possible:
+            found.setdefault(name.family, []).append(macro)
     return found
 
 
@@ -102,7 +121,9 @@ def _new_alias(word: str, hip: str, aliases: list[Macro]) -> Edit:
     def head(macro: Macro) -> str:
         return source.text[source.line_at(macro.start_byte).start_byte : macro.body_tokens[0].start_byte].decode()
 
-    start = head(model).rstrip().removesuffix(model.name) + word
-    width = len(head(model)) if head(model).endswith("  ") or any(head(item).endswith("  ") for item in others) else 0
+    start = head(model).rstrip().removesuffix(model.name) + f"{word} "
+    are_in_columns = any(head(item).endswith("  ") for item in others)
+    if are_in_columns:
+        start = start.ljust(len(head(model)))
     end = Span(model.line_end, model.line_end)
-    return Edit.after(end, f"\n{f'{start} '.ljust(width)}{hip}").in_file(source.path)
+    return Edit.after(end, f"\n{start}{hip}").in_file(source.path)

@@ -33,7 +33,8 @@ class NoinlineMacro(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for test in (item for item in file.outline.directives if item.keyword in ("if", "elif")):
+        tests = [item for item in file.outline.directives if item.keyword in ("if", "elif")]
+        for test in tests:
             for (callee, _), (opening, word) in pairwise(pairwise(test.tokens)):
                 is_probe = (opening.text, word.text) == ("(", _WORD) and "__has_attribute" in _words(callee.text, file)
                 if is_probe and _follows_hip(test, file):
@@ -47,14 +48,18 @@ def _words(name: str, file: CppFile) -> set[str]:
 
 def _follows_hip(test: Directive, file: CppFile) -> bool:
     """Whether some source for the host compiler includes HIP before it gets to a test."""
-    for unit in (item for item in (file, *file.includers) if item.path.suffix not in (".cu", ".hip")):
-        graph = unit.project.graph
-        for include in unit.outline.includes if not unit.is_header else ():
-            header = graph.resolve(include)
-            reached = [unit.project.file(path) for path in graph.included_by([header])] if header else []
-            if file in reached or (unit is file and include.start_byte > test.start_byte):
-                break
-            includes = (include, *(item for owner in reached for item in owner.outline.includes))
-            if any(item.name.startswith("hip/") for item in includes):
-                return True
+    sources = (item for item in (file, *file.includers) if not item.is_header)
+    return any(_includes_hip_before(test, file, unit) for unit in sources if unit.path.suffix not in (".cu", ".hip"))
+
+
+def _includes_hip_before(test: Directive, file: CppFile, unit: CppFile) -> bool:
+    graph = unit.project.graph
+    for include in unit.outline.includes:
+        header = graph.resolve(include)
+        reached = [unit.project.file(path) for path in graph.included_by([header])] if header else []
+        if file in reached or (unit is file and include.start_byte > test.start_byte):
+            return False
+        indirect = (item for owner in reached for item in owner.outline.includes)
+        if any(item.name.startswith("hip/") for item in (include, *indirect)):
+            return True
     return False

@@ -33,6 +33,7 @@ class RemovedFromHipcub(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for include in outside_includes(file, lambda name: name.startswith("hipcub/iterator/")):
-            if (other := _ITERATORS.get(include.name.rpartition("/")[2])) and file.is_live(include):
+            other = _ITERATORS.get(include.name.rpartition("/")[2])
+            if other and file.is_live(include):
                 advice = f"Use `rocprim::{other}`, from `<rocprim/iterator/{other}.hpp>`"
                 yield self.finding(include.argument, f"hipCUB 5 has no `{include.name}`", advice=advice)

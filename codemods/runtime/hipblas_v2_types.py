@@ -7,6 +7,7 @@ from portfix.languages.cpp.lexer import Token
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.api_calls import api_names, calls_matching, type_names
+from ..analyses.shapes import argument_at
 
 HIPBLAS = Helper(HELPERS / "portfix_hipblas.h", ("PORTFIX_HIPBLAS_",))
 
@@ -63,29 +64,43 @@ class HipblasV2Types(CppCodemod):
             for word in _uses_of_removed(old, file):
                 advice = f"Use `{new}`, whose parts are `x` and `y`; before ROCm 7, define `{_HIP_COMPLEX}` too"
                 yield self.finding(word, f"ROCm 7 removed `{old}`", advice=advice)
-        for call in calls_matching(_GEMM_SPELLINGS, file) if file.path.suffix != ".c" else ():
-            gemm = next(filter(None, map(_GEMM.fullmatch, sorted(api_names(call, file)))), None)
-            for compute in syntax.arguments(call)[_COMPUTE_ARGUMENT[gemm[1]] :][:1] if gemm else ():
-                if not file.is_supplied("cublasGemmEx") and _is_data_type(compute, file, _DEEPEST_DEFINITION):
-                    message = "on ROCm 7 the compute type is a `hipblasComputeType_t`, not a data type"
-                    yield self.finding(compute, message, fix=_compute_fix(compute, file))
+        if file.path.suffix != ".c" and not file.is_supplied("cublasGemmEx"):
+            yield from self._compute_types(file)
+
+    def _compute_types(self, file: CppFile) -> Iterator[Finding]:
+        for call in calls_matching(_GEMM_SPELLINGS, file):
+            compute = _compute_argument(call, file)
+            if compute and _is_data_type(compute, file, _DEEPEST_DEFINITION):
+                message = "on ROCm 7 the compute type is a `hipblasComputeType_t`, not a data type"
+                yield self.finding(compute, message, fix=_compute_fix(compute, file))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         names = {word.decode() for word in _GEMM_SPELLINGS.findall(file.outline.code)}
         return (word for name in sorted(filter(_GEMM.fullmatch, names)) for word in file.words(name))
 
 
+def _compute_argument(call: Node, file: CppFile) -> Node | None:
+    for name in sorted(api_names(call, file)):
+        if gemm := _GEMM.fullmatch(name):
+            return argument_at(call, _COMPUTE_ARGUMENT[gemm[1]])
+    return None
+
+
 def _uses_of_removed(name: str, file: CppFile) -> list[Token]:
     """None if the project supplies the name itself."""
     words = list(file.words(name))
-    return [] if not words or file.macros_named(name, file.on_rocm(_ROCM_7)) or file.names.visible(name) else words
+    if words and (file.macros_named(name, file.on_rocm(_ROCM_7)) or file.names.visible(name)):
+        return []
+    return words
 
 
 def _type_fix(word: Token, file: CppFile) -> Fix:
     if not file.settings.target.includes("<7"):
         return Fix.safe(Edit.replace(word, "hipDataType"), title="Use `hipDataType`")
     # The macro is a `decltype`, before which no `::` may stand.
-    start = word.start_byte - 2 * file.outline.code.endswith(b"::", 0, word.start_byte)
+    start = word.start_byte
+    if file.outline.code.endswith(b"::", 0, start):
+        start -= len("::")
     edit = Edit.replace(Span(start, word.end_byte), "PORTFIX_HIPBLAS_DATATYPE")
     return Fix.safe(edit, title="Use `PORTFIX_HIPBLAS_DATATYPE`", needs=[HIPBLAS])
 

@@ -1,14 +1,16 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, syntax
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
 from portfix.core.model import Spanned
 from portfix.toolkit import cuda
 
 from ..analyses.api_calls import api_names
 from ..analyses.function_values import is_function
+from ..analyses.shapes import argument_at
 from ..tables import table
 
 _FUNCTIONS: dict[str, int] = table("kernel_parameters")
+_ANY_FUNCTION = "|".join(_FUNCTIONS)
 _PLACES = {vendor + name: place for name, place in _FUNCTIONS.items() for vendor in ("cuda", "hip")}
 
 
@@ -23,6 +25,7 @@ class KernelPointerToVoid(CppCodemod):
     name = "kernel-pointer-to-void"
     group = "runtime"
     triggers = tuple(name.encode() for name in _FUNCTIONS)
+    query = f'((call_expression function: (_) @function) @call (#match? @function "{_ANY_FUNCTION}"))'
     diagnostics = tuple(f"no matching function for call to 'hip{name}'" for name in _FUNCTIONS)
     commit = """Cast kernels that are passed to the runtime
 
@@ -42,18 +45,20 @@ class KernelPointerToVoid(CppCodemod):
         Example.clean("cudaError_t prefer(const void* f, cudaFuncCache c) { return cudaFuncSetCacheConfig(f, c); }"),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        names = sorted(file.source.words_with(*self.triggers))
-        for call in file.calls(*names) if file.path.suffix != ".c" else ():
-            for function in sorted(api_names(call, file) & _PLACES.keys())[:1]:
-                for kernel in syntax.arguments(call)[_PLACES[function] :][:1]:
-                    is_adapted = function in cuda.adapted() and file.is_supplied(function)
-                    if not is_adapted and is_function(kernel, file):
-                        yield self._report(function, call, kernel)
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        call = match["call"]
+        function = min(api_names(call, file) & _PLACES.keys(), default=None)
+        if function is None or file.path.suffix == ".c":
+            return
+        kernel = argument_at(call, _PLACES[function])
+        is_adapted = function in cuda.adapted() and file.is_supplied(function)
+        if kernel and not is_adapted and is_function(kernel, file):
+            yield self._report(function, call, kernel)
 
     def _report(self, function: str, call: Node, kernel: Node) -> Finding:
         message = f"on HIP `{function}` takes a kernel only as a `const void*`"
-        if (name := syntax.callee_name(call)) and name.template_arguments:
+        name = syntax.callee_name(call)
+        if name and name.template_arguments:
             advice = "Drop the template arguments; cast the kernel to its own type, and then to `const void*`"
             return self.finding(kernel, message, advice=advice)
         fix = Fix.safe(*Edit.wrap(kernel, "reinterpret_cast<const void*>(", ")"), title="Cast it to `const void*`")

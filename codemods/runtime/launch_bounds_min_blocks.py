@@ -27,11 +27,10 @@ class LaunchBoundsMinBlocks(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        code = file.outline.code
-        for word in () if _is_written_for_amd(file) else file.words("__launch_bounds__"):
-            opening = lexer.skip_space(code, word.end_byte)
-            closing = lexer.closing_bracket(code, opening, len(code)) if code.startswith(b"(", opening) else None
-            given = _arguments(file.tokens(Span(opening + 1, closing))) if closing else []
+        if _is_written_for_amd(file):
+            return
+        for word in file.words("__launch_bounds__"):
+            given = _arguments(_in_parentheses_after(word, file))
             if len(given) < 2 or file.is_amd_only(word) or file.macros_at(word.text, word):
                 continue
             blocks = Span(given[1][0].start_byte, given[1][-1].end_byte)
@@ -47,21 +46,36 @@ def _is_written_for_amd(file: CppFile) -> bool:
     return any(b"__gfx" in code for code in codes) and not any(b"__CUDA_ARCH__" in code for code in codes)
 
 
+def _in_parentheses_after(word: Token, file: CppFile) -> Sequence[Token]:
+    code = file.outline.code
+    opening = lexer.skip_space(code, word.end_byte)
+    if not code.startswith(b"(", opening):
+        return []
+    closing = lexer.closing_bracket(code, opening, len(code))
+    return file.tokens(Span(opening + 1, closing)) if closing else []
+
+
 def _arguments(tokens: Sequence[Token]) -> list[list[Token]]:
     """A comma between template arguments separates none."""
     joined: list[list[Token]] = []
     last_closing = max((token.start_byte for token in tokens if token.text in (">", ">>")), default=0)
     for part in filter(None, lexer.split_at(tokens, ",")):
-        before = "".join(token.text for token in joined[-1] if token.text in ("<", ">", ">>")) if joined else ""
-        if before.count("<") > before.count(">") and part[0].start_byte < last_closing:
+        if joined and _has_open_angle(joined[-1]) and part[0].start_byte < last_closing:
             joined[-1] += part
         else:
             joined.append(part)
     return joined
 
 
+def _has_open_angle(tokens: Sequence[Token]) -> bool:
+    angles = "".join(token.text for token in tokens if token.text in ("<", ">", ">>"))
+    return angles.count("<") > angles.count(">")
+
+
 def _depends_on_vendor(tokens: Sequence[Token], file: CppFile) -> bool:
-    for token in (token for token in tokens if token.is_word):
+    for token in tokens:
+        if not token.is_word:
+            continue
         if file.macros_named(token.text) != file.macros_named(token.text, file.nvidia):
             return True
         if any(symbol.file.is_amd_only(symbol.node) for symbol in file.names.visible(token.text)):

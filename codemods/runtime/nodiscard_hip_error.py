@@ -50,7 +50,8 @@ class NodiscardHipError(CppCodemod):
 
 def _is_a_result(value: Node, file: CppFile) -> bool:
     """The end of a macro's body or of a `({ ... })` only looks like a statement."""
-    if (macro := file.macro_around(value)) and value.end_byte == macro.body.end_byte:
+    macro = file.macro_around(value)
+    if macro and value.end_byte == macro.body.end_byte:
         return value.start_byte == macro.body.start_byte
     statement = value.parent
     block = statement.parent if statement and statement.next_named_sibling is None else None

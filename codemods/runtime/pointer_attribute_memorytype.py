@@ -2,8 +2,10 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, RocmRange, Severity, field, syntax
 from portfix.core.model import Spanned
+from portfix.languages.cpp import arithmetic
 
 from ..analyses.api_calls import member_accesses, member_of
+from ..analyses.branches.conditions import condition_tokens
 
 _HIP, _CUDA = "hipPointerAttribute_t", "cudaPointerAttributes"
 _ON_ROCM_5 = dict(enumerate(f"hipMemoryType{name}" for name in ("Host", "Device", "Array", "Unified", "Managed")))
@@ -74,8 +76,7 @@ class PointerAttributeMemoryType(CppCodemod):
 
 
 def _is_version_guarded(access: Node, file: CppFile) -> bool:
-    chains = (branch.conditional.branches for branch in file.outline.branches_around(access.start_byte))
-    return any("_VERSION" in token.text for chain in chains for item in chain for token in item.directive.tokens)
+    return any("_VERSION" in token.text for token in condition_tokens(access, file))
 
 
 def _is_equality(number: Node) -> bool:
@@ -87,19 +88,42 @@ def _numbers_compared_with(value: Node, file: CppFile) -> Iterator[Node]:
     user = value.parent
     if user is None:
         return
-    others: list[Node | None] = []
     if user.type == "parenthesized_expression" or syntax.cast_parts(user):
         yield from _numbers_compared_with(user, file)
     elif user.type == "argument_list" and user.parent and syntax.cast_parts(user.parent):
         yield from _numbers_compared_with(user.parent, file)
-    elif user.type == "init_declarator" and (name := field(user, "declarator")):
-        for symbol in file.resolve(name).symbols:
-            if not any(file.values.assignments(symbol)):
-                for use in file.values.uses(symbol):
-                    yield from _numbers_compared_with(use, file) if use.start_byte > user.end_byte else ()
-    elif user.type == "binary_expression" and syntax.operator(user) in ("==", "!=", "<", "<=", ">", ">="):
-        others = [side for side in user.named_children if side != value]
+    elif user.type == "init_declarator":
+        for use in _uses_of_copy(user, file):
+            yield from _numbers_compared_with(use, file)
+    else:
+        for other in _counterparts(user, value):
+            if file.values.integer(other) is not None:
+                yield other
+
+
+def _uses_of_copy(declarator: Node, file: CppFile) -> Iterator[Node]:
+    """Those of a variable that keeps the value that it starts with."""
+    name = field(declarator, "declarator")
+    if name is None:
+        return
+    for symbol in file.resolve(name).symbols:
+        if not any(file.values.assignments(symbol)):
+            yield from (use for use in file.values.uses(symbol) if use.start_byte > declarator.end_byte)
+
+
+def _counterparts(user: Node, value: Node) -> Iterator[Node]:
+    """The other side of a comparison, or the labels of a `switch`."""
+    if user.type == "binary_expression" and syntax.operator(user) in arithmetic.COMPARISONS:
+        yield from (side for side in user.named_children if side != value)
     elif user.type == "condition_clause" and user.parent and user.parent.type == "switch_statement":
-        body = field(user.parent, "body")
-        others = [field(case, "value") for case in body.named_children if case.type == "case_statement"] if body else []
-    yield from (other for other in others if other and file.values.integer(other) is not None)
+        yield from _case_labels(user.parent)
+
+
+def _case_labels(switch: Node) -> Iterator[Node]:
+    body = field(switch, "body")
+    if body is None:
+        return
+    for case in body.named_children:
+        label = field(case, "value")
+        if label and case.type == "case_statement":
+            yield label

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, syntax
 from portfix.core.model import Spanned
 
 _USES = ("matrix_a", "matrix_b", "accumulator")
@@ -24,6 +24,10 @@ class WmmaShape(CppCodemod):
     group = "runtime"
     needless_with_toolkit = True
     triggers = (b"fragment",)
+    query = """([
+        (template_type name: (_) @word arguments: (_) @arguments)
+        (template_function name: (_) @word arguments: (_) @arguments)
+    ] (#eq? @word "fragment"))"""
     examples = (
         Example("__device__ void clear() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 32, 8, 16, float> c; }"),
         Example.clean(
@@ -31,28 +35,24 @@ class WmmaShape(CppCodemod):
         ),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        for word in self.suspects(file):
-            node = file.trees.node_at(word)
-            name = syntax.whole_name(node) if node else None
-            written = syntax.qualified_name(name)
-            listed = written.template_arguments.named_children if written and written.template_arguments else []
-            if name is None or len(listed) < 5 or not _is_wmma(name, listed[0], file):
-                continue
-            m, n, k = map(file.values.integer, listed[1:4])
-            if (m, n) in _NVIDIA_ONLY:
-                advice = _RETILING.get(k or 0, "Retile to 16x16x16, which both vendors have; pad the short side to 16")
-                yield self.finding(name, f"AMD has no {m}x{n}x{k or 'K'} matrix fragment", advice=advice)
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        name, listed = syntax.whole_name(match["word"]), match["arguments"].named_children
+        if len(listed) < 5 or not _is_wmma(name, listed[0], file):
+            return
+        m, n, k = map(file.values.integer, listed[1:4])
+        if (m, n) in _NVIDIA_ONLY:
+            advice = _RETILING.get(k or 0, "Retile to 16x16x16, which both vendors have; pad the short side to 16")
+            yield self.finding(name, f"AMD has no {m}x{n}x{k or 'K'} matrix fragment", advice=advice)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         for word in file.words("fragment"):
-            following = file.outline.tokens_from(word.end_byte)
-            if (token := next(following, None)) and token.text == "<":
+            following = next(file.outline.tokens_from(word.end_byte), None)
+            if following and following.text == "<":
                 yield word
 
 
 def _is_wmma(name: Node, use: Node, file: CppFile) -> bool:
     meaning = file.resolve(name)
-    return not meaning.symbols and (
-        any("wmma::" in full for full in meaning.external) or syntax.spelling(use).endswith(_USES)
-    )
+    if meaning.symbols:
+        return False
+    return any("wmma::" in full for full in meaning.external) or syntax.spelling(use).endswith(_USES)

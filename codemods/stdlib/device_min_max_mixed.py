@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 from portfix.api import Example, Finding, Fix, NameRule, Severity, Use
-from portfix.languages.cpp.semantics.cpptype import common_type
+from portfix.languages.cpp.semantics.cpptype import CppType, common_type
 
-from ..analyses.min_max.calls import global_call, has_own_for_numbers
+from ..analyses.min_max.calls import Call, global_call, has_own_for_numbers
 from ..analyses.min_max.mixed import converted, is_harmless, needs_an_integer
 
 
@@ -41,19 +41,31 @@ class DeviceMinMaxMixed(NameRule):
 
     def check(self, use: Use) -> Iterator[Finding]:
         call, file = global_call(use), use.file
-        left, right = call.types if call else (None, None)
-        if not (call and left and right and left.is_integer and right.is_integer) or left == right:
+        if call is None:
             return
-        common = common_type(left, right)
+        left, right = call.types
+        common = _common_integer(left, right)
         if common is None or not file.runs_on_device(call.node):
             return
-        breaks = needs_an_integer(call.node, file)
-        is_in_cuda = len({item.promoted.name.removeprefix("unsigned ") for item in (left, right)}) == 1
-        if breaks or (is_in_cuda and not is_harmless(call, common, file)):
-            edits = (edit for operand in call.operands for edit in converted(operand, common, file))
-            yield self.finding(
-                call.node,
-                f"`{call.name}` of `{left}` and `{right}` is computed as `double` on HIP",
-                fix=Fix.safe(*edits, title=f"Convert both operands to `{common}`"),
-                severity=Severity.ERROR if breaks else Severity.WARNING,
-            )
+        if needs_an_integer(call.node, file):
+            severity = Severity.ERROR
+        elif _has_overload_in_cuda(call) and not is_harmless(call, common, file):
+            severity = Severity.WARNING
+        else:
+            return
+        edits = (edit for operand in call.operands for edit in converted(operand, common, file))
+        fix = Fix.safe(*edits, title=f"Convert both operands to `{common}`")
+        message = f"`{call.name}` of `{left}` and `{right}` is computed as `double` on HIP"
+        yield self.finding(call.node, message, fix=fix, severity=severity)
+
+
+def _common_integer(left: CppType | None, right: CppType | None) -> CppType | None:
+    """None unless they are two different integer types."""
+    if left and right and left.is_integer and right.is_integer and left != right:
+        return common_type(left, right)
+    return None
+
+
+def _has_overload_in_cuda(call: Call) -> bool:
+    """CUDA has one for operands that differ only in their sign."""
+    return len({item.promoted.name.removeprefix("unsigned ") for item in call.types if item}) == 1

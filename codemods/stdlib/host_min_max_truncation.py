@@ -33,22 +33,36 @@ class HostMinMaxTruncation(NameRule):
         call, file = global_call(use), use.file
         if call is None or file.is_supplied("min"):
             return
-        left, right = call.types
-        operands = zip(call.operands, call.types, strict=True)
-        lost = [found for operand, found in operands if found and not _fits_an_int(operand, found, file)]
-        may_be_std = call.sees_std and (left is None or right is None or left == right)
-        if not lost or may_be_std or _bounds_a_count(call, file) or not file.runs_on_host(call.node):
+        lost = _truncated_type(call, file)
+        if lost is None or _may_be_std(call) or _bounds_a_count(call, file) or not file.runs_on_host(call.node):
             return
-        common = (left and right and common_type(left, right)) or lost[0]
-        if common.is_floating:
-            advice = f"Call `f{call.name}{'f' if common.is_a('float') else ''}`, which treats a NaN as CUDA does"
-        elif file.runs_on_device(call.node):
-            advice = "Write the comparison out with `?:`, which works on the host and on the device"
-        else:
-            advice = f"Call `std::{call.name}` from <algorithm>, with both operands of one type"
-        message = f"on the host, HIP's `{call.name}` truncates `{lost[0]}` to `int`"
-        severity = Severity.ERROR if common.is_floating else Severity.WARNING
-        yield self.finding(call.node, message, advice=advice, severity=severity)
+        left, right = call.types
+        common = common_type(left, right) if left and right else None
+        meant = common or lost
+        message = f"on the host, HIP's `{call.name}` truncates `{lost}` to `int`"
+        severity = Severity.ERROR if meant.is_floating else Severity.WARNING
+        yield self.finding(call.node, message, advice=_advice(call, meant, file), severity=severity)
+
+
+def _truncated_type(call: Call, file: CppFile) -> CppType | None:
+    for operand, found in zip(call.operands, call.types, strict=True):
+        if found and not _fits_an_int(operand, found, file):
+            return found
+    return None
+
+
+def _may_be_std(call: Call) -> bool:
+    left, right = call.types
+    return call.sees_std and (left is None or right is None or left == right)
+
+
+def _advice(call: Call, meant: CppType, file: CppFile) -> str:
+    if meant.is_floating:
+        function = f"f{call.name}f" if meant.is_a("float") else f"f{call.name}"
+        return f"Call `{function}`, which treats a NaN as CUDA does"
+    if file.runs_on_device(call.node):
+        return "Write the comparison out with `?:`, which works on the host and on the device"
+    return f"Call `std::{call.name}` from <algorithm>, with both operands of one type"
 
 
 def _fits_an_int(operand: Node, found: CppType, file: CppFile) -> bool:

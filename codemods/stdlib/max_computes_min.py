@@ -29,17 +29,17 @@ class MaxComputesMin(CppCodemod):
         for name, body in polyfills(file):
             promised = promised_by(name) or ""
             choices = list(body.choices())
+            as_promised = [choice.node for choice in choices if choice.direction == promised]
             for choice in choices:
                 # Where both are computed, a flag or a sign may decide; but not between components or `#if` branches.
-                is_balanced = any(
-                    other.direction == promised
-                    and file.in_same_branch(choice.node, other.node)
-                    and _components(choice.node) == _components(other.node)
-                    for other in choices
-                )
+                is_balanced = any(_are_alternatives(choice.node, other, file) for other in as_promised)
                 if choice.direction == OPPOSITE[promised] and not is_balanced:
                     advice = f"Make it compute the {promised}imum, or rename it if the {choice.direction}imum is meant"
                     yield self.finding(choice.node, f"`{name}` computes the {choice.direction}imum", advice=advice)
+
+
+def _are_alternatives(first: Node, second: Node, file: CppFile) -> bool:
+    return file.in_same_branch(first, second) and _components(first) == _components(second)
 
 
 def _components(choice: Node) -> set[str]:

@@ -48,35 +48,46 @@ class TransitiveStdInclude(CppCodemod):
                 continue
             if is_provided({header, *entry["also"], "bits/stdc++.h"}, file):
                 continue
-            uses = [(use, name) for name in entry["names"] if (use := self._first_use(name, file))]
+            uses = []
+            for name in entry["names"]:
+                if use := self._first_use(name, file):
+                    uses.append((use, name))
             if uses:
-                use, name = min(uses, key=lambda pair: pair[0].start_byte)
-                fix = Fix.safe(add_include(file.outline, f"<{header}>", use.start_byte), title=f"Include <{header}>")
-                if not any(include.angled for include in file.outline.includes):
-                    fix = fix.unsafe_if("the file includes no system header, and may be compiled where there are none")
-                if file.is_included_in_a_block:
-                    fix = fix.unsafe_if("the file is included inside a block, where a system header cannot stand")
-                yield self.finding(use, f"`{name}` is used, but <{header}> is not included", fix=fix)
+                first, name = min(uses, key=lambda pair: pair[0].start_byte)
+                fix = _including(header, first, file)
+                yield self.finding(first, f"`{name}` is used, but <{header}> is not included", fix=fix)
 
     def _first_use(self, name: str, file: CppFile) -> Node | None:
         word = name.removeprefix("std::")
         for use in file.mentions(word):
-            parent = use.parent
-            if use.type == "field_identifier" or parent is None or self.is_suppressed(use, file):
+            if use.type == "field_identifier" or self.is_suppressed(use, file):
                 continue
-            if file.macros_at(word, use) or file.resolve(use).symbols:
-                continue
-            # The `chrono` of `std::chrono::seconds` is no whole name.
-            outer = parent.parent if syntax.field(parent, "scope") == use else None
-            written = syntax.qualified_name(outer) if outer and outer.type == "qualified_identifier" else None
-            if written:
-                is_meant = "::".join(written.parts[:2]) == name
-            else:
-                external = file.resolve(use).external
-                is_meant = name in external and (name == word or word not in external or not _is_in_c(word))
-            if is_meant:
+            is_projects_own = file.macros_at(word, use) or file.resolve(use).symbols
+            if not is_projects_own and _means(use, name, file):
                 return use
         return None
+
+
+def _including(header: str, use: Node, file: CppFile) -> Fix:
+    fix = Fix.safe(add_include(file.outline, f"<{header}>", use.start_byte), title=f"Include <{header}>")
+    if not any(include.angled for include in file.outline.includes):
+        fix = fix.unsafe_if("the file includes no system header, and may be compiled where there are none")
+    if file.is_included_in_a_block:
+        fix = fix.unsafe_if("the file is included inside a block, where a system header cannot stand")
+    return fix
+
+
+def _means(use: Node, name: str, file: CppFile) -> bool:
+    if use.parent is None:
+        return False
+    # The `chrono` of `std::chrono::seconds` is no whole name.
+    outer = use.parent.parent if syntax.field(use.parent, "scope") == use else None
+    written = syntax.qualified_name(outer) if outer and outer.type == "qualified_identifier" else None
+    if written:
+        return "::".join(written.parts[:2]) == name
+    word, external = name.removeprefix("std::"), file.resolve(use).external
+    is_the_global_one = name != word and word in external and _is_in_c(word)
+    return name in external and not is_the_global_one
 
 
 def _is_in_c(word: str) -> bool:

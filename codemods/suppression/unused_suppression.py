@@ -35,21 +35,28 @@ class UnusedSuppression(Codemod):
     )
 
     def check_file(self, file: SourceFile) -> Iterator[Finding]:
+        for entry in file.suppressions.entries:
+            if self.name not in entry.selectors:
+                yield from self._unknown_names(entry, file)
+                yield from self._unused_names(entry, file)
+
+    def _unknown_names(self, entry: Suppression, file: SourceFile) -> Iterator[Finding]:
         known = file.suppressions.known
-        for entry in (item for item in file.suppressions.entries if self.name not in item.selectors):
-            unused = [name for name in entry.selectors if name in known and name not in entry.needed]
-            for name, place in entry.selectors.items():
-                if name not in known:
-                    message = f"no rule or group is named `{name}`{did_you_mean(name, known)}"
-                    yield self.finding(place or entry.directive, message, advice="Correct it, or load its plug-in")
-            if len(unused) == len(entry.selectors):
-                yield self.finding(entry.directive, "this comment suppresses nothing", fix=_deletion(entry, file))
-            elif unused:
-                kept = ", ".join(name for name in entry.selectors if name not in unused)
-                places = [place for place in entry.selectors.values() if place]
-                names = Span(min(places).start_byte, max(places).end_byte)
-                fix = Fix.safe(Edit.replace(names, kept), title=f"Keep only `{kept}`")
-                yield self.finding(entry.directive, f"`{', '.join(unused)}` suppresses nothing here", fix=fix)
+        for name, place in entry.selectors.items():
+            if name not in known:
+                message = f"no rule or group is named `{name}`{did_you_mean(name, known)}"
+                yield self.finding(place or entry.directive, message, advice="Correct it, or load its plug-in")
+
+    def _unused_names(self, entry: Suppression, file: SourceFile) -> Iterator[Finding]:
+        unused = [name for name in entry.selectors if name in file.suppressions.known and name not in entry.needed]
+        if len(unused) == len(entry.selectors):
+            yield self.finding(entry.directive, "this comment suppresses nothing", fix=_deletion(entry, file))
+        elif unused:
+            kept = ", ".join(name for name in entry.selectors if name not in unused)
+            places = [place for place in entry.selectors.values() if place]
+            names = Span(min(places).start_byte, max(places).end_byte)
+            fix = Fix.safe(Edit.replace(names, kept), title=f"Keep only `{kept}`")
+            yield self.finding(entry.directive, f"`{', '.join(unused)}` suppresses nothing here", fix=fix)
 
     def run(self, file: SourceFile) -> Iterator[Finding]:
         # A comment for all rules must not silence the report of itself.
@@ -58,10 +65,8 @@ class UnusedSuppression(Codemod):
 
 def _deletion(entry: Suppression, file: SourceFile) -> Fix:
     source, comment = file.source, entry.comment
-    before, after = (
-        file.text(Span(comment.start_byte, entry.directive.start_byte)),
-        file.text(Span(entry.directive.end_byte, comment.end_byte)),
-    )
+    before = file.text(Span(comment.start_byte, entry.directive.start_byte))
+    after = file.text(Span(entry.directive.end_byte, comment.end_byte))
     if not _ONLY_MARKERS.fullmatch(before + after):
         because = "the rest of the comment may speak of the suppression"
         end = entry.directive.end_byte + len(after) - len(after.lstrip(" \t"))

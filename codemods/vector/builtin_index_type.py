@@ -39,7 +39,8 @@ class BuiltinIndexType(NameRule):
             return
         target = type_wanted_of(name, file)
         if target and target.is_a("uint3") and file.runs_on_device(name).possible:
-            built = f"make_uint3({', '.join(f'{file.text(name)}.{part}' for part in 'xyz')})"
+            index = file.text(name)
+            built = f"make_uint3({index}.x, {index}.y, {index}.z)"
             fix = Fix.safe(Edit.replace(name, built), title="Build the `uint3` from the components")
             yield self.finding(name, f"`{use.word}` does not convert to `uint3` on HIP", fix=fix)
         elif is_address_of_a_vector(name.parent, file):

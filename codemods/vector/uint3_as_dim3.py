@@ -47,7 +47,14 @@ def _wanted_as_dim3(file: CppFile) -> Iterator[Node]:
         if listed and listed.type == "argument_list" and contains(launch, listed):
             yield from listed.named_children[:2]
     for name in file.mentions("dim3"):
-        declarators = name.parent.children_by_field_name("declarator") if name.parent else []
-        for value in filter(None, (field(item, "value") for item in declarators)):
-            is_direct = value.type == "argument_list" and value.named_child_count == 1
-            yield value.named_children[0] if is_direct else value
+        if name.parent:
+            yield from _initial_values(name.parent)
+
+
+def _initial_values(declaration: Node) -> Iterator[Node]:
+    for declarator in declaration.children_by_field_name("declarator"):
+        value = field(declarator, "value")
+        if value and value.type == "argument_list" and value.named_child_count == 1:
+            yield value.named_children[0]
+        elif value:
+            yield value

@@ -48,14 +48,25 @@ def _fix(access: Node, word: Spanned, size: int, file: CppFile) -> Fix | None:
         return None
     tail = Span(word.start_byte, user.end_byte)
     if member := field(user, "field"):
-        is_component = syntax.spelling(member) in tuple(COMPONENTS[:size]) and not file.has_comments(tail)
-        return Fix.safe(Edit.replace(tail, syntax.spelling(member)), title="Drop `data`") if is_component else None
-    index = syntax.first_child(user.named_children[-1])
-    at = file.values.integer(index) if index and syntax.unparenthesized(index).type == "number_literal" else None
+        if syntax.spelling(member) not in tuple(COMPONENTS[:size]) or file.has_comments(tail):
+            return None
+        return Fix.safe(Edit.replace(tail, syntax.spelling(member)), title="Drop `data`")
+    at = _literal_index(user, file)
     if at is not None and not 0 <= at < size:
         return None
     if at is not None and not file.has_comments(tail):
         return Fix.safe(Edit.replace(tail, COMPONENTS[at]), title=f"Use `{COMPONENTS[at]}`")
+    return _counting_from_x(access, word)
+
+
+def _literal_index(subscript: Node, file: CppFile) -> int | None:
+    index = syntax.first_child(subscript.named_children[-1])
+    if index and syntax.unparenthesized(index).type == "number_literal":
+        return file.values.integer(index)
+    return None
+
+
+def _counting_from_x(access: Node, word: Spanned) -> Fix | None:
     owner = field(access, "argument")
     if owner and syntax.operator(access) == "." and syntax.unparenthesized(owner).type == "call_expression":
         return None  # A temporary has no address.

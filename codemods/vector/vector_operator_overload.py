@@ -54,30 +54,35 @@ class VectorOperatorOverload(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        runs: list[list[Operator]] = []
+        hideable = []
         for operator in operators_of(file):
             if self.is_suppressed(_name(operator), file) or file.is_amd_only(operator.node):
                 continue
             if _can_hide(operator, file):
-                if not (runs and _are_neighbours(runs[-1][-1], operator, file)):
-                    runs.append([])
-                runs[-1].append(operator)
+                hideable.append(operator)
             elif operator.clashes:
                 yield self.finding(_name(operator), _message(operator.symbol, operator.vector.name), advice=_BY_HAND)
-        for run in runs:
-            if clashing := [operator for operator in run if operator.clashes]:
-                span = Span(file.extent(clashing[0].node).start_byte, clashing[-1].node.end_byte)
-                fix = Fix.safe(*_guard(span, file), title="Hide it from HIP, whose own does the same")
-                for operator in clashing:
-                    yield self.finding(_name(operator), _message(operator.symbol, operator.vector.name), fix=fix)
+        for run in _runs_of_neighbours(hideable, file):
+            yield from self._hide_together(run, file)
         yield from self._in_macros(file)
+
+    def _hide_together(self, run: list[Operator], file: CppFile) -> Iterator[Finding]:
+        clashing = [operator for operator in run if operator.clashes]
+        if not clashing:
+            return
+        span = Span(file.extent(clashing[0].node).start_byte, clashing[-1].node.end_byte)
+        fix = Fix.safe(*_guard(span, file), title="Hide it from HIP, whose own does the same")
+        for operator in clashing:
+            yield self.finding(_name(operator), _message(operator.symbol, operator.vector.name), fix=fix)
 
     def _in_macros(self, file: CppFile) -> Iterator[Finding]:
         for macro in file.outline.macros:
             if b"operator" not in file.outline.code[slice(*macro.body)]:
                 continue
             for use in file.words(macro.name):
-                found = _SIGNATURE.findall(_expansion(macro, use, file)) if not file.is_amd_only(use) else []
+                if file.is_amd_only(use):
+                    continue
+                found = _SIGNATURE.findall(_expansion(macro, use, file))
                 clashing = [(symbol, name) for symbol, name in found if symbol in CLASHING and size_of(CppType(name))]
                 if clashing:
                     yield self.finding(use, _message(*clashing[0]), advice=_BY_HAND)
@@ -105,6 +110,16 @@ def _can_hide(operator: Operator, file: CppFile) -> bool:
     if b"#" in code or operator.node.has_error or not is_element_wise(operator, file):
         return False
     return not any(other.is_like(operator) for header in file.headers for other in operators_of(header))
+
+
+def _runs_of_neighbours(operators: list[Operator], file: CppFile) -> list[list[Operator]]:
+    runs: list[list[Operator]] = []
+    for operator in operators:
+        if runs and _are_neighbours(runs[-1][-1], operator, file):
+            runs[-1].append(operator)
+        else:
+            runs.append([operator])
+    return runs
 
 
 def _are_neighbours(first: Operator, second: Operator, file: CppFile) -> bool:

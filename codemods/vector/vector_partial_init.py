@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Match
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Match, Node
 from portfix.languages.cpp.semantics.cpptype import CppType
 
 from ..analyses.vectors.lists import braced, completed, first_vector, in_order, may_be_several
@@ -41,24 +41,44 @@ class VectorPartialInit(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         listed = match["list"]
-        target = file.expected_type(listed) if listed.named_child_count and not listed.has_error else None
-        if (
-            target is None
-            or CppType(target.name).is_arithmetic
-            or any(may_be_several(value, file) for value in listed.named_children)
-        ):
+        if not listed.named_child_count or listed.has_error:
+            return
+        target = file.expected_type(listed)
+        if target is None or CppType(target.name).is_arithmetic:
+            return
+        if any(may_be_several(value, file) for value in listed.named_children):
             return
         if size_of(target):
-            is_designated = listed.named_children[0].type == "initializer_pair"
-            if edits := (in_order if is_designated else completed)(listed, target, file):
-                message = f"HIP's `{target}` cannot be initialized from this list"
-                yield self.finding(listed, message, fix=Fix.safe(*edits, title="Spell out every component"))
+            yield from self._check_vector(listed, target, file)
         elif target.layers or target.definition or target.is_a("std::array"):
-            for value in listed.named_children:
-                vector = first_vector(target.element if target.is_a("std::array") else file.expected_type(value), file)
-                if vector and is_scalar(value, file):
-                    fix = braced(listed, target, vector, file)
-                    reason = "; portfix does not rewrite a table this long" if file.is_abridged(listed) else ""
-                    advice = "" if fix else f"Give each vector its own braces, with every component{reason}"
-                    yield self.finding(listed, f"HIP's `{vector}` needs braces of its own", fix=fix, advice=advice)
-                    return
+            yield from self._check_holder(listed, target, file)
+
+    def _check_vector(self, listed: Node, vector: CppType, file: CppFile) -> Iterator[Finding]:
+        is_designated = listed.named_children[0].type == "initializer_pair"
+        edits = in_order(listed, vector, file) if is_designated else completed(listed, vector, file)
+        if edits:
+            message = f"HIP's `{vector}` cannot be initialized from this list"
+            yield self.finding(listed, message, fix=Fix.safe(*edits, title="Spell out every component"))
+
+    def _check_holder(self, listed: Node, holder: CppType, file: CppFile) -> Iterator[Finding]:
+        """For an array or a struct, whose list may leave out the braces of the vectors in it."""
+        vector = _vector_without_braces(listed, holder, file)
+        if vector is None:
+            return
+        message = f"HIP's `{vector}` needs braces of its own"
+        if fix := braced(listed, holder, vector, file):
+            yield self.finding(listed, message, fix=fix)
+            return
+        advice = "Give each vector its own braces, with every component"
+        if file.is_abridged(listed):
+            advice += "; portfix does not rewrite a table this long"
+        yield self.finding(listed, message, advice=advice)
+
+
+def _vector_without_braces(listed: Node, holder: CppType, file: CppFile) -> CppType | None:
+    for value in listed.named_children:
+        wanted = holder.element if holder.is_a("std::array") else file.expected_type(value)
+        vector = first_vector(wanted, file)
+        if vector and is_scalar(value, file):
+            return vector
+    return None

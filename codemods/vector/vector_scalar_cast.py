@@ -64,8 +64,11 @@ class VectorScalarCast(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         node = match["node"]
-        value, vector = conversion_at(node, file)
-        if value is None or vector is None or size_of(vector) < 2 or is_zero(value, file):
+        conversion = conversion_at(node, file)
+        if conversion is None:
+            return
+        value, vector = conversion
+        if vector is None or size_of(vector) < 2 or is_zero(value, file):
             return
         call = node.parent if node.type == "argument_list" and node.parent else node
         whole = call if call.type in ("call_expression", "cast_expression", "binary_expression") else value
@@ -74,28 +77,40 @@ class VectorScalarCast(CppCodemod):
 
 
 def _fix(whole: Node, value: Node, vector: CppType, file: CppFile) -> Fix:
-    size, text, found = size_of(vector), file.text(value), file.type_of(value)
-    is_plain = (
-        value.type in ("identifier", "type_identifier", "number_literal")
-        and whole.type != "binary_expression"
-        and len(text) <= _LONGEST_REPEATED
-        and not (found and found.is_volatile)
-        and not any(body is None or syntax.has_side_effects(body) for _, body in file.expansions(value))
-    )
+    size = size_of(vector)
+    can_be_replaced = whole.type != "binary_expression" and not file.has_comments(whole)
     # `make_float4` is not `constexpr`.
-    function = file.function_around(whole)
-    may_be_constant = (
-        function is None or "constexpr" in file.specifiers(function) or file.values.must_be_constant(whole)
-    )
-    if is_plain and not may_be_constant and not file.has_comments(whole):
-        edit = Edit.replace(whole, f"make_{vector}({', '.join([text] * size)})")
-        return Fix.safe(edit, title="Spell the components out")
-    helper = f"portfix::splat{size}<{vector}>"
-    edits: tuple[Edit, ...] = Edit.wrap(value, f"{helper}(", ")")
-    if callee := field(whole, "function") if whole != value else None:
-        edits = (Edit.replace(callee, helper),)
-    elif whole != value:
-        cast = Span(whole.start_byte, whole.children[0 if whole.type == "binary_expression" else -2].end_byte)
-        is_enclosed = whole.type == "cast_expression" and value.type == "parenthesized_expression"
-        edits = (Edit.replace(cast, helper),) if is_enclosed else (Edit.replace(cast, f"{helper}("), edits[1])
+    if can_be_replaced and _can_be_repeated(value, file) and not _may_have_to_be_constant(whole, file):
+        components = ", ".join([file.text(value)] * size)
+        return Fix.safe(Edit.replace(whole, f"make_{vector}({components})"), title="Spell the components out")
+    edits = _calling(f"portfix::splat{size}<{vector}>", whole, value)
     return Fix.safe(*edits, title="Fill every component", needs=[SPLAT])
+
+
+def _can_be_repeated(value: Node, file: CppFile) -> bool:
+    if value.type not in ("identifier", "type_identifier", "number_literal"):
+        return False
+    found = file.type_of(value)
+    if len(file.text(value)) > _LONGEST_REPEATED or (found and found.is_volatile):
+        return False
+    return not any(body is None or syntax.has_side_effects(body) for _, body in file.expansions(value))
+
+
+def _may_have_to_be_constant(node: Node, file: CppFile) -> bool:
+    function = file.function_around(node)
+    return function is None or "constexpr" in file.specifiers(function) or file.values.must_be_constant(node)
+
+
+def _calling(helper: str, whole: Node, value: Node) -> tuple[Edit, ...]:
+    """Turns a conversion, however it is spelled, into a call of a helper."""
+    opening, closing = Edit.wrap(value, f"{helper}(", ")")
+    if whole == value:
+        return opening, closing
+    if callee := field(whole, "function"):
+        return (Edit.replace(callee, helper),)
+    if whole.type == "binary_expression":
+        return Edit.replace(whole.children[0], f"{helper}("), closing
+    cast = Span(whole.start_byte, whole.children[-2].end_byte)
+    if value.type == "parenthesized_expression":
+        return (Edit.replace(cast, helper),)
+    return Edit.replace(cast, f"{helper}("), closing

@@ -6,6 +6,7 @@ from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, 
 from portfix.core.model import contains
 from portfix.languages.cpp import editing
 
+from ..analyses.shapes import argument_at
 from ..analyses.warps.names import TABLE
 from ..helpers import COOPERATIVE_GROUPS
 
@@ -66,12 +67,7 @@ class CooperativeGroupsReduce(CppCodemod):
             if include.name in TABLE["group-headers"] and not file.project.graph.resolve(include):
                 fix = Fix.safe(*editing.not_on_amd(include, file), title="Include it only on NVIDIA")
                 yield self.finding(include, f"HIP has no `<{include.name}>`", fix=fix)
-        uses = list(_uses(file))
-        calls = [call for use in uses if use.word in _ALGORITHMS and (call := syntax.call_of(use.name))]
-        together: dict[Node, list[_Use]] = defaultdict(list)  # A call and its operator are one problem.
-        for use in uses:
-            together[next((call for call in calls if contains(call, use.name)), use.name)].append(use)
-        for own in together.values():
+        for own in _by_call(list(_uses(file))):
             first = min(own, key=lambda use: use.name.start_byte)
             fix = Fix.safe(
                 *(use.edit for use in own), title=f"Use `portfix::cg::{first.word}`", needs=[COOPERATIVE_GROUPS]
@@ -91,10 +87,23 @@ def _uses(file: CppFile) -> Iterator[_Use]:
     for word in (*_ALGORITHMS, *TABLE["group-operators"]):
         for name in file.mentions(word):
             written = syntax.qualified_name(name)
-            if written and name.type != "field_identifier" and (is_cuda := _is_cudas(name, word, file)).possible:
+            if written is None or name.type == "field_identifier":
+                continue
+            is_cuda = _is_cudas(name, word, file)
+            if is_cuda.possible:
                 edit = Edit(name.start_byte, written.last.start_byte, "portfix::cg::")
                 doubt = "" if is_cuda else f"it assumes that `{written}` is CUDA's, and no other of that name"
                 yield _Use(name, word, edit, doubt)
+
+
+def _by_call(uses: list[_Use]) -> list[list[_Use]]:
+    """A call and its operator are one problem."""
+    calls = [syntax.call_of(use.name) for use in uses if use.word in _ALGORITHMS]
+    together: dict[Node, list[_Use]] = defaultdict(list)
+    for use in uses:
+        around = (call for call in calls if call and contains(call, use.name))
+        together[next(around, use.name)].append(use)
+    return list(together.values())
 
 
 def _is_cudas(name: Node, word: str, file: CppFile) -> Truth:
@@ -106,6 +115,6 @@ def _is_cudas(name: Node, word: str, file: CppFile) -> Truth:
         return Truth.MAYBE  # The alias is in a file that includes this one.
     call = syntax.call_of(name)
     if call and written and len(written.parts) == 1 and word in _ALGORITHMS and not meaning.symbols:
-        group = file.type_of(next(iter(syntax.arguments(call)), None))
+        group = file.type_of(argument_at(call, 0))
         return Truth.of(group is not None and group.name.startswith("cooperative_groups::"))
     return Truth.NO

@@ -54,7 +54,7 @@ class CubWarpWidth(NameRule):
 
 
 def _counts_32_lanes(file: CppFile) -> bool:
-    if any(map(evidence.wide_definitions, (file, *file.headers))):
+    if evidence.sees_wide_definitions(file):
         return False
     cuts = ((evidence.lanes_of(cut, file), cut) for cut in evidence.thread_index_cuts(file))
     lanes = {count for count, cut in cuts if count == 32 or (count == 64 and evidence.is_named_as_a_lane(cut))}

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, field
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, Severity
 
 from ..analyses.warps.plan import plan_for
 from ..analyses.warps.size_uses import is_computed_with
 
-_ATTRIBUTES = ("cudaDevAttrWarpSize", "hipDeviceAttributeWarpSize", "CU_DEVICE_ATTRIBUTE_WARP_SIZE")
+_ATTRIBUTE = "(^|::)(cudaDevAttrWarpSize|hipDeviceAttributeWarpSize|CU_DEVICE_ATTRIBUTE_WARP_SIZE)$"
 
 
 class HostWarpSizeQuery(CppCodemod):
@@ -22,6 +22,10 @@ class HostWarpSizeQuery(CppCodemod):
     severity = Severity.WARNING
     wave_sizes = (64,)
     triggers = (b"warpSize", b"WarpSize", b"ATTRIBUTE_WARP_SIZE")
+    query = f"""
+        ((field_expression argument: (_) @owner field: (_) @member) @size (#eq? @member "warpSize"))
+        (argument_list [(identifier) (qualified_identifier)] @size (#match? @size "{_ATTRIBUTE}"))
+    """
     reports_unparsed = False
     examples = (
         Example(
@@ -38,25 +42,16 @@ class HostWarpSizeQuery(CppCodemod):
         ),
     )
 
-    def check_file(self, file: CppFile) -> Iterator[Finding]:
-        members = (node.parent for node in file.mentions("warpSize") if node.type == "field_identifier")
-        queries = [
-            node for node in members if node and _is_device_property(node, file) and is_computed_with(node, file)
-        ]
-        queries += [
-            node
-            for name in _ATTRIBUTES
-            for node in file.mentions(name)
-            if node.parent and node.parent.type == "argument_list"
-        ]
-        if queries and plan_for(file).is_purely_logical:
-            for node in queries:
-                message = f"`{file.text(node)}` may give 64, but the kernels here work on warps of 32 lanes"
-                yield self.finding(
-                    node, message, advice="Use 32 wherever the value sizes a launch or a buffer for those kernels"
-                )
+    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
+        size, owner = match["size"], match.get("owner")
+        if owner and (_is_projects_own(owner, file) or not is_computed_with(size, file)):
+            return
+        if plan_for(file).is_purely_logical:
+            message = f"`{file.text(size)}` may give 64, but the kernels here work on warps of 32 lanes"
+            advice = "Use 32 wherever the value sizes a launch or a buffer for those kernels"
+            yield self.finding(size, message, advice=advice)
 
 
-def _is_device_property(member: Node, file: CppFile) -> bool:
-    owner = file.type_of(field(member, "argument"))
-    return owner is None or owner.definition is None
+def _is_projects_own(owner: Node, file: CppFile) -> bool:
+    found = file.type_of(owner)
+    return found is not None and found.definition is not None

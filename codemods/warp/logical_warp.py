@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
 from portfix.languages.cpp import lexer
 
-from ..analyses.warps.plan import plan_for
+from ..analyses.warps.plan import Plan, plan_for
 from ..analyses.warps.survey import TRIGGERS, Site, Use, survey
 
 
@@ -77,30 +77,31 @@ class LogicalWarp(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        yield from () if file.compat and file.compat.has_dialect else self._pasted_names(file)
+        if not (file.compat and file.compat.has_dialect):
+            yield from self._pasted_names(file)
         if not survey(file).sites:
             return
         plan = plan_for(file)
-        sites = plan.sites[file.path]
-        if 64 not in self.settings.target.wave_sizes and not any(
-            site.use in (Use.CUDA_ONLY, Use.MASKED) for listed in plan.sites.values() for site in listed
-        ):
+        if 64 not in self.settings.target.wave_sizes and not _matters_on_32_lanes(plan):
             return
-        for site in sites:
+        for site in plan.sites[file.path]:
             severity = Severity.ERROR if site.use is Use.CUDA_ONLY else Severity.WARNING
             fix = None if site.obstacle else plan.fix
             yield self.finding(site.where, _message(site), fix=fix, advice=site.obstacle, severity=severity)
 
     def _pasted_names(self, file: CppFile) -> Iterator[Finding]:
-        for word in (word for stem in ("__shfl", "__shfl_", "__reduce_", "__match_") for word in file.words(stem)):
-            if file.outline.code.startswith(b"##", lexer.skip_space(file.outline.code, word.end_byte)):
-                advice = "Spell the names out, or paste `PORTFIX_SHFL_XOR_SYNC` and its kin instead"
-                yield self.finding(
-                    word,
-                    "a warp intrinsic's name is pasted together, so it was not checked",
-                    advice=advice,
-                    severity=Severity.WARNING,
-                )
+        message = "a warp intrinsic's name is pasted together, so it was not checked"
+        advice = "Spell the names out, or paste `PORTFIX_SHFL_XOR_SYNC` and its kin instead"
+        code = file.outline.code
+        for stem in ("__shfl", "__shfl_", "__reduce_", "__match_"):
+            for word in file.words(stem):
+                if code.startswith(b"##", lexer.skip_space(code, word.end_byte)):
+                    yield self.finding(word, message, advice=advice, severity=Severity.WARNING)
+
+
+def _matters_on_32_lanes(plan: Plan) -> bool:
+    sites = (site for listed in plan.sites.values() for site in listed)
+    return any(site.use in (Use.CUDA_ONLY, Use.MASKED) for site in sites)
 
 
 def _message(site: Site) -> str:

@@ -5,6 +5,7 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, fiel
 from portfix.core.model import contains
 from portfix.languages.cpp.semantics.symbols import Symbol
 
+from ..analyses.shapes import argument_at, is_assigned_to
 from ..analyses.warps.lanes import in_each_thread
 
 _TAKES_A_LOCK = re.compile(r"atomic(CAS|Exch)(_block|_system)?")
@@ -71,32 +72,35 @@ def _name_of(call: Node) -> str:
 
 def _only_waits(body: Node) -> bool:
     """At most it reads into a local."""
-    calls = map(_name_of, syntax.descendants(body, "call_expression"))
-    statements = (
-        [item for item in body.named_children if item.type != "comment"]
-        if body.type == "compound_statement"
-        else [body]
-    )
+    statements = body.named_children if body.type == "compound_statement" else [body]
+    if any(item.type not in ("expression_statement", "comment") for item in statements):
+        return False
+    if any(syntax.descendants(body, "update_expression")):
+        return False
     stores = (field(item, "left") for item in syntax.descendants(body, "assignment_expression"))
-    return (
-        all(item.type == "expression_statement" for item in statements)
-        and all(store and store.type == "identifier" for store in stores)
-        and not any(syntax.descendants(body, "update_expression"))
-        and all(map(_ONLY_WAITS.fullmatch, calls))
-    )
+    if not all(store and store.type == "identifier" for store in stores):
+        return False
+    return all(_ONLY_WAITS.fullmatch(_name_of(call)) for call in syntax.descendants(body, "call_expression"))
 
 
 def _awaited(loop: Node, file: CppFile) -> Iterator[Symbol]:
     for name in syntax.descendants(loop, "identifier"):
-        call, found = _atomic_on(name), file.type_of(name)
-        # A loop that tries again with what it has seen waits for no one.
-        is_fixed = call and all(map(file.values.is_constant, syntax.arguments(call)[1:2]))
-        is_lock = bool(call and is_fixed and _TAKES_A_LOCK.fullmatch(_name_of(call)))
-        if call and not is_fixed:
+        call = _atomic_on(name)
+        if not _is_polled(name, call, file):
             continue
-        for symbol in file.resolve(name).symbols if call or (found and found.is_volatile) else ():
+        is_lock = call and _TAKES_A_LOCK.fullmatch(_name_of(call))
+        for symbol in file.resolve(name).symbols:
             if is_lock or "__shared__" in file.home_of(symbol).specifiers(symbol.declaration):
                 yield symbol
+
+
+def _is_polled(name: Node, atomic: Node | None, file: CppFile) -> bool:
+    if atomic:
+        # A loop that tries again with what it has seen waits for no one.
+        operand = argument_at(atomic, 1)
+        return operand is None or file.values.is_constant(operand)
+    found = file.type_of(name)
+    return found is not None and found.is_volatile
 
 
 def _whole_access(name: Node) -> Node:
@@ -112,36 +116,35 @@ def _atomic_on(name: Node) -> Node | None:
 
 
 def _is_written(name: Node) -> bool:
-    access = _whole_access(name)
-    is_target = (
-        access.parent and access.parent.type == "assignment_expression" and field(access.parent, "left") == access
-    )
-    return bool(is_target or _atomic_on(name))
+    return is_assigned_to(_whole_access(name)) or _atomic_on(name) is not None
 
 
 def _is_behind_a_barrier(write: Node, loop: Node, file: CppFile) -> bool:
     """A write before the loop is done, unless it stands in another branch. One after a barrier is not awaited."""
-    if write.end_byte <= loop.start_byte:
-        branches = (item for item in syntax.ancestors(write) if item.type == "if_statement")
-        return not any(
-            contains(other, loop) and not contains(other, write)
-            for item in branches
-            if (other := field(item, "alternative"))
-        )
-    return b"__syncthreads" in file.outline.code[loop.end_byte : write.start_byte]
+    if write.end_byte > loop.start_byte:
+        return b"__syncthreads" in file.outline.code[loop.end_byte : write.start_byte]
+    for statement in syntax.ancestors(write):
+        other = field(statement, "alternative") if statement.type == "if_statement" else None
+        if other and contains(other, loop) and not contains(other, write):
+            return False
+    return True
 
 
 def _has_one_thread(loop: Node, function: Node, file: CppFile) -> bool:
     """Also where that cannot be told: a device function's caller may have chosen one, and so may an unknown test."""
-    tests = [
-        field(item, "condition")
-        for item in syntax.descendants(function, "if_statement")
-        if item.start_byte < loop.start_byte
-        and (contains(item, loop) or any(syntax.descendants(item, "return_statement")))
-    ]
-    outcomes = [in_each_thread(test, file)[:64] for test in tests if test]
-    chooses = any(
-        min(values.count(0), 64 - values.count(0)) == 1 or (len({*values}) == 1 and not isinstance(values[0], int))
-        for values in outcomes
-    )
-    return chooses or "__global__" not in file.specifiers(function)
+    if "__global__" not in file.specifiers(function):
+        return True
+    for statement in syntax.descendants(function, "if_statement"):
+        if statement.start_byte >= loop.start_byte:
+            break
+        test = field(statement, "condition")
+        guards_the_loop = contains(statement, loop) or any(syntax.descendants(statement, "return_statement"))
+        if test and guards_the_loop and _may_choose_one_thread(test, file):
+            return True
+    return False
+
+
+def _may_choose_one_thread(test: Node, file: CppFile) -> bool:
+    values = in_each_thread(test, file)[:64]
+    is_unknown = len(set(values)) == 1 and not isinstance(values[0], int)
+    return is_unknown or values.count(0) in (1, 63)

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, syntax
 
 from ..analyses.warps.lanes import in_each_thread, splits_a_warp
 
@@ -23,7 +23,7 @@ class SyncAcrossBranches(CppCodemod):
     lacks = "independent scheduling of lanes"
     triggers = (b"_sync", b"_SYNC", b"__syncwarp")
     reports_unparsed = False
-    query = "(if_statement alternative: (else_clause)) @branch"
+    query = "(if_statement condition: (_) @condition consequence: (_) @then alternative: (else_clause) @else)"
     examples = (
         Example("""
             __device__ int swap(int a, int b) {
@@ -40,10 +40,10 @@ class SyncAcrossBranches(CppCodemod):
     )
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        condition, *arms = (field(match["branch"], part) for part in ("condition", "consequence", "alternative"))
-        first, second = (dict(_whole_warp_calls(arm, file)) if arm else {} for arm in arms)
+        first = dict(_whole_warp_calls(match["then"], file))
+        second = dict(_whole_warp_calls(match["else"], file))
         shared = [call for name, call in second.items() if name in first]
-        if shared and condition and splits_a_warp(in_each_thread(condition, file)):
+        if shared and splits_a_warp(in_each_thread(match["condition"], file)):
             advice = "Call it once, outside the branches: choose the operand before it, and use the result after it"
             yield self.finding(shared[0], "lanes in different branches cannot meet in this call on AMD", advice=advice)
 

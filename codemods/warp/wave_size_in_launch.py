@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
 from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
 
 from ..analyses.warps import evidence
@@ -35,15 +35,20 @@ class WaveSizeInLaunch(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not any(map(evidence.wide_definitions, (file, *file.headers))):
+        if not evidence.sees_wide_definitions(file):
             return
-        settings = [
-            field(file.trees.node_at(launch), "arguments") or file.trees.node_at(launch) for launch in file.launches
-        ]
-        settings += [argument for call in file.calls(*_LAUNCHERS) for argument in syntax.arguments(call)[1:3]]
-        for name in (name for part in settings if part for name in syntax.descendants(part, "identifier")):
-            if origin := chosen_by_architecture(name, file, set()):
-                message = (
-                    f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
-                )
-                yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
+        for setting in _launch_settings(file):
+            for name in syntax.descendants(setting, "identifier"):
+                if origin := chosen_by_architecture(name, file, set()):
+                    message = (
+                        f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
+                    )
+                    yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
+
+
+def _launch_settings(file: CppFile) -> Iterator[Node]:
+    for launch in file.launches:
+        if node := file.trees.node_at(launch):
+            yield field(node, "arguments") or node
+    for call in file.calls(*_LAUNCHERS):
+        yield from syntax.arguments(call)[1:3]

@@ -1,8 +1,9 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, Span
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.outline import Branch
 
 from ..analyses.warps.host_reach import word_may_reach_host
 from ..analyses.warps.names import ARCHITECTURE_MACRO, WAVE_MACROS
@@ -79,17 +80,21 @@ class WavefrontSizeMacro(CppCodemod):
 
 def _has_fallback(word: Token, file: CppFile) -> bool:
     outline = file.outline
+    around = list(outline.branches_around(word.start_byte))
     directive = outline.directive_at(word.start_byte)
-    own = outline.opened_by.get(directive) if directive else None
-    for branch in (*filter(None, [own]), *outline.branches_around(word.start_byte)):
-        branches = branch.conditional.branches
-        if any(token.text in WAVE_MACROS for item in branches for token in item.directive.tokens):
-            chain = outline.tokens(Span(branches[0].directive.start_byte, branches[-1].end_byte))
-            usual = file.settings.helper_prefix.usual
-            others = {usual(token.text) for token in chain} - {*WAVE_MACROS, "PORTFIX_AMD_WAVE_SIZE"}
-            is_test = any(
-                "defined" in file.text(item.directive) or item.directive.keyword.endswith("def") for item in branches
-            )
-            if is_test and ("warpSize" in others or any(map(ARCHITECTURE_MACRO.fullmatch, others))):
-                return True
-    return False
+    if directive and directive in outline.opened_by:
+        around.append(outline.opened_by[directive])
+    return any(_falls_back(branch.conditional.branches, file) for branch in around)
+
+
+def _falls_back(branches: Sequence[Branch], file: CppFile) -> bool:
+    """Whether an `#if` chain asks if the macro is there, and has another source for the size."""
+    tests = [branch.directive for branch in branches]
+    if not any(token.text in WAVE_MACROS for test in tests for token in test.tokens):
+        return False
+    if not any("defined" in file.text(test) or test.keyword.endswith("def") for test in tests):
+        return False
+    tokens = file.outline.tokens(Span(tests[0].start_byte, branches[-1].end_byte))
+    words = {file.settings.helper_prefix.usual(token.text) for token in tokens}
+    others = words - {*WAVE_MACROS, "PORTFIX_AMD_WAVE_SIZE"}
+    return "warpSize" in others or any(map(ARCHITECTURE_MACRO.fullmatch, others))

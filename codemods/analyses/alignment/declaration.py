@@ -66,15 +66,7 @@ class AlignedDeclaration(NamedTuple):
     def place(self, alignment: Qualifier) -> Place:
         at = alignment.start_byte
         if declarator := self._declarator_before(at):
-            name = syntax.declarator_chain(declarator)[-1]
-            between = self.file.trees.code_at(Span(name.end_byte, at))
-            return (
-                Place.ON_THE_TYPE
-                if at < name.start_byte
-                else Place.AFTER_THE_EXTENT
-                if between.strip()
-                else Place.AFTER_THE_NAME
-            )
+            return self._place_in(declarator, at)
         if at > self.type.start_byte:
             return Place.ON_THE_TYPE
         if any(child.start_byte < at and child.type != "attribute_declaration" for child in self.node.children):
@@ -83,6 +75,13 @@ class AlignedDeclaration(NamedTuple):
         if any(item.words & {"static", "extern"} for item in before):
             return Place.AFTER_A_SPECIFIER
         return Place.AFTER_CUDA_KEYWORDS if before else Place.FRONT
+
+    def _place_in(self, declarator: Node, at: int) -> Place:
+        name = syntax.declared_name(declarator)
+        if at < name.start_byte:
+            return Place.ON_THE_TYPE
+        between = self.file.trees.code_at(Span(name.end_byte, at))
+        return Place.AFTER_THE_EXTENT if between.strip() else Place.AFTER_THE_NAME
 
     def rejected(self, is_old_clang: bool) -> list[Qualifier]:
         accepted = {Place.FRONT, Place.AFTER_THE_NAME}
@@ -106,13 +105,16 @@ def alignas_after_shared(file: CppFile) -> Iterator[tuple[Qualifier, Qualifier]]
     """Each `alignas` that directly follows `__shared__`."""
     live = [item for item in file.qualifiers if file.is_live(item).possible]
     for space, alignment in pairwise(live):
-        if (
-            "__shared__" in space.words
-            and is_alignas(alignment)
-            and file.macro_around(space) is file.macro_around(alignment)
-        ):
-            code = file.outline.code if file.macro_around(space) else file.trees.code
-            own, other = (file.outline.branch_at(item.start_byte) for item in (space, alignment))
-            are_rivals = own is not other and own and other and own.conditional is other.conditional
-            if not are_rivals and not code[space.end_byte : alignment.start_byte].strip():
-                yield space, alignment
+        if "__shared__" in space.words and is_alignas(alignment) and _are_adjacent(space, alignment, file):
+            yield space, alignment
+
+
+def _are_adjacent(first: Qualifier, second: Qualifier, file: CppFile) -> bool:
+    macro = file.macro_around(first)
+    if macro is not file.macro_around(second):
+        return False
+    own, other = file.outline.branch_at(first.start_byte), file.outline.branch_at(second.start_byte)
+    if own and other and own is not other and own.conditional is other.conditional:
+        return False  # No compilation sees both.
+    code = file.outline.code if macro else file.trees.code
+    return not code[first.end_byte : second.start_byte].strip()

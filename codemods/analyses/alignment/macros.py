@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from portfix.api import CppFile, Edit, Fix, Span, field, syntax
+from portfix.api import CppFile, Edit, Fix, Node, Span, field, syntax
 from portfix.core.model import Spanned
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
@@ -36,36 +36,45 @@ class _Parts(NamedTuple):
 
     @classmethod
     def read(cls, tokens: Sequence[Token]) -> _Parts | None:
-        rest: list[Token] = []
-        alignments = []
-        index = 0
-        while index < len(tokens):
-            end = lexer.group_end(tokens, index + 1) if tokens[index].text in _ATTRIBUTES else index + 1
-            if tokens[index].text in _ATTRIBUTES:
-                at = next((at for at in range(index, end - 1) if tokens[at].text in _ALIGNERS), None)
-                alignments.append(tokens[at + 2 : lexer.group_end(tokens, at + 1) - 1] if at is not None else ())
-            elif tokens[index].text != ";":
-                rest.append(tokens[index])
-            index = end
+        alignments, rest = _without_attributes(tokens)
         words = [token.text for token in rest]
-        opening = words.index("[") if "[" in words else 0
-        if (
-            len(alignments) != 1
-            or "__shared__" not in words
-            or opening < 3
-            or lexer.group_end(rest, opening) != len(rest)
-        ):
+        if len(alignments) != 1 or "__shared__" not in words or "[" not in words:
+            return None
+        opening = words.index("[")
+        if opening < 3 or lexer.group_end(rest, opening) != len(rest):
             return None
         head = [token for token in rest[: opening - 1] if token.text not in (*_STORAGE, "__shared__")]
         if not head or not alignments[0]:
             return None
         return cls(
-            _STORAGE.intersection(words[:opening]),
-            head,
-            rest[opening - 1 : opening],
-            rest[opening + 1 : -1],
-            alignments[0],
+            storage=_STORAGE.intersection(words[:opening]),
+            type=head,
+            name=rest[opening - 1 : opening],
+            extent=rest[opening + 1 : -1],
+            alignment=alignments[0],
         )
+
+
+def _without_attributes(tokens: Sequence[Token]) -> tuple[list[Sequence[Token]], list[Token]]:
+    """The alignment that each attribute gives, and the rest of the declaration."""
+    alignments, rest = [], []
+    index = 0
+    while index < len(tokens):
+        end = index + 1
+        if tokens[index].text in _ATTRIBUTES:
+            end = lexer.group_end(tokens, index + 1)
+            alignments.append(_alignment_in(tokens[index:end]))
+        elif tokens[index].text != ";":
+            rest.append(tokens[index])
+        index = end
+    return alignments, rest
+
+
+def _alignment_in(attribute: Sequence[Token]) -> Sequence[Token]:
+    for at, token in enumerate(attribute[:-1]):
+        if token.text in _ALIGNERS:
+            return attribute[at + 2 : lexer.group_end(attribute, at + 1) - 1]
+    return ()
 
 
 def with_project_macro(site: AlignedDeclaration, file: CppFile) -> Fix | None:
@@ -74,37 +83,44 @@ def with_project_macro(site: AlignedDeclaration, file: CppFile) -> Fix | None:
     if len(site.declarators) > 1 or file.macro_around(site.node) or file.has_comments(declaration):
         return None
     wanted = _Parts.read(file.tokens(declaration))
-    if (
-        wanted is None
-        or field(site.type, "body")
-        or syntax.declarator_chain(site.declarators[0])[-2].type != "array_declarator"
-    ):
+    if wanted is None or field(site.type, "body"):
+        return None
+    if syntax.declarator_chain(site.declarators[0])[-2].type != "array_declarator":
         return None
     options = [(_differences(parts, wanted, macro), macro, parts) for macro, parts in _macros(file, site.node)]
     for differences, macro, parts in sorted(options, key=lambda option: len(option[0])):
-        name, siblings = _sibling(macro, parts, wanted, differences, site, file) if differences else (macro.name, [])
-        if name and (arguments := _arguments(macro, parts, wanted, file)):
-            title = f"Add `{name}` beside `{macro.name}`, and use it" if differences else f"Use `{name}`"
+        arguments = _arguments(macro, parts, wanted, file)
+        if not arguments:
+            continue
+        if not differences:
+            return Fix.safe(Edit.replace(declaration, f"{macro.name}({arguments})"), title=f"Use `{macro.name}`")
+        if not _can_have_sibling(parts, wanted, differences) or not _is_known_everywhere(site.type, file):
+            continue
+        name = _sibling_name(macro.name, parts, wanted, differences)
+        if siblings := _siblings(macro, name, wanted, differences, file):
+            title = f"Add `{name}` beside `{macro.name}`, and use it"
             return Fix.safe(Edit.replace(declaration, f"{name}({arguments})"), *siblings, title=title)
     return None
 
 
 def _macros(file: CppFile, at: Spanned) -> Iterator[tuple[Macro, _Parts]]:
     """Those that are defined for both vendors, and whose AMD form compiles."""
-    defined = (
-        macro
-        for owner in (file, *file.headers)
-        if b"__shared__" in owner.outline.code
-        for macro in owner.outline.macros
-    )
-    for macro in defined:
-        parts = _Parts.read(macro.body_tokens) if macro.parameters else None
-        if parts and file.macros_at(macro.name, at) == (macro,) and file.is_defined(macro.name, at):
-            is_broken = any(token.text == "alignas" for token in macro.body_tokens[1:])
-            on_nvidia = (_Parts.read(other.body_tokens) for other in file.macros_named(macro.name, file.nvidia))
-            is_same = all(other and other.meaning == parts.meaning for other in on_nvidia)
-            if is_same and not is_broken and macro.body_tokens[-1].text != ";":
+    for owner in (file, *file.headers):
+        if b"__shared__" not in owner.outline.code:
+            continue
+        for macro in owner.outline.macros:
+            parts = _Parts.read(macro.body_tokens) if macro.parameters else None
+            is_in_force = parts and file.macros_at(macro.name, at) == (macro,) and file.is_defined(macro.name, at)
+            if parts and is_in_force and _is_usable(macro, parts, file):
                 yield macro, parts
+
+
+def _is_usable(macro: Macro, parts: _Parts, file: CppFile) -> bool:
+    is_broken = any(token.text == "alignas" for token in macro.body_tokens[1:])
+    if is_broken or macro.body_tokens[-1].text == ";":
+        return False
+    on_nvidia = (_Parts.read(other.body_tokens) for other in file.macros_named(macro.name, file.nvidia))
+    return all(other and other.meaning == parts.meaning for other in on_nvidia)
 
 
 def _differences(parts: _Parts, wanted: _Parts, macro: Macro) -> set[str]:
@@ -132,40 +148,41 @@ def _arguments(macro: Macro, parts: _Parts, wanted: _Parts, file: CppFile) -> st
     return ", ".join(arguments)
 
 
-def _sibling(
-    macro: Macro, parts: _Parts, wanted: _Parts, differences: set[str], site: AlignedDeclaration, file: CppFile
-) -> tuple[str | None, list[Edit]]:
-    """A new name, and a copy under that name after each of the macro's definitions."""
-    outline = macro.outline
-    found = file.types.named(site.type)
-    is_local = any(symbol.namespace is None for symbol in file.resolve(site.type).symbols)
-    is_nameable = (
-        found and not is_local and all(token.is_word for token in wanted.type) and wanted.alignment[0].text.isdigit()
-    )
-    if (
-        not differences <= {"type", "alignment"}
-        or not is_nameable
-        or not file.project.tree.may_edit(outline.source.path)
-    ):
-        return None, []
+def _can_have_sibling(parts: _Parts, wanted: _Parts, differences: set[str]) -> bool:
+    """Whether all that differs can be spelled in a macro's name."""
+    if not differences <= {"type", "alignment"}:
+        return False
     if "alignment" in differences and not parts.alignment[0].text.isdigit():
-        return None, []
-    name = _sibling_name(macro.name, parts, wanted, differences)
-    if name == macro.name or any(file.project.graph.index(file.path).defining(name)) or file.macros_named(name):
-        return None, []
+        return False
+    is_a_number = len(wanted.alignment) == 1 and wanted.alignment[0].text.isdigit()
+    return is_a_number and all(token.is_word for token in wanted.type)
+
+
+def _is_known_everywhere(type_name: Node, file: CppFile) -> bool:
+    is_local = any(symbol.namespace is None for symbol in file.resolve(type_name).symbols)
+    return file.types.named(type_name) is not None and not is_local
+
+
+def _siblings(macro: Macro, name: str, wanted: _Parts, differences: set[str], file: CppFile) -> list[Edit]:
+    """A copy under a new name after each of a macro's definitions. Empty if they cannot be added."""
+    source = macro.outline.source
+    is_taken = name == macro.name or any(file.project.graph.index(file.path).defining(name)) or file.macros_named(name)
+    if is_taken or not file.project.tree.may_edit(source.path):
+        return []
     edits = []
-    for definition in outline.macro_history[macro.name]:
+    for definition in macro.outline.macro_history[macro.name]:
         own = _Parts.read(definition.body_tokens) if isinstance(definition, Macro) else None
-        if own is None or len(wanted.alignment) > 1:
-            return None, []
-        swaps = [(Span(*definition.tokens[0][:2]), name)]
-        swaps += [(_span(getattr(own, role)), _text(getattr(wanted, role), file)) for role in differences]
-        line = outline.source.line_at(definition.start_byte).start_byte
-        copy = outline.source.text[line : definition.end_byte]
-        for span, text in sorted(swaps, reverse=True):
+        if own is None:
+            return []
+        swaps = {_span(definition.tokens[:1]): name}
+        for role in differences:
+            swaps[_span(getattr(own, role))] = _text(getattr(wanted, role), file)
+        line = source.line_at(definition.start_byte).start_byte
+        copy = source.text[line : definition.end_byte]
+        for span, text in sorted(swaps.items(), reverse=True):
             copy = copy[: span.start_byte - line] + text.encode() + copy[span.end_byte - line :]
-        edits.append(Edit(definition.line_end, definition.line_end, f"\n{copy.decode()}", outline.source.path))
-    return name, edits
+        edits.append(Edit(definition.line_end, definition.line_end, f"\n{copy.decode()}", source.path))
+    return edits
 
 
 def _sibling_name(name: str, parts: _Parts, wanted: _Parts, differences: set[str]) -> str:
@@ -186,11 +203,12 @@ def _tags(tokens: Sequence[Token]) -> tuple[str, str, str]:
     """How a macro's name may spell a type: `uint32`, `u32` or `unsigned`."""
     written = "_".join(token.text.strip("_") for token in tokens).lower()
     found = CppType(_canonical(tokens))
-    short = (
-        f"{'u' if found.is_unsigned else 'i'}{found.bits}"
-        if found.is_integer
-        else _SHORT_NAMES.get(found.name, written)
-    )
+    if not found.is_integer:
+        short = _SHORT_NAMES.get(found.name, written)
+    elif found.is_unsigned:
+        short = f"u{found.bits}"
+    else:
+        short = f"i{found.bits}"
     return written.removesuffix("_t"), short, written
 
 

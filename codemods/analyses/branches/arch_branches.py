@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from portfix.api import CppFile, Span, syntax
+from portfix.api import CppFile, Node, Span, syntax
 from portfix.core.model import Spanned, contains
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import ptx_mnemonics
 from portfix.ptx.translation import translate
@@ -39,8 +39,10 @@ def taken_on_amd(chain: Conditional, file: CppFile) -> Branch | None:
 
 def is_idle(where: Spanned | None, file: CppFile) -> bool:
     """Whether code does nothing but return, mark parameters as unused, or give up."""
+    if where is None:
+        return True
     statement: list[Token] = []
-    for token in lexer.scan(file.outline.code, file.source.text, where.start_byte, where.end_byte) if where else ():
+    for token in lexer.scan(file.outline.code, file.source.text, where.start_byte, where.end_byte):
         if directive := file.outline.directive_at(token.start_byte):
             if directive.keyword in ("define", "include"):
                 return False
@@ -86,17 +88,11 @@ class Trial:
             return
         self._seen.add((file.path, where.start_byte))
         words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
-        yield from (f"`{word.text}`" for word in words if _is_nvidias(word.text) and not file.is_supplied(word.text))
-        yield from (
-            "a launch from the device" for item in file.launches if contains(where, item) and _is_on_device(item, file)
-        )
-        for statement in live_statements(file):
-            if contains(where, statement) and _is_own(statement, where, file):
-                try:
-                    if warp_feature(statement, file) or ptx_mnemonics(statement, file):
-                        translate(statement, file)
-                except PtxError as error:
-                    yield f"the PTX `{error}`"
+        for word in words:
+            if _is_nvidias(word.text) and not file.is_supplied(word.text):
+                yield f"`{word.text}`"
+        yield from _device_launches(where, file)
+        yield from _untranslatable_ptx(where, file)
         for word in {word.text: word for word in words}.values():
             yield from self._in_definitions(word, file, depth - 1)
 
@@ -104,32 +100,60 @@ class Trial:
         node = file.trees.node_at(word)
         symbols = file.resolve(syntax.whole_name(node)).symbols if node and node.type != "field_identifier" else ()
         macros = file.macros_at(word.text, word)
-        after = lexer.skip_space(file.outline.code, word.end_byte)
-        if file.outline.code.startswith(b"::", after) and any(item.kind is Kind.TEMPLATE_TYPE for item in symbols):
+        if _is_scope_from_a_template(word, symbols, file):
             self.doubt = f"what `{word.text}` does cannot be seen, and is taken to be portable"
-        places: list[tuple[CppFile, Spanned]] = [
-            (file.home_of(item), item.declaration)
-            for item in symbols
-            if item.namespace is not None or item.kind is Kind.FUNCTION
-        ]
-        places += [(file if item.outline is file.outline else file.owner_of(item), item) for item in macros]
-        for owner, place in places:
-            if owner.path == self._file.path:
-                dead = [
-                    item
-                    for item in owner.outline.branches_around(place.start_byte)
-                    if not self._file.is_live(item).possible
-                ]
-                self.needed += dead
-                yield from (found for branch in dead for found in self._obstacles(branch, owner, depth))
-            yield from self._obstacles(place, owner, depth)
-        if not symbols and not macros and node and not word.text.startswith("__"):
-            is_called = syntax.call_of(syntax.whole_name(node)) is not None
-            definers = file.project.graph.index(file.path).defining(word.text)
-            defining = (file.project.file(path) for path in definers if path in file.preprocessed().headers)
-            for definer in (file, *file.names.headers_naming(word.text), *defining):
-                if _only_nvidia_defines(word.text, is_called, definer):
-                    yield f"`{word.text}`, which {definer.path.name} defines only for NVIDIA"
+        for symbol in symbols:
+            if symbol.namespace is not None or symbol.kind is Kind.FUNCTION:
+                yield from self._in_definition(symbol.declaration, file.home_of(symbol), depth)
+        for macro in macros:
+            owner = file if macro.outline is file.outline else file.owner_of(macro)
+            yield from self._in_definition(macro, owner, depth)
+        if node and not symbols and not macros:
+            yield from _definitions_for_nvidia(word.text, node, file)
+
+    def _in_definition(self, place: Spanned, owner: CppFile, depth: int) -> Iterator[str]:
+        """A definition in a dead branch of this file brings the whole branch with it."""
+        if owner.path == self._file.path:
+            around = owner.outline.branches_around(place.start_byte)
+            dead = [branch for branch in around if not self._file.is_live(branch).possible]
+            self.needed += dead
+            for branch in dead:
+                yield from self._obstacles(branch, owner, depth)
+        yield from self._obstacles(place, owner, depth)
+
+
+def _device_launches(where: Spanned, file: CppFile) -> Iterator[str]:
+    for launch in file.launches:
+        if contains(where, launch) and _is_on_device(launch, file):
+            yield "a launch from the device"
+
+
+def _untranslatable_ptx(where: Spanned, file: CppFile) -> Iterator[str]:
+    for statement in live_statements(file):
+        if contains(where, statement) and _is_own(statement, where, file):
+            try:
+                if warp_feature(statement, file) or ptx_mnemonics(statement, file):
+                    translate(statement, file)
+            except PtxError as error:
+                yield f"the PTX `{error}`"
+
+
+def _is_scope_from_a_template(word: Token, symbols: Iterable[Symbol], file: CppFile) -> bool:
+    """Whether it is the `T` of `T::run()`."""
+    after = lexer.skip_space(file.outline.code, word.end_byte)
+    return file.outline.code.startswith(b"::", after) and any(item.kind is Kind.TEMPLATE_TYPE for item in symbols)
+
+
+def _definitions_for_nvidia(name: str, node: Node, file: CppFile) -> Iterator[str]:
+    """For a name that has no definition on AMD."""
+    if name.startswith("__"):
+        return
+    is_called = syntax.call_of(syntax.whole_name(node)) is not None
+    definers = file.project.graph.index(file.path).defining(name)
+    defining = (file.project.file(path) for path in definers if path in file.preprocessed().headers)
+    for definer in (file, *file.names.headers_naming(name), *defining):
+        if _only_nvidia_defines(name, is_called, definer):
+            yield f"`{name}`, which {definer.path.name} defines only for NVIDIA"
 
 
 def _is_nvidias(word: str) -> bool:
@@ -137,15 +161,25 @@ def _is_nvidias(word: str) -> bool:
 
 
 def _only_nvidia_defines(name: str, is_function: bool, file: PreprocessedFile) -> bool:
+    if is_function and _has_body_only_for_nvidia(name, file):
+        return True
+    macros = (item for item in file.outline.macro_history.get(name, ()) if isinstance(item, Macro))
+    return any(file.is_live(item, file.nvidia).possible for item in macros)
+
+
+def _has_body_only_for_nvidia(name: str, file: PreprocessedFile) -> bool:
     """Dead code is not parsed, so a function's definition is told by the body after it."""
     code = file.outline.code
-    for word in lexer.find_word(code, name) if is_function else ():
+    for word in lexer.find_word(code, name):
         closing = lexer.closing_bracket(code, lexer.skip_space(code, word.end_byte), len(code))
         has_body = closing is not None and code.startswith(b"{", lexer.skip_space(code, closing + 1))
         if has_body and not file.is_live(word).possible and file.is_live(word, file.nvidia).possible:
             return True
-    macros = (item for item in file.outline.macro_history.get(name, ()) if isinstance(item, Macro))
-    return any(file.is_live(item, file.nvidia).possible for item in macros)
+    return False
+
+
+def has_kernel(branch: Branch, file: CppFile) -> bool:
+    return any(token.text == "__global__" for token in file.tokens(branch))
 
 
 def knows_of_amd(directives: Iterable[Directive]) -> bool:

@@ -31,13 +31,15 @@ class ArchTest:
 
     def __init__(self, chain: Conditional, generation: int, file: CppFile) -> None:
         self._file = file
+        self.generation = generation
         self._terms = {branch: Term.of(branch.directive) for branch in chain.branches}
         self._on_amd: dict[str, Truth] = {}
         self._on_nvidia: dict[str, Truth] = {}
         self._is_arch: dict[str, bool] = {}
         self.doubt: str | None = None
-        for leaf in (leaf for term in self._terms.values() for leaf in term.leaves()):
-            self._weigh(leaf, {ARCH: generation})
+        for term in self._terms.values():
+            for leaf in term.leaves():
+                self._weigh(leaf, {ARCH: generation})
 
     def _weigh(self, leaf: Term, values: dict[str, int]) -> None:
         file, amd, guesses = self._file, self._file.amd.in_pass(is_device=True), {}
@@ -89,19 +91,20 @@ class ArchTest:
 
     def _within(self, whole: Term, macro: str) -> Iterator[Edit]:
         """Neighbouring terms about the architecture share one clause."""
-        for is_pure, group in groupby(
-            lexer.split_at(whole.tokens, whole.symbol) if whole.parts[1:] else (), self._reads_pure
-        ):
+        if whole.symbol == "!":
+            yield from self._within(whole.parts[0], macro)
+        if len(whole.parts) < 2:
+            return
+        for is_pure, group in groupby(lexer.split_at(whole.tokens, whole.symbol), self._reads_pure):
             pieces = list(group)
             if not is_pure:
-                yield from (edit for piece in pieces for edit in self._within(Term.read(piece), macro))
+                for piece in pieces:
+                    yield from self._within(Term.read(piece), macro)
                 continue
             extent = Span(pieces[0][0].start_byte, pieces[-1][-1].end_byte)
             run = Term.read([token for token in whole.tokens if extent[0] <= token.start_byte < extent[1]])
             if clause := self._clause(run, macro):
                 yield from _with_clause(run, extent, clause, whole.symbol)
-        if whole.symbol == "!":
-            yield from self._within(whole.parts[0], macro)
 
     def _reads_pure(self, tokens: list[lexer.Token]) -> bool:
         return self._is_pure(Term.read(tokens))
@@ -114,6 +117,12 @@ def _with_clause(run: Term, extent: Span, clause: str, around: str) -> Iterator[
     is_parenthesized = inner != extent
     if is_parenthesized and is_loose:
         inner, is_loose, is_parenthesized = extent, False, False
-    opening, closing = ("", "") if is_parenthesized or around == clause[:2] else ("(", ")")
-    before, after = opening + "(" * is_loose, f"{')' * is_loose} {clause}{closing}"
-    yield from Edit.wrap(inner, before, after) if before else [Edit.after(inner, after)]
+    before, after = "", f" {clause}"
+    if is_loose:
+        before, after = "(", f"){after}"
+    if not is_parenthesized and around != clause[:2]:
+        before, after = f"({before}", f"{after})"
+    if before:
+        yield from Edit.wrap(inner, before, after)
+    else:
+        yield Edit.after(inner, after)

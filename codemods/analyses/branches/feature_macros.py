@@ -12,9 +12,16 @@ def feature_macro(chain: Conditional, file: CppFile) -> Macro | None:
     if not file.memo(feature_macro, lambda: any(item.source.holds(ARCH.encode()) for item in (file, *file.headers))):
         return None
     for token in chain.branches[0].directive.tokens:
-        for macro in file.macros_named(token.text, file.nvidia) if token.is_word else ():
-            chains = [branch.conditional for branch in macro.outline.branches_around(macro.start_byte)]
-            lines: list[Directive] = [macro, *(branch.directive for item in chains for branch in item.branches)]
-            if any(word.text == ARCH for line in lines for word in line.tokens) and not knows_of_amd(lines):
+        if not token.is_word:
+            continue
+        for macro in file.macros_named(token.text, file.nvidia):
+            if _is_decided_by_arch(macro):
                 return macro
     return None
+
+
+def _is_decided_by_arch(macro: Macro) -> bool:
+    lines: list[Directive] = [macro]
+    for around in macro.outline.branches_around(macro.start_byte):
+        lines += [branch.directive for branch in around.conditional.branches]
+    return any(word.text == ARCH for line in lines for word in line.tokens) and not knows_of_amd(lines)

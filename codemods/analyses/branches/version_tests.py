@@ -52,8 +52,13 @@ Test = Comparison | Chain
 
 
 def joined(symbol: str, terms: Sequence[Test]) -> Chain:
-    nested = (term.terms if isinstance(term, Chain) and term.symbol == symbol else (term,) for term in terms)
-    return Chain(symbol, tuple(term for group in nested for term in group))
+    flat: list[Test] = []
+    for term in terms:
+        if isinstance(term, Chain) and term.symbol == symbol:
+            flat.extend(term.terms)
+        else:
+            flat.append(term)
+    return Chain(symbol, tuple(flat))
 
 
 def read(tokens: Sequence[Token]) -> Test:
@@ -108,12 +113,12 @@ def holds(test: Test, version: Mapping[str, int], replaced: Mapping[Test, Truth]
     if test in replaced:
         return replaced[test]
     if isinstance(test, Comparison):
-        return (
-            Truth.of(bool(arithmetic.binary(test.symbol, version[test.part], test.value)))
-            if test.part in version
-            else Truth.MAYBE
-        )
-    values = [holds(term, version, replaced) for term in test.terms]
+        if test.part not in version:
+            return Truth.MAYBE
+        return Truth.of(bool(arithmetic.binary(test.symbol, version[test.part], test.value)))
     if test.symbol == "?":
         return Truth.MAYBE
-    return ~values[0] if test.symbol == "!" else reduce(operator.and_ if test.symbol == "&&" else operator.or_, values)
+    values = [holds(term, version, replaced) for term in test.terms]
+    if test.symbol == "!":
+        return ~values[0]
+    return reduce(operator.and_ if test.symbol == "&&" else operator.or_, values)

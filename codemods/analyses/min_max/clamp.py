@@ -22,7 +22,8 @@ def may_be_own_clamp(use: Use) -> bool:
 
 def without_assertion(use: Use) -> Fix:
     call, file = use.call, use.file
-    if call and not use.written.template_arguments and (inline := _written_out(call, file)):
+    inline = _written_out(call, file) if call and not use.written.template_arguments else None
+    if call and inline:
         return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
     return replace(use.rename("portfix::clamp", CLAMP), title="Call `portfix::clamp`, which has no assertion")
 
@@ -50,5 +51,11 @@ def _is_plain(operand: Node, file: CppFile) -> bool:
     if operand.type == "number_literal":
         # nvcc warns of an unsigned value that is compared with zero.
         return not (found.is_unsigned and file.values.integer(operand) == 0)
-    symbols = file.resolve(operand).symbols if operand.type == "identifier" and not file.expansions(operand) else ()
+    return _is_variable(operand, file)
+
+
+def _is_variable(operand: Node, file: CppFile) -> bool:
+    if operand.type != "identifier" or file.expansions(operand):
+        return False
+    symbols = file.resolve(operand).symbols
     return bool(symbols) and all(item.kind in (Kind.VARIABLE, Kind.PARAMETER, Kind.TEMPLATE_VALUE) for item in symbols)

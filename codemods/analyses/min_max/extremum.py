@@ -23,7 +23,8 @@ STEMS = (b"max", b"min", b"Max", b"Min", b"MAX", b"MIN")
 def promised_by(name: str) -> str | None:
     """`max` for `fmaxf`, `max_bf16` or `MaxOp`; None for `clamp_max`, `max_threads` or `minmax`."""
     parts = [part.lower() for part in _PART.findall(name)]
-    found = [(at, match[1]) for at, part in enumerate(parts) if (match := _EXTREMUM.fullmatch(part))]
+    matches = map(_EXTREMUM.fullmatch, parts)
+    found = [(at, match[1]) for at, match in enumerate(matches) if match]
     if len(found) != 1 or not set(parts).isdisjoint(WORDS["limiting"]):
         return None
     at, direction = found[0]
@@ -44,11 +45,13 @@ class Body:
     def choices(self) -> Iterator[Choice]:
         for node in syntax.descendants(self._root, "call_expression", "conditional_expression", "if_statement"):
             if node.type == "if_statement":
-                direction = self._of_if(node)
+                direction, shown = self._of_if(node), field(node, "condition")
+            elif self._is_result(node):
+                direction, shown = self._of_expression(node), field(node, "function")
             else:
-                direction = self._of_expression(node) if self._is_result(node) else None
+                continue
             if direction:
-                yield Choice(field(node, "condition" if node.type == "if_statement" else "function") or node, direction)
+                yield Choice(shown or node, direction)
 
     def _of_expression(self, node: Node) -> str | None:
         if name := syntax.callee_name(node):
@@ -67,7 +70,7 @@ class Body:
 
     def _picking(self, picked: Node, test: Node | None) -> str | None:
         """What it comes to if a value is taken whenever a test holds."""
-        if test is None or (origin := self._origin(picked)) is None:
+        if test is None or self._origin(picked) is None:
             return None
         test = syntax.unparenthesized(test)
         name = syntax.callee_name(test)
@@ -78,10 +81,13 @@ class Body:
         if symbol in ("||", "&&"):  # The other side deals with NaNs or with ties.
             directions = {self._picking(picked, side) for side in sides} - {None}
             return directions.pop() if len(directions) == 1 else None
+        return self._picking_by_comparison(picked, symbol, sides)
+
+    def _picking_by_comparison(self, picked: Node, symbol: str, sides: list[Node]) -> str | None:
         direction = next((key for key, symbols in WORDS["comparisons"].items() if symbol in symbols), None)
         if direction is None or not self._are_both(sides):
             return None
-        return direction if self._origin(sides[0]) == origin else OPPOSITE[direction]
+        return direction if self._origin(sides[0]) == self._origin(picked) else OPPOSITE[direction]
 
     def _are_both(self, nodes: list[Node]) -> bool:
         return len(nodes) == 2 and {self._origin(node) for node in nodes} == set(self._operands)
@@ -97,8 +103,10 @@ class Body:
             return self._origin(field(node, "argument"), depth + 1)
         if self._converts(node) and len(syntax.arguments(node)) == 1:
             return self._origin(syntax.arguments(node)[0], depth + 1)
-        if node.type != "identifier" or syntax.spelling(node) in self._operands:
-            return syntax.spelling(node) if node.type == "identifier" else None
+        if node.type != "identifier":
+            return None
+        if syntax.spelling(node) in self._operands:
+            return syntax.spelling(node)
         symbols = self._file.resolve(node).symbols
         is_local = len(symbols) == 1 and symbols[0].namespace is None and symbols[0].file is self._file
         return self._origin(symbols[0].initial_value, depth + 1) if is_local else None
@@ -149,29 +157,47 @@ class Body:
 
 
 def polyfills(file: CppFile) -> Iterator[tuple[str, Body]]:
+    """Each macro and function of two operands whose name promises a minimum or a maximum."""
+    yield from _macro_polyfills(file)
+    for name in sorted(filter(promised_by, file.source.words_with(*STEMS))):
+        for word in file.words(name):
+            if node := file.trees.node_at(word):
+                for body in _bodies_named(syntax.whole_name(node), file):
+                    yield file.text(word), body
+
+
+def _macro_polyfills(file: CppFile) -> Iterator[tuple[str, Body]]:
     for macro in file.outline.macros:
-        is_candidate = macro.parameters and len(macro.parameters) == 2 and promised_by(macro.name)
-        if is_candidate and file.is_live(macro).possible and (root := file.expression_at(macro.body)):
-            yield macro.name, Body(file, root, list(macro.parameters or ()))
-    names = sorted(filter(promised_by, file.source.words_with(*STEMS)))
-    for word in (word for name in names for word in file.words(name)):
-        node = file.trees.node_at(word)
-        for function in _functions_named(syntax.whole_name(node)) if node else ():
-            declared = (syntax.declarator_chain(field(item, "declarator")) for item in syntax.parameters(function))
-            operands = [syntax.spelling(chain[-1]) if chain else "" for chain in declared]
-            if len(operands) == 2 and (body := field(function, "body")):
-                yield file.text(word), Body(file, body, operands)
+        operands = list(macro.parameters or ())
+        if len(operands) != 2 or not promised_by(macro.name) or not file.is_live(macro).possible:
+            continue
+        if root := file.expression_at(macro.body):
+            yield macro.name, Body(file, root, operands)
+
+
+def _bodies_named(name: Node, file: CppFile) -> Iterator[Body]:
+    for function in _functions_named(name):
+        body = field(function, "body")
+        operands = [_parameter_name(item) for item in syntax.parameters(function)]
+        if body and len(operands) == 2:
+            yield Body(file, body, operands)
+
+
+def _parameter_name(parameter: Node) -> str:
+    declarator = field(parameter, "declarator")
+    return syntax.spelling(syntax.declared_name(declarator)) if declarator else ""
 
 
 def _functions_named(name: Node) -> Iterator[Node]:
     parent = name.parent
     if parent is None:
         return
+    value = field(parent, "value")
     if parent.type == "function_declarator":
         function = syntax.enclosing(parent, "function_definition")
         if function and syntax.function_declarator(function) == parent:
             yield function
-    elif (value := field(parent, "value")) and value.type == "lambda_expression":
+    elif value and value.type == "lambda_expression":
         yield value
     elif parent.type in ("struct_specifier", "class_specifier"):
         for method in syntax.descendants(parent, "function_definition"):

@@ -1,5 +1,7 @@
 """What becomes of a minimum or maximum of two integer types that is computed as `double`."""
 
+from collections.abc import Iterator
+
 from portfix.api import CppFile, Edit, Node, field, syntax
 from portfix.languages.cpp import arithmetic
 from portfix.languages.cpp.semantics.cpptype import CppType
@@ -19,44 +21,74 @@ def needs_an_integer(value: Node, file: CppFile) -> bool:
     user = value.parent
     if user is None:
         return False
-    symbol = syntax.operator(user)
-    if user.type == "subscript_argument_list" or symbol in _FOR_INTEGERS:
+    if user.type == "subscript_argument_list" or syntax.operator(user) in _FOR_INTEGERS:
         return True
     if user.type == "condition_clause":
         return user.parent is not None and user.parent.type == "switch_statement"
-    if user.type == "init_declarator" and (name := field(user, "declarator")) and file.expected_type(value) is None:
-        symbols = (item for item in file.resolve(name).symbols if item.initial_value == syntax.unparenthesized(value))
-        deduced = (item for item in symbols if file.text(field(item.declaration, "type") or name) == "auto")
-        return any(needs_an_integer(use, file) for item in deduced for use in file.values.uses(item))
-    others = [file.type_of(item) for item in user.named_children if item != value]
-    if symbol in ("+", "-", "+=", "-=") and any(item and item.is_pointer for item in others):
+    if user.type == "init_declarator" and file.expected_type(value) is None:
+        return any(needs_an_integer(use, file) for use in _uses_of_auto(user, value, file))
+    return _operation_needs_an_integer(user, value, file)
+
+
+def _uses_of_auto(declarator: Node, value: Node, file: CppFile) -> Iterator[Node]:
+    """The uses of a variable that gets its type from a value."""
+    name = field(declarator, "declarator")
+    if name is None:
+        return
+    for symbol in file.resolve(name).symbols:
+        specifier = field(symbol.declaration, "type")
+        if symbol.initial_value == syntax.unparenthesized(value) and specifier and file.text(specifier) == "auto":
+            yield from file.values.uses(symbol)
+
+
+def _operation_needs_an_integer(operation: Node, value: Node, file: CppFile) -> bool:
+    symbol = syntax.operator(operation)
+    others = [file.type_of(item) for item in operation.named_children if item != value]
+    other = others[0] if others else None
+    if symbol in ("+", "-", "+=", "-=") and other and other.is_pointer:
         return True
-    if symbol not in ("+", "-", "*", "/") or any(item and item.is_floating for item in others):
+    if symbol not in ("+", "-", "*", "/") or (other and other.is_floating):
         return False
-    return (symbol == "/" and all(item and item.is_integer for item in others)) or needs_an_integer(user, file)
+    if symbol == "/" and other and other.is_integer:
+        return True
+    return needs_an_integer(operation, file)
 
 
 def is_harmless(call: Call, common: CppType, file: CppFile) -> bool:
     if common.bits == 64 and call.name == "max":
         return False  # A `double` has only 53 bits.
+    if common.is_unsigned and _may_be_given_a_negative(call, file):
+        return False
+    return _is_converted_or_compared(_whole_sum(call.node), file)
+
+
+def _may_be_given_a_negative(call: Call, file: CppFile) -> bool:
     pairs = zip(call.operands, call.types, strict=True)
     signed = next((item for item, found in pairs if found and not found.is_unsigned), None)
-    if signed and common.is_unsigned and not _is_natural(signed, file):
-        # What a thread's index is capped at is a size.
-        caps_an_index = call.name == "min" and any(_is_index(item, file) for item in call.operands if item != signed)
-        if not caps_an_index or file.values.integer(signed) is not None:
-            return False
-    value = syntax.with_parentheses(call.node)
+    if signed is None or _is_natural(signed, file):
+        return False
+    # What a thread's index is capped at is a size.
+    caps_an_index = call.name == "min" and any(_is_index(item, file) for item in call.operands if item != signed)
+    return not caps_an_index or file.values.integer(signed) is not None
+
+
+def _whole_sum(part: Node) -> Node:
+    """The outermost sum or product that a value goes into."""
+    value = syntax.with_parentheses(part)
     while value.parent and value.parent.type == "binary_expression" and syntax.operator(value.parent) in ("+", "*"):
         value = syntax.with_parentheses(value.parent)
+    return value
+
+
+def _is_converted_or_compared(value: Node, file: CppFile) -> bool:
     user = value.parent
     if user and user.type == "initializer_list":  # HIP's vectors convert their components; elsewhere it narrows.
         target = file.expected_type(user)
         return bool(target and target.vector)
+    if user and syntax.operator(user) in arithmetic.COMPARISONS:
+        return True
     target = file.expected_type(value)
-    return bool(target and target.is_arithmetic) or (
-        user is not None and syntax.operator(user) in arithmetic.COMPARISONS
-    )
+    return bool(target and target.is_arithmetic)
 
 
 def _is_natural(operand: Node, file: CppFile) -> bool:

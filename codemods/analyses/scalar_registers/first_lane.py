@@ -8,6 +8,7 @@ from portfix.languages.cpp.semantics.cpptype import CppType
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
 from ...helpers import FIRST_LANE
+from ..shapes import is_auto
 
 BUILTIN = "__builtin_amdgcn_readfirstlane"
 _NAME = re.compile(r"read_?first_?lane(?!_?id)|\brfl", re.IGNORECASE)
@@ -28,14 +29,17 @@ def own_function(operand: Node, file: CppFile) -> str | None:
             if symbol.kind is Kind.FUNCTION and is_declared and _moves_whole(symbol, wanted, file.home_of(symbol)):
                 is_in_scope = symbol in file.names.lookup([name], operand).symbols
                 return name if is_in_scope else "::".join((*(symbol.namespace or ()), name))
-    # The file calls it already, from a copy of the library that lies outside the project.
-    borrowed = (
-        name for name in file.mentions(_COMPOSABLE_KERNEL) if syntax.call_of(name) and not file.resolve(name).symbols
-    )
-    same_place = (
-        name for name in borrowed if name.type == "qualified_identifier" or _namespace(name) == _namespace(operand)
-    )
-    return next(map(file.text, same_place), None)
+    return _borrowed_function(operand, file)
+
+
+def _borrowed_function(operand: Node, file: CppFile) -> str | None:
+    """composable_kernel's, if the file calls it already from a copy that lies outside the project."""
+    for name in file.mentions(_COMPOSABLE_KERNEL):
+        if not syntax.call_of(name) or file.resolve(name).symbols:
+            continue
+        if name.type == "qualified_identifier" or _namespace(name) == _namespace(operand):
+            return file.text(name)
+    return None
 
 
 def _namespace(node: Node) -> Node | None:
@@ -73,43 +77,70 @@ def _template_accepts(symbol: Symbol, wanted: CppType | None) -> bool:
     traits = {word.removesuffix("_v") for word in words if word.startswith("is_")} - {"is_trivially_copyable"}
     if traits == {"is_class"}:
         return wanted is not None and not wanted.is_pointer and wanted.definition is not None
-    bounds_the_size = any(
-        word == "sizeof" and "static_assert" in words[max(0, at - 2) : at] and words[at + 4 : at + 5] != ["%"]
-        for at, word in enumerate(words)
-    )
     is_narrow = wanted is not None and (wanted.bits or 32) < 32
-    return not traits and "requires" not in words and not bounds_the_size and not is_narrow
+    return not (traits or "requires" in words or _bounds_the_size(words) or is_narrow)
+
+
+def _bounds_the_size(words: list[str]) -> bool:
+    """`static_assert(sizeof(T) == 4)` does, and `static_assert(sizeof(T) % 4 == 0)` does not."""
+    for at, word in enumerate(words):
+        if word == "sizeof" and "static_assert" in words[max(0, at - 2) : at] and words[at + 4 : at + 5] != ["%"]:
+            return True
+    return False
 
 
 def _moves_whole(symbol: Symbol, wanted: CppType | None, owner: CppFile) -> bool:
-    body = field(symbol.declaration, "body")
-    taken, returned = owner.types.parameters(symbol.declaration), owner.types.declared(symbol)
-    is_deduced = (
-        specifier := field(symbol.declaration, "type")
-    ) is not None and specifier.type == "placeholder_type_specifier"
-    if body is None or len(taken) != 1 or taken[0] is None or not (is_deduced or returned == taken[0]):
+    body, taken = field(symbol.declaration, "body"), _type_passed_through(symbol, owner)
+    if body is None or taken is None:
         return False
     words = [token.text for token in owner.tokens(body)]
-    reads = sum(word == symbol.name or bool(_NAME.search(word)) for word in words)
-    if taken[0].is_dependent and not taken[0].is_pointer:
-        # A template that never loops or branches on the size handles one word only.
-        repeats = reads > 1 or (reads == 1 and bool({"for", "while", "static_for"} & set(words)))
-        return "sizeof" in words and repeats and _template_accepts(symbol, wanted)
-    if taken[0].is_dependent:
+    reads = len([word for word in words if word == symbol.name or _NAME.search(word)])
+    if not taken.is_dependent:
+        return taken == wanted and (reads > 1 or _fits_one_word(taken))
+    if taken.is_pointer:
         return wanted is not None and wanted.is_pointer and reads > 1
-    return taken[0] == wanted and (reads > 1 or (wanted.is_integer and (wanted.bits or 64) <= 32))
+    return _handles_any_size(words, reads) and _template_accepts(symbol, wanted)
+
+
+def _fits_one_word(found: CppType) -> bool:
+    return found.is_integer and (found.bits or 64) <= 32
+
+
+def _type_passed_through(function: Symbol, owner: CppFile) -> CppType | None:
+    """The type of a function's only parameter, if its result has that type too."""
+    taken = owner.types.parameters(function.declaration)
+    if len(taken) != 1:
+        return None
+    if is_auto(function.declaration) or owner.types.declared(function) == taken[0]:
+        return taken[0]
+    return None
+
+
+def _handles_any_size(words: list[str], reads: int) -> bool:
+    """A template that never loops or branches on the size handles one word only."""
+    loops = not {"for", "while", "static_for"}.isdisjoint(words)
+    return "sizeof" in words and (reads > 1 or (reads == 1 and loops))
 
 
 def is_one_half(value: Node, file: CppFile) -> bool:
     """`x >> 32` or `x & 0xffffffff`; or `x` itself, in a function that reads its upper half too."""
-
-    def is_cut(node: Node) -> bool:
-        amount = file.values.integer(syntax.field(node, "right"))
-        return amount is not None and {">>": amount >= 32, "&": 0 <= amount < 2**32}.get(syntax.operator(node), False)
-
+    if _takes_a_half(syntax.unparenthesized(value), file):
+        return True
     function = file.function_around(value)
-    calls = filter(None, map(syntax.call_of, file.mentions(BUILTIN, function) if function else ()))
-    others = (item for call in calls for item in syntax.descendants(call, "binary_expression"))
-    return is_cut(syntax.unparenthesized(value)) or any(
-        is_cut(item) and syntax.spelling(item.named_children[0]) == syntax.spelling(value) for item in others
-    )
+    if function is None:
+        return False
+    for name in file.mentions(BUILTIN, function):
+        call = syntax.call_of(name)
+        if call is None:
+            continue
+        for part in syntax.descendants(call, "binary_expression"):
+            if _takes_a_half(part, file) and syntax.spelling(part.named_children[0]) == syntax.spelling(value):
+                return True
+    return False
+
+
+def _takes_a_half(node: Node, file: CppFile) -> bool:
+    amount, symbol = file.values.integer(field(node, "right")), syntax.operator(node)
+    if amount is None:
+        return False
+    return (symbol == ">>" and amount >= 32) or (symbol == "&" and 0 <= amount < 2**32)

@@ -10,6 +10,8 @@ from portfix.api import CppFile, Node, field, syntax
 from portfix.core.model import contains
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
+from ..shapes import declares_reference
+
 _READS_ONE_LANE = re.compile(r"read_?(first_?)?lane|^rfl|^__builtin_amdgcn_s_", re.IGNORECASE)
 _GIVES_THE_LANE = re.compile(
     r"(?<![a-z])lane_?id|LaneId|mbcnt|workitem_id|thread_rank|get_thread_local|^(unsafeA|a)tomic[A-Z]|^__shfl_(up|down|xor)"
@@ -57,6 +59,9 @@ class _Analysis:
             return Spread.UNKNOWN
         if node.type in _COMBINING:
             return max(self._worst(node.named_children), self._of_arithmetic(node, *node.named_children))
+        return self._of_access(node)
+
+    def _of_access(self, node: Node) -> Spread:
         operand = field(node, "argument")
         if operand and node.type == "field_expression" and syntax.operator(node) == ".":
             return self.of(operand)
@@ -88,11 +93,12 @@ class _Analysis:
         if node.type != "binary_expression" or right is None or symbol not in ("/", ">>"):
             return False
         amount = self._file.values.integer(right) or 0
-        is_whole_wave = (
-            amount >= 6 if symbol == ">>" else (amount and amount % 64 == 0) or syntax.spelling(right) == "warpSize"
-        )
+        if symbol == ">>":
+            is_whole_wave = amount >= 6
+        else:
+            is_whole_wave = (amount != 0 and amount % 64 == 0) or syntax.spelling(right) == "warpSize"
         is_loaded = any(syntax.descendants(node, "subscript_expression", "pointer_expression"))
-        return bool(is_whole_wave) and not is_loaded and self._worst(node.named_children) is Spread.DIVERGENT
+        return is_whole_wave and not is_loaded and self._worst(node.named_children) is Spread.DIVERGENT
 
     def _of_call(self, call: Node) -> Spread:
         function = field(call, "function")
@@ -119,71 +125,85 @@ class _Analysis:
     def _of_name(self, node: Node) -> Spread:
         if expansions := self._file.expansions(node):
             return max(self._elsewhere(file, body) for file, body in expansions)
-        symbols, name = self._file.resolve(node).symbols, syntax.spelling(node)
+        symbols = self._file.resolve(node).symbols
         if not symbols:
-            return (
-                Spread.DIVERGENT
-                if name in _PER_LANE
-                else Spread.UNIFORM
-                if _PER_BLOCK.fullmatch(name)
-                else Spread.UNKNOWN
-            )
+            return _of_builtin(syntax.spelling(node))
         symbol = symbols[-1]
         if symbol.namespace is not None:
             found = self._file.type_of(node)
             return Spread.UNIFORM if found and found.layers[-1:] == ("[]",) else Spread.UNKNOWN
         if symbol.file is not self._file or symbol.kind is Kind.MACRO_PARAMETER:
             return Spread.UNKNOWN
+        return self._of_local(symbol, node)
+
+    def _of_local(self, symbol: Symbol, use: Node) -> Spread:
         changes = list(self._file.values.assignments(symbol))
-        sure = _last_sure_assignment(changes, node)
+        sure = _last_sure_assignment(changes, use)
         key = sure or symbol
-        if key not in self._known:
-            self._known[key] = Spread.UNIFORM  # What `i += 4` adds to itself.
-            later = [item for item in changes if sure is None or item.start_byte > sure.start_byte]
-            first = self.of(sure.named_children[-1]) if sure else self._at_first(symbol)
-            escapes = Spread.UNKNOWN if self._file.values.may_escape(symbol) and not sure else Spread.UNIFORM
-            self._known[key] = max([first, escapes, *(self._of_change(item, node) for item in later)])
+        if key in self._known:
+            return self._known[key]
+        self._known[key] = Spread.UNIFORM  # What `i += 4` adds to itself.
+        if sure:
+            spreads = [self.of(sure.named_children[-1])]
+            changes = [item for item in changes if item.start_byte > sure.start_byte]
+        else:
+            spreads = [self._at_first(symbol)]
+            if self._file.values.may_escape(symbol):
+                spreads.append(Spread.UNKNOWN)
+        spreads += [self._of_change(item, use) for item in changes]
+        self._known[key] = max(spreads)
         return self._known[key]
 
     def _at_first(self, symbol: Symbol) -> Spread:
         if symbol.kind is Kind.PARAMETER:
             function = self._file.function_around(symbol.node)
             is_kernel = function is not None and "__global__" in self._file.specifiers(function)
-            is_reference = any(
-                item.type == "reference_declarator" for item in syntax.declarator_chain(symbol.declarator)
-            )
-            return Spread.UNIFORM if is_kernel and not is_reference else Spread.UNKNOWN
+            return Spread.UNIFORM if is_kernel and not declares_reference(symbol.declarator) else Spread.UNKNOWN
         if value := symbol.initial_value:
             return self.of(value)
-        outputs = [
-            item for statement in self._file.asm_statements for item in statement.operands if item.constraint == "=s"
-        ]
-        is_scalar_result = any(contains(item, use) for use in self._file.values.uses(symbol) for item in outputs)
-        return Spread.UNIFORM if is_scalar_result else Spread.UNKNOWN
+        return Spread.UNIFORM if self._is_scalar_output(symbol) else Spread.UNKNOWN
+
+    def _is_scalar_output(self, symbol: Symbol) -> bool:
+        operands = (item for statement in self._file.asm_statements for item in statement.operands)
+        outputs = [item for item in operands if item.constraint == "=s"]
+        return any(contains(item, use) for use in self._file.values.uses(symbol) for item in outputs)
 
     def _of_change(self, change: Node, use: Node) -> Spread:
         """A variable that only some of the lanes at `use` have assigned to differs by lane."""
-        controls = [item for item in syntax.ancestors(change) if item.type in _CONTROL and not contains(item, use)]
-        loops = (item for item in controls if item.type != "if_statement")
-        exits = (jump for loop in loops for jump in syntax.descendants(loop, "break_statement", "continue_statement"))
-        tests = [
-            field(item, "condition")
-            for item in (*controls, *(syntax.enclosing(jump, "if_statement") for jump in exits))
-        ]
-        conditions = [field(test, "value") or test for test in tests if test]
-        return self._worst([*filter(None, [field(change, "right")]), *conditions])
+        value = field(change, "right")
+        inputs = [value] if value else []
+        for statement in _deciding_statements(change, use):
+            if test := field(statement, "condition"):
+                inputs.append(field(test, "value") or test)
+        return self._worst(inputs)
+
+
+def _of_builtin(name: str) -> Spread:
+    if name in _PER_LANE:
+        return Spread.DIVERGENT
+    return Spread.UNIFORM if _PER_BLOCK.fullmatch(name) else Spread.UNKNOWN
+
+
+def _deciding_statements(change: Node, use: Node) -> Iterator[Node]:
+    """Those that decide whether a change is made before a use: the ones round it, and the tests that leave them."""
+    controls = [item for item in syntax.ancestors(change) if item.type in _CONTROL and not contains(item, use)]
+    yield from controls
+    for control in controls:
+        if control.type == "if_statement":
+            continue
+        for jump in syntax.descendants(control, "break_statement", "continue_statement"):
+            if guard := syntax.enclosing(jump, "if_statement"):
+                yield guard
 
 
 def _last_sure_assignment(changes: list[Node], use: Node) -> Node | None:
     """The last plain `x = ...;` that every way to a use passes."""
     for change in reversed(changes):
         is_plain = syntax.operator(change) == "=" and change.named_children[0].type == "identifier"
-        block = change.parent.parent if change.parent and change.parent.type == "expression_statement" else None
-        if (
-            is_plain
-            and block
-            and block.type == "compound_statement"
-            and change.end_byte <= use.start_byte < block.end_byte
-        ):
+        statement = change.parent
+        if not is_plain or statement is None or statement.type != "expression_statement":
+            continue
+        block = statement.parent
+        if block and block.type == "compound_statement" and change.end_byte <= use.start_byte < block.end_byte:
             return change
     return None

@@ -1,5 +1,7 @@
 """The ways in which a vector is built from numbers."""
 
+from typing import NamedTuple
+
 from portfix.api import CppFile, Node, field, syntax
 from portfix.languages.cpp.semantics.cpptype import CppType
 from portfix.languages.cpp.semantics.symbols import Kind
@@ -9,34 +11,67 @@ from .values import is_scalar, lone_argument, size_of
 INDICES = ("threadIdx", "blockIdx", "blockDim", "gridDim")
 
 
-def conversion_at(node: Node, file: CppFile) -> tuple[Node | None, CppType | None]:
+class Conversion(NamedTuple):
+    number: Node
+    target: CppType | None
+
+
+def conversion_at(node: Node, file: CppFile) -> Conversion | None:
     """A number, and the type that is built from it."""
-    if node.type == "binary_expression":  # The grammar reads `(float4)-x` and `(float4)*p` as arithmetic.
-        left, right = node.named_children[0], node.named_children[-1]
-        found = file.type_of(right) if syntax.operator(node) in ("-", "+", "*") and right.type != node.type else None
-        found = found.pointee if found and syntax.operator(node) == "*" else found
-        return (right, file.types.named(syntax.first_child(left))) if found and found.is_arithmetic else (None, None)
+    if node.type == "binary_expression":
+        return _read_as_arithmetic(node, file)
     if node.type == "function_declarator":
-        value, written = lone_argument(node), field(node.parent, "type")
-        symbols = file.resolve(value).symbols if value and written and file.types.vector_named(written) else ()
-        types = [file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
-        is_number = types and all(item and item.is_arithmetic for item in types)
-        return (value, file.types.named(written)) if is_number else (None, None)
-    value = field(node, "value") if node.type == "cast_expression" else syntax.first_child(node)
-    call = node.parent if node.type == "argument_list" else None
-    if value is None or (call and node.named_child_count != 1):
-        return None, None
-    cast = syntax.cast_parts(call or node)
-    if cast and any(syntax.descendants(cast[0], "abstract_reference_declarator")):
-        return None, None  # `(float4&)row[i]` reads four numbers in place.
-    if cast and (declarator := field(cast[0], "declarator")) and declarator.type == "abstract_pointer_declarator":
-        return None, None
-    if call and call.type == "call_expression" and not cast:
-        callee = syntax.unparenthesized(call.children[0])
-        target = file.types.vector_named(callee)
+        return _read_as_function(node, file)
+    if node.type == "cast_expression":
+        return _converted(field(node, "value"), node, file)
+    if node.named_child_count == 1 and node.parent:
+        return _converted(node.named_children[0], node.parent, file)
+    return None
+
+
+def _read_as_arithmetic(node: Node, file: CppFile) -> Conversion | None:
+    """The grammar reads `(float4)-x` and `(float4)*p` as arithmetic."""
+    left, right = node.named_children[0], node.named_children[-1]
+    symbol = syntax.operator(node)
+    if symbol not in ("-", "+", "*") or right.type == "binary_expression":
+        return None
+    found = file.type_of(right)
+    if found and symbol == "*":
+        found = found.pointee
+    if found and found.is_arithmetic:
+        return Conversion(right, file.types.named(syntax.first_child(left)))
+    return None
+
+
+def _read_as_function(declarator: Node, file: CppFile) -> Conversion | None:
+    """The grammar reads `float4 v(x);` as a function."""
+    value, written = lone_argument(declarator), field(declarator.parent, "type")
+    if value is None or written is None or not file.types.vector_named(written):
+        return None
+    symbols = file.resolve(value).symbols
+    types = [file.types.declared(item) for item in symbols if item.kind in (Kind.VARIABLE, Kind.PARAMETER)]
+    if types and all(item and item.is_arithmetic for item in types):
+        return Conversion(value, file.types.named(written))
+    return None
+
+
+def _converted(value: Node | None, user: Node, file: CppFile) -> Conversion | None:
+    """`user` is a cast, a call or an initializer, and `value` its only operand."""
+    cast = syntax.cast_parts(user)
+    if value is None or (cast and _reads_in_place(cast[0])):
+        return None
+    if user.type == "call_expression" and not cast:
+        target = file.types.vector_named(syntax.unparenthesized(user.children[0]))
     else:
         target = file.expected_type(value)
-    return (value, target) if size_of(target) and is_scalar(value, file) else (None, None)
+    return Conversion(value, target) if size_of(target) and is_scalar(value, file) else None
+
+
+def _reads_in_place(cast_type: Node) -> bool:
+    """`(float4&)row[i]` and `(float4*)p` build nothing."""
+    declarator = field(cast_type, "declarator")
+    is_pointer = declarator is not None and declarator.type == "abstract_pointer_declarator"
+    return is_pointer or any(syntax.descendants(cast_type, "abstract_reference_declarator"))
 
 
 def is_address_of_a_vector(node: Node, file: CppFile) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portfix.api import CppFile, Node, field, syntax
+from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.parsing.qualifiers import UNKNOWN_MACRO
 from portfix.languages.cpp.semantics.cpptype import CppType
 
@@ -32,6 +33,11 @@ class Operator(NamedTuple):
         return next(item for item in self.types if size_of(item))
 
     @property
+    def sizes(self) -> list[int]:
+        """The number of components of each operand."""
+        return [size_of(item) or 1 for item in self.types]
+
+    @property
     def clashes(self) -> bool:
         right = syntax.parameters(self.node)[1]
         binds_better = _is_reference(right) and "const" not in syntax.specifiers(right)
@@ -48,22 +54,44 @@ def operators_of(file: CppFile) -> list[Operator]:
 
 def _find(file: CppFile) -> Iterator[Operator]:
     for word in file.words("operator"):
-        following = file.outline.tokens_from(word.end_byte)
-        symbol = next((token.text for token in following), "")
-        name = file.trees.node_at(word) if symbol in SYMBOLS and not file.macro_around(word) else None
-        node = syntax.enclosing(name, "function_definition", "declaration") if name else None
-        declared = syntax.function_name(node) if node else None
-        if node is None or declared is None or declared.last != name:
+        following = next(file.outline.tokens_from(word.end_byte), None)
+        if following is None or following.text not in SYMBOLS or file.macro_around(word):
             continue
-        if node.parent and node.parent.type in ("template_declaration", "friend_declaration"):
+        function = _plain_function_named(word, file)
+        if function is None:
             continue
-        types = tuple(item for item in file.types.parameters(node) if item)
-        vector = next((item for item in types if size_of(item)), None)
-        is_binary = len(types) == len(syntax.parameters(node)) == 2
-        if is_binary and vector and vector.vector and set(types) <= {vector, vector.vector[0]}:
-            words = file.specifiers(node)
-            is_for_both = words >= {"__host__", "__device__"} or words & {"constexpr", UNKNOWN_MACRO}
-            yield Operator(node, symbol, types, is_one_sided=not is_for_both)
+        types = tuple(item for item in file.types.parameters(function) if item)
+        is_binary = len(types) == len(syntax.parameters(function)) == 2
+        if is_binary and _are_of_one_vector(types):
+            yield Operator(function, following.text, types, _is_one_sided(function, file))
+
+
+def _plain_function_named(word: Token, file: CppFile) -> Node | None:
+    """None for a template or a friend."""
+    name = file.trees.node_at(word)
+    function = syntax.enclosing(name, "function_definition", "declaration") if name else None
+    if function is None:
+        return None
+    declared = syntax.function_name(function)
+    if declared is None or declared.last != name:
+        return None
+    if function.parent and function.parent.type in ("template_declaration", "friend_declaration"):
+        return None
+    return function
+
+
+def _are_of_one_vector(types: tuple[CppType, ...]) -> bool:
+    """Whether one is a vector, and the others are that or its element."""
+    for found in types:
+        if found.vector and size_of(found):
+            return set(types) <= {found, found.vector[0]}
+    return False
+
+
+def _is_one_sided(function: Node, file: CppFile) -> bool:
+    words = file.specifiers(function)
+    is_for_both = words >= {"__host__", "__device__"} or words & {"constexpr", UNKNOWN_MACRO}
+    return not is_for_both
 
 
 def _is_reference(parameter: Node) -> bool:
@@ -97,19 +125,23 @@ class _Run:
         node, symbol = self._operator.node, self._operator.symbol
         parameters, body = syntax.parameters(node), field(node, "body")
         names = [_declared_name(field(item, "declarator")) for item in parameters]
-        for name, found in zip(names, self._operator.types, strict=True):
-            self._variables[name] = [f"{name}.{part}" for part in COMPONENTS[: size_of(found)]] or [name]
-        expected = {name: list(self._variables[name]) for name in names}
-        wanted = self._combine(symbol[0], *(expected[name] for name in names))
+        expected = dict(zip(names, map(_operand, names, self._operator.types), strict=True))
+        self._variables = {name: list(value) for name, value in expected.items()}
+        wanted = self._combine(symbol[0], expected[names[0]], expected[names[1]])
         result = self._run(body.named_children if body else [])
-        returned = self._file.types.named(field(node, "type"))
-        if symbol not in ARITHMETIC:
-            expected[names[0]] = wanted
+        if symbol not in ARITHMETIC:  # It assigns to its left operand.
             if not _is_reference(parameters[0]):
                 return False
-        is_right = (result == wanted and returned == self._operator.vector) or (not result and symbol not in ARITHMETIC)
+            expected[names[0]] = wanted
         shared = (name for name, item in zip(names, parameters, strict=True) if _is_reference(item))
-        return is_right and all(self._variables[name] == expected[name] for name in shared)
+        are_operands_right = all(self._variables[name] == expected[name] for name in shared)
+        return are_operands_right and self._is_right_result(result, wanted)
+
+    def _is_right_result(self, result: Value | None, wanted: Value) -> bool:
+        if not result and self._operator.symbol not in ARITHMETIC:
+            return True  # An assignment need not return anything.
+        returned = self._file.types.named(field(self._operator.node, "type"))
+        return result == wanted and returned == self._operator.vector
 
     def _run(self, statements: list[Node]) -> Value | None:
         for statement in statements:
@@ -143,50 +175,76 @@ class _Run:
         if kind == "binary_expression" and symbol in ARITHMETIC:
             return self._apply(symbol, node)
         if kind == "assignment_expression" and symbol in ("=", *SYMBOLS):
-            variable, part = self._place(field(node, "left"))
-            variable[part] = self._value(field(node, "right")) if symbol == "=" else self._apply(symbol, node)
-            return variable[part]
+            return self._assign(symbol, node)
         if kind == "comma_expression":
-            return [self._value(side) for side in node.named_children][-1]
-        if kind == "initializer_list":
-            return [part for item in node.named_children for part in self._value(item)]
-        if kind == "compound_literal_expression" and self._file.type_of(node) == self._operator.vector:
+            values = [self._value(side) for side in node.named_children]
+            return values[-1]
+        return self._construct(node)
+
+    def _assign(self, symbol: str, node: Node) -> Value:
+        variable, part = self._place(field(node, "left"))
+        variable[part] = self._value(field(node, "right")) if symbol == "=" else self._apply(symbol, node)
+        return variable[part]
+
+    def _construct(self, node: Node) -> Value:
+        vector = self._operator.vector
+        if node.type == "compound_literal_expression" and self._file.type_of(node) == vector:
             return self._value(field(node, "value"))
-        if str(syntax.callee_name(node)).removeprefix("make_") == self._operator.vector.name:
-            return [part for item in syntax.arguments(node) for part in self._value(item)]
-        raise _OpaqueError
+        if node.type == "initializer_list":
+            given = node.named_children
+        elif str(syntax.callee_name(node)).removeprefix("make_") == vector.name:
+            given = syntax.arguments(node)
+        else:
+            raise _OpaqueError
+        return [part for item in given for part in self._value(item)]
 
     def _place(self, node: Node | None) -> tuple[Value, slice]:
         member = field(node, "field")
         owner = field(node, "argument") if member else node
         variable = self._variables.get(syntax.spelling(owner)) if owner else None
-        if variable is None or (member and syntax.spelling(member) not in tuple(COMPONENTS)):
+        if variable is None:
             raise _OpaqueError
-        at = COMPONENTS.index(syntax.spelling(member)) if member else None
-        return variable, slice(None) if at is None else slice(at, at + 1)
+        if member is None:
+            return variable, slice(None)
+        if syntax.spelling(member) not in tuple(COMPONENTS):
+            raise _OpaqueError
+        at = COMPONENTS.index(syntax.spelling(member))
+        return variable, slice(at, at + 1)
 
     def _apply(self, symbol: str, node: Node) -> Value:
         left, right = self._value(field(node, "left")), self._value(field(node, "right"))
         if max(len(left), len(right)) > 1:
-            # Another of the project's operators is called, and has to be element-wise too.
-            shape = (len(left), len(right))
-            called = [
-                item
-                for item in operators_of(self._file)
-                if (item.symbol, item.vector) == (symbol, self._operator.vector)
-                and tuple(size_of(found) or 1 for found in item.types) == shape
-            ]
-            if not called or any(
-                item in self._callers or not is_element_wise(item, self._file, self._callers) for item in called
-            ):
-                raise _OpaqueError
+            self._check_callees(symbol, [len(left), len(right)])
         return self._combine(symbol[0], left, right)
+
+    def _check_callees(self, symbol: str, sizes: list[int]) -> None:
+        """Another of the project's operators is called, and has to be element-wise too."""
+        wanted = (symbol, self._operator.vector, sizes)
+        callees = [item for item in operators_of(self._file) if (item.symbol, item.vector, item.sizes) == wanted]
+        if not callees:
+            raise _OpaqueError
+        for callee in callees:
+            if callee in self._callers or not is_element_wise(callee, self._file, self._callers):
+                raise _OpaqueError
 
     @staticmethod
     def _combine(symbol: str, left: Value, right: Value) -> Value:
         size = max(len(left), len(right))
-        pairs = zip(*(side * size if len(side) == 1 else side for side in (left, right)), strict=False)
-        return [f"({symbol.join(sorted(pair) if symbol in '+*' else pair)})" for pair in pairs]
+        formulas = []
+        for pair in zip(_broadcast(left, size), _broadcast(right, size), strict=False):
+            operands = sorted(pair) if symbol in "+*" else pair  # Their order does not matter.
+            formulas.append(f"({symbol.join(operands)})")
+        return formulas
+
+
+def _broadcast(value: Value, size: int) -> Value:
+    return value * size if len(value) == 1 else value
+
+
+def _operand(name: str, found: CppType) -> Value:
+    if size := size_of(found):
+        return [f"{name}.{part}" for part in COMPONENTS[:size]]
+    return [name]
 
 
 def _declared_name(declarator: Node | None) -> str:

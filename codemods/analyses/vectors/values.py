@@ -32,12 +32,17 @@ def is_zero(value: Node, file: CppFile) -> bool:
         return is_zero(cast[1], file)
     if value.type == "number_literal" and re.fullmatch(r"[0.]+[fFlL]?", syntax.spelling(value)):
         return True
-    definitions = file.values.definitions(value) if value.type == "identifier" else []
-    if definitions and all(
-        body and body.type == "number_literal" and is_zero(body, file.project.file(at.path)) for at, body in definitions
-    ):
+    if value.type == "identifier" and _is_defined_as_zero(value, file):
         return True
     return file.values.integer(value) == 0
+
+
+def _is_defined_as_zero(name: Node, file: CppFile) -> bool:
+    definitions = file.values.definitions(name)
+    for owner, body in definitions:
+        if body is None or body.type != "number_literal" or not is_zero(body, file.project.file(owner.path)):
+            return False
+    return bool(definitions)
 
 
 def is_direct(listed: Node) -> bool:

@@ -10,6 +10,7 @@ from portfix.api import CppFile, Node, Span, field, syntax
 from portfix.core.model import Spanned
 from portfix.languages.cpp.preprocessing.outline import Directive
 
+from ..branches.conditions import condition_tokens
 from .names import ARCHITECTURE_MACRO, LIBRARY_SIZES, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
 
 _IS_64 = re.compile(rb"64(?<![\w.]64)[uU]?\b")
@@ -34,6 +35,10 @@ class Clue(NamedTuple):
 def wide_definitions(file: CppFile) -> list[Clue]:
     """What a file defines that shows knowledge of 64 lanes. It needs no parse, for every header is asked."""
     return file.project.memo((wide_definitions, file.outline, file.amd), lambda: list(_wide_definitions(file)))
+
+
+def sees_wide_definitions(file: CppFile) -> bool:
+    return any(wide_definitions(item) for item in (file, *file.headers))
 
 
 def _wide_definitions(file: CppFile) -> Iterator[Clue]:
@@ -78,9 +83,8 @@ def _is_chosen_by_architecture(where: Span, file: CppFile) -> bool:
 
 def is_per_architecture(where: Spanned, file: CppFile) -> bool:
     """Whether a place is in an `#if` chain that tests for a GPU family or a wave size."""
-    chains = (branch.conditional for branch in file.outline.branches_around(where.start_byte))
-    tokens = (token for chain in chains for branch in chain.branches for token in branch.directive.tokens)
-    return any(ARCHITECTURE_MACRO.fullmatch(file.settings.helper_prefix.usual(token.text)) for token in tokens)
+    words = (file.settings.helper_prefix.usual(token.text) for token in condition_tokens(where, file))
+    return any(map(ARCHITECTURE_MACRO.fullmatch, words))
 
 
 def is_written_for_amd(where: Spanned, file: CppFile) -> bool:
@@ -108,7 +112,11 @@ def thread_index_cuts(file: CppFile) -> Iterator[Node]:
 def lanes_of(cut: Node, file: CppFile) -> int | None:
     """32 for `threadIdx.x & 31`."""
     amount = file.values.integer(field(cut, "right"))
-    return amount and {"&": amount + 1, ">>": 1 << min(max(amount, 0), 8)}.get(syntax.operator(cut), amount)
+    if amount and syntax.operator(cut) == "&":
+        return amount + 1
+    if amount and syntax.operator(cut) == ">>":
+        return 1 << min(max(amount, 0), 8)
+    return amount
 
 
 def unknown_constant(value: Node | None, file: CppFile, depth: int = 5) -> str | None:
@@ -131,9 +139,9 @@ def _is_given(name: Node, file: CppFile) -> bool:
     """Whether it is a macro's parameter, a member of one of the project's types, or defined by an includer."""
     first = syntax.spelling(name).partition("::")[0]
     macro = file.macro_around(name)
-    if (macro and first in (macro.parameters or ())) or any(
-        item.partition("=")[0] == first for item in file.amd.defines
-    ):
+    if macro and first in (macro.parameters or ()):
+        return True
+    if any(item.partition("=")[0] == first for item in file.amd.defines):
         return True
     scope = field(name, "scope")
     if scope and file.resolve(scope).symbols:
@@ -150,7 +158,9 @@ def _is_thread_index(node: Node, file: CppFile, depth: int = 2) -> bool:
     for name in syntax.descendants(node, "identifier"):
         if syntax.spelling(name) in ("threadIdx", "hipThreadIdx_x"):
             return True
-        values = (symbol.initial_value for symbol in file.resolve(name).symbols if symbol.file is file) if depth else ()
+        if not depth:
+            continue
+        values = (symbol.initial_value for symbol in file.resolve(name).symbols if symbol.file is file)
         if any(value and _is_thread_index(value, file, depth - 1) for value in values):
             return True
     return False
@@ -159,18 +169,17 @@ def _is_thread_index(node: Node, file: CppFile, depth: int = 2) -> bool:
 def own_wave_size(node: Node, file: CppFile) -> str | None:
     """The name of a wave size, other than 32, that the function round a node works with."""
     function = file.function_around(node)
-    if function is None or not any(map(wide_definitions, (file, *file.headers))):
+    if function is None or not sees_wide_definitions(file):
         return None
+    return file.memo(("own wave size", function), lambda: _wave_size_in(function, file))
 
-    def search() -> str | None:
-        for name in syntax.descendants(function, "identifier"):
-            text = syntax.spelling(name)
-            is_builtin = text == "warpSize" and file.refers_to(name, text)
-            is_size = (
-                (SIZE_NAME.search(text) or text in LIBRARY_SIZES) and not is_builtin and text != "PORTFIX_WARP_SIZE"
-            )
-            if is_size and file.values.integer(name) not in range(33):
-                return text
-        return None
 
-    return file.memo(("own wave size", function), search)
+def _wave_size_in(function: Node, file: CppFile) -> str | None:
+    for name in syntax.descendants(function, "identifier"):
+        text = syntax.spelling(name)
+        if text == "PORTFIX_WARP_SIZE" or (text == "warpSize" and file.refers_to(name, text)):
+            continue
+        is_size = SIZE_NAME.search(text) or text in LIBRARY_SIZES
+        if is_size and file.values.integer(name) not in range(33):
+            return text
+    return None

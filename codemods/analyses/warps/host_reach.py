@@ -24,13 +24,16 @@ def _leaks(name: str, origin: CppFile) -> bool:
     carriers, count = [(name, origin)], 0
     for current, owner in carriers:
         for file, node in uses_of(current, owner):
-            if (count := count + 1) > _MOST_USES:
+            count += 1
+            if count > _MOST_USES:
                 return True
-            if not _stays_on_device(node, file):
-                if (carrier := _carrier(node, file)) is None:
-                    return True
-                if all(carrier != known for known, _ in carriers):
-                    carriers.append((carrier, file))
+            if _stays_on_device(node, file):
+                continue
+            carrier = _carrier(node, file)
+            if carrier is None:
+                return True
+            if all(carrier != known for known, _ in carriers):
+                carriers.append((carrier, file))
     return False
 
 
@@ -65,13 +68,20 @@ def _uses_in(file: CppFile, name: str) -> Iterator[Node]:
 
 def _carrier(node: Node, file: CppFile) -> str | None:
     """The name under which others get a value; None if it is used right here, or cannot be followed."""
-    function = file.function_around(node)
-    if function is None and (macro := file.macro_around(node)):
+    if function := file.function_around(node):
+        return _carrying_function(function, file)
+    if macro := file.macro_around(node):
         return macro.name
-    if function:
-        name = syntax.function_name(function)
-        is_shared = file.specifiers(function) & {"__device__", "constexpr"} and _has_one_head(function, file)
-        return name.parts[-1] if name and is_shared and name.parts[-1].isidentifier() else None
+    return _carrying_constant(node)
+
+
+def _carrying_function(function: Node, file: CppFile) -> str | None:
+    name = syntax.function_name(function)
+    is_shared = file.specifiers(function) & {"__device__", "constexpr"} and _has_one_head(function, file)
+    return name.parts[-1] if name and is_shared and name.parts[-1].isidentifier() else None
+
+
+def _carrying_constant(node: Node) -> str | None:
     holder = syntax.enclosing(node, "init_declarator", "field_declaration", "enumerator", "static_assert_declaration")
     if holder is None or holder.type == "static_assert_declaration":
         return None

@@ -4,6 +4,8 @@ from portfix.api import CppFile, Edit, Node, field, syntax
 from portfix.languages.cpp.semantics.cpptype import CppType
 from portfix.languages.cpp.semantics.symbols import Symbol
 
+from ..shapes import call_with_argument, is_auto, parameter_type
+
 _WIDE_FORMS = {
     "__popc": "__popcll",
     "__ffs": "__ffsll",
@@ -27,52 +29,66 @@ class MaskFlow:
     def follow(self, value: Node) -> None:
         value = syntax.with_parentheses(value)
         user = value.parent
-        symbol = syntax.operator(user) if user else ""
-        if user is None or user.type in _TESTS or symbol in ("!", "&&", "||"):
+        if user is None or _only_tests(user, value):
             return
-        is_converted = user.type in ("return_statement", "cast_expression") or (
-            user.parent and syntax.cast_parts(user.parent)
-        )
-        if is_converted:
+        call = call_with_argument(value)
+        if user.type in ("return_statement", "cast_expression") or (user.parent and syntax.cast_parts(user.parent)):
             self._converted(self._file.expected_type(value))
-        elif user.type == "argument_list" and user.parent and (name := syntax.callee_name(user.parent)):
-            self._in_call(user.parent, str(name))
-            place = user.named_children.index(value)
-            for callee in self._file.resolve(user.parent.named_children[0]).symbols[:1]:
-                self._converted(next(iter(self._file.types.taken_by(callee)[place:]), None))
-        elif user.type == "init_declarator" or (user.type == "assignment_expression" and value != field(user, "left")):
-            self._into_variable(syntax.declarator_chain(user.named_children[0])[-1])
-        elif user.type == "assignment_expression":
-            self._other_operand(user.named_children[-1])
-        elif user.type == "binary_expression" and symbol in ("&", "|", "^", "-", "==", "!="):
-            self._other_operand(next(side for side in user.named_children if side != value))
-            if symbol not in ("==", "!="):
-                self.follow(user)
-        elif not (user.type == "conditional_expression" and value == field(user, "condition")):
+        elif call and syntax.callee_name(call):
+            self._in_call(call, value)
+        elif user.type in ("init_declarator", "assignment_expression"):
+            self._in_assignment(user, value)
+        elif user.type == "binary_expression" and syntax.operator(user) in ("&", "|", "^", "-", "==", "!="):
+            self._in_operation(user, value)
+        else:
             self.is_complete = False
 
-    def _in_call(self, call: Node, name: str) -> None:
-        self.is_truncated |= name in (*_WIDE_FORMS, *_NARROW_ONLY)
+    def _in_assignment(self, assignment: Node, value: Node) -> None:
+        if value == field(assignment, "left"):
+            self._other_operand(assignment.named_children[-1])
+        else:
+            self._into_variable(syntax.declared_name(assignment.named_children[0]))
+
+    def _in_operation(self, operation: Node, value: Node) -> None:
+        self._other_operand(next(side for side in operation.named_children if side != value))
+        if syntax.operator(operation) not in ("==", "!="):
+            self.follow(operation)
+
+    def _in_call(self, call: Node, value: Node) -> None:
+        callee, name = call.named_children[0], str(syntax.callee_name(call))
+        if name in (*_WIDE_FORMS, *_NARROW_ONLY):
+            self.is_truncated = True
         if name in _WIDE_FORMS:
-            self.edits.append(Edit.replace(call.named_children[0], _WIDE_FORMS[name]))
+            self.edits.append(Edit.replace(callee, _WIDE_FORMS[name]))
         elif name not in _WIDE_FORMS.values():
             self.is_complete = False
+        if functions := self._file.resolve(callee).symbols:
+            self._converted(parameter_type(functions[0], syntax.arguments(call).index(value), self._file))
 
     def _into_variable(self, name: Node) -> None:
         found, symbols = self._file.type_of(name), self._file.resolve(name).symbols
-        is_narrow = found is not None and found.is_integer and not found.is_a("bool") and found.bits != 64
-        self.is_truncated |= is_narrow
-        symbol = symbols[0] if len(symbols) == 1 and symbols[0].declaration.type == "declaration" else None
-        if symbol is None or symbol.namespace is not None:
-            self.is_complete &= not is_narrow
-        elif symbol not in self._followed and not (found and found.is_a("bool")):
-            self._followed.add(symbol)
-            specifier = field(symbol.declaration, "type")
-            if is_narrow and specifier and specifier.type != "placeholder_type_specifier":
-                self.is_complete &= len(symbol.declaration.children_by_field_name("declarator")) == 1
-                self.edits.append(Edit.replace(specifier, "unsigned long long"))
-            for use in self._file.values.uses(symbol):
-                self.follow(use)
+        is_local = len(symbols) == 1 and symbols[0].declaration.type == "declaration" and symbols[0].namespace is None
+        if not is_local:
+            self._converted(found)
+            return
+        symbol = symbols[0]
+        if _is_narrow(found):
+            self.is_truncated = True
+        if symbol in self._followed or (found and found.is_a("bool")):
+            return
+        self._followed.add(symbol)
+        if _is_narrow(found):
+            self._widen(symbol.declaration)
+        for use in self._file.values.uses(symbol):
+            self.follow(use)
+
+    def _widen(self, declaration: Node) -> None:
+        specifier = field(declaration, "type")
+        if specifier is None or is_auto(declaration):
+            return
+        self.edits.append(Edit.replace(specifier, "unsigned long long"))
+        if len(declaration.children_by_field_name("declarator")) != 1:
+            self.is_complete = False
 
     def _other_operand(self, operand: Node) -> None:
         """What a mask is combined with has to be 64 bits wide too. `1u << lane` can be made so."""
@@ -87,5 +103,15 @@ class MaskFlow:
         self.is_complete &= is_wide or is_own or is_ballot or self._file.values.integer(operand) in (0, 1)
 
     def _converted(self, found: CppType | None) -> None:
-        if found and found.is_integer and not found.is_a("bool") and found.bits != 64:
+        if _is_narrow(found):
             self.is_truncated, self.is_complete = True, False
+
+
+def _only_tests(user: Node, value: Node) -> bool:
+    if user.type == "conditional_expression":
+        return value == field(user, "condition")
+    return user.type in _TESTS or syntax.operator(user) in ("!", "&&", "||")
+
+
+def _is_narrow(found: CppType | None) -> bool:
+    return found is not None and found.is_integer and not found.is_a("bool") and found.bits != 64

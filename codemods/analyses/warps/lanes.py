@@ -24,29 +24,43 @@ def in_each_thread(node: Node, file: CppFile, depth: int = 0) -> list[Hashable]:
     text = syntax.spelling(node)
     if text == "threadIdx.x":
         return list(THREADS)
-    if (constant := _KNOWN.get(text, file.values.integer(node))) is not None or depth > _DEEPEST:
-        return [text if constant is None else constant] * len(THREADS)
-    inner = (syntax.cast_parts(node) or (None, None))[1] or (
-        field(node, "value") if node.type == "condition_clause" else None
-    )
-    if inner := inner or _only_value(node, file):
+    constant = _KNOWN.get(text, file.values.integer(node))
+    if constant is not None:
+        return [constant] * len(THREADS)
+    if depth > _DEEPEST:
+        return [text] * len(THREADS)
+    if inner := _same_value(node, file):
         return in_each_thread(inner, file, depth + 1)
-    if node.type == "call_expression":  # It may be a vote or a broadcast, which all lanes share.
+    # A call may be a vote or a broadcast, which all lanes share.
+    if node.type == "call_expression" or not node.named_child_count:
         return [text] * len(THREADS)
     parts = [in_each_thread(child, file, depth + 1) for child in node.named_children]
     symbol = syntax.operator(node) if node.type in ("binary_expression", "unary_expression") else node.type
-    return [_combined(symbol, own) for own in zip(*parts, strict=True)] if parts else [text] * len(THREADS)
+    return [_combined(symbol, own) for own in zip(*parts, strict=True)]
 
 
 def splits_a_warp(values: list[Hashable]) -> bool:
     return any(len({*values[first : first + 32]}) > 1 for first in THREADS[::32])
 
 
+def _same_value(node: Node, file: CppFile) -> Node | None:
+    """What a cast, a condition or a variable stands for."""
+    if cast := syntax.cast_parts(node):
+        return cast[1]
+    if node.type == "condition_clause":
+        return field(node, "value")
+    if node.type == "identifier":
+        return _only_value(node, file)
+    return None
+
+
 def _only_value(name: Node, file: CppFile) -> Node | None:
-    symbols = file.resolve(name).symbols if name.type == "identifier" else ()
-    is_local = len(symbols) == 1 and symbols[0].kind is Kind.VARIABLE and symbols[0].namespace is None
-    is_fixed = is_local and symbols[0].file is file and not any(file.values.assignments(symbols[0]))
-    return symbols[0].initial_value if is_fixed else None
+    symbols = file.resolve(name).symbols
+    if len(symbols) != 1:
+        return None
+    symbol = symbols[0]
+    is_local = symbol.kind is Kind.VARIABLE and symbol.namespace is None and symbol.file is file
+    return symbol.initial_value if is_local and not any(file.values.assignments(symbol)) else None
 
 
 def _combined(symbol: str, operands: tuple[Hashable, ...]) -> Hashable:

@@ -10,7 +10,9 @@ _LOOPS = ("for_statement", "while_statement", "do_statement")
 def unsynchronised_steps(function: Node, file: CppFile) -> list[Node]:
     steps = [node for node in syntax.descendants(function, "assignment_expression") if _is_step(node, file)]
     gaps = [(step, Span(step.end_byte, after.start_byte)) for step, after in pairwise(steps)]
-    gaps += [(step, Span(*loop.byte_range)) for step in steps if (loop := syntax.enclosing(step, *_LOOPS))]
+    for step in steps:
+        if loop := syntax.enclosing(step, *_LOOPS):
+            gaps.append((step, Span(*loop.byte_range)))
     return [step for step, gap in gaps if not _synchronises(gap, file)]
 
 
@@ -21,17 +23,18 @@ def _is_step(assignment: Node, file: CppFile) -> bool:
     found = file.type_of(array)
     if array is None or found is None or not found.is_volatile:
         return False
-    index = [token.text for token in file.tokens(target.named_children[-1])][1:-1]
+    index = _index_of(target, file)
+    offsets = [[*index, symbol] for symbol in "+-^"]
     for read in syntax.descendants(value, "subscript_expression"):
-        other = [token.text for token in file.tokens(read.named_children[-1])][1:-1]
         is_same_array = syntax.spelling(read.named_children[0]) == syntax.spelling(array)
-        if (
-            is_same_array
-            and other[: len(index)] == index
-            and other[len(index) : len(index) + 1] in (["+"], ["-"], ["^"])
-        ):
+        if is_same_array and _index_of(read, file)[: len(index) + 1] in offsets:
             return True
     return False
+
+
+def _index_of(subscript: Node, file: CppFile) -> list[str]:
+    """The tokens between the brackets."""
+    return [token.text for token in file.tokens(subscript.named_children[-1])[1:-1]]
 
 
 def _synchronises(gap: Span, file: CppFile) -> bool:

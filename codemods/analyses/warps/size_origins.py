@@ -1,5 +1,7 @@
 """Whether a value comes from a wave size that is chosen for each architecture."""
 
+from collections.abc import Iterator
+
 from portfix.api import CppFile, Node, field, syntax
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 
@@ -17,11 +19,7 @@ def chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | 
     if name in seen:
         return None
     seen.add(name)
-    symbols = file.resolve(syntax.whole_name(name)).symbols
-    listed = file.expansions(name) or [
-        (file.home_of(item), value) for item in symbols for value in _values_of(item, file.home_of(item))
-    ]
-    values = [(owner, value) for owner, value in listed if value]
+    values = [(owner, value) for owner, value in _sources(name, file) if value]
     is_size = SIZE_NAME.search(text) or {owner.values.integer(value) for owner, value in values} == {32, 64}
     differs = len({syntax.spelling(value) for _, value in values}) > 1
     for owner, value in values:
@@ -34,15 +32,26 @@ def chosen_by_architecture(name: Node, file: CppFile, seen: set[Node]) -> str | 
     return None
 
 
-def _values_of(symbol: Symbol, file: CppFile) -> list[Node | None]:
+def _sources(name: Node, file: CppFile) -> Iterator[tuple[CppFile, Node | None]]:
+    """The expressions from which a name may get its value."""
+    if expansions := file.expansions(name):
+        yield from expansions
+        return
+    for symbol in file.resolve(syntax.whole_name(name)).symbols:
+        owner = file.home_of(symbol)
+        for value in _values_of(symbol, owner):
+            yield owner, value
+
+
+def _values_of(symbol: Symbol, file: CppFile) -> Iterator[Node | None]:
     """What a variable is given, or what a function that the host may call returns."""
     if symbol.kind is Kind.FUNCTION:
         words = file.specifiers(symbol.declaration)
-        returns = syntax.descendants(symbol.declaration, "return_statement")
-        return (
-            [] if "__device__" in words and "__host__" not in words else [syntax.first_child(item) for item in returns]
-        )
-    if symbol.kind is not Kind.VARIABLE:
-        return []
-    assigned = file.values.assignments(symbol) if symbol.namespace is None else ()
-    return [symbol.value or field(symbol.declarator, "parameters"), *(field(item, "right") for item in assigned)]
+        if "__host__" in words or "__device__" not in words:
+            for statement in syntax.descendants(symbol.declaration, "return_statement"):
+                yield syntax.first_child(statement)
+    elif symbol.kind is Kind.VARIABLE:
+        yield symbol.value or field(symbol.declarator, "parameters")
+        if symbol.namespace is None:
+            for assignment in file.values.assignments(symbol):
+                yield field(assignment, "right")

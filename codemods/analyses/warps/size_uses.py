@@ -3,6 +3,7 @@
 from portfix.api import CppFile, Node, Truth, field, syntax
 from portfix.languages.cpp.semantics.symbols import Kind
 
+from ..shapes import is_auto, parameter_type, uses_of_variable
 from .host_reach import uses_of
 
 HOST_ADVICE = (
@@ -32,11 +33,17 @@ def must_be_constant(node: Node, file: CppFile, depth: int = 4) -> bool:
         return holder is not None and (holder.type == "init_declarator" or "static" in file.specifiers(holder))
     if not depth:
         return False
-    if function and holder and holder.parent and "const" in file.specifiers(holder.parent):
-        symbols = file.resolve(syntax.declarator_chain(holder)[-1]).symbols
-        if any(must_be_constant(use, file, depth - 1) for symbol in symbols for use in file.values.uses(symbol)):
-            return True
+    if function and holder and _is_const_for_a_constant(holder, file, depth):
+        return True
     return macro is not None and any(must_be_constant(use, user, depth - 1) for user, use in uses_of(macro.name, file))
+
+
+def _is_const_for_a_constant(declarator: Node, file: CppFile, depth: int) -> bool:
+    """Whether a local is `const`, and is used where a constant is needed."""
+    if declarator.parent is None or "const" not in file.specifiers(declarator.parent):
+        return False
+    uses = uses_of_variable(syntax.declared_name(declarator), file)
+    return any(must_be_constant(use, file, depth - 1) for use in uses)
 
 
 def is_deduced_from(node: Node, file: CppFile, follows_macros: bool = True) -> bool:
@@ -44,29 +51,28 @@ def is_deduced_from(node: Node, file: CppFile, follows_macros: bool = True) -> b
     user, macro = value.parent, file.macro_around(node)
     if macro and value.byte_range == macro.body:
         return follows_macros and any(is_deduced_from(use, owner, False) for owner, use in uses_of(macro.name, file))
-    if (
-        user
-        and user.type in ("argument_list", "initializer_list")
-        and user.parent
-        and user.parent.type == "init_declarator"
-    ):
-        user = user.parent
     if user is None:
         return False
-    if user.type in ("init_declarator", "return_statement"):
-        typed = user.parent if user.type == "init_declarator" else file.function_around(user)
-        specifier = field(typed, "type")
-        return specifier is not None and specifier.type == "placeholder_type_specifier"
-    callee = field(user.parent, "function") if user.type == "argument_list" else None
+    if user.type == "init_declarator":
+        return is_auto(user.parent)
+    if user.type == "return_statement":
+        return is_auto(file.function_around(user))
+    if user.type in ("argument_list", "initializer_list") and user.parent and user.parent.type == "init_declarator":
+        return is_auto(user.parent.parent)
+    if user.type == "argument_list":
+        return _deduces_parameter(field(user.parent, "function"), user.named_children.index(value), file)
+    return False
+
+
+def _deduces_parameter(callee: Node | None, place: int, file: CppFile) -> bool:
     name = syntax.qualified_name(callee)
     if callee is None or name is None or name.template_arguments:
         return False
-    place = user.named_children.index(value)
+    if file.refers_to(callee, *file.settings.helper_prefix.spellings(*_DEDUCING)):
+        return True
     functions = (symbol for symbol in file.resolve(callee).symbols if symbol.kind is Kind.FUNCTION)
-    taken = (found for symbol in functions for found in file.types.taken_by(symbol)[place : place + 1])
-    return bool(file.refers_to(callee, *file.settings.helper_prefix.spellings(*_DEDUCING))) or any(
-        found and found.is_dependent for found in taken
-    )
+    taken = (parameter_type(function, place, file) for function in functions)
+    return any(found and found.is_dependent for found in taken)
 
 
 def is_computed_with(value: Node, file: CppFile, depth: int = 3) -> bool:
@@ -78,6 +84,6 @@ def is_computed_with(value: Node, file: CppFile, depth: int = 3) -> bool:
         if parent.type == "expression_statement":
             return syntax.operator(parent.named_children[0]) != "<<"
         if parent.type == "init_declarator" and depth and file.function_around(parent):
-            symbols = file.resolve(syntax.declarator_chain(parent)[-1]).symbols
-            return any(is_computed_with(use, file, depth - 1) for symbol in symbols for use in file.values.uses(symbol))
+            uses = uses_of_variable(syntax.declared_name(parent), file)
+            return any(is_computed_with(use, file, depth - 1) for use in uses)
     return True

@@ -14,6 +14,7 @@ from portfix.ptx.parser import PtxError
 from portfix.ptx.vendor_branch import live_statements, with_amd_branch
 from portfix.ptx.warp import warp_feature
 
+from ..shapes import name_called_with, uses_of_variable
 from . import evidence
 from .evidence import Clue
 from .names import MASKED, SHUFFLES, VOTES, builtin_warp_sizes, helper_name
@@ -80,20 +81,18 @@ class _Surveyor:
     def run(self) -> Survey:
         file, result = self._file, self._result
         is_cuda = bool(file.compat and file.compat.has_dialect)  # Then only PTX is left to do.
-        for name in () if is_cuda else MASKED:
-            for node in file.mentions(name):
-                self._masked(node, name)
-        for name in () if is_cuda else (*VOTES, *SHUFFLES):
-            for call in file.calls(name):
-                self._whole_wave(call, name)
+        if not is_cuda:
+            self._intrinsics()
         for statement in live_statements(file):
             self._ptx(statement)
-        for node in () if is_cuda else builtin_warp_sizes(file):
-            if evidence.is_written_for_amd(node, file):
-                self._note(result.wide, "`warpSize` in AMD's own branch", node)
-            else:
-                self._add(node, "warpSize", Use.SIZE, Edit.replace(node, "PORTFIX_WARP_SIZE"))
-        self._other_signs()
+        if not is_cuda:
+            self._warp_sizes()
+        self._converted_code()
+        self._tiles()
+        self._barrier_masks()
+        if result.sites:
+            self._lane_numbers()
+            self._signs_for_unmasked_code()
         if (result.sites or result.proofs or result.hints or result.wide) and not file.is_compiled():
             return Survey(file.path)
         result.wide += evidence.wide_definitions(file)
@@ -101,41 +100,66 @@ class _Surveyor:
             result.wide_headers = [clue for header in file.headers for clue in evidence.wide_definitions(header)]
         return result
 
+    def _intrinsics(self) -> None:
+        for name in MASKED:
+            for node in self._file.mentions(name):
+                self._masked(node, name)
+        for name in (*VOTES, *SHUFFLES):
+            for call in self._file.calls(name):
+                self._whole_wave(call, name)
+
+    def _warp_sizes(self) -> None:
+        for node in builtin_warp_sizes(self._file):
+            if evidence.is_written_for_amd(node, self._file):
+                self._note(self._result.wide, "`warpSize` in AMD's own branch", node)
+            else:
+                self._add(node, "warpSize", Use.SIZE, Edit.replace(node, "PORTFIX_WARP_SIZE"))
+
     def _masked(self, node: Node, name: str) -> None:
-        file = self._file
         is_builtin = self._is_builtin(node, name)
         if is_builtin is Truth.NO:
             return
         call = syntax.call_of(node)
         operands = syntax.arguments(call) if call else []
-        mask = file.type_of(operands[0]) if operands else None
-        bits = mask.bits if mask and mask.is_integer else None
-        if (
-            bits == 64
-            and file.values.integer(operands[0]) == 0xFFFFFFFF
-            and not evidence.is_written_for_amd(node, file)
-        ):
-            self._note(self._result.hints, "a mask of 32 ones", node)
-            bits = None
-        elif bits == 64:
-            self._note(self._result.wide, "a 64-bit mask", node)
+        use = self._use_by_mask(node, operands[0]) if operands else Use.MASKED
+        if use is None:
             return
-        use = Use.CUDA_ONLY if bits else Use.MASKED
-        width = file.values.integer(operands[3]) if name.startswith("__shfl") and len(operands) > 3 else None
-        if name.startswith("__shfl"):
-            self._doubt_about(*operands[2:])
-        if width == 64:
-            self._note(self._result.wide, "a shuffle over 64 lanes", node)
-        own_size = "a width of 64" if width == 64 else None if width else evidence.own_wave_size(node, file)
-        if own_size and bits:
+        own_size = self._own_size(node, name, operands)
+        if not own_size:
+            doubt = "" if is_builtin else f"the project's own overloads of `{name}` are taken to move only the bits"
+            self._add(node, name, use, Edit.replace(node, helper_name(name)), doubt=doubt)
+        elif use is Use.CUDA_ONLY:
             obstacle = (
                 f"This function works on the whole wave ({own_size}), so a logical warp would be wrong for it. "
                 "On AMD pass a 64-bit mask, or call the form without `_sync`"
             )
             self._add(node, name, use, obstacle=obstacle)
-        elif not own_size:
-            doubt = "" if is_builtin else f"the project's own overloads of `{name}` are taken to move only the bits"
-            self._add(node, name, use, Edit.replace(node, helper_name(name)), doubt=doubt)
+
+    def _use_by_mask(self, node: Node, mask: Node) -> Use | None:
+        """None if the mask is one for 64 lanes."""
+        file = self._file
+        found = file.type_of(mask)
+        if found is None or not found.is_integer or not found.bits:
+            return Use.MASKED
+        if found.bits != 64:
+            return Use.CUDA_ONLY
+        if file.values.integer(mask) == 0xFFFFFFFF and not evidence.is_written_for_amd(node, file):
+            self._note(self._result.hints, "a mask of 32 ones", node)
+            return Use.MASKED
+        self._note(self._result.wide, "a 64-bit mask", node)
+        return None
+
+    def _own_size(self, node: Node, name: str, operands: list[Node]) -> str | None:
+        """What shows that a masked intrinsic is meant for the whole wave."""
+        if name.startswith("__shfl"):
+            self._doubt_about(*operands[2:])
+            width = self._file.values.integer(operands[3]) if len(operands) > 3 else None
+            if width == 64:
+                self._note(self._result.wide, "a shuffle over 64 lanes", node)
+                return "a width of 64"
+            if width:
+                return None
+        return evidence.own_wave_size(node, self._file)
 
     def _is_builtin(self, node: Node, name: str) -> Truth:
         """`MAYBE` if the project adds overloads for both vendors; `NO` if it supplies the intrinsic for AMD."""
@@ -151,26 +175,24 @@ class _Surveyor:
 
     def _whole_wave(self, call: Node, name: str) -> None:
         file, callee, operands = self._file, call.named_children[0], syntax.arguments(call)
-        if not file.refers_to(callee, name):
-            return
         macro = file.macro_around(call)
-        width = file.values.integer(operands[2]) if len(operands) > 2 else None
-        if macro and macro.name in MASKED:
+        if not file.refers_to(callee, name) or (macro and macro.name in MASKED):
             return
+        width = file.values.integer(operands[2]) if len(operands) > 2 else None
+        if width == 32:
+            self._note(self._result.hints, "a shuffle of width 32", call)
         if width and width <= 32:
-            if width == 32:
-                self._note(self._result.hints, "a shuffle of width 32", call)
-        elif evidence.is_written_for_amd(call, file):
-            self._note(self._result.wide, f"`{name}` in AMD's own branch", call)
-        elif width or (name in SHUFFLES and len(operands) > 1 and _first_value(operands[1], file) >= 32):
-            self._note(self._result.wide, "a shuffle over 64 lanes", call)
-        elif name in VOTES and (_kept_bits(call, file) == 64 or evidence.reads_upper_half(call, file)):
-            self._note(self._result.wide, "a 64-bit lane mask", call)
+            return
+        if sign := _sign_of_64_lanes(call, name, width, file):
+            self._note(self._result.wide, sign, call)
         elif evidence.own_wave_size(call, file) is None:
-            if name in VOTES:
-                self._add(callee, name, Use.WHOLE_WAVE, Edit.replace(callee, helper_name(name)))
-            elif len(operands) == 2 and "__VA_ARGS__" not in file.text(operands[1]):
-                self._add(callee, name, Use.WHOLE_WAVE, Edit.after(operands[1], ", 32"))
+            self._narrow(callee, name, operands)
+
+    def _narrow(self, callee: Node, name: str, operands: list[Node]) -> None:
+        if name in VOTES:
+            self._add(callee, name, Use.WHOLE_WAVE, Edit.replace(callee, helper_name(name)))
+        elif len(operands) == 2 and "__VA_ARGS__" not in self._file.text(operands[1]):
+            self._add(callee, name, Use.WHOLE_WAVE, Edit.after(operands[1], ", 32"))
 
     def _ptx(self, statement: AsmStatement) -> None:
         if (feature := warp_feature(statement, self._file)) is None:
@@ -181,54 +203,71 @@ class _Surveyor:
             obstacle = f"portfix cannot translate {error}. Use intrinsics such as `__shfl_sync` instead"
             self._add(statement, feature, Use.CUDA_ONLY, obstacle=obstacle)
             return
+        doubt = ""
         # Only together with `%smid` can the slot index anything that blocks share.
-        is_guess = any("warp_id()" in edit.text for edit in edits) and any(
-            b"%smid" in item.source.text for item in self._file.files_holding("%smid")
-        )
-        doubt = (
-            "`%warpid`, a hardware slot on NVIDIA, is taken to mean the warp's number in its block" if is_guess else ""
-        )
+        if any("warp_id()" in edit.text for edit in edits) and _project_reads_smid(self._file):
+            doubt = "`%warpid`, a hardware slot on NVIDIA, is taken to mean the warp's number in its block"
         self._add(statement, feature, Use.CUDA_ONLY, *edits, doubt=doubt)
 
-    def _other_signs(self) -> None:
-        file, result = self._file, self._result
+    def _converted_code(self) -> None:
+        """What an earlier fix has put on a logical warp."""
+        file = self._file
         spellings = file.settings.helper_prefix.spellings
-        for word in (word for name in spellings(*_CONVERTED) for word in file.words(name)):
-            if not file.macros_named(word.text):
-                self._note(result.proofs, f"`{word.text}`", word)
-        if (at := max(map(file.outline.code.find, spellings(b"portfix::warp::")))) >= 0:
-            self._note(result.proofs, "a logical warp", Span(at, at))
-        for node in (node for name in ("tiled_partition", "thread_block_tile") for node in file.mentions(name)):
-            written = syntax.qualified_name(node)
-            if (
-                written
-                and written.template_arguments
-                and file.values.integer(syntax.first_child(written.template_arguments)) == 32
-            ):
-                self._note(result.hints, "a tile of 32 threads", node)
-        for call in file.calls(*spellings("__syncwarp", "PORTFIX_SYNCWARP")):
-            mask = file.type_of(next(iter(syntax.arguments(call)), None))
+        for name in spellings(*_CONVERTED):
+            for word in file.words(name):
+                if not file.macros_named(word.text):
+                    self._note(self._result.proofs, f"`{word.text}`", word)
+        at = max(map(file.outline.code.find, spellings(b"portfix::warp::")))
+        if at >= 0:
+            self._note(self._result.proofs, "a logical warp", Span(at, at))
+
+    def _tiles(self) -> None:
+        for name in ("tiled_partition", "thread_block_tile"):
+            for node in self._file.mentions(name):
+                written = syntax.qualified_name(node)
+                if written is None or written.template_arguments is None:
+                    continue
+                if self._file.values.integer(syntax.first_child(written.template_arguments)) == 32:
+                    self._note(self._result.hints, "a tile of 32 threads", node)
+
+    def _barrier_masks(self) -> None:
+        file, result = self._file, self._result
+        for call in file.calls(*file.settings.helper_prefix.spellings("__syncwarp", "PORTFIX_SYNCWARP")):
+            operands = syntax.arguments(call)
+            mask = file.type_of(operands[0]) if operands else None
             if mask and mask.is_integer:
-                self._note(result.wide if mask.bits == 64 else result.proofs, f"a {mask.bits}-bit mask", call)
-        if not result.sites:
-            return
+                clues = result.wide if mask.bits == 64 else result.proofs
+                self._note(clues, f"a {mask.bits}-bit mask", call)
+
+    def _lane_numbers(self) -> None:
+        """How a thread finds its lane, as in `threadIdx.x & 31`."""
+        file, result = self._file, self._result
         functions = {site.function for site in result.sites}
         for cut in evidence.thread_index_cuts(file):
-            lanes, is_lane = evidence.lanes_of(cut, file), evidence.is_named_as_a_lane(cut)
-            is_near = is_lane or self._function(cut) in functions
-            if is_near:
-                self._doubt_about(cut.named_children[-1])
-            if is_near if lanes == 32 else (lanes == 64 and is_lane and syntax.operator(cut) in ("%", "&")):
-                self._note(result.hints if lanes == 32 else result.wide, f"`{file.text(cut)}`", cut)
-        result.wide += [Clue.found("`__lane_id`", word, file) for word in file.words("__lane_id")]
+            is_lane = evidence.is_named_as_a_lane(cut)
+            if not is_lane and self._function(cut) not in functions:
+                continue
+            self._doubt_about(cut.named_children[-1])
+            lanes = evidence.lanes_of(cut, file)
+            if lanes == 32:
+                self._note(result.hints, f"`{file.text(cut)}`", cut)
+            elif lanes == 64 and is_lane and syntax.operator(cut) in ("%", "&"):
+                self._note(result.wide, f"`{file.text(cut)}`", cut)
+        for word in file.words("__lane_id"):
+            self._note(result.wide, "`__lane_id`", word)
+
+    def _signs_for_unmasked_code(self) -> None:
+        """Code that has intrinsics without masks, and does not adapt to `warpSize`, may predate 64 lanes."""
+        file, result = self._file, self._result
         uses = {site.use for site in result.sites}
         if Use.WHOLE_WAVE not in uses or Use.SIZE in uses:
             return
         if evidence.is_written_for_cuda(file):
             result.hints.append(Clue(f"that {file.path.name} shows no sign of HIP", 0))
         elif any(site.name in SHUFFLES for site in result.sites):
-            narrow = (call for call in file.calls("__ballot") if _kept_bits(call, file) == 32)
-            result.hints += [Clue.found("a ballot in 32 bits", call, file) for call in narrow]
+            for call in file.calls("__ballot"):
+                if _kept_bits(call, file) == 32:
+                    self._note(result.hints, "a ballot in 32 bits", call)
 
     def _doubt_about(self, *values: Node) -> None:
         names = (evidence.unknown_constant(value, self._file) for value in values)
@@ -252,21 +291,40 @@ class _Surveyor:
             self._note(self._result.proofs, f"`{name}`", where)
 
 
+def _project_reads_smid(file: CppFile) -> bool:
+    return any(b"%smid" in item.source.text for item in file.files_holding("%smid"))
+
+
+def _sign_of_64_lanes(call: Node, name: str, width: int | None, file: CppFile) -> str | None:
+    """For an intrinsic without a mask, whose width is more than 32 or does not show."""
+    operands = syntax.arguments(call)
+    if evidence.is_written_for_amd(call, file):
+        return f"`{name}` in AMD's own branch"
+    if width or (name in SHUFFLES and len(operands) > 1 and _first_value(operands[1], file) >= 32):
+        return "a shuffle over 64 lanes"
+    if name in VOTES and (_kept_bits(call, file) == 64 or evidence.reads_upper_half(call, file)):
+        return "a 64-bit lane mask"
+    return None
+
+
 def _kept_bits(value: Node, file: CppFile) -> int | None:
     """How many bits of a ballot are kept, where that shows."""
-    user = syntax.with_parentheses(value).parent
-    reader = str(syntax.callee_name(user.parent)) if user and user.parent and user.type == "argument_list" else ""
+    reader = str(name_called_with(value))
     if reader.removesuffix("ll") in ("__popc", "__ffs", "__clz"):
         return 64 if reader.endswith("ll") else 32
     if kept := file.expected_type(value):
         return kept.bits
-    symbols = file.resolve(user.named_children[0]).symbols if user and user.type == "init_declarator" else ()
-    return max((_kept_bits(use, file) or 0 for symbol in symbols for use in file.values.uses(symbol)), default=None)
+    user = syntax.with_parentheses(value).parent
+    if user is None or user.type != "init_declarator":
+        return None
+    uses = uses_of_variable(user.named_children[0], file)
+    return max((_kept_bits(use, file) or 0 for use in uses), default=None)
 
 
 def _first_value(operand: Node, file: CppFile) -> int:
     """A constant, or what a loop's variable starts with; 0 if that does not show."""
     symbols = file.resolve(operand).symbols
     value = symbols[0].initial_value if len(symbols) == 1 and symbols[0].file is file else operand
-    is_cuda_size = value is not None and syntax.spelling(value).endswith(("warpSize", "WARP_SIZE"))
-    return 0 if is_cuda_size else file.values.integer(value) or 0
+    if value is None or syntax.spelling(value).endswith(("warpSize", "WARP_SIZE")):
+        return 0
+    return file.values.integer(value) or 0
