@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from portfix.cli.console import finish, print_patch, warn_of_ignored
+from portfix.cli.console import finish, note, print_patch, warn_of_ignored
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.core.errors import PortfixError
 from portfix.languages.file_tree import Overlay
@@ -17,7 +17,9 @@ from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
 from portfix.toolkit.folder import Compat, Mode
+from portfix.toolkit.nvcc import command_line
 from portfix.toolkit.nvcc.cache import cache_folder, cached
+from portfix.toolkit.nvcc.clang import cuda_options
 from portfix.workflows.migrate.plan import Choices, Migration, Planner
 from portfix.workflows.migrate.summary import summarize
 from portfix.workflows.runner import Runner
@@ -90,11 +92,21 @@ def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it
     compat = Compat.above(Disk(), top)
     if compat is None:
         raise PortfixError("it has not been migrated; run `portfix migrate` first", top)
-    options = shlex.join(compat.options())
-    if options.split() != compat.options():  # `$(...)` splits at spaces and keeps quotes, so they go into a file.
-        try:
-            folder = cached("options", options, lambda draft, _: (draft / "options").write_bytes(os.fsencode(options)))
-        except OSError as error:
-            raise PortfixError.from_os("write", error, cache_folder()) from None
-        options = shlex.quote(f"@{folder}/options")
-    print(options)
+    request = command_line.read(["--extended-lambda", "--expt-relaxed-constexpr"], {})
+    print(_for_a_shell(cuda_options(request, compat.folder)))
+    note(
+        "With these options alone, a shift by the width, a division by zero and a float that does not fit its integer "
+        "may give other results than on NVIDIA. For NVIDIA's, compile with `portfix build -- nvcc`."
+    )
+
+
+def _for_a_shell(options: list[str]) -> str:
+    """`$(...)` splits at spaces and keeps quotes, so options that have either go into a file."""
+    text = shlex.join(options)
+    if text.split() == options:
+        return text
+    try:
+        folder = cached("options", text, lambda draft, _: (draft / "options").write_bytes(os.fsencode(text)))
+    except OSError as error:
+        raise PortfixError.from_os("write", error, cache_folder()) from None
+    return shlex.quote(f"@{folder}/options")

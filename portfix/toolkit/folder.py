@@ -11,7 +11,6 @@ from pathlib import Path
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER, Files
 from portfix.toolkit import cuda, dialect
-from portfix.toolkit.nvcc.nvcc import dialect_options
 
 OWN = "portfix"
 """For the toolkit's own headers, which no source includes."""
@@ -105,6 +104,3 @@ class Compat:
         if self.has_dialect:
             defines += dialect.DEFINES
         return tuple(defines)
-
-    def options(self) -> list[str]:
-        return dialect_options(self.folder)

@@ -17,6 +17,7 @@ from portfix.languages.file_tree import Tree
 from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import setup
 from portfix.toolkit.nvcc.cache import cache_folder
+from portfix.toolkit.nvcc.processes import LOGS_VARIABLE
 from portfix.workflows.verify.causes import Cause, Causes
 
 # clang has hints for much else, such as a name of similar spelling. These words never change what code means.
@@ -40,7 +41,7 @@ def build(command: Sequence[str], toolkit: Path) -> tuple[int, list[Failure]]:
     """Gives the command's status, and each of the toolkit's commands that failed."""
     with tempfile.TemporaryDirectory(prefix="portfix-build-") as logs:
         variables = setup.environment_for(toolkit, os.environ.get("PATH", ""), os.environ.get("MAKEFLAGS", ""))
-        status = run_attached(command, {**os.environ, **variables, "PORTFIX_BUILD_LOGS": logs})
+        status = run_attached(command, {**os.environ, **variables, LOGS_VARIABLE: logs})
         parts = (os.fsdecode(path.read_bytes()).partition("\n") for path in Path(logs).iterdir())
         return status, sorted(Failure(Path(directory), log) for directory, _, log in parts)
 

@@ -1,138 +1,141 @@
-"""Reads nvcc's command line: what is to be made, from which files, and with which options for whom."""
+"""Reads nvcc's command line and its variables into a `Request`. nvcc_options.toml says what each option does."""
+
+from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from . import nvcc_options
+from .request import Goal, Request, UsageError
 
-_GOALS = {
-    **dict.fromkeys(("-c", "--compile"), "object"),
-    **dict.fromkeys(("-E", "--preprocess", "-cuda", "--cuda"), "preprocessed"),
-    **dict.fromkeys(("-M", "--generate-dependencies", "-MM", "--generate-nonsystem-dependencies"), "dependencies"),
-    **dict.fromkeys(("-dlink", "--device-link"), "device link"),
-    **dict.fromkeys(("-lib", "--lib"), "library"),
-    **dict.fromkeys(("-ptx", "--ptx", "-cubin", "--cubin", "-fatbin", "--fatbin"), "code object"),
-}
-_SHORT_NAMES = {
-    "--output-file": "-o", "--x": "-x", "--library": "-l", "--library-path": "-L", "--define-macro": "-D",
-    "--undefine-macro": "-U", "--dependency-output": "-MF", "--dependency-target-name": "-MT", "--shared": "-shared",
-    "--generate-dependencies-with-compile": "-MD", "--generate-nonsystem-dependencies-with-compile": "-MMD",
-    "--compiler-bindir": "-ccbin", "--output-directory": "-odir", "--debug": "-g", "--verbose": "-v",
-    "--options-file": "-optf", "--linker-options": "-Xlinker", "--compiler-options": "-Xcompiler", "--std": "-std",
-    "--optimize": "-O",
-    "--machine": "-m", "--profile": "-pg", "--version": "-V", "--dryrun": "-dryrun",
-}  # fmt: skip
-_OWN_WITH_A_VALUE = ("-o", "-x", "-ccbin", "-odir", "-optf", "-Xlinker", "-Xcompiler", "-l", "-L", "-m", "-O")
-_LISTS = ("-I", "-D", "-U", "-isystem", "-include")
-_WITH_A_VALUE = (*_OWN_WITH_A_VALUE, *_LISTS, "-MF", "-MT", "-MQ", "-std")
-# A folder of NVIDIA's real toolkit, as Makefiles spell it out.
-_NVIDIAS = re.compile(
-    r"(/usr/local|/opt|/usr/lib)?/+(nvidia[-/])?cuda[-\w.]*/+(targets/[\w-]+/)?(?P<kind>include|lib)(64)?(/stubs)?/*"
-)
+_DEEPEST_RESPONSE_FILE = 20
+_FOR_THE_LINKER = ("-Wl,", "-rdynamic", "-static", "-pie", "-no-pie")
+# nvcc would refuse these. A build that knows that it has ROCm's compiler may give them.
+_FOR_CLANG = ("-fgpu-", "-fno-gpu-", "-fhip-", "-fno-hip-", "--offload-", "--rocm-", "-munsafe-fp-atomics")
+_FOR_CLANG_WITH_A_VALUE = ("-Xclang", "-mllvm", "-Xarch_host", "-Xarch_device")
+_LIST_ITEM = re.compile(r'(?:\\.|"[^"]*"|[^,])+')
 
 
-class UsageError(Exception):
-    pass
+class _Option(NamedTuple):
+    name: str
+    value: str | None = None
+    row: Mapping[str, Any] | None = None
+    """None for a file, and for what nvcc does not know."""
 
 
-@dataclass
-class CommandLine:
-    goal: str = "program"
-    output: str | None = None
-    language: str | None = None
-    host_compiler: str | None = None
-    suffix: str = ".o"
-    folder: str = "."
-    inputs: list[str] = field(default_factory=list)
-    """Files, and the linker's options."""
-    for_hip: list[str] = field(default_factory=list)
-    for_host: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    switches: set[str] = field(default_factory=set)
-
-
-def redirected(folder: str, toolkit: Path) -> str:
-    """The toolkit's folder in the place of one of NVIDIA's."""
-    found = _NVIDIAS.fullmatch(folder)
-    return str(toolkit / found["kind"]) if found else folder
-
-
-def _options(arguments: list[str], depth: int = 0) -> Iterator[tuple[str, str | None]]:
-    """Each by its short name, with its value if it is one that is looked at here. Response files are read."""
-    rest = iter(arguments)
-    for argument in rest:
-        name, equals, value = argument.partition("=")
-        name = _SHORT_NAMES.get(name, name)
-        if argument.startswith("@"):
-            name, equals, value = "-optf", "=", argument[1:]
-        elif name not in _WITH_A_VALUE and re.match(r"-[IDUL].|-l(?!ib$|ineinfo$|ink$).", argument):
-            name, equals, value = argument[:2], "=", argument[2:]
-        if name not in _WITH_A_VALUE:
-            yield (name if argument in _SHORT_NAMES else argument), None
-            continue
-        given = value if equals else next(rest, None)
-        if given is None or depth > 20:
-            raise UsageError(f"`{argument}` needs a value" if given is None else "response files include one another")
-        if name != "-optf":
-            yield name, given
-        for path in given.split(",") if name == "-optf" else ():
-            yield from _options(shlex.split(Path(path).read_text(errors="surrogateescape")), depth + 1)
-
-
-def read(arguments: list[str], toolkit: Path) -> CommandLine:
-    line, others = CommandLine(), list[str]()
-    for name, value in _options(arguments):
-        if value is None:
-            others.append(name)
-        elif name in ("-o", "-x", "-ccbin", "-odir"):
-            setattr(line, {"-o": "output", "-x": "language", "-ccbin": "host_compiler", "-odir": "folder"}[name], value)
-        elif name == "-Xlinker":
-            line.inputs += (f"-Wl,{item}" for item in nvcc_options.items_of(value))
-        elif name == "-Xcompiler":
-            line.for_host += nvcc_options.items_of(value)
-            line.for_hip += nvcc_options.hip_arguments(nvcc_options.translate([name, value]))
-        elif name in ("-l", "-L"):
-            others += (name + redirected(item, toolkit) for item in value.split(","))
+def read(arguments: list[str], environment: Mapping[str, str]) -> Request:
+    request = Request()
+    if environment.get("NVCC_CCBIN"):
+        request.settings["host_compiler"] = environment["NVCC_CCBIN"]
+    before = _words(environment.get("NVCC_PREPEND_FLAGS", ""), "NVCC_PREPEND_FLAGS")
+    after = _words(environment.get("NVCC_APPEND_FLAGS", ""), "NVCC_APPEND_FLAGS")
+    for option in _options([*before, *arguments, *after]):
+        if option.row is None:
+            _add_unknown(option, request)
         else:
-            # nvcc splits a list at its commas, but CMake and people alike write -DPAIR=a,b and mean one value.
-            values = value.split(",") if name in _LISTS and (name != "-D" or "=" not in value) else [value]
-            glue = {"-std": "=", "-m": "", "-O": ""}.get(name)
-            for item in (redirected(item, toolkit) for item in values):
-                both = [name, item] if glue is None else [name + glue + item]
-                line.for_hip += both
-                line.for_host += both
-    _sort_out(others, line)
-    return line
+            _add(option, option.row, request)
+    return request
 
 
-def _sort_out(arguments: list[str], line: CommandLine) -> None:
-    for group in nvcc_options.translate(arguments):
-        first = group.arguments[0]
-        if first in _GOALS:
-            line.goal = _GOALS[first] if line.goal in ("program", "object") else line.goal
-            line.suffix = "." + first.lstrip("-") if line.goal == "code object" else line.suffix
-            line.suffix = ".cu.cpp.ii" if first.endswith("-cuda") else line.suffix
-            line.switches.add(first)
-        elif first in ("-v", "-dryrun", "-V", "--help", "-h", "--list-gpu-arch", "--list-gpu-code", "-link", "--link"):
-            line.switches.add(first)
-        elif not first.startswith("-") or (
-            first.startswith(("-l", "-L", "-Wl,", "-shared", "-rdynamic")) and group.is_portable
-        ):
-            line.inputs.append(first)
-        elif group.hip is None:
-            raise UsageError(f"`{' '.join(group.arguments)}` cannot be translated: {group.note}")
+def _words(text: str, origin: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise UsageError(f"{origin}: {str(error).lower()}") from None
+
+
+def _options(arguments: list[str], depth: int = 0) -> Iterator[_Option]:
+    """Each with its value. Response files are read."""
+    if depth > _DEEPEST_RESPONSE_FILE:
+        raise UsageError("response files include one another")
+    rest = list(reversed(arguments))
+    while rest:
+        option = _next_option(rest)
+        if option.row and option.row.get("reads_options"):
+            for name in _items(option.value or ""):
+                text = Path(name).read_text(errors="surrogateescape")
+                yield from _options(_words(text, name), depth + 1)
         else:
-            line.goal = "object" if "-c" in group.hip and line.goal == "program" else line.goal
-            hip = [word for word in group.hip if word != "-c"]
-            # What nvcc does not know is the host compiler's.
-            is_hosts = group.is_portable and first.startswith(("-f", "-m", "-O", "-g", "-pg"))
-            line.for_hip += (
-                nvcc_options.hip_arguments(nvcc_options.translate(["-Xcompiler", first])) if is_hosts else hip
-            )
-            line.for_host += (
-                hip if not any(re.match(r"-f(no-)?(gpu|hip)-|-gline|-ffp-contract", word) for word in hip) else ()
-            )
-            line.notes += [f"`{first}`: {group.note}"] if group.note else []
+            yield option
+
+
+def _next_option(rest: list[str]) -> _Option:
+    """Takes it from the end of `rest`."""
+    argument, rows = rest.pop(), nvcc_options.rows()
+    if argument.startswith("@"):
+        return _Option("-optf", argument[1:], rows["-optf"])
+    if argument in _FOR_CLANG_WITH_A_VALUE and rest:
+        return _Option(argument, rest.pop())
+    name, value = _name_and_value(argument)
+    row = rows.get(name)
+    if row is None:
+        return _Option(argument)
+    if row.get("only_listed_values"):
+        given = value or "".join(rest[-1:])
+        if not given or not set(_items(given)) <= set(row["by_value"]):
+            return _Option(argument)
+    if "value" in row and value is None:
+        if not rest:
+            raise UsageError(f"`{argument}` needs a value")
+        value = rest.pop()
+    return _Option(name, value, row)
+
+
+def _name_and_value(argument: str) -> tuple[str, str | None]:
+    rows = nvcc_options.rows()
+    found = nvcc_options.NAME_AND_VALUE.fullmatch(argument)
+    if found and found[1] in rows:
+        return found[1], found[2]
+    joined = rows.get(argument[:2], {}).get("joined")
+    if joined and re.fullmatch(joined, argument[2:], re.DOTALL):
+        return argument[:2], argument[2:]
+    return argument, None
+
+
+def _items(value: str) -> list[str]:
+    """nvcc splits a list at each comma that is neither escaped nor in double quotes."""
+    return [item.replace("\\,", ",") for item in _LIST_ITEM.findall(value)]
+
+
+def _add_unknown(option: _Option, request: Request) -> None:
+    if option.value is not None:
+        request.for_hip += [option.name, option.value]
+    elif not option.name.startswith("-") or option.name.startswith(_FOR_THE_LINKER):
+        request.inputs.append(option.name)
+    elif option.name == "-fgpu-rdc":
+        request.settings["relocatable"] = "true"
+    elif option.name.startswith(_FOR_CLANG):
+        request.for_hip.append(option.name)
+    else:
+        request.for_host.append(option.name)
+
+
+def _add(option: _Option, row: Mapping[str, Any], request: Request) -> None:
+    value = option.value or ""
+    if "refused" in row:
+        raise UsageError(f"`{option.name}` cannot be translated: {row['refused']}")
+    if "note" in row:
+        request.notes.append(f"`{option.name}`: {row['note']}")
+    if "goal" in row:
+        request.goals.add(Goal(row["goal"]))
+    if "by_value" in row and not set(_items(value)) <= set(row["by_value"]):
+        raise UsageError(f"`{option.name}` takes {' or '.join(row['by_value'])}, and not `{value}`")
+    request.settings.update(nvcc_options.settings_of(row, value))
+    if row.get("for_the_host"):
+        request.for_host += nvcc_options.items_of(value)
+    elif "adds_to" in row:
+        getattr(request, row["adds_to"]).extend(_replacement(row, value))
+    elif "sets" not in row:
+        request.for_both += _replacement(row, value)
+
+
+def _replacement(row: Mapping[str, Any], value: str) -> list[str]:
+    if "by_value" in row:
+        return [word for item in _items(value) for word in row["by_value"][item]]
+    if "each" in row:
+        items = nvcc_options.items_of(value) if row.get("splits_at_spaces") else _items(value)
+        return [template.replace("{}", item) for item in items for template in row["each"]]
+    return [template.replace("{}", value) for template in row.get("hip", ())]

@@ -10,119 +10,163 @@ import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from .cache import cached
 
 VARIABLES = ("ROCM_PATH", "HIPCC", "HIP_ARCH", "HIPFLAGS", "PORTFIX_CUDA_VERSION", "PORTFIX_CAPABILITY")
+USUAL_VERSION, USUAL_CAPABILITY = "12.4", 80
+"""include/common/settings.h has the same."""
 HOST_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
 _ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
 
 
 def hip_compiler(settings: Mapping[str, str]) -> list[str]:
-    named, rocm = settings.get("HIPCC", ""), settings.get("ROCM_PATH")
+    named = settings.get("HIPCC")
     if named:
         return [named] if shutil.which(named) else shlex.split(named)
-    places = (f"{rocm}/bin/hipcc" if rocm else "", "hipcc", "/opt/rocm/bin/hipcc", "amdclang++")
-    return [next(filter(None, map(shutil.which, places)), "hipcc")]
+    places = ["hipcc", "/opt/rocm/bin/hipcc", "amdclang++"]
+    if settings.get("ROCM_PATH"):
+        places.insert(0, f"{settings['ROCM_PATH']}/bin/hipcc")
+    for place in places:
+        found = shutil.which(place)
+        if found:
+            return [found]
+    return ["hipcc"]
 
 
-def _rocm_folders(settings: Mapping[str, str]) -> tuple[list[Path], list[Path]]:
-    """Where its headers and its libraries may be. The compiler knows, also where there is no /opt/rocm."""
-    options = [*hip_compiler(settings), *shlex.split(settings.get("HIPFLAGS", ""))]
-    try:
-        asked = [*options, "-###", "--offload-arch=gfx90a", "--cuda-host-only", "-x", "hip", os.devnull]
-        said = subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
-    except OSError:
-        said = ""
-    root = Path(settings.get("ROCM_PATH", "/opt/rocm"))
-    includes = [root / "include", *map(Path, re.findall(r'"-(?:isystem|idirafter|internal-isystem)" "([^"]+)"', said))]
-    searched = (*re.findall(r'"-L([^"]+)"', said), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep))
-    libraries = [root / "lib", root / "lib64", *map(Path, filter(None, searched))]
-    return [folder for folder in includes if (folder / "hip").is_dir()][:1], libraries
+class _Machine(NamedTuple):
+    """What was found on it."""
 
-
-def _script(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text)
-    path.chmod(0o755)
-
-
-def _lay_out(folder: Path, final: Path, source: Path, settings: Mapping[str, str], found: Mapping[str, str]) -> None:
-    (folder / "settings.json").write_text(json.dumps(settings))
-    (folder / "source").symlink_to(source)
-    python, home = shlex.quote(sys.executable), shlex.quote(str(final))
-    launch = f"#!/bin/sh\nexec {python} -BES {home}/source/portfix_driver {home}"
-    _script(folder / "bin" / "nvcc", f'{launch} nvcc "$@"\n')
-    _script(folder / "libexec" / "keep-device-code", f'{launch} keep-device-code "$@"\n')
-    for name in HOST_COMPILERS:
-        if real := found.get(name):
-            _script(folder / "host" / name, f'{launch} host {shlex.quote(real)} "$@"\n')
-    shell = (source / "portfix_driver" / "shell.sh").read_text().replace("@TOOLKIT@", home)
-    _script(folder / "libexec" / "shell", f"#!/bin/sh\n{shell}")
-
-    (include := folder / "include").mkdir()
-    ours = (path for path in source.iterdir() if path.suffix in (".h", ".hpp") or path.is_dir())
-    theirs = (
-        (path for path in Path(found["include"]).iterdir() if _ROCM_FOLDERS.fullmatch(path.name))
-        if "include" in found
-        else ()
-    )
-    for path in (*ours, *theirs):
-        if not (include / path.name).exists():
-            (include / path.name).symlink_to(path)
-    version = settings.get("PORTFIX_CUDA_VERSION", "11.7")
-    major, minor = [*version.split("."), "0"][:2]
-    chosen = {"CUDA_MAJOR": major, "CUDA_MINOR": minor, "CAPABILITY": settings.get("PORTFIX_CAPABILITY", "80")}
-    (include / "portfix_settings.h").write_text(
-        "".join(f"#define PORTFIX_{name} {value}\n" for name, value in chosen.items())
-    )
-    (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
-
-    (folder / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
-    (libraries := folder / "lib64").mkdir()
-    (folder / "lib").symlink_to("lib64")
-    (libraries / "stubs").symlink_to(".")
-    for own, amd in _libraries(source).items():
-        # Each is a linker script. One for a library that ROCm lacks here names it, so that the link says which.
-        text = f'INPUT("{found[amd]}")\n' if amd in found else f"INPUT(-l{amd})\n" if amd else "/* HIP needs none. */\n"
-        text += "INPUT(-lstdc++)\n" if own.startswith("cudart") else ""  # Projects link CUDA's objects with gcc.
-        for suffix in (".a",) if own.endswith("_static") or not amd else (".so", ".a"):
-            (libraries / f"lib{own}{suffix}").write_text(text)
-    (folder / "rocm-libraries").mkdir()
-    for at, place in enumerate(
-        sorted({Path(found[amd]).parent for amd in _libraries(source).values() if amd in found})
-    ):
-        (folder / "rocm-libraries" / str(at)).symlink_to(place.resolve())
-
-
-def _libraries(source: Path) -> dict[str, str]:
-    return tomllib.loads((source / "portfix_driver" / "libraries.toml").read_text())
+    rocm_headers: Path | None
+    rocm_libraries: dict[str, Path]
+    host_compilers: dict[str, str]
 
 
 def set_up(source: Path, environment: Mapping[str, str]) -> Path:
     """`source` holds the headers and `portfix_driver`. The folder remembers the variables that it was made with."""
     settings = {name: environment[name] for name in VARIABLES if environment.get(name)}
-    includes, libraries = _rocm_folders(settings)
-    found = {"include": str(includes[0])} if includes else {}
-    for amd in set(filter(None, _libraries(source).values())):
-        if library := next(filter(Path.exists, (folder / f"lib{amd}.so" for folder in libraries)), None):
-            found[amd] = str(library.absolute())
-    # Those of an outer build are left out, or they would call one another.
-    real = [
-        place
-        for place in os.get_exec_path(environment)
-        if not Path(place).with_name("libexec").joinpath("keep-device-code").exists()
+    headers, library_folders = _rocm_folders(settings)
+    machine = _Machine(headers, _rocm_libraries(source, library_folders), _host_compilers(environment))
+    own_texts = [(source / "portfix_driver" / name).read_bytes() for name in ("setup.py", "shell.sh", "libraries.toml")]
+    facts = (source, sorted(os.listdir(source)), own_texts, settings, machine, sys.executable)
+
+    def lay_out(draft: Path, final: Path) -> None:
+        (draft / "settings.json").write_text(json.dumps(settings))
+        (draft / "source").symlink_to(source)
+        (draft / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
+        _lay_out_programs(draft, final, source, machine)
+        _lay_out_headers(draft / "include", source, machine)
+        _write_version(draft, settings)
+        _lay_out_libraries(draft, source, machine)
+
+    return cached("toolkits", facts, lay_out)
+
+
+def _rocm_folders(settings: Mapping[str, str]) -> tuple[Path | None, list[Path]]:
+    """Where its headers are, and where its libraries may be. The compiler knows, also where there is no /opt/rocm."""
+    compiler = [*hip_compiler(settings), *shlex.split(settings.get("HIPFLAGS", ""))]
+    try:
+        asked = [*compiler, "-###", "--offload-arch=gfx90a", "--cuda-host-only", "-x", "hip", os.devnull]
+        said = subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
+    except OSError:
+        said = ""
+    root = Path(settings.get("ROCM_PATH", "/opt/rocm"))
+    includes = [root / "include", *map(Path, re.findall(r'"-(?:isystem|idirafter|internal-isystem)" "([^"]+)"', said))]
+    searched = [*re.findall(r'"-L([^"]+)"', said), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep)]
+    libraries = [root / "lib", root / "lib64", *(Path(folder) for folder in searched if folder)]
+    return next((folder for folder in includes if (folder / "hip").is_dir()), None), libraries
+
+
+def _library_names(source: Path) -> dict[str, str]:
+    """NVIDIA's, each with AMD's. That is empty where HIP needs none."""
+    return tomllib.loads((source / "portfix_driver" / "libraries.toml").read_text())
+
+
+def _rocm_libraries(source: Path, folders: list[Path]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for name in _library_names(source).values():
+        for folder in folders:
+            library = folder / f"lib{name}.so"
+            if name and library.exists():
+                found.setdefault(name, library.absolute())
+    return found
+
+
+def _host_compilers(environment: Mapping[str, str]) -> dict[str, str]:
+    """Those of an outer build's toolkit are left out, or they would call one another."""
+    folders = [Path(folder) for folder in os.get_exec_path(environment)]
+    real = [str(folder) for folder in folders if not (folder.parent / "libexec" / "keep-device-code").exists()]
+    found = {name: shutil.which(name, path=os.pathsep.join(real)) for name in HOST_COMPILERS}
+    return {name: path for name, path in found.items() if path}
+
+
+def _write_script(path: Path, text: str) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}")
+    path.chmod(0o755)
+
+
+def _lay_out_programs(folder: Path, final: Path, source: Path, machine: _Machine) -> None:
+    python, home = shlex.quote(sys.executable), shlex.quote(str(final))
+    launch = f"exec {python} -ES -X pycache_prefix={home}/bytecode {home}/source/portfix_driver {home}"
+    _write_script(folder / "bin" / "nvcc", f'{launch} nvcc "$@"\n')
+    _write_script(folder / "libexec" / "keep-device-code", f'{launch} keep-device-code "$@"\n')
+    for name, real in machine.host_compilers.items():
+        _write_script(folder / "host" / name, f'{launch} host {shlex.quote(real)} "$@"\n')
+    shell = (source / "portfix_driver" / "shell.sh").read_text()
+    _write_script(folder / "libexec" / "shell", shell.replace("@TOOLKIT@", home))
+
+
+def _lay_out_headers(include: Path, source: Path, machine: _Machine) -> None:
+    include.mkdir()
+    targets = [path for path in source.iterdir() if path.suffix in (".h", ".hpp") or path.is_dir()]
+    if machine.rocm_headers:
+        targets += [path for path in machine.rocm_headers.iterdir() if _ROCM_FOLDERS.fullmatch(path.name)]
+    for target in targets:
+        if not (include / target.name).exists():
+            (include / target.name).symlink_to(target)
+
+
+def _write_version(folder: Path, settings: Mapping[str, str]) -> None:
+    major, minor, *_ = f"{settings.get('PORTFIX_CUDA_VERSION', USUAL_VERSION)}.0".split(".")
+    (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
+    lines = [
+        f"#define PORTFIX_CUDA_MAJOR {major}",
+        f"#define PORTFIX_CUDA_MINOR {minor}",
+        "#ifndef PORTFIX_CAPABILITY",
+        f"#define PORTFIX_CAPABILITY {settings.get('PORTFIX_CAPABILITY', USUAL_CAPABILITY)}",
+        "#endif",
     ]
-    found |= {name: path for name in HOST_COMPILERS if (path := shutil.which(name, path=os.pathsep.join(real)))}
-    facts = (
-        source,
-        sorted(os.listdir(source)),
-        settings,
-        sorted(found.items()),
-        sys.executable,
-        [(source / "portfix_driver" / name).read_bytes() for name in ("setup.py", "shell.sh", "libraries.toml")],
-    )
-    return cached("toolkits", facts, lambda draft, final: _lay_out(draft, final, source, settings, found))
+    (folder / "include" / "portfix_settings.h").write_text("\n".join(lines) + "\n")
+
+
+def _lay_out_libraries(folder: Path, source: Path, machine: _Machine) -> None:
+    libraries = folder / "lib64"
+    libraries.mkdir()
+    (folder / "lib").symlink_to("lib64")
+    (libraries / "stubs").symlink_to(".")
+    for own, amd in _library_names(source).items():
+        script = _linker_script(own, amd, machine)
+        (libraries / f"lib{own}.a").write_text(script)
+        if amd and not own.endswith("_static"):
+            (libraries / f"lib{own}.so").write_text(script)
+    (folder / "rocm-libraries").mkdir()
+    places = sorted({library.parent for library in machine.rocm_libraries.values()})
+    for number, place in enumerate(places):
+        (folder / "rocm-libraries" / str(number)).symlink_to(place.resolve())
+
+
+def _linker_script(own: str, amd: str, machine: _Machine) -> str:
+    if not amd:
+        return "/* HIP needs none. */\n"
+    if amd in machine.rocm_libraries:
+        script = f'INPUT("{machine.rocm_libraries[amd]}")\n'
+    else:
+        script = f"INPUT(-l{amd})\n"  # The link then says which one ROCm lacks here.
+    if own.startswith("cudart"):
+        script += "INPUT(-lstdc++)\n"  # Projects link CUDA's objects with gcc.
+    return script
 
 
 def environment_for(toolkit: Path, path: str, make_flags: str) -> dict[str, str]:

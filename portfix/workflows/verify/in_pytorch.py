@@ -23,7 +23,7 @@ def described(above_driver: str) -> dict[str, list[str]]:
         "rocm": module.COMMON_HIP_FLAGS,
         "hipcc": module.COMMON_HIPCC_FLAGS,
         "nvcc": module.COMMON_NVCC_FLAGS,
-        "toolkit": importlib.import_module("driver.pytorch").header_options(module),
+        "toolkit": importlib.import_module("nvcc.pytorch").header_options(module),
     }
 
 

@@ -54,6 +54,10 @@ class Unit:
             return [*chain.from_iterable(map(_for_nvcc, common)), "--expt-relaxed-constexpr", "--extended-lambda"]
         return [item for item in common if not _is_toolkit_folder(item)]
 
+    def nvcc_arguments(self) -> list[str]:
+        """For the stand-in, which has its own folder of CUDA's headers."""
+        return [word for word in _without_outputs(self.arguments) if not _is_toolkit_folder(word)]
+
     @property
     def cuda_architecture(self) -> str | None:
         found = re.search(r"\b(?:sm|compute)_(\d+[af]?)", " ".join(self.arguments))

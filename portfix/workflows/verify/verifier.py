@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from portfix.core.errors import PortfixError
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
@@ -17,7 +18,8 @@ from portfix.languages.python.file import PythonFile
 from portfix.platforms.target import Vendor
 from portfix.project.index import Project
 from portfix.toolkit.folder import Compat
-from portfix.toolkit.nvcc.nvcc import LIKE_NVCC
+from portfix.toolkit.nvcc import clang, command_line
+from portfix.toolkit.nvcc.request import Request, UsageError
 from portfix.workflows.verify import pytorch
 from portfix.workflows.verify.compilers import Compiler
 from portfix.workflows.verify.compiling import Compiled, Job, Processes
@@ -124,7 +126,9 @@ class Verifier:
                 hipified = Scratch(top, Path(os.path.realpath(place), "hipified"), changed, is_written_to=True)
                 copies |= dict.fromkeys(renamed, self._hipified([job.unit for job in renamed], hipified))
             try:
-                futures = [pool.submit(processes.compile, job, copies[job], self._more(job, project)) for job in jobs]
+                futures = [
+                    pool.submit(processes.compile, job, copies[job], self._options(job, project)) for job in jobs
+                ]
                 for job, future in zip(jobs, futures, strict=True):
                     self.on_progress(done + len(results), done + len(jobs) + later)
                     results[job] = future.result()
@@ -141,14 +145,27 @@ class Verifier:
             )
         return scratch
 
-    def _more(self, job: Job, project: Project) -> list[str]:
-        """The options that a migration or PyTorch adds to a unit's own."""
+    def _options(self, job: Job, project: Project) -> list[str]:
+        """The unit's own, with what a migration or PyTorch adds."""
         vendor = job.compiler.vendor
         compat = Compat.above(project.tree, job.unit.path.parent) if vendor is Vendor.AMD else None
-        options = [*compat.options(), *LIKE_NVCC] if compat else []
+        options = _under_the_toolkit(job.unit, compat) if compat else job.unit.options(vendor)
         script = project.file(self._scripts[job.unit]) if job.unit in self._scripts else None
         if not (self._torch and isinstance(script, PythonFile)):
             return options
         if compat and compat.has_dialect:
             return [*options, *self._torch.flags["toolkit"], *self._torch.options(job.unit, script, Vendor.NVIDIA)]
         return [*options, *self._torch.options(job.unit, script, vendor)]
+
+
+def _under_the_toolkit(unit: Unit, compat: Compat) -> list[str]:
+    """As the stand-in for nvcc would compile it."""
+    if unit.language != "gpu":
+        return [*clang.header_options(compat.folder), *unit.options(Vendor.AMD)]
+    if unit.written_for is not Vendor.NVIDIA:
+        return [*clang.DEFAULTS, *clang.cuda_options(Request(), compat.folder), *unit.options(Vendor.AMD)]
+    try:
+        request = command_line.read(unit.nvcc_arguments(), {})
+    except (UsageError, OSError) as error:
+        raise PortfixError(f"its command cannot be read: {error}", unit.path) from None
+    return [*clang.DEFAULTS, *clang.cuda_options(request, compat.folder)]

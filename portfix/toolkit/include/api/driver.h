@@ -54,7 +54,8 @@ inline portfix_launch& portfix_launch_of(hipFunction_t function) {
   for (portfix_launch* at = __atomic_load_n(&first, __ATOMIC_ACQUIRE); at; at = at->next)
     if (at->function == function) return *at;
   portfix_launch* added = new portfix_launch{function, nullptr, 1, 1, 1, 0, 0, {}};
-  while (!__atomic_compare_exchange_n(&first, &added->next, added, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {}
+  while (!__atomic_compare_exchange_n(&first, &added->next, added, true, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
+  }
   return *added;
 }
 inline hipError_t cuFuncSetBlockShape(hipFunction_t function, int x, int y, int z) {
@@ -72,14 +73,21 @@ inline hipError_t cuParamSetv(hipFunction_t function, int offset, const void* fr
   if (offset < 0 || size_t(offset) + bytes > sizeof(portfix_launch::arguments)) return hipErrorInvalidValue;
   return __builtin_memcpy(portfix_launch_of(function).arguments + offset, from, bytes), hipSuccess;
 }
-inline hipError_t cuParamSeti(hipFunction_t function, int offset, unsigned value) { return cuParamSetv(function, offset, &value, 4); }
-inline hipError_t cuParamSetf(hipFunction_t function, int offset, float value) { return cuParamSetv(function, offset, &value, 4); }
+inline hipError_t cuParamSeti(hipFunction_t function, int offset, unsigned value) {
+  return cuParamSetv(function, offset, &value, 4);
+}
+inline hipError_t cuParamSetf(hipFunction_t function, int offset, float value) {
+  return cuParamSetv(function, offset, &value, 4);
+}
 inline hipError_t cuLaunchGridAsync(hipFunction_t function, int width, int height, hipStream_t stream) {
   portfix_launch& it = portfix_launch_of(function);
-  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, it.arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE, &it.size, HIP_LAUNCH_PARAM_END};
+  void* extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, it.arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE, &it.size,
+                   HIP_LAUNCH_PARAM_END};
   return hipModuleLaunchKernel(function, width, height, 1, it.x, it.y, it.z, it.shared, stream, nullptr, extra);
 }
-inline hipError_t cuLaunchGrid(hipFunction_t function, int width, int height) { return cuLaunchGridAsync(function, width, height, 0); }
+inline hipError_t cuLaunchGrid(hipFunction_t function, int width, int height) {
+  return cuLaunchGridAsync(function, width, height, 0);
+}
 inline hipError_t cuLaunch(hipFunction_t function) { return cuLaunchGrid(function, 1, 1); }
 
 // cuFuncSetCacheConfig, cuFuncSetSharedMemConfig: they only tune, and HIP has nothing to tune.

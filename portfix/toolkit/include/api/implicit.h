@@ -3,11 +3,15 @@
 
 // min, max: on the host HIP has them only for int, and cuts any other number down to that.
 template <class A, class B, class T = decltype(A() + B())>
-__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type
-min(A a, B b) { return T(b) < T(a) || a != a ? T(b) : T(a); }
+__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type min(
+    A a, B b) {
+  return T(b) < T(a) || a != a ? T(b) : T(a);
+}
 template <class A, class B, class T = decltype(A() + B())>
-__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type
-max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
+__host__ inline typename std::enable_if<std::is_arithmetic<A>::value && std::is_arithmetic<B>::value, T>::type max(
+    A a, B b) {
+  return T(a) < T(b) || a != a ? T(b) : T(a);
+}
 
 // isfinite, isinf, isnan, signbit: on the host they are only in namespace std, unless <math.h> was included.
 #include <math.h>
@@ -25,16 +29,34 @@ max(A a, B b) { return T(a) < T(b) || a != a ? T(b) : T(a); }
 #define __grid_constant__
 
 // rsqrt, rsqrtf: CUDA has them on the host too.
-template <class = void> __host__ double rsqrt(double x) { return 1 / std::sqrt(x); }
-template <class = void> __host__ float rsqrtf(float x) { return 1 / std::sqrt(x); }
+template <class = void>
+__host__ double rsqrt(double x) {
+  return 1 / std::sqrt(x);
+}
+template <class = void>
+__host__ float rsqrtf(float x) {
+  return 1 / std::sqrt(x);
+}
 
 // rcbrt, rcbrtf: CUDA has them on the host too.
-template <class = void> __host__ double rcbrt(double x) { return 1 / std::cbrt(x); }
-template <class = void> __host__ float rcbrtf(float x) { return 1 / std::cbrt(double(x)); }
+template <class = void>
+__host__ double rcbrt(double x) {
+  return 1 / std::cbrt(x);
+}
+template <class = void>
+__host__ float rcbrtf(float x) {
+  return 1 / std::cbrt(double(x));
+}
 
 // normcdf, normcdff: CUDA has them on the host too.
-template <class = void> __host__ double normcdf(double x) { return std::erfc(x * -0.70710678118654752440L) / 2; }
-template <class = void> __host__ float normcdff(float x) { return normcdf(double(x)); }
+template <class = void>
+__host__ double normcdf(double x) {
+  return std::erfc(x * -0.70710678118654752440L) / 2;
+}
+template <class = void>
+__host__ float normcdff(float x) {
+  return normcdf(double(x));
+}
 
 // erfinv, erfinvf, erfcinv, erfcinvf, normcdfinv, normcdfinvf: CUDA has them on the host too. Bisection is slow
 // and sure.
@@ -48,34 +70,72 @@ __host__ inline double portfix_erfinv(double x, double one_less_x) {
   }
   return high;
 }
-template <class = void> __host__ double erfinv(double x) { return std::copysign(portfix_erfinv(std::fabs(x), 1 - std::fabs(x)), x); }
-template <class = void> __host__ double erfcinv(double x) { return x > 1 ? -portfix_erfinv(x - 1, 2 - x) : portfix_erfinv(1 - x, x); }
-template <class = void> __host__ double normcdfinv(double p) { return -1.41421356237309504880 * erfcinv(2 * p); }
-template <class = void> __host__ float erfinvf(float x) { return erfinv(double(x)); }
-template <class = void> __host__ float erfcinvf(float x) { return erfcinv(double(x)); }
-template <class = void> __host__ float normcdfinvf(float p) { return normcdfinv(double(p)); }
+template <class = void>
+__host__ double erfinv(double x) {
+  return std::copysign(portfix_erfinv(std::fabs(x), 1 - std::fabs(x)), x);
+}
+template <class = void>
+__host__ double erfcinv(double x) {
+  return x > 1 ? -portfix_erfinv(x - 1, 2 - x) : portfix_erfinv(1 - x, x);
+}
+template <class = void>
+__host__ double normcdfinv(double p) {
+  return -1.41421356237309504880 * erfcinv(2 * p);
+}
+template <class = void>
+__host__ float erfinvf(float x) {
+  return erfinv(double(x));
+}
+template <class = void>
+__host__ float erfcinvf(float x) {
+  return erfcinv(double(x));
+}
+template <class = void>
+__host__ float normcdfinvf(float p) {
+  return normcdfinv(double(p));
+}
 
 // sinpi, sinpif, cospi, cospif, sincospi, sincospif: CUDA has them on the host too.
-template <class = void> __host__ double sinpi(double x) {
+template <class = void>
+__host__ double sinpi(double x) {
   double whole = std::nearbyint(x);
   return (std::fmod(whole, 2) != 0 ? -1 : 1) * std::sin(3.14159265358979323846L * (x - whole));
 }
-template <class = void> __host__ double cospi(double x) {
+template <class = void>
+__host__ double cospi(double x) {
   double whole = std::nearbyint(x);
   return (std::fmod(whole, 2) != 0 ? -1 : 1) * std::sin(3.14159265358979323846L * (0.5L - std::fabs(x - whole)));
 }
-template <class = void> __host__ float sinpif(float x) { return sinpi(double(x)); }
-template <class = void> __host__ float cospif(float x) { return cospi(double(x)); }
-template <class = void> __host__ void sincospi(double x, double* sine, double* cosine) { *sine = sinpi(x), *cosine = cospi(x); }
-template <class = void> __host__ void sincospif(float x, float* sine, float* cosine) { *sine = sinpif(x), *cosine = cospif(x); }
+template <class = void>
+__host__ float sinpif(float x) {
+  return sinpi(double(x));
+}
+template <class = void>
+__host__ float cospif(float x) {
+  return cospi(double(x));
+}
+template <class = void>
+__host__ void sincospi(double x, double* sine, double* cosine) {
+  *sine = sinpi(x), *cosine = cospi(x);
+}
+template <class = void>
+__host__ void sincospif(float x, float* sine, float* cosine) {
+  *sine = sinpif(x), *cosine = cospif(x);
+}
 
 // surf1Dwrite, surf2Dwrite, surf3Dwrite, surf2DLayeredwrite: HIP's take no boundary mode, and its reads ignore theirs.
 template <class T, class Surface>
-__device__ void surf1Dwrite(T data, Surface to, int x, hipSurfaceBoundaryMode) { surf1Dwrite(data, to, x); }
+__device__ void surf1Dwrite(T data, Surface to, int x, hipSurfaceBoundaryMode) {
+  surf1Dwrite(data, to, x);
+}
 template <class T, class Surface>
-__device__ void surf2Dwrite(T data, Surface to, int x, int y, hipSurfaceBoundaryMode) { surf2Dwrite(data, to, x, y); }
+__device__ void surf2Dwrite(T data, Surface to, int x, int y, hipSurfaceBoundaryMode) {
+  surf2Dwrite(data, to, x, y);
+}
 template <class T, class Surface>
-__device__ void surf3Dwrite(T data, Surface to, int x, int y, int z, hipSurfaceBoundaryMode) { surf3Dwrite(data, to, x, y, z); }
+__device__ void surf3Dwrite(T data, Surface to, int x, int y, int z, hipSurfaceBoundaryMode) {
+  surf3Dwrite(data, to, x, y, z);
+}
 template <class T, class Surface>
 __device__ void surf2DLayeredwrite(T data, Surface to, int x, int y, int layer, hipSurfaceBoundaryMode) {
   surf2DLayeredwrite(data, to, x, y, layer);

@@ -34,9 +34,16 @@ struct nvtxEventAttributes_t {
   int colorType;
   unsigned color;
   int payloadType, reserved0;
-  union { unsigned long long ullValue; long long llValue; double dValue; } payload;
+  union {
+    unsigned long long ullValue;
+    long long llValue;
+    double dValue;
+  } payload;
   int messageType;
-  union { const char* ascii; const wchar_t* unicode; } message;
+  union {
+    const char* ascii;
+    const wchar_t* unicode;
+  } message;
 };
 inline int nvtxRangePushEx(const nvtxEventAttributes_t*) { return -2; }
 inline unsigned long long nvtxRangeStartEx(const nvtxEventAttributes_t*) { return 0; }

@@ -15,7 +15,9 @@
 #define cudaSharedmemCarveoutMaxShared 100
 
 // cudaEventCreate: HIP's takes no flags.
-inline hipError_t cudaEventCreate(hipEvent_t* event, unsigned flags = 0) { return hipEventCreateWithFlags(event, flags); }
+inline hipError_t cudaEventCreate(hipEvent_t* event, unsigned flags = 0) {
+  return hipEventCreateWithFlags(event, flags);
+}
 
 // cudaMallocHost: HIP's takes no flags, and is deprecated.
 template <class T>
@@ -25,7 +27,9 @@ hipError_t cudaMallocHost(T** pointer, size_t size, unsigned flags = 0) {
 
 // cudaHostAlloc: before ROCm 6.4, HIP's takes only a void**.
 template <class T>
-hipError_t cudaHostAlloc(T** pointer, size_t size, unsigned flags) { return hipHostMalloc((void**)pointer, size, flags); }
+hipError_t cudaHostAlloc(T** pointer, size_t size, unsigned flags) {
+  return hipHostMalloc((void**)pointer, size, flags);
+}
 
 // cudaHostGetDevicePointer: HIP's takes only a void**.
 template <class T>
@@ -59,7 +63,9 @@ inline hipError_t cudaStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsi
 
 // cudaMemPrefetchAsync, cudaMemAdvise: CUDA 13 passes a location where HIP takes a device.
 inline int portfix_device(int device) { return device; }
-inline int portfix_device(hipMemLocation place) { return place.type == hipMemLocationTypeDevice ? place.id : hipCpuDeviceId; }
+inline int portfix_device(hipMemLocation place) {
+  return place.type == hipMemLocationTypeDevice ? place.id : hipCpuDeviceId;
+}
 inline hipError_t cudaMemPrefetchAsync(const void* pointer, size_t size, int device, hipStream_t stream = 0) {
   return hipMemPrefetchAsync(pointer, size, device, stream);
 }
@@ -74,11 +80,13 @@ hipError_t cudaMemAdvise(const void* pointer, size_t size, hipMemoryAdvise advic
 
 // cudaSignalExternalSemaphoresAsync, cudaWaitExternalSemaphoresAsync: HIP's have no default for the stream.
 inline hipError_t cudaSignalExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores,
-    const hipExternalSemaphoreSignalParams* parameters, unsigned count, hipStream_t stream = 0) {
+                                                    const hipExternalSemaphoreSignalParams* parameters, unsigned count,
+                                                    hipStream_t stream = 0) {
   return hipSignalExternalSemaphoresAsync(semaphores, parameters, count, stream);
 }
 inline hipError_t cudaWaitExternalSemaphoresAsync(const hipExternalSemaphore_t* semaphores,
-    const hipExternalSemaphoreWaitParams* parameters, unsigned count, hipStream_t stream = 0) {
+                                                  const hipExternalSemaphoreWaitParams* parameters, unsigned count,
+                                                  hipStream_t stream = 0) {
   return hipWaitExternalSemaphoresAsync(semaphores, parameters, count, stream);
 }
 
@@ -90,7 +98,8 @@ inline hipError_t cudaGraphInstantiate(hipGraphExec_t* result, hipGraph_t graph,
 inline hipError_t cudaGraphInstantiate(hipGraphExec_t* result, hipGraph_t graph, unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(result, graph, flags);
 }
-inline hipError_t cudaGraphInstantiateWithFlags(hipGraphExec_t* result, hipGraph_t graph, unsigned long long flags = 0) {
+inline hipError_t cudaGraphInstantiateWithFlags(hipGraphExec_t* result, hipGraph_t graph,
+                                                unsigned long long flags = 0) {
   return hipGraphInstantiateWithFlags(result, graph, flags);
 }
 
@@ -110,14 +119,16 @@ inline hipError_t cudaGraphExecUpdate(hipGraphExec_t old, hipGraph_t graph, cuda
 
 // cudaGraphAddDependencies, cudaGraphRemoveDependencies, cudaGraphGetEdges, cudaGraphNodeGetDependencies,
 // cudaGraphNodeGetDependentNodes: CUDA 13 adds data to each edge. HIP has none, so only a null pointer compiles.
-inline hipError_t cudaGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to, size_t count) {
+inline hipError_t cudaGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
+                                           size_t count) {
   return hipGraphAddDependencies(graph, from, to, count);
 }
 inline hipError_t cudaGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
                                            decltype(nullptr), size_t count) {
   return hipGraphAddDependencies(graph, from, to, count);
 }
-inline hipError_t cudaGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to, size_t count) {
+inline hipError_t cudaGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
+                                              size_t count) {
   return hipGraphRemoveDependencies(graph, from, to, count);
 }
 inline hipError_t cudaGraphRemoveDependencies(hipGraph_t graph, const hipGraphNode_t* from, const hipGraphNode_t* to,
@@ -127,25 +138,29 @@ inline hipError_t cudaGraphRemoveDependencies(hipGraph_t graph, const hipGraphNo
 inline hipError_t cudaGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode_t* to, size_t* count) {
   return hipGraphGetEdges(graph, from, to, count);
 }
-inline hipError_t cudaGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode_t* to, decltype(nullptr), size_t* count) {
+inline hipError_t cudaGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode_t* to, decltype(nullptr),
+                                    size_t* count) {
   return hipGraphGetEdges(graph, from, to, count);
 }
 inline hipError_t cudaGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t* found, size_t* count) {
   return hipGraphNodeGetDependencies(node, found, count);
 }
-inline hipError_t cudaGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t* found, decltype(nullptr), size_t* count) {
+inline hipError_t cudaGraphNodeGetDependencies(hipGraphNode_t node, hipGraphNode_t* found, decltype(nullptr),
+                                               size_t* count) {
   return hipGraphNodeGetDependencies(node, found, count);
 }
 inline hipError_t cudaGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* found, size_t* count) {
   return hipGraphNodeGetDependentNodes(node, found, count);
 }
-inline hipError_t cudaGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* found, decltype(nullptr), size_t* count) {
+inline hipError_t cudaGraphNodeGetDependentNodes(hipGraphNode_t node, hipGraphNode_t* found, decltype(nullptr),
+                                                 size_t* count) {
   return hipGraphNodeGetDependentNodes(node, found, count);
 }
 
 // cudaGraphAddNode: as with the edges, only a null pointer compiles for their data.
 template <class Parameters>
-hipError_t cudaGraphAddNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, Parameters* given) {
+hipError_t cudaGraphAddNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
+                            Parameters* given) {
   return hipGraphAddNode(node, graph, after, count, given);
 }
 template <class Parameters>
@@ -155,7 +170,8 @@ hipError_t cudaGraphAddNode(hipGraphNode_t* node, hipGraph_t graph, const hipGra
 }
 
 // cudaGraphExecMemcpyNodeSetParams: HIP's takes no pointer to const.
-inline hipError_t cudaGraphExecMemcpyNodeSetParams(hipGraphExec_t graph, hipGraphNode_t node, const hipMemcpy3DParms* given) {
+inline hipError_t cudaGraphExecMemcpyNodeSetParams(hipGraphExec_t graph, hipGraphNode_t node,
+                                                   const hipMemcpy3DParms* given) {
   hipMemcpy3DParms copy = *given;
   return hipGraphExecMemcpyNodeSetParams(graph, node, &copy);
 }
@@ -179,7 +195,8 @@ hipError_t cudaFuncSetSharedMemConfig(Kernel* kernel, hipSharedMemConfig config)
   return hipFuncSetSharedMemConfig((const void*)kernel, config);
 }
 template <class Kernel>
-hipError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, hipStream_t stream = 0) {
+hipError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0,
+                            hipStream_t stream = 0) {
   return hipLaunchKernel((const void*)kernel, grid, block, arguments, shared, stream);
 }
 

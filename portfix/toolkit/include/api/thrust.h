@@ -4,4 +4,4 @@
 namespace thrust {
 namespace cuda = hip;
 inline const error_category& cuda_category() { return hip_category(); }
-}
+}  // namespace thrust

@@ -9,9 +9,11 @@
 #if __has_include(<portfix_settings.h>)
 #include <portfix_settings.h>
 #else
-// HIP has most of CUDA 11.7, and not the clusters that came next.
-#define PORTFIX_CUDA_MAJOR 11
-#define PORTFIX_CUDA_MINOR 7
+#define PORTFIX_CUDA_MAJOR 12
+#define PORTFIX_CUDA_MINOR 4
+#endif
+// The stand-in for nvcc derives it from -arch and -gencode.
+#ifndef PORTFIX_CAPABILITY
 #define PORTFIX_CAPABILITY 80
 #endif
 #define PORTFIX_CUDA_VERSION_NUMBER (PORTFIX_CUDA_MAJOR * 1000 + PORTFIX_CUDA_MINOR * 10)

@@ -6,11 +6,26 @@
 #define __CUDACC_VER_MAJOR__ PORTFIX_CUDA_MAJOR
 #define __CUDACC_VER_MINOR__ PORTFIX_CUDA_MINOR
 #define __CUDACC_VER_BUILD__ 0
+#define __CUDA_API_VER_MAJOR__ PORTFIX_CUDA_MAJOR
+#define __CUDA_API_VER_MINOR__ PORTFIX_CUDA_MINOR
+// Where no command line of nvcc's has said otherwise, these are on, as they always are for clang.
+#ifndef PORTFIX_HAS_OPTIONS
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
-#define __CUDA_ARCH_LIST__ (PORTFIX_CAPABILITY * 10)
+#endif
+// A plain number, since projects paste it into names.
+#define PORTFIX_TIMES_TEN(number) PORTFIX_WITH_A_ZERO(number)
+#define PORTFIX_WITH_A_ZERO(number) number##0
+#define __CUDA_ARCH_LIST__ PORTFIX_TIMES_TEN(PORTFIX_CAPABILITY)
 #ifdef __HIP_DEVICE_COMPILE__
-#define __CUDA_ARCH__ (PORTFIX_CAPABILITY * 10)
+#define __CUDA_ARCH__ PORTFIX_TIMES_TEN(PORTFIX_CAPABILITY)
+#define CUDA_DOUBLE_MATH_FUNCTIONS 1
+#ifdef PORTFIX_GPU_SPECIFIC
+#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__
+#endif
+#ifdef PORTFIX_FAMILY_SPECIFIC
+#define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__
+#endif
 #endif
 #ifdef __CLANG_RDC__
 #define __CUDACC_RDC__ 1
@@ -18,8 +33,11 @@
 
 // HIP's macro trips over the commas of template arguments, and takes the blocks on a multiprocessor for waves.
 namespace portfix {
-template <class... Hints> constexpr unsigned most_threads(unsigned threads, Hints...) { return threads; }
+template <class... Hints>
+constexpr unsigned most_threads(unsigned threads, Hints...) {
+  return threads;
 }
+}  // namespace portfix
 #undef __launch_bounds__
 #define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__))))
 
@@ -29,5 +47,8 @@ template <class... Hints> constexpr unsigned most_threads(unsigned threads, Hint
 #ifdef __x86_64__
 // clang has it built in, and GCC has not, so projects define their own. A template gives way to those.
 #define __rdtsc portfix_rdtsc
-template <class = void> unsigned long long __rdtsc() { return __builtin_ia32_rdtsc(); }
+template <class = void>
+unsigned long long __rdtsc() {
+  return __builtin_ia32_rdtsc();
+}
 #endif

@@ -6,7 +6,9 @@
 
 namespace c10::hip {}
 namespace at::hip {}
-namespace c10::cuda { using namespace c10::hip; }
+namespace c10::cuda {
+using namespace c10::hip;
+}
 namespace at::cuda {
 using namespace at::hip;
 inline int portfix_warp_size() { return 32; }
@@ -26,7 +28,7 @@ inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
   }();
   return device < 0 ? portfix_getCurrentDeviceProperties() : &all.at(device);
 }
-}
+}  // namespace at::cuda
 #define warp_size() portfix_warp_size()
 #define getDeviceProperties(...) portfix_getDeviceProperties(__VA_ARGS__)
 #define getCurrentDeviceProperties() portfix_getCurrentDeviceProperties()

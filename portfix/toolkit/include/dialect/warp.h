@@ -6,19 +6,20 @@
 
 constexpr int warpSize = 32;
 
-#define PORTFIX_SHUFFLE(name, Lane)                                                                            \
-  template <class T>                                                                                           \
+#define PORTFIX_SHUFFLE(name, Lane)                                                                               \
+  template <class T>                                                                                              \
   __device__ __forceinline__ auto __##name##_sync(unsigned mask, __attribute__((maybe_undef)) T value, Lane lane, \
-                                                  int width = 32) -> decltype(portfix::warp::name(mask, value, lane)) { \
-    return portfix::warp::name(mask, value, lane, width);                                                      \
-  }                                                                                                            \
-  /* Code that was written for AMD may ask for a width of 64. */                                               \
-  template <class T>                                                                                           \
-  __device__ __forceinline__ auto __##name(__attribute__((maybe_undef)) T value, Lane lane, int width = 32)    \
-      -> decltype(portfix::warp::name(0, value, lane)) {                                                       \
-    if constexpr (std::is_arithmetic<T>::value)                                                                \
-      if (width > 32) return portfix_hip___##name(+value, lane, width);                                        \
-    return portfix::warp::name(~0u, value, lane, width);                                                       \
+                                                  int width = 32)                                                 \
+      -> decltype(portfix::warp::name(mask, value, lane)) {                                                       \
+    return portfix::warp::name(mask, value, lane, width);                                                         \
+  }                                                                                                               \
+  /* Code that was written for AMD may ask for a width of 64. */                                                  \
+  template <class T>                                                                                              \
+  __device__ __forceinline__ auto __##name(__attribute__((maybe_undef)) T value, Lane lane, int width = 32)       \
+      -> decltype(portfix::warp::name(0, value, lane)) {                                                          \
+    if constexpr (std::is_arithmetic<T>::value)                                                                   \
+      if (width > 32) return portfix_hip___##name(+value, lane, width);                                           \
+    return portfix::warp::name(~0u, value, lane, width);                                                          \
   }
 PORTFIX_SHUFFLE(shfl, int)
 PORTFIX_SHUFFLE(shfl_up, unsigned)
@@ -36,11 +37,32 @@ __device__ inline int __all(int vote) { return __all_sync(~0u, vote); }
 __device__ inline unsigned __activemask() { return portfix::warp::active_mask(); }
 __device__ inline void __syncwarp(unsigned mask = ~0u) { portfix::warp::sync(mask); }
 
-template <class T> __device__ unsigned __match_any_sync(unsigned mask, T value) { return portfix::warp::match_any(mask, value); }
-template <class T> __device__ unsigned __match_all_sync(unsigned mask, T value, int* same) { return portfix::warp::match_all(mask, value, same); }
-template <class T> __device__ auto __reduce_add_sync(unsigned mask, T value) { return portfix::warp::reduce_add(mask, value); }
-template <class T> __device__ auto __reduce_min_sync(unsigned mask, T value) { return portfix::warp::reduce_min(mask, value); }
-template <class T> __device__ auto __reduce_max_sync(unsigned mask, T value) { return portfix::warp::reduce_max(mask, value); }
-__device__ inline unsigned __reduce_and_sync(unsigned mask, unsigned value) { return portfix::warp::reduce_and(mask, value); }
-__device__ inline unsigned __reduce_or_sync(unsigned mask, unsigned value) { return portfix::warp::reduce_or(mask, value); }
-__device__ inline unsigned __reduce_xor_sync(unsigned mask, unsigned value) { return portfix::warp::reduce_xor(mask, value); }
+template <class T>
+__device__ unsigned __match_any_sync(unsigned mask, T value) {
+  return portfix::warp::match_any(mask, value);
+}
+template <class T>
+__device__ unsigned __match_all_sync(unsigned mask, T value, int* same) {
+  return portfix::warp::match_all(mask, value, same);
+}
+template <class T>
+__device__ auto __reduce_add_sync(unsigned mask, T value) {
+  return portfix::warp::reduce_add(mask, value);
+}
+template <class T>
+__device__ auto __reduce_min_sync(unsigned mask, T value) {
+  return portfix::warp::reduce_min(mask, value);
+}
+template <class T>
+__device__ auto __reduce_max_sync(unsigned mask, T value) {
+  return portfix::warp::reduce_max(mask, value);
+}
+__device__ inline unsigned __reduce_and_sync(unsigned mask, unsigned value) {
+  return portfix::warp::reduce_and(mask, value);
+}
+__device__ inline unsigned __reduce_or_sync(unsigned mask, unsigned value) {
+  return portfix::warp::reduce_or(mask, value);
+}
+__device__ inline unsigned __reduce_xor_sync(unsigned mask, unsigned value) {
+  return portfix::warp::reduce_xor(mask, value);
+}

@@ -1,0 +1,47 @@
+"""What nvcc says about itself. Build systems read it."""
+
+from __future__ import annotations
+
+import os
+
+from .machine import Toolkit, host_compiler
+from .request import Request
+from .setup import USUAL_CAPABILITY
+
+
+def answer(request: Request, toolkit: Toolkit) -> str:
+    """Empty unless the request is a question."""
+    if request.is_on("asks_version"):
+        # Build systems know nvcc by the start of the first line, and read the release from the last.
+        release = toolkit.version.rpartition(".")[0]
+        return (
+            "nvcc: NVIDIA (R) Cuda compiler driver stand-in, from portfix. It builds for AMD.\n"
+            f"Cuda compilation tools, release {release}, V{toolkit.version}"
+        )
+    lines = []
+    if request.is_on("asks_architectures"):
+        lines.append(f"compute_{_capability(request, toolkit)}")
+    if request.is_on("asks_codes"):
+        lines.append(f"sm_{_capability(request, toolkit)}")
+    return "\n".join(lines)
+
+
+def description(request: Request, toolkit: Toolkit) -> str:
+    """CMake learns the toolkit's folders and the host's linker from these lines."""
+    top = toolkit.folder
+    steps = [
+        f"_HERE_={top}/bin",
+        f"TOP={top}",
+        f"PATH={top}/bin:{os.environ.get('PATH', '')}",
+        f'INCLUDES="-I{top}/include"',
+        f'LIBRARIES=  "-L{top}/lib64"',
+        f"cicc -arch compute_{_capability(request, toolkit)} -o x.ptx",
+        f'{host_compiler(request)} -o a.out x.o "-L{top}/lib64" -lcudadevrt -lcudart_static -lrt -lpthread -ldl',
+    ]
+    return "\n".join(f"#$ {step}" for step in steps)
+
+
+def _capability(request: Request, toolkit: Toolkit) -> int:
+    if toolkit.chosen_capability:
+        return toolkit.chosen_capability
+    return request.architecture.capability if request.architecture else USUAL_CAPABILITY

@@ -1,0 +1,128 @@
+"""NVIDIA's results where C++ promises none. They are written into LLVM's IR before any optimization has seen it.
+
+Each operation is one pattern and one function. tests/recorded/programs/undefined-arithmetic.cu has NVIDIA's results.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from . import processes
+
+_VALUE = r"%[\w.]+|-?\d+"
+_RESULT = r"(?m)^  %(?P<name>[\w.]+) = "
+_OPERANDS = rf"(?: nuw| nsw| exact)* i(?P<bits>32|64) (?P<left>{_VALUE}), (?P<right>{_VALUE})"
+_METADATA = r"(?P<metadata>, !.*)?$"
+
+_SHIFT = re.compile(rf"{_RESULT}(?P<operation>shl|lshr|ashr){_OPERANDS}{_METADATA}")
+_DIVISION = re.compile(rf"{_RESULT}(?P<operation>[su]div|[su]rem){_OPERANDS}{_METADATA}")
+# What `-fno-strict-float-cast-overflow` makes of a cast.
+_CAST = re.compile(
+    rf"{_RESULT}call (?:noundef )?i(?P<bits>8|16|32|64) @llvm\.(?P<operation>fpto[su]i)\.sat\.i\d+\.f(?P<width>32|64)"
+    rf"\((?P<real>float|double) (?P<value>[^)]+)\)(?: #\d+)?{_METADATA}"
+)
+_DYNAMIC_SHARED_MEMORY = re.compile(r"(?m)^(@\S+ = external .*addrspace\(3\) global \[0 x .*, align )[1248]\b")
+_WIDE_CASTS = {
+    f"@llvm.{operation}.sat.i32.f{width}": real
+    for operation in ("fptosi", "fptoui")
+    for width, real in ((32, "float"), (64, "double"))
+}
+_FOLDED_TO_NOTHING = re.compile(r"[ (]i(32|64) (noundef )?poison\b|, poison\b(?!,|\s*\])")
+_SHIFT_TOO_FAR = b"[-Wshift-count-overflow]"
+
+_Steps = list[str]
+"""Instructions. In them, `%.` begins a name of their own, and the last one gives the result."""
+
+
+def as_on_nvidia(ir: str) -> str:
+    ir = _replaced(ir, _SHIFT, _shift)
+    ir = _replaced(ir, _DIVISION, _division)
+    ir = _replaced(ir, _CAST, _cast_on_a_gpu)
+    ir = _DYNAMIC_SHARED_MEMORY.sub(r"\g<1>16", ir)
+    for name, real in _WIDE_CASTS.items():
+        if name in ir and f"declare i32 {name}(" not in ir:
+            ir += f"declare i32 {name}({real})\n"
+    return ir
+
+
+def as_on_the_host(ir: str) -> str:
+    return _replaced(ir, _CAST, _cast_on_the_host)
+
+
+def refuse_folded_shifts(ir: str, messages: bytes) -> None:
+    """The front end computes a shift of two constants itself, and leaves nothing that could be mended."""
+    if _SHIFT_TOO_FAR in messages and _FOLDED_TO_NOTHING.search(ir):
+        places = re.findall(rb"(?m)^(.*): warning: shift count >= width", messages)
+        cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
+        processes.report(1, b"".join(place + cause for place in places))
+
+
+def _replaced(ir: str, operation: re.Pattern[str], steps_for: Callable[[re.Match[str]], _Steps | None]) -> str:
+    def replacement(found: re.Match[str]) -> str:
+        steps = steps_for(found)
+        if steps is None:
+            return found[0]
+        steps[-1] = f"%{found['name']} = {steps[-1]}"
+        lines = [f"  {step}{found['metadata'] or ''}" for step in steps]
+        return "\n".join(lines).replace("%.", f"%of{found['name']}.")
+
+    return operation.sub(replacement, ir)
+
+
+def _is_constant(value: str) -> bool:
+    return not value.startswith("%")
+
+
+def _shift(found: re.Match[str]) -> _Steps | None:
+    """By the width or more, every bit is shifted out."""
+    operation, bits, value, count = found["operation"], int(found["bits"]), found["left"], found["right"]
+    if _is_constant(count) and 0 <= int(count) < bits:
+        return None
+    steps = [f"%.fits = icmp ult i{bits} {count}, {bits}"]
+    if operation == "ashr":
+        steps.append(f"%.count = select i1 %.fits, i{bits} {count}, i{bits} {bits - 1}")
+        return [*steps, f"ashr i{bits} {value}, %.count"]
+    steps.append(f"%.shifted = {operation} i{bits} {value}, {count}")
+    return [*steps, f"select i1 %.fits, i{bits} %.shifted, i{bits} 0"]
+
+
+def _division(found: re.Match[str]) -> _Steps | None:
+    """By zero, quotient and remainder have all bits set. NVIDIA divides in 32 bits if both numbers fit."""
+    operation, kind, value, divisor = found["operation"], f"i{found['bits']}", found["left"], found["right"]
+    if _is_constant(divisor) and int(divisor):
+        return None
+    steps = [
+        f"%.by_zero = icmp eq {kind} {divisor}, 0",
+        f"%.divisor = select i1 %.by_zero, {kind} 1, {kind} {divisor}",
+        f"%.plain = {operation} {kind} {value}, %.divisor",
+    ]
+    all_bits = "-1"
+    if kind == "i64":
+        all_bits = "%.all_bits"
+        steps.append(f"%.is_short = icmp ule i64 {value}, 4294967295")
+        steps.append("%.all_bits = select i1 %.is_short, i64 4294967295, i64 -1")
+    return [*steps, f"select i1 %.by_zero, {kind} {all_bits}, {kind} %.plain"]
+
+
+def _cast_on_a_gpu(found: re.Match[str]) -> _Steps | None:
+    """It saturates in 32 or 64 bits. A NaN gives the top bit where either side has 64 bits, and otherwise 0."""
+    bits, real, value = int(found["bits"]), found["real"], found["value"]
+    saturating = f"@llvm.{found['operation']}.sat.i{max(bits, 32)}.f{found['width']}({real} {value})"
+    if bits < 32:
+        return [f"%.wide = call i32 {saturating}", f"trunc i32 %.wide to i{bits}"]
+    if bits == 32 and real == "float":
+        return None
+    return [
+        f"%.number = call i{bits} {saturating}",
+        f"%.is_nan = fcmp uno {real} {value}, {value}",
+        f"select i1 %.is_nan, i{bits} {-(1 << (bits - 1))}, i{bits} %.number",
+    ]
+
+
+def _cast_on_the_host(found: re.Match[str]) -> _Steps | None:
+    """g++ saturates a constant, and leaves any other number to the processor."""
+    if _is_constant(found["value"]):
+        return None
+    kind = f"i{found['bits']}"
+    return [f"%.cast = {found['operation']} {found['real']} {found['value']} to {kind}", f"freeze {kind} %.cast"]

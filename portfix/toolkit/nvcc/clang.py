@@ -1,0 +1,143 @@
+"""The options with which a HIP compiler compiles a source as nvcc would.
+
+The stand-in, `portfix verify` and `portfix flags` all take them from `cuda_options`.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from . import nvcc_options
+from .request import Request
+
+ENTRY = Path("portfix", "implicit.h")
+"""What nvcc gives every source without an `#include`."""
+DEFAULTS = ("-std=gnu++17", "-O0")
+"""nvcc's, where hipcc has others. They come first. `portfix flags` leaves them out, as they would undo the user's."""
+
+# nvcc does not check in the host pass whom a kernel calls. Nor does it drop code that reads memory as another type,
+# lacks a `return`, hands on a value that was never set, or converts a float that does not fit its integer.
+_LIKE_NVCC = (
+    "-fgpu-defer-diag",
+    "-fno-strict-aliasing",
+    "-fno-strict-return",
+    "-Xclang",
+    "-no-enable-noundef-analysis",
+    "-ftrivial-auto-var-init=zero",
+    "-fno-strict-float-cast-overflow",
+)
+# nvcc accepts all this, at most with a warning. HIP's status type is [[nodiscard]], and CUDA's is not.
+_ACCEPTED = (
+    "unknown-warning-option",
+    "c++11-narrowing",
+    "dynamic-exception-spec",
+    "missing-template-arg-list-after-template-kw",
+    "pass-failed",
+    "register",
+    "reserved-user-defined-literal",
+    "strict-primary-template-shadow",
+    "unused-command-line-argument",
+    "unused-result",
+    "unused-value",
+)
+_BEFORE_17 = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14)")
+_MACROS = {
+    "extended_lambda": "__CUDACC_EXTENDED_LAMBDA__",
+    "relaxed_constexpr": "__CUDACC_RELAXED_CONSTEXPR__",
+    "whole_program": "__CUDACC_EWP__",
+}
+
+
+def cuda_options(request: Request, headers: Path, capability: int | None = None) -> list[str]:
+    """`headers` is a toolkit's folder of them. A `capability` takes the place of the one that was asked for."""
+    return [
+        *_standard(request),
+        "-fPIC",
+        *_LIKE_NVCC,
+        *(f"-Wno-{warning}" for warning in _ACCEPTED),
+        *header_options(headers),
+        *_macros(request, capability),
+        *shared_macros(request),
+        *_host_options(request),
+        *_device_options(request),
+        *request.for_both,
+        *request.for_hip,
+        *map(_for_our_half, request.preprocessor),
+    ]
+
+
+def header_options(headers: Path) -> list[str]:
+    """They suit a host compiler too. A system folder is searched last, so it shadows no header of the project's."""
+    return [f"-I{headers / 'ahead'}", "-isystem", str(headers), "-include", str(headers / ENTRY)]
+
+
+def shared_macros(request: Request) -> list[str]:
+    """Those that the host's sources get too."""
+    if request.settings.get("default_stream") == "per-thread":
+        return ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1", "-DHIP_API_PER_THREAD_DEFAULT_STREAM"]
+    return []
+
+
+def notes(request: Request) -> list[str]:
+    """What `cuda_options` has left out."""
+    found = []
+    if "-fopenmp" in request.for_host:
+        found.append("OpenMP's parallel regions in CUDA sources run on one thread")
+    if "-Werror" in request.for_host:
+        found.append("-Werror is not applied to CUDA sources")
+    return found
+
+
+def _standard(request: Request) -> list[str]:
+    if request.standard is None:
+        return []
+    if _BEFORE_17.fullmatch(request.standard):
+        return ["-std=gnu++17"]  # ROCm's headers need it.
+    return [f"-std={request.standard}"]
+
+
+def _macros(request: Request, capability: int | None) -> list[str]:
+    """Those that nvcc derives from its options. The toolkit's headers have the others."""
+    macros = ["PORTFIX_HAS_OPTIONS"]
+    macros += [macro for setting, macro in _MACROS.items() if request.is_on(setting)]
+    if request.is_on("device_debug") and "device_optimized" not in request.settings:
+        macros.append("__CUDACC_DEBUG__")
+    architecture = request.architecture
+    if capability:
+        macros.append(f"PORTFIX_CAPABILITY={capability}")
+    elif architecture:
+        macros.append(f"PORTFIX_CAPABILITY={architecture.capability}")
+        if architecture.variant:
+            macros.append("PORTFIX_FAMILY_SPECIFIC")
+        if architecture.variant == "a":
+            macros += ["PORTFIX_GPU_SPECIFIC", f"__CUDA_ARCH_FEAT_SM{architecture.capability}_ALL"]
+    return [f"-D{macro}" for macro in macros]
+
+
+def _host_options(request: Request) -> list[str]:
+    options = ["-Xarch_host", "-fwrapv"]  # g++ lets sums wrap where clang deletes the code.
+    given = [option for option in request.host_options if not option.startswith("-std=")]
+    for option in nvcc_options.for_the_host_pass(given):
+        if option == "-fopenmp":
+            # The host's linker brings GCC's runtime, which clang cannot call.
+            options += ["-Wno-source-uses-openmp", "-D_OPENMP=201511"]
+        elif option != "-Werror":  # It was chosen for another compiler's warnings.
+            options.append(option)
+    # nvcc finds omp.h among the headers of GCC.
+    options += [f"-idirafter{header.parent}" for header in Path("/usr/lib/gcc").glob("*/*/include/omp.h")]
+    return options
+
+
+def _device_options(request: Request) -> list[str]:
+    options = [*nvcc_options.OPTIMIZED_DEVICE, *request.arithmetic.hip_options()]
+    if request.is_relocatable:
+        options += ["-fgpu-rdc", "--no-offload-new-driver"]
+    if request.settings.get("default_stream") == "per-thread":
+        options.append("-fgpu-default-stream=per-thread")
+    return options
+
+
+def _for_our_half(word: str) -> str:
+    """The toolkit's half type goes by CUDA's switches."""
+    return word.replace("__HIP_NO_HALF", "__CUDA_NO_HALF")

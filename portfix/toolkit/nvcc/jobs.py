@@ -1,0 +1,83 @@
+"""Runs clang's jobs one by one, so that each pass gets precompiled headers, and its IR NVIDIA's meaning."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import arithmetic, precompiled, processes, symbols
+from .request import UsageError
+
+_QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
+_DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
+_ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
+_DEVICE_LIBRARY = ("-mlink-builtin-bitcode", "-mlink-bitcode-file")
+
+
+@dataclass
+class Pass:
+    """The job that compiles a source for the host, or for one GPU. It ends in `-o OUTPUT -x hip SOURCE`."""
+
+    words: list[str]
+
+    @staticmethod
+    def is_one(job: list[str]) -> bool:
+        return job[1] == "-cc1" and job[-3:-1] == ["-x", "hip"] and job[-5] == "-o" and bool({*job} & {*_ACTIONS})
+
+    @property
+    def is_for_a_gpu(self) -> bool:
+        return "-fcuda-is-device" in self.words
+
+    @property
+    def source(self) -> str:
+        return self.words[-1]
+
+    def front_end(self) -> list[str]:
+        """Without its action and its files. AMD's device libraries are linked later, so their code stays as it is."""
+        words = precompiled.without(self.words[:-5], _DEVICE_LIBRARY)
+        return [word for word in words if word not in (*_ACTIONS, "-emit-llvm-uselists")]
+
+    def back_end(self, ir: Path) -> list[str]:
+        words = precompiled.without(self.words[:-3], ("-dependency-file",))
+        return [*words, "-x", "ir", str(ir)]
+
+
+def compile_in_stages(command: list[str], scratch: Path) -> None:
+    """`command` is a HIP compiler's, for one source."""
+    for job in _jobs(command, scratch):
+        if Pass.is_one(job):
+            _compile(Pass(job), scratch / "unit.ll")
+        else:
+            processes.run(job)
+
+
+def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
+    listing = processes.quietly([*command, "-###"], {**os.environ, "TMPDIR": str(scratch)})
+    messages = list(_DRIVER_MESSAGE.finditer(listing.stderr))
+    if listing.returncode and not messages:
+        processes.report(listing.returncode, listing.stderr)
+    has_failed = any(message[1] == b"error" for message in messages)
+    processes.report(listing.returncode or has_failed, b"".join(message[0] for message in messages))
+    lines = [line for line in os.fsdecode(listing.stderr).splitlines() if line.startswith(' "')]
+    jobs = [[re.sub(r"\\(.)", r"\1", word) for word in _QUOTED_WORD.findall(line)] for line in lines]
+    if not any(map(Pass.is_one, jobs)):
+        raise UsageError(f"`{command[0]} -###` lists no job that compiles HIP; HIPCC has to be hipcc or a clang")
+    return jobs
+
+
+def _compile(job: Pass, ir: Path) -> None:
+    with precompiled.headers_for(job.front_end()) as front_end:
+        done = processes.quietly([*front_end, "-emit-llvm", "-disable-llvm-passes", "-o", str(ir), *job.words[-3:]])
+    processes.report(done.returncode, done.stderr)
+    text = ir.read_text(encoding="latin-1")
+    arithmetic.refuse_folded_shifts(text, done.stderr)
+    if job.is_for_a_gpu:
+        text = symbols.with_one_name_for_each_static(arithmetic.as_on_nvidia(text))
+    else:
+        text = arithmetic.as_on_the_host(text)
+        if "-fgpu-rdc" not in job.words:
+            text = symbols.with_own_kernel_templates(text)
+    ir.write_text(text, encoding="latin-1")
+    processes.run(job.back_end(ir))

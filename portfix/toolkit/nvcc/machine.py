@@ -1,0 +1,75 @@
+"""A toolkit as it was laid out for this machine, and the compilers that it runs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+from . import setup
+from .request import Request
+
+_WITHOUT_A_GPU = ("gfx90a", "gfx942", "gfx1100")
+# A folder of NVIDIA's real toolkit, as Makefiles spell it out.
+_NVIDIAS = re.compile(
+    r"(?P<option>-[IL]|)(/usr/local|/opt|/usr/lib)?/+(nvidia[-/])?cuda[-\w.]*/+"
+    r"(targets/[\w-]+/)?(?P<kind>include|lib)(64)?(/stubs)?/*"
+)
+_LIBRARY_OF_THE_TOOLKIT = re.compile(r"-l(cu|nv|nccl|amdhip)")
+
+
+class Toolkit:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.headers = folder / "source"
+        self._settings = {name: os.environ.get(name, "") for name in ("HIPCC", "HIP_ARCH", "HIPFLAGS")}
+        self._settings |= json.loads((folder / "settings.json").read_text())
+
+    @property
+    def version(self) -> str:
+        return (self.folder / "version.txt").read_text().split()[-1]
+
+    @property
+    def chosen_capability(self) -> int | None:
+        chosen = self._settings.get("PORTFIX_CAPABILITY")
+        return int(chosen) if chosen else None
+
+    @property
+    def compiles_as_cuda(self) -> bool:
+        return (self.headers / "portfix" / "enter.h").exists()
+
+    def hip_compiler(self) -> list[str]:
+        """With the GPUs, and the user's own options."""
+        gpus = re.findall(r"[^\s,;]+", self._settings["HIP_ARCH"])
+        own_options = shlex.split(self._settings["HIPFLAGS"])
+        if not gpus and not any(option.startswith("--offload-arch") for option in own_options):
+            gpus = ["native"] if os.path.exists("/dev/kfd") else list(_WITHOUT_A_GPU)
+        return [*setup.hip_compiler(self._settings), *(f"--offload-arch={gpu}" for gpu in gpus), *own_options]
+
+    def redirected(self, words: list[str]) -> list[str]:
+        """With this toolkit's folders in the place of NVIDIA's."""
+        return [self._redirected(word) for word in words]
+
+    def _redirected(self, word: str) -> str:
+        found = _NVIDIAS.fullmatch(word)
+        return f"{found['option']}{self.folder / found['kind']}" if found else word
+
+    def host_command(self, compiler: str, arguments: list[str]) -> list[str]:
+        """With the toolkit's folders first, since the system's may hold NVIDIA's."""
+        if arguments == ["-v"]:
+            return [compiler, "-v"]
+        words = self.redirected(arguments)
+        if any(map(_LIBRARY_OF_THE_TOOLKIT.match, words)):
+            words.insert(0, f"-L{self.folder}/lib64")
+            for link in sorted(self.folder.glob("rocm-libraries/*")):
+                words += [f"-L{link.readlink()}", f"-Wl,-rpath,{link.readlink()}"]
+        return [compiler, *words, "-isystem", f"{self.folder}/include"]
+
+
+def host_compiler(request: Request, usual: str = "g++") -> str:
+    named = request.settings.get("host_compiler")
+    if named and os.path.isdir(named):
+        return os.path.join(named, usual)
+    return named or usual

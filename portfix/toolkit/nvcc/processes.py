@@ -1,0 +1,56 @@
+"""Runs the compilers, and passes on what they say."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+
+from .request import UsageError
+
+LOGS_VARIABLE = "PORTFIX_BUILD_LOGS"
+"""`portfix build` names a folder in it, where the messages of each command that fails are kept."""
+
+_LACKING = re.compile(
+    rb"(?m)error: (?:use of undeclared identifier|unknown type name) '(?:cu[a-z]*[A-Z]|CU|nv[a-z]*[A-Z]).*"
+)
+_WHY_LACKING = b"if that is a name of CUDA's, HIP has no equivalent; `portfix check` says what to use"
+_HINT = re.compile(rb"(?m)^fix-it:.*\n")
+
+
+class CommandError(Exception):
+    """A command has failed, and its messages have been shown."""
+
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+def quietly(command: list[str], environment: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
+    if not shutil.which(command[0]):
+        raise UsageError(f"`{command[0]}` was not found; install ROCm, and set ROCM_PATH or HIPCC")
+    return subprocess.run(command, stderr=subprocess.PIPE, env=environment)
+
+
+def run(command: list[str], environment: Mapping[str, str] | None = None) -> None:
+    done = quietly(command, environment)
+    report(done.returncode, done.stderr)
+
+
+def report(status: int, messages: bytes) -> None:
+    """Prints a command's messages in one piece, so that parallel jobs do not mix them. Raises if it has failed."""
+    shown = _HINT.sub(b"", _LACKING.sub(rb"\g<0>\nnote: " + _WHY_LACKING, messages))
+    sys.stderr.flush()
+    sys.stderr.buffer.write(shown)
+    sys.stderr.flush()
+    if not status:
+        return
+    if os.environ.get(LOGS_VARIABLE):
+        with tempfile.NamedTemporaryFile(dir=os.environ[LOGS_VARIABLE], delete=False) as log:
+            log.write(os.getcwdb() + b"\n" + messages)
+    if status < 0:
+        print(f"nvcc fatal: the compiler was stopped by signal {-status}", file=sys.stderr)
+    raise CommandError(max(status, 1))

@@ -1,0 +1,42 @@
+"""Gives kernels and device variables in LLVM's IR the linkage that nvcc gives them."""
+
+from __future__ import annotations
+
+import re
+
+_RENAMED_STATIC = re.compile(r"(?m)^@(_Z\w+)(\.static\.[0-9a-f]+) = ")
+_TEMPLATE_HANDLE = re.compile(r"(?m)^@(\w+) = linkonce_odr (?:\w+ )*constant ptr @(\w*__device_stub__\w+), comdat")
+_SYMBOL = re.compile(r"@(_Z[\w.]+)")
+
+
+def with_one_name_for_each_static(ir: str) -> str:
+    """clang renames a static variable once the host uses it. Device functions above that use keep the old name."""
+    new_names = {old: old + suffix for old, suffix in _RENAMED_STATIC.findall(ir)}
+    for old in new_names:
+        ir = re.sub(rf"(?m)^@{old} = external .*\n", "", ir)
+    return _renamed(ir, new_names)
+
+
+def with_own_kernel_templates(ir: str) -> str:
+    """Each unit launches its own instance of a kernel template, which sees that unit's static variables.
+
+    The linker would keep one for all. The usual name stays as a weak alias, for units that only declare the kernel.
+    """
+    instances = _TEMPLATE_HANDLE.findall(ir)
+    if not instances:
+        return ir
+    own = {name: f"{name}.own" for pair in instances for name in pair}
+    lines = _renamed(ir, own).splitlines(keepends=True)
+    for at, line in enumerate(lines):
+        defined = _SYMBOL.search(line) if line.startswith(("@", "define ")) else None
+        if defined and defined[1].endswith(".own") and " linkonce_odr " in line:
+            line = re.sub(r" linkonce_odr( hidden| protected)?", " internal", line, count=1)
+            lines[at] = re.sub(r",? comdat(\([^)]*\))?", "", line, count=1)
+    aliases = [f"@{name} = weak alias ptr, ptr @{name}.own\n" for name in own]
+    return "".join([*lines, *aliases])
+
+
+def _renamed(ir: str, new_names: dict[str, str]) -> str:
+    if not new_names:
+        return ir
+    return _SYMBOL.sub(lambda symbol: "@" + new_names.get(symbol[1], symbol[1]), ir)

@@ -1,0 +1,53 @@
+"""Whole programs print what they printed on an NVIDIA GPU, at 64 and at 32 lanes, or do not build and say why.
+
+A program's first comments have these lines:
+
+    // build: COMMAND            It makes `prog`.
+    // compilers: NAME...        Those to try. By default, the newest.
+    // refused for GPU...: TEXT  The build for these GPUs has to fail, and to say this.
+"""
+
+import os
+import re
+import shutil
+
+import pytest
+from support.command import REPOSITORY, portfix
+from support.toolkit import BOTH_WAVES, printed, variables
+
+FOLDER = REPOSITORY / "tests" / "recorded" / "programs"
+
+
+def heading(program, key):
+    found = re.search(rf"(?m)^// {key}: (.*)", program.read_text())
+    return found and found[1]
+
+
+def programs():
+    for program in sorted(FOLDER.glob("*.cu")):
+        for compiler in (heading(program, "compilers") or "hipcc-7.2").split():
+            yield pytest.param(program, compiler, id=f"{program.stem}-{compiler}")
+
+
+def build(program, folder, compiler, archs):
+    folder.mkdir()
+    for path in (program, FOLDER / "arrays.h"):
+        shutil.copy(path, folder)
+    environment = {**os.environ, **variables(compiler, archs)}
+    return portfix("build", "--fix", "--", "sh", "-c", heading(program, "build"), cwd=folder, env=environment)
+
+
+@pytest.mark.parametrize(("program", "compiler"), programs())
+def test_a_program_is_right_or_refused(tmp_path, program, compiler):
+    refusal = re.search(r"(?m)^// refused for ([\w ]+): (.*)", program.read_text())
+    refused = refusal[1].split() if refusal else []
+    for arch in refused:
+        result = build(program, tmp_path / arch, compiler, [arch])
+        assert result.status == 1
+        assert refusal[2] in result.err
+        assert not (tmp_path / arch / "prog").exists()
+    archs = [arch for arch in BOTH_WAVES if arch not in refused]
+    if archs:
+        result = build(program, tmp_path / "right", compiler, archs)
+        assert result.status == 0, result.err
+        assert printed(tmp_path / "right" / "prog", archs) == program.with_suffix(".expected").read_text().strip()
