@@ -37,7 +37,7 @@ def build(program, folder, compiler, archs):
     return portfix("build", "--fix", "--", "sh", "-c", heading(program, "build"), cwd=folder, env=environment)
 
 
-@pytest.mark.parametrize(("program", "compiler"), programs())
+@pytest.mark.parametrize(("program", "compiler"), list(programs()))
 def test_a_program_is_right_or_refused(tmp_path, program, compiler):
     refusal = re.search(r"(?m)^// refused for ([\w ]+): (.*)", program.read_text())
     refused = refusal[1].split() if refusal else []

@@ -8,8 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from . import processes
-
 _VALUE = r"%[\w.]+|-?\d+"
 _RESULT = r"(?m)^  %(?P<name>[\w.]+) = "
 _OPERANDS = rf"(?: nuw| nsw| exact)* i(?P<bits>32|64) (?P<left>{_VALUE}), (?P<right>{_VALUE})"
@@ -28,8 +26,7 @@ _WIDE_CASTS = {
     for operation in ("fptosi", "fptoui")
     for width, real in ((32, "float"), (64, "double"))
 }
-_FOLDED_TO_NOTHING = re.compile(r"[ (]i(32|64) (noundef )?poison\b|, poison\b(?!,|\s*\])")
-_SHIFT_TOO_FAR = b"[-Wshift-count-overflow]"
+_LOST_CONSTANT = re.compile(r"(?m)^  (?!.*(?:shufflevector|#dbg_)).*\bi(?:8|16|32|64) (?:[^,\n]*,? )?poison\b")
 
 _Steps = list[str]
 """Instructions. In them, `%.` begins a name of their own, and the last one gives the result."""
@@ -50,12 +47,9 @@ def as_on_the_host(ir: str) -> str:
     return _replaced(ir, _CAST, _cast_on_the_host)
 
 
-def refuse_folded_shifts(ir: str, messages: bytes) -> None:
-    """The front end computes a shift of two constants itself, and leaves nothing that could be mended."""
-    if _SHIFT_TOO_FAR in messages and _FOLDED_TO_NOTHING.search(ir):
-        places = re.findall(rb"(?m)^(.*): warning: shift count >= width", messages)
-        cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
-        processes.report(1, b"".join(place + cause for place in places))
+def has_a_lost_constant(ir: str) -> bool:
+    """The front end computes with constants itself. Where C++ promises no result, it leaves nothing to mend."""
+    return " poison" in ir and bool(_LOST_CONSTANT.search(ir))
 
 
 def _replaced(ir: str, operation: re.Pattern[str], steps_for: Callable[[re.Match[str]], _Steps | None]) -> str:

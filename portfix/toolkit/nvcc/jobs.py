@@ -30,10 +30,6 @@ class Pass:
     def is_for_a_gpu(self) -> bool:
         return "-fcuda-is-device" in self.words
 
-    @property
-    def source(self) -> str:
-        return self.words[-1]
-
     def front_end(self) -> list[str]:
         """Without its action and its files. AMD's device libraries are linked later, so their code stays as it is."""
         words = precompiled.without(self.words[:-5], _DEVICE_LIBRARY)
@@ -72,7 +68,8 @@ def _compile(job: Pass, ir: Path) -> None:
         done = processes.quietly([*front_end, "-emit-llvm", "-disable-llvm-passes", "-o", str(ir), *job.words[-3:]])
     processes.report(done.returncode, done.stderr)
     text = ir.read_text(encoding="latin-1")
-    arithmetic.refuse_folded_shifts(text, done.stderr)
+    if arithmetic.has_a_lost_constant(text):
+        _refuse_shifts_of_constants(job)
     if job.is_for_a_gpu:
         text = symbols.with_one_name_for_each_static(arithmetic.as_on_nvidia(text))
     else:
@@ -81,3 +78,13 @@ def _compile(job: Pass, ir: Path) -> None:
             text = symbols.with_own_kernel_templates(text)
     ir.write_text(text, encoding="latin-1")
     processes.run(job.back_end(ir))
+
+
+def _refuse_shifts_of_constants(job: Pass) -> None:
+    """clang's warning knows the places, and the user may have turned it off."""
+    front_end = [word for word in job.front_end() if word not in ("-w", "-fcolor-diagnostics")]
+    said = processes.quietly([*front_end, "-fsyntax-only", "-Wshift-count-overflow", *job.words[-3:]]).stderr
+    places = re.findall(rb"(?m)^(.*): warning: shift count >= width", said)
+    if places:
+        cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
+        processes.report(1, b"".join(place + cause for place in places))
