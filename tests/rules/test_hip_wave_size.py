@@ -108,3 +108,8 @@ def test_reported_without_a_fix(code, rule):
 )
 def test_left_alone(code):
     assert run(WARP_RULES, HIP + code).findings == []
+
+
+def test_declaring_a_member_named_warp_size_is_no_query():
+    code = LOGICAL + "struct Shape { int warpSize; Shape() : warpSize(32) {} };"
+    assert not run(WARP_RULES, code).findings
