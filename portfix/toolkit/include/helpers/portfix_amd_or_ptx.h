@@ -3,7 +3,10 @@
 
 // PORTFIX_AMD_OR_PTX((statements), asm(...)): the statements on AMD and the asm on NVIDIA, where #if cannot stand.
 #ifdef __HIP__
-#define PORTFIX_AMD_OR_PTX(amd, ...) do { PORTFIX_AMD_OR_PTX_UNWRAP amd; } while (0)
+#define PORTFIX_AMD_OR_PTX(amd, ...) \
+  do {                               \
+    PORTFIX_AMD_OR_PTX_UNWRAP amd;   \
+  } while (0)
 #define PORTFIX_AMD_OR_PTX_UNWRAP(...) __VA_ARGS__
 #else
 #define PORTFIX_AMD_OR_PTX(amd, ...) __VA_ARGS__

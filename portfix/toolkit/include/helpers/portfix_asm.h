@@ -14,7 +14,9 @@
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc++17-extensions"
 #pragma clang diagnostic ignored "-Wgnu-string-literal-operator-template"
-#define PORTFIX_INSTRUCTION template <class F> __device__ __forceinline__
+#define PORTFIX_INSTRUCTION \
+  template <class F>        \
+  __device__ __forceinline__
 #define PORTFIX_HAS(word) known<F::has(#word)>
 
 extern "C++" {
@@ -28,15 +30,20 @@ namespace ptx {
 #include "ptx/bits.inc"
 #include "ptx/reals.inc"
 #include "ptx/arithmetic.inc"
+#include "ptx/comparison.inc"
 #include "ptx/conversion.inc"
 #include "ptx/video.inc"
 #include "ptx/memory.inc"
+#include "ptx/barriers.inc"
 #include "ptx/tensor_cores.inc"
 
 }  // namespace ptx
 }  // namespace portfix
 
-template <class Letter, Letter... letters> constexpr portfix::ptx::Form<letters...> operator""_ptx() { return {}; }
+template <class Letter, Letter... letters>
+constexpr portfix::ptx::Form<letters...> operator""_ptx() {
+  return {};
+}
 }
 
 #undef PORTFIX_INSTRUCTION
