@@ -26,7 +26,7 @@ _PRODUCTS = (
     "{m8n8k16,m16n8k16,m16n8k32}.row.col.{s32.s8.s8,s32.u8.s8,satfinite.s32.u8.u8}.s32",
     "{m8n8k32,m16n8k32,m16n8k64}.row.col.s32.s4.u4.s32",
     "m16n8k32.row.col.f32.{e4m3.e4m3,e5m2.e4m3}.f32",
-    "m8n8k4.row.col.f64.f64.f64.f64",
+    "{m8n8k4,m16n8k4,m16n8k8,m16n8k16}.row.col.f64.f64.f64.f64",
 )
 
 

@@ -70,10 +70,20 @@ __device__ __forceinline__ Register on_reals(Operation operation, Operands... op
 // The hardware has these for halves, one or two at a time.
 template <class F>
 constexpr bool is_plain_half =
-    (F::has("f16") || F::has("f16x2")) && !F::has("ftz") && !F::has("sat") && !F::has("relu");
+    F::type().kind == 'f' && F::type().bits == 16 && !F::has("ftz") && !F::has("sat") && !F::has("relu");
 
 __device__ __forceinline__ Packed<_Float16, 2> halves_in(Register a) {
   return same_bits<Packed<_Float16, 2>>(a.as<unsigned>());
+}
+
+// Where a form has two types, such as `add.f32.f16`, all sources but the last have the narrower.
+template <class F>
+__device__ __forceinline__ Register in_result_type(Register a) {
+  if constexpr (F::type(1).kind != 0) {
+    return real_in<F, 1>(a);
+  } else {
+    return a;
+  }
 }
 
 PORTFIX_INSTRUCTION Register real_sum(F, Register a, Register b) {
@@ -81,7 +91,7 @@ PORTFIX_INSTRUCTION Register real_sum(F, Register a, Register b) {
   if constexpr (is_plain_half<F>) {
     return same_bits<unsigned>(halves_in(a) + halves_in(b));
   } else {
-    return on_reals<F>([](auto x, auto y) { return rounded_sum<direction_of<F>>(x, y); }, a, b);
+    return on_reals<F>([](auto x, auto y) { return rounded_sum<direction_of<F>>(x, y); }, in_result_type<F>(a), b);
   }
 }
 
@@ -100,7 +110,8 @@ PORTFIX_INSTRUCTION Register fma_(F, Register a, Register b, Register c) {
   } else if constexpr (F::type().bits == 16) {
     return on_reals<F>([](float x, float y, float z) { return fused_to_odd(x, y, z); }, a, b, c);
   } else {
-    return on_reals<F>([](auto x, auto y, auto z) { return rounded_fma<direction_of<F>>(x, y, z); }, a, b, c);
+    const auto fused = [](auto x, auto y, auto z) { return rounded_fma<direction_of<F>>(x, y, z); };
+    return on_reals<F>(fused, in_result_type<F>(a), in_result_type<F>(b), c);
   }
 }
 

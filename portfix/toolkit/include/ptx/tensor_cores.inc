@@ -61,10 +61,26 @@ __device__ __forceinline__ Registers real_mma(const Registers& a, const Register
 }
 
 template <class F>
+constexpr int depth_of = [] {
+  if (F::has("m16n8k16")) return 16;
+  if (F::has("m16n8k8")) return 8;
+  return 4;
+}();
+
+// The larger shapes are made of m8n8k4's. The registers of `a` go down the rows first, and then along the depth.
+template <class F>
 __device__ __forceinline__ Registers double_mma(const Registers& a, const Registers& b, const Registers& c) {
-  double sums[] = {c.at[0], c.at[1]};
-  add_double_product(sums, a.at[0], b.at[0]);
-  return {sums[0], sums[1]};
+  constexpr int tiles = F::has("m8n8k4") ? 1 : 2;
+  Registers results;
+#pragma unroll
+  for (int tile = 0; tile < tiles; ++tile) {
+    double sums[] = {c.at[2 * tile], c.at[2 * tile + 1]};
+#pragma unroll
+    for (int step = 0; step < depth_of<F> / 4; ++step) add_double_product(sums, a.at[step * tiles + tile], b.at[step]);
+    results.at[2 * tile] = sums[0];
+    results.at[2 * tile + 1] = sums[1];
+  }
+  return results;
 }
 
 PORTFIX_INSTRUCTION Registers mma_(F, Registers a, Registers b, Registers c) {

@@ -1,0 +1,43 @@
+"""Translated PTX gives NVIDIA's numbers, in the emulator at 64 and at 32 lanes."""
+
+import pytest
+from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
+from portfix_codemods.warp.logical_warp import LogicalWarp
+from support.command import make_files
+from support.emulated import probe
+
+from portfix.testing import run
+
+at_both_wave_sizes = pytest.mark.parametrize("arch", ["gfx942", "gfx1100"])
+
+
+def kernel(statements, definitions=""):
+    """Each statement leaves its result in `x`, or in `low`, which is its low word."""
+    head = f'#include <hip/hip_runtime.h>\n{definitions}extern "C" __global__ void probe(unsigned long long* out) {{\n'
+    blocks = [
+        f"  {{\n    unsigned long long x = 0x123456789abcdef1;\n    unsigned low = 0;\n    {statement};\n"
+        f"    out[{at}] = low ? low : x;\n  }}\n"
+        for at, statement in enumerate(statements)
+    ]
+    return f"{head}{''.join(blocks)}}}\n"
+
+
+def results(statements, folder, arch, definitions=""):
+    outcome = run([PtxInlineAsm, LogicalWarp], {"k.cu": kernel(statements, definitions)})
+    assert outcome.left == []
+    printed = probe("hipcc-7.2", arch, make_files(folder, outcome.files) / "k.cu")
+    words = [int(word, 16) for word in printed.split()]
+    return {statement: words[2 * at] | words[2 * at + 1] << 32 for at, statement in enumerate(statements)}
+
+
+# By the manual: 1.5 + 2, 1.5 - 2, and 1.5 * 1.5 + 2.
+MIXED_PRECISION = {
+    'asm("add.f32.f16 %0, %1, 2.0;" : "=r"(low) : "h"(short(0x3e00)))': 0x40600000,
+    'asm("sub.f32.bf16 %0, %1, 2.0;" : "=r"(low) : "h"(short(0x3fc0)))': 0xBF000000,
+    'asm("fma.rn.f32.f16 %0, %1, %1, 2.0;" : "=r"(low) : "h"(short(0x3e00)))': 0x40880000,
+}
+
+
+@at_both_wave_sizes
+def test_a_narrower_source_is_widened(tmp_path, arch):
+    assert results(MIXED_PRECISION, tmp_path, arch) == MIXED_PRECISION
