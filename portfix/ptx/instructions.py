@@ -24,10 +24,17 @@ def _own_call(step: Instruction, sources: Sequence[str], registers: Registers) -
 
 
 def _read(step: Instruction, sources: Sequence[str], registers: Registers) -> list[str]:
-    """A literal has the first type, except where that is only the result's."""
-    types = step.types or ["b32"]
-    kind = types[-1] if step.name in ("cvt", "set") else types[0]
-    return [registers.read(text, kind) for text in sources]
+    return [registers.read(text, _type_of_constants(step)) for text in sources]
+
+
+def _type_of_constants(step: Instruction) -> str:
+    if "wide" in step.modifiers:
+        return "b64"
+    if not step.types:
+        return "b32"
+    if step.name in ("cvt", "set"):  # Their first type is only the result's.
+        return step.types[-1]
+    return step.types[0]
 
 
 def _as_vector(operand: str) -> str:
@@ -60,7 +67,7 @@ def _move(step: Instruction, registers: Registers) -> str:
         return registers.write_native(target, registers.read(source))
     count = len(parser.elements(target))
     if count > 1:
-        return registers.write(target, call("mov_", step.modifiers, registers.read(source), str(count)))
+        return registers.write(target, call("mov_", step.modifiers, registers.read(source, step.types[0]), str(count)))
     if "," not in source:  # A vector of one needs no packing.
         source = source.strip("{} ")
     return registers.write(target, _own_call(step, [source], registers))

@@ -16,7 +16,6 @@ from portfix.ptx.table import TABLE
 REGISTER = "portfix::ptx::Register"
 _SPECIAL: dict[str, str] = TABLE["registers"]
 _LOOSE = ("comma_expression", "conditional_expression", "assignment_expression")
-_ATOM = re.compile(r"%\[\w+\]|[\w$%.]+")
 
 
 class Registers:
@@ -80,7 +79,7 @@ class Registers:
         return operand.constraint.lstrip("=+&") if operand else self.types.get(self._local(text), "")
 
     def read(self, text: str, kind: str = "b32") -> str:
-        """A source, as something that converts to a `Register`. `kind` is the type of a literal."""
+        """A source, as something that converts to a `Register`. `kind` is the type of a constant."""
         if text.startswith("{"):
             return braced(self._value(part, kind) for part in parser.elements(text))
         if text.startswith("["):
@@ -118,7 +117,7 @@ class Registers:
         return self.write(text, values)
 
     def _as_native(self, text: str, native: str) -> str:
-        value = self._value(text)
+        value = self._value(text, "b64" if native == "unsigned long long" else "b32")
         is_plain = self.constraint(text) in ("", "r", "n") and self._meant(text) not in self._bound
         return value if is_plain else f"{REGISTER}({value}).as<{native}>()"
 
@@ -129,14 +128,31 @@ class Registers:
         base, sign, offset = map(str.strip, signed.groups())
         if sign == "-":
             offset = f"-{offset}"
-        return braced([self._value(base), self._value(offset)])
+        return braced([self._value(base), self._value(offset, "b64")])
 
     def _value(self, text: str, kind: str = "b32") -> str:
         if real := constants.real(text, kind):
             return real
-        if not _ATOM.search(text) or not re.fullmatch(r"[-+*/&|^~()<>\s]*", _ATOM.sub("", text)):
-            raise PtxError(f"`{text}`")
-        return _ATOM.sub(lambda atom: self._atom(atom[0]), text)
+        if constants.is_expression(text):
+            return constants.expression(text, self._term)
+        return self._atom(text, 64 if kind.endswith("64") else 32)
+
+    def _term(self, text: str) -> str:
+        """A part of an expression."""
+        operand = self._meant(text)
+        if operand and _is_constant(operand):
+            return self._immediate(operand)
+        return self._atom(text, 64)
+
+    def _immediate(self, operand: AsmOperand) -> str:
+        return f"portfix::ptx::immediate({self._expression(operand)})"
+
+    def _may_lose_its_sign(self, operand: AsmOperand, bits: int) -> bool:
+        """nvcc writes an `"n"` operand as signed, whatever its type. That shows where more `bits` are read."""
+        known = self._file.type_of(self._file.expression_at(operand.expression))
+        if known is None or not known.is_integer:
+            return True
+        return known.is_unsigned and (known.bits or 0) < bits
 
     def _target(self, text: str) -> str:
         if operand := self._meant(text):
@@ -149,8 +165,10 @@ class Registers:
             return f"{REGISTER}()"
         raise PtxError(f"a write to `{text}`")
 
-    def _atom(self, text: str) -> str:
+    def _atom(self, text: str, bits: int) -> str:
         if operand := self._meant(text):
+            if _is_constant(operand) and self._may_lose_its_sign(operand, bits):
+                return self._immediate(operand)
             if self._has_written and not operand.is_output:
                 self._at_risk.add(operand)
             return self._expression(operand)

@@ -28,11 +28,10 @@ def _operand(text: str) -> _Operand:
 
 
 def _values(sources: list[_Operand], registers: Registers) -> list[str]:
-    values = [registers.read(source.register) for source in sources]
     for source in sources:
         if source.register.startswith("-") and registers.constraint(source.register[1:]):
             raise PtxError("a negated operand of a video instruction")
-    return values
+    return [registers.read(source.register) for source in sources]
 
 
 def _scalar(step: Instruction, registers: Registers) -> str:

@@ -41,3 +41,32 @@ MIXED_PRECISION = {
 @at_both_wave_sizes
 def test_a_narrower_source_is_widened(tmp_path, arch):
     assert results(MIXED_PRECISION, tmp_path, arch) == MIXED_PRECISION
+
+
+# As an H200 gives them.
+CONSTANTS = {
+    'asm("and.b64 %0, %0, ~0xFFFFFFFF;" : "+l"(x))': 0x1234567800000000,
+    'asm("or.b64 %0, %1, (1<<31);" : "=l"(x) : "l"(0ull))': 0x80000000,
+    'asm("add.s64 %0, %0, -0x80000000;" : "+l"(x))': 0x123456781ABCDEF1,
+    'asm("and.b64 %0, %0, ~15U;" : "+l"(x))': 0x123456789ABCDEF0,
+    'asm("mov.b64 %0, ~0 >> 60;" : "=l"(x))': 0xF,
+    'asm("mov.b64 %0, (1 < 2) << 104;" : "=l"(x))': 0x10000000000,
+    'asm("mov.b64 %0, -1U;" : "=l"(x))': 0xFFFFFFFFFFFFFFFF,
+    'asm("mov.b64 %0, WARP_SZ << 32;" : "=l"(x))': 0x2000000000,
+    'asm("mov.b64 %0, %1 * %1;" : "=l"(x) : "n"(1 << 20))': 0x10000000000,
+    'asm("mov.b64 %0, %1;" : "=l"(x) : "n"(0x80000000u))': 0xFFFFFFFF80000000,
+    'asm("mad.wide.u32 %0, 1, 1, %1;" : "=l"(x) : "n"(~1u))': 0xFFFFFFFFFFFFFFFF,
+    'asm("add.u32 %0, 1000, %1;" : "=r"(low) : "n"((unsigned char)200))': 944,
+    'asm volatile("ld.u64 %0, [%1+%2];" : "=l"(x) : "l"(out + 1), "n"(0u - 8))': 0x1234567800000000,
+}
+
+
+@at_both_wave_sizes
+def test_constants_have_64_bits(tmp_path, arch):
+    assert results(CONSTANTS, tmp_path, arch) == CONSTANTS
+
+
+@pytest.mark.parametrize("constant", ["-1", "0xffffffff", "(0xf0 & 0xcc) ^ 0xaa"])
+def test_a_constant_that_is_the_same_in_32_bits_stays_as_written(constant):
+    fixed = run(PtxInlineAsm, kernel([f'asm("mov.b64 %0, {constant};" : "=l"(x))'])).code
+    assert f'mov_("b64"_ptx, {constant});' in fixed

@@ -127,6 +127,12 @@ struct Register {
   }
 };
 
+// An "n" operand, as nvcc writes it into PTX: signed, whatever its type.
+template <class T>
+constexpr long long immediate(T value) {
+  return typename Native<'s', 8 * sizeof(T)>::type(value);
+}
+
 // Operands in braces, or several results.
 struct Registers {
   Register at[8];
