@@ -8,6 +8,7 @@ from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.ptx import instructions, parser, table, video, warp
+from portfix.ptx.macros import overridable_macro
 from portfix.ptx.parser import Instruction, Item, Label, PtxError, Scope
 from portfix.ptx.registers import Registers, local_name
 
@@ -46,6 +47,8 @@ def _template(statement: AsmStatement, file: CppFile) -> str:
         raise PtxError("a macro that has several definitions")
     if asm.UNREADABLE in template or not statement.is_complete:
         raise PtxError("a part that a macro or an `#if` hides")
+    if name := overridable_macro(statement, file):
+        raise PtxError(f"the macro `{name}`, which the build may define otherwise")
     return template
 
 

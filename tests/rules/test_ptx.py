@@ -166,6 +166,26 @@ def test_a_macro_that_the_build_chooses_is_not_guessed():
     assert (finding.fix, "several definitions" in finding.advice) == (None, True)
 
 
+@pytest.mark.parametrize(
+    ("header", "is_translated"),
+    [
+        ('#ifndef OP\n#define OP "add"\n#endif\n', False),
+        ('#pragma once\n#if !defined(OP) && !defined(OTHER)\n#define OP "add"\n#endif\n', False),
+        ('#ifdef OP\n#else\n#define OP "add"\n#endif\n', False),
+        ('#ifndef INNER\n#define INNER "add"\n#endif\n#define OP INNER\n', False),
+        ('int x;\n#ifndef OWN_OPERATIONS\n#define OP "add"\n#endif\n', False),
+        ('#ifndef OPS_H\n#define OPS_H\n#define OP "add"\n#endif\n', True),
+        ('#ifdef OP\n#undef OP\n#endif\n#define OP "add"\n', True),
+        ('#ifndef FAST\n#define OP "add"\n#else\n#define OP "add"\n#endif\n', True),
+    ],
+)
+def test_a_macro_that_is_only_a_default_is_not_guessed(header, is_translated):
+    code = '#include "ops.h"\n' + in_kernel('asm(OP ".u32 %0, %0, %1;" : "+r"(a) : "r"(b));')
+    (finding,) = run(PtxInlineAsm, {"k.cu": code, "ops.h": header}).findings
+    assert bool(finding.fix) == is_translated
+    assert is_translated or "the build may define otherwise" in finding.advice
+
+
 def test_a_pointers_constraint_may_be_a_macro():
     macro = '#ifdef __LP64__\n#define POINTER "l"\n#else\n#define POINTER "r"\n#endif\n'
     load = 'asm("ld.global.nc.u32 %0, [%1];" : "=r"(a) : {}(p));'

@@ -4,6 +4,7 @@ import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.warp.logical_warp import LogicalWarp
 from support.command import make_files
+from support.compilers import hipcc
 from support.emulated import probe
 
 from portfix.testing import run
@@ -70,3 +71,21 @@ def test_constants_have_64_bits(tmp_path, arch):
 def test_a_constant_that_is_the_same_in_32_bits_stays_as_written(constant):
     fixed = run(PtxInlineAsm, kernel([f'asm("mov.b64 %0, {constant};" : "=l"(x))'])).code
     assert f'mov_("b64"_ptx, {constant});' in fixed
+
+
+COMBINE = 'asm(COMBINE ".u32 %0, 100, " STEP ";" : "=r"(low))'
+
+
+def test_a_default_that_the_build_overrides_is_not_baked_in(tmp_path):
+    defaults = '#ifndef COMBINE\n#define COMBINE "add"\n#endif\n#ifndef STEP\n#define STEP "1"\n#endif\n'
+    outcome = run(PtxInlineAsm, {"k.cu": kernel([COMBINE], defaults)})
+    (finding,) = outcome.left
+    assert "`COMBINE`, which the build may define otherwise" in finding.advice
+    compiled = hipcc("hipcc-7.2", make_files(tmp_path, outcome.files) / "k.cu", '-DCOMBINE="sub"', '-DSTEP="5"')
+    assert not compiled.ok
+    assert "sub.u32" in compiled.log
+
+
+@at_both_wave_sizes
+def test_macros_that_are_sure_are_translated(tmp_path, arch):
+    assert results([COMBINE], tmp_path, arch, '#define COMBINE "sub"\n#define STEP "5"\n') == {COMBINE: 95}
