@@ -56,7 +56,7 @@ class FileChange:
         return FileChange.none_yet(self.after)
 
     def as_utf8(self) -> FileChange:
-        """For a diff that is to be read, and not applied."""
+        """For a diff that is to be read, or applied to what git stores as UTF-8."""
         before = self.before and Source(self.before.path, self.before.text)
         return FileChange(before, Source(self.after.path, self.after.text), self.kept)
 

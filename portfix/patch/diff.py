@@ -128,7 +128,9 @@ def _hunk(regions: list[_Region], old: list[bytes], new: list[bytes]) -> Iterato
 
 
 def _range(start: int, end: int) -> bytes:
-    return b"%d,%d" % (start + (end > start), end - start)
+    """Lines count from 1, but an empty range names the line before it."""
+    first = start + 1 if end > start else start
+    return b"%d,%d" % (first, end - start)
 
 
 def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:

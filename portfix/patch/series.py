@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from portfix.core.source import Located, Source
+from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made
 from portfix.engine.weave import Weave
@@ -45,7 +45,9 @@ def commits(changes: ChangeSet) -> Iterator[Commit]:
     done: set[Made] = set()
     for step, rule in enumerate(order):
         own = [fix for fix in made if steps[fix] == step]
-        if (part := weave.between(done, done := done.union(own))).files:
+        before, done = done, done.union(own)
+        part = weave.between(before, done)
+        if part.files:
             yield Commit(rule, own, part)
 
 
@@ -64,24 +66,19 @@ def _order(made: list[Made], weave: Weave) -> list[str]:
 
 def as_stored(changes: ChangeSet, with_lf: Set[Path], as_utf8: Set[Path]) -> ChangeSet:
     """`git am` patches what git stores, which has LF where a checkout adds the CR, and UTF-8 where it encodes."""
-    files = {path: _in_utf8(item) if path in as_utf8 else item for path, item in changes.files.items()}
+    files = {path: item.as_utf8() if path in as_utf8 else item for path, item in changes.files.items()}
     return ChangeSet({path: _with_lf(item) if path in with_lf else item for path, item in files.items()})
-
-
-def _in_utf8(change: FileChange) -> FileChange:
-    before = change.before and Source(change.before.path, change.before.text)
-    return FileChange(before, Source(change.after.path, change.after.text), change.kept)
 
 
 def _with_lf(change: FileChange) -> FileChange:
     old, new = change.before.text if change.before else b"", change.after.text
-    kept, old_at, new_at, old_gone, new_gone = [], 0, 0, 0, 0
+    kept = []
+    old_at = new_at = old_gone = new_gone = 0
     for run in change.kept:
         old_gone += old.count(b"\r", old_at, run.old_start)
         new_gone += new.count(b"\r", new_at, run.new_start)
         old_at, new_at = run.old_start, run.new_start
-        kept.append(
-            Kept(old_at - old_gone, new_at - new_gone, run.length - old.count(b"\r", old_at, old_at + run.length))
-        )
+        length = run.length - old.count(b"\r", old_at, old_at + run.length)
+        kept.append(Kept(old_at - old_gone, new_at - new_gone, length))
     before = change.before and change.before.with_text(old.replace(b"\r", b""))
     return FileChange(before, change.after.with_text(new.replace(b"\r", b"")), tuple(kept))

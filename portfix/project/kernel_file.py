@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from portfix.core.model import Edit, Finding, Fix, Helper
 from portfix.core.source import GENERATED_MARK
@@ -44,8 +45,10 @@ class KernelFile:
             moved = replace(finding, start_byte=span.start_byte, end_byte=span.end_byte)
             if finding.fix:
                 fix = fixes[id(finding.fix)] = fixes.get(id(finding.fix)) or self._host_fix(finding.fix)
-                advice = f"{finding.fix.title}. The fix was withheld: {fix}"
-                moved = replace(moved, fix=fix) if isinstance(fix, Fix) else replace(moved, fix=None, advice=advice)
+                if isinstance(fix, Fix):
+                    moved = replace(moved, fix=fix)
+                else:
+                    moved = replace(moved, fix=None, advice=f"{finding.fix.title}. The fix was withheld: {fix}")
             yield moved
 
     def _host_fix(self, fix: Fix) -> Fix | str:
@@ -64,13 +67,17 @@ class KernelFile:
 
     def _host_edits(self, edits: Iterable[Edit]) -> tuple[Edit, ...] | None:
         mapped = [self.string.host_edits(edit) for edit in edits]
-        return None if None in mapped else tuple(dict.fromkeys(edit for some in mapped for edit in some or ()))
+        if None in mapped:
+            return None
+        return tuple(dict.fromkeys(chain.from_iterable(filter(None, mapped))))
 
     def helper_edits(self, helper: Helper) -> tuple[Edit, ...]:
         """Pastes in what the code uses of a helper and does not have yet. No header can be found from a string."""
         code = self.code.outline.code
         first_use = helper.first_use(code)
-        return () if self.string.doubt or first_use is None else self._paste(helper, code, first_use) or ()
+        if self.string.doubt or first_use is None:
+            return ()
+        return self._paste(helper, code, first_use) or ()
 
     def _paste(self, helper: Helper, user: bytes, first_use: int) -> tuple[Edit, ...] | None:
         source = self.code.source

@@ -39,16 +39,18 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
                 with _reporting(path, errors):
                     os.replace(staged[path], path)
                     written.add(path)
-                allowed = allowed if path in written else changes.without(errors)
+                if path not in written:
+                    allowed = changes.without(errors)
     finally:
         for temporary in staged.values():
             with contextlib.suppress(OSError):
                 temporary.unlink()
     for path in set(changes.files) - written - set(errors) - set(changes.helpers):
         errors[path] = PortfixError("not written, since its fix needs a file that could not be written", path)
-    for path in changes.removed if not errors else ():
-        with _reporting(path, errors):
-            path.unlink()
+    if not errors:
+        for path in changes.removed:
+            with _reporting(path, errors):
+                path.unlink()
     return written, list(errors.values())
 
 

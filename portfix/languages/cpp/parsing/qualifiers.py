@@ -122,7 +122,8 @@ class QualifierFinder:
         """A header often relies on whoever includes it to have defined its macros."""
         graph = self._file.project.graph
         outlines = filter(None, map(graph.outline, graph.index(self._file.path).defining(name)))
-        definitions = [macro for outline in outlines for macro in outline.macros if macro.name == name]
+        macros = (macro for outline in outlines for macro in outline.macros)
+        definitions = [macro for macro in macros if macro.name == name]
         return self._of_definitions(definitions) if definitions else _Meaning(frozenset({UNKNOWN_MACRO}))
 
     def _of_definitions(self, definitions: Sequence[Macro]) -> _Meaning | None:

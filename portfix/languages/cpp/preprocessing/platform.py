@@ -122,7 +122,8 @@ def _may_be_predefined(name: str) -> bool:
 
 @cache
 def _listed_names() -> frozenset[str]:
-    return frozenset(name for names in table("platforms").values() if isinstance(names, list) for name in names)
+    lists = (names for names in table("platforms").values() if isinstance(names, list))
+    return frozenset[str]().union(*lists)
 
 
 def _nvidia_macro(name: str, nvidia: Truth, device_pass: Truth) -> Predefined | None:
