@@ -5,9 +5,9 @@ namespace {
 
 const Gpu* find_gpu(const std::string& name) {
   static const auto* known = new std::vector<Gpu>{
-      {"gfx908", 9, 64, 65536, false},   {"gfx90a", 9, 64, 65536, true},    {"gfx942", 9, 64, 65536, true},
-      {"gfx950", 9, 64, 163840, true},   {"gfx1030", 10, 32, 65536, false}, {"gfx1100", 11, 32, 65536, true},
-      {"gfx1101", 11, 32, 65536, true},  {"gfx1102", 11, 32, 65536, true},  {"gfx1103", 11, 32, 65536, true},
+      {"gfx908", 9, 64, 65536, false},  {"gfx90a", 9, 64, 65536, true},    {"gfx942", 9, 64, 65536, true},
+      {"gfx950", 9, 64, 163840, true},  {"gfx1030", 10, 32, 65536, false}, {"gfx1100", 11, 32, 65536, true},
+      {"gfx1101", 11, 32, 65536, true}, {"gfx1102", 11, 32, 65536, true},  {"gfx1103", 11, 32, 65536, true},
   };
   for (const Gpu& one : *known)
     if (one.name == name) return &one;

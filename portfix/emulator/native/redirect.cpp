@@ -10,7 +10,7 @@ bool is_named(const char* path, const char* library) {
 }
 
 // The stand-in has their functions too, and each of those stops the run.
-const char* const replaced[] = {"libamdhip64.so", "libhipblas.so", "libhipblaslt.so", "libhipfft.so",
+const char* const replaced[] = {"libamdhip64.so", "libhipblas.so",   "libhipblaslt.so", "libhipfft.so",
                                 "libhiprand.so",  "libhipsolver.so", "libhipsparse.so"};
 // With these, a program would talk to the real driver, or run kernels written for it.
 const char* const refused[] = {"librocblas.so",   "librocfft.so", "librocrand.so", "librocsolver.so",

@@ -30,9 +30,15 @@ char default_pool;
 }  // namespace
 
 API Error hipMalloc(void** result, u64 size) { return allocate_as(Kind::device, result, size); }
-API Error hipExtMallocWithFlags(void** result, u64 size, unsigned flags) { return allocate_as(Kind::device, result, size, flags); }
-API Error hipMallocManaged(void** result, u64 size, unsigned flags) { return allocate_as(Kind::managed, result, size, flags); }
-API Error hipHostMalloc(void** result, u64 size, unsigned flags) { return allocate_as(Kind::pinned, result, size, flags); }
+API Error hipExtMallocWithFlags(void** result, u64 size, unsigned flags) {
+  return allocate_as(Kind::device, result, size, flags);
+}
+API Error hipMallocManaged(void** result, u64 size, unsigned flags) {
+  return allocate_as(Kind::managed, result, size, flags);
+}
+API Error hipHostMalloc(void** result, u64 size, unsigned flags) {
+  return allocate_as(Kind::pinned, result, size, flags);
+}
 API Error hipHostAlloc(void** result, u64 size, unsigned flags) { return hipHostMalloc(result, size, flags); }
 API Error hipMallocHost(void** result, u64 size) { return hipHostMalloc(result, size, 0); }
 API Error hipMemAllocHost(void** result, u64 size) { return hipHostMalloc(result, size, 0); }
@@ -41,10 +47,12 @@ API Error hipMallocPitch(void** result, u64* pitch, u64 width, u64 height) {
   if (height && width > Gpu::memory / height) return fail(OutOfMemory);
   return give(pitch, rounded_up(width, 256)) ?: hipMalloc(result, *pitch * height);
 }
-API Error hipMemAllocPitch(void** result, u64* pitch, u64 width, u64 height, unsigned) { return hipMallocPitch(result, pitch, width, height); }
+API Error hipMemAllocPitch(void** result, u64* pitch, u64 width, u64 height, unsigned) {
+  return hipMallocPitch(result, pitch, width, height);
+}
 API Error hipMalloc3D(PitchedPointer* result, Extent extent) {
   return give(result, PitchedPointer{nullptr, 0, extent.x, extent.y})
-      ?: hipMallocPitch(reinterpret_cast<void**>(&result->start), &result->pitch, extent.x, extent.y * extent.z);
+             ?: hipMallocPitch(reinterpret_cast<void**>(&result->start), &result->pitch, extent.x, extent.y * extent.z);
 }
 
 API Error hipFree(void* start) { return release_if(start, {Kind::device, Kind::managed, Kind::pinned}); }
@@ -69,10 +77,16 @@ API Error hipHostRegister(void* start, u64 size, unsigned flags) {
   return adopt({u64(start), size, Kind::registered, flags}), success;
 }
 API Error hipHostUnregister(void* start) { return release_if(start, {Kind::registered}, HostMemoryNotRegistered); }
-API Error hipHostGetDevicePointer(void** result, void* host, unsigned) { return allocation_at(host) ? give(result, host) : fail(InvalidValue); }
-API Error hipHostGetFlags(unsigned* flags, void* host) { return allocation_at(host) ? give(flags, allocation_at(host)->flags) : fail(InvalidValue); }
+API Error hipHostGetDevicePointer(void** result, void* host, unsigned) {
+  return allocation_at(host) ? give(result, host) : fail(InvalidValue);
+}
+API Error hipHostGetFlags(unsigned* flags, void* host) {
+  return allocation_at(host) ? give(flags, allocation_at(host)->flags) : fail(InvalidValue);
+}
 
-API Error hipMemGetInfo(u64* free, u64* total) { return give(free, Gpu::memory - allocated_bytes()) ?: give(total, Gpu::memory); }
+API Error hipMemGetInfo(u64* free, u64* total) {
+  return give(free, Gpu::memory - allocated_bytes()) ?: give(total, Gpu::memory);
+}
 API Error hipMemGetAddressRange(u64* start, u64* size, void* address) {
   const auto found = allocation_at(address);
   if (found && start) *start = found->start;
@@ -82,8 +96,13 @@ API Error hipMemGetAddressRange(u64* start, u64* size, void* address) {
 API Error hipPointerGetAttributes(PointerAttributes* result, const void* address) {
   const auto found = allocation_at(address);
   if (!found) return give(result, PointerAttributes{0, -2, nullptr, address, 0, 0});
-  const bool is_managed = found->kind == Kind::managed, is_host = found->kind == Kind::pinned || found->kind == Kind::registered;
-  return give(result, PointerAttributes{is_managed ? 3 : is_host ? 1 : 2, 0, address, is_managed || is_host ? address : nullptr, is_managed, found->flags});
+  const bool is_managed = found->kind == Kind::managed,
+             is_host = found->kind == Kind::pinned || found->kind == Kind::registered;
+  return give(result,
+              PointerAttributes{is_managed ? 3
+                                : is_host  ? 1
+                                           : 2,
+                                0, address, is_managed || is_host ? address : nullptr, is_managed, found->flags});
 }
 
 // All memory is in one place.

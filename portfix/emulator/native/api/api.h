@@ -46,8 +46,10 @@ struct Graph {
 };
 
 // These check their arguments, and give the work to do.
-Error prepare_launch(Work& work, const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, u64 shared, void** extra = nullptr);
-Error prepare_copy(Work& work, void* to, u64 to_pitch, const void* from, u64 from_pitch, u64 width, u64 height, int kind);
+Error prepare_launch(Work& work, const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, u64 shared,
+                     void** extra = nullptr);
+Error prepare_copy(Work& work, void* to, u64 to_pitch, const void* from, u64 from_pitch, u64 width, u64 height,
+                   int kind);
 Error prepare_fill(Work& work, void* to, u64 pitch, u32 value, u64 value_size, u64 width, u64 height);
 
 // Both take the address that stands for it in the host's code. A kernel may also be given as itself.

@@ -74,7 +74,8 @@ Error describe(char* result, int device, bool is_old) {
   strcpy(result, device_name().c_str());
   strcpy(result + (is_old ? 396 : 1160), gpu().name.c_str());
   for (const Property& property : properties())
-    if (const int offset = is_old ? property.old_offset : property.offset; offset >= 0) memcpy(result + offset, &property.value, property.size);
+    if (const int offset = is_old ? property.old_offset : property.offset; offset >= 0)
+      memcpy(result + offset, &property.value, property.size);
   return known(device);
 }
 
@@ -101,12 +102,16 @@ API Error hipDeviceGetAttribute(int* result, int attribute, int device) {
   return give(result, 0);
 }
 
-API Error hipDeviceGetName(char* name, int size, int device) { return snprintf(name, size, "%s", device_name().c_str()), known(device); }
+API Error hipDeviceGetName(char* name, int size, int device) {
+  return snprintf(name, size, "%s", device_name().c_str()), known(device);
+}
 API Error hipDeviceComputeCapability(int* major, int* minor, int device) {
   return hipDeviceGetAttribute(major, 23, device) ?: hipDeviceGetAttribute(minor, 61, device);
 }
 API Error hipDeviceTotalMem(u64* bytes, int device) { return known(device) ?: give(bytes, Gpu::memory); }
-API Error hipDeviceGetPCIBusId(char* text, int size, int device) { return snprintf(text, size, "0000:00:00.0"), known(device); }
+API Error hipDeviceGetPCIBusId(char* text, int size, int device) {
+  return snprintf(text, size, "0000:00:00.0"), known(device);
+}
 API Error hipDeviceGetUuid(char* uuid, int device) { return memset(uuid, 0, 16), known(device); }
 API Error hipRuntimeGetVersion(int* version) { return give(version, 70200000); }
 API Error hipDriverGetVersion(int* version) { return hipRuntimeGetVersion(version); }
@@ -117,14 +122,20 @@ API Error hipGetDevice(int* device) { return give(device, 0); }
 API Error hipSetDevice(int device) { return known(device); }
 API Error hipDeviceGet(int* device, int ordinal) { return known(ordinal) ?: give(device, 0); }
 API Error hipChooseDeviceR0600(int* device, const void*) { return give(device, 0); }
-API Error hipDeviceCanAccessPeer(int* can, int device, int peer) { return known(device) ?: known(peer) ?: give(can, 0); }
+API Error hipDeviceCanAccessPeer(int* can, int device, int peer) {
+  return known(device) ?: known(peer) ?: give(can, 0);
+}
 API Error hipDeviceEnablePeerAccess(int, unsigned) { return fail(InvalidDevice); }
 API Error hipSetDeviceFlags(unsigned flags) { return give(&device_flags, flags); }
 API Error hipGetDeviceFlags(unsigned* flags) { return give(flags, device_flags); }
-API Error hipDeviceSynchronize() { return submit(nullptr, [] {}); }
+API Error hipDeviceSynchronize() {
+  return submit(nullptr, [] {});
+}
 API Error hipDeviceReset() { return hipDeviceSynchronize(); }
 
-API Error hipDeviceGetLimit(u64* value, unsigned which) { return which < std::size(limits) ? give(value, limits[which]) : fail(UnsupportedLimit); }
+API Error hipDeviceGetLimit(u64* value, unsigned which) {
+  return which < std::size(limits) ? give(value, limits[which]) : fail(UnsupportedLimit);
+}
 API Error hipDeviceSetLimit(unsigned which, u64 value) {
   if (which == 0 && value > 128 << 10) return fail(InvalidValue);
   if (which == 0) dynamic_stack_bytes = std::max(dynamic_stack_bytes, value);

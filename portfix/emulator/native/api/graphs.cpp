@@ -44,12 +44,15 @@ Runnable in_order(const Graph& graph) {
 }
 
 Work all_of(const Runnable& runnable) {
-  return [runnable] { for (const auto& step : runnable) step.second(); };
+  return [runnable] {
+    for (const auto& step : runnable) step.second();
+  };
 }
 
 Error prepare(Work& work, const KernelNode* node) {
   if (!node) return fail(InvalidValue);
-  return prepare_launch(work, kernel_for(node->function), node->grid, node->block, node->arguments, node->shared, node->extra);
+  return prepare_launch(work, kernel_for(node->function), node->grid, node->block, node->arguments, node->shared,
+                        node->extra);
 }
 
 Error add(Node** result, Graph* graph, Node** after, u64 count, const Work& work) {
@@ -75,7 +78,9 @@ API Error hipGraphGetNodes(Graph* graph, Node** nodes, u64* count) {
   return success;
 }
 
-API Error hipGraphAddEmptyNode(Node** result, Graph* graph, Node** after, u64 count) { return add(result, graph, after, count, [] {}); }
+API Error hipGraphAddEmptyNode(Node** result, Graph* graph, Node** after, u64 count) {
+  return add(result, graph, after, count, [] {});
+}
 API Error hipGraphAddKernelNode(Node** result, Graph* graph, Node** after, u64 count, const KernelNode* node) {
   Work work;
   return prepare(work, node) ?: add(result, graph, after, count, work);
@@ -84,13 +89,15 @@ API Error hipGraphAddMemcpyNode(Node** result, Graph* graph, Node** after, u64 c
   Work work;
   return prepare_copy(work, copy) ?: add(result, graph, after, count, work);
 }
-API Error hipGraphAddMemcpyNode1D(Node** result, Graph* graph, Node** after, u64 count, void* to, const void* from, u64 size, int kind) {
+API Error hipGraphAddMemcpyNode1D(Node** result, Graph* graph, Node** after, u64 count, void* to, const void* from,
+                                  u64 size, int kind) {
   Work work;
   return prepare_copy(work, to, size, from, size, size, 1, kind) ?: add(result, graph, after, count, work);
 }
 API Error hipGraphAddMemsetNode(Node** result, Graph* graph, Node** after, u64 count, const FillNode* node) {
   Work work;
-  return prepare_fill(work, node->to, node->pitch, node->value, node->value_size, node->width, node->height) ?: add(result, graph, after, count, work);
+  return prepare_fill(work, node->to, node->pitch, node->value, node->value_size, node->width, node->height)
+             ?: add(result, graph, after, count, work);
 }
 API Error hipGraphAddHostNode(Node** result, Graph* graph, Node** after, u64 count, const HostNode* node) {
   return add(result, graph, after, count, [call = *node] { call.function(call.data); });
@@ -104,12 +111,20 @@ API Error hipGraphAddDependencies(Graph*, Node** from, Node** to, u64 count) {
 }
 API Error hipGraphKernelNodeSetParams(Node* node, const KernelNode* launch) { return prepare(node->work, launch); }
 
-API Error hipGraphInstantiate(Runnable** result, Graph* graph) { return graph ? give(result, new Runnable(in_order(*graph))) : fail(InvalidValue); }
-API Error hipGraphInstantiateWithFlags(Runnable** result, Graph* graph, u64) { return hipGraphInstantiate(result, graph); }
+API Error hipGraphInstantiate(Runnable** result, Graph* graph) {
+  return graph ? give(result, new Runnable(in_order(*graph))) : fail(InvalidValue);
+}
+API Error hipGraphInstantiateWithFlags(Runnable** result, Graph* graph, u64) {
+  return hipGraphInstantiate(result, graph);
+}
 API Error hipGraphExecDestroy(Runnable* runnable) { return delete runnable, success; }
 API Error hipGraphUpload(Runnable*, Stream*) { return success; }
-API Error hipGraphLaunch(Runnable* runnable, Stream* stream) { return runnable ? submit(stream, all_of(*runnable)) : fail(InvalidValue); }
-API Error hipGraphExecUpdate(Runnable* runnable, Graph* graph, Node**, int* outcome) { return *runnable = in_order(*graph), give(outcome, 0); }
+API Error hipGraphLaunch(Runnable* runnable, Stream* stream) {
+  return runnable ? submit(stream, all_of(*runnable)) : fail(InvalidValue);
+}
+API Error hipGraphExecUpdate(Runnable* runnable, Graph* graph, Node**, int* outcome) {
+  return *runnable = in_order(*graph), give(outcome, 0);
+}
 API Error hipGraphExecKernelNodeSetParams(Runnable* runnable, Node* node, const KernelNode* launch) {
   const auto step = std::find_if(runnable->begin(), runnable->end(), [&](auto& one) { return one.first == node; });
   return step == runnable->end() ? fail(InvalidValue) : prepare(step->second, launch);

@@ -35,20 +35,24 @@ Error launch(const void* function, Configuration how, void** arguments, bool is_
   const Kernel* kernel = kernel_for(function);
   Work work;
   if (Error error = prepare_launch(work, kernel, how.grid, how.block, arguments, how.shared, extra)) return error;
-  if (is_cooperative && how.grid.count() > u64(Gpu::compute_units) * blocks_per_compute_unit(*kernel, how.block.count(), how.shared))
+  if (is_cooperative &&
+      how.grid.count() > u64(Gpu::compute_units) * blocks_per_compute_unit(*kernel, how.block.count(), how.shared))
     return fail(CooperativeLaunchTooLarge);
   return submit(how.stream, work);
 }
 
 }  // namespace
 
-Error prepare_launch(Work& work, const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, u64 shared, void** extra) {
+Error prepare_launch(Work& work, const Kernel* kernel, Dim3 grid, Dim3 block, void** arguments, u64 shared,
+                     void** extra) {
   if (!kernel) return fail(InvalidDeviceFunction);
   for (int axis = 0; axis < 3; axis++)
-    if (!grid[axis] || !block[axis] || block[axis] > Gpu::most_threads || u64(grid[axis]) * block[axis] >> 32) return fail(InvalidConfiguration);
+    if (!grid[axis] || !block[axis] || block[axis] > Gpu::most_threads || u64(grid[axis]) * block[axis] >> 32)
+      return fail(InvalidConfiguration);
   if (block.count() > Gpu::most_threads) return fail(InvalidConfiguration);
   if (block.count() > u64(most_threads(*kernel))) return fail(LaunchFailure);
-  if (shared > gpu().shared_memory || kernel->descriptor->shared_bytes + shared > gpu().shared_memory) return fail(InvalidValue);
+  if (shared > gpu().shared_memory || kernel->descriptor->shared_bytes + shared > gpu().shared_memory)
+    return fail(InvalidValue);
   const u64 size = kernel->facts[".kernarg_segment_size"].number;
   if (size > 1 << 20 || kernel->descriptor->private_bytes > 1 << 20) return fail(InvalidImage);
   Launch launch{kernel, grid, block, shared, std::vector<u8>(size)};
@@ -77,18 +81,22 @@ API Error __hipPopCallConfiguration(Dim3* grid, Dim3* block, u64* shared, Stream
 API Error hipLaunchKernel(const void* function, Dim3 grid, Dim3 block, void** arguments, u64 shared, Stream* stream) {
   return launch(function, {grid, block, shared, stream}, arguments, false);
 }
-API Error hipLaunchCooperativeKernel(const void* function, Dim3 grid, Dim3 block, void** arguments, u32 shared, Stream* stream) {
+API Error hipLaunchCooperativeKernel(const void* function, Dim3 grid, Dim3 block, void** arguments, u32 shared,
+                                     Stream* stream) {
   return launch(function, {grid, block, shared, stream}, arguments, true);
 }
 API Error hipLaunchKernelExC(const ExtendedLaunch* how, const void* function, void** arguments) {
   bool is_cooperative = false;
-  for (unsigned at = 0; at < how->count; at++) is_cooperative |= how->attributes[at].id == 2 && how->attributes[at].value[0];
+  for (unsigned at = 0; at < how->count; at++)
+    is_cooperative |= how->attributes[at].id == 2 && how->attributes[at].value[0];
   return launch(function, how->configuration, arguments, is_cooperative);
 }
-API Error hipModuleLaunchKernel(const void* function, u32 gx, u32 gy, u32 gz, u32 x, u32 y, u32 z, u32 shared, Stream* stream, void** arguments, void** extra) {
+API Error hipModuleLaunchKernel(const void* function, u32 gx, u32 gy, u32 gz, u32 x, u32 y, u32 z, u32 shared,
+                                Stream* stream, void** arguments, void** extra) {
   return launch(function, {{gx, gy, gz}, {x, y, z}, shared, stream}, arguments, false, extra);
 }
-API Error hipModuleLaunchCooperativeKernel(const void* function, u32 gx, u32 gy, u32 gz, u32 x, u32 y, u32 z, u32 shared, Stream* stream, void** arguments) {
+API Error hipModuleLaunchCooperativeKernel(const void* function, u32 gx, u32 gy, u32 gz, u32 x, u32 y, u32 z,
+                                           u32 shared, Stream* stream, void** arguments) {
   return launch(function, {{gx, gy, gz}, {x, y, z}, shared, stream}, arguments, true);
 }
 
@@ -103,13 +111,15 @@ API Error hipFuncGetAttributes(Attributes* result, const void* function) {
 API Error hipFuncGetAttribute(int* result, unsigned which, const void* function) {
   Attributes all;
   if (Error error = hipFuncGetAttributes(&all, function)) return error;
-  const int values[] = {all.most_threads, int(all.shared_bytes), 0, int(all.local_bytes), all.registers, all.ptx_version,
-                        all.binary_version, 0, all.most_dynamic_shared, 0};
+  const int values[] = {all.most_threads, int(all.shared_bytes), 0, int(all.local_bytes),    all.registers,
+                        all.ptx_version,  all.binary_version,    0, all.most_dynamic_shared, 0};
   return which < std::size(values) ? give(result, values[which]) : fail(InvalidValue);
 }
 API Error hipFuncSetAttribute(const void* function, int which, int value) {
   Attributes all;
-  return hipFuncGetAttributes(&all, function) ?: which == 8 && (value < 0 || value > all.most_dynamic_shared) ? fail(InvalidValue) : success;
+  return hipFuncGetAttributes(&all, function)
+             ?: which == 8 && (value < 0 || value > all.most_dynamic_shared) ? fail(InvalidValue)
+                                                                             : success;
 }
 API Error hipFuncSetCacheConfig(const void*, int) { return success; }
 API Error hipFuncSetSharedMemConfig(const void*, int) { return success; }
@@ -117,12 +127,15 @@ API Error hipFuncSetSharedMemConfig(const void*, int) { return success; }
 API Error hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, u64 shared) {
   const Kernel* kernel = kernel_for(function);
   if (!kernel) return fail(InvalidDeviceFunction);
-  return threads > 0 ? give(blocks, threads > Gpu::most_threads ? 0 : blocks_per_compute_unit(*kernel, threads, shared)) : fail(InvalidValue);
+  return threads > 0 ? give(blocks, threads > Gpu::most_threads ? 0 : blocks_per_compute_unit(*kernel, threads, shared))
+                     : fail(InvalidValue);
 }
-API Error hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads, u64 shared) {
+API Error hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
+                                                                u64 shared) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared);
 }
-API Error hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads, u64 shared) {
+API Error hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
+                                                             u64 shared) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared);
 }
 API Error hipOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* function, u64 shared, int limit) {

@@ -33,7 +33,8 @@ class Registered {
       stop("the program has no code for " + gpu().name + "; it was built for" + listed);
     }
     for (const auto& [name, memory] : managed)
-      if (module_->symbols.count(name)) memcpy(reinterpret_cast<void*>(module_->symbols[name].start), &memory, sizeof memory);
+      if (module_->symbols.count(name))
+        memcpy(reinterpret_cast<void*>(module_->symbols[name].start), &memory, sizeof memory);
     return *module_;
   } catch (BadImage) {
     stop("a code object in the program is damaged");
@@ -101,9 +102,15 @@ API Registered* __hipRegisterFatBinary(const void* const* wrapper) try {
   stop("the program's bundle of code objects is damaged, or is not for AMD");
 }
 API void __hipUnregisterFatBinary(Registered*) {}
-API void __hipRegisterFunction(Registered* code, const void* stub, char*, const char* name) { remember(code, stub, name); }
-API void __hipRegisterVar(Registered* code, const void* shadow, char*, const char* name) { remember(code, shadow, name); }
-API void __hipRegisterTexture(Registered* code, const void* shadow, char*, const char* name) { remember(code, shadow, name); }
+API void __hipRegisterFunction(Registered* code, const void* stub, char*, const char* name) {
+  remember(code, stub, name);
+}
+API void __hipRegisterVar(Registered* code, const void* shadow, char*, const char* name) {
+  remember(code, shadow, name);
+}
+API void __hipRegisterTexture(Registered* code, const void* shadow, char*, const char* name) {
+  remember(code, shadow, name);
+}
 API void __hipRegisterSurface() {}
 API void __hipRegisterManagedVar(Registered* code, u8** pointer, const void* initial, const char* name, u64 size) {
   code->managed[name] = *pointer = static_cast<u8*>(memcpy(allocate(size, Kind::managed), initial, size));

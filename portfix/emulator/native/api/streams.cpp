@@ -34,15 +34,19 @@ Stream& stream_of(Stream* handle) {
 Error submit(Stream* stream, Work work) {
   std::lock_guard guard(device_lock());
   Graph* graph = stream_of(stream).graph();
-  if (!graph) work();
-  else graph->add(work, graph->nodes.empty() ? std::vector<Node*>{} : std::vector{graph->nodes.back().get()});
+  if (!graph)
+    work();
+  else
+    graph->add(work, graph->nodes.empty() ? std::vector<Node*>{} : std::vector{graph->nodes.back().get()});
   return success;
 }
 
 API Error hipStreamCreateWithPriority(Stream** result, unsigned flags, int priority) {
   return flags > 1 ? fail(InvalidValue) : give(result, new Stream{flags, priority, {}});
 }
-API Error hipStreamCreateWithFlags(Stream** result, unsigned flags) { return hipStreamCreateWithPriority(result, flags, 0); }
+API Error hipStreamCreateWithFlags(Stream** result, unsigned flags) {
+  return hipStreamCreateWithPriority(result, flags, 0);
+}
 API Error hipStreamCreate(Stream** result) { return hipStreamCreateWithFlags(result, 0); }
 API Error hipStreamDestroy(Stream* stream) { return u64(stream) < 3 ? fail(InvalidHandle) : (delete stream, success); }
 API Error hipStreamGetFlags(Stream* stream, unsigned* flags) { return give(flags, stream_of(stream).flags); }
@@ -54,14 +58,20 @@ API Error hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (greatest) *greatest = -1;
   return success;
 }
-API Error hipStreamSynchronize(Stream* stream) { return stream_of(stream).graph() ? fail(StreamCaptureUnsupported) : submit(stream, [] {}); }
+API Error hipStreamSynchronize(Stream* stream) {
+  return stream_of(stream).graph() ? fail(StreamCaptureUnsupported) : submit(stream, [] {});
+}
 API Error hipStreamQuery(Stream* stream) { return hipStreamSynchronize(stream); }
-API Error hipLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) { return submit(stream, [=] { function(data); }); }
+API Error hipLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {
+  return submit(stream, [=] { function(data); });
+}
 API Error hipStreamAddCallback(Stream* stream, void (*function)(Stream*, Error, void*), void* data, unsigned) {
   return submit(stream, [=] { function(stream, success, data); });
 }
 
-API Error hipEventCreateWithFlags(Event** result, unsigned flags) { return give(result, new Event{!(flags & 2), {}, {}}); }
+API Error hipEventCreateWithFlags(Event** result, unsigned flags) {
+  return give(result, new Event{!(flags & 2), {}, {}});
+}
 API Error hipEventCreate(Event** result) { return hipEventCreateWithFlags(result, 0); }
 API Error hipEventDestroy(Event* event) { return event ? (delete event, success) : fail(InvalidHandle); }
 API Error hipEventSynchronize(Event* event) { return event ? success : fail(InvalidHandle); }
@@ -84,13 +94,16 @@ API Error hipStreamWaitEvent(Stream* stream, Event* event, unsigned) {
 
 API Error hipStreamBeginCapture(Stream* stream, int) {
   if (!stream) return fail(StreamCaptureUnsupported);
-  return stream_of(stream).graph() ? fail(IllegalState) : give(&stream_of(stream).capture, std::make_shared<Graph*>(new Graph));
+  return stream_of(stream).graph() ? fail(IllegalState)
+                                   : give(&stream_of(stream).capture, std::make_shared<Graph*>(new Graph));
 }
 API Error hipStreamEndCapture(Stream* stream, Graph** result) {
   if (!stream_of(stream).graph()) return fail(IllegalState);
   return give(result, std::exchange(*stream_of(stream).capture, nullptr));
 }
-API Error hipStreamIsCapturing(Stream* stream, int* status) { return give(status, stream_of(stream).graph() != nullptr); }
+API Error hipStreamIsCapturing(Stream* stream, int* status) {
+  return give(status, stream_of(stream).graph() != nullptr);
+}
 API Error hipStreamGetCaptureInfo(Stream* stream, int* status, u64* id) {
   if (id) *id = u64(stream_of(stream).graph());
   return hipStreamIsCapturing(stream, status);

@@ -22,10 +22,12 @@ std::string unpack(Bytes image) {
   std::string plain(size, 0);
   u64 written = size;
   if (method == 0) {
-    if (function_of<int(void*, u64*, const void*, u64)>("libz.so.1", "uncompress")(plain.data(), &written, packed.start, packed.size))
+    if (function_of<int(void*, u64*, const void*, u64)>("libz.so.1", "uncompress")(plain.data(), &written, packed.start,
+                                                                                   packed.size))
       throw BadImage{};
   } else {
-    const u64 frame = function_of<u64(const void*, u64)>("libzstd.so.1", "ZSTD_findFrameCompressedSize")(packed.start, packed.size);
+    const u64 frame =
+        function_of<u64(const void*, u64)>("libzstd.so.1", "ZSTD_findFrameCompressedSize")(packed.start, packed.size);
     written = function_of<u64(void*, u64, const void*, u64)>("libzstd.so.1", "ZSTD_decompress")(
         plain.data(), size, packed.part(0, frame).start, frame);
   }

@@ -30,7 +30,9 @@ struct Bytes {
     const Bytes rest = from(offset);
     return rest.part(0, strnlen(reinterpret_cast<const char*>(rest.start), rest.size)).text();
   }
-  bool begins_with(std::string_view mark) const { return size >= mark.size() && !memcmp(start, mark.data(), mark.size()); }
+  bool begins_with(std::string_view mark) const {
+    return size >= mark.size() && !memcmp(start, mark.data(), mark.size());
+  }
 };
 
 }  // namespace emulator

@@ -67,7 +67,8 @@ std::vector<Metadata> Module::load_segments(Bytes elf) {
     size = std::max(size, segment.p_vaddr + segment.p_memsz);
     if (segment.p_flags & PF_X) code_size = std::max(code_size, segment.p_vaddr + segment.p_filesz);
   }
-  if (!size || code_size > 2 * elf.size + (1 << 20) || !(image_ = allocate(size, Kind::internal, 0, 4096))) throw BadImage{};
+  if (!size || code_size > 2 * elf.size + (1 << 20) || !(image_ = allocate(size, Kind::internal, 0, 4096)))
+    throw BadImage{};
   word_count_ = code_size / 4;
   steps_.reset(new std::atomic<const Step*>[word_count_]());
   std::vector<Metadata> notes;
@@ -89,10 +90,14 @@ void Module::link(Bytes elf) {
     const Elf64_Shdr own = section(index);
     for (u64 at = 0; own.sh_type == SHT_DYNSYM && at < own.sh_size; at += sizeof(Elf64_Sym))
       if (const auto symbol = content(index).at<Elf64_Sym>(at); symbol.st_shndx && symbol.st_shndx != SHN_ABS)
-        symbols[content(own.sh_link).text_at(symbol.st_name)] = {u64(image.part(symbol.st_value, symbol.st_size).start), symbol.st_size};
-    for (u64 at = 0; own.sh_type == SHT_RELA && own.sh_flags & SHF_ALLOC && at < own.sh_size; at += sizeof(Elf64_Rela)) {
+        symbols[content(own.sh_link).text_at(symbol.st_name)] = {u64(image.part(symbol.st_value, symbol.st_size).start),
+                                                                 symbol.st_size};
+    for (u64 at = 0; own.sh_type == SHT_RELA && own.sh_flags & SHF_ALLOC && at < own.sh_size;
+         at += sizeof(Elf64_Rela)) {
       const auto entry = content(index).at<Elf64_Rela>(at);
-      const u64 value = u64(image_) + content(own.sh_link).at<Elf64_Sym>(ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym)).st_value + entry.r_addend;
+      const u64 value = u64(image_) +
+                        content(own.sh_link).at<Elf64_Sym>(ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym)).st_value +
+                        entry.r_addend;
       memcpy(const_cast<u8*>(image.part(entry.r_offset, 8).start), &value, 8);
     }
   }
@@ -125,7 +130,8 @@ void Module::disassemble_from(u64 offset) {
     char* words;
     const u64 address = strtoull(line.c_str() + note + 3, &words, 16);
     if (*words == ':')
-      lines_[address] = {line.substr(1, line.find_last_not_of(' ', note - 1)), strspn(words + 1, " 0123456789ABCDEF") / 9 * 4};
+      lines_[address] = {line.substr(1, line.find_last_not_of(' ', note - 1)),
+                         strspn(words + 1, " 0123456789ABCDEF") / 9 * 4};
   }
 }
 

@@ -51,12 +51,16 @@ void receive_text(u64* slot) {
 
 void serve(u32 service, u64* slot) {
   constexpr u32 printing = 2, heap_memory = 3;
-  if (service == printing) receive_text(slot);
-  else if (service != heap_memory) stop("a kernel asks the host for service " + std::to_string(service) + ", which is not emulated");
-  else if (!slot[0]) slot[0] = u64(allocate(slot[1], Kind::device, 0, 2 << 20));
+  if (service == printing)
+    receive_text(slot);
+  else if (service != heap_memory)
+    stop("a kernel asks the host for service " + std::to_string(service) + ", which is not emulated");
+  else if (!slot[0])
+    slot[0] = u64(allocate(slot[1], Kind::device, 0, 2 << 20));
   else if (const auto given = allocation_at(reinterpret_cast<void*>(slot[0])); given && given->start == slot[0])
     release(reinterpret_cast<void*>(slot[0]));
-  else stop("a kernel frees " + hex(slot[0]) + ", which was not allocated");
+  else
+    stop("a kernel frees " + hex(slot[0]) + ", which was not allocated");
 }
 
 }  // namespace

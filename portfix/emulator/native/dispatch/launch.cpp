@@ -51,7 +51,8 @@ Packet::Packet(const Launch& launch) {
     const std::string& kind = argument[".value_kind"].text;
     if (kind == "hidden_printf_buffer") stop("buffered printf is not emulated; build without -mprintf-kind=buffered");
     if (starts_with(kind, "hidden_") && hidden.count(kind.substr(7)) && argument[".offset"].number < size)
-      memcpy(memory_ + 256 + argument[".offset"].number, &hidden[kind.substr(7)], std::min<u64>(8, argument[".size"].number));
+      memcpy(memory_ + 256 + argument[".offset"].number, &hidden[kind.substr(7)],
+             std::min<u64>(8, argument[".size"].number));
   }
 }
 
@@ -76,7 +77,8 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
   const u64 fixed = descriptor.private_bytes;
   wave.scratch_per_lane = rounded_up(fixed + (facts[".uses_dynamic_stack"].number ? dynamic_stack_bytes : 0), 4);
   wave.scratch.resize(wave.scratch_per_lane * wave.lanes, fresh_byte);
-  for (int lane = 0; fixed && lane < wave.lanes; lane++) memset(&wave.scratch[lane * wave.scratch_per_lane], fresh_byte, fixed);
+  for (int lane = 0; fixed && lane < wave.lanes; lane++)
+    memset(&wave.scratch[lane * wave.scratch_per_lane], fresh_byte, fixed);
   wave.shared = &shared_;
   wave.pc = u64(&descriptor) + descriptor.entry_offset;
   wave.mode = descriptor.resources1 >> 12 & 0xff;
@@ -101,8 +103,10 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
 
   Dim3 thread = launch_.block.place_of(first_thread);
   for (int lane = 0, packs = gpu().packs_thread_ids; lane < wave.lanes; lane++) {
-    if (packs) wave.v[0][lane] = thread.x | thread.y << 10 | thread.z << 20;
-    else wave.v[0][lane] = thread.x, wave.v[1][lane] = thread.y, wave.v[2][lane] = thread.z;
+    if (packs)
+      wave.v[0][lane] = thread.x | thread.y << 10 | thread.z << 20;
+    else
+      wave.v[0][lane] = thread.x, wave.v[1][lane] = thread.y, wave.v[2][lane] = thread.z;
     if (++thread.x == launch_.block.x && (thread.x = 0, ++thread.y == launch_.block.y)) thread.y = 0, thread.z++;
   }
 }
@@ -110,8 +114,9 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
 void Block::report(size_t index, u64 pc, const Fault& fault) const {
   const Wave& wave = *waves[index];
   const int lane = fault.lane >= 0 ? fault.lane : wave.active() ? __builtin_ctzll(wave.active()) : 0;
-  stop(fault.what + "\n  kernel: " + launch_.kernel->readable_name() + "\n  block " + shown(launch_.grid.place_of(index_)) +
-       ", thread " + shown(launch_.block.place_of(index * wave.lanes + lane)) + launch_.kernel->module->describe(pc));
+  stop(fault.what + "\n  kernel: " + launch_.kernel->readable_name() + "\n  block " +
+       shown(launch_.grid.place_of(index_)) + ", thread " + shown(launch_.block.place_of(index * wave.lanes + lane)) +
+       launch_.kernel->module->describe(pc));
 }
 
 }  // namespace emulator

@@ -26,11 +26,16 @@ int print_message(const std::vector<u64>& message) {
     for (size_t star; (star = field.find('*')) != field.npos;) field.replace(star, 1, std::to_string(int(next_word())));
     if (const size_t long_double = field.find('L'); long_double != field.npos) field.erase(long_double, 1);
     const char kind = format[end];
-    if (kind == '%') count += fputc('%', stream) != EOF;
-    else if (kind == 'n' || contains(field, "$")) next_word();
-    else if (kind == 's') count += fprintf(stream, field.c_str(), next_text().c_str());
-    else if (strchr("fFeEgGaA", kind)) count += fprintf(stream, field.c_str(), from_bits<double>(next_word()));
-    else count += fprintf(stream, field.c_str(), next_word());
+    if (kind == '%')
+      count += fputc('%', stream) != EOF;
+    else if (kind == 'n' || contains(field, "$"))
+      next_word();
+    else if (kind == 's')
+      count += fprintf(stream, field.c_str(), next_text().c_str());
+    else if (strchr("fFeEgGaA", kind))
+      count += fprintf(stream, field.c_str(), from_bits<double>(next_word()));
+    else
+      count += fprintf(stream, field.c_str(), next_word());
     done = end + 1;
   }
   fflush(stream);

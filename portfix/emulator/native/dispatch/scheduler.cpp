@@ -23,7 +23,8 @@ struct Statistics {
   std::atomic<u64> steps{0}, nanoseconds{0};
 
   ~Statistics() {
-    if (getenv("PORTFIX_RUN_STATISTICS")) fprintf(stderr, "portfix run: %lu wave instructions in %lu ns\n", steps.load(), nanoseconds.load());
+    if (getenv("PORTFIX_RUN_STATISTICS"))
+      fprintf(stderr, "portfix run: %lu wave instructions in %lu ns\n", steps.load(), nanoseconds.load());
   }
 } statistics;
 
@@ -33,11 +34,16 @@ class LoopWatch {
   bool repeats(const Wave& wave, const Kernel& kernel) {
     if (wave.has_changed_memory) return *this = {}, false;
     if (++turns_ < 4) return false;
-    const auto hash = [](const void* bytes, size_t size) { return std::hash<std::string_view>()({static_cast<const char*>(bytes), size}); };
+    const auto hash = [](const void* bytes, size_t size) {
+      return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+    };
     const u64 rows = std::min<u64>(kernel.facts[".vgpr_count"].number, 256);
-    const u64 state = wave.pc ^ hash(wave.s, sizeof wave.s) ^ hash(wave.v, rows * sizeof wave.v[0]) ^ hash(wave.scratch.data(), wave.scratch.size());
-    if (state == remembered_) period_ = turns_ - remembered_at_, remembered_at_ = turns_;
-    else if (period_ && turns_ > remembered_at_ + period_) period_ = 0;
+    const u64 state = wave.pc ^ hash(wave.s, sizeof wave.s) ^ hash(wave.v, rows * sizeof wave.v[0]) ^
+                      hash(wave.scratch.data(), wave.scratch.size());
+    if (state == remembered_)
+      period_ = turns_ - remembered_at_, remembered_at_ = turns_;
+    else if (period_ && turns_ > remembered_at_ + period_)
+      period_ = 0;
     if (!period_ && turns_ >= 2 * remembered_at_) remembered_ = state, remembered_at_ = turns_;
     return period_;
   }
@@ -54,15 +60,18 @@ struct Resident {
 class Scheduler {
  public:
   explicit Scheduler(const Launch& launch)
-      : launch_(launch), packet_(launch),
-        room_(Gpu::compute_units * blocks_per_compute_unit(*launch.kernel, launch.block.count(), launch.dynamic_shared)) {}
+      : launch_(launch),
+        packet_(launch),
+        room_(Gpu::compute_units *
+              blocks_per_compute_unit(*launch.kernel, launch.block.count(), launch.dynamic_shared)) {}
 
   void run() {
     cpu_set_t cores;
     sched_getaffinity(0, sizeof cores, &cores);
     std::vector<std::thread> workers;
     // They are not the caller's thread, whose floating-point settings and stack may be anything.
-    while (workers.size() < std::min<u64>(CPU_COUNT(&cores), launch_.grid.count())) workers.emplace_back([this] { work(); });
+    while (workers.size() < std::min<u64>(CPU_COUNT(&cores), launch_.grid.count()))
+      workers.emplace_back([this] { work(); });
     for (std::thread& worker : workers) worker.join();
   }
 
@@ -82,12 +91,17 @@ class Scheduler {
         const Round round = run_round(*resident, steps);
         has_advanced |= round != Round::stuck;
         wants_more &= round != Round::advanced;
-        if (round == Round::finished) spare.splice(spare.end(), residents, resident++), room_++;
-        else ++resident;
+        if (round == Round::finished)
+          spare.splice(spare.end(), residents, resident++), room_++;
+        else
+          ++resident;
       }
-      if (has_advanced) progress_.fetch_add(1, std::memory_order_relaxed);
-      else if (progress_ != seen_progress || launch_.kernel->module->is_decoding()) seen_progress = progress_, progress_at = Clock::now();
-      else if (Clock::now() - progress_at > patience) report_hang(residents.front().block);
+      if (has_advanced)
+        progress_.fetch_add(1, std::memory_order_relaxed);
+      else if (progress_ != seen_progress || launch_.kernel->module->is_decoding())
+        seen_progress = progress_, progress_at = Clock::now();
+      else if (Clock::now() - progress_at > patience)
+        report_hang(residents.front().block);
       if (!has_advanced) std::this_thread::yield();
     }
     statistics.steps += steps;
@@ -107,18 +121,22 @@ class Scheduler {
   // Gives each wave of a block one turn.
   Round run_round(Resident& resident, u64& steps) {
     auto& waves = resident.block.waves;
-    const auto all = [&](auto test) { return std::all_of(waves.begin(), waves.end(), [&](auto& wave) { return test(wave->state); }); };
+    const auto all = [&](auto test) {
+      return std::all_of(waves.begin(), waves.end(), [&](auto& wave) { return test(wave->state); });
+    };
     Round round = Round::stuck;
     for (size_t at = 0; at < waves.size(); at++) {
       Wave& wave = *waves[at];
-      if (wave.state == State::at_grid_barrier && i32(grid_barriers_passed_ - wave.grid_barrier_size) > 0) wave.state = State::running;
+      if (wave.state == State::at_grid_barrier && i32(grid_barriers_passed_ - wave.grid_barrier_size) > 0)
+        wave.state = State::running;
       if (wave.state != State::running) continue;
       steps += take_turn(resident.block, at);
       if (wave.state == State::at_grid_barrier) arrive(wave);
       const bool yields = wave.state == State::yielding;
       if (yields) wave.state = State::running, wave.has_changed_memory |= serve_hostcalls();
       // Most barriers are met on the way forward, so only the turns that went round a loop are watched.
-      const bool repeats = wave.state != State::ended && (wave.has_looped || yields) && resident.watches[at].repeats(wave, *launch_.kernel);
+      const bool repeats = wave.state != State::ended && (wave.has_looped || yields) &&
+                           resident.watches[at].repeats(wave, *launch_.kernel);
       if (!repeats) round = std::min(round, yields ? Round::waited : Round::advanced);
       if (wave.has_looped || yields) wave.has_changed_memory = false;
     }
@@ -135,7 +153,8 @@ class Scheduler {
     Module& module = *launch_.kernel->module;
     u64 pc = wave.pc, steps = 0;
     try {
-      for (wave.has_looped = false; wave.state == State::running && (steps < steps_per_turn || !wave.has_looped); steps++) {
+      for (wave.has_looped = false; wave.state == State::running && (steps < steps_per_turn || !wave.has_looped);
+           steps++) {
         if (steps + 1 == steps_per_turn) wave.has_looped = false;
         const Module::Step& step = module.step_at(pc = wave.pc);
         wave.pc = step.next;
@@ -156,7 +175,9 @@ class Scheduler {
 
   [[noreturn]] static void report_hang(const Block& block) {
     size_t at = 0;
-    while (at + 1 < block.waves.size() && (block.waves[at]->state == State::ended || block.waves[at]->state == State::at_barrier)) at++;
+    while (at + 1 < block.waves.size() &&
+           (block.waves[at]->state == State::ended || block.waves[at]->state == State::at_barrier))
+      at++;
     block.report(at, block.waves[at]->pc,
                  {"a wave makes no progress: it waits for something that no running wave does. The lanes of a wave run "
                   "together, so one cannot wait for another"});

@@ -18,9 +18,11 @@ Update<Word> update_for(const std::string& name) {
 #define UPDATE(result) [](Word a, [[maybe_unused]] Word b, [[maybe_unused]] Word compared) -> Word { return result; }
   if (starts_with(verb, "cmps") && !contains(name, "_f")) return UPDATE(a == compared ? b : a);
   if (starts_with(name, "pk_add") && ends_with(name, "_f16"))
-    return UPDATE(bits_of(f16(from_bits<f16>(a) + from_bits<f16>(b))) | bits_of(f16(from_bits<f16>(a >> 16) + from_bits<f16>(b >> 16))) << 16);
+    return UPDATE(bits_of(f16(from_bits<f16>(a) + from_bits<f16>(b))) |
+                  bits_of(f16(from_bits<f16>(a >> 16) + from_bits<f16>(b >> 16))) << 16);
   if (starts_with(name, "pk_add"))
-    return UPDATE(to_bfloat16(from_bfloat16(a) + from_bfloat16(b)) | u32(to_bfloat16(from_bfloat16(a >> 16) + from_bfloat16(b >> 16))) << 16);
+    return UPDATE(to_bfloat16(from_bfloat16(a) + from_bfloat16(b)) |
+                  u32(to_bfloat16(from_bfloat16(a >> 16) + from_bfloat16(b >> 16))) << 16);
   if (contains_any(name, {"_f32", "_f64"}) || verb[0] == 'f') {
     if (verb == "add") return UPDATE(bits_of(from_bits<Real>(a) + from_bits<Real>(b)));
     if (ends_with(verb, "min")) return UPDATE(bits_of(std::fmin(from_bits<Real>(a), from_bits<Real>(b))));
@@ -40,7 +42,8 @@ Update<Word> update_for(const std::string& name) {
   if (verb == "xor") return UPDATE(a ^ b);
   if (verb == "inc") return UPDATE(a >= b ? 0 : a + 1);
   if (verb == "dec") return UPDATE(a == 0 || a > b ? b : a - 1);
-  if (verb == "swap" || verb == "wrxchg" || (verb == "storexchg" && !contains(name, "2addr"))) return UPDATE((void(a), b));
+  if (verb == "swap" || verb == "wrxchg" || (verb == "storexchg" && !contains(name, "2addr")))
+    return UPDATE((void(a), b));
 #undef UPDATE
   return nullptr;
 }
@@ -54,8 +57,10 @@ Action atomic(const Instruction& instruction, const std::string& name) {
   const bool returns = is_shared ? contains(name, "rtn") : instruction.has("glc") || instruction.has("sc0");
   Operand value = operands[is_buffer ? 0 : returns + 1], compared = value;
   if (starts_with(name, "cmps")) {
-    if (is_shared) compared = operands[returns + 2];
-    else compared.reg += sizeof(Word) / 4;
+    if (is_shared)
+      compared = operands[returns + 2];
+    else
+      compared.reg += sizeof(Word) / 4;
     if (starts_with(name, "cmpst_")) std::swap(value, compared);
   }
   return [=, result = operands[0], addressing = Addressing(instruction, is_buffer || returns)](Wave& wave) {
@@ -80,7 +85,8 @@ Action atomic(const Instruction& instruction, const std::string& name) {
 }  // namespace
 
 Action decode_atomic(const Instruction& instruction, const std::string& name) {
-  return ends_with(name, "64") || ends_with(name, "x2") ? atomic<u64>(instruction, name) : atomic<u32>(instruction, name);
+  return ends_with(name, "64") || ends_with(name, "x2") ? atomic<u64>(instruction, name)
+                                                        : atomic<u32>(instruction, name);
 }
 
 }  // namespace emulator

@@ -55,7 +55,10 @@ u32 permuted(u64 bytes, u32 selectors) {
   u32 result = 0;
   for (int at = 0; at < 32; at += 8) {
     const u32 pick = selectors >> at & 0xff;
-    const u8 byte = pick < 8 ? bytes >> 8 * pick : pick < 12 ? -(bytes >> (16 * (pick - 8) + 15) & 1) : pick == 12 ? 0 : 0xff;
+    const u8 byte = pick < 8     ? bytes >> 8 * pick
+                    : pick < 12  ? -(bytes >> (16 * (pick - 8) + 15) & 1)
+                    : pick == 12 ? 0
+                                 : 0xff;
     result |= u32(byte) << at;
   }
   return result;
@@ -78,7 +81,8 @@ void define_bit_operations(Operations& table) {
   table.define("alignbyte_b32", [](u32 a, u32 b, u32 c) -> u32 { return (u64(a) << 32 | b) >> c % 4 * 8; });
   table.define("perm_b32", [](u32 a, u32 b, u32 c) { return permuted(u64(a) << 32 | b, c); });
   table.define("bfe_u32", [](u32 a, u32 at, u32 size) -> u32 { return a >> at % 32 & ((1u << size % 32) - 1); });
-  table.define("bfe_i32", [](i32 a, u32 at, u32 size) -> i32 { return size % 32 ? sign_extended(a >> at % 32, size % 32) : 0; });
+  table.define("bfe_i32",
+               [](i32 a, u32 at, u32 size) -> i32 { return size % 32 ? sign_extended(a >> at % 32, size % 32) : 0; });
   table.define("bcnt_u32_b32", [](u32 a, u32 b) { return __builtin_popcount(a) + b; });
   table.define("pack_ll_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | b << 16; });
   table.define("pack_lh_b32_b16", [](u32 a, u32 b) { return (a & 0xffff) | (b & 0xffff0000); });

@@ -23,11 +23,25 @@ const Operations& orders() {
 }
 
 // The outcomes for which each test holds.
-const auto& accepted = *new std::map<std::string, u32>{
-    {"f", 0},      {"lt", less},    {"eq", equal},    {"le", less | equal},       {"gt", greater},
-    {"lg", less | greater},         {"ne", less | greater}, {"ge", greater | equal}, {"o", ~unordered},
-    {"u", unordered},               {"nge", ~(greater | equal)}, {"nlg", ~(less | greater)}, {"ngt", ~greater},
-    {"nle", ~(less | equal)},       {"neq", ~equal},  {"nlt", ~less}, {"t", ~0u}, {"tru", ~0u}, {"class", ~0u}};
+const auto& accepted = *new std::map<std::string, u32>{{"f", 0},
+                                                       {"lt", less},
+                                                       {"eq", equal},
+                                                       {"le", less | equal},
+                                                       {"gt", greater},
+                                                       {"lg", less | greater},
+                                                       {"ne", less | greater},
+                                                       {"ge", greater | equal},
+                                                       {"o", ~unordered},
+                                                       {"u", unordered},
+                                                       {"nge", ~(greater | equal)},
+                                                       {"nlg", ~(less | greater)},
+                                                       {"ngt", ~greater},
+                                                       {"nle", ~(less | equal)},
+                                                       {"neq", ~equal},
+                                                       {"nlt", ~less},
+                                                       {"t", ~0u},
+                                                       {"tru", ~0u},
+                                                       {"class", ~0u}};
 
 }  // namespace
 

@@ -14,9 +14,14 @@ u64 clock_ticks() { return std::chrono::steady_clock::now().time_since_epoch() /
 Action branch(const Instruction& instruction, u64 next) {
   const std::string& name = instruction.name;
   const u64 target = next + 4 * i16(instruction.operands[0].value);
-  const auto jump = [target, is_backward = target < next](Wave& wave) { wave.pc = target, wave.has_looped = is_backward; };
+  const auto jump = [target, is_backward = target < next](Wave& wave) {
+    wave.pc = target, wave.has_looped = is_backward;
+  };
   if (name == "s_branch") return jump;
-  if (contains(name, "_scc")) return [jump, when = name.back() == '1'](Wave& wave) { if (wave.scc == when) jump(wave); };
+  if (contains(name, "_scc"))
+    return [jump, when = name.back() == '1'](Wave& wave) {
+      if (wave.scc == when) jump(wave);
+    };
   if (!contains_any(name, {"_vcc", "_exec"})) return {};
   return [jump, tested = contains(name, "_vcc") ? vcc : exec, when = ends_with(name, "nz")](Wave& wave) {
     if ((wave.mask(tested) != 0) == when) jump(wave);
@@ -37,12 +42,18 @@ Action hardware_register(const Instruction& instruction) {
     };
   }
   std::function<u32(Wave&)> value;
-  if (which == "MODE") value = [](Wave& wave) { return wave.mode; };
-  else if (which == "HW_ID") value = [](Wave& wave) { return wave.compute_unit << 8; };
-  else if (which == "HW_ID1") value = [](Wave& wave) { return wave.compute_unit << 10; };
-  else if (which == "XCC_ID") value = [](Wave&) { return 0; };
-  else if (which == "SHADER_CYCLES") value = [](Wave&) { return clock_ticks(); };
-  else return {};
+  if (which == "MODE")
+    value = [](Wave& wave) { return wave.mode; };
+  else if (which == "HW_ID")
+    value = [](Wave& wave) { return wave.compute_unit << 8; };
+  else if (which == "HW_ID1")
+    value = [](Wave& wave) { return wave.compute_unit << 10; };
+  else if (which == "XCC_ID")
+    value = [](Wave&) { return 0; };
+  else if (which == "SHADER_CYCLES")
+    value = [](Wave&) { return clock_ticks(); };
+  else
+    return {};
   return [=, result = instruction.operands[0].reg](Wave& wave) { wave.s[result] = value(wave) >> offset & ones(size); };
 }
 
@@ -55,7 +66,9 @@ Action set_index_mode(const Instruction& instruction) {
   const u32 mode = contains(instruction.text, "SRC0") | contains(instruction.text, "DST") << 1;
   if (instruction.name == "s_set_gpr_idx_off") return [](Wave& wave) { wave.index_mode = 0; };
   if (instruction.name != "s_set_gpr_idx_on" || contains_any(instruction.text, {"SRC1", "SRC2"})) return {};
-  return [mode, index = instruction.operands[0]](Wave& wave) { wave.index_mode = mode, wave.s[m0] = u8(read(wave, index, b32)); };
+  return [mode, index = instruction.operands[0]](Wave& wave) {
+    wave.index_mode = mode, wave.s[m0] = u8(read(wave, index, b32));
+  };
 }
 
 Action enter(State state) {
@@ -68,7 +81,8 @@ Action decode_control(const Instruction& instruction, u64 next) {
   const std::string& name = instruction.name;
   const auto& operands = instruction.operands;
   if (starts_with_any(name, {"s_nop", "v_nop", "s_waitcnt", "s_delay_alu", "s_clause", "s_setprio", "s_inst_prefetch",
-                             "s_set_inst_prefetch", "s_dcache_", "s_icache_", "s_wakeup", "ds_nop"}) || name == "s_sendmsg")
+                             "s_set_inst_prefetch", "s_dcache_", "s_icache_", "s_wakeup", "ds_nop"}) ||
+      name == "s_sendmsg")
     return [](Wave&) {};
   if (starts_with_any(name, {"buffer_wb", "buffer_inv", "buffer_gl"}))
     return [](Wave&) { std::atomic_thread_fence(std::memory_order_seq_cst); };

@@ -20,8 +20,12 @@ struct Fp8 {
   u8 largest;
 
   explicit Fp8(int exponent_bits)
-      : fraction_bits(7 - exponent_bits), bias((1 << (exponent_bits - 1)) - (gpu().name != "gfx942")),
-        has_infinity(!is_fnuz && exponent_bits == 5), largest(is_fnuz ? 0x7f : has_infinity ? 0x7b : 0x7e) {}
+      : fraction_bits(7 - exponent_bits),
+        bias((1 << (exponent_bits - 1)) - (gpu().name != "gfx942")),
+        has_infinity(!is_fnuz && exponent_bits == 5),
+        largest(is_fnuz        ? 0x7f
+                : has_infinity ? 0x7b
+                               : 0x7e) {}
 };
 
 template <int exponent_bits>
@@ -31,9 +35,8 @@ void define_fp8(Operations& table, const char* suffix) {
   table.define("cvt_pk_f32_*", [](u32 a) -> u64 {
     return bits_of(from_fp8(a, exponent_bits)) | bits_of(from_fp8(a >> 8, exponent_bits)) << 32;
   });
-  table.define("cvt_pk_*_f32", [](float a, float b) -> u16 {
-    return to_fp8(a, exponent_bits) | to_fp8(b, exponent_bits) << 8;
-  });
+  table.define("cvt_pk_*_f32",
+               [](float a, float b) -> u16 { return to_fp8(a, exponent_bits) | to_fp8(b, exponent_bits) << 8; });
 }
 
 }  // namespace
@@ -47,10 +50,9 @@ float from_fp8(u8 bits, int exponent_bits) {
   const Fp8 format(exponent_bits);
   const int size = bits & 0x7f, exponent = size >> format.fraction_bits, fraction = size & ones(format.fraction_bits);
   if (format.is_fnuz && bits == 0x80) return NAN;
-  const float value = size > format.largest
-                          ? (format.has_infinity && !fraction ? INFINITY : NAN)
-                          : std::ldexp(fraction + (exponent ? 1 << format.fraction_bits : 0),
-                                       std::max(exponent, 1) - format.bias - format.fraction_bits);
+  const float value = size > format.largest ? (format.has_infinity && !fraction ? INFINITY : NAN)
+                                            : std::ldexp(fraction + (exponent ? 1 << format.fraction_bits : 0),
+                                                         std::max(exponent, 1) - format.bias - format.fraction_bits);
   return bits & 0x80 ? -value : value;
 }
 

@@ -43,11 +43,16 @@ std::optional<Pattern> swizzle_pattern(const std::string& how) {
   sscanf(how.c_str() + comma, ",%d,%d", &first, &second);
   Pattern from;
   for (int lane = 0; lane < 64; lane++) {
-    if (contains(how, "BROADCAST")) from[lane] = (lane & -first) + second;
-    else if (contains(how, "SWAP")) from[lane] = lane ^ first;
-    else if (contains(how, "REVERSE")) from[lane] = lane ^ (first - 1);
-    else if (contains(how, "QUAD_PERM")) from[lane] = (lane & 60) + how[comma + 1 + lane % 4 * 2] - '0';
-    else if (!contains(how, "BITMASK_PERM")) return {};
+    if (contains(how, "BROADCAST"))
+      from[lane] = (lane & -first) + second;
+    else if (contains(how, "SWAP"))
+      from[lane] = lane ^ first;
+    else if (contains(how, "REVERSE"))
+      from[lane] = lane ^ (first - 1);
+    else if (contains(how, "QUAD_PERM"))
+      from[lane] = (lane & 60) + how[comma + 1 + lane % 4 * 2] - '0';
+    else if (!contains(how, "BITMASK_PERM"))
+      return {};
     else {
       from[lane] = lane & 32;
       for (int bit = 0; bit < 5; bit++) {
@@ -75,8 +80,10 @@ Action permute_in_rows(const Instruction& instruction, int other_row) {
     const u64 selectors = read(wave, operands[2], b32) | read(wave, operands[3], b32) << 32;
     for_each_lane(wave.active(), [&](int lane) {
       const int from = ((lane & 48) ^ other_row) + (selectors >> lane % 16 * 4 & 15);
-      if (reads_inactive || wave.active() >> from & 1) wave.v[operands[0].reg][lane] = values[from];
-      else if (zeroes) wave.v[operands[0].reg][lane] = 0;
+      if (reads_inactive || wave.active() >> from & 1)
+        wave.v[operands[0].reg][lane] = values[from];
+      else if (zeroes)
+        wave.v[operands[0].reg][lane] = 0;
     });
   };
 }
@@ -89,7 +96,8 @@ std::optional<int> dpp_source(const Instruction& dpp, int lane) {
   if (const int by = dpp.number("row_shr")) return column >= by ? lane - by : -1;
   if (const int by = dpp.number("row_ror")) return row + ((column - by) & 15);
   if (dpp.has("row_xmask")) return lane ^ dpp.number("row_xmask");
-  if (dpp.has("row_share") || dpp.has("row_newbcast")) return row + dpp.number("row_share") + dpp.number("row_newbcast");
+  if (dpp.has("row_share") || dpp.has("row_newbcast"))
+    return row + dpp.number("row_share") + dpp.number("row_newbcast");
   if (dpp.has("row_mirror")) return lane ^ 15;
   if (dpp.has("row_half_mirror")) return lane ^ 7;
   if (dpp.has("row_bcast")) return dpp.number("row_bcast") == 15 ? row - 1 : lane >= 32 ? 31 : -1;
@@ -107,14 +115,17 @@ Action decode_cross_lane(const Instruction& instruction) {
   const auto& operands = instruction.operands;
   if (name == "v_readfirstlane_b32")
     return [=](Wave& wave) {
-      write_scalar(wave, operands[0], b32, read(wave, operands[1], b32, wave.active() ? __builtin_ctzll(wave.active()) : 0));
+      write_scalar(wave, operands[0], b32,
+                   read(wave, operands[1], b32, wave.active() ? __builtin_ctzll(wave.active()) : 0));
     };
   if (name == "v_readlane_b32")
     return [=](Wave& wave) {
       write_scalar(wave, operands[0], b32, read(wave, operands[1], b32, read(wave, operands[2], b32) % wave.lanes));
     };
   if (name == "v_writelane_b32")
-    return [=](Wave& wave) { wave.v[operands[0].reg][read(wave, operands[2], b32) % wave.lanes] = read(wave, operands[1], b32); };
+    return [=](Wave& wave) {
+      wave.v[operands[0].reg][read(wave, operands[2], b32) % wave.lanes] = read(wave, operands[1], b32);
+    };
   if (starts_with(name, "v_mbcnt_"))
     return [=, shift = contains(name, "_hi_") ? 32 : 0](Wave& wave) {
       Lanes masks, counts;
@@ -127,9 +138,11 @@ Action decode_cross_lane(const Instruction& instruction) {
   if (name == "v_permlane64_b32")
     return [=](Wave& wave) {
       const auto values = load<std::array<u32, 64>>(wave.v[operands[1].reg]);
-      for_each_lane(wave.lanes == 64 ? wave.active() : 0, [&](int lane) { wave.v[operands[0].reg][lane] = values[lane ^ 32]; });
+      for_each_lane(wave.lanes == 64 ? wave.active() : 0,
+                    [&](int lane) { wave.v[operands[0].reg][lane] = values[lane ^ 32]; });
     };
-  if (name == "v_permlane16_b32" || name == "v_permlanex16_b32") return permute_in_rows(instruction, contains(name, "x16") ? 16 : 0);
+  if (name == "v_permlane16_b32" || name == "v_permlanex16_b32")
+    return permute_in_rows(instruction, contains(name, "x16") ? 16 : 0);
   if (name == "ds_bpermute_b32" || name == "ds_permute_b32") return permute(instruction, name == "ds_bpermute_b32");
   return name == "ds_swizzle_b32" ? swizzle(instruction) : Action{};
 }
@@ -141,7 +154,9 @@ Action decode_dpp(Instruction instruction) {
   for (int lane = 0; lane < 64; lane++) {
     if (!dpp_source(instruction, lane)) return {};
     from[lane] = *dpp_source(instruction, lane);
-    enabled |= u64(instruction.number("row_mask", 15) >> lane / 16 & instruction.number("bank_mask", 15) >> lane % 16 / 4 & 1) << lane;
+    enabled |=
+        u64(instruction.number("row_mask", 15) >> lane / 16 & instruction.number("bank_mask", 15) >> lane % 16 / 4 & 1)
+        << lane;
   }
   if (contains(instruction.name, "cmpx")) return {};
   Operand& first = instruction.operands[contains(instruction.name, "_co_") ? 2 : 1];
@@ -149,7 +164,8 @@ Action decode_dpp(Instruction instruction) {
   first.reg = spare_row + 2;
   const Action plain = decode_vector(instruction);
   if (!plain) return {};
-  return [=, zeroes = instruction.has("bound_ctrl") || instruction.has("dpp8"), reads_inactive = instruction.has("fi")](Wave& wave) {
+  return [=, zeroes = instruction.has("bound_ctrl") || instruction.has("dpp8"),
+          reads_inactive = instruction.has("fi")](Wave& wave) {
     const u64 active = wave.active();
     u64 written = active & enabled;
     for (int lane = 0; lane < wave.lanes; lane++) {

@@ -23,8 +23,10 @@ struct Format {
   static Bits rank(T a) { return bits(a) & sign ? ~bits(a) : bits(a) | sign; }
 
   static T rounded(double value) {
-    if constexpr (sizeof(T) == 2) return to_half(value);
-    else return value;
+    if constexpr (sizeof(T) == 2)
+      return to_half(value);
+    else
+      return value;
   }
 
   static T pick(T a, T b, bool takes_a) {
@@ -60,8 +62,10 @@ void define_for(Operations& table, const char* suffix) {
   table.define("mul_*", [](T a, T b) -> T { return a * b; });
   table.define("mad_* mac_* madak_* madmk_* mad_legacy_*", [](T a, T b, T c) -> T { return T(Wider(a) * b) + c; });
   table.define("fma_* fmac_* fmaak_* fmamk_* div_fmas_*", [](T a, T b, T c) -> T {
-    if constexpr (sizeof(T) == 2) return to_half(double(float(a)) * float(b) + float(c));
-    else return std::fma(a, b, c);
+    if constexpr (sizeof(T) == 2)
+      return to_half(double(float(a)) * float(b) + float(c));
+    else
+      return std::fma(a, b, c);
   });
 
   table.define("min_*", [](T a, T b) { return F::min(a, b); });
@@ -84,7 +88,9 @@ void define_for(Operations& table, const char* suffix) {
     const T part = Wider(a) - std::floor(Wider(a));
     return part == 1 ? F::real(F::one - 1) : part;
   });
-  table.define("ldexp_*", [](T a, Exponent by) { return F::rounded(std::ldexp(double(Wider(a)), sizeof(T) == 8 ? by : std::clamp<int>(by, -400, 400))); });
+  table.define("ldexp_*", [](T a, Exponent by) {
+    return F::rounded(std::ldexp(double(Wider(a)), sizeof(T) == 8 ? by : std::clamp<int>(by, -400, 400)));
+  });
   table.define("frexp_mant_*", [](T a) -> T {
     int exponent;
     return std::frexp(Wider(a), &exponent);
@@ -111,11 +117,11 @@ void define_for(Operations& table, const char* suffix) {
 
 // 53 bits of 2/pi, from where they matter to an angle of some size.
 double piece_of_two_over_pi(double angle, u32 piece) {
-  static constexpr u64 bits[] = {
-      0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0,
-      0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4,
-      0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d,
-      0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+  static constexpr u64 bits[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+                                 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+                                 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+                                 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+                                 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
   const int exponent = bits_of(angle) >> 52 & 0x7ff, skipped = piece % 32 * 53 + std::max(0, exponent - 1077);
   const auto word = [](size_t at) { return at < std::size(bits) ? bits[at] : 0; };
   const unsigned __int128 window = (unsigned __int128)word(skipped / 64) << 64 | word(skipped / 64 + 1);

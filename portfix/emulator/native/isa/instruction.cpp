@@ -17,8 +17,10 @@ std::vector<std::string> words_of(const std::string& line) {
   int depth = 0;
   for (char letter : line) {
     depth += (letter == '(') - (letter == ')');
-    if (letter != ' ' || depth) words.back() += letter;
-    else if (!words.back().empty()) words.emplace_back();
+    if (letter != ' ' || depth)
+      words.back() += letter;
+    else if (!words.back().empty())
+      words.emplace_back();
   }
   if (words.size() > 1 && words.back().empty()) words.pop_back();
   return words;
@@ -27,10 +29,17 @@ std::vector<std::string> words_of(const std::string& line) {
 }  // namespace
 
 Operand Operand::parse(std::string text) {
-  static const auto& named = *new std::map<std::string, int>{
-      {"vcc", vcc},   {"vcc_lo", vcc},         {"vcc_hi", vcc + 1},    {"m0", m0},
-      {"exec", exec}, {"exec_lo", exec},       {"exec_hi", exec + 1},  {"null", null_register},
-      {"off", null_register}, {"flat_scratch_lo", flat_scratch}, {"flat_scratch_hi", flat_scratch + 1}};
+  static const auto& named = *new std::map<std::string, int>{{"vcc", vcc},
+                                                             {"vcc_lo", vcc},
+                                                             {"vcc_hi", vcc + 1},
+                                                             {"m0", m0},
+                                                             {"exec", exec},
+                                                             {"exec_lo", exec},
+                                                             {"exec_hi", exec + 1},
+                                                             {"null", null_register},
+                                                             {"off", null_register},
+                                                             {"flat_scratch_lo", flat_scratch},
+                                                             {"flat_scratch_hi", flat_scratch + 1}};
   Operand operand;
   if (text[0] == '-' && !isdigit(text[1])) operand.negates = true, text.erase(0, 1);
   operand.negates |= unwrap(text, "neg(");
@@ -44,8 +53,10 @@ Operand Operand::parse(std::string text) {
   } else if (text.size() > 1 && strchr("sva", text[0]) && (isdigit(text[1]) || text[1] == '[')) {
     int last;
     operand.form = text[0] == 's' ? scalar : vector;
-    if (sscanf(text.c_str() + 1, "[%d:%d]", &operand.reg, &last) == 2) operand.count = last - operand.reg + 1;
-    else operand.reg = atoi(text.c_str() + 1);
+    if (sscanf(text.c_str() + 1, "[%d:%d]", &operand.reg, &last) == 2)
+      operand.count = last - operand.reg + 1;
+    else
+      operand.reg = atoi(text.c_str() + 1);
     if (text[0] == 'a') operand.reg += first_accumulator;
     if (ends_with(text, ".h")) operand.shift = 16;
   } else if (!isdigit(text[0]) && text[0] != '-') {

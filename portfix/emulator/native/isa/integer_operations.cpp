@@ -48,7 +48,8 @@ template <int width>
 u32 summed_differences(u32 a, u32 b, bool skips_zeros = false) {
   u32 sum = 0;
   for (int at = 0; at < 32; at += width)
-    if (!skips_zeros || part<width>(b, at, false)) sum += std::abs(part<width>(a, at, false) - part<width>(b, at, false));
+    if (!skips_zeros || part<width>(b, at, false))
+      sum += std::abs(part<width>(a, at, false) - part<width>(b, at, false));
   return sum;
 }
 
@@ -95,11 +96,13 @@ void define_integer_operations(Operations& table) {
   define_dot<16, false, false>(table, "dot2_u32_u16", "dot2_u32_u16+clamp");
   define_dot<16, true, true>(table, "dot2_i32_i16 dot2c_i32_i16", "dot2_i32_i16+clamp");
   define_dot<8, false, false>(table, "dot4_u32_u8 dot4_i32_iu8+00", "dot4_u32_u8+clamp");
-  define_dot<8, true, true>(table, "dot4_i32_i8 dot4c_i32_i8 dot4_i32_iu8+11", "dot4_i32_i8+clamp dot4_i32_iu8+11+clamp");
+  define_dot<8, true, true>(table, "dot4_i32_i8 dot4c_i32_i8 dot4_i32_iu8+11",
+                            "dot4_i32_i8+clamp dot4_i32_iu8+11+clamp");
   define_dot<8, true, false>(table, "dot4_i32_iu8+10", "dot4_i32_iu8+10+clamp");
   define_dot<8, false, true>(table, "dot4_i32_iu8+01", "dot4_i32_iu8+01+clamp");
   define_dot<4, false, false>(table, "dot8_u32_u4 dot8_i32_iu4+00", "dot8_u32_u4+clamp");
-  define_dot<4, true, true>(table, "dot8_i32_i4 dot8c_i32_i4 dot8_i32_iu4+11", "dot8_i32_i4+clamp dot8_i32_iu4+11+clamp");
+  define_dot<4, true, true>(table, "dot8_i32_i4 dot8c_i32_i4 dot8_i32_iu4+11",
+                            "dot8_i32_i4+clamp dot8_i32_iu4+11+clamp");
 }
 
 }  // namespace emulator

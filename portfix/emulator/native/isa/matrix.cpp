@@ -29,14 +29,16 @@ Element element_named(std::string_view type, bool is_signed) {
 
 class Product {
  public:
-  explicit Product(const Instruction& instruction) : operands_(instruction.operands), clamps_(instruction.has("clamp")) {
+  explicit Product(const Instruction& instruction)
+      : operands_(instruction.operands), clamps_(instruction.has("clamp")) {
     char result[8] = "", inputs[16] = "";
     sscanf(instruction.name.c_str() + 7, "%7[^_]_%dx%dx%d%15s", result, &rows_, &columns_, &depth_, inputs);
     const std::string_view types = inputs + (inputs[0] == '_');
     is_wmma_ = starts_with(instruction.name, "v_wmma");
     result_type_ = result;
     result_ = element_named(result, true);
-    if (contains(types, "b_")) sscanf(std::string(types).c_str(), "%*db_%15s", inputs), a_ = b_ = element_named(inputs, true);
+    if (contains(types, "b_"))
+      sscanf(std::string(types).c_str(), "%*db_%15s", inputs), a_ = b_ = element_named(inputs, true);
     else {
       a_ = element_named(types, instruction.entry("neg_lo", 0));
       b_ = element_named(contains(types, "8_") ? types.substr(4) : types, instruction.entry("neg_lo", 1));
@@ -44,7 +46,8 @@ class Product {
     blocks_ = is_wmma_ || !result_.width ? 1 : operands_[0].count * 32 / result_.width * 64 / (rows_ * columns_);
     broadcast_bits_ = instruction.number("cbsz"), broadcast_block_ = instruction.number("abid");
     result_shift_ = 16 * instruction.entry("op_sel", 2);
-    const bool negates = instruction.has("neg") || instruction.has("neg_hi") || (instruction.has("neg_lo") && types[0] != 'i');
+    const bool negates =
+        instruction.has("neg") || instruction.has("neg_hi") || (instruction.has("neg_lo") && types[0] != 'i');
     is_known = a_.value && b_.value && result_.value && !instruction.has("blgp") && !negates;
   }
 
@@ -57,7 +60,8 @@ class Product {
     for (int block = 0; block < blocks_; block++)
       for (int row = 0; row < rows_; row++)
         for (int column = 0; column < columns_; column++) {
-          const double* left = a + (((block >> broadcast_bits_ << broadcast_bits_) + broadcast_block_) * rows_ + row) * depth_;
+          const double* left =
+              a + (((block >> broadcast_bits_ << broadcast_bits_) + broadcast_block_) * rows_ + row) * depth_;
           const double* right = b + (block * rows_ + column) * depth_;
           const auto [item, lane] = place_of(block, row, column, wave.lanes);
           Operand addend = operands_[3];
@@ -98,7 +102,8 @@ class Product {
     if (is_wmma_) return {row / (lanes / 16), 16 * row % lanes + column};
     const int height = result_.width == 64 ? 1 : 4;
     const int side_by_side = std::max(1, 64 * height / (rows_ * columns_)), groups = 64 / side_by_side / columns_;
-    const int item = row % height + height * (row / (height * groups) + rows_ / (height * groups) * (block / side_by_side));
+    const int item =
+        row % height + height * (row / (height * groups) + rows_ / (height * groups) * (block / side_by_side));
     if (result_.width == 64 && rows_ == 4) return {0, column + 4 * block + 16 * row};
     return {item, column + columns_ * (row / height % groups + groups * (block % side_by_side))};
   }

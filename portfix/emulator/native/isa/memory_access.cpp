@@ -12,7 +12,9 @@ struct Transfer {
   bool is_signed, is_half_word;
 
   Transfer(const std::string& name, int words)
-      : bytes(contains_any(name, {"byte", "b8", "u8", "i8"}) ? 1 : contains_any(name, {"short", "b16", "u16", "i16"}) ? 2 : 4 * words),
+      : bytes(contains_any(name, {"byte", "b8", "u8", "i8"})       ? 1
+              : contains_any(name, {"short", "b16", "u16", "i16"}) ? 2
+                                                                   : 4 * words),
         shift(contains(name, "_hi") ? 16 : 0),
         is_signed(contains_any(name, {"sbyte", "sshort", "_i8", "_i16"})),
         is_half_word(contains(name, "d16")) {}
@@ -26,7 +28,8 @@ void load_rows(Wave& wave, const u64* addresses, u64 mask, int reg, Transfer tra
     memcpy(words, wave.locate(addresses[lane], bytes, lane), bytes);
     if constexpr (bytes < 4) {
       if (transfer.is_signed) words[0] = sign_extended(words[0], 8 * bytes);
-      if (transfer.is_half_word) words[0] = (wave.v[reg][lane] & 0xffff0000u >> transfer.shift) | u32(u16(words[0])) << transfer.shift;
+      if (transfer.is_half_word)
+        words[0] = (wave.v[reg][lane] & 0xffff0000u >> transfer.shift) | u32(u16(words[0])) << transfer.shift;
     }
     for (size_t word = 0; word < std::size(words); word++) wave.v[reg + word][lane] = words[word];
   });
@@ -37,7 +40,8 @@ void store_rows(Wave& wave, const u64* addresses, u64 mask, int reg, Transfer tr
   bool has_changed = false;
   for_each_lane(mask, [&](int lane) {
     u32 words[(bytes + 3) / 4];
-    for (size_t word = 0; word < std::size(words); word++) words[word] = wave.v[reg + word][lane] >> (bytes < 4 ? transfer.shift : 0);
+    for (size_t word = 0; word < std::size(words); word++)
+      words[word] = wave.v[reg + word][lane] >> (bytes < 4 ? transfer.shift : 0);
     u8* place = wave.locate(addresses[lane], bytes, lane);
     has_changed = has_changed || (addresses[lane] >> 32 != private_aperture >> 32 && memcmp(place, words, bytes));
     memcpy(place, words, bytes);
@@ -65,7 +69,8 @@ Action load_or_store(const Instruction& instruction, const std::string& name, bo
   const Mover move = mover_for<1, 2, 4, 8, 12, 16>(transfer.bytes, loads);
   if (!move) return {};
   const int stride = transfer.bytes * (contains_any(name, {"st64", "stride64"}) ? 64 : 1);
-  const std::array<u32, 2> offsets = {u32(instruction.number("offset0") * stride), u32(instruction.number("offset1") * stride)};
+  const std::array<u32, 2> offsets = {u32(instruction.number("offset0") * stride),
+                                      u32(instruction.number("offset1") * stride)};
   const std::array rows = {data.reg, loads || parts == 1 ? data.reg + words : operands[2].reg};
   return [=, addressing = Addressing(instruction, is_data_first)](Wave& wave) {
     Lanes base, shifted;
@@ -74,7 +79,8 @@ Action load_or_store(const Instruction& instruction, const std::string& name, bo
       for_each_lane(wave.active() & ~mask, [&](int lane) { wave.v[data.reg + word][lane] = 0; });
     if (parts == 1) return move(wave, base.as<u64>(), mask, data.reg, transfer);
     for (int part = 0; part < parts; part++) {
-      for (int lane = 0; lane < 64; lane++) shifted.as<u64>()[lane] = shared_aperture + u32(base.as<u64>()[lane] + offsets[part]);
+      for (int lane = 0; lane < 64; lane++)
+        shifted.as<u64>()[lane] = shared_aperture + u32(base.as<u64>()[lane] + offsets[part]);
       move(wave, shifted.as<u64>(), mask, rows[part], transfer);
     }
   };
@@ -94,9 +100,14 @@ Action scalar_load(const Instruction& instruction) {
 Addressing::Addressing(const Instruction& instruction, size_t first)
     : vector(instruction.operands[first]), offset(instruction.number("offset")) {
   const std::string& name = instruction.name;
-  space = starts_with(name, "ds_") ? shared : starts_with(name, "scratch_") ? scratch : starts_with(name, "buffer_") ? buffer : global;
+  space = starts_with(name, "ds_")        ? shared
+          : starts_with(name, "scratch_") ? scratch
+          : starts_with(name, "buffer_")  ? buffer
+                                          : global;
   if (space != shared && !starts_with(name, "flat_")) scalar = instruction.operands.back();
-  if (space == buffer) resource = instruction.operands[first + 1], has_index = instruction.has("idxen"), has_offset = instruction.has("offen");
+  if (space == buffer)
+    resource = instruction.operands[first + 1], has_index = instruction.has("idxen"),
+    has_offset = instruction.has("offen");
 }
 
 u64 Addressing::compute(const Wave& wave, u32 size, Lanes& addresses) const {
@@ -112,7 +123,8 @@ u64 Addressing::compute(const Wave& wave, u32 size, Lanes& addresses) const {
   const u32* word = words.as<u32>();
   constexpr u32 is_swizzled_by_lane = 1 << 23;
   if (space == global) {
-    for (u64 lane = 0, base = read(wave, scalar, b64) + offset; lane < u64(count); lane++) address[lane] = base + word[lane];
+    for (u64 lane = 0, base = read(wave, scalar, b64) + offset; lane < u64(count); lane++)
+      address[lane] = base + word[lane];
   } else if (space != buffer || wave.s[resource.reg + 3] & is_swizzled_by_lane) {
     // A buffer of private memory counts its scalar offset in bytes of the whole wave.
     const u32 base = read(wave, scalar, b32) / (space == buffer ? count : 1) + offset;
@@ -122,10 +134,13 @@ u64 Addressing::compute(const Wave& wave, u32 size, Lanes& addresses) const {
     const u32* descriptor = wave.s + resource.reg;
     const u64 base = load<u64>(descriptor) & ones(48), stride = descriptor[1] >> 16 & 0x3fff, records = descriptor[2];
     for (int lane = 0; lane < count; lane++) {
-      const u64 index = has_index ? word[lane] : 0, within = u32((has_offset ? wave.v[vector.reg + has_index][lane] : 0) + offset);
+      const u64 index = has_index ? word[lane] : 0,
+                within = u32((has_offset ? wave.v[vector.reg + has_index][lane] : 0) + offset);
       address[lane] = base + index * stride + within + read(wave, scalar, b32);
-      if (has_index && stride ? index >= records : within >= records) mask &= ~(1ull << lane);
-      else if (!stride && within + size > records && mask >> lane & 1) throw Fault{"an access lies partly beyond its buffer", lane};
+      if (has_index && stride ? index >= records : within >= records)
+        mask &= ~(1ull << lane);
+      else if (!stride && within + size > records && mask >> lane & 1)
+        throw Fault{"an access lies partly beyond its buffer", lane};
     }
   }
   return mask;
@@ -134,7 +149,8 @@ u64 Addressing::compute(const Wave& wave, u32 size, Lanes& addresses) const {
 Action decode_memory(const Instruction& instruction) {
   if (starts_with(instruction.name, "s_load_")) return scalar_load(instruction);
   const std::string name = instruction.name.substr(instruction.name.find('_') + 1);
-  if (contains_any(name, {"_lds", "_tr", "format", "addtid"}) || instruction.has("lds") || instruction.has("gds")) return {};
+  if (contains_any(name, {"_lds", "_tr", "format", "addtid"}) || instruction.has("lds") || instruction.has("gds"))
+    return {};
   if (starts_with_any(name, {"load_", "read"})) return load_or_store(instruction, name, true);
   if (starts_with_any(name, {"store_", "write"})) return load_or_store(instruction, name, false);
   return decode_atomic(instruction, starts_with(name, "atomic_") ? name.substr(7) : name);

@@ -25,7 +25,8 @@ void fill(Lanes& lanes, int count, u64 value) {
 void blend(u32* __restrict row, const u32* __restrict values, u64 mask, int lanes) {
   for (int base = 0; base < lanes; base += 32, row += 32, values += 32) {
     const u32 part = mask >> base;
-    if (part == ~0u) memcpy(row, values, 32 * sizeof *row);
+    if (part == ~0u)
+      memcpy(row, values, 32 * sizeof *row);
     else
       for (u32 lane = 0; lane < 32; lane++) row[lane] ^= (row[lane] ^ values[lane]) & -(part >> lane & 1);
   }
@@ -41,7 +42,9 @@ void select_sdwa(Operand& operand, const Instruction& instruction, const char* m
 }  // namespace
 
 double real_of(u64 bits, Type type) {
-  return type.width == 16 ? float(from_bits<f16>(bits)) : type.width == 32 ? from_bits<float>(bits) : from_bits<double>(bits);
+  return type.width == 16   ? float(from_bits<f16>(bits))
+         : type.width == 32 ? from_bits<float>(bits)
+                            : from_bits<double>(bits);
 }
 
 u64 bits_as(double value, Type type) {
@@ -66,7 +69,9 @@ void read_lanes(const Wave& wave, const Operand& source, Type type, Lanes& into)
   const int count = wave.lanes;
   const Operand operand = source;  // A copy cannot be changed by the loops' stores, so they are vectorised.
   if (operand.form != Operand::vector)
-    return (type.width == 16 ? fill<u16> : type.width == 32 ? fill<u32> : fill<u64>)(into, count, read(wave, operand, type));
+    return (type.width == 16   ? fill<u16>
+            : type.width == 32 ? fill<u32>
+                               : fill<u64>)(into, count, read(wave, operand, type));
   const u32* __restrict row = wave.v[operand.reg];
   if (type.width == 64)
     for (int lane = 0; lane < count; lane++)
@@ -128,7 +133,8 @@ void select_fields(Instruction& instruction, Type result) {
   if (result.width != 16) return;
   // On gfx9, only the instructions that have no short encoding leave the other half of the register alone.
   operands[0].field = 16;
-  operands[0].keeps_rest = gpu().generation > 9 || (instruction.encoding.empty() && !contains(instruction.name, "legacy"));
+  operands[0].keeps_rest =
+      gpu().generation > 9 || (instruction.encoding.empty() && !contains(instruction.name, "legacy"));
   if (instruction.entry("op_sel", operands.size() - 1)) operands[0].shift = 16;
 }
 

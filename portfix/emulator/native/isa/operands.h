@@ -38,8 +38,8 @@ struct alignas(64) Lanes {
 u64 read_modified(const Wave&, const Operand&, Type, int lane);
 
 inline u64 read(const Wave& wave, const Operand& operand, Type type, int lane = 0) {
-  const bool is_plain = !type.is_float && type.width > 16 && !operand.field && !operand.shift && !operand.negates &&
-                        !operand.is_absolute;
+  const bool is_plain =
+      !type.is_float && type.width > 16 && !operand.field && !operand.shift && !operand.negates && !operand.is_absolute;
   if (is_plain && operand.form == Operand::integer) return operand.value & ones(type.width);
   if (is_plain && operand.form == Operand::scalar && operand.reg != null_register)
     return type.width == 64 ? load<u64>(wave.s + operand.reg) : wave.s[operand.reg];

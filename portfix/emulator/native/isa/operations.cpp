@@ -9,13 +9,17 @@ namespace {
 template <class Word>
 void flush(Lanes& lanes, int count, int fraction_bits) {
   const Word sign = Word(1) << (8 * sizeof(Word) - 1), exponent = (sign - 1) & ~ones(fraction_bits);
-  for (Word* value = lanes.as<Word>(); value < lanes.as<Word>() + count; value++) *value &= *value & exponent ? ~Word(0) : sign;
+  for (Word* value = lanes.as<Word>(); value < lanes.as<Word>() + count; value++)
+    *value &= *value & exponent ? ~Word(0) : sign;
 }
 
 void flush_denormals(Lanes& lanes, Type type, int count) {
-  if (type.width == 16) flush<u16>(lanes, count, 10);
-  else if (type.width == 32) flush<u32>(lanes, count, 23);
-  else flush<u64>(lanes, count, 52);
+  if (type.width == 16)
+    flush<u16>(lanes, count, 10);
+  else if (type.width == 32)
+    flush<u32>(lanes, count, 23);
+  else
+    flush<u64>(lanes, count, 52);
 }
 
 // The mode has two bits for single precision, and then two for half and double precision.
@@ -83,8 +87,9 @@ void Computation::run(const Wave& wave, Lanes* sources, Lanes& result) const {
     if (type.is_float && !(mode_bits(kept, type) & 2)) flush_denormals(result, type, count);
   }
   if (clamps_ || scale_ != 1)
-    (type.width == 16 ? scale_and_clamp<f16> : type.width == 32 ? scale_and_clamp<float> : scale_and_clamp<double>)(
-        result, count, scale_, clamps_);
+    (type.width == 16   ? scale_and_clamp<f16>
+     : type.width == 32 ? scale_and_clamp<float>
+                        : scale_and_clamp<double>)(result, count, scale_, clamps_);
 }
 
 }  // namespace emulator

@@ -29,12 +29,14 @@ class Operations {
   template <class Function, class Result, class... Source>
   static Operation wrapped(Function function, Result (Function::*)(Source...) const) {
     return {Type::of<Result>(), {Type::of<Source>()...}, [function](const Lanes* sources, Lanes& result, int count) {
-              each<Result, Source...>(function, sources, result.as<Result>(), count, std::index_sequence_for<Source...>{});
+              each<Result, Source...>(function, sources, result.as<Result>(), count,
+                                      std::index_sequence_for<Source...>{});
             }};
   }
 
   template <class Result, class... Source, class Function, size_t... at>
-  static void each(Function function, const Lanes* sources, Result* __restrict result, int count, std::index_sequence<at...>) {
+  static void each(Function function, const Lanes* sources, Result* __restrict result, int count,
+                   std::index_sequence<at...>) {
 #pragma clang loop interleave(disable) unroll(disable)
     for (int lane = 0; lane < count; lane++) result[lane] = function(sources[at].template as<Source>()[lane]...);
   }
@@ -66,7 +68,10 @@ class Computation {
 template <class Integer>
 Integer saturated(double value) {
   using Limits = std::numeric_limits<Integer>;
-  return value != value ? 0 : value <= Limits::min() ? Limits::min() : value >= Limits::max() ? Limits::max() : Integer(value);
+  return value != value           ? 0
+         : value <= Limits::min() ? Limits::min()
+         : value >= Limits::max() ? Limits::max()
+                                  : Integer(value);
 }
 
 // Rounds once: an inexact float gets its last bit set, and so cannot look like a tie.

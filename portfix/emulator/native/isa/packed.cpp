@@ -14,7 +14,8 @@ Action mixed_precision(Instruction& instruction) {
     if (is_half[at]) operands[at + 1].shift = 16 * instruction.entry("op_sel", at);
   }
   const bool narrows = ends_with(instruction.name, "f16");
-  if (narrows) operands[0].field = 16, operands[0].keeps_rest = true, operands[0].shift = 16 * contains(instruction.name, "hi");
+  if (narrows)
+    operands[0].field = 16, operands[0].keeps_rest = true, operands[0].shift = 16 * contains(instruction.name, "hi");
   const Operation* widening = operations().find("cvt_f32_f16");
   const Computation fused(*operations().find("fma_f32"), "fma_f32", instruction);
   const Computation narrowing(*operations().find("cvt_f16_f32"), "cvt_f16_f32", instruction);
@@ -37,9 +38,12 @@ std::vector<Operand> operands_of_half(const Instruction& instruction, int upper,
     Operand& operand = operands[at];
     const int part = at ? instruction.entry(upper ? "op_sel_hi" : "op_sel", at - 1, upper) : upper;
     if (at) operand.negates = instruction.entry(upper ? "neg_hi" : "neg_lo", at - 1);
-    if (width == 16) operand.shift = 16 * part;
-    else if (operand.is_register()) operand.reg += part;
-    else if (part) operand.form = Operand::integer, operand.value = 0;  // A constant fills only the lower half.
+    if (width == 16)
+      operand.shift = 16 * part;
+    else if (operand.is_register())
+      operand.reg += part;
+    else if (part)
+      operand.form = Operand::integer, operand.value = 0;  // A constant fills only the lower half.
   }
   if (width == 16) operands[0].field = 16, operands[0].keeps_rest = true;
   return operands;
@@ -64,11 +68,13 @@ Action decode_packed(Instruction instruction) {
   if (instruction.name == "v_pk_mov_b32") return packed_move(instruction);
   const std::string name = instruction.name.substr(5);
   const Operation* operation = operations().find(name);
-  if (operation && instruction.has("clamp") && !operation->result.is_float) operation = operations().find(name + "+clamp");
+  if (operation && instruction.has("clamp") && !operation->result.is_float)
+    operation = operations().find(name + "+clamp");
   if (!operation) return {};
   if (instruction.operands.size() == operation->sources.size()) instruction.operands.push_back(instruction.operands[0]);
   const Type type = operation->result;
-  const std::array halves = {operands_of_half(instruction, 0, type.width), operands_of_half(instruction, 1, type.width)};
+  const std::array halves = {operands_of_half(instruction, 0, type.width),
+                             operands_of_half(instruction, 1, type.width)};
   return [=, computation = Computation(*operation, name, instruction)](Wave& wave) {
     Lanes sources[3], results[2];
     for (int upper = 0; upper < 2; upper++) {

@@ -37,7 +37,8 @@ Action relative_move(const std::vector<Operand>& operands, Type type, bool offse
 
 u64 compute(const Operation& operation, const Wave& wave, const Operand* operands) {
   Lanes sources[2], result;
-  for (size_t at = 0; at < operation.sources.size(); at++) *sources[at].as<u64>() = read(wave, operands[at], operation.sources[at]);
+  for (size_t at = 0; at < operation.sources.size(); at++)
+    *sources[at].as<u64>() = read(wave, operands[at], operation.sources[at]);
   operation.compute(sources, result, 1);
   return operation.result.width == 64 ? *result.as<u64>() : *result.as<u32>();
 }
@@ -54,7 +55,8 @@ Action decode_scalar(Instruction instruction) {
     return [=, wanted = name[6] == '1'](Wave& wave) {
       wave.scc = (read(wave, operands[0], type) >> read(wave, operands[1], b32) % type.width & 1) == wanted;
     };
-  if (starts_with(name, "mov_")) return [=](Wave& wave) { write_scalar(wave, operands[0], type, read(wave, operands[1], type)); };
+  if (starts_with(name, "mov_"))
+    return [=](Wave& wave) { write_scalar(wave, operands[0], type, read(wave, operands[1], type)); };
   if (starts_with(name, "cselect"))
     return [=](Wave& wave) { write_scalar(wave, operands[0], type, read(wave, operands[wave.scc ? 1 : 2], type)); };
   if (starts_with(name, "cmov"))
@@ -82,7 +84,8 @@ Action decode_scalar(Instruction instruction) {
       wave.scc = after;
     };
   const bool picks = starts_with_any(name, {"min", "max"});
-  const bool keeps_scc = starts_with_any(name, {"mul", "ff1", "flbit", "ctz", "clz", "cls", "brev", "bitset", "sext", "pack", "bfm"});
+  const bool keeps_scc =
+      starts_with_any(name, {"mul", "ff1", "flbit", "ctz", "clz", "cls", "brev", "bitset", "sext", "pack", "bfm"});
   return [=](Wave& wave) {
     const u64 result = compute(*operation, wave, &operands[1]);
     if (!keeps_scc) wave.scc = picks ? result != read(wave, operands[2], b32) : result != 0;

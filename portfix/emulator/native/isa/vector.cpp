@@ -67,7 +67,8 @@ Action move(const Operands& operands, u32 offsets) {
     Operand result = operands[0], source = operands[1];
     if (const u32 mode = offsets | wave.index_mode) {
       Operand& offset = mode & 1 ? source : result;
-      if (u64(offset.reg) + wave.s[m0] >= first_accumulator) throw Fault{"an index into an array in registers is out of bounds"};
+      if (u64(offset.reg) + wave.s[m0] >= first_accumulator)
+        throw Fault{"an index into an array in registers is out of bounds"};
       offset.reg += wave.s[m0];
     }
     Lanes values;
@@ -89,10 +90,13 @@ Action swap(Operands operands) {
 
 Action from_table(Instruction& instruction, std::string name, int carry_out) {
   auto& operands = instruction.operands;
-  if (contains(name, "_iu")) name += {'+', char('0' + instruction.entry("neg_lo", 0)), char('0' + instruction.entry("neg_lo", 1))};
-  else if (instruction.has("neg_lo") || instruction.has("neg_hi")) return {};
+  if (contains(name, "_iu"))
+    name += {'+', char('0' + instruction.entry("neg_lo", 0)), char('0' + instruction.entry("neg_lo", 1))};
+  else if (instruction.has("neg_lo") || instruction.has("neg_hi"))
+    return {};
   const Operation* operation = operations().find(name);
-  if (operation && instruction.has("clamp") && !operation->result.is_float) operation = operations().find(name + "+clamp");
+  if (operation && instruction.has("clamp") && !operation->result.is_float)
+    operation = operations().find(name + "+clamp");
   if (!operation) return {};
   if (operands.size() == operation->sources.size()) operands.push_back(operands[0]);  // v_fmac adds to its result.
   if (operands.size() != operation->sources.size() + 1) return {};
@@ -101,11 +105,13 @@ Action from_table(Instruction& instruction, std::string name, int carry_out) {
   const Operation* carry = carry_out == null_register ? nullptr : operations().find(name + "+carry");
   return [=, computation = Computation(*operation, name, instruction)](Wave& wave) {
     Lanes sources[3], result;
-    for (size_t at = 1; at < operands.size(); at++) read_lanes(wave, operands[at], operation->sources[at - 1], sources[at - 1]);
+    for (size_t at = 1; at < operands.size(); at++)
+      read_lanes(wave, operands[at], operation->sources[at - 1], sources[at - 1]);
     computation.run(wave, sources, result);
     write_lanes(wave, operands[0], operation->result, result);
     if (carry) carry->compute(sources, result, wave.lanes);
-    if (carry_out != null_register) wave.set_mask(carry_out, carry ? mask_of(result, 1, wave.lanes) & wave.active() : 0);
+    if (carry_out != null_register)
+      wave.set_mask(carry_out, carry ? mask_of(result, 1, wave.lanes) & wave.active() : 0);
   };
 }
 
@@ -127,7 +133,8 @@ Action decode_vector(Instruction instruction) {
   select_fields(instruction, is_narrow ? b16 : b32);
   if (contains(name, "_co_")) return with_carry(instruction, carry_out);
   if (starts_with(name, "cndmask")) return is_narrow ? select<u16>(operands) : select<u32>(operands);
-  if (starts_with(name, "bitop3")) return (is_narrow ? truth_table<u16> : truth_table<u32>)(operands, instruction.number("bitop3"));
+  if (starts_with(name, "bitop3"))
+    return (is_narrow ? truth_table<u16> : truth_table<u32>)(operands, instruction.number("bitop3"));
   return move(operands, name == "movrels_b32" ? 1 : name == "movreld_b32" ? 2 : 0);
 }
 
