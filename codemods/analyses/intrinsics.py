@@ -2,15 +2,13 @@
 
 from portfix.api import CppFile, Edit, Fix, Use, syntax
 from portfix.core.model import Spanned
-from portfix.core.tables import load_table
 from portfix.languages.cpp.semantics.symbols import Kind, Symbol
-from portfix.toolkit.sources import TABLES
+from portfix.toolkit.function_table import FUNCTIONS, HALF_HELPER
 
 from ..helpers import AS_CUDA
 
-_TABLE = load_table(TABLES / "missing_intrinsics.toml")
-HALF_LOADS = _TABLE["half-loads"]
-FAMILIES = {name: family for family in _TABLE["family"] for name in family["names"]}
+PLAIN_FUNCTIONS = {name: function for name, function in FUNCTIONS.items() if function.helper != HALF_HELPER}
+"""Those of half and bfloat16 have a rule of their own."""
 
 
 def global_functions(name: str, file: CppFile) -> list[Symbol]:
@@ -31,7 +29,8 @@ def extends_cuda(symbol: Symbol) -> bool:
 
 def is_wrapped(word: Spanned, file: CppFile) -> bool:
     """Whether a name stands in `PORTFIX_AS_CUDA(...)` already."""
-    return file.outline.code[max(0, word.start_byte - 80) : word.start_byte].rstrip(b"( \t\n").endswith(b"_AS_CUDA")
+    before = file.outline.code[max(0, word.start_byte - 80) : word.start_byte]
+    return before.rstrip(b"( \t\n").endswith(b"_AS_CUDA")
 
 
 def as_cuda(use: Use) -> Fix:
@@ -42,7 +41,7 @@ def as_cuda(use: Use) -> Fix:
 
 def is_plausible(use: Use) -> bool:
     """`umin` is also what people call the least `u`, so such a name has to be called as CUDA's is."""
+    if "_" in use.word:
+        return True
     file = use.file
-    return "_" in use.word or (
-        len(use.arguments) == 2 and bool(file.is_cuda or file.is_hip or file.runs_on_device(use.name))
-    )
+    return len(use.arguments) == 2 and bool(file.is_cuda or file.is_hip or file.runs_on_device(use.name))

@@ -1,28 +1,16 @@
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from portfix.api import CppFile, Example, Finding, Helper, NameRule, Node, Use
 from portfix.core.model import Spanned
-from portfix.core.tables import load_table
 from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.toolkit.sources import HELPERS, TABLES
+from portfix.toolkit.function_table import HALF_HELPER, Function, supplied_by
+from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import BF162, HALF2
 
-
-class Missing(NamedTuple):
-    macro: str
-    operands: tuple[str, ...]
-    since: str | None
-
-
-MISSING = {
-    name: Missing(row.get("macro", f"PORTFIX_{name.strip('_').upper()}"), (*row.get("operands", ()),), row.get("since"))
-    for row in load_table(TABLES / "half_intrinsics.toml")["missing"]
-    for name in row["names"]
-}
-HALF_HELPER = Helper(HELPERS / "portfix_half.h", tuple(entry.macro for entry in MISSING.values()))
+MISSING = {function.name: function for function in supplied_by(HALF_HELPER)}
+_HELPER = Helper(HELPERS / HALF_HELPER, tuple(function.macro for function in MISSING.values()))
 
 _FAMILIES = {"half": re.compile(rb"half|fp16", re.IGNORECASE), "bfloat16": re.compile(rb"bf(loat)?16", re.IGNORECASE)}
 
@@ -77,7 +65,7 @@ class MissingHalfIntrinsic(NameRule):
         if entry.operands and not (use.call and _is_lacking(operand or _through_macro(use), use)):
             return
         if entry.since is None or use.is_live(rocm=f"<{entry.since}"):
-            yield self.finding(use.name, _message(use.word, entry, operand), fix=use.rename(entry.macro, HALF_HELPER))
+            yield self.finding(use.name, _message(use.word, entry, operand), fix=use.rename(entry.macro, _HELPER))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         """Most atomics are for other types."""
@@ -89,15 +77,25 @@ class MissingHalfIntrinsic(NameRule):
 
 def _operand(use: Use) -> CppType | None:
     """The type of the first operand, or what the others say of it."""
-    word, given, file = use.word, use.arguments, use.file
-    first, *others = [_lacking_instance(argument, MISSING[word], file) for argument in given] or [None]
-    if word.startswith("atomic"):
-        if first is None and word == "atomicAdd" and others and others[0] and others[0].is_a(HALF2, BF162):
-            # A half converts to the `float` that the address may hold, but a pair converts to nothing.
-            return others[0].wrapped("*")
-        return first.pointee.wrapped("*") if first and first.pointee and not first.is_dependent else None
-    known = (item for item in (first, *others) if item and not item.is_dependent)
-    return next(known, None) if word.startswith(("__h", "h")) else None
+    types = [_lacking_instance(argument, MISSING[use.word], use.file) for argument in use.arguments]
+    if use.word.startswith("atomic"):
+        return _address(use.word, types)
+    if use.word.startswith(("__h", "h")):
+        return next((item for item in types if item and not item.is_dependent), None)
+    return None
+
+
+def _address(word: str, types: list[CppType | None]) -> CppType | None:
+    """The type of an atomic's first operand, as a plain pointer."""
+    address, value, *_ = *types, None, None
+    if address is None:
+        # A half converts to the `float` that the address may hold, but a pair converts to nothing.
+        if word == "atomicAdd" and value and value.is_a(HALF2, BF162):
+            return value.wrapped("*")
+        return None
+    if address.pointee and not address.is_dependent:
+        return address.pointee.wrapped("*")
+    return None
 
 
 def _through_macro(use: Use) -> CppType | None:
@@ -110,7 +108,7 @@ def _through_macro(use: Use) -> CppType | None:
     return next((item for item in given if item and not item.is_dependent), None)
 
 
-def _lacking_instance(argument: Node, entry: Missing, file: CppFile) -> CppType | None:
+def _lacking_instance(argument: Node, entry: Function, file: CppFile) -> CppType | None:
     """In a template, the instantiation for which HIP has no overload, if there is one."""
     found = file.type_of(argument)
     instances = file.instances_of(argument) if found and found.is_dependent else []
@@ -127,6 +125,10 @@ def _is_lacking(operand: CppType | None, use: Use) -> bool:
     return bool(named) and all(name in entry.operands[0] for name in named)
 
 
-def _message(word: str, entry: Missing, operand: CppType | None) -> str:
-    overload = f" for `{operand or entry.operands[0]}`".replace("__nv_", "") if entry.operands else ""
-    return f"HIP has no `{word}`{overload}" + (" before ROCm 7" if entry.since else "")
+def _message(word: str, entry: Function, operand: CppType | None) -> str:
+    message = f"HIP has no `{word}`"
+    if entry.operands:
+        message += f" for `{operand or entry.operands[0]}`".replace("__nv_", "")
+    if entry.since:
+        message += " before ROCm 7"
+    return message

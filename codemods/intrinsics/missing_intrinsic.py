@@ -1,19 +1,16 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Helper, NameRule, Severity, Use
+from portfix.api import CppFile, Example, Finding, Fix, Helper, NameRule, Severity, Use
 from portfix.core.model import Spanned
-from portfix.toolkit.functions import macro_for
+from portfix.toolkit.function_table import AS_CUDA_HELPER, HALF_LOADS, supplied_by
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import HALF, HALF2
-from ..analyses.intrinsics import FAMILIES, HALF_LOADS, as_cuda, extends_cuda, is_plausible, is_wrapped
-from ..helpers import AS_CUDA
+from ..analyses.intrinsics import PLAIN_FUNCTIONS, as_cuda, extends_cuda, is_plausible, is_wrapped
 
+_HEADERS = {function.helper for function in PLAIN_FUNCTIONS.values() if function.helper} - {AS_CUDA_HELPER}
 HELPER_NAMED = {
-    header: Helper(
-        HELPERS / header, tuple(macro_for(name) for name in FAMILIES if FAMILIES[name].get("helper") == header)
-    )
-    for header in {family["helper"] for family in FAMILIES.values() if "helper" in family} - {AS_CUDA.name}
+    header: Helper(HELPERS / header, tuple(function.macro for function in supplied_by(header))) for header in _HEADERS
 }
 
 
@@ -45,8 +42,8 @@ class MissingIntrinsic(NameRule):
     name = "missing-intrinsic"
     group = "intrinsics"
     lacks = "device functions"
-    names = tuple(FAMILIES)
-    diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in FAMILIES)
+    names = tuple(PLAIN_FUNCTIONS)
+    diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in PLAIN_FUNCTIONS)
     commit = """Supply the intrinsics that HIP lacks
 
     On NVIDIA each macro is the plain intrinsic. On AMD it is the same arithmetic, or the matching access or builtin.
@@ -73,23 +70,42 @@ class MissingIntrinsic(NameRule):
         return not all(map(extends_cuda, use.overloads)) or not is_plausible(use) or is_wrapped(use.name, use.file)
 
     def check(self, use: Use) -> Iterator[Finding]:
-        word, family, pointer = use.word, FAMILIES[use.word], use.argument_type(0)
-        if "since" in family and not use.is_live(rocm=f"<{family['since']}"):
+        function = PLAIN_FUNCTIONS[use.word]
+        if function.since and not use.is_live(rocm=f"<{function.since}"):
             return
-        message = f"Older ROCm releases have no `{word}`" if "since" in family else f"HIP has no `{word}`"
-        if "helper" not in family:
-            yield from () if use.file.is_supplied(word) else [self.finding(use.name, message, advice=family["advice"])]
+        if _is_hips_half_load(use):
+            if use.word == "__ldcg":
+                message = "HIP's `__ldcg` is a plain load, which may return stale data"
+                yield self.finding(use.name, message, fix=_fix(use), severity=Severity.WARNING)
             return
-        helper = HELPER_NAMED.get(family["helper"])
-        fix = use.rename(macro_for(word), helper) if helper else as_cuda(use)
-        if use.overloads:
-            fix = fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{word}`")
-        if word not in HALF_LOADS or not (pointer and pointer.name in (HALF, HALF2)):
-            yield from () if use.file.is_supplied(word) else [self.finding(use.name, message, fix=fix)]
-        elif word == "__ldcg":
-            message = "HIP's `__ldcg` is a plain load, which may return stale data"
-            yield self.finding(use.name, message, fix=fix, severity=Severity.WARNING)
+        if use.file.is_supplied(use.word):
+            return
+        message = f"Older ROCm releases have no `{use.word}`" if function.since else f"HIP has no `{use.word}`"
+        if function.helper:
+            yield self.finding(use.name, message, fix=_fix(use))
+        else:
+            yield self.finding(use.name, message, advice=function.advice)
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
-        words = ((word, file.text(word)) for word in super().suspects(file))
-        return (word for word, text in words if "_" in text and not file.is_supplied(text))
+        for word in super().suspects(file):
+            name = file.text(word)
+            if "_" in name and not file.is_supplied(name):
+                yield word
+
+
+def _is_hips_half_load(use: Use) -> bool:
+    if use.word not in HALF_LOADS:
+        return False
+    pointer = use.argument_type(0)
+    return pointer is not None and pointer.name in (HALF, HALF2)
+
+
+def _fix(use: Use) -> Fix:
+    function = PLAIN_FUNCTIONS[use.word]
+    if function.helper in HELPER_NAMED:
+        fix = use.rename(function.macro, HELPER_NAMED[function.helper])
+    else:
+        fix = as_cuda(use)
+    if use.overloads:
+        return fix.unsafe_if(f"on AMD the helper also takes the place of the project's own overloads of `{use.word}`")
+    return fix

@@ -1,11 +1,12 @@
 import re
 
 import pytest
-from portfix_codemods.intrinsics.missing_intrinsic import FAMILIES, HELPER_NAMED, MissingIntrinsic, macro_for
+from portfix_codemods.intrinsics.missing_intrinsic import HELPER_NAMED, PLAIN_FUNCTIONS, MissingIntrinsic
 from support.command import CASES, REPOSITORY, apply_all, copy_case, findings, make_files, marked_lines
 from support.compilers import ROCM, amd_assembly, hipcc, nvcc, passing
 
 from portfix.testing import run
+from portfix.toolkit.sources import assembled
 
 SYNTAX_ONLY = ("--cuda-device-only", "-fsyntax-only")
 USE = "__device__ int f(int a) { return __vsub4(a, a); }\n"
@@ -74,9 +75,11 @@ def test_each_macro_is_the_intrinsic_on_nvidia_and_is_exercised():
     probes = "".join(path.read_text() for path in (REPOSITORY / "tests/recorded/kernels").glob("*.cu"))
     used = set(re.findall(r"\w+", probes + (CASES / "missing_intrinsic.cu").read_text()))
     for header, helper in HELPER_NAMED.items():
-        names = {name for name, family in FAMILIES.items() if family.get("helper") == header}
-        for_nvidia = helper.template.read_text().partition("#else")[0]
-        assert dict(re.findall(r"#define (\w+) (\w+)", for_nvidia)) == {macro_for(name): name for name in names}
+        names = {name for name, function in PLAIN_FUNCTIONS.items() if function.helper == header}
+        for_nvidia = assembled(helper.template).partition("#else")[0]
+        assert dict(re.findall(r"#define (\w+) (\w+)", for_nvidia)) == {
+            PLAIN_FUNCTIONS[name].macro: name for name in names
+        }
         assert names <= used
 
 
@@ -86,7 +89,10 @@ def every_name(tmp_path):
         "#ifdef __HIP__\n#include <hip/hip_runtime.h>\n#else\n#include <cuda_pipeline.h>\n#endif",
         "namespace names {",
     ]
-    return make_files(tmp_path, {"k.cu": "\n".join([*lines, *(f"using ::{name};" for name in FAMILIES), "}"])}) / "k.cu"
+    return (
+        make_files(tmp_path, {"k.cu": "\n".join([*lines, *(f"using ::{name};" for name in PLAIN_FUNCTIONS), "}"])})
+        / "k.cu"
+    )
 
 
 def test_cuda_has_every_name_in_the_table(every_name):
@@ -96,7 +102,7 @@ def test_cuda_has_every_name_in_the_table(every_name):
 @pytest.mark.parametrize("compiler", ROCM)
 def test_the_table_says_what_each_release_lacks(every_name, compiler):
     lacking = set(re.findall(r"no member named '(\w+)'", hipcc(compiler, every_name, mode=SYNTAX_ONLY).log))
-    assert lacking == {name for name, family in FAMILIES.items() if compiler[-3:] < family.get("since", "9")}
+    assert lacking == {name for name, function in PLAIN_FUNCTIONS.items() if compiler[-3:] < (function.since or "9")}
 
 
 def test_other_spellings_build_after_the_fix(tmp_path):
@@ -112,8 +118,8 @@ def test_other_spellings_build_after_the_fix(tmp_path):
 
 
 def kernel_with(header, body, folder):
-    text = f'#include "{HELPER_NAMED[header].template}"\n__global__ void k(int* p, unsigned* u, float4* v) {{ {body} }}'
-    return make_files(folder, {"k.cu": text}) / "k.cu"
+    text = f'#include "{header}"\n__global__ void k(int* p, unsigned* u, float4* v) {{ {body} }}'
+    return make_files(folder, {"k.cu": text, header: assembled(HELPER_NAMED[header].template)}) / "k.cu"
 
 
 @pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])

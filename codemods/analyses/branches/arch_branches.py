@@ -20,13 +20,13 @@ from portfix.ptx.vendor_branch import live_statements
 from portfix.ptx.warp import warp_feature
 
 from ...tables import table
-from ..intrinsics import FAMILIES
+from ..intrinsics import PLAIN_FUNCTIONS
 from .arch_terms import ARCH
 
 GENERATIONS = (1200, 1000, 900, 890, 860, 800, 750, 700, 610, 600, 530, 500, 350, 300, 200, 130)
 _TABLE = table("nvidia_only")
 _NVIDIA_ONLY = re.compile("|".join(_TABLE["names"]))
-_UNFIXABLE = frozenset({ARCH, *(name for name, family in FAMILIES.items() if "helper" not in family)})
+_UNFIXABLE = frozenset({ARCH, *(name for name, function in PLAIN_FUNCTIONS.items() if not function.helper)})
 _IDLE = re.compile(_TABLE["idle"])
 _AMD = re.compile(r"HIP|ROCM|AMD|__gfx|__GFX")
 _DEEPEST_CALL = 6

@@ -1,4 +1,4 @@
-"""Cuts one of our helper headers down to what some code uses. It relies on their layout: one declaration a line."""
+"""Cuts one of our helper headers down to what some code uses. Each of their declarations has to begin a line."""
 
 from __future__ import annotations
 
@@ -16,10 +16,9 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.outline import CONTINUING, OPENING, Directive, Macro, Outline
 
 _BLOCK_EDGE = re.compile(rb'\s*(?:(?:namespace \w+|extern " *") \{|\})\s*')
-_EMPTY_BLOCKS = (
-    re.compile(r'^(?:namespace \w+|extern "C\+\+") \{\n\}\n', re.MULTILINE),
-    re.compile(r"^#if.*\n(?:#el.*\n)*#endif\n", re.MULTILINE),
-)
+_EMPTY_NAMESPACE = re.compile(r'^(?:namespace \w+|extern "C\+\+") \{\n\}\n', re.MULTILINE)
+_EMPTY_CONDITIONAL = re.compile(r"^#if.*\n(?:#el.*\n)*#endif\n", re.MULTILINE)
+_MACRO_USE = re.compile(rb"[A-Z_]+\(.*\)", re.DOTALL)
 _NOT_A_NAME = frozenset({"__attribute__", "decltype", "alignas", "class"})
 
 
@@ -34,22 +33,28 @@ class _Piece(NamedTuple):
 
 def pruned(header: bytes, code: bytes, present: bytes = b"") -> str:
     """Without comments and include guard, and without what an earlier cut, `present`, declares already."""
-    pieces = [piece for piece in _pieces(header) if piece.text]
-    earlier = _pieces(present)
-    undefined = {name for piece in pieces if piece.text.startswith("#undef") for name in piece.names}
-    known = {name for piece in earlier for name in piece.names} - undefined
-    old_texts = {piece.text for piece in earlier if not piece.names and not piece.is_structure}
-    pieces = [piece for piece in pieces if known.isdisjoint(piece.names) and piece.text not in old_texts]
+    pieces = _not_yet_in(_pieces(present), [piece for piece in _pieces(header) if piece.text])
     used = used_names(code)
     if not any(_declares_any(piece, used) for piece in pieces):
         return ""
     return _without_empty_blocks("".join(piece.text for piece in _needed(pieces, used)))
 
 
+def _not_yet_in(earlier: Sequence[_Piece], pieces: Sequence[_Piece]) -> list[_Piece]:
+    """A macro that the header undefines at its end is gone from the earlier cut too, and has to come again."""
+    undefined = _names_of(piece for piece in pieces if piece.text.startswith("#undef"))
+    known = _names_of(earlier) - undefined
+    old_texts = {piece.text for piece in earlier if not piece.names and not piece.is_structure}
+    return [piece for piece in pieces if known.isdisjoint(piece.names) and piece.text not in old_texts]
+
+
 def trimmed(header: bytes, used: set[str]) -> bytes:
-    """Still a header, with its comments and its guard."""
-    text = _without_empty_blocks("".join(piece.commented for piece in _needed(_pieces(header), used)))
-    return text.encode()
+    """Still a header, with its comments and its guard. `used` may hold what an earlier release of it declared."""
+    declared = declared_names(header)
+    former_stems = _stems(used - declared)
+    wanted = used | {name for name in declared if name.startswith(former_stems)}
+    text = "".join(piece.commented for piece in _needed(_pieces(header), wanted))
+    return _without_empty_blocks(text).encode()
 
 
 def used_names(code: bytes) -> set[str]:
@@ -59,60 +64,100 @@ def used_names(code: bytes) -> set[str]:
 
 
 def declared_names(header: bytes) -> set[str]:
-    return {name for piece in _pieces(header) for name in piece.names}
+    return _names_of(_pieces(header))
+
+
+def _names_of(pieces: Iterable[_Piece]) -> set[str]:
+    return {name for piece in pieces for name in piece.names}
+
+
+def _stems(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name.removesuffix("*") for name in names if name.endswith("*"))
 
 
 def _declares_any(piece: _Piece, used: set[str]) -> bool:
-    stems = tuple(name[:-1] for name in piece.names if name.endswith("*"))
-    return not used.isdisjoint(piece.names) or bool(stems and any(word.startswith(stems) for word in used))
+    if not used.isdisjoint(piece.names):
+        return True
+    stems = _stems(piece.names)
+    return bool(stems) and any(word.startswith(stems) for word in used)
 
 
 def _needed(pieces: Sequence[_Piece], wanted: set[str]) -> list[_Piece]:
+    """The pieces that declare what is wanted, with all that those use in turn."""
+    declared = _names_of(pieces)
     used = set(wanted)
     while True:
         kept = [piece for piece in pieces if not piece.names or _declares_any(piece, used)]
-        if not (more := {word for piece in kept for word in piece.words} - used):
+        new_words = {word for piece in kept for word in piece.words} - used
+        if not new_words:
             return kept
-        stems = tuple(word for word in more if word.isupper() and word.endswith("_"))  # Of macros that are pasted.
-        used |= more | {name for piece in pieces for name in piece.names if name.startswith(stems)}
+        used |= new_words | _pasted_macros(new_words, declared)
+
+
+def _pasted_macros(words: set[str], declared: set[str]) -> set[str]:
+    """`PARAMETERS_##count` may be any macro whose name begins so."""
+    beginnings = tuple(word for word in words if word.isupper() and word.endswith("_"))
+    return {name for name in declared if name.startswith(beginnings)}
 
 
 def _without_empty_blocks(text: str) -> str:
-    while (shorter := _EMPTY_BLOCKS[0].sub("", _EMPTY_BLOCKS[1].sub("", text))) != text:
+    while True:
+        shorter = _EMPTY_NAMESPACE.sub("", _EMPTY_CONDITIONAL.sub("", text))
+        if shorter == text:
+            return text
         text = shorter
-    return text
 
 
 @cache
 def _pieces(text: bytes) -> list[_Piece]:
-    outline, pieces = Outline(Source(Path("helper.h"), text)), []
+    outline = Outline(Source(Path("helper.h"), text))
     guard = outline.guard
     of_guard = {guard.directive, outline.directives[1], guard.conditional.endif} if guard else set()
+    pieces = []
     for span, directive in _extents(outline):
-        tokens, commented = outline.tokens(span), text[slice(*span)].decode()
-        is_edge = bool(_BLOCK_EDGE.fullmatch(outline.code, *span))
-        is_structure = is_edge or bool(directive and directive.keyword in (*OPENING, *CONTINUING, "endif"))
-        if directive in of_guard or not tokens:
-            pieces.append(_Piece("", commented, frozenset(), frozenset(), True))
-            continue
-        names = () if is_structure else _declared_by_directive(directive) if directive else _declared(tokens, outline)
-        # A member's name says nothing of what is needed.
-        after = pairwise(["", *(token.text for token in tokens)])
-        words = frozenset(() if is_edge else (word for before, word in after if before not in (".", "->")))
-        pieces.append(_Piece(_without_comments(outline, span), commented, words, frozenset(names), is_structure))
+        if directive in of_guard or not outline.tokens(span):
+            pieces.append(_Piece("", text[slice(*span)].decode(), frozenset(), frozenset(), is_structure=True))
+        else:
+            pieces.append(_piece(outline, span, directive))
     return pieces
 
 
+def _piece(outline: Outline, span: Span, directive: Directive | None) -> _Piece:
+    text = _without_comments(outline, span)
+    commented = outline.source.text[slice(*span)].decode()
+    if _BLOCK_EDGE.fullmatch(outline.code, *span):
+        return _Piece(text, commented, frozenset(), frozenset(), is_structure=True)
+
+    tokens = outline.tokens(span)
+    words = _words(tokens)
+    if directive and directive.keyword in (*OPENING, *CONTINUING, "endif"):
+        return _Piece(text, commented, words, frozenset(), is_structure=True)
+    names = _declared_by_directive(directive) if directive else _declared(tokens, outline)
+    return _Piece(text, commented, words, frozenset(names))
+
+
+def _words(tokens: Sequence[Token]) -> frozenset[str]:
+    """Without the names of members, which say nothing of what is needed."""
+    texts = ["", *(token.text for token in tokens)]
+    return frozenset(word for before, word in pairwise(texts) if before not in (".", "->"))
+
+
 def _extents(outline: Outline) -> Iterator[tuple[Span, Directive | None]]:
-    code, start = outline.code_without_directives, 0
+    """Each declaration, directive and edge of a block, with the comments and blank lines before it."""
+    start = 0
     for line in re.finditer(rb"[^\n]*\n", outline.code):
-        so_far = code[start : line.end()].strip()
+        so_far = outline.code_without_directives[start : line.end()].strip()
         directive = None if so_far else outline.directive_at(lexer.skip_space(outline.code, start))
-        is_balanced = all(so_far.count(pair[:1]) == so_far.count(pair[1:]) for pair in (b"{}", b"()"))
-        is_whole = is_balanced and (so_far.endswith((b";", b"}")) or re.fullmatch(rb"(?s)[A-Z_]+\(.*\)", so_far))
-        if is_whole or _BLOCK_EDGE.fullmatch(so_far) or (directive and directive.start_byte < line.end()):
+        has_reached_directive = directive is not None and directive.start_byte < line.end()
+        if has_reached_directive or _is_whole(so_far) or _BLOCK_EDGE.fullmatch(so_far):
             yield Span(start, line.end()), directive
             start = line.end()
+
+
+def _is_whole(declaration: bytes) -> bool:
+    if declaration.count(b"{") != declaration.count(b"}") or declaration.count(b"(") != declaration.count(b")"):
+        return False
+    return declaration.endswith((b";", b"}")) or bool(_MACRO_USE.fullmatch(declaration))
 
 
 def _declared_by_directive(directive: Directive) -> list[str]:
@@ -122,23 +167,35 @@ def _declared_by_directive(directive: Directive) -> list[str]:
 
 
 def _declared(tokens: list[Token], outline: Outline) -> list[str]:
-    """The use of a macro declares what it gives for the parameters that are called `name` or `..._name`."""
     words = list(_outside_angles(tokens))
     if words[:2] == ["enum", "class"]:
         return [words[2]]
     if words[0] == "enum":
         return [word for before, word in pairwise(words) if before in ("enum", "{", ",") and word.isidentifier()]
     if words[0].isupper() and words[1] == "(":
-        if not (macro := next((item for item in outline.macros if item.name == words[0]), None)):
-            return []
-        given = zip(macro.parameters or (), lexer.split_at(tokens[2:-1], ","), strict=False)
-        is_pasted = b"name##" in outline.code[slice(*macro.body)]
-        return [argument[0].text + "*" * is_pasted for parameter, argument in given if parameter.endswith("name")]
+        return _declared_by_macro_use(tokens, words[0], outline)
     if words[0] in ("struct", "class", "using", "namespace"):
         return [words[1]]
-    ends = ("(", "=", ";", "[")
-    named = (word for word, after in pairwise(words) if after in ends and word.isidentifier())
-    return [word for word in named if word not in _NOT_A_NAME][:1]
+    for word, after in pairwise(words):
+        if after in ("(", "=", ";", "[") and word.isidentifier() and word not in _NOT_A_NAME:
+            return [word]
+    return []
+
+
+def _declared_by_macro_use(tokens: list[Token], name: str, outline: Outline) -> list[str]:
+    """What it gives for the parameters that are called `name` or `..._name`, with what the macro pastes to those."""
+    macro = next((item for item in outline.macros if item.name == name), None)
+    if macro is None:
+        return []
+    body = outline.code[slice(*macro.body)].decode()
+    ending = "*" if "name##" in body else ""
+    arguments = lexer.split_at(tokens[2:-1], ",")
+    names = []
+    for parameter, argument in zip(macro.parameters or (), arguments, strict=False):
+        if parameter.endswith("name"):
+            beginning = "__" if f"__##{parameter}" in body else ""
+            names.append(beginning + argument[0].text + ending)
+    return names
 
 
 def _outside_angles(tokens: Iterable[Token]) -> Iterator[str]:

@@ -3,97 +3,175 @@
 #include "formats.h"
 
 // A macro would also rename members and variables. `enable_if` makes an overload that wins over HIP's.
+#define PORTFIX_WINS __attribute__((enable_if(true, "")))
 #define PORTFIX_PREFERRED(Result, name, parameters, ...) \
-  __device__ inline Result name parameters __attribute__((enable_if(true, ""))) { return __VA_ARGS__; }
-#define PORTFIX_STANDARD(Result, name, ...) PORTFIX_PREFERRED(Result, name, __VA_ARGS__) namespace std { using ::name; }
+  __device__ inline Result name parameters PORTFIX_WINS { return __VA_ARGS__; }
+#define PORTFIX_STANDARD(Result, name, ...) \
+  PORTFIX_PREFERRED(Result, name, __VA_ARGS__) namespace std { using ::name; }
 
 namespace portfix {
 namespace mathematics {
 
 // Below the order, the upward recurrence that HIP uses is unstable. The ratios of neighbours are found downward.
-template <class T> __device__ inline T bessel_below_order(int order, T x, T zeroth, T first) {
-  T ratio = 0, product = 1;
-  for (int at = order + 20 + int(sqrtf(160.f * order)); at > 1; --at) ratio = x / (2 * at - x * ratio), product *= at <= order ? ratio : 1;
+template <class T>
+__device__ inline T bessel_below_order(int order, T x, T zeroth, T first) {
+  T ratio = 0;
+  T product = 1;
+  for (int at = order + 20 + int(sqrtf(160.f * order)); at > 1; --at) {
+    ratio = x / (2 * at - x * ratio);
+    if (at <= order) product *= ratio;
+  }
   return product * (fabs(first) > fabs(zeroth) ? first : zeroth * x / (2 - x * ratio));
 }
-template <class T> __device__ inline T second_bessel(int order, T x, T before, T last) {
+template <class T>
+__device__ inline T second_bessel(int order, T x, T before, T last) {
   for (int at = 1; at < order && !isinf(last); ++at) {
     const T next = 2 * at / x * last - before;
-    before = last, last = next;
+    before = last;
+    last = next;
   }
-  return order < 0 ? T(NAN) : order ? last : before;
+  if (order < 0) return T(NAN);
+  return order ? last : before;
 }
-template <class T> __device__ inline T length(int count, const T* parts) {
-  T largest = 0, sum = 0;
+template <class T>
+__device__ inline T length(int count, const T* parts) {
+  T largest = 0;
+  T sum = 0;
   for (int at = 0; at < count; ++at) largest = fmax(largest, fabs(parts[at]));
   for (int at = 0; at < count; ++at) sum += largest ? parts[at] / largest * (parts[at] / largest) : parts[at];
   return isinf(largest) ? largest : sqrt(sum) * largest;
 }
-__device__ inline float short_remquo(float x, float y, int* quotient) { return x = remquof(x, y, quotient), *quotient %= 8, x; }
-__device__ inline double short_remquo(double x, double y, int* quotient) { return x = remquo(x, y, quotient), *quotient %= 8, x; }
+__device__ inline float short_remquo(float x, float y, int* quotient) {
+  const float rest = remquof(x, y, quotient);
+  *quotient %= 8;
+  return rest;
+}
+__device__ inline double short_remquo(double x, double y, int* quotient) {
+  const double rest = remquo(x, y, quotient);
+  *quotient %= 8;
+  return rest;
+}
 __device__ inline float upward_bessel(int order, float x) { return jnf(order, x); }
 __device__ inline double upward_bessel(int order, double x) { return jn(order, x); }
-template <class T> __device__ inline T zero_as(T result, T sign) { return result == 0 ? copysign(T(0), sign) : result; }
+template <class T>
+__device__ inline T zero_as(T result, T sign) {
+  return result == 0 ? copysign(T(0), sign) : result;
+}
+
+// Beyond these bounds, every number overflows or underflows.
+__device__ inline int bounded_exponent(long exponent) {
+  if (exponent < -9999) return -9999;
+  return exponent > 9999 ? 9999 : int(exponent);
+}
 
 }  // namespace mathematics
 }  // namespace portfix
 
 #define PORTFIX_OCML(name, bits) __ocml_##name##_f##bits
-#define PORTFIX_FUNCTIONS(T, bits, f)                                                                                  \
-  PORTFIX_STANDARD(T, expm1##f, (T x), x == 0 ? x : PORTFIX_OCML(expm1, bits)(x))                                      \
-  PORTFIX_STANDARD(T, scalbln##f, (T x, long n), PORTFIX_OCML(scalbn, bits)(x, n < -9999 ? -9999 : n > 9999 ? 9999 : int(n))) \
-  PORTFIX_STANDARD(T, log1p##f, (T x), x == 0 ? x : PORTFIX_OCML(log1p, bits)(x))                                      \
-  PORTFIX_STANDARD(T, tgamma##f, (T x), portfix::mathematics::zero_as<T>(__ocml_tgamma_f64(x), PORTFIX_OCML(sinpi, bits)(x))) \
-  PORTFIX_STANDARD(T, lgamma##f, (T x), __ocml_lgamma_f64(x))                                                          \
-  PORTFIX_STANDARD(int, ilogb##f, (T x), x != x ? INT_MIN : PORTFIX_OCML(ilogb, bits)(x))                              \
-  PORTFIX_STANDARD(long, lrint##f, (T x), portfix::formats::to_integer<long>(x, portfix::formats::to_nearest))         \
-  PORTFIX_STANDARD(long long, llrint##f, (T x), lrint##f(x))                                                           \
-  PORTFIX_STANDARD(long, lround##f, (T x), lrint##f(round(x)))                                                         \
-  PORTFIX_STANDARD(long long, llround##f, (T x), lrint##f(round(x)))                                                   \
-  PORTFIX_STANDARD(T, remquo##f, (T x, T y, int* quotient), portfix::mathematics::short_remquo(x, y, quotient))        \
-  PORTFIX_PREFERRED(T, sinpi##f, (T x), portfix::mathematics::zero_as<T>(PORTFIX_OCML(sinpi, bits)(x), x))             \
-  PORTFIX_PREFERRED(T, cospi##f, (T x), PORTFIX_OCML(cospi, bits)(x) + 0)                                              \
-  PORTFIX_PREFERRED(void, sincospi##f, (T x, T* sine, T* cosine), void((*sine = sinpi##f(x), *cosine = cospi##f(x))))  \
-  PORTFIX_PREFERRED(T, normcdfinv##f, (T x), PORTFIX_OCML(ncdfinv, bits)(x) + 0)                                       \
-  PORTFIX_PREFERRED(T, cyl_bessel_i1##f, (T x), copysign(PORTFIX_OCML(i1, bits)(fabs(x)), x))                          \
-  PORTFIX_PREFERRED(T, j1##f, (T x), portfix::mathematics::zero_as<T>(PORTFIX_OCML(j1, bits)(x), x))                   \
-  PORTFIX_PREFERRED(T, jn##f, (int n, T x), n < 0 ? T(NAN) : n == 1 ? j1##f(x) : fabs(x) < n                           \
-                    ? portfix::mathematics::bessel_below_order(n, x, j0##f(x), j1##f(x)) : portfix::mathematics::upward_bessel(n, x)) \
-  PORTFIX_PREFERRED(T, yn##f, (int n, T x), portfix::mathematics::second_bessel(n, x, y0##f(x), y1##f(x)))             \
-  PORTFIX_PREFERRED(T, norm##f, (int count, const T* parts), portfix::mathematics::length(count, parts))               \
+#define PORTFIX_FUNCTIONS(T, bits, f)                                                                           \
+  PORTFIX_STANDARD(T, expm1##f, (T x), x == 0 ? x : PORTFIX_OCML(expm1, bits)(x))                               \
+  PORTFIX_STANDARD(T, scalbln##f, (T x, long n),                                                                \
+                   PORTFIX_OCML(scalbn, bits)(x, portfix::mathematics::bounded_exponent(n)))                    \
+  PORTFIX_STANDARD(T, log1p##f, (T x), x == 0 ? x : PORTFIX_OCML(log1p, bits)(x))                               \
+  PORTFIX_STANDARD(T, tgamma##f, (T x),                                                                         \
+                   portfix::mathematics::zero_as<T>(__ocml_tgamma_f64(x), PORTFIX_OCML(sinpi, bits)(x)))        \
+  PORTFIX_STANDARD(T, lgamma##f, (T x), __ocml_lgamma_f64(x))                                                   \
+  PORTFIX_STANDARD(int, ilogb##f, (T x), x != x ? INT_MIN : PORTFIX_OCML(ilogb, bits)(x))                       \
+  PORTFIX_STANDARD(long, lrint##f, (T x), portfix::formats::to_integer<long>(x, portfix::formats::to_nearest))  \
+  PORTFIX_STANDARD(long long, llrint##f, (T x), lrint##f(x))                                                    \
+  PORTFIX_STANDARD(long, lround##f, (T x), lrint##f(round(x)))                                                  \
+  PORTFIX_STANDARD(long long, llround##f, (T x), lrint##f(round(x)))                                            \
+  PORTFIX_STANDARD(T, remquo##f, (T x, T y, int* quotient), portfix::mathematics::short_remquo(x, y, quotient)) \
+  PORTFIX_PREFERRED(T, sinpi##f, (T x), portfix::mathematics::zero_as<T>(PORTFIX_OCML(sinpi, bits)(x), x))      \
+  PORTFIX_PREFERRED(T, cospi##f, (T x), PORTFIX_OCML(cospi, bits)(x) + 0)                                       \
+  __device__ inline void sincospi##f(T x, T* sine, T* cosine) PORTFIX_WINS {                                    \
+    *sine = sinpi##f(x);                                                                                        \
+    *cosine = cospi##f(x);                                                                                      \
+  }                                                                                                             \
+  PORTFIX_PREFERRED(T, normcdfinv##f, (T x), PORTFIX_OCML(ncdfinv, bits)(x) + 0)                                \
+  PORTFIX_PREFERRED(T, cyl_bessel_i1##f, (T x), copysign(PORTFIX_OCML(i1, bits)(fabs(x)), x))                   \
+  PORTFIX_PREFERRED(T, j1##f, (T x), portfix::mathematics::zero_as<T>(PORTFIX_OCML(j1, bits)(x), x))            \
+  __device__ inline T jn##f(int n, T x) PORTFIX_WINS {                                                          \
+    if (n < 0) return T(NAN);                                                                                   \
+    if (n == 1) return j1##f(x);                                                                                \
+    if (fabs(x) < n) return portfix::mathematics::bessel_below_order(n, x, j0##f(x), j1##f(x));                 \
+    return portfix::mathematics::upward_bessel(n, x);                                                           \
+  }                                                                                                             \
+  PORTFIX_PREFERRED(T, yn##f, (int n, T x), portfix::mathematics::second_bessel(n, x, y0##f(x), y1##f(x)))      \
+  PORTFIX_PREFERRED(T, norm##f, (int count, const T* parts), portfix::mathematics::length(count, parts))        \
   PORTFIX_PREFERRED(T, rnorm##f, (int count, const T* parts), 1 / portfix::mathematics::length(count, parts))
 PORTFIX_FUNCTIONS(float, 32, f)
 PORTFIX_FUNCTIONS(double, 64, )
 PORTFIX_STANDARD(double, pow, (float x, int y), pow(double(x), y))
 
 // HIP has these names only for doubles. Other arguments than a float go on to those.
-#define PORTFIX_FLOAT_ONLY template <class Float, class = typename std::enable_if<std::is_same<Float, float>::value>::type> __device__
-#define PORTFIX_FOR_FLOAT(name) PORTFIX_FLOAT_ONLY float name(Float x) { return name##f(x); }
-PORTFIX_FOR_FLOAT(exp10) PORTFIX_FOR_FLOAT(rsqrt) PORTFIX_FOR_FLOAT(rcbrt) PORTFIX_FOR_FLOAT(sinpi) PORTFIX_FOR_FLOAT(cospi)
-PORTFIX_FOR_FLOAT(j0) PORTFIX_FOR_FLOAT(j1) PORTFIX_FOR_FLOAT(y0) PORTFIX_FOR_FLOAT(y1) PORTFIX_FOR_FLOAT(cyl_bessel_i0)
-PORTFIX_FOR_FLOAT(cyl_bessel_i1) PORTFIX_FOR_FLOAT(erfinv) PORTFIX_FOR_FLOAT(erfcinv) PORTFIX_FOR_FLOAT(erfcx)
-PORTFIX_FOR_FLOAT(normcdf) PORTFIX_FOR_FLOAT(normcdfinv)
+#define PORTFIX_FLOAT_ONLY                                                                         \
+  template <class Float, class = typename std::enable_if<std::is_same<Float, float>::value>::type> \
+  __device__
+#define PORTFIX_FOR_FLOAT(name) \
+  PORTFIX_FLOAT_ONLY float name(Float x) { return name##f(x); }
+PORTFIX_FOR_FLOAT(exp10)
+PORTFIX_FOR_FLOAT(rsqrt)
+PORTFIX_FOR_FLOAT(rcbrt)
+PORTFIX_FOR_FLOAT(sinpi)
+PORTFIX_FOR_FLOAT(cospi)
+PORTFIX_FOR_FLOAT(j0)
+PORTFIX_FOR_FLOAT(j1)
+PORTFIX_FOR_FLOAT(y0)
+PORTFIX_FOR_FLOAT(y1)
+PORTFIX_FOR_FLOAT(cyl_bessel_i0)
+PORTFIX_FOR_FLOAT(cyl_bessel_i1)
+PORTFIX_FOR_FLOAT(erfinv)
+PORTFIX_FOR_FLOAT(erfcinv)
+PORTFIX_FOR_FLOAT(erfcx)
+PORTFIX_FOR_FLOAT(normcdf)
+PORTFIX_FOR_FLOAT(normcdfinv)
 PORTFIX_FLOAT_ONLY float jn(int n, Float x) { return jnf(n, x); }
 PORTFIX_FLOAT_ONLY float yn(int n, Float x) { return ynf(n, x); }
-template <class = void> __device__ void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
-template <class = void> __device__ void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
-template <class = void> __device__ double fdivide(double x, double y) { return x / y; }
+template <class = void>
+__device__ void sincos(float x, float* sine, float* cosine) {
+  sincosf(x, sine, cosine);
+}
+template <class = void>
+__device__ void sincospi(float x, float* sine, float* cosine) {
+  sincospif(x, sine, cosine);
+}
+template <class = void>
+__device__ double fdivide(double x, double y) {
+  return x / y;
+}
 
 // HIP's overloads for floats call its own functions.
 #define PORTFIX_AS_F(Result, name) PORTFIX_STANDARD(Result, name, (float x), name##f(x))
-PORTFIX_AS_F(float, expm1) PORTFIX_AS_F(float, log1p) PORTFIX_AS_F(float, tgamma) PORTFIX_AS_F(float, lgamma) PORTFIX_AS_F(int, ilogb)
-PORTFIX_AS_F(long, lrint) PORTFIX_AS_F(long long, llrint) PORTFIX_AS_F(long, lround) PORTFIX_AS_F(long long, llround)
+PORTFIX_AS_F(float, expm1)
+PORTFIX_AS_F(float, log1p)
+PORTFIX_AS_F(float, tgamma)
+PORTFIX_AS_F(float, lgamma)
+PORTFIX_AS_F(int, ilogb)
+PORTFIX_AS_F(long, lrint)
+PORTFIX_AS_F(long long, llrint)
+PORTFIX_AS_F(long, lround)
+PORTFIX_AS_F(long long, llround)
 PORTFIX_STANDARD(float, remquo, (float x, float y, int* quotient), remquof(x, y, quotient))
 
 // HIP's give a bool.
-#define PORTFIX_TEST(name, test) PORTFIX_PREFERRED(int, name, (double x), test(x) != 0) PORTFIX_PREFERRED(int, name##f, (float x), test(x) != 0)
-PORTFIX_TEST(__isinf, __builtin_isinf) PORTFIX_TEST(__isnan, __builtin_isnan) PORTFIX_TEST(__finite, __builtin_isfinite) PORTFIX_TEST(__signbit, __builtin_signbit)
+#define PORTFIX_TEST(name, test)                         \
+  PORTFIX_PREFERRED(int, name, (double x), test(x) != 0) \
+  PORTFIX_PREFERRED(int, name##f, (float x), test(x) != 0)
+PORTFIX_TEST(__isinf, __builtin_isinf)
+PORTFIX_TEST(__isnan, __builtin_isnan)
+PORTFIX_TEST(__finite, __builtin_isfinite)
+PORTFIX_TEST(__signbit, __builtin_signbit)
 
 // For two integers of one size, CUDA takes the unsigned type. HIP would compute with doubles.
-#define PORTFIX_MIXED(Signed)                                                                              \
-  __host__ __device__ inline unsigned Signed min(Signed a, unsigned Signed b) { return b < (unsigned Signed)a ? b : a; } \
-  __host__ __device__ inline unsigned Signed min(unsigned Signed a, Signed b) { return min(b, a); }        \
-  __host__ __device__ inline unsigned Signed max(Signed a, unsigned Signed b) { return b > (unsigned Signed)a ? b : a; } \
+#define PORTFIX_MIXED(Signed)                                                                       \
+  __host__ __device__ inline unsigned Signed min(Signed a, unsigned Signed b) {                     \
+    return b < (unsigned Signed)a ? b : a;                                                          \
+  }                                                                                                 \
+  __host__ __device__ inline unsigned Signed min(unsigned Signed a, Signed b) { return min(b, a); } \
+  __host__ __device__ inline unsigned Signed max(Signed a, unsigned Signed b) {                     \
+    return b > (unsigned Signed)a ? b : a;                                                          \
+  }                                                                                                 \
   __host__ __device__ inline unsigned Signed max(unsigned Signed a, Signed b) { return max(b, a); }
 PORTFIX_MIXED(int)
 PORTFIX_MIXED(long)
@@ -101,8 +179,10 @@ PORTFIX_MIXED(long long)
 #undef PORTFIX_MIXED
 
 // It would also take a char or a short as a double.
-#define PORTFIX_PROMOTED(name)                                                                                         \
-  template <class A, class B, class = typename std::enable_if<std::is_integral<A>::value && std::is_integral<B>::value && (sizeof(A) < 4 || sizeof(B) < 4)>::type> \
+#define PORTFIX_PROMOTED(name)                                                                          \
+  template <class A, class B,                                                                           \
+            class = typename std::enable_if<std::is_integral<A>::value && std::is_integral<B>::value && \
+                                            (sizeof(A) < 4 || sizeof(B) < 4)>::type>                    \
   PORTFIX_PREFERRED(decltype(A() + B()), name, (A a, B b), name(decltype(a + b)(a), decltype(a + b)(b)))
 PORTFIX_PROMOTED(min)
 PORTFIX_PROMOTED(max)

@@ -11,16 +11,26 @@ using namespace formats;
 namespace functions {
 #include "shared/intrinsics.inc"
 }
-}
-}
+}  // namespace intrinsics_of_cuda
+}  // namespace portfix
 using namespace portfix::intrinsics_of_cuda::functions;
 
 // Overloads that HIP lacks.
-template <class T, class = decltype(T::x)> __device__ T __ldg(const T* from) { return *from; }
-#define PORTFIX_SIGNED(name) \
-  template <class = void> __device__ long long name(long long* at, long long value) { return name((unsigned long long*)at, (unsigned long long)value); }
-PORTFIX_SIGNED(atomicAnd) PORTFIX_SIGNED(atomicOr) PORTFIX_SIGNED(atomicXor)
-PORTFIX_SIGNED(atomicAnd_system) PORTFIX_SIGNED(atomicOr_system) PORTFIX_SIGNED(atomicXor_system)
+template <class T, class = decltype(T::x)>
+__device__ T __ldg(const T* from) {
+  return *from;
+}
+#define PORTFIX_SIGNED(name)                                         \
+  template <class = void>                                            \
+  __device__ long long name(long long* at, long long value) {        \
+    return name((unsigned long long*)at, (unsigned long long)value); \
+  }
+PORTFIX_SIGNED(atomicAnd)
+PORTFIX_SIGNED(atomicOr)
+PORTFIX_SIGNED(atomicXor)
+PORTFIX_SIGNED(atomicAnd_system)
+PORTFIX_SIGNED(atomicOr_system)
+PORTFIX_SIGNED(atomicXor_system)
 #undef PORTFIX_SIGNED
 
 // CUDA has these only for integers, so projects write their own for floats. As templates, HIP's give way to those.
@@ -36,9 +46,8 @@ PORTFIX_EXTREMES(template <class = void>, float)
 PORTFIX_EXTREMES(template <class = void>, double)
 #undef PORTFIX_EXTREMES
 
-// As a template, it gives way to a project's own. LLVM 19 loses the result of the strong exchange on 16 bits.
-template <class = void> __device__ unsigned short atomicCAS(unsigned short* at, unsigned short expected, unsigned short wanted) {
-  unsigned short seen = expected;
-  while (!__hip_atomic_compare_exchange_weak(at, &seen, wanted, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) && seen == expected) {}
-  return seen;
+// As a template, it gives way to a project's own.
+template <class = void>
+__device__ unsigned short atomicCAS(unsigned short* at, unsigned short expected, unsigned short wanted) {
+  return portfix::formats::atomic_cas(at, expected, wanted);
 }

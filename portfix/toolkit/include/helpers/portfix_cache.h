@@ -7,15 +7,7 @@
 
 #ifndef __HIP__
 
-#define PORTFIX_LDCA __ldca
-#define PORTFIX_LDCG __ldcg
-#define PORTFIX_LDCS __ldcs
-#define PORTFIX_LDLU __ldlu
-#define PORTFIX_LDCV __ldcv
-#define PORTFIX_STWB __stwb
-#define PORTFIX_STCG __stcg
-#define PORTFIX_STCS __stcs
-#define PORTFIX_STWT __stwt
+#pragma portfix macros
 
 #else
 
@@ -23,37 +15,50 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define PORTFIX_LDCA portfix::cache::ldca
-#define PORTFIX_LDCG portfix::cache::ldcg
-#define PORTFIX_LDCS portfix::cache::ldcs
-#define PORTFIX_LDLU portfix::cache::ldlu
-#define PORTFIX_LDCV portfix::cache::ldcv
-#define PORTFIX_STWB portfix::cache::stwb
-#define PORTFIX_STCG portfix::cache::stcg
-#define PORTFIX_STCS portfix::cache::stcs
-#define PORTFIX_STWT portfix::cache::stwt
+#pragma portfix macros portfix::cache
 
 namespace portfix {
 namespace cache {
 
 // Keeps a stored value out of deduction, so that it is converted to the pointer's type.
-template <class T> struct Given { typedef T Type; };
+template <class T>
+struct Given {
+  typedef T Type;
+};
 
 // The builtins reject classes such as `float4` and `__half`, so a value travels as plain bits.
-template <int Size> struct Bits;
-template <> struct Bits<1> { typedef unsigned char Type; };
-template <> struct Bits<2> { typedef unsigned short Type; };
-template <> struct Bits<4> { typedef unsigned Type; };
-template <> struct Bits<8> { typedef unsigned long long Type; };
-template <> struct Bits<16> { typedef unsigned Type __attribute__((ext_vector_type(4))); };
+template <int Size>
+struct Bits;
+template <>
+struct Bits<1> {
+  typedef unsigned char Type;
+};
+template <>
+struct Bits<2> {
+  typedef unsigned short Type;
+};
+template <>
+struct Bits<4> {
+  typedef unsigned Type;
+};
+template <>
+struct Bits<8> {
+  typedef unsigned long long Type;
+};
+template <>
+struct Bits<16> {
+  typedef unsigned Type __attribute__((ext_vector_type(4)));
+};
 
-template <class To, class From> __device__ inline To same_bits(From from) {
+template <class To, class From>
+__device__ inline To same_bits(From from) {
   To to;
   __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
   return to;
 }
 
-template <class T> struct Streaming {
+template <class T>
+struct Streaming {
   typedef typename Bits<sizeof(T)>::Type Word;
   typedef Word __attribute__((may_alias, address_space(1))) Cell;
   static __device__ T load(const T* from) { return same_bits<T, Word>(__builtin_nontemporal_load((const Cell*)from)); }
@@ -61,7 +66,8 @@ template <class T> struct Streaming {
 };
 
 // A relaxed atomic passes by the caches that serve less than its scope, and stays inside a polling loop.
-template <class T, int Scope, int Size = sizeof(T)> struct Coherent {
+template <class T, int Scope, int Size = sizeof(T)>
+struct Coherent {
   typedef typename Bits<Size>::Type Word;
   typedef Word __attribute__((may_alias, address_space(1))) Cell;
   static __device__ T load(const T* from) {
@@ -73,7 +79,8 @@ template <class T, int Scope, int Size = sizeof(T)> struct Coherent {
 };
 
 // There is no atomic of 16 bytes. A volatile access does the same in one instruction, but waits until it is done.
-template <class T, int Scope> struct Coherent<T, Scope, 16> {
+template <class T, int Scope>
+struct Coherent<T, Scope, 16> {
   typedef Bits<16>::Type Word;
   typedef volatile Word __attribute__((may_alias, address_space(1))) Cell;
   static __device__ T load(const T* from) {
@@ -83,21 +90,46 @@ template <class T, int Scope> struct Coherent<T, Scope, 16> {
   static __device__ void store(T* to, T value) { *(Cell*)to = same_bits<Word>(value); }
 };
 
-template <class T> using DeviceWide = Coherent<T, __HIP_MEMORY_SCOPE_AGENT>;
-template <class T> using SystemWide = Coherent<T, __HIP_MEMORY_SCOPE_SYSTEM>;
+template <class T>
+using DeviceWide = Coherent<T, __HIP_MEMORY_SCOPE_AGENT>;
+template <class T>
+using SystemWide = Coherent<T, __HIP_MEMORY_SCOPE_SYSTEM>;
 
-template <class T> __device__ inline T ldca(const T* from) { return *from; }
-template <class T> __device__ inline T ldcs(const T* from) { return Streaming<T>::load(from); }
-template <class T> __device__ inline T ldlu(const T* from) { return Streaming<T>::load(from); }
-template <class T> __device__ inline T ldcg(const T* from) { return DeviceWide<T>::load(from); }
-template <class T> __device__ inline T ldcv(const T* from) { return SystemWide<T>::load(from); }
+template <class T>
+__device__ inline T ldca(const T* from) {
+  return *from;
+}
+template <class T>
+__device__ inline T ldcs(const T* from) {
+  return Streaming<T>::load(from);
+}
+template <class T>
+__device__ inline T ldlu(const T* from) {
+  return Streaming<T>::load(from);
+}
+template <class T>
+__device__ inline T ldcg(const T* from) {
+  return DeviceWide<T>::load(from);
+}
+template <class T>
+__device__ inline T ldcv(const T* from) {
+  return SystemWide<T>::load(from);
+}
 
-template <class T> __device__ inline void stwb(T* to, typename Given<T>::Type value) { *to = value; }
-template <class T> __device__ inline void stcs(T* to, typename Given<T>::Type value) { Streaming<T>::store(to, value); }
-template <class T> __device__ inline void stcg(T* to, typename Given<T>::Type value) {
+template <class T>
+__device__ inline void stwb(T* to, typename Given<T>::Type value) {
+  *to = value;
+}
+template <class T>
+__device__ inline void stcs(T* to, typename Given<T>::Type value) {
+  Streaming<T>::store(to, value);
+}
+template <class T>
+__device__ inline void stcg(T* to, typename Given<T>::Type value) {
   DeviceWide<T>::store(to, value);
 }
-template <class T> __device__ inline void stwt(T* to, typename Given<T>::Type value) {
+template <class T>
+__device__ inline void stwt(T* to, typename Given<T>::Type value) {
   SystemWide<T>::store(to, value);
 }
 

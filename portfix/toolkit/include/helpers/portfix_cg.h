@@ -15,65 +15,63 @@ extern "C++" {
 namespace portfix {
 namespace cg {
 
-template <class T> struct plus { PORTFIX_CG_INLINE T operator()(T a, T b) const { return a + b; } };
-template <class T> struct less { PORTFIX_CG_INLINE T operator()(T a, T b) const { return b < a ? b : a; } };
-template <class T> struct greater { PORTFIX_CG_INLINE T operator()(T a, T b) const { return a < b ? b : a; } };
-template <class T> struct bit_and { PORTFIX_CG_INLINE T operator()(T a, T b) const { return a & b; } };
-template <class T> struct bit_or { PORTFIX_CG_INLINE T operator()(T a, T b) const { return a | b; } };
-template <class T> struct bit_xor { PORTFIX_CG_INLINE T operator()(T a, T b) const { return a ^ b; } };
+#include "shared/collectives.inc"
 
-// On ROCm 5.7 a tile's own size() and thread_rank() are ambiguous.
-template <class Group> PORTFIX_CG_INLINE unsigned size_of(const Group& group) { return group.size(); }
-template <class Group> PORTFIX_CG_INLINE unsigned rank_in(const Group& group) { return group.thread_rank(); }
-template <template <unsigned, class> class Tile, unsigned size, class Parent>
-PORTFIX_CG_INLINE unsigned size_of(const Tile<size, Parent>&) { return size; }
-template <template <unsigned, class> class Tile, unsigned size, class Parent>
-PORTFIX_CG_INLINE unsigned rank_in(const Tile<size, Parent>&) { return __lane_id() % size; }
-
-// HIP's groups shuffle only numbers, so a struct goes word by word.
-template <class Group, class T> PORTFIX_CG_INLINE T from_rank(const Group& group, T value, unsigned rank) {
-  int words[(sizeof(T) + 3) / 4] = {};
-  __builtin_memcpy(words, &value, sizeof(T));
-#pragma unroll
-  for (unsigned i = 0; i < sizeof(words) / 4; ++i) words[i] = group.shfl(words[i], rank);
-  __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
-  return value;
-}
-
-// On tiles the operands are combined in CUDA's order, so floating-point results are the same.
-template <class Group, class T, class Op>
-PORTFIX_CG_INLINE auto inclusive_scan(const Group& group, T value, Op op) -> decltype(op(value, value)) {
-  decltype(op(value, value)) result = value;
-  const unsigned rank = rank_in(group);
-  for (unsigned step = 1; step < size_of(group); step *= 2) {
-    const auto earlier = from_rank(group, result, rank < step ? rank : rank - step);
-    if (rank >= step) result = op(result, earlier);
+struct Lanes {
+  // On ROCm 5.7 a tile's own size() and thread_rank() are ambiguous.
+  template <class Group>
+  static PORTFIX_CG_INLINE unsigned size(const Group& group) {
+    return group.size();
   }
-  return result;
+  template <class Group>
+  static PORTFIX_CG_INLINE unsigned rank(const Group& group) {
+    return group.thread_rank();
+  }
+  template <template <unsigned, class> class Tile, unsigned count, class Parent>
+  static PORTFIX_CG_INLINE unsigned size(const Tile<count, Parent>&) {
+    return count;
+  }
+  template <template <unsigned, class> class Tile, unsigned count, class Parent>
+  static PORTFIX_CG_INLINE unsigned rank(const Tile<count, Parent>&) {
+    return __lane_id() % count;
+  }
+
+  // HIP's groups shuffle only numbers, so a struct goes word by word.
+  template <class Group, class T>
+  static PORTFIX_CG_INLINE T from_rank(const Group& group, T value, unsigned source) {
+    int words[(sizeof(T) + 3) / 4] = {};
+    __builtin_memcpy(words, &value, sizeof(T));
+#pragma unroll
+    for (unsigned i = 0; i < sizeof(words) / 4; ++i) words[i] = group.shfl(words[i], source);
+    __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
+    return value;
+  }
+  template <class Group, class T>
+  static PORTFIX_CG_INLINE T from_below(const Group& group, T value, unsigned by) {
+    return from_rank(group, value, rank(group) < by ? rank(group) : rank(group) - by);
+  }
+  template <class Group, class T>
+  static PORTFIX_CG_INLINE T from_partner(const Group& group, T value, unsigned bits) {
+    return from_rank(group, value, rank(group) ^ bits);
+  }
+};
+
+template <class Group, class T, class Op = plus<T>>
+PORTFIX_CG_INLINE auto inclusive_scan(const Group& group, T value, Op op = {}) -> decltype(op(value, value)) {
+  return Collectives<Lanes>::inclusive_scan<decltype(op(value, value))>(group, value, op);
 }
 
-template <class Group, class T, class Op>
-PORTFIX_CG_INLINE auto exclusive_scan(const Group& group, T value, Op op) -> decltype(op(value, value)) {
-  const unsigned rank = rank_in(group);
-  const auto earlier = from_rank(group, cg::inclusive_scan(group, value, op), rank ? rank - 1 : 0);
-  return rank ? earlier : decltype(op(value, value)){};
-}
-
-template <class Group, class T> PORTFIX_CG_INLINE T inclusive_scan(const Group& group, T value) {
-  return cg::inclusive_scan(group, value, plus<T>());
-}
-template <class Group, class T> PORTFIX_CG_INLINE T exclusive_scan(const Group& group, T value) {
-  return cg::exclusive_scan(group, value, plus<T>());
+template <class Group, class T, class Op = plus<T>>
+PORTFIX_CG_INLINE auto exclusive_scan(const Group& group, T value, Op op = {}) -> decltype(op(value, value)) {
+  return Collectives<Lanes>::exclusive_scan<decltype(op(value, value))>(group, value, op);
 }
 
 template <class Group, class T, class Op>
 PORTFIX_CG_INLINE auto reduce(const Group& group, T value, Op op) -> decltype(op(value, value)) {
-  const unsigned size = size_of(group);
-  if (size & (size - 1)) return from_rank(group, cg::inclusive_scan(group, value, op), size - 1);
-  decltype(op(value, value)) result = value;
-  for (unsigned step = size / 2; step > 0; step /= 2)
-    result = op(result, from_rank(group, result, rank_in(group) ^ step));
-  return result;
+  typedef decltype(op(value, value)) Result;
+  const unsigned size = Lanes::size(group);
+  if (size & (size - 1)) return Collectives<Lanes>::reduce_by_scan<Result>(group, value, op);
+  return Collectives<Lanes>::reduce_by_halves<Result>(group, value, op);
 }
 
 }  // namespace cg

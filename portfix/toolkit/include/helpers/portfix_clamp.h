@@ -17,7 +17,8 @@ namespace portfix {
 #endif
 template <class T>
 PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& high) {
-  return value < low ? low : high < value ? high : value;
+  if (value < low) return low;
+  return high < value ? high : value;
 }
 
 #ifdef __NVCC__
@@ -25,7 +26,8 @@ PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& hig
 #endif
 template <class T, class Less>
 PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& high, Less less) {
-  return less(value, low) ? low : less(high, value) ? high : value;
+  if (less(value, low)) return low;
+  return less(high, value) ? high : value;
 }
 
 }  // namespace portfix

@@ -7,9 +7,7 @@
 
 #ifndef __HIP__
 
-#define PORTFIX_DP4A __dp4a
-#define PORTFIX_DP2A_LO __dp2a_lo
-#define PORTFIX_DP2A_HI __dp2a_hi
+#pragma portfix macros
 
 #else
 
@@ -17,9 +15,7 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define PORTFIX_DP4A portfix::dot::dp4a
-#define PORTFIX_DP2A_LO portfix::dot::dp2a_lo
-#define PORTFIX_DP2A_HI portfix::dot::dp2a_hi
+#pragma portfix macros portfix::dot
 
 namespace portfix {
 namespace dot {
@@ -31,7 +27,8 @@ namespace dot {
 #define PORTFIX_DOT_HAS(builtin) 0
 #endif
 
-template <class Element> __device__ inline int element(unsigned word, int index) {
+template <class Element>
+__device__ inline int element(unsigned word, int index) {
   return static_cast<Element>(word >> (8 * sizeof(Element) * index));
 }
 
@@ -42,10 +39,14 @@ __device__ inline unsigned sum_of_products(unsigned a, unsigned b, int first, un
   return sum;
 }
 
-template <class Bytes> __device__ inline unsigned pack4(Bytes v) {
+template <class Bytes>
+__device__ inline unsigned pack4(Bytes v) {
   return (v.x & 0xffu) | (v.y & 0xffu) << 8 | (v.z & 0xffu) << 16 | (v.w & 0xffu) << 24;
 }
-template <class Halves> __device__ inline unsigned pack2(Halves v) { return (v.x & 0xffffu) | (v.y & 0xffffu) << 16; }
+template <class Halves>
+__device__ inline unsigned pack2(Halves v) {
+  return (v.x & 0xffffu) | (v.y & 0xffffu) << 16;
+}
 
 __device__ inline int dp4a(int a, int b, int c) {
 #if PORTFIX_DOT_HAS(__builtin_amdgcn_sdot4)

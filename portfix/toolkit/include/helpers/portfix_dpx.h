@@ -7,42 +7,7 @@
 
 #ifndef __HIP__
 
-#define PORTFIX_VIMAX_S32_RELU __vimax_s32_relu
-#define PORTFIX_VIMAX_S16X2_RELU __vimax_s16x2_relu
-#define PORTFIX_VIMIN_S32_RELU __vimin_s32_relu
-#define PORTFIX_VIMIN_S16X2_RELU __vimin_s16x2_relu
-#define PORTFIX_VIMAX3_S32 __vimax3_s32
-#define PORTFIX_VIMAX3_S16X2 __vimax3_s16x2
-#define PORTFIX_VIMAX3_U32 __vimax3_u32
-#define PORTFIX_VIMAX3_U16X2 __vimax3_u16x2
-#define PORTFIX_VIMAX3_S32_RELU __vimax3_s32_relu
-#define PORTFIX_VIMAX3_S16X2_RELU __vimax3_s16x2_relu
-#define PORTFIX_VIMIN3_S32 __vimin3_s32
-#define PORTFIX_VIMIN3_S16X2 __vimin3_s16x2
-#define PORTFIX_VIMIN3_U32 __vimin3_u32
-#define PORTFIX_VIMIN3_U16X2 __vimin3_u16x2
-#define PORTFIX_VIMIN3_S32_RELU __vimin3_s32_relu
-#define PORTFIX_VIMIN3_S16X2_RELU __vimin3_s16x2_relu
-#define PORTFIX_VIADDMAX_S32 __viaddmax_s32
-#define PORTFIX_VIADDMAX_S16X2 __viaddmax_s16x2
-#define PORTFIX_VIADDMAX_U32 __viaddmax_u32
-#define PORTFIX_VIADDMAX_U16X2 __viaddmax_u16x2
-#define PORTFIX_VIADDMAX_S32_RELU __viaddmax_s32_relu
-#define PORTFIX_VIADDMAX_S16X2_RELU __viaddmax_s16x2_relu
-#define PORTFIX_VIADDMIN_S32 __viaddmin_s32
-#define PORTFIX_VIADDMIN_S16X2 __viaddmin_s16x2
-#define PORTFIX_VIADDMIN_U32 __viaddmin_u32
-#define PORTFIX_VIADDMIN_U16X2 __viaddmin_u16x2
-#define PORTFIX_VIADDMIN_S32_RELU __viaddmin_s32_relu
-#define PORTFIX_VIADDMIN_S16X2_RELU __viaddmin_s16x2_relu
-#define PORTFIX_VIBMAX_S32 __vibmax_s32
-#define PORTFIX_VIBMAX_U32 __vibmax_u32
-#define PORTFIX_VIBMAX_S16X2 __vibmax_s16x2
-#define PORTFIX_VIBMAX_U16X2 __vibmax_u16x2
-#define PORTFIX_VIBMIN_S32 __vibmin_s32
-#define PORTFIX_VIBMIN_U32 __vibmin_u32
-#define PORTFIX_VIBMIN_S16X2 __vibmin_s16x2
-#define PORTFIX_VIBMIN_U16X2 __vibmin_u16x2
+#pragma portfix macros
 
 #else
 
@@ -50,42 +15,7 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define PORTFIX_VIMAX_S32_RELU portfix::dpx::vimax_s32_relu
-#define PORTFIX_VIMAX_S16X2_RELU portfix::dpx::vimax_s16x2_relu
-#define PORTFIX_VIMIN_S32_RELU portfix::dpx::vimin_s32_relu
-#define PORTFIX_VIMIN_S16X2_RELU portfix::dpx::vimin_s16x2_relu
-#define PORTFIX_VIMAX3_S32 portfix::dpx::vimax3_s32
-#define PORTFIX_VIMAX3_S16X2 portfix::dpx::vimax3_s16x2
-#define PORTFIX_VIMAX3_U32 portfix::dpx::vimax3_u32
-#define PORTFIX_VIMAX3_U16X2 portfix::dpx::vimax3_u16x2
-#define PORTFIX_VIMAX3_S32_RELU portfix::dpx::vimax3_s32_relu
-#define PORTFIX_VIMAX3_S16X2_RELU portfix::dpx::vimax3_s16x2_relu
-#define PORTFIX_VIMIN3_S32 portfix::dpx::vimin3_s32
-#define PORTFIX_VIMIN3_S16X2 portfix::dpx::vimin3_s16x2
-#define PORTFIX_VIMIN3_U32 portfix::dpx::vimin3_u32
-#define PORTFIX_VIMIN3_U16X2 portfix::dpx::vimin3_u16x2
-#define PORTFIX_VIMIN3_S32_RELU portfix::dpx::vimin3_s32_relu
-#define PORTFIX_VIMIN3_S16X2_RELU portfix::dpx::vimin3_s16x2_relu
-#define PORTFIX_VIADDMAX_S32 portfix::dpx::viaddmax_s32
-#define PORTFIX_VIADDMAX_S16X2 portfix::dpx::viaddmax_s16x2
-#define PORTFIX_VIADDMAX_U32 portfix::dpx::viaddmax_u32
-#define PORTFIX_VIADDMAX_U16X2 portfix::dpx::viaddmax_u16x2
-#define PORTFIX_VIADDMAX_S32_RELU portfix::dpx::viaddmax_s32_relu
-#define PORTFIX_VIADDMAX_S16X2_RELU portfix::dpx::viaddmax_s16x2_relu
-#define PORTFIX_VIADDMIN_S32 portfix::dpx::viaddmin_s32
-#define PORTFIX_VIADDMIN_S16X2 portfix::dpx::viaddmin_s16x2
-#define PORTFIX_VIADDMIN_U32 portfix::dpx::viaddmin_u32
-#define PORTFIX_VIADDMIN_U16X2 portfix::dpx::viaddmin_u16x2
-#define PORTFIX_VIADDMIN_S32_RELU portfix::dpx::viaddmin_s32_relu
-#define PORTFIX_VIADDMIN_S16X2_RELU portfix::dpx::viaddmin_s16x2_relu
-#define PORTFIX_VIBMAX_S32 portfix::dpx::vibmax_s32
-#define PORTFIX_VIBMAX_U32 portfix::dpx::vibmax_u32
-#define PORTFIX_VIBMAX_S16X2 portfix::dpx::vibmax_s16x2
-#define PORTFIX_VIBMAX_U16X2 portfix::dpx::vibmax_u16x2
-#define PORTFIX_VIBMIN_S32 portfix::dpx::vibmin_s32
-#define PORTFIX_VIBMIN_U32 portfix::dpx::vibmin_u32
-#define PORTFIX_VIBMIN_S16X2 portfix::dpx::vibmin_s16x2
-#define PORTFIX_VIBMIN_U16X2 portfix::dpx::vibmin_u16x2
+#pragma portfix macros portfix::dpx
 
 namespace portfix {
 namespace dpx {
@@ -93,13 +23,15 @@ namespace dpx {
 #define PORTFIX_DPX_INLINE __host__ __device__ inline
 
 // Each of these types says how one word holds its elements.
-template <class T> struct Whole {
+template <class T>
+struct Whole {
   static PORTFIX_DPX_INLINE T sum(T a, T b) { return T(unsigned(a) + unsigned(b)); }
   static PORTFIX_DPX_INLINE T larger(T a, T b) { return a < b ? b : a; }
   static PORTFIX_DPX_INLINE T smaller(T a, T b) { return a < b ? a : b; }
 };
 
-template <class T> struct Halves {
+template <class T>
+struct Halves {
   static PORTFIX_DPX_INLINE unsigned pack(unsigned high, unsigned low) { return high << 16 | (low & 0xffffu); }
   static PORTFIX_DPX_INLINE unsigned sum(unsigned a, unsigned b) { return pack((a >> 16) + (b >> 16), a + b); }
   static PORTFIX_DPX_INLINE unsigned larger(unsigned a, unsigned b) {
@@ -110,35 +42,35 @@ template <class T> struct Halves {
   }
 };
 
-#define PORTFIX_DPX_PLAIN(verb, pick, type, T, Word) \
+#define PORTFIX_DPX_PLAIN(verb, pick, type, T, Word)                                                 \
   PORTFIX_DPX_INLINE T vi##verb##3_##type(T a, T b, T c) { return Word::pick(Word::pick(a, b), c); } \
   PORTFIX_DPX_INLINE T viadd##verb##_##type(T a, T b, T c) { return Word::pick(Word::sum(a, b), c); }
 
 // A result below zero becomes zero.
-#define PORTFIX_DPX_RELU(verb, pick, type, T, Word) \
+#define PORTFIX_DPX_RELU(verb, pick, type, T, Word)                                                     \
   PORTFIX_DPX_INLINE T vi##verb##_##type##_relu(T a, T b) { return Word::larger(Word::pick(a, b), 0); } \
-  PORTFIX_DPX_INLINE T vi##verb##3_##type##_relu(T a, T b, T c) { \
-    return vi##verb##_##type##_relu(Word::pick(a, b), c); \
-  } \
-  PORTFIX_DPX_INLINE T viadd##verb##_##type##_relu(T a, T b, T c) { \
-    return vi##verb##_##type##_relu(Word::sum(a, b), c); \
+  PORTFIX_DPX_INLINE T vi##verb##3_##type##_relu(T a, T b, T c) {                                       \
+    return vi##verb##_##type##_relu(Word::pick(a, b), c);                                               \
+  }                                                                                                     \
+  PORTFIX_DPX_INLINE T viadd##verb##_##type##_relu(T a, T b, T c) {                                     \
+    return vi##verb##_##type##_relu(Word::sum(a, b), c);                                                \
   }
 
 // These also tell whether `a` won, as it does in a tie.
-#define PORTFIX_DPX_WHOLE(verb, pick, type, T) \
-  PORTFIX_DPX_PLAIN(verb, pick, type, T, Whole<T>) \
+#define PORTFIX_DPX_WHOLE(verb, pick, type, T)                   \
+  PORTFIX_DPX_PLAIN(verb, pick, type, T, Whole<T>)               \
   PORTFIX_DPX_INLINE T vib##verb##_##type(T a, T b, bool* won) { \
-    const T result = Whole<T>::pick(a, b); \
-    *won = result == a; \
-    return result; \
+    const T result = Whole<T>::pick(a, b);                       \
+    *won = result == a;                                          \
+    return result;                                               \
   }
-#define PORTFIX_DPX_HALVES(verb, pick, type, T) \
-  PORTFIX_DPX_PLAIN(verb, pick, type, unsigned, Halves<T>) \
+#define PORTFIX_DPX_HALVES(verb, pick, type, T)                                                           \
+  PORTFIX_DPX_PLAIN(verb, pick, type, unsigned, Halves<T>)                                                \
   PORTFIX_DPX_INLINE unsigned vib##verb##_##type(unsigned a, unsigned b, bool* high_won, bool* low_won) { \
-    const unsigned result = Halves<T>::pick(a, b); \
-    *high_won = (result ^ a) >> 16 == 0; \
-    *low_won = (result ^ a) << 16 == 0; \
-    return result; \
+    const unsigned result = Halves<T>::pick(a, b);                                                        \
+    *high_won = (result ^ a) >> 16 == 0;                                                                  \
+    *low_won = (result ^ a) << 16 == 0;                                                                   \
+    return result;                                                                                        \
   }
 
 PORTFIX_DPX_WHOLE(max, larger, s32, int)

@@ -6,8 +6,14 @@ extern "C++" {
 namespace portfix {
 
 // `threadIdx.x` on ROCm 5 and `warpSize` on ROCm 7 are empty objects that convert to a number.
-template <class T, bool = __is_empty(T)> struct LaneValue { typedef T type; };
-template <class T> struct LaneValue<T, true> { typedef decltype(+T()) type; };
+template <class T, bool = __is_empty(T)>
+struct LaneValue {
+  typedef T type;
+};
+template <class T>
+struct LaneValue<T, true> {
+  typedef decltype(+T()) type;
+};
 
 // The first active lane's value, in scalar registers. The builtin alone takes an int, so it would
 // cut a pointer in half and round a float.

@@ -6,21 +6,7 @@
 
 #ifndef __HIP__
 
-#define PORTFIX_TRAP __trap
-#define PORTFIX_BRKPT __brkpt
-#define PORTFIX_NANOSLEEP __nanosleep
-#define PORTFIX_FNS __fns
-#define PORTFIX_IS_SHARED __isShared
-#define PORTFIX_IS_LOCAL __isLocal
-#define PORTFIX_NV_BSWAP16 __nv_bswap16
-#define PORTFIX_NV_BSWAP32 __nv_bswap32
-#define PORTFIX_NV_BSWAP64 __nv_bswap64
-#define PORTFIX_UMIN umin
-#define PORTFIX_UMAX umax
-#define PORTFIX_LLMIN llmin
-#define PORTFIX_LLMAX llmax
-#define PORTFIX_ULLMIN ullmin
-#define PORTFIX_ULLMAX ullmax
+#pragma portfix macros
 
 #else
 
@@ -28,21 +14,7 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#define PORTFIX_TRAP portfix::intrinsics::trap
-#define PORTFIX_BRKPT portfix::intrinsics::brkpt
-#define PORTFIX_NANOSLEEP portfix::intrinsics::nanosleep
-#define PORTFIX_FNS portfix::intrinsics::fns
-#define PORTFIX_IS_SHARED portfix::intrinsics::is_shared
-#define PORTFIX_IS_LOCAL portfix::intrinsics::is_local
-#define PORTFIX_NV_BSWAP16 portfix::intrinsics::nv_bswap16
-#define PORTFIX_NV_BSWAP32 portfix::intrinsics::nv_bswap32
-#define PORTFIX_NV_BSWAP64 portfix::intrinsics::nv_bswap64
-#define PORTFIX_UMIN portfix::intrinsics::umin
-#define PORTFIX_UMAX portfix::intrinsics::umax
-#define PORTFIX_LLMIN portfix::intrinsics::llmin
-#define PORTFIX_LLMAX portfix::intrinsics::llmax
-#define PORTFIX_ULLMIN portfix::intrinsics::ullmin
-#define PORTFIX_ULLMAX portfix::intrinsics::ullmax
+#pragma portfix macros portfix::intrinsics
 
 namespace portfix {
 namespace intrinsics {

@@ -59,8 +59,14 @@ extern "C++" {
 namespace portfix {
 namespace warp {
 // What CUDA's overloads return: a short, an enum or ROCm 5's threadIdx.x becomes a number; a __half stays as it is.
-template <class T, bool = __is_class(T) && !__is_empty(T)> struct Value { typedef T type; };
-template <class T> struct Value<T, false> { typedef decltype(+T()) type; };
+template <class T, bool = __is_class(T) && !__is_empty(T)>
+struct Value {
+  typedef T type;
+};
+template <class T>
+struct Value<T, false> {
+  typedef decltype(+T()) type;
+};
 
 PORTFIX_WARP_INLINE unsigned lane_id() { return __lane_id() & 31; }
 PORTFIX_WARP_INLINE unsigned warp_id() {
@@ -73,7 +79,8 @@ PORTFIX_WARP_INLINE unsigned lanemask_gt() { return ~lanemask_le(); }
 PORTFIX_WARP_INLINE unsigned lanemask_ge() { return ~lanemask_lt(); }
 
 // `lane` counts over the whole wave.
-template <class T> PORTFIX_WARP_INLINE T from_wave_lane(PORTFIX_WARP_UNSET T value, unsigned lane) {
+template <class T>
+PORTFIX_WARP_INLINE T from_wave_lane(PORTFIX_WARP_UNSET T value, unsigned lane) {
   int words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(T));
 #pragma unroll
@@ -90,12 +97,14 @@ PORTFIX_WARP_INLINE V shfl(unsigned, PORTFIX_WARP_UNSET T value, int lane, int w
 }
 template <class T, class V = typename Value<T>::type>
 PORTFIX_WARP_INLINE V shfl_up(unsigned, PORTFIX_WARP_UNSET T value, unsigned delta, int width = 32) {
-  const int self = __lane_id(), other = self - (delta & 31);
+  const int self = __lane_id();
+  const int other = self - (delta & 31);
   return from_wave_lane<V>(value, other < (self & ~(width - 1)) ? self : other);
 }
 template <class T, class V = typename Value<T>::type>
 PORTFIX_WARP_INLINE V shfl_down(unsigned, PORTFIX_WARP_UNSET T value, unsigned delta, int width = 32) {
-  const int self = __lane_id(), other = self + (delta & 31);
+  const int self = __lane_id();
+  const int other = self + (delta & 31);
   return from_wave_lane<V>(value, (self & (width - 1)) + int(delta & 31) >= width ? self : other);
 }
 template <class T, class V = typename Value<T>::type>
@@ -107,13 +116,16 @@ PORTFIX_WARP_INLINE V shfl_xor(unsigned, PORTFIX_WARP_UNSET T value, int bits, i
 // PTX's shfl. `bounds` holds the last lane in bits 0 to 4, and the segment mask in bits 8 to 12.
 enum class Shuffle { idx, up, down, bfly };
 template <Shuffle mode, class T, class V = typename Value<T>::type>
-PORTFIX_WARP_INLINE V ptx_shfl(PORTFIX_WARP_UNSET T value, unsigned operand, unsigned bounds, bool* in_range = nullptr) {
-  const int self = lane_id(), by = operand & 31, segment = bounds >> 8 & 31;
+PORTFIX_WARP_INLINE V ptx_shfl(PORTFIX_WARP_UNSET T value, unsigned operand, unsigned bounds,
+                               bool* in_range = nullptr) {
+  const int self = lane_id();
+  const int by = operand & 31;
+  const int segment = bounds >> 8 & 31;
   const int limit = (self & segment) | (bounds & 31 & ~segment);
-  const int source = mode == Shuffle::up     ? self - by
-                     : mode == Shuffle::down ? self + by
-                     : mode == Shuffle::bfly ? self ^ by
-                                             : (self & segment) | (by & ~segment);
+  int source = (self & segment) | (by & ~segment);
+  if (mode == Shuffle::up) source = self - by;
+  if (mode == Shuffle::down) source = self + by;
+  if (mode == Shuffle::bfly) source = self ^ by;
   const bool valid = mode == Shuffle::up ? source >= limit : source <= limit;
   if (in_range) *in_range = valid;
   return from_wave_lane<V>(value, (__lane_id() & 32) | (valid ? source : self));
@@ -127,14 +139,16 @@ PORTFIX_WARP_INLINE int all(unsigned mask, int vote) { return ballot(mask, !vote
 PORTFIX_WARP_INLINE int uni(unsigned mask, int vote) { return all(mask, vote) | !any(mask, vote); }
 
 // Matching compares bits: -0.0 differs from 0.0, and a NaN equals itself.
-template <class T> PORTFIX_WARP_INLINE unsigned long long bits_of(T given) {
+template <class T>
+PORTFIX_WARP_INLINE unsigned long long bits_of(T given) {
   const typename Value<T>::type value = given;
   static_assert(sizeof(value) <= 8, "only values of up to 64 bits can be matched");
   unsigned long long bits = 0;
   __builtin_memcpy(&bits, &value, sizeof(value));
   return bits;
 }
-template <class T> PORTFIX_WARP_INLINE unsigned match_any(unsigned mask, T value) {
+template <class T>
+PORTFIX_WARP_INLINE unsigned match_any(unsigned mask, T value) {
   const unsigned long long bits = bits_of(value);
   unsigned long long peers = 0;
   for (unsigned long long waiting = __ballot(1); waiting;) {
@@ -145,14 +159,16 @@ template <class T> PORTFIX_WARP_INLINE unsigned match_any(unsigned mask, T value
   }
   return own_half(peers) & mask;
 }
-template <class T> PORTFIX_WARP_INLINE unsigned match_all(unsigned mask, T value, int* all_same) {
+template <class T>
+PORTFIX_WARP_INLINE unsigned match_all(unsigned mask, T value, int* all_same) {
   const unsigned members = ballot(mask, 1);
   const unsigned long long bits = bits_of(value);
   *all_same = all(mask, bits == shfl(mask, bits, __builtin_ctz(members)));
   return *all_same ? members : 0;
 }
 
-template <class T, class Combine> PORTFIX_WARP_INLINE T reduce(unsigned mask, T value, Combine combine) {
+template <class T, class Combine>
+PORTFIX_WARP_INLINE T reduce(unsigned mask, T value, Combine combine) {
   unsigned members = ballot(mask, 1);
   if (members == ~0u) {
 #pragma unroll
@@ -163,13 +179,16 @@ template <class T, class Combine> PORTFIX_WARP_INLINE T reduce(unsigned mask, T 
   while (members &= members - 1) result = combine(result, shfl(mask, value, __builtin_ctz(members)));
   return result;
 }
-template <class T, class V = typename Value<T>::type> PORTFIX_WARP_INLINE V reduce_add(unsigned mask, T value) {
+template <class T, class V = typename Value<T>::type>
+PORTFIX_WARP_INLINE V reduce_add(unsigned mask, T value) {
   return reduce<unsigned>(mask, value, [](unsigned a, unsigned b) { return a + b; });
 }
-template <class T, class V = typename Value<T>::type> PORTFIX_WARP_INLINE V reduce_min(unsigned mask, T value) {
+template <class T, class V = typename Value<T>::type>
+PORTFIX_WARP_INLINE V reduce_min(unsigned mask, T value) {
   return reduce<V>(mask, value, [](V a, V b) { return b < a ? b : a; });
 }
-template <class T, class V = typename Value<T>::type> PORTFIX_WARP_INLINE V reduce_max(unsigned mask, T value) {
+template <class T, class V = typename Value<T>::type>
+PORTFIX_WARP_INLINE V reduce_max(unsigned mask, T value) {
   return reduce<V>(mask, value, [](V a, V b) { return a < b ? b : a; });
 }
 PORTFIX_WARP_INLINE unsigned reduce_and(unsigned mask, unsigned value) {

@@ -7,12 +7,18 @@
 #define CUB_LOG_WARP_THREADS(architecture) 5
 
 namespace hipcub {
-template <class T, int Lanes = 32, int = 0> using WarpReduce = portfix_hip_WarpReduce<T, Lanes>;
-template <class T, int Lanes = 32, int = 0> using WarpScan = portfix_hip_WarpScan<T, Lanes>;
-template <class T, int Items, int Lanes = 32, int = 0> using WarpExchange = portfix_hip_WarpExchange<T, Items, Lanes>;
-template <class T, int Items, WarpLoadAlgorithm How = WARP_LOAD_DIRECT, int Lanes = 32, int = 0> using WarpLoad = portfix_hip_WarpLoad<T, Items, How, Lanes>;
-template <class T, int Items, WarpStoreAlgorithm How = WARP_STORE_DIRECT, int Lanes = 32, int = 0> using WarpStore = portfix_hip_WarpStore<T, Items, How, Lanes>;
-template <class Key, int Items, int Lanes = 32, class Value = NullType, int = 0> using WarpMergeSort = portfix_hip_WarpMergeSort<Key, Items, Lanes, Value>;
+template <class T, int Lanes = 32, int = 0>
+using WarpReduce = portfix_hip_WarpReduce<T, Lanes>;
+template <class T, int Lanes = 32, int = 0>
+using WarpScan = portfix_hip_WarpScan<T, Lanes>;
+template <class T, int Items, int Lanes = 32, int = 0>
+using WarpExchange = portfix_hip_WarpExchange<T, Items, Lanes>;
+template <class T, int Items, WarpLoadAlgorithm How = WARP_LOAD_DIRECT, int Lanes = 32, int = 0>
+using WarpLoad = portfix_hip_WarpLoad<T, Items, How, Lanes>;
+template <class T, int Items, WarpStoreAlgorithm How = WARP_STORE_DIRECT, int Lanes = 32, int = 0>
+using WarpStore = portfix_hip_WarpStore<T, Items, How, Lanes>;
+template <class Key, int Items, int Lanes = 32, class Value = NullType, int = 0>
+using WarpMergeSort = portfix_hip_WarpMergeSort<Key, Items, Lanes, Value>;
 
 __device__ inline unsigned LaneId() { return portfix::warp::lane_id(); }
 __device__ inline unsigned WarpId() { return portfix::warp::warp_id(); }
@@ -25,17 +31,22 @@ __device__ inline int WARP_ALL(int vote, unsigned mask) { return __all_sync(mask
 __device__ inline int WARP_BALLOT(int vote, unsigned mask) { return __ballot_sync(mask, vote); }
 
 // Where an item of a thread lies in the block's tile, when each warp's items are striped.
-__device__ inline int portfix_warp_striped(int thread, int item, int items) { return thread / 32 * 32 * items + item * 32 + thread % 32; }
+__device__ inline int portfix_warp_striped(int thread, int item, int items) {
+  return thread / 32 * 32 * items + item * 32 + thread % 32;
+}
 
-template <class T, int Items, class From> __device__ void LoadDirectWarpStriped(int thread, From from, T (&items)[Items], int valid = INT_MAX) {
+template <class T, int Items, class From>
+__device__ void LoadDirectWarpStriped(int thread, From from, T (&items)[Items], int valid = INT_MAX) {
   for (int at = 0; at < Items; ++at)
     if (portfix_warp_striped(thread, at, Items) < valid) items[at] = from[portfix_warp_striped(thread, at, Items)];
 }
-template <class T, int Items, class From, class Default> __device__ void LoadDirectWarpStriped(int thread, From from, T (&items)[Items], int valid, Default otherwise) {
+template <class T, int Items, class From, class Default>
+__device__ void LoadDirectWarpStriped(int thread, From from, T (&items)[Items], int valid, Default otherwise) {
   for (T& item : items) item = otherwise;
   hipcub::LoadDirectWarpStriped(thread, from, items, valid);
 }
-template <class T, int Items, class To> __device__ void StoreDirectWarpStriped(int thread, To to, T (&items)[Items], int valid = INT_MAX) {
+template <class T, int Items, class To>
+__device__ void StoreDirectWarpStriped(int thread, To to, T (&items)[Items], int valid = INT_MAX) {
   for (int at = 0; at < Items; ++at)
     if (portfix_warp_striped(thread, at, Items) < valid) to[portfix_warp_striped(thread, at, Items)] = items[at];
 }
@@ -44,14 +55,20 @@ template <class T, int X, int Items, bool Slices = false, int Y = 1, int Z = 1, 
 struct BlockExchange : portfix_hip_BlockExchange<T, X, Items, Slices, Y, Z> {
   typedef portfix_hip_BlockExchange<T, X, Items, Slices, Y, Z> Base;
   using Base::Base;
-  template <class U> __device__ void WarpStripedToBlocked(T (&in)[Items], U (&out)[Items]) {
+  template <class U>
+  __device__ void WarpStripedToBlocked(T (&in)[Items], U (&out)[Items]) {
     int ranks[Items];
     for (int at = 0; at < Items; ++at) ranks[at] = portfix_warp_striped(RowMajorTid(X, Y, Z), at, Items);
     Base::ScatterToBlocked(in, out, ranks);
   }
-  template <class U> __device__ void BlockedToWarpStriped(T (&in)[Items], U (&out)[Items]) {
+  template <class U>
+  __device__ void BlockedToWarpStriped(T (&in)[Items], U (&out)[Items]) {
     int ranks[Items];
-    for (int at = 0, thread = RowMajorTid(X, Y, Z), place = thread % 32 * Items; at < Items; ++at, ++place) ranks[at] = (thread / 32 * 32 + place % 32) * Items + place / 32;
+    const int thread = RowMajorTid(X, Y, Z);
+    for (int at = 0; at < Items; ++at) {
+      const int place = thread % 32 * Items + at;
+      ranks[at] = (thread / 32 * 32 + place % 32) * Items + place / 32;
+    }
     Base::ScatterToBlocked(in, out, ranks);
   }
   __device__ void WarpStripedToBlocked(T (&items)[Items]) { WarpStripedToBlocked(items, items); }

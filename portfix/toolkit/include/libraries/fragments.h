@@ -7,7 +7,7 @@ namespace portfix {
 namespace formats {
 #include "shared/matrix.inc"
 }
-}
+}  // namespace portfix
 
 namespace nvcuda {
 namespace wmma {
@@ -18,59 +18,104 @@ struct matrix_a;
 struct matrix_b;
 struct accumulator;
 enum layout_t { mem_row_major, mem_col_major };
-namespace precision { struct tf32; }
+namespace precision {
+struct tf32;
+}
 
-__device__ inline float __float_to_tf32(float x) { return x - x == 0 ? __uint_as_float((__float_as_uint(x) + 0x1000) & 0xffffe000) : x; }
+__device__ inline float __float_to_tf32(float x) {
+  return x - x == 0 ? __uint_as_float((__float_as_uint(x) + 0x1000) & 0xffffe000) : x;
+}
 
 namespace details {
 using namespace portfix::formats;
 
 // A product is made of tiles of 16 by 8. The shape 8 by 32 is computed transposed, so that its tiles are as tall.
-template <class Use, int m, int n, int k, class T> struct Layout {
-  static constexpr bool is_sum = std::is_same<Use, accumulator>::value, is_a = std::is_same<Use, matrix_a>::value;
-  static constexpr bool is_transposed = m == 8 && n == 32, is_tall = is_a != is_transposed;
-  static constexpr int held = is_sum ? m * n / 32 : (is_a ? m : n) * k / 32;
+template <class Use, int m, int n, int k, class T>
+struct Layout {
+  static constexpr bool is_sum = std::is_same<Use, accumulator>::value;
+  static constexpr bool is_a = std::is_same<Use, matrix_a>::value;
+  static constexpr bool is_transposed = m == 8 && n == 32;
+  static constexpr bool is_tall = is_a != is_transposed;
+  static constexpr int operand_length = is_a ? m : n;
+  static constexpr int held = is_sum ? m * n / 32 : operand_length * k / 32;
   // An operand of halves has 16 elements in every shape, and repeats those that it holds.
   static constexpr int count = !is_sum && std::is_same<T, __half>::value ? 16 : held;
 
   // The row and the column of an element.
   __device__ static int2 place(int at) {
-    const int g = wave_lane() >> 2 & 7, t = wave_lane() & 3;
+    const int g = wave_lane() >> 2 & 7;
+    const int t = wave_lane() & 3;
     if (is_sum) {
-      const int down = g + at / 2 % 2 * 8 + (m == n ? 0 : at / 4 * 16), across = 2 * t + at % 2 + (m == n ? at / 4 * 8 : 0);
+      const int down = g + at / 2 % 2 * 8 + (m == n ? 0 : at / 4 * 16);
+      const int across = 2 * t + at % 2 + (m == n ? at / 4 * 8 : 0);
       return is_transposed ? int2{across, down} : int2{down, across};
     }
     // A register holds `run` neighbours along the depth. A tall operand alternates between rows g and g + 8.
-    constexpr int run = sizeof(T) < 4 ? 4 / sizeof(T) : 1, steps = k / (4 * run);
-    const int word = at % held / run, step = is_tall && steps > 1 ? word / 2 % 2 : word % steps;
-    const int outer = g + 8 * (is_tall && steps > 1 ? word % 2 + word / 4 * 2 : word / steps), depth = (4 * step + t) * run + at % run;
+    constexpr int run = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
+    constexpr int steps = k / (4 * run);
+    constexpr bool alternates = is_tall && steps > 1;
+    const int word = at % held / run;
+    const int step = alternates ? word / 2 % 2 : word % steps;
+    const int group = alternates ? word % 2 + word / 4 * 2 : word / steps;
+    const int outer = g + 8 * group;
+    const int depth = (4 * step + t) * run + at % run;
     return is_a ? int2{outer, depth} : int2{depth, outer};
   }
 };
 
-template <class Fragment> __device__ inline auto offset_of(int at, unsigned stride, bool is_by_rows) {
+template <class Fragment>
+__device__ inline auto offset_of(int at, unsigned stride, bool is_by_rows) {
   const int2 place = Fragment::layout::place(at);
   return is_by_rows ? size_t(place.x) * stride + place.y : size_t(place.y) * stride + place.x;
 }
 
 // Of an operand's rows or columns, those of one group of 8, in one half of the depth.
-template <class Fragment> __device__ inline unsigned word_of(const Fragment& operand, int group, int half) {
+template <class Fragment>
+__device__ inline unsigned word_of(const Fragment& operand, int group, int half) {
   constexpr int size = sizeof operand.x[0];
   const int word = Fragment::layout::is_tall ? group / 2 * 4 + half * 2 + group % 2 : group * 2 + half;
-  if constexpr (size == 4) return same_bits<unsigned>(operand.x[word]);
-  else if constexpr (size == 2) return joined(operand.x[2 * word].__x, operand.x[2 * word + 1].__x);
-  else return as_halves(operand.x[4 * group + 2 * half], operand.x[4 * group + 2 * half + 1]);
+  if constexpr (size == 4)
+    return same_bits<unsigned>(operand.x[word]);
+  else if constexpr (size == 2)
+    return joined(operand.x[2 * word].__x, operand.x[2 * word + 1].__x);
+  else
+    return as_halves(operand.x[4 * group + 2 * half], operand.x[4 * group + 2 * half + 1]);
 }
 
-template <class Tall, class Wide> __device__ inline Packed<float, 4> product(const Tall& a, int row, const Wide& b, int column) {
+template <class Tall, class Wide>
+__device__ inline Packed<float, 4> product(const Tall& a, int row, const Wide& b, int column) {
   typedef typename Tall::storage_element_type T;
-  constexpr Element element = sizeof(T) == 4 ? Element::tf32 : std::is_same<T, __nv_bfloat16>::value ? Element::bf16 : Element::f16;
-  return tile_product<element>({{word_of(a, 2 * row, 0), word_of(a, 2 * row + 1, 0), word_of(a, 2 * row, 1), word_of(a, 2 * row + 1, 1)},
-                                {word_of(b, column, 0), word_of(b, column, 1)}});
+  constexpr Element short_element = std::is_same<T, __nv_bfloat16>::value ? Element::bf16 : Element::f16;
+  constexpr Element element = sizeof(T) == 4 ? Element::tf32 : short_element;
+  return tile_product<element>(
+      {{word_of(a, 2 * row, 0), word_of(a, 2 * row + 1, 0), word_of(a, 2 * row, 1), word_of(a, 2 * row + 1, 1)},
+       {word_of(b, column, 0), word_of(b, column, 1)}});
+}
+
+// Adds an element of a product to one of an accumulator.
+template <class T, class Addend>
+__device__ inline T accumulated(float sum, const Addend& addend, bool saturates) {
+  if constexpr (std::is_same<T, int>::value) {
+    return integer_sum(0ll + addend + int(sum), saturates);
+  } else {
+    if constexpr (sizeof addend == 2) {
+      sum += __half2float(addend);
+    } else {
+      sum += addend;
+    }
+    const float most = sizeof(T) == 2 ? 65504 : __FLT_MAX__;
+    if (saturates) sum = sum != sum ? 0 : fminf(fmaxf(sum, -most), most);
+    if constexpr (sizeof(T) == 2) {
+      return __float2half(sum);
+    } else {
+      return sum;
+    }
+  }
 }
 }  // namespace details
 
-template <class Use, int m, int n, int k, class T, class Order = void> struct fragment {
+template <class Use, int m, int n, int k, class T, class Order = void>
+struct fragment {
   static_assert(k <= 16, "portfix has no fragments of 4 bits or of 1");
   typedef T element_type;
   typedef typename std::conditional<std::is_same<T, precision::tf32>::value, float, T>::type storage_element_type;
@@ -80,46 +125,49 @@ template <class Use, int m, int n, int k, class T, class Order = void> struct fr
 };
 
 #define PORTFIX_EACH(Fragment) _Pragma("unroll") for (int at = 0; at < Fragment::num_elements; ++at)
-template <class Fragment> __device__ inline void fill_fragment(Fragment& all, const typename Fragment::storage_element_type& value) {
+template <class Fragment>
+__device__ inline void fill_fragment(Fragment& all, const typename Fragment::storage_element_type& value) {
   PORTFIX_EACH(Fragment) all.x[at] = value;
 }
-template <class Fragment> __device__ inline void load_matrix_sync(Fragment& all, const typename Fragment::storage_element_type* from, unsigned stride, layout_t order) {
+template <class Fragment>
+__device__ inline void load_matrix_sync(Fragment& all, const typename Fragment::storage_element_type* from,
+                                        unsigned stride, layout_t order) {
   __syncwarp();
   PORTFIX_EACH(Fragment) all.x[at] = from[details::offset_of<Fragment>(at, stride, order == mem_row_major)];
 }
 template <class Use, int m, int n, int k, class T, class Order>
-__device__ inline void load_matrix_sync(fragment<Use, m, n, k, T, Order>& all, const typename fragment<Use, m, n, k, T, Order>::storage_element_type* from, unsigned stride) {
+__device__ inline void load_matrix_sync(fragment<Use, m, n, k, T, Order>& all,
+                                        const typename fragment<Use, m, n, k, T, Order>::storage_element_type* from,
+                                        unsigned stride) {
   static_assert(!std::is_void<Order>::value, "an accumulator is loaded with a layout");
   wmma::load_matrix_sync(all, from, stride, std::is_same<Order, row_major>::value ? mem_row_major : mem_col_major);
 }
-template <class Fragment> __device__ inline void store_matrix_sync(typename Fragment::storage_element_type* to, const Fragment& all, unsigned stride, layout_t order) {
+template <class Fragment>
+__device__ inline void store_matrix_sync(typename Fragment::storage_element_type* to, const Fragment& all,
+                                         unsigned stride, layout_t order) {
   PORTFIX_EACH(Fragment) to[details::offset_of<Fragment>(at, stride, order == mem_row_major)] = all.x[at];
   __syncwarp();
 }
 #undef PORTFIX_EACH
 
 template <int m, int n, int k, class T, class A, class B, class C>
-__device__ inline void mma_sync(fragment<accumulator, m, n, k, T>& d, const A& a, const B& b, const C& c, bool saturates = false) {
+__device__ inline void mma_sync(fragment<accumulator, m, n, k, T>& d, const A& a, const B& b, const C& c,
+                                bool saturates = false) {
   using namespace details;
-  if constexpr (std::is_same<T, double>::value) d = c, add_double_product(d.x, a.x[0], b.x[0]);
-  else {
+  if constexpr (std::is_same<T, double>::value) {
+    d = c;
+    add_double_product(d.x, a.x[0], b.x[0]);
+  } else {
 #pragma unroll
     for (int tile = 0; tile < 2; ++tile) {
       Packed<float, 4> sums;
-      if constexpr (m == 8) sums = product(b, tile, a, 0);
-      else sums = product(a, m == n ? 0 : tile, b, m == n ? tile : 0);
+      if constexpr (m == 8)
+        sums = product(b, tile, a, 0);
+      else
+        sums = product(a, m == n ? 0 : tile, b, m == n ? tile : 0);
 #pragma unroll
       for (int at = 4 * tile; at < 4 * tile + 4; ++at) {
-        if constexpr (std::is_same<T, int>::value) d.x[at] = integer_sum(0ll + c.x[at] + int(sums[at % 4]), saturates);
-        else {
-          float sum = sums[at % 4];
-          if constexpr (sizeof c.x[0] == 2) sum += __half2float(c.x[at]);
-          else sum += c.x[at];
-          const float most = sizeof(T) == 2 ? 65504 : __FLT_MAX__;
-          if (saturates) sum = sum != sum ? 0 : fminf(fmaxf(sum, -most), most);
-          if constexpr (sizeof(T) == 2) d.x[at] = __float2half(sum);
-          else d.x[at] = sum;
-        }
+        d.x[at] = accumulated<T>(sums[at % 4], c.x[at], saturates);
       }
     }
   }

@@ -1,9 +1,21 @@
 // Defines a function for each direction of rounding, which its result knows as `to`.
-#define PORTFIX_DIRECTED(name, Result, parameters, ...)                                                           \
-  __device__ inline Result name##rn parameters { constexpr Direction to = to_nearest; return __VA_ARGS__; }       \
-  __device__ inline Result name##ru parameters { constexpr Direction to = upward; return __VA_ARGS__; }           \
-  __device__ inline Result name##rd parameters { constexpr Direction to = downward; return __VA_ARGS__; }         \
-  __device__ inline Result name##rz parameters { constexpr Direction to = to_zero; return __VA_ARGS__; }
+#define PORTFIX_DIRECTED(name, Result, parameters, ...) \
+  __device__ inline Result name##rn parameters {        \
+    constexpr Direction to = to_nearest;                \
+    return __VA_ARGS__;                                 \
+  }                                                     \
+  __device__ inline Result name##ru parameters {        \
+    constexpr Direction to = upward;                    \
+    return __VA_ARGS__;                                 \
+  }                                                     \
+  __device__ inline Result name##rd parameters {        \
+    constexpr Direction to = downward;                  \
+    return __VA_ARGS__;                                 \
+  }                                                     \
+  __device__ inline Result name##rz parameters {        \
+    constexpr Direction to = to_zero;                   \
+    return __VA_ARGS__;                                 \
+  }
 PORTFIX_DIRECTED(__fadd_, float, (float x, float y), rounded_sum<to>(x, y))
 PORTFIX_DIRECTED(__fsub_, float, (float x, float y), rounded_sum<to>(x, -y))
 PORTFIX_DIRECTED(__fmul_, float, (float x, float y), rounded_product<to>(x, y))
@@ -42,19 +54,32 @@ __device__ inline int __ffs(int x) { return __builtin_ffs(x); }
 __device__ inline int __ffsll(long long x) { return __builtin_ffsll(x); }
 __device__ inline unsigned __sad(int x, int y, unsigned z) { return z + (x < y ? unsigned(y) - x : unsigned(x) - y); }
 __device__ inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
-__device__ inline float __saturatef(float x) { return x > 1 ? 1 : x > 0 ? x : 0; }
+__device__ inline float __saturatef(float x) {
+  if (x > 1) return 1;
+  return x > 0 ? x : 0;
+}
 __device__ inline float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
 __device__ inline float __log2f(float x) { return __builtin_log2f(x); }
 __device__ inline float __powf(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
 __device__ inline float __tanhf(float x) { return ::tanhf(x); }
 // CUDA takes the reciprocal of a divisor above 2^126 as zero.
-__device__ inline float __fdividef(float x, float y) { return __builtin_fabsf(y) > 0x1p126f ? x * __builtin_copysignf(0, y) : x / y; }
+__device__ inline float __fdividef(float x, float y) {
+  return __builtin_fabsf(y) > 0x1p126f ? x * __builtin_copysignf(0, y) : x / y;
+}
 
 // An address in shared memory is an offset of 32 bits.
-__device__ inline size_t __cvta_generic_to_shared(const void* at) { return (size_t)(const __attribute__((address_space(3))) void*)at; }
-__device__ inline void* __cvta_shared_to_generic(size_t at) { return (void*)(__attribute__((address_space(3))) void*)at; }
-__device__ inline size_t __cvta_generic_to_local(const void* at) { return (size_t)(const __attribute__((address_space(5))) void*)at; }
-__device__ inline void* __cvta_local_to_generic(size_t at) { return (void*)(__attribute__((address_space(5))) void*)at; }
+__device__ inline size_t __cvta_generic_to_shared(const void* at) {
+  return (size_t)(const __attribute__((address_space(3))) void*)at;
+}
+__device__ inline void* __cvta_shared_to_generic(size_t at) {
+  return (void*)(__attribute__((address_space(3))) void*)at;
+}
+__device__ inline size_t __cvta_generic_to_local(const void* at) {
+  return (size_t)(const __attribute__((address_space(5))) void*)at;
+}
+__device__ inline void* __cvta_local_to_generic(size_t at) {
+  return (void*)(__attribute__((address_space(5))) void*)at;
+}
 __device__ inline size_t __cvta_generic_to_global(const void* at) { return (size_t)at; }
 __device__ inline void* __cvta_global_to_generic(size_t at) { return (void*)at; }
 __device__ inline size_t __cvta_generic_to_constant(const void* at) { return (size_t)at; }

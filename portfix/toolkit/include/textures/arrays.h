@@ -7,7 +7,8 @@
 namespace portfix {
 namespace images {
 
-// It goes by the type of HIP's arrays. Those that HIP makes itself, for graphics, begin with a pointer and not the mark.
+// It goes by the type of HIP's arrays. Those that HIP makes itself, for graphics, begin with a pointer instead of
+// the mark.
 struct Array {
   static constexpr unsigned long long own_mark = 0xa77a70f7e8e15bad;
   unsigned long long mark;
@@ -19,22 +20,29 @@ struct Array {
 typedef std::vector<hipArray_t> Mipmap;
 
 inline const Array* own(const void* array) {
-  return array && static_cast<const Array*>(array)->mark == Array::own_mark ? static_cast<const Array*>(array) : nullptr;
+  const Array* const found = static_cast<const Array*>(array);
+  return found && found->mark == Array::own_mark ? found : nullptr;
 }
 inline size_t bytes_of(const hipChannelFormatDesc& format) { return (format.x + format.y + format.z + format.w) / 8; }
 inline size_t at_least_one(size_t count) { return count ? count : 1; }
-inline char* place_in(const Array* array, size_t x_bytes, size_t y) { return array->image.data + y * array->image.row + x_bytes; }
+// A length at the next level of a mipmap. An axis that is not used stays 0.
+inline size_t halved(size_t length) { return length == 1 ? 1 : length / 2; }
+inline char* place_in(const Array* array, size_t x_bytes, size_t y) {
+  return array->image.data + y * array->image.row + x_bytes;
+}
 
 // Puts an array's memory in its place. CUDA counts in elements on an array, and in bytes elsewhere.
 inline size_t as_memory(hipArray_t& array, hipPitchedPtr& memory, hipPos& place) {
   const Array* found = own(array);
   if (!found) return 1;
   memory = {found->image.data, found->image.row, found->image.row, size_t(found->image.size[1])};
-  array = nullptr, place.x *= bytes_of(found->format);
+  array = nullptr;
+  place.x *= bytes_of(found->format);
   return bytes_of(found->format);
 }
 inline hipMemcpy3DParms without_arrays(hipMemcpy3DParms copy) {
-  const size_t from = as_memory(copy.srcArray, copy.srcPtr, copy.srcPos), to = as_memory(copy.dstArray, copy.dstPtr, copy.dstPos);
+  const size_t from = as_memory(copy.srcArray, copy.srcPtr, copy.srcPos);
+  const size_t to = as_memory(copy.dstArray, copy.dstPtr, copy.dstPos);
   copy.extent.width *= from > to ? from : to;
   return copy;
 }
@@ -45,52 +53,70 @@ inline hipMemcpy3DParms without_arrays(hipMemcpy3DParms copy) {
 #define PORTFIX_ARRAY portfix::images::own
 #define PORTFIX_PLACE(array, x, y) portfix::images::place_in(PORTFIX_ARRAY(array), x, y)
 
-inline hipError_t cudaMalloc3DArray(hipArray_t* made, const hipChannelFormatDesc* format, hipExtent extent, unsigned flags = 0) {
+inline hipError_t cudaMalloc3DArray(hipArray_t* made, const hipChannelFormatDesc* format, hipExtent extent,
+                                    unsigned flags = 0) {
   using namespace portfix::images;
   if (!made || !format || !extent.width || !bytes_of(*format)) return hipErrorInvalidValue;
-  const size_t row = extent.width * bytes_of(*format), height = at_least_one(extent.height), depth = at_least_one(extent.depth);
+  const size_t row = extent.width * bytes_of(*format);
+  const size_t height = at_least_one(extent.height);
+  const size_t depth = at_least_one(extent.depth);
   Image image = {nullptr, row, row * height, {int(extent.width), int(height), int(depth)}};
   const hipError_t status = hipMalloc((void**)&image.data, image.slice * depth);
   if (status == hipSuccess) *made = (hipArray_t) new Array{Array::own_mark, image, *format, extent, flags};
   return status;
 }
-inline hipError_t cudaMallocArray(hipArray_t* made, const hipChannelFormatDesc* format, size_t width, size_t height = 0, unsigned flags = 0) {
+inline hipError_t cudaMallocArray(hipArray_t* made, const hipChannelFormatDesc* format, size_t width, size_t height = 0,
+                                  unsigned flags = 0) {
   return cudaMalloc3DArray(made, format, {width, height, 0}, flags);
 }
 inline hipError_t cudaFreeArray(hipArray_t array) {
   if (!PORTFIX_ARRAY(array)) return array ? hipErrorInvalidValue : hipSuccess;
   const hipError_t status = hipFree(PORTFIX_ARRAY(array)->image.data);
-  return delete PORTFIX_ARRAY(array), status;
+  delete PORTFIX_ARRAY(array);
+  return status;
 }
-inline hipError_t cudaArrayGetInfo(hipChannelFormatDesc* format, hipExtent* extent, unsigned* flags, hipArray_const_t array) {
+inline hipError_t cudaArrayGetInfo(hipChannelFormatDesc* format, hipExtent* extent, unsigned* flags,
+                                   hipArray_const_t array) {
   if (!PORTFIX_ARRAY(array)) return hipErrorInvalidValue;
   if (format) *format = PORTFIX_ARRAY(array)->format;
   if (extent) *extent = PORTFIX_ARRAY(array)->extent;
   if (flags) *flags = PORTFIX_ARRAY(array)->flags;
   return hipSuccess;
 }
-inline hipError_t cudaGetChannelDesc(hipChannelFormatDesc* format, hipArray_const_t array) { return cudaArrayGetInfo(format, nullptr, nullptr, array); }
+inline hipError_t cudaGetChannelDesc(hipChannelFormatDesc* format, hipArray_const_t array) {
+  return cudaArrayGetInfo(format, nullptr, nullptr, array);
+}
 
 inline hipError_t cudaFreeMipmappedArray(hipMipmappedArray_t mipmap) {
   if (!mipmap) return hipSuccess;
   for (hipArray_t level : *(portfix::images::Mipmap*)mipmap) (void)cudaFreeArray(level);
-  return delete (portfix::images::Mipmap*)mipmap, hipSuccess;
+  delete (portfix::images::Mipmap*)mipmap;
+  return hipSuccess;
 }
-inline hipError_t cudaMallocMipmappedArray(hipMipmappedArray_t* made, const hipChannelFormatDesc* format, hipExtent extent, unsigned count, unsigned flags = 0) {
-  portfix::images::Mipmap* levels = new portfix::images::Mipmap;
+inline hipError_t cudaMallocMipmappedArray(hipMipmappedArray_t* made, const hipChannelFormatDesc* format,
+                                           hipExtent extent, unsigned count, unsigned flags = 0) {
+  using namespace portfix::images;
+  Mipmap* levels = new Mipmap;
   const bool is_layered = flags & (hipArrayLayered | hipArrayCubemap);
-  for (bool goes_on = true; goes_on;) {
+  while (true) {
     hipArray_t level;
-    if (const hipError_t status = cudaMalloc3DArray(&level, format, extent, flags)) return (void)cudaFreeMipmappedArray((hipMipmappedArray_t)levels), status;
+    if (const hipError_t status = cudaMalloc3DArray(&level, format, extent, flags)) {
+      (void)cudaFreeMipmappedArray((hipMipmappedArray_t)levels);
+      return status;
+    }
     levels->push_back(level);
-    goes_on = levels->size() < count && (extent.width > 1 || extent.height > 1 || (!is_layered && extent.depth > 1));
-    extent = {extent.width / 2 + (extent.width == 1), extent.height / 2 + (extent.height == 1), is_layered ? extent.depth : extent.depth / 2 + (extent.depth == 1)};
+    const bool can_shrink = extent.width > 1 || extent.height > 1 || (!is_layered && extent.depth > 1);
+    if (levels->size() >= count || !can_shrink) break;
+    extent = {halved(extent.width), halved(extent.height), is_layered ? extent.depth : halved(extent.depth)};
   }
-  return *made = (hipMipmappedArray_t)levels, hipSuccess;
+  *made = (hipMipmappedArray_t)levels;
+  return hipSuccess;
 }
 inline hipError_t cudaGetMipmappedArrayLevel(hipArray_t* found, hipMipmappedArray_const_t mipmap, unsigned level) {
   const portfix::images::Mipmap* levels = (const portfix::images::Mipmap*)mipmap;
-  return levels && level < levels->size() ? (*found = (*levels)[level], hipSuccess) : hipErrorInvalidValue;
+  if (!levels || level >= levels->size()) return hipErrorInvalidValue;
+  *found = (*levels)[level];
+  return hipSuccess;
 }
 
 inline hipError_t cudaMemcpy3D(const hipMemcpy3DParms* copy) {
@@ -101,42 +127,56 @@ inline hipError_t cudaMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t st
   const hipMemcpy3DParms plain = portfix::images::without_arrays(*copy);
   return hipMemcpy3DAsync(&plain, stream);
 }
-inline hipError_t cudaGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after, size_t count, const hipMemcpy3DParms* copy) {
+inline hipError_t cudaGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after,
+                                         size_t count, const hipMemcpy3DParms* copy) {
   const hipMemcpy3DParms plain = portfix::images::without_arrays(*copy);
   return hipGraphAddMemcpyNode(node, graph, after, count, &plain);
 }
-inline hipError_t cudaMemcpy2DToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
+inline hipError_t cudaMemcpy2DToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                           size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
   if (!PORTFIX_ARRAY(to)) return hipMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, stream);
-  return cudaMemcpy2DAsync(PORTFIX_PLACE(to, x, y), PORTFIX_ARRAY(to)->image.row, from, pitch, width, height, kind, stream);
+  return cudaMemcpy2DAsync(PORTFIX_PLACE(to, x, y), PORTFIX_ARRAY(to)->image.row, from, pitch, width, height, kind,
+                           stream);
 }
-inline hipError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, hipArray_const_t from, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
+inline hipError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, hipArray_const_t from, size_t x, size_t y,
+                                             size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
   if (!PORTFIX_ARRAY(from)) return hipMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, stream);
-  return cudaMemcpy2DAsync(to, pitch, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height, kind, stream);
+  return cudaMemcpy2DAsync(to, pitch, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height, kind,
+                           stream);
 }
-inline hipError_t cudaMemcpy2DToArray(hipArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width, size_t height, hipMemcpyKind kind) {
+inline hipError_t cudaMemcpy2DToArray(hipArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                      size_t height, hipMemcpyKind kind) {
   if (!PORTFIX_ARRAY(to)) return hipMemcpy2DToArray(to, x, y, from, pitch, width, height, kind);
   return hipMemcpy2D(PORTFIX_PLACE(to, x, y), PORTFIX_ARRAY(to)->image.row, from, pitch, width, height, kind);
 }
-inline hipError_t cudaMemcpy2DFromArray(void* to, size_t pitch, hipArray_const_t from, size_t x, size_t y, size_t width, size_t height, hipMemcpyKind kind) {
+inline hipError_t cudaMemcpy2DFromArray(void* to, size_t pitch, hipArray_const_t from, size_t x, size_t y, size_t width,
+                                        size_t height, hipMemcpyKind kind) {
   if (!PORTFIX_ARRAY(from)) return hipMemcpy2DFromArray(to, pitch, from, x, y, width, height, kind);
   return hipMemcpy2D(to, pitch, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height, kind);
 }
-inline hipError_t cudaMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x, size_t y, size_t width, size_t height,
+inline hipError_t cudaMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x,
+                                           size_t y, size_t width, size_t height,
                                            hipMemcpyKind kind = hipMemcpyDeviceToDevice) {
   if (!PORTFIX_ARRAY(from)) return hipErrorInvalidValue;
-  return cudaMemcpy2DToArray(to, to_x, to_y, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height, kind);
+  return cudaMemcpy2DToArray(to, to_x, to_y, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height,
+                             kind);
 }
-inline hipError_t cudaMemcpyToArray(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes, hipMemcpyKind kind) {
+inline hipError_t cudaMemcpyToArray(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                                    hipMemcpyKind kind) {
   return PORTFIX_ARRAY(to) ? hipMemcpy(PORTFIX_PLACE(to, x, y), from, bytes, kind) : hipErrorInvalidValue;
 }
-inline hipError_t cudaMemcpyFromArray(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes, hipMemcpyKind kind) {
+inline hipError_t cudaMemcpyFromArray(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes,
+                                      hipMemcpyKind kind) {
   return PORTFIX_ARRAY(from) ? hipMemcpy(to, PORTFIX_PLACE(from, x, y), bytes, kind) : hipErrorInvalidValue;
 }
-inline hipError_t cudaMemcpyToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes, hipMemcpyKind kind, hipStream_t stream = 0) {
+inline hipError_t cudaMemcpyToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                                         hipMemcpyKind kind, hipStream_t stream = 0) {
   return PORTFIX_ARRAY(to) ? cudaMemcpyAsync(PORTFIX_PLACE(to, x, y), from, bytes, kind, stream) : hipErrorInvalidValue;
 }
-inline hipError_t cudaMemcpyFromArrayAsync(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes, hipMemcpyKind kind, hipStream_t stream = 0) {
-  return PORTFIX_ARRAY(from) ? cudaMemcpyAsync(to, PORTFIX_PLACE(from, x, y), bytes, kind, stream) : hipErrorInvalidValue;
+inline hipError_t cudaMemcpyFromArrayAsync(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes,
+                                           hipMemcpyKind kind, hipStream_t stream = 0) {
+  return PORTFIX_ARRAY(from) ? cudaMemcpyAsync(to, PORTFIX_PLACE(from, x, y), bytes, kind, stream)
+                             : hipErrorInvalidValue;
 }
 #undef PORTFIX_ARRAY
 #undef PORTFIX_PLACE

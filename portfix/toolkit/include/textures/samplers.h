@@ -9,7 +9,10 @@ typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 namespace portfix {
 namespace images {
 
-inline hipError_t refused(const char* what) { return fprintf(stderr, "portfix: textures and surfaces cannot use %s\n", what), hipErrorNotSupported; }
+inline hipError_t refused(const char* what) {
+  fprintf(stderr, "portfix: textures and surfaces cannot use %s\n", what);
+  return hipErrorNotSupported;
+}
 
 inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, std::vector<Image>& levels) {
   hipChannelFormatDesc format;
@@ -18,41 +21,70 @@ inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, st
     const size_t count = resource.res.linear.sizeInBytes / at_least_one(bytes_of(format));
     levels.push_back({(char*)resource.res.linear.devPtr, 0, 0, {int(count < 0x7fffffff ? count : 0x7fffffff), 1, 1}});
   } else if (resource.resType == hipResourceTypePitch2D) {
-    format = resource.res.pitch2D.desc;
-    levels.push_back({(char*)resource.res.pitch2D.devPtr, resource.res.pitch2D.pitchInBytes, 0, {int(resource.res.pitch2D.width), int(resource.res.pitch2D.height), 1}});
+    const auto& pitched = resource.res.pitch2D;
+    format = pitched.desc;
+    levels.push_back({(char*)pitched.devPtr, pitched.pitchInBytes, 0, {int(pitched.width), int(pitched.height), 1}});
   } else {
-    for (hipArray_t array : resource.resType == hipResourceTypeArray ? Mipmap{resource.res.array.array} : *(Mipmap*)resource.res.mipmap.mipmap) {
+    const bool is_single = resource.resType == hipResourceTypeArray;
+    const Mipmap arrays = is_single ? Mipmap{resource.res.array.array} : *(Mipmap*)resource.res.mipmap.mipmap;
+    for (hipArray_t array : arrays) {
       if (!own(array)) return refused("an array that is null or belongs to a graphics API");
-      format = own(array)->format, levels.push_back(own(array)->image);
+      format = own(array)->format;
+      levels.push_back(own(array)->image);
     }
   }
-  if (format.x != 8 && format.x != 16 && format.x != 32) return refused("channels of other sizes than 8, 16 and 32 bits");
-  sampler.image = levels[0], sampler.level_count = int(levels.size()), sampler.resource = resource;
-  sampler.channel_bytes = format.x / 8, sampler.channels = int(bytes_of(format)) / sampler.channel_bytes, sampler.kind = format.f;
+  if (format.x != 8 && format.x != 16 && format.x != 32)
+    return refused("channels of other sizes than 8, 16 and 32 bits");
+  sampler.image = levels[0];
+  sampler.level_count = int(levels.size());
+  sampler.resource = resource;
+  sampler.channel_bytes = format.x / 8;
+  sampler.channels = int(bytes_of(format)) / sampler.channel_bytes;
+  sampler.kind = format.f;
   return hipSuccess;
 }
 
 inline hipError_t create(unsigned long long* handle, const hipResourceDesc& resource, const hipTextureDesc& how) {
-  Sampler sampler = {}, *copy;
+  Sampler sampler = {};
   std::vector<Image> levels;
   if (const hipError_t status = describe(sampler, resource, levels)) return status;
-  if (const hipError_t status = hipMalloc((void**)&copy, sizeof sampler + levels.size() * sizeof(Image))) return status;
-  sampler.how = how, sampler.levels = (const Image*)(copy + 1), *handle = (unsigned long long)copy;
-  if (const hipError_t status = hipMemcpy(copy + 1, levels.data(), levels.size() * sizeof(Image), hipMemcpyHostToDevice)) return status;
+
+  // On the device, the levels follow the sampler.
+  Sampler* copy;
+  const size_t level_bytes = levels.size() * sizeof(Image);
+  if (const hipError_t status = hipMalloc((void**)&copy, sizeof sampler + level_bytes)) return status;
+  sampler.how = how;
+  sampler.levels = (const Image*)(copy + 1);
+  *handle = (unsigned long long)copy;
+  if (const hipError_t status = hipMemcpy(copy + 1, levels.data(), level_bytes, hipMemcpyHostToDevice)) return status;
   return hipMemcpy(copy, &sampler, sizeof sampler, hipMemcpyHostToDevice);
 }
 
 // A reference's settings may change after it was bound, so each launch compares them with those that were sent.
-struct Binding { const textureReference* reference; hipTextureDesc sent; };
-struct Bindings { std::mutex lock; std::vector<Binding> all; };
-inline Bindings& bindings() { static Bindings& kept = *new Bindings; return kept; }
+struct Binding {
+  const textureReference* reference;
+  hipTextureDesc sent;
+};
+struct Bindings {
+  std::mutex lock;
+  std::vector<Binding> all;
+};
+inline Bindings& bindings() {
+  static Bindings& kept = *new Bindings;
+  return kept;
+}
 
 inline hipTextureDesc settings_of(const textureReference& reference) {
   hipTextureDesc how = {};
   memcpy(how.addressMode, reference.addressMode, sizeof how.addressMode);
-  how.filterMode = reference.filterMode, how.readMode = reference.readMode, how.normalizedCoords = reference.normalized, how.sRGB = reference.sRGB;
-  how.mipmapFilterMode = reference.mipmapFilterMode, how.mipmapLevelBias = reference.mipmapLevelBias;
-  how.minMipmapLevelClamp = reference.minMipmapLevelClamp, how.maxMipmapLevelClamp = reference.maxMipmapLevelClamp;
+  how.filterMode = reference.filterMode;
+  how.readMode = reference.readMode;
+  how.normalizedCoords = reference.normalized;
+  how.sRGB = reference.sRGB;
+  how.mipmapFilterMode = reference.mipmapFilterMode;
+  how.mipmapLevelBias = reference.mipmapLevelBias;
+  how.minMipmapLevelClamp = reference.minMipmapLevelClamp;
+  how.maxMipmapLevelClamp = reference.maxMipmapLevelClamp;
   return how;
 }
 inline void send_changed_settings() {
@@ -60,15 +92,19 @@ inline void send_changed_settings() {
   for (Binding& binding : bindings().all) {
     const hipTextureDesc how = settings_of(*binding.reference);
     if (memcmp(&how, &binding.sent, sizeof how) == 0) continue;
-    binding.sent = how, (void)hipDeviceSynchronize();
+    binding.sent = how;
+    (void)hipDeviceSynchronize();
     (void)hipMemcpy(&((Sampler*)binding.reference->textureObject)->how, &how, sizeof how, hipMemcpyHostToDevice);
   }
 }
 inline hipError_t unbind(const textureReference* reference) {
   std::lock_guard<std::mutex> held(bindings().lock);
   std::vector<Binding>& all = bindings().all;
-  for (size_t at = 0; at < all.size(); ++at)
-    if (all[at].reference == reference) return all.erase(all.begin() + at), hipFree(reference->textureObject);
+  for (size_t at = 0; at < all.size(); ++at) {
+    if (all[at].reference != reference) continue;
+    all.erase(all.begin() + at);
+    return hipFree(reference->textureObject);
+  }
   return hipSuccess;
 }
 inline hipError_t bind(size_t* offset, const textureReference* reference, const hipResourceDesc& resource) {
@@ -85,53 +121,70 @@ inline hipError_t bind(size_t* offset, const textureReference* reference, const 
 }  // namespace images
 }  // namespace portfix
 
-inline hipError_t cudaCreateTextureObject(cudaTextureObject_t* made, const hipResourceDesc* resource, const hipTextureDesc* how, const hipResourceViewDesc* view) {
+inline hipError_t cudaCreateTextureObject(cudaTextureObject_t* made, const hipResourceDesc* resource,
+                                          const hipTextureDesc* how, const hipResourceViewDesc* view) {
   return view ? portfix::images::refused("a resource view") : portfix::images::create(made, *resource, *how);
 }
-inline hipError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* made, const hipResourceDesc* resource) { return portfix::images::create(made, *resource, {}); }
+inline hipError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* made, const hipResourceDesc* resource) {
+  return portfix::images::create(made, *resource, {});
+}
 inline hipError_t cudaDestroyTextureObject(cudaTextureObject_t handle) { return hipFree((void*)handle); }
 inline hipError_t cudaDestroySurfaceObject(cudaSurfaceObject_t handle) { return hipFree((void*)handle); }
 inline hipError_t cudaGetTextureObjectResourceDesc(hipResourceDesc* found, cudaTextureObject_t handle) {
   return hipMemcpy(found, &((portfix::images::Sampler*)handle)->resource, sizeof *found, hipMemcpyDeviceToHost);
 }
-inline hipError_t cudaGetSurfaceObjectResourceDesc(hipResourceDesc* found, cudaSurfaceObject_t handle) { return cudaGetTextureObjectResourceDesc(found, handle); }
+inline hipError_t cudaGetSurfaceObjectResourceDesc(hipResourceDesc* found, cudaSurfaceObject_t handle) {
+  return cudaGetTextureObjectResourceDesc(found, handle);
+}
 inline hipError_t cudaGetTextureObjectTextureDesc(hipTextureDesc* found, cudaTextureObject_t handle) {
   return hipMemcpy(found, &((portfix::images::Sampler*)handle)->how, sizeof *found, hipMemcpyDeviceToHost);
 }
 
-inline hipError_t cudaBindTexture(size_t* offset, const textureReference* reference, const void* memory, const hipChannelFormatDesc* format, size_t bytes = ~0u) {
+inline hipError_t cudaBindTexture(size_t* offset, const textureReference* reference, const void* memory,
+                                  const hipChannelFormatDesc* format, size_t bytes = ~0u) {
   hipResourceDesc resource = {};
-  resource.resType = hipResourceTypeLinear, resource.res.linear = {const_cast<void*>(memory), *format, bytes};
+  resource.resType = hipResourceTypeLinear;
+  resource.res.linear = {const_cast<void*>(memory), *format, bytes};
   return portfix::images::bind(offset, reference, resource);
 }
-inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference* reference, const void* memory, const hipChannelFormatDesc* format,
-                                    size_t width, size_t height, size_t pitch) {
+inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference* reference, const void* memory,
+                                    const hipChannelFormatDesc* format, size_t width, size_t height, size_t pitch) {
   hipResourceDesc resource = {};
-  resource.resType = hipResourceTypePitch2D, resource.res.pitch2D = {const_cast<void*>(memory), *format, width, height, pitch};
+  resource.resType = hipResourceTypePitch2D;
+  resource.res.pitch2D = {const_cast<void*>(memory), *format, width, height, pitch};
   return portfix::images::bind(offset, reference, resource);
 }
-inline hipError_t cudaBindTextureToArray(const textureReference* reference, hipArray_const_t array, const hipChannelFormatDesc*) {
+inline hipError_t cudaBindTextureToArray(const textureReference* reference, hipArray_const_t array,
+                                         const hipChannelFormatDesc*) {
   hipResourceDesc resource = {};
-  resource.resType = hipResourceTypeArray, resource.res.array.array = const_cast<hipArray_t>(array);
+  resource.resType = hipResourceTypeArray;
+  resource.res.array.array = const_cast<hipArray_t>(array);
   return portfix::images::bind(nullptr, reference, resource);
 }
 inline hipError_t cudaUnbindTexture(const textureReference* reference) { return portfix::images::unbind(reference); }
-inline hipError_t cudaGetTextureAlignmentOffset(size_t* offset, const textureReference*) { return *offset = 0, hipSuccess; }
+inline hipError_t cudaGetTextureAlignmentOffset(size_t* offset, const textureReference*) {
+  *offset = 0;
+  return hipSuccess;
+}
 
-inline hipError_t cudaBindTexture(size_t* offset, const textureReference& reference, const void* memory, const hipChannelFormatDesc& format, size_t bytes = ~0u) {
+inline hipError_t cudaBindTexture(size_t* offset, const textureReference& reference, const void* memory,
+                                  const hipChannelFormatDesc& format, size_t bytes = ~0u) {
   return cudaBindTexture(offset, &reference, memory, &format, bytes);
 }
-inline hipError_t cudaBindTexture(size_t* offset, const textureReference& reference, const void* memory, size_t bytes = ~0u) {
+inline hipError_t cudaBindTexture(size_t* offset, const textureReference& reference, const void* memory,
+                                  size_t bytes = ~0u) {
   return cudaBindTexture(offset, &reference, memory, &reference.channelDesc, bytes);
 }
-inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference& reference, const void* memory, const hipChannelFormatDesc& format,
-                                    size_t width, size_t height, size_t pitch) {
+inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference& reference, const void* memory,
+                                    const hipChannelFormatDesc& format, size_t width, size_t height, size_t pitch) {
   return cudaBindTexture2D(offset, &reference, memory, &format, width, height, pitch);
 }
-inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference& reference, const void* memory, size_t width, size_t height, size_t pitch) {
+inline hipError_t cudaBindTexture2D(size_t* offset, const textureReference& reference, const void* memory, size_t width,
+                                    size_t height, size_t pitch) {
   return cudaBindTexture2D(offset, &reference, memory, &reference.channelDesc, width, height, pitch);
 }
-inline hipError_t cudaBindTextureToArray(const textureReference& reference, hipArray_const_t array, const hipChannelFormatDesc& = {}) {
+inline hipError_t cudaBindTextureToArray(const textureReference& reference, hipArray_const_t array,
+                                         const hipChannelFormatDesc& = {}) {
   return cudaBindTextureToArray(&reference, array, nullptr);
 }
 inline hipError_t cudaUnbindTexture(const textureReference& reference) { return cudaUnbindTexture(&reference); }

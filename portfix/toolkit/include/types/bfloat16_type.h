@@ -10,6 +10,7 @@ extern "C++" {
 #define PORTFIX_RAW __nv_bfloat16_raw
 #define PORTFIX_RAW_TWO __nv_bfloat162_raw
 #define PORTFIX_NAMED(before, after) before##bfloat16##after
+#define PORTFIX_EITHER(for_half, for_bfloat16) for_bfloat16
 #define PORTFIX_DOUBLED __bfloat162bfloat162
 #define PORTFIX_FORMAT portfix::formats::BfloatFormat
 #define PORTFIX_OTHER __half

@@ -5,5 +5,8 @@
 namespace portfix {
 namespace formats {
 #include "shared/formats.inc"
-}
-}
+#ifdef __HIP__
+#include "shared/short_atomics.inc"
+#endif
+}  // namespace formats
+}  // namespace portfix

@@ -10,6 +10,7 @@ extern "C++" {
 #define PORTFIX_RAW __half_raw
 #define PORTFIX_RAW_TWO __half2_raw
 #define PORTFIX_NAMED(before, after) before##half##after
+#define PORTFIX_EITHER(for_half, for_bfloat16) for_half
 #define PORTFIX_DOUBLED __half2half2
 #define PORTFIX_FORMAT portfix::formats::HalfFormat
 #ifdef __HIP_DEVICE_COMPILE__

@@ -1,16 +1,35 @@
 // A floating-point type of 16 bits, its pair, and their functions. It is read once for half and once for bfloat16.
 #define PORTFIX_FUNCTION __host__ __device__ inline __attribute__((always_inline))
 #define PORTFIX_MATH portfix::formats::Arithmetic<PORTFIX_FORMAT>
-#define PORTFIX_EACH_INTEGER(X) X(short) X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)
+#define PORTFIX_ROUNDED_BITS(value, direction) \
+  portfix::formats::bits_from_number<PORTFIX_FORMAT>(value, portfix::formats::direction)
+#define PORTFIX_INTEGER(T, bits, direction) \
+  portfix::formats::integer_from_bits<PORTFIX_FORMAT, T>(bits, portfix::formats::direction)
+#define PORTFIX_EACH_INTEGER(X) \
+  X(short)                      \
+  X(unsigned short)             \
+  X(int)                        \
+  X(unsigned)                   \
+  X(long)                       \
+  X(unsigned long)              \
+  X(long long)                  \
+  X(unsigned long long)
 
 struct PORTFIX_OTHER;
-struct alignas(2) PORTFIX_RAW { unsigned short x; };
-struct alignas(4) PORTFIX_RAW_TWO { unsigned short x, y; };
+struct alignas(2) PORTFIX_RAW {
+  unsigned short x;
+};
+struct alignas(4) PORTFIX_RAW_TWO {
+  unsigned short x, y;
+};
 
 struct alignas(2) PORTFIX_ONE {
   PORTFIX_ONE() = default;
   PORTFIX_FUNCTION constexpr PORTFIX_ONE(const PORTFIX_RAW& raw) : __x(raw.x) {}
-  PORTFIX_FUNCTION PORTFIX_ONE& operator=(const PORTFIX_RAW& raw) { return __x = raw.x, *this; }
+  PORTFIX_FUNCTION PORTFIX_ONE& operator=(const PORTFIX_RAW& raw) {
+    __x = raw.x;
+    return *this;
+  }
   PORTFIX_FUNCTION void operator=(const volatile PORTFIX_RAW& raw) volatile { __x = raw.x; }
   PORTFIX_FUNCTION void operator=(const PORTFIX_RAW& raw) volatile { __x = raw.x; }
   PORTFIX_FUNCTION operator PORTFIX_RAW() const { return {__x}; }
@@ -18,13 +37,18 @@ struct alignas(2) PORTFIX_ONE {
 #ifdef PORTFIX_CONVERTS
   template <class Other, class = typename std::enable_if<std::is_same<Other, PORTFIX_OTHER>::value>::type>
   PORTFIX_FUNCTION explicit PORTFIX_ONE(Other value) : PORTFIX_ONE(float(value)) {}
-#define PORTFIX_FROM(T)                                                                                      \
-  PORTFIX_FUNCTION PORTFIX_ONE(T value) : __x(PORTFIX_FORMAT::narrow(portfix::formats::to_odd_float(value))) {} \
+#define PORTFIX_FROM(T)                                                                   \
+  PORTFIX_FUNCTION PORTFIX_ONE(T value) : __x(PORTFIX_ROUNDED_BITS(value, to_nearest)) {} \
   PORTFIX_FUNCTION PORTFIX_ONE& operator=(T value) { return *this = PORTFIX_ONE(value); }
 #define PORTFIX_TO(T) \
-  PORTFIX_FUNCTION operator T() const { return portfix::formats::to_integer<T>(PORTFIX_FORMAT::widen(__x), portfix::formats::to_zero); }
-  PORTFIX_FROM(float) PORTFIX_FROM(double) PORTFIX_EACH_INTEGER(PORTFIX_FROM)
-  PORTFIX_TO(char) PORTFIX_TO(signed char) PORTFIX_TO(unsigned char) PORTFIX_EACH_INTEGER(PORTFIX_TO)
+  PORTFIX_FUNCTION operator T() const { return PORTFIX_INTEGER(T, __x, to_zero); }
+  PORTFIX_FROM(float)
+  PORTFIX_FROM(double)
+  PORTFIX_EACH_INTEGER(PORTFIX_FROM)
+  PORTFIX_TO(char)
+  PORTFIX_TO(signed char)
+  PORTFIX_TO(unsigned char)
+  PORTFIX_EACH_INTEGER(PORTFIX_TO)
   PORTFIX_FUNCTION operator float() const { return PORTFIX_FORMAT::widen(__x); }
   PORTFIX_FUNCTION constexpr operator bool() const { return (__x & 0x7fff) != 0; }
 #undef PORTFIX_FROM
@@ -44,23 +68,17 @@ struct alignas(4) PORTFIX_TWO {
 // Conversions
 #define PORTFIX_BITS(...) PORTFIX_ONE(PORTFIX_RAW{static_cast<unsigned short>(__VA_ARGS__)})
 #define PORTFIX_WIDE(value) PORTFIX_FORMAT::widen((value).__x)
-#define PORTFIX_NARROW(value, direction) PORTFIX_BITS(PORTFIX_FORMAT::narrow(portfix::formats::to_odd_float(value), portfix::formats::direction))
-#define PORTFIX_WITH_INTEGER(word, T, to, direction)                                                                   \
-  PORTFIX_FUNCTION T PORTFIX_NAMED(__, 2##word##to)(PORTFIX_ONE a) { return portfix::formats::to_integer<T>(PORTFIX_WIDE(a), portfix::formats::direction); } \
-  PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__##word##2, to)(T a) { return PORTFIX_NARROW(a, direction); }
-#define PORTFIX_ROUNDING(to, direction)                                                                                \
-  PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__float2, to)(float a) { return PORTFIX_NARROW(a, direction); }           \
-  PORTFIX_WITH_INTEGER(short, short, to, direction) PORTFIX_WITH_INTEGER(ushort, unsigned short, to, direction)        \
-  PORTFIX_WITH_INTEGER(int, int, to, direction) PORTFIX_WITH_INTEGER(uint, unsigned, to, direction)                    \
-  PORTFIX_WITH_INTEGER(ll, long long, to, direction) PORTFIX_WITH_INTEGER(ull, unsigned long long, to, direction)
-PORTFIX_ROUNDING(_rn, to_nearest)
-PORTFIX_ROUNDING(_ru, upward)
-PORTFIX_ROUNDING(_rd, downward)
-PORTFIX_ROUNDING(_rz, to_zero)
-PORTFIX_WITH_INTEGER(char, signed char, _rz, to_zero)
-PORTFIX_WITH_INTEGER(uchar, unsigned char, _rz, to_zero)
-PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__float2, )(float a) { return PORTFIX_NARROW(a, to_nearest); }
-PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__double2, )(double a) { return PORTFIX_NARROW(a, to_nearest); }
+#define PORTFIX_NARROW(value, direction) PORTFIX_BITS(PORTFIX_ROUNDED_BITS(value, direction))
+#define PORTFIX_HALF_TO(half_name, bfloat_name, Integer, direction)                        \
+  PORTFIX_FUNCTION Integer PORTFIX_EITHER(__##half_name, __##bfloat_name)(PORTFIX_ONE a) { \
+    return PORTFIX_INTEGER(Integer, a.__x, direction);                                     \
+  }
+#define PORTFIX_HALF_FROM(half_name, bfloat_name, Number, direction)                      \
+  PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_EITHER(__##half_name, __##bfloat_name)(Number a) { \
+    return PORTFIX_NARROW(a, direction);                                                  \
+  }
+#include "shared/half_conversions.inc"
+
 PORTFIX_FUNCTION float PORTFIX_NAMED(__, 2float)(PORTFIX_ONE a) { return PORTFIX_WIDE(a); }
 PORTFIX_FUNCTION short PORTFIX_NAMED(__, _as_short)(PORTFIX_ONE a) { return a.__x; }
 PORTFIX_FUNCTION unsigned short PORTFIX_NAMED(__, _as_ushort)(PORTFIX_ONE a) { return a.__x; }
@@ -68,9 +86,9 @@ PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__short_as_, )(short a) { return PORT
 PORTFIX_FUNCTION PORTFIX_ONE PORTFIX_NAMED(__ushort_as_, )(unsigned short a) { return PORTFIX_BITS(a); }
 PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(make_, 2)(PORTFIX_ONE a, PORTFIX_ONE b) { return {a, b}; }
 PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__halves2, 2)(PORTFIX_ONE a, PORTFIX_ONE b) { return {a, b}; }
-PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__floats2, 2_rn)(float a, float b) { return {PORTFIX_NARROW(a, to_nearest), PORTFIX_NARROW(b, to_nearest)}; }
-PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__float2, 2_rn)(float a) { return PORTFIX_NAMED(__floats2, 2_rn)(a, a); }
-PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__float22, 2_rn)(float2 a) { return PORTFIX_NAMED(__floats2, 2_rn)(a.x, a.y); }
+PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__float22, 2_rn)(float2 a) {
+  return {PORTFIX_NARROW(a.x, to_nearest), PORTFIX_NARROW(a.y, to_nearest)};
+}
 PORTFIX_FUNCTION float2 PORTFIX_NAMED(__, 22float2)(PORTFIX_TWO a) { return {PORTFIX_WIDE(a.x), PORTFIX_WIDE(a.y)}; }
 PORTFIX_FUNCTION float __low2float(PORTFIX_TWO a) { return PORTFIX_WIDE(a.x); }
 PORTFIX_FUNCTION float __high2float(PORTFIX_TWO a) { return PORTFIX_WIDE(a.y); }
@@ -83,85 +101,146 @@ PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_NAMED(__highs2, 2)(PORTFIX_TWO a, PORTFIX_T
 PORTFIX_FUNCTION PORTFIX_TWO __lowhigh2highlow(PORTFIX_TWO a) { return {a.y, a.x}; }
 PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_DOUBLED(PORTFIX_ONE a) { return {a, a}; }
 
-// Arithmetic. Each macro defines a function of single numbers, and one of pairs.
-#define PORTFIX_UNARY(name, pair_name, ...)                                      \
-  PORTFIX_FUNCTION PORTFIX_ONE name(PORTFIX_ONE a) { return __VA_ARGS__; }       \
-  PORTFIX_FUNCTION PORTFIX_TWO pair_name(PORTFIX_TWO a) { return {name(a.x), name(a.y)}; }
-#define PORTFIX_BINARY(name, pair_name, ...)                                                   \
-  PORTFIX_FUNCTION PORTFIX_ONE name(PORTFIX_ONE a, PORTFIX_ONE b) { return __VA_ARGS__; }      \
-  PORTFIX_FUNCTION PORTFIX_TWO pair_name(PORTFIX_TWO a, PORTFIX_TWO b) { return {name(a.x, b.x), name(a.y, b.y)}; }
-#define PORTFIX_TERNARY(name, pair_name, operation)                                                                    \
-  PORTFIX_FUNCTION PORTFIX_ONE name(PORTFIX_ONE a, PORTFIX_ONE b, PORTFIX_ONE c) { return PORTFIX_BITS(PORTFIX_MATH::operation(a.__x, b.__x, c.__x)); } \
-  PORTFIX_FUNCTION PORTFIX_TWO pair_name(PORTFIX_TWO a, PORTFIX_TWO b, PORTFIX_TWO c) { return {name(a.x, b.x, c.x), name(a.y, b.y, c.y)}; }
-#define PORTFIX_ON_BITS(name, pair_name, operation) PORTFIX_BINARY(name, pair_name, PORTFIX_BITS(PORTFIX_MATH::operation(a.__x, b.__x)))
-#define PORTFIX_FORMS(name, operation)            \
-  PORTFIX_ON_BITS(name##_rn, name##2_rn, operation) PORTFIX_ON_BITS(name##_sat, name##2_sat, operation##_sat)
-PORTFIX_FORMS(__hadd, sum)
-PORTFIX_FORMS(__hsub, difference)
-PORTFIX_FORMS(__hmul, product)
+// Arithmetic. These spell one, two or three operands, one half of each, and their bits.
+#define PORTFIX_OPERANDS_1(T) T a
+#define PORTFIX_OPERANDS_2(T) T a, T b
+#define PORTFIX_OPERANDS_3(T) T a, T b, T c
+#define PORTFIX_HALVES_1(half) a.half
+#define PORTFIX_HALVES_2(half) a.half, b.half
+#define PORTFIX_HALVES_3(half) a.half, b.half, c.half
+#define PORTFIX_XYZ_1(Word) const Word x = portfix::formats::same_bits<Word>(a)
+#define PORTFIX_XYZ_2(Word) PORTFIX_XYZ_1(Word), y = portfix::formats::same_bits<Word>(b)
+#define PORTFIX_XYZ_3(Word) PORTFIX_XYZ_2(Word), z = portfix::formats::same_bits<Word>(c)
+#define PORTFIX_WORD(pair) portfix::formats::same_bits<unsigned>(pair)
+#define PORTFIX_PAIR(word) portfix::formats::same_bits<PORTFIX_TWO>(unsigned(word))
+#define PORTFIX_ON_BITS(qualifiers, name, pair_name, count, result)            \
+  qualifiers PORTFIX_ONE name(PORTFIX_OPERANDS_##count(PORTFIX_ONE)) {         \
+    typedef PORTFIX_MATH Math __attribute__((unused));                         \
+    PORTFIX_XYZ_##count(unsigned short);                                       \
+    return PORTFIX_BITS(result);                                               \
+  }                                                                            \
+  qualifiers PORTFIX_TWO pair_name(PORTFIX_OPERANDS_##count(PORTFIX_TWO)) {    \
+    return {name(PORTFIX_HALVES_##count(x)), name(PORTFIX_HALVES_##count(y))}; \
+  }
+
+// What the lines of half_functions.inc mean here.
+#define PORTFIX_HALF_FUNCTION(name, pair_name, count, result) \
+  PORTFIX_ON_BITS(PORTFIX_FUNCTION, __##name, __##pair_name, count, result)
+#ifdef __HIP__
+#define PORTFIX_HALF_MATH(name, pair_name, result) \
+  PORTFIX_ON_BITS(__device__ inline __attribute__((always_inline)), name, pair_name, 1, result)
+#else
+#define PORTFIX_HALF_MATH(name, pair_name, result)
+#endif
+#define PORTFIX_HALF_OF_PAIRS(name, count, result)                               \
+  PORTFIX_FUNCTION PORTFIX_TWO __##name(PORTFIX_OPERANDS_##count(PORTFIX_TWO)) { \
+    typedef PORTFIX_MATH Math __attribute__((unused));                           \
+    PORTFIX_XYZ_##count(unsigned);                                               \
+    return PORTFIX_PAIR(result);                                                 \
+  }
+#define PORTFIX_HALF_TO_PAIR(half_name, bfloat_name, parameters, low, high)                \
+  PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_EITHER(__##half_name, __##bfloat_name) parameters { \
+    typedef PORTFIX_MATH Math;                                                             \
+    return {PORTFIX_BITS(low), PORTFIX_BITS(high)};                                        \
+  }
+#define PORTFIX_HALF_COMPARISON(name, both_name, pair_name, mask_name, outcomes)                          \
+  PORTFIX_FUNCTION bool __##name(PORTFIX_ONE a, PORTFIX_ONE b) {                                          \
+    using namespace portfix::formats;                                                                     \
+    return holds(outcomes, PORTFIX_WIDE(a), PORTFIX_WIDE(b));                                             \
+  }                                                                                                       \
+  PORTFIX_FUNCTION bool __##both_name(PORTFIX_TWO a, PORTFIX_TWO b) {                                     \
+    return __##name(a.x, b.x) && __##name(a.y, b.y);                                                      \
+  }                                                                                                       \
+  PORTFIX_FUNCTION PORTFIX_TWO __##pair_name(PORTFIX_TWO a, PORTFIX_TWO b) {                              \
+    using namespace portfix::formats;                                                                     \
+    return PORTFIX_PAIR(                                                                                  \
+        compared_pairs<PORTFIX_FORMAT>(outcomes, PORTFIX_WORD(a), PORTFIX_WORD(b), PORTFIX_FORMAT::one)); \
+  }                                                                                                       \
+  PORTFIX_FUNCTION unsigned __##mask_name(PORTFIX_TWO a, PORTFIX_TWO b) {                                 \
+    using namespace portfix::formats;                                                                     \
+    return compared_pairs<PORTFIX_FORMAT>(outcomes, PORTFIX_WORD(a), PORTFIX_WORD(b), 0xffff);            \
+  }
+#include "shared/half_functions.inc"
+
+// HIP has the rest too, so the helper of `apply` has no need of them.
 #ifdef PORTFIX_IS_NATIVE
 #define PORTFIX_AS(Native, value) portfix::formats::same_bits<Native>(value)
 typedef _Float16 __attribute__((ext_vector_type(2))) portfix_halves;
-#define PORTFIX_NATIVE(name, T, Native, symbol) \
-  PORTFIX_FUNCTION T name(T a, T b) { return PORTFIX_AS(T, Native(PORTFIX_AS(Native, a) symbol PORTFIX_AS(Native, b))); }
+#define PORTFIX_NATIVE(name, T, Native, symbol)                                       \
+  PORTFIX_FUNCTION T name(T a, T b) {                                                 \
+    return PORTFIX_AS(T, Native(PORTFIX_AS(Native, a) symbol PORTFIX_AS(Native, b))); \
+  }
 #define PORTFIX_NATIVES(suffix, T, Native)                                                                             \
-  PORTFIX_NATIVE(__hadd##suffix, T, Native, +) PORTFIX_NATIVE(__hsub##suffix, T, Native, -) PORTFIX_NATIVE(__hmul##suffix, T, Native, *) \
+  PORTFIX_NATIVE(__hadd##suffix, T, Native, +)                                                                         \
+  PORTFIX_NATIVE(__hsub##suffix, T, Native, -)                                                                         \
+  PORTFIX_NATIVE(__hmul##suffix, T, Native, *)                                                                         \
   PORTFIX_FUNCTION T __hfma##suffix(T a, T b, T c) {                                                                   \
-    return PORTFIX_AS(T, __builtin_elementwise_fma(PORTFIX_AS(Native, a), PORTFIX_AS(Native, b), PORTFIX_AS(Native, c))); \
+    return PORTFIX_AS(T,                                                                                               \
+                      __builtin_elementwise_fma(PORTFIX_AS(Native, a), PORTFIX_AS(Native, b), PORTFIX_AS(Native, c))); \
   }
 PORTFIX_NATIVES(, __half, _Float16)
 PORTFIX_NATIVES(2, __half2, portfix_halves)
 #else
-PORTFIX_ON_BITS(__hadd, __hadd2, sum)
-PORTFIX_ON_BITS(__hsub, __hsub2, difference)
-PORTFIX_ON_BITS(__hmul, __hmul2, product)
-PORTFIX_TERNARY(__hfma, __hfma2, fused)
+PORTFIX_HALF_FUNCTION(hadd, hadd2, 2, Math::sum(x, y))
+PORTFIX_HALF_FUNCTION(hsub, hsub2, 2, Math::difference(x, y))
+PORTFIX_HALF_FUNCTION(hmul, hmul2, 2, Math::product(x, y))
+PORTFIX_HALF_FUNCTION(hfma, hfma2, 3, Math::fused(x, y, z))
 #endif
-PORTFIX_TERNARY(__hfma_sat, __hfma2_sat, fused_sat)
-PORTFIX_TERNARY(__hfma_relu, __hfma2_relu, fused_relu)
-PORTFIX_ON_BITS(__hmax, __hmax2, larger)
-PORTFIX_ON_BITS(__hmin, __hmin2, smaller)
-PORTFIX_ON_BITS(__hmax_nan, __hmax2_nan, larger_nan)
-PORTFIX_ON_BITS(__hmin_nan, __hmin2_nan, smaller_nan)
-PORTFIX_BINARY(__hdiv, __h2div, PORTFIX_NARROW(PORTFIX_WIDE(a) / PORTFIX_WIDE(b), to_nearest))
-PORTFIX_UNARY(__habs, __habs2, PORTFIX_BITS(a.__x & 0x7fff))
-PORTFIX_UNARY(__hneg, __hneg2, PORTFIX_BITS(a.__x ^ 0x8000))
-PORTFIX_FUNCTION PORTFIX_TWO __hcmadd(PORTFIX_TWO a, PORTFIX_TWO b, PORTFIX_TWO c) {
-  using portfix::formats::same_bits;
-  return same_bits<PORTFIX_TWO>(PORTFIX_MATH::complex_fused(same_bits<unsigned>(a), same_bits<unsigned>(b), same_bits<unsigned>(c)));
-}
+PORTFIX_HALF_FUNCTION(hdiv, h2div, 2, Math::narrow(Math::widen(x) / Math::widen(y)))
+PORTFIX_HALF_FUNCTION(habs, habs2, 1, x & 0x7fff)
+PORTFIX_HALF_FUNCTION(hneg, hneg2, 1, x ^ 0x8000)
 
-// Comparisons. The `u` forms also hold where an operand is a NaN.
+#define PORTFIX_AS_FLOAT(name, pair_name, function) \
+  PORTFIX_HALF_MATH(name, pair_name, Math::narrow(function(Math::widen(x))))
+PORTFIX_AS_FLOAT(htrunc, h2trunc, truncf)
+PORTFIX_AS_FLOAT(hceil, h2ceil, ceilf)
+PORTFIX_AS_FLOAT(hfloor, h2floor, floorf)
+PORTFIX_AS_FLOAT(hrint, h2rint, rintf)
+PORTFIX_AS_FLOAT(hsqrt, h2sqrt, sqrtf)
+PORTFIX_AS_FLOAT(hrsqrt, h2rsqrt, rsqrtf)
+PORTFIX_AS_FLOAT(hsin, h2sin, sinf)
+PORTFIX_AS_FLOAT(hcos, h2cos, cosf)
+PORTFIX_AS_FLOAT(hlog, h2log, logf)
+PORTFIX_AS_FLOAT(hlog2, h2log2, log2f)
+PORTFIX_AS_FLOAT(hlog10, h2log10, log10f)
+PORTFIX_AS_FLOAT(hexp, h2exp, expf)
+PORTFIX_AS_FLOAT(hexp2, h2exp2, exp2f)
+PORTFIX_AS_FLOAT(hexp10, h2exp10, exp10f)
+PORTFIX_HALF_MATH(hrcp, h2rcp, Math::narrow(1.f / Math::widen(x)))
+
 #define PORTFIX_TRUTH(test) PORTFIX_BITS(test ? PORTFIX_FORMAT::one : 0u)
-#define PORTFIX_COMPARISON(word, outcomes)                                                                             \
-  PORTFIX_FUNCTION bool __h##word(PORTFIX_ONE a, PORTFIX_ONE b) { using namespace portfix::formats; return holds(outcomes, PORTFIX_WIDE(a), PORTFIX_WIDE(b)); } \
-  PORTFIX_FUNCTION bool __hb##word##2(PORTFIX_TWO a, PORTFIX_TWO b) { return __h##word(a.x, b.x) && __h##word(a.y, b.y); } \
-  PORTFIX_FUNCTION PORTFIX_TWO __h##word##2(PORTFIX_TWO a, PORTFIX_TWO b) { return {PORTFIX_TRUTH(__h##word(a.x, b.x)), PORTFIX_TRUTH(__h##word(a.y, b.y))}; } \
-  PORTFIX_FUNCTION unsigned __h##word##2_mask(PORTFIX_TWO a, PORTFIX_TWO b) { return __h##word(a.x, b.x) * 0xffffu + __h##word(a.y, b.y) * 0xffff0000u; }
-#define PORTFIX_COMPARISONS(word, outcomes) PORTFIX_COMPARISON(word, outcomes) PORTFIX_COMPARISON(word##u, outcomes | if_unordered)
-PORTFIX_COMPARISONS(eq, if_equal)
-PORTFIX_COMPARISONS(ne, if_less | if_greater)
-PORTFIX_COMPARISONS(lt, if_less)
-PORTFIX_COMPARISONS(le, if_less | if_equal)
-PORTFIX_COMPARISONS(gt, if_greater)
-PORTFIX_COMPARISONS(ge, if_greater | if_equal)
 PORTFIX_FUNCTION bool __hisnan(PORTFIX_ONE a) { return !PORTFIX_MATH::is_number(a.__x); }
-PORTFIX_FUNCTION PORTFIX_TWO __hisnan2(PORTFIX_TWO a) { return {PORTFIX_TRUTH(__hisnan(a.x)), PORTFIX_TRUTH(__hisnan(a.y))}; }
-PORTFIX_FUNCTION int __hisinf(PORTFIX_ONE a) { return (a.__x & 0x7fffu) != PORTFIX_FORMAT::infinity ? 0 : a.__x >> 15 ? -1 : 1; }
+PORTFIX_FUNCTION PORTFIX_TWO __hisnan2(PORTFIX_TWO a) {
+  return {PORTFIX_TRUTH(__hisnan(a.x)), PORTFIX_TRUTH(__hisnan(a.y))};
+}
+PORTFIX_FUNCTION int __hisinf(PORTFIX_ONE a) { return portfix::formats::sign_of_infinity<PORTFIX_FORMAT>(a.__x); }
 
-#define PORTFIX_SYMBOL(T, symbol, function)                                                         \
-  PORTFIX_FUNCTION T operator symbol(const T& a, const T& b) { return function(a, b); }             \
-  PORTFIX_FUNCTION T& operator symbol##=(T& a, const T& b) { return a = function(a, b); }
-#define PORTFIX_STEP(T, symbol, function, unit)                                                     \
-  PORTFIX_FUNCTION T& operator symbol(T& a) { return a = function(a, unit); }                       \
-  PORTFIX_FUNCTION T operator symbol(T& a, int) { const T old = a; return symbol a, old; }
-#define PORTFIX_TEST(T, symbol, function) PORTFIX_FUNCTION bool operator symbol(const T& a, const T& b) { return function(a, b); }
-#define PORTFIX_SYMBOLS(T, two, test, divide, unit)                                                                    \
-  PORTFIX_SYMBOL(T, +, __hadd##two) PORTFIX_SYMBOL(T, -, __hsub##two) PORTFIX_SYMBOL(T, *, __hmul##two) PORTFIX_SYMBOL(T, /, divide) \
-  PORTFIX_STEP(T, ++, __hadd##two, unit) PORTFIX_STEP(T, --, __hsub##two, unit)                                        \
-  PORTFIX_TEST(T, ==, test##eq##two) PORTFIX_TEST(T, !=, test##neu##two) PORTFIX_TEST(T, <, test##lt##two)             \
-  PORTFIX_TEST(T, <=, test##le##two) PORTFIX_TEST(T, >, test##gt##two) PORTFIX_TEST(T, >=, test##ge##two)              \
-  PORTFIX_FUNCTION T operator+(const T& a) { return a; }                                                               \
+#define PORTFIX_SYMBOL(T, symbol, assigning, function)                                  \
+  PORTFIX_FUNCTION T operator symbol(const T& a, const T& b) { return function(a, b); } \
+  PORTFIX_FUNCTION T& operator assigning(T& a, const T& b) { return a = function(a, b); }
+#define PORTFIX_STEP(T, symbol, function, unit)                               \
+  PORTFIX_FUNCTION T& operator symbol(T& a) { return a = function(a, unit); } \
+  PORTFIX_FUNCTION T operator symbol(T& a, int) {                             \
+    const T old = a;                                                          \
+    symbol a;                                                                 \
+    return old;                                                               \
+  }
+#define PORTFIX_RELATION(T, symbol, function) \
+  PORTFIX_FUNCTION bool operator symbol(const T& a, const T& b) { return function(a, b); }
+#define PORTFIX_SYMBOLS(T, two, test, divide, unit)      \
+  PORTFIX_SYMBOL(T, +, +=, __hadd##two)                  \
+  PORTFIX_SYMBOL(T, -, -=, __hsub##two)                  \
+  PORTFIX_SYMBOL(T, *, *=, __hmul##two)                  \
+  PORTFIX_SYMBOL(T, /, /=, divide)                       \
+  PORTFIX_STEP(T, ++, __hadd##two, unit)                 \
+  PORTFIX_STEP(T, --, __hsub##two, unit)                 \
+  PORTFIX_RELATION(T, ==, test##eq##two)                 \
+  PORTFIX_RELATION(T, !=, test##neu##two)                \
+  PORTFIX_RELATION(T, <, test##lt##two)                  \
+  PORTFIX_RELATION(T, <=, test##le##two)                 \
+  PORTFIX_RELATION(T, >, test##gt##two)                  \
+  PORTFIX_RELATION(T, >=, test##ge##two)                 \
+  PORTFIX_FUNCTION T operator+(const T& a) { return a; } \
   PORTFIX_FUNCTION T operator-(const T& a) { return __hneg##two(a); }
 #ifdef PORTFIX_HAS_OPERATORS
 PORTFIX_SYMBOLS(PORTFIX_ONE, , __h, __hdiv, PORTFIX_TRUTH(true))
@@ -171,27 +250,19 @@ PORTFIX_SYMBOLS(PORTFIX_TWO, 2, __hb, __h2div, PORTFIX_DOUBLED(PORTFIX_TRUTH(tru
 #endif
 
 #ifdef __HIP__
-#undef PORTFIX_FUNCTION
-#define PORTFIX_FUNCTION __device__ inline __attribute__((always_inline))
-#define PORTFIX_AS_FLOAT(word, function) PORTFIX_UNARY(h##word, h2##word, PORTFIX_NARROW(function(PORTFIX_WIDE(a)), to_nearest))
-PORTFIX_AS_FLOAT(trunc, truncf) PORTFIX_AS_FLOAT(ceil, ceilf) PORTFIX_AS_FLOAT(floor, floorf) PORTFIX_AS_FLOAT(rint, rintf)
-PORTFIX_AS_FLOAT(sqrt, sqrtf) PORTFIX_AS_FLOAT(rsqrt, rsqrtf) PORTFIX_AS_FLOAT(rcp, 1.f /) PORTFIX_AS_FLOAT(sin, sinf)
-PORTFIX_AS_FLOAT(cos, cosf) PORTFIX_AS_FLOAT(log, logf) PORTFIX_AS_FLOAT(log2, log2f) PORTFIX_AS_FLOAT(log10, log10f)
-PORTFIX_AS_FLOAT(exp, expf) PORTFIX_AS_FLOAT(exp2, exp2f) PORTFIX_AS_FLOAT(exp10, exp10f)
-PORTFIX_AS_FLOAT(tanh, tanhf) PORTFIX_AS_FLOAT(tanh_approx, tanhf)
-
-// As templates, they give way to a project's own. LLVM 19 loses the result of the strong exchange on 16 bits.
-#define PORTFIX_MEMORY(T, Word, add)                                                                                   \
-  template <class = void> __device__ T __ldg(const T* from) { return *from; }                                          \
-  template <class = void> __device__ T atomicAdd(T* to, T value) {                                                     \
-    using portfix::formats::same_bits;                                                                                 \
-    Word seen = __hip_atomic_load((Word*)to, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);                              \
-    while (!__hip_atomic_compare_exchange_weak((Word*)to, &seen, same_bits<Word>(add(same_bits<T>(seen), value)),      \
-                                               __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)) {}       \
-    return same_bits<T>(seen);                                                                                         \
+// As templates, they give way to a project's own.
+#define PORTFIX_MEMORY(T, Word)                                                                              \
+  template <class = void>                                                                                    \
+  __device__ T __ldg(const T* from) {                                                                        \
+    return *from;                                                                                            \
+  }                                                                                                          \
+  template <class = void>                                                                                    \
+  __device__ T atomicAdd(T* to, T value) {                                                                   \
+    using portfix::formats::same_bits;                                                                       \
+    return same_bits<T>(portfix::formats::fetch_and_add<PORTFIX_FORMAT>((Word*)to, same_bits<Word>(value))); \
   }
-PORTFIX_MEMORY(PORTFIX_ONE, unsigned short, __hadd_rn)
-PORTFIX_MEMORY(PORTFIX_TWO, unsigned, __hadd2_rn)
+PORTFIX_MEMORY(PORTFIX_ONE, unsigned short)
+PORTFIX_MEMORY(PORTFIX_TWO, unsigned)
 #endif
 
 #undef PORTFIX_FUNCTION
@@ -199,6 +270,14 @@ PORTFIX_MEMORY(PORTFIX_TWO, unsigned, __hadd2_rn)
 #undef PORTFIX_TWO
 #undef PORTFIX_RAW
 #undef PORTFIX_RAW_TWO
+#undef PORTFIX_HALF_COMPARISON
+#undef PORTFIX_HALF_FROM
+#undef PORTFIX_HALF_FUNCTION
+#undef PORTFIX_HALF_MATH
+#undef PORTFIX_HALF_OF_PAIRS
+#undef PORTFIX_HALF_TO
+#undef PORTFIX_HALF_TO_PAIR
+#undef PORTFIX_EITHER
 #undef PORTFIX_NAMED
 #undef PORTFIX_DOUBLED
 #undef PORTFIX_FORMAT
