@@ -3,10 +3,9 @@ import os
 pytest_plugins = ["support.precompiled", "support.compiler_marker", "support.skips"]
 
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
-for name in [
-    name for name in os.environ if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR")
-]:
-    del os.environ[name]
+for name in list(os.environ):
+    if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR"):
+        del os.environ[name]
 # Without byte code, each of the many runs of portfix would spend most of its time compiling itself.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, make_files, portfix, snapshot
+from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix, snapshot
 
 FILES = {
     "a.cu": NEEDS_HELPER,
@@ -67,7 +67,8 @@ def test_a_disk_with_no_room_for_the_helper(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
 
     before = snapshot(make_files(tmp_path, {"a.cu": NEEDS_HELPER, "b.cu": ALIGNAS}))
-    result = portfix("apply", cwd=tmp_path, preexec_fn=little_room, env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"})
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    result = in_a_fresh_process("apply", cwd=tmp_path, preexec_fn=little_room, env=environment)
     assert "portfix_clamp.h: cannot write: file too large" in result.err
     assert (result.status, snapshot(tmp_path)) == (2, before | {"b.cu": ALIGNAS_FIXED.encode()})
     assert portfix("apply", cwd=tmp_path).status == 0

@@ -5,7 +5,7 @@ import random
 import resource
 
 import pytest
-from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, make_files, portfix
+from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix
 from support.compilers import tool
 
 TRIGGERS = ALIGNAS + NEEDS_HELPER + "__device__ float4 s(int v) { return {__shfl_xor_sync(~0u, v, 1)}; }\n"
@@ -15,15 +15,19 @@ MANY = 100_000
 TOO_DEEP = "brackets are nested more than 256 deep"
 
 
-def capped():
+def set_caps():
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+
+
+def capped(*arguments, cwd):
+    return in_a_fresh_process(*arguments, cwd=cwd, preexec_fn=set_caps)
 
 
 def applied(folder, files, *options):
     """Whatever becomes of these files, the one beside them is fixed."""
     make_files(folder, {**files, "z.cu": ALIGNAS})
-    result = portfix("apply", "--output-format", "json", *options, cwd=folder, preexec_fn=capped)
+    result = capped("apply", "--output-format", "json", *options, cwd=folder)
     assert (folder / "z.cu").read_text() == ALIGNAS_FIXED
     return result
 
@@ -115,20 +119,20 @@ def test_other_build_files_with_endless_brackets(tmp_path, name):
 )
 def test_a_makefile_with_endless_variables_is_migrated(tmp_path, variables):
     make_files(tmp_path, {"Makefile": f"{variables}all:\n\tnvcc $(V0) a.cu\n", "a.cu": "\n"})
-    assert portfix("migrate", cwd=tmp_path, preexec_fn=capped).status == 0
+    assert capped("migrate", cwd=tmp_path).status == 0
     assert "portfix_compat/hip.mk" in (tmp_path / "Makefile").read_text()
 
 
 def test_deeply_nested_compile_commands(tmp_path):
     make_files(tmp_path, {"compile_commands.json": "[" * MANY + "]" * MANY, "a.cu": ALIGNAS})
-    result = portfix("verify", "--compiler", tool("hipcc-7.2"), cwd=tmp_path, preexec_fn=capped)
+    result = capped("verify", "--compiler", tool("hipcc-7.2"), cwd=tmp_path)
     assert (result.status, result.err.split(": ")[:3]) == (2, ["error", "compile_commands.json", "invalid JSON"])
     applied(tmp_path, {})
 
 
 def test_response_files_that_include_each_other(tmp_path):
     make_files(tmp_path, {"a.rsp": "@a.rsp @a.rsp", "a.cu": "\n"})
-    result = portfix("build", "--", "nvcc", "@a.rsp", "a.cu", cwd=tmp_path, preexec_fn=capped)
+    result = capped("build", "--", "nvcc", "@a.rsp", "a.cu", cwd=tmp_path)
     assert "nvcc fatal: response files include one another" in result.err
 
 

@@ -41,11 +41,16 @@ def _leads_to(value):
     if inspect.isclass(value):
         return [*value.__bases__, *vars(value).values()]
     function = inspect.unwrap(value)
-    if not inspect.isfunction(function):
-        return []
+    return _named_by(function) if inspect.isfunction(function) else []
+
+
+def _named_by(function):
+    """The globals that it names, and what it may name inside those that are modules."""
     names = set(_names_in(function.__code__))
-    used = [function.__globals__[name] for name in names & function.__globals__.keys()]
-    return used + [vars(module).get(name) for module in used if inspect.ismodule(module) for name in names]
+    named = [function.__globals__[name] for name in names & function.__globals__.keys()]
+    for module in list(filter(inspect.ismodule, named)):
+        named += [vars(module).get(name) for name in names]
+    return named
 
 
 def reaches_a_compiler(start):
@@ -64,9 +69,11 @@ def reaches_a_compiler(start):
 def pytest_collection_modifyitems(items):
     function_reaches_one = cache(reaches_a_compiler)
     for item in items:
-        fixtures = [fixture.func for fixtures in item._fixtureinfo.name2fixturedefs.values() for fixture in fixtures]
+        functions = [item.function]
+        for fixtures in item._fixtureinfo.name2fixturedefs.values():
+            functions += [fixture.func for fixture in fixtures]
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        if not (any(map(function_reaches_one, [item.function, *fixtures])) or reaches_a_compiler(parameters)):
+        if not (any(map(function_reaches_one, functions)) or reaches_a_compiler(parameters)):
             item.add_marker(pytest.mark.no_compiler)
 
 
@@ -74,10 +81,13 @@ def pytest_collection_modifyitems(items):
 def decoy_compilers(tmp_path_factory):
     """A folder with a namesake of each compiler on `PATH`, which only notes in `started` that it was run."""
     folder = tmp_path_factory.mktemp("decoys")
-    for name in {path.name for place in os.get_exec_path() for path in Path(place).glob("*")}:
-        if COMPILER.fullmatch(name):
-            (folder / name).write_text(f"#!/bin/sh\necho {name} >>{shlex.quote(str(folder / 'started'))}\nexit 1\n")
-            (folder / name).chmod(0o755)
+    started = shlex.quote(str(folder / "started"))
+    for place in os.get_exec_path():
+        for program in Path(place).glob("*"):
+            if COMPILER.fullmatch(program.name):
+                decoy = folder / program.name
+                decoy.write_text(f"#!/bin/sh\necho {program.name} >>{started}\nexit 1\n")
+                decoy.chmod(0o755)
     return folder
 
 
