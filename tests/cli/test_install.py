@@ -16,16 +16,21 @@ def call(*command, cwd=None):
     return done.stdout
 
 
+def pip(scripts, *arguments):
+    """Our own pip works on the new environment, which saves installing one there."""
+    call(sys.executable, "-m", "pip", "--python", scripts / "python", *arguments)
+
+
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     """Those of an installed wheel, whose sources are gone."""
     tmp_path = tmp_path_factory.mktemp("installed")
     unwanted = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "tests")
     source = shutil.copytree(REPOSITORY, tmp_path / "source", ignore=unwanted)
-    call(sys.executable, "-m", "venv", tmp_path / "venv")
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     scripts = tmp_path / "venv" / "bin"
-    call(scripts / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
-    call(scripts / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
+    pip(scripts, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    pip(scripts, "install", "--no-compile", *tmp_path.glob("*.whl"))
     shutil.rmtree(source)
     return scripts
 
@@ -47,7 +52,7 @@ def test_an_installed_wheel_and_the_example_plugin_fix_a_file(tmp_path, scripts)
     assert "const T& clamp(" in (project / "portfix_clamp.h").read_text()
     assert call(scripts / "portfix", "rules") == call(sys.executable, "-m", "portfix", "rules")
 
-    call(scripts / "pip", "install", "--no-compile", plugin)
+    pip(scripts, "install", "--no-compile", plugin)
     assert "thread-synchronize" in call(scripts / "portfix", "rules")
     call(scripts / "portfix", "apply", cwd=make_files(project, {"main.cu": "void f() { cudaThreadSynchronize(); }\n"}))
     assert (project / "main.cu").read_text() == "void f() { cudaDeviceSynchronize(); }\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support.command import REPOSITORY, apply_all, make_files
 from support.compilers import ROCM, amd_assembly, hipcc, hiprtc, nvcc, passing, tool
-from support.emulated import block_of, launch, probe
+from support.emulated import block_of, launch_all, probe
 from support.recorded import KERNELS, RECORDED, renamed
 
 WARP_HELPER = REPOSITORY / "portfix/toolkit/include/helpers" / "portfix_warp.h"
@@ -19,10 +19,22 @@ def hipified(kernel, folder):
     return make_files(folder, {kernel.name: renamed(kernel)}) / kernel.name
 
 
+def name_of(kernel):
+    return f"probe_{kernel.stem.replace('-', '_')}"
+
+
+@pytest.fixture(scope="module")
+def all_fixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fixed")
+    path = all_in_one(folder, KERNELS, lambda kernel: hipified(kernel, folder))
+    apply_all(folder)
+    return path
+
+
 @pytest.mark.parametrize("arch", ["gfx90a", "gfx942", "gfx1100"])
 @pytest.mark.parametrize(("compiler", "level"), [("hipcc-6.4", "-O2"), ("hipcc-7.2", "-O3")])
-def test_every_kernel_matches_nvidia(tmp_path, compiler, level, arch):
-    assert differing_kernels(tmp_path, compiler, arch, level) == []
+def test_every_kernel_matches_nvidia(all_fixed, tmp_path, compiler, level, arch):
+    assert differing_kernels(all_fixed, tmp_path, compiler, arch, level) == []
 
 
 @pytest.mark.parametrize(
@@ -35,19 +47,15 @@ def test_every_kernel_matches_nvidia(tmp_path, compiler, level, arch):
         ("gfx1030", "-Os", []),
     ],
 )
-def test_other_levels_and_gpus_match_too(tmp_path, arch, level, miscompiled):
-    assert set(differing_kernels(tmp_path, "hipcc-7.2", arch, level)) <= set(miscompiled)
+def test_other_levels_and_gpus_match_too(all_fixed, tmp_path, arch, level, miscompiled):
+    assert set(differing_kernels(all_fixed, tmp_path, "hipcc-7.2", arch, level)) <= set(miscompiled)
 
 
-def differing_kernels(folder, compiler, arch, level):
-    path = all_in_one(folder, KERNELS, lambda kernel: hipified(kernel, folder))
-    apply_all(folder)
-    passing(hipcc(compiler, path, level, arch=arch, mode=("--cuda-device-only", "-c", "-o", folder / "code")))
+def differing_kernels(source, folder, compiler, arch, level):
+    passing(hipcc(compiler, source, level, arch=arch, mode=("--cuda-device-only", "-c", "-o", folder / "code")))
+    results = launch_all(folder / "code", arch, {name_of(kernel): block_of(kernel) for kernel in KERNELS})
     return [
-        kernel.stem
-        for kernel in KERNELS
-        if launch(folder / "code", arch, f"probe_{kernel.stem.replace('-', '_')}", block_of(kernel))
-        != kernel.with_suffix(".expected").read_text()
+        kernel.stem for kernel in KERNELS if results[name_of(kernel)] != kernel.with_suffix(".expected").read_text()
     ]
 
 
@@ -64,8 +72,7 @@ def all_in_one(folder, kernels, prepare):
     """One translation unit, which saves most of the compile time."""
     lines = []
     for kernel in kernels:
-        name = kernel.stem.replace("-", "_")
-        lines += [f"#define probe probe_{name}", f'#include "{prepare(kernel).name}"', "#undef probe"]
+        lines += [f"#define probe {name_of(kernel)}", f'#include "{prepare(kernel).name}"', "#undef probe"]
     return make_files(folder, {"all.txt": "\n".join(lines)}) / "all.txt"
 
 
@@ -83,13 +90,13 @@ def test_nvidia_gets_the_same_ptx(tmp_path):
     [
         ("hipcc-5.7", ()),
         ("hipcc-6.4", ("-DHIP_ENABLE_WARP_SYNC_BUILTINS",)),
-        *((name, ()) for name in ROCM[1:]),
+        # Its device passes, for both GPUs and with these options, are in test_every_kernel_matches_nvidia.
+        ("hipcc-6.4", ("--cuda-host-only",)),
+        ("hipcc-7.2", ()),
     ],
 )
-def test_fixed_kernels_compile_and_assemble(tmp_path, compiler, options):
-    path = all_in_one(tmp_path, KERNELS, lambda kernel: hipified(kernel, tmp_path))
-    apply_all(tmp_path)
-    passing(hipcc(compiler, path, *options, "--offload-arch=gfx1100"))
+def test_fixed_kernels_compile_and_assemble(all_fixed, compiler, options):
+    passing(hipcc(compiler, all_fixed, *options, "--offload-arch=gfx1100"))
 
 
 def test_fixed_kernels_compile_under_hiprtc(tmp_path):

@@ -34,9 +34,18 @@ def program(compiler, source, *options, archs=("gfx942",)):
 
 def launch(code_object, arch, kernel="probe", block=(128, 1)):
     """What a kernel writes into 512 zeroed words, in hex, 32 to a line."""
-    done = emulated(sys.executable, "-S", _LAUNCHER, code_object, kernel, *block, arch=arch)
+    return launch_all(code_object, arch, {kernel: block})[kernel]
+
+
+def launch_all(code_object, arch, blocks):
+    """The same for several kernels, in one process. `blocks` has the shape of the block for each kernel's name."""
+    arguments = []
+    for kernel, block in blocks.items():
+        arguments += [kernel, *block]
+    done = emulated(sys.executable, "-S", _LAUNCHER, code_object, *arguments, arch=arch)
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    outputs = re.findall(r"(?s)(.*?\n)\n", done.stdout)
+    return dict(zip(blocks, outputs, strict=True))
 
 
 def block_of(source):

@@ -98,7 +98,7 @@ def test_the_hooks_run_under_pre_commit(tmp_path):
 
     def hook(name):
         command = [sys.executable, "-m", "pre_commit", "run", "--all-files", name]
-        environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "cache")}
+        environment = {**os.environ, "PRE_COMMIT_HOME": str(tmp_path / "cache"), "PIP_COMPILE": "no"}
         return subprocess.run(command, cwd=top, env=environment, capture_output=True, text=True)
 
     failed = hook("portfix")
