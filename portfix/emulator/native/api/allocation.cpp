@@ -98,11 +98,10 @@ API Error hipPointerGetAttributes(PointerAttributes* result, const void* address
   if (!found) return give(result, PointerAttributes{0, -2, nullptr, address, 0, 0});
   const bool is_managed = found->kind == Kind::managed,
              is_host = found->kind == Kind::pinned || found->kind == Kind::registered;
-  return give(result,
-              PointerAttributes{is_managed ? 3
-                                : is_host  ? 1
-                                           : 2,
-                                0, address, is_managed || is_host ? address : nullptr, is_managed, found->flags});
+  int memory_type = is_host ? 1 : 2;
+  if (is_managed) memory_type = 3;
+  const auto on_host = is_managed || is_host ? address : nullptr;
+  return give(result, PointerAttributes{memory_type, 0, address, on_host, is_managed, found->flags});
 }
 
 // All memory is in one place.

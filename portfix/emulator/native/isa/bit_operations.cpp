@@ -55,10 +55,12 @@ u32 permuted(u64 bytes, u32 selectors) {
   u32 result = 0;
   for (int at = 0; at < 32; at += 8) {
     const u32 pick = selectors >> at & 0xff;
-    const u8 byte = pick < 8     ? bytes >> 8 * pick
-                    : pick < 12  ? -(bytes >> (16 * (pick - 8) + 15) & 1)
-                    : pick == 12 ? 0
-                                 : 0xff;
+    u8 byte = pick == 12 ? 0 : 0xff;
+    if (pick < 8) {
+      byte = bytes >> 8 * pick;
+    } else if (pick < 12) {
+      byte = -(bytes >> (16 * (pick - 8) + 15) & 1);
+    }
     result |= u32(byte) << at;
   }
   return result;

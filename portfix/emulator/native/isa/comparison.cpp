@@ -8,7 +8,11 @@ enum Outcome : u32 { less = 1, equal = 2, greater = 4, unordered = 8 };
 
 template <class T>
 void define_order(Operations& table, const char* type) {
-  table.define(type, [](T a, T b) -> u32 { return a < b ? less : a == b ? equal : a > b ? greater : unordered; });
+  table.define(type, [](T a, T b) -> u32 {
+    if (a < b) return less;
+    if (a == b) return equal;
+    return a > b ? greater : unordered;
+  });
 }
 
 const Operations& orders() {

@@ -100,7 +100,10 @@ std::optional<int> dpp_source(const Instruction& dpp, int lane) {
     return row + dpp.number("row_share") + dpp.number("row_newbcast");
   if (dpp.has("row_mirror")) return lane ^ 15;
   if (dpp.has("row_half_mirror")) return lane ^ 7;
-  if (dpp.has("row_bcast")) return dpp.number("row_bcast") == 15 ? row - 1 : lane >= 32 ? 31 : -1;
+  if (dpp.has("row_bcast")) {
+    if (dpp.number("row_bcast") == 15) return row - 1;
+    return lane >= 32 ? 31 : -1;
+  }
   if (dpp.has("wave_shl")) return lane < 63 ? lane + 1 : -1;
   if (dpp.has("wave_shr")) return lane - 1;
   if (dpp.has("wave_rol")) return (lane + 1) & 63;

@@ -38,9 +38,12 @@ struct Format {
 
   // The bit that `v_cmp_class` tests.
   static u32 category(T a) {
+    if (is_nan(a)) return is_signaling(a) ? 1 : 2;
     const Bits size = bits(a) & ~sign;
-    const int step = size == 0 ? 0 : size == infinity ? 3 : size >> fraction_bits ? 2 : 1;
-    return 1u << (is_nan(a) ? !is_signaling(a) : bits(a) & sign ? 5 - step : 6 + step);
+    int step = size >> fraction_bits ? 2 : 1;
+    if (size == 0) step = 0;
+    if (size == infinity) step = 3;
+    return 1u << (bits(a) & sign ? 5 - step : 6 + step);
   }
 };
 

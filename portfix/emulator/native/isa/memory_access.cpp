@@ -11,10 +11,14 @@ struct Transfer {
   int bytes, shift;
   bool is_signed, is_half_word;
 
+  static int bytes_of(const std::string& name, int words) {
+    if (contains_any(name, {"byte", "b8", "u8", "i8"})) return 1;
+    if (contains_any(name, {"short", "b16", "u16", "i16"})) return 2;
+    return 4 * words;
+  }
+
   Transfer(const std::string& name, int words)
-      : bytes(contains_any(name, {"byte", "b8", "u8", "i8"})       ? 1
-              : contains_any(name, {"short", "b16", "u16", "i16"}) ? 2
-                                                                   : 4 * words),
+      : bytes(bytes_of(name, words)),
         shift(contains(name, "_hi") ? 16 : 0),
         is_signed(contains_any(name, {"sbyte", "sshort", "_i8", "_i16"})),
         is_half_word(contains(name, "d16")) {}
@@ -100,10 +104,10 @@ Action scalar_load(const Instruction& instruction) {
 Addressing::Addressing(const Instruction& instruction, size_t first)
     : vector(instruction.operands[first]), offset(instruction.number("offset")) {
   const std::string& name = instruction.name;
-  space = starts_with(name, "ds_")        ? shared
-          : starts_with(name, "scratch_") ? scratch
-          : starts_with(name, "buffer_")  ? buffer
-                                          : global;
+  space = global;
+  if (starts_with(name, "ds_")) space = shared;
+  if (starts_with(name, "scratch_")) space = scratch;
+  if (starts_with(name, "buffer_")) space = buffer;
   if (space != shared && !starts_with(name, "flat_")) scalar = instruction.operands.back();
   if (space == buffer)
     resource = instruction.operands[first + 1], has_index = instruction.has("idxen"),

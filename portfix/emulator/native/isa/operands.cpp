@@ -42,13 +42,13 @@ void select_sdwa(Operand& operand, const Instruction& instruction, const char* m
 }  // namespace
 
 double real_of(u64 bits, Type type) {
-  return type.width == 16   ? float(from_bits<f16>(bits))
-         : type.width == 32 ? from_bits<float>(bits)
-                            : from_bits<double>(bits);
+  if (type.width == 16) return float(from_bits<f16>(bits));
+  return type.width == 32 ? from_bits<float>(bits) : from_bits<double>(bits);
 }
 
 u64 bits_as(double value, Type type) {
-  return type.width == 16 ? bits_of(f16(float(value))) : type.width == 32 ? bits_of(float(value)) : bits_of(value);
+  if (type.width == 16) return bits_of(f16(float(value)));
+  return type.width == 32 ? bits_of(float(value)) : bits_of(value);
 }
 
 u64 read_modified(const Wave& wave, const Operand& operand, Type type, int lane) {
@@ -68,10 +68,12 @@ u64 read_modified(const Wave& wave, const Operand& operand, Type type, int lane)
 void read_lanes(const Wave& wave, const Operand& source, Type type, Lanes& into) {
   const int count = wave.lanes;
   const Operand operand = source;  // A copy cannot be changed by the loops' stores, so they are vectorised.
-  if (operand.form != Operand::vector)
-    return (type.width == 16   ? fill<u16>
-            : type.width == 32 ? fill<u32>
-                               : fill<u64>)(into, count, read(wave, operand, type));
+  if (operand.form != Operand::vector) {
+    const u64 value = read(wave, operand, type);
+    if (type.width == 16) return fill<u16>(into, count, value);
+    if (type.width == 32) return fill<u32>(into, count, value);
+    return fill<u64>(into, count, value);
+  }
   const u32* __restrict row = wave.v[operand.reg];
   if (type.width == 64)
     for (int lane = 0; lane < count; lane++)

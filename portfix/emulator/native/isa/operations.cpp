@@ -86,10 +86,10 @@ void Computation::run(const Wave& wave, Lanes* sources, Lanes& result) const {
     if (rounding) fesetround(FE_TONEAREST);
     if (type.is_float && !(mode_bits(kept, type) & 2)) flush_denormals(result, type, count);
   }
-  if (clamps_ || scale_ != 1)
-    (type.width == 16   ? scale_and_clamp<f16>
-     : type.width == 32 ? scale_and_clamp<float>
-                        : scale_and_clamp<double>)(result, count, scale_, clamps_);
+  if (!clamps_ && scale_ == 1) return;
+  if (type.width == 16) return scale_and_clamp<f16>(result, count, scale_, clamps_);
+  if (type.width == 32) return scale_and_clamp<float>(result, count, scale_, clamps_);
+  scale_and_clamp<double>(result, count, scale_, clamps_);
 }
 
 }  // namespace emulator

@@ -68,10 +68,10 @@ class Computation {
 template <class Integer>
 Integer saturated(double value) {
   using Limits = std::numeric_limits<Integer>;
-  return value != value           ? 0
-         : value <= Limits::min() ? Limits::min()
-         : value >= Limits::max() ? Limits::max()
-                                  : Integer(value);
+  if (value != value) return 0;
+  if (value <= Limits::min()) return Limits::min();
+  if (value >= Limits::max()) return Limits::max();
+  return Integer(value);
 }
 
 // Rounds once: an inexact float gets its last bit set, and so cannot look like a tie.

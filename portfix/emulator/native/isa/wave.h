@@ -36,7 +36,10 @@ struct Wave {
   u32 compute_unit;
   Allocation recent[4];  // A look-up in the table of all allocations takes a lock.
 
-  u64 mask(int reg) const { return reg == null_register ? 0 : lanes == 64 ? load<u64>(s + reg) : s[reg]; }
+  u64 mask(int reg) const {
+    if (reg == null_register) return 0;
+    return lanes == 64 ? load<u64>(s + reg) : s[reg];
+  }
   u64 active() const { return mask(exec); }
 
   void set_mask(int reg, u64 value) {
