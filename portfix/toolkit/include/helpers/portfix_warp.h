@@ -109,7 +109,8 @@ PORTFIX_WARP_INLINE V shfl_down(unsigned, PORTFIX_WARP_UNSET T value, unsigned d
 }
 template <class T, class V = typename Value<T>::type>
 PORTFIX_WARP_INLINE V shfl_xor(unsigned, PORTFIX_WARP_UNSET T value, int bits, int width = 32) {
-  const unsigned self = __lane_id(), other = self ^ (bits & 31);
+  const unsigned self = __lane_id();
+  const unsigned other = self ^ (bits & 31);
   return from_wave_lane<V>(value, width < 32 && other > (self | (width - 1)) ? self : other);
 }
 
