@@ -51,20 +51,32 @@ def in_plain_hip(folder, family, cases):
     return recording.verdicts(family, cases, on_amd.results_of(built, "gfx90a"))
 
 
+def under_the_toolkit(folder, family, cases):
+    """The verdicts for each release and GPU."""
+    seen = {}
+    for compiler in RELEASES[-1:] if family in _ONLY_NEWEST else RELEASES:
+        for arch, results in on_amd.with_toolkit(folder / compiler, family, cases, compiler, GPUS).items():
+            seen[compiler, arch] = recording.verdicts(family, cases, results)
+    return seen
+
+
+def not_right(verdicts):
+    return {name: text for name, text in verdicts.items() if text not in recording.RIGHT}
+
+
 def measure(family):
-    cases, seen = suite.families()[family], {}
+    """The family's row of the table, the cases that are wrong, and those that differ in plain HIP."""
+    cases = suite.families()[family]
+    of_hip, differing = "all | ", []
     with tempfile.TemporaryDirectory() as scratch:
-        for compiler in RELEASES[-1:] if family in _ONLY_NEWEST else RELEASES:
-            for arch, results in on_amd.with_toolkit(Path(scratch, compiler), family, cases, compiler, GPUS).items():
-                seen[compiler, arch] = recording.verdicts(family, cases, results)
-        plain = None if _NOT_IN_HIP.fullmatch(family) else in_plain_hip(Path(scratch, "plain"), family, cases)
-    wrong = [
-        (*where, *item) for where, found in seen.items() for item in found.items() if item[1] not in recording.RIGHT
-    ]
-    exact = sum(all(found[case.name] == "exact" for found in seen.values()) for case in cases)
+        seen = under_the_toolkit(Path(scratch), family, cases)
+        if not _NOT_IN_HIP.fullmatch(family):
+            plain = in_plain_hip(Path(scratch, "plain"), family, cases)
+            differing = list(not_right(plain))
+            of_hip = f"{len(cases) - len(plain)} | {len(differing)}"
+    wrong = [(*where, *item) for where, verdicts in seen.items() for item in not_right(verdicts).items()]
+    exact = sum(all(verdicts[case.name] == "exact" for verdicts in seen.values()) for case in cases)
     refused = Counter(item.family for item in declared.functions() if suite.is_refused(item))[family]
-    differing = [name for name, text in (plain or {}).items() if text not in recording.RIGHT]
-    of_hip = "all | " if plain is None else f"{len(cases) - len(plain)} | {len(differing)}"
     return f"| {family} | {len(cases)} | {exact} | {len(cases) - exact} | {refused} | {of_hip} |\n", wrong, differing
 
 

@@ -1,20 +1,19 @@
 """Builds a family's program for AMD, and runs it in the emulator."""
 
-import shlex
-
 from support.command import portfix
-from support.emulated import emulated, program
+from support.compilers import passing
+from support.emulated import emulated
+from support.toolkit import stand_in
 
 from . import suite
 
 
-def with_toolkit(folder, family, cases, compiler, archs, level="-O2"):
-    """The results on each GPU."""
+def with_toolkit(folder, family, cases, compiler, archs):
+    """The results on each GPU. The program is built as a user's is: by the stand-in for nvcc."""
     source = suite.write_program(folder, family, cases)
-    portfix("migrate", cwd=folder)
-    options = (*shlex.split(portfix("flags", cwd=folder).out), "-w", "-fgpu-defer-diag", level, "-Xarch_host", "-O0")
-    built = program(compiler, source, *options, archs=archs)
-    return {arch: results_of(built, arch) for arch in archs}
+    portfix("migrate", "--external", cwd=folder)
+    passing(stand_in(folder, source.name, "-w", "-o", "cases", compiler=compiler, archs=archs))
+    return {arch: results_of(folder / "cases", arch) for arch in archs}
 
 
 def results_of(built, arch):

@@ -4,8 +4,9 @@ import re
 import struct
 
 import pytest
-from support.command import REPOSITORY, make_files, portfix
-from support.compilers import hipcc, tool
+from support.command import REPOSITORY, make_files
+from support.compilers import tool
+from support.toolkit import stand_in
 
 from . import declared, on_amd, recording, suite
 from .case import Case
@@ -46,10 +47,7 @@ def test_what_is_listed_as_refused_does_not_compile(tmp_path):
         for at, item in enumerate(refused)
     )
     make_files(tmp_path, {"k.cu": "#include <cuda_fp8.h>\n" + "".join(uses)})
-    portfix("migrate", cwd=tmp_path)
-    compiled = hipcc(
-        "hipcc-7.2", tmp_path / "k.cu", *portfix("flags", cwd=tmp_path).out.split(), mode=("-fsyntax-only",)
-    )
+    compiled = stand_in(tmp_path, "-ptx", "k.cu", "-Xclang", "-ferror-limit", "-Xclang", "0", archs=["gfx942"])
     assert [str(item) for at, item in enumerate(refused) if at + 2 not in compiled.lines_named("k.cu")] == []
 
 

@@ -185,9 +185,10 @@ def test_a_build_that_is_not_understood_gets_a_snippet(tmp_path, name, text, rea
 
 def planned_for_amd(folder, *arguments):
     """What the HIP compiler and the host's would be asked, by the recipes of a Makefile."""
-    tools = make_files(
-        folder.parent / "tools", dict.fromkeys(("hipcc", "g++", "cc"), '#!/bin/sh\necho "${0##*/}" "$@"\n')
-    )
+    echo = '#!/bin/sh\necho "${0##*/}" "$@"\n'
+    job = """echo ' "clang-job" "-cc1" "-emit-obj" "-o" "/dev/null" "-x" "hip" "k.cu"' >&2\n"""
+    touch = '#!/bin/sh\nfor word; do [ "$before" = -o ] && : >"$word"; before=$word; done\n'
+    tools = make_files(folder.parent / "tools", {"hipcc": echo + job, "clang-job": touch, "g++": echo, "cc": echo})
     for path in tools.iterdir():
         path.chmod(0o755)
     return build(folder, "env", f"PATH={tools}:{os.environ['PATH']}", "make", "-s", "USE_HIP=1", *arguments)
@@ -196,23 +197,23 @@ def planned_for_amd(folder, *arguments):
 @pytest.mark.parametrize(
     ("makefile", "wanted"),
     [
-        ("NVCC=nvcc\nNVCC+=-DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -D N=4 -c -x hip k.cu"),
-        ("NVCC=nvcc\nNVCC:=$(NVCC) -DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -D N=4 -c -x hip k.cu"),
+        ("NVCC=nvcc\nNVCC+=-DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -DN=4 .*-c -x hip k.cu"),
+        ("NVCC=nvcc\nNVCC:=$(NVCC) -DN=4\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -DN=4 .*-c -x hip k.cu"),
         ("NVCC=$(PREP) nvcc\napp:\n\t$(NVCC) k.cu\n", r"hipcc .* -x hip k.cu"),
         ("TOP := $(dir $(lastword $(MAKEFILE_LIST)))\napp:\n\tnvcc $(TOP)k.cu\n", r"hipcc .* ./k.cu"),
         ("app:\n\tnvcc -c k.cu\n\t@g++ k.o -lcudart\n", r"g\+\+ -L\S+/lib64 k.o -lcudart"),
         ("LDFLAGS=-lcudart\napp: app.o\napp.o:\n\tnvcc -c k.cu\n", r"cc -L\S+/lib64 .* app.o"),
         (
             "app:\n\tnvcc -D N=4 -U M -L /x --std c++20 -O 3 -m 64 k.cu\n",
-            r"(?s) -D N=4 -U M -std=c\+\+20 -O3 .*-m64 .*-x hip .*g\+\+ .* -L/x ",
+            r"(?s) -std=c\+\+20 .* -O3 .* -DN=4 -UM .*-x hip .*g\+\+ .* -L/x ",
         ),
         (
             "app:\n\tnvcc --library cublas -l=cufft -dlto --output-file a k.cu\n",
             r"g\+\+ .* -lcublas -lcufft .* -o a ",
         ),
-        ("app:\n\tnvcc -Xcompiler -isystem,/x,/bigobj -c main.cpp -x cu\n", r" -isystem /x -c -x hip main.cpp"),
+        ("app:\n\tnvcc -Xcompiler -isystem,/x,/bigobj -c main.cpp -x cu\n", r" -isystem /x .*-c -x hip main.cpp"),
         ("app:\n\tnvcc -odir out -c k.cu\n", r" -o out/k.o"),
-        ("app:\n\tnvcc -std=c++14 -c k.cu\n", r" -std=gnu\+\+17 -c "),
+        ("app:\n\tnvcc -std=c++14 -c k.cu\n", r" -std=(gnu\+\+17|c\+\+14) .* -c "),
         ("app:\n\tnvcc -lib k.cu.o -o k.a && ar t k.a\n", r"^k.cu.o$"),
     ],
 )

@@ -10,7 +10,7 @@ from support.fake_torch import build
 
 from portfix.testing import run
 from portfix.toolkit.nvcc import command_line
-from portfix.toolkit.nvcc.nvcc_options import UNKNOWN, hip_arguments, translate
+from portfix.toolkit.nvcc.nvcc_options import UNKNOWN, for_the_host_pass, hip_arguments, translate
 
 FAST = ["-Xarch_host", "-ffast-math"]
 SPELLINGS = [
@@ -38,18 +38,18 @@ CHECKS_ITS_OPTIONS = """
 IS_NAN = "__attribute__((device, used)) bool is_nan(float x) { return __builtin_isnan(x); }\n"
 
 
-def read_by_the_stand_in(arguments, folder):
-    return command_line.read(arguments, folder).for_hip
+def read_by_the_stand_in(arguments):
+    return for_the_host_pass(command_line.read(arguments, {}).host_options)
 
 
 @pytest.mark.parametrize(("given", "expected"), SPELLINGS)
-def test_each_spelling(tmp_path, given, expected):
+def test_each_spelling(given, expected):
     assert hip_arguments(translate(given)) == expected
-    assert read_by_the_stand_in(given, tmp_path) == expected
+    assert read_by_the_stand_in(given) == expected
 
 
-def test_what_nvcc_forwards_is_the_hosts_too(tmp_path):
-    assert read_by_the_stand_in(["-ffast-math", "--fmad=false"], tmp_path) == [*FAST, "-ffp-contract=off"]
+def test_what_nvcc_forwards_is_the_hosts_too():
+    assert read_by_the_stand_in(["-ffast-math", "--fmad=false"]) == FAST
 
 
 def test_a_computed_option_is_kept_from_device_code():

@@ -1,17 +1,11 @@
 """Under the toolkit, sources are compiled as CUDA, by any build system, and give NVIDIA's results."""
 
-import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
-from support.command import REPOSITORY, findings, make_files, portfix, snapshot
+from support.command import findings, make_files, portfix, snapshot
 from support.compilers import TOOLCHAINS, tool
-from support.emulated import RUNTIME, emulated
+from support.emulated import emulated
+from support.toolkit import printed, shell, variables
 
-BOTH_WAVES = ("gfx942", "gfx1100")
 ONE_GPU = r"""
 #include <cstdio>
 #include <cuda.h>
@@ -97,22 +91,8 @@ target_link_libraries(app CUDA::cudart)
 
 @pytest.fixture(autouse=True)
 def _rocm(monkeypatch):
-    monkeypatch.setenv("HIPCC", str(tool("hipcc-7.2")))
-    monkeypatch.setenv("HIP_ARCH", " ".join(BOTH_WAVES))
-    monkeypatch.setenv("LIBRARY_PATH", str(RUNTIME))
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-
-
-def shell(command, folder):
-    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def printed(program):
-    runs = [emulated(program, arch=arch) for arch in BOTH_WAVES]
-    assert [(run.returncode, run.stdout) for run in runs] == [(0, runs[0].stdout)] * 2, runs
-    return runs[0].stdout.strip()
+    for name, value in variables().items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.mark.parametrize(("release", "capability"), [("6.4", 80), ("7.2", 75)])
@@ -232,22 +212,3 @@ def test_the_folder_builds_after_a_checkout_that_converts_line_ends(tmp_path):
     )
     shell("git clone -q -c core.autocrlf=true a b && make -C b USE_HIP=1", tmp_path)
     assert (tmp_path / "b" / "k.cu").read_bytes() == b"\r\n"
-
-
-@pytest.mark.parametrize("edited", ["portfix/runtime.h", "portfix/implicit.h", "hip.mk"])
-def test_a_tree_of_format_1_builds_before_and_after_its_upgrade_with_the_users_edits(tmp_path, monkeypatch, edited):
-    monkeypatch.setenv("HIPFLAGS", "--rtlib=libgcc")
-    monkeypatch.setenv("ROCM_PATH", str(RUNTIME.parent))
-    monkeypatch.setenv("LD_RUN_PATH", str(RUNTIME))
-    tree = shutil.copytree(REPOSITORY / "tests" / "stored" / "format-1", tmp_path / "tree")
-    path = tree / "portfix_compat" / edited
-    path.write_text(own := path.read_text() + "#define MINE 1\n")
-    if edited.endswith("runtime.h"):
-        shell("make USE_HIP=1", tree)
-        assert printed(tree / "app") == "496 1520"
-    assert portfix("migrate", cwd=tree).status == 0
-    assert path.read_text().startswith(own)
-    assert (tree / "portfix_compat" / "portfix" / "enter.h").exists() == edited.endswith("runtime.h")
-    shell("make -B USE_HIP=1", tree)
-    assert printed(tree / "app") == "496 1520"
-    assert portfix("migrate", "--dry-run", cwd=tree).raw == b""

@@ -23,6 +23,8 @@ from portfix.ptx.parser import PtxError
 from portfix.ptx.translation import translate
 from portfix.testing import analyse, run
 from portfix.toolkit.nvcc import command_line
+from portfix.toolkit.nvcc.clang import cuda_options
+from portfix.toolkit.nvcc.request import UsageError
 from portfix.workflows import logs
 
 pytestmark = pytest.mark.parametrize("seed", SEEDS)
@@ -177,19 +179,17 @@ def test_a_fix_in_a_garbled_build_file_is_made_once_or_refused(seed, name):
 
 
 def test_the_command_line_of_nvcc(seed):
-    """It is refused, or it keeps its source and does not depend on NVIDIA's GPU."""
+    """It is refused, or it keeps its source and does not depend on an option for NVIDIA's tools."""
     pieces = """
         -c -o -x cu -D -DA=1,2 -I -Ia,b -Xcompiler -Xlinker -Xptxas -fPIC,-O2 "a,b" " , = -gencode -arch=sm_80 -O -O3
         arch=compute_80,code=sm_80 --std= -std c++17 -rdc=true -dlink -l -lm -m64 -MF -Werror -- - é --maxrregcount
     """.split()  # noqa: SIM905
     for text in mixtures(seed, [f"{piece} " for piece in pieces], 5000, 6):
-        with suppress(command_line.UsageError):
-            line = command_line.read(["k.cu", *text.split()], Path("/toolkit"))
-            assert "k.cu" in line.inputs, text
-            assert (
-                command_line.read(["k.cu", "-gencode=arch=compute_80,code=sm_80", *text.split()], Path("/toolkit"))
-                == line
-            ), text
+        with suppress(UsageError):
+            request = command_line.read(["k.cu", *text.split()], {})
+            assert "k.cu" in request.inputs, text
+            with_more = command_line.read(["k.cu", "-Xfatbin=-compress-all", *text.split()], {})
+            assert cuda_options(with_more, Path("toolkit")) == cuda_options(request, Path("toolkit")), text
 
 
 def test_the_log_reader(seed):

@@ -33,6 +33,12 @@ def stand_in(folder, *arguments, compiler="hipcc-7.2", archs=BOTH_WAVES):
     return Compiled(done.returncode == 0, done.stderr, done.stdout)
 
 
+def shell(command, folder):
+    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def printed(program, archs=BOTH_WAVES):
     """What a program prints, which has to be the same on each GPU."""
     runs = [emulated(program, arch=arch) for arch in archs]

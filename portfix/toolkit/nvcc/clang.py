@@ -42,11 +42,6 @@ _ACCEPTED = (
     "unused-value",
 )
 _BEFORE_17 = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14)")
-_MACROS = {
-    "extended_lambda": "__CUDACC_EXTENDED_LAMBDA__",
-    "relaxed_constexpr": "__CUDACC_RELAXED_CONSTEXPR__",
-    "whole_program": "__CUDACC_EWP__",
-}
 
 
 def cuda_options(request: Request, headers: Path, capability: int | None = None) -> list[str]:
@@ -99,8 +94,7 @@ def _standard(request: Request) -> list[str]:
 
 def _macros(request: Request, capability: int | None) -> list[str]:
     """Those that nvcc derives from its options. The toolkit's headers have the others."""
-    macros = ["PORTFIX_HAS_OPTIONS"]
-    macros += [macro for setting, macro in _MACROS.items() if request.is_on(setting)]
+    macros = ["PORTFIX_HAS_OPTIONS", *request.macros]
     if request.is_on("device_debug") and "device_optimized" not in request.settings:
         macros.append("__CUDACC_DEBUG__")
     architecture = request.architecture

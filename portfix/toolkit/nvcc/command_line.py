@@ -119,6 +119,8 @@ def _add(option: _Option, row: Mapping[str, Any], request: Request) -> None:
         raise UsageError(f"`{option.name}` cannot be translated: {row['refused']}")
     if "note" in row:
         request.notes.append(f"`{option.name}`: {row['note']}")
+    if "defines" in row:
+        request.macros.append(row["defines"])
     if "goal" in row:
         request.goals.add(Goal(row["goal"]))
     if "by_value" in row and not set(_items(value)) <= set(row["by_value"]):

@@ -48,6 +48,8 @@ class Request:
     goals: set[Goal] = field(default_factory=lambda: {Goal.PROGRAM})
     preprocessor: list[str] = field(default_factory=list)
     """Definitions, folders and dependency files, as every compiler spells them."""
+    macros: list[str] = field(default_factory=list)
+    """Those that nvcc defines because of an option."""
     for_host: list[str] = field(default_factory=list)
     """The host compiler's own options."""
     for_both: list[str] = field(default_factory=list)
@@ -71,7 +73,7 @@ class Request:
 
     @property
     def is_relocatable(self) -> bool:
-        return self.is_on("relocatable")
+        return self.is_on("relocatable") or self.is_on("optimizes_at_the_link") or self.goal is Goal.DEVICE_LINK
 
     @property
     def standard(self) -> str | None:
