@@ -9,6 +9,7 @@ from support.command import CASES, REPOSITORY, copy_case, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, host_compiler, nvcc, passing, tool
 
 from portfix.toolkit import cuda, dialect
+from portfix.toolkit.nvcc.clang import header_options
 from portfix.toolkit.sources import TABLES
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
@@ -87,8 +88,9 @@ int f(cudaEvent_t* e, cublasHandle_t* h) { return cudaEventCreate(e) + cublasCre
     make_files(tmp_path, {"host.c": code})
     portfix("migrate", cwd=tmp_path)
     rocm = f"-isystem{tool('hipcc-7.2') and TOOLCHAINS.parent / 'root-7.2' / 'include'}"
+    options = header_options(tmp_path / "portfix_compat")
     for language in ("c", "c++"):
-        passing(host_compiler(tmp_path / "host.c", *flags(tmp_path), rocm, "-fsyntax-only", "-x", language))
+        passing(host_compiler(tmp_path / "host.c", *options, rocm, "-fsyntax-only", "-x", language))
 
 
 def test_min_and_max_keep_their_numbers_on_the_host(tmp_path):

@@ -44,8 +44,8 @@ def listed_by_nvcc():
     text = subprocess.check_output([tool("nvcc"), "--help"], text=True)
     lines = re.findall(r"(?m)^(--[\w-]+)( \S.*?)??\s+(?:\((-[\w-]+)\)|--no-align-double)\s*$", text)
     assert len(lines) == len(re.findall(r"(?m)^--", text)) > 140
-    # The help does not show that -MF takes one.
-    return [(long, short or long, bool(value) or short == "-MF") for long, value, short in lines]
+    # The help does not show that these two take one.
+    return [(long, short or long, bool(value) or short in ("-MF", "-qpp-config")) for long, value, short in lines]
 
 
 def macros_of(words):

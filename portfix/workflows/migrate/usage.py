@@ -16,7 +16,7 @@ from portfix.toolkit.headers import Usage
 
 _QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
 # hipify renames each of these, and nearly every program has one.
-_CORE_OF_CUDA = re.compile(rb"\bcuda(?:Malloc\w*|Memcpy\w*|Free|DeviceSynchronize|Stream_t|Error_t|_runtime\w*\.h)\b")
+_CORE_OF_CUDA = re.compile(rb"\bcuda(?:Malloc\w*|Memcpy\w*|Free|DeviceSynchronize|Stream_t|Error_t)\b")
 _CORE_OF_HIP = re.compile(_CORE_OF_CUDA.pattern.replace(b"cuda", b"hip"))
 
 
@@ -44,7 +44,7 @@ def _is_own(include: Include, tree: Tree) -> bool:
 def has_no_cuda_left(tree: Tree, sources: Iterable[Source]) -> bool:
     """Whether it was all turned into HIP: nothing calls CUDA's runtime, and each `.cu` file has HIP's in sight."""
     outlines = [outline_of(source) for source in sources]
-    if any(_CORE_OF_CUDA.search(outline.code) for outline in outlines):
+    if any(_uses_of_a_runtime(outline, _CORE_OF_CUDA, "cuda_runtime") for outline in outlines):
         return False
     graph = IncludeGraph(tree)
     in_hip = {outline.source.path for outline in outlines if _is_plainly_hip(outline)}
@@ -56,5 +56,10 @@ def _is_plainly_hip(outline: Outline) -> bool:
     """A branch that the build may leave off says nothing."""
     if outline.source.path.suffix == ".hip":
         return True
-    uses = _CORE_OF_HIP.finditer(outline.code)
-    return any(outline.branch_at(use.start()) in (None, outline.guard) for use in uses)
+    uses = _uses_of_a_runtime(outline, _CORE_OF_HIP, "hip/hip_runtime")
+    return any(outline.branch_at(use) in (None, outline.guard) for use in uses)
+
+
+def _uses_of_a_runtime(outline: Outline, names: re.Pattern[bytes], header: str) -> list[int]:
+    includes = [include.start_byte for include in outline.includes if include.name.startswith(header)]
+    return [*includes, *(name.start() for name in names.finditer(outline.code))]
