@@ -17,6 +17,8 @@ test-quick: $(VENV)/.installed
 lint: $(VENV)/.linters
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/python tools/check_complexity.py portfix codemods tests tools benchmarks examples
+	find portfix -name '*.h' -o -name '*.inc' -o -name '*.cpp' | xargs $(BIN)/clang-format --dry-run -Werror
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 

@@ -263,6 +263,8 @@ class _Pass:
         after = Project(Overlay(self._tree, {path: change.after for path, change in changed.items()}))
         broken = []
         for path, own in edits.items():
+            if changed[path].after.is_generated:
+                continue  # Our own headers are replaced whole, and their macros are beyond the parser.
             try:
                 with self._tree.settings(path).limits.guarding(path):
                     errors = after.count_errors(path, written[path])

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from support.command import REPOSITORY, findings, make_files, on_a_terminal, portfix, snapshot
 from support.compilers import hipcc, nvcc, passing, tool
-from support.emulated import probe
+from support.emulated import block_of, launch
+from support.toolkit import BOTH_WAVES, stand_in
 
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 PLAIN = "#include <cuda_runtime.h>\nvoid f(void* p) { cudaFree(p); }  // cudaMalloc\n"
@@ -28,12 +29,13 @@ def flags(folder):
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
 def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
-    path = shutil.copy(kernel, tmp_path)
-    result = portfix("migrate", cwd=tmp_path)
+    path = Path(shutil.copy(kernel, tmp_path))
+    result = portfix("migrate", "--external", cwd=tmp_path)
     assert result.status == 0, result.out
-    assert "ptx" in kernel.stem or not re.search(r"PORTFIX_(SHFL|WARP|BALLOT|H[A-Z]|DP|V[A-Z])", Path(path).read_text())
-    for arch in ("gfx942", "gfx1100"):
-        assert probe(tool("hipcc-7.2"), arch, path, *flags(tmp_path)) == kernel.with_suffix(".expected").read_text()
+    assert "ptx" in kernel.stem or not re.search(r"PORTFIX_(SHFL|WARP|BALLOT|H[A-Z]|DP|V[A-Z])", path.read_text())
+    passing(stand_in(tmp_path, "-fatbin", path, "-o", "code"))
+    for arch in BOTH_WAVES:
+        assert launch(tmp_path / "code", arch, block=block_of(path)) == kernel.with_suffix(".expected").read_text()
 
 
 def test_nvidia_gets_the_same_ptx(tmp_path):

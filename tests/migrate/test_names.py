@@ -19,18 +19,20 @@ def flags(folder):
     return shlex.split(portfix("flags", cwd=folder).out)
 
 
+def names_in(release, families):
+    of_families = [name for name in cuda.names().values() if cuda.families()[name.family] in families]
+    return [
+        name for name in of_families if name.is_mapped and name.since <= release and not dialect.is_refused(name.cuda)
+    ]
+
+
 @pytest.mark.parametrize("release", cuda.RELEASES)
 def test_every_entry_compiles(tmp_path, release):
     compiler = f"hipcc-{release}"
     installed = tool(compiler) and TOOLCHAINS.parent / f"root-{release}" / "include"
     families = [item for item in cuda.families().values() if item.cuda]
     families = [item for item in families if all((installed / header).exists() for header in item.hip)]
-    names = [
-        name
-        for name in cuda.names().values()
-        if cuda.families()[name.family] in families and name.since <= release and (name.hip or name.is_spare_status)
-    ]
-    names = [name for name in names if not dialect.is_refused(name.cuda)]
+    names = names_in(release, families)
     includes = "".join(f"#include <{header}>\n" for family in families for header in family.cuda)
     use = "inline void use() {{ (void)({}); }}"
     lines = [f"namespace n{at} {{ {USES.get(name.kind, use).format(name.cuda)} }}\n" for at, name in enumerate(names)]

@@ -8,9 +8,9 @@ import pytest
 from support.command import REPOSITORY, findings, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, nvcc, passing
 from support.emulated import emulated, launch, program
+from support.toolkit import BOTH_WAVES, stand_in
 
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "as_cuda").glob("*.cu"))
-BOTH_WAVES = ("gfx942", "gfx1100")
 REFERENCES = r"""
 #include <cstdio>
 texture<float, 2> image;
@@ -54,15 +54,14 @@ def test_kernels_in_common_idioms_match_nvidia_and_keep_their_ptx(tmp_path):
         for item in KERNELS
     )
     source = make_files(tmp_path, {"all.txt": "".join(lines)}) / "all.txt"
-    options = migrated(tmp_path)
+    assert portfix("migrate", "--external", cwd=tmp_path).status == 0
     assert {item.stem for item in KERNELS if (tmp_path / item.name).read_text() != item.read_text()} == {
         *("arch-host-fallback", "int4-dequantize", "radix-rank", "wide-multiply"),
     }
     passing(nvcc(tmp_path / "wide-multiply.cu"))
+    passing(stand_in(tmp_path, "-fatbin", "-x", "cu", source, "-o", "code"))
     for arch in BOTH_WAVES:
-        mode = ("--cuda-device-only", "-c", "-o", tmp_path / arch)
-        passing(hipcc("hipcc-7.2", source, *options, arch=arch, mode=mode))
-        results = {item: launch(tmp_path / arch, arch, names[item]) for item in KERNELS}
+        results = {item: launch(tmp_path / "code", arch, names[item]) for item in KERNELS}
         assert [item.stem for item in KERNELS if results[item] != item.with_suffix(".expected").read_text()] == []
 
 
@@ -76,13 +75,15 @@ def test_pytorchs_warp_size_is_the_logical_one_in_any_build(tmp_path):
 
 def test_the_example_of_tensor_cores_runs(tmp_path):
     shutil.copytree(REPOSITORY / "examples" / "gemm", tmp_path, dirs_exist_ok=True)
-    built = program("hipcc-6.4", tmp_path / "gemm.cu", *migrated(tmp_path), archs=BOTH_WAVES)
+    assert portfix("migrate", "--external", cwd=tmp_path).status == 0
+    passing(stand_in(tmp_path, "gemm.cu", "-o", "gemm", compiler="hipcc-6.4"))
+    built = tmp_path / "gemm"
     assert [emulated(built, arch=arch).stdout for arch in BOTH_WAVES] == ["4096 of 4096 elements are right\n"] * 2
 
 
 def test_a_texture_reference_takes_settings_that_change_after_it_was_bound(tmp_path):
-    built = program("hipcc-7.2", tmp_path / "k.cu", *migrated(make_files(tmp_path, {"k.cu": REFERENCES})))
-    done = emulated(built, arch="gfx942")
+    passing(stand_in(make_files(tmp_path, {"k.cu": REFERENCES}), "k.cu", "-o", "app"))
+    done = emulated(tmp_path / "app", arch="gfx942")
     assert (done.returncode, done.stdout) == (0, "3 0.2 2"), done.stderr
 
 
@@ -142,6 +143,22 @@ float release(Holder& h, float* x) { cudaDestroyTextureObject(h.handle); return 
 """
     path = make_files(tmp_path, {"k.cu": code}) / "k.cu"
     options = migrated(tmp_path)
-    passing(hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag"))
+    passing(hipcc("hipcc-7.2", path, *options))
     path.write_text(code)
-    assert hipcc("hipcc-7.2", path, *options, "-fgpu-defer-diag").lines_named(path) >= {4, 7, 8, 11}
+    assert hipcc("hipcc-7.2", path, *options).lines_named(path) >= {4, 7, 8, 11}
+
+
+def test_the_options_of_flags_keep_a_store_that_another_type_reads(tmp_path):
+    code = """#include <cstdio>
+__global__ void k(float* real, int* whole) { real[0] = 1.f; whole[0] = 0; real[1] = real[0]; }
+int main() {
+  float* both;
+  cudaMallocManaged(&both, 8);
+  k<<<1, 1>>>(both, (int*)both);
+  cudaDeviceSynchronize();
+  printf("%g", both[1]);
+}
+"""
+    built = program("hipcc-7.2", tmp_path / "k.cu", *migrated(make_files(tmp_path, {"k.cu": code})))
+    assert emulated(built, arch="gfx942").stdout == "0"
+    assert "portfix build -- nvcc" in portfix("flags", cwd=tmp_path).err

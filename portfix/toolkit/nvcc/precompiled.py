@@ -20,7 +20,7 @@ from typing import NamedTuple
 from .cache import place_for
 from .clang import ENTRY
 
-MOST_KEPT = 48
+MOST_KEPT = 64
 """Each takes about 15 MB. Those that were used longest ago are deleted."""
 
 _MACRO_OPTIONS = ("-D", "-U")
@@ -31,7 +31,7 @@ _OF_THE_UNIT = (
 )
 _JOINED_OF_THE_UNIT = re.compile(
     r"-(cuid=|f\w+-compilation-dir=|object-file-name=|coverage-\w+-file=|fdiagnostics-|fcolor-|fmessage-length"
-    r"|MP$|sys-header-deps$)"
+    r"|MP$|sys-header-deps$|w$|debug-info-kind=|dwarf-version=)"
 )
 _WORD = re.compile(rb"\w+")
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)

@@ -32,7 +32,8 @@ class Folder:
     @property
     def stored_mode(self) -> Mode | None:
         """Format 1 had no driver, and no choice."""
-        is_stored = self._compat.has_dialect or self._compat.has_file(f"{scripts.DRIVER}/nvcc.py")
+        has_driver = self._compat.has_file(f"{scripts.DRIVER}/nvcc.py")
+        is_stored = self.exists and (has_driver or self._compat.has_dialect)
         return self._compat.mode if is_stored else None
 
     def edit_that_keeps_the_mode(self, wanted: Mode) -> Path | None:
