@@ -11,6 +11,7 @@ import pytest
 from support.command import REPOSITORY, make_files, portfix
 from support.compilers import hipcc, tool
 from support.git import repository
+from support.toolkit import variables
 
 from portfix.config.settings import Settings
 from portfix.core.errors import PortfixError
@@ -77,9 +78,14 @@ SESSIONS = [(page, block) for page in PAGES for block in blocks(page, "console")
 def test_commands_print_what_the_docs_show(tmp_path, page, block):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     repository(tmp_path)
-    for command, shown in re.findall(r"(?m)^\$ portfix (.*)\n((?:(?!\$ ).*\n)*)", block):
-        result = portfix(*command.split(), cwd=tmp_path)
-        assert [line.rstrip() for line in (result.out + result.err).splitlines()] == shown.splitlines()
+    folder = tmp_path
+    environment = os.environ | (variables(archs=["gfx942"]) if "$ portfix build" in block else {})
+    for program, arguments, shown in re.findall(r"(?m)^\$ (\w+) (.*)\n((?:(?!\$ ).*\n)*)", block):
+        if program == "cd":
+            folder /= arguments
+        elif program == "portfix":
+            result = portfix(*arguments.split(), cwd=folder, env=environment)
+            assert [line.rstrip() for line in (result.out + result.err).splitlines()] == shown.splitlines()
 
 
 def test_the_settings_that_are_listed_exist(tmp_path):
