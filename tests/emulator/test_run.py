@@ -58,12 +58,15 @@ def test_each_fault_stops_the_run_and_is_placed(tmp_path):
         "instruction": ["not emulated", "v_cubeid_f32"],
         "spin": ["no progress", "faults.hip:15"],
         "barrier": ["no progress"],
+        "barriers": ["cannot meet at barriers in different branches", "barrier_in_each_arm"],
+        "shuffles": ["cannot meet in shuffles in different branches", "shuffle_in_each_arm"],
         "api": ["hipMallocArray, which is not emulated"],
     }
     for fault, parts in said.items():
         done = emulated(path, fault)
         assert (done.returncode, [part for part in parts if part not in done.stderr]) == (125, []), done.stderr
     assert emulated(path, "wait").returncode == 3
+    assert emulated(path, "leave").returncode == 3
     assert "has no code for gfx1100; it was built for gfx942" in emulated(path, "overrun", arch="gfx1100").stderr
     assert portfix("run", "--", path, "none", cwd=tmp_path).status == 3
     assert portfix("run", "--", "sh", "-c", f"{path} overrun; true", cwd=tmp_path).status == 125

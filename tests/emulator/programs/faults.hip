@@ -27,6 +27,36 @@ __global__ void wait_for_last(volatile int* out) {
   }
 }
 
+__global__ void barrier_in_each_arm(volatile int* out) {
+  if (threadIdx.x < 32) {
+    *out = 1;
+    __syncthreads();
+    out[1] = 1;
+  } else {
+    out[2] = 1;
+    __syncthreads();
+    out[3] = *out;
+  }
+}
+
+__global__ void shuffle_in_each_arm(volatile int* out) {
+  if (threadIdx.x & 1)
+    out[0] = __shfl_xor(out[1], 1);
+  else
+    out[2] = __shfl_xor(out[3] * 3, 1) + 1;
+}
+
+// Lanes that have returned are not waited for.
+__global__ void leave_early(int* out) {
+  __syncthreads();
+  if (threadIdx.x >= 40) return;
+  __syncthreads();
+  out[threadIdx.x] = __shfl_xor(*out, 16);
+  if (threadIdx.x >= 8) return;
+  __syncthreads();
+  out[threadIdx.x] = __shfl_xor(*out, 16);
+}
+
 int main(int, char** arguments) {
   const std::string which = arguments[1];
   int *out, on_host;
@@ -41,6 +71,9 @@ int main(int, char** arguments) {
   if (which == "spin") spin<<<3, 128>>>(out);
   if (which == "barrier") spin_together<<<1, 128>>>(out);
   if (which == "wait") wait_for_last<<<20, 64>>>(out);
+  if (which == "barriers") barrier_in_each_arm<<<1, 64>>>(out);
+  if (which == "shuffles") shuffle_in_each_arm<<<1, 64>>>(out);
+  if (which == "leave") leave_early<<<2, 64>>>(out);
   if (which == "api") (void)hipMallocArray(&array, nullptr, 1, 1, 0);
   return 3;
 }

@@ -85,6 +85,7 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
   wave.state = State::running;
   wave.scc = wave.has_looped = wave.has_changed_memory = false;
   wave.index_mode = 0;
+  wave.divergence = {};
   wave.compute_unit = index_ % Gpu::compute_units;
   wave.s[exec + 1] = 0;  // A wave of 32 lanes never writes it, and ROCm's library reads it.
   wave.set_mask(exec, ones(std::min<u64>(wave.lanes, launch_.block.count() - first_thread)));

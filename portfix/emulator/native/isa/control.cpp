@@ -75,6 +75,11 @@ Action enter(State state) {
   return [state](Wave& wave) { wave.state = state; };
 }
 
+void wait_at_barrier(Wave& wave) {
+  wave.divergence.at_barrier(wave.active());
+  wave.state = State::at_barrier;
+}
+
 }  // namespace
 
 Action decode_control(const Instruction& instruction, u64 next) {
@@ -87,7 +92,7 @@ Action decode_control(const Instruction& instruction, u64 next) {
   if (starts_with_any(name, {"buffer_wb", "buffer_inv", "buffer_gl"}))
     return [](Wave&) { std::atomic_thread_fence(std::memory_order_seq_cst); };
   if (name == "s_endpgm") return enter(State::ended);
-  if (name == "s_barrier") return enter(State::at_barrier);
+  if (name == "s_barrier") return wait_at_barrier;
   if (name == "s_sleep") return enter(State::yielding);
   if (name == "ds_gws_barrier")
     return [count = operands[0]](Wave& wave) {

@@ -28,10 +28,13 @@ Action permute(const Instruction& instruction, bool pulls) {
           spans_wave = gpu().generation == 9](Wave& wave) {
     const auto values = active_values(wave, operands[2]);
     std::array<u32, 64> result{};
+    u64 others = 0;
     for_each_lane(wave.active(), [&](int lane) {
       const int other = addressed_lane(wave.v[operands[1].reg][lane] + offset, lane, spans_wave);
       result[pulls ? lane : other] = values[pulls ? other : lane];
+      others |= 1ull << other;
     });
+    if (pulls) wave.divergence.at_shuffle(wave.active(), others);
     for_each_lane(wave.active(), [&](int lane) { wave.v[operands[0].reg][lane] = result[lane]; });
   };
 }

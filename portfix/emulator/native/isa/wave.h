@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "../memory.h"
+#include "divergence.h"
 
 namespace emulator {
 
@@ -29,6 +30,7 @@ struct Wave {
   bool has_looped;          // whether the last instruction went backwards
   bool has_changed_memory;  // other than its own private memory
   u32 grid_barrier_size;    // how many waves must arrive
+  DivergenceWatch divergence;
 
   std::vector<u8>* shared;
   std::vector<u8> scratch;  // lane after lane
