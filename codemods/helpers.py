@@ -22,3 +22,5 @@ WARP = Helper(
 )
 PTX = Helper(HELPERS / "portfix_asm.h", ("portfix::ptx::",))
 AS_CUDA = Helper(HELPERS / "portfix_as_cuda.h", ("PORTFIX_AS_CUDA",))
+REFUSAL = Helper(HELPERS / "portfix_refusal.h", ("PORTFIX_NEEDS_INDEPENDENT_",))
+RETRY = Helper(HELPERS / "portfix_retry.h", ("PORTFIX_RETRY_WHILE",))

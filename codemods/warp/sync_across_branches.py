@@ -1,36 +1,64 @@
-import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, islice, product
+from typing import NamedTuple
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, contains, field, syntax
 
-from ..analyses.warps.lanes import in_each_thread, splits_a_warp
+from ..analyses.warps.calls import Frame, Place, runs_of
+from ..analyses.warps.guards import Demands, can_be_met, demands, guards_round, outcomes, rounds
+from ..analyses.warps.lanes import Block, block_of
+from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, may_meet, meetings_in
+from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
-_NAME = re.compile(r"(?i)(?:__|PORTFIX_)(syncwarp|(?:shfl|ballot|any|all|uni|match|reduce)\w*_sync)")
-_EVERYONE = 0xFFFFFFFF
+_MOST_MEETINGS = 100
+_BRANCHES = ("if_statement", "switch_statement", "conditional_expression", "for_statement")
+_LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
 
 
 class SyncAcrossBranches(CppCodemod):
-    """The lanes of a warp take different branches, and are to meet in a `_sync` call of each.
+    """Threads of one wave take different branches, and are to meet at a barrier or in a `_sync` call of each.
 
-    Since Volta, NVIDIA lets the lanes in one branch wait for those in the other, if both call the same intrinsic with
-    the same mask. AMD runs one branch to its end and then the other, so each side reads zeros or stale data.
+    NVIDIA runs each warp by itself, and since Volta each lane, so the threads in one branch can wait for those in
+    another. An AMD wave runs one branch to its end and then the other, so each side reads stale data, or waits for
+    ever. The rule knows `__syncthreads`, named barriers, `cuda::barrier`, `cuda::pipeline`, the warp functions and
+    cooperative groups. It follows calls, and takes the size of the block from the launch where it can.
 
-    Calls whose masks name only their own side are right on both vendors, and so is a branch that whole warps take.
+    | The branch parts | It is wrong on |
+    |---|---|
+    | Whole groups of 64 threads | No GPU |
+    | Two warps of such a group | GPUs with 64 lanes, if they meet at a barrier |
+    | The lanes of a warp | Every AMD GPU, unless each mask names only its own side |
+
+    The fix cannot make such code right. It marks the place, so that the build stops for those GPUs. To mend the code,
+    make the call once, outside the branches, or give each role a multiple of 64 threads.
     """
 
     name = "sync-across-branches"
     group = "warp"
     lacks = "independent scheduling of lanes"
-    triggers = (b"_sync", b"_SYNC", b"__syncwarp")
+    triggers = (b"threadIdx", b"__global__", b"__device__", b"_sync", b"_SYNC", b"__sync")
     reports_unparsed = False
-    query = "(if_statement condition: (_) @condition consequence: (_) @then alternative: (else_clause) @else)"
+    query = "[(function_definition) (lambda_expression)] @function"
+    commit = """Stop the build where threads of one AMD wave are to meet across branches
+
+    A wave runs one branch after the other, so the results would be wrong. On NVIDIA the mark is only its operand.
+    """
     examples = (
-        Example("""
-            __device__ int swap(int a, int b) {
-              if (threadIdx.x % 32 < 16) return __shfl_xor_sync(0xffffffff, a, 16);
-              else return __shfl_xor_sync(0xffffffff, b, 16);
+        Example(
+            """
+            __global__ void hand_over(int* box) {
+              if (threadIdx.x < 32) { *box = 1; __syncthreads(); }
+              else { __syncthreads(); box[threadIdx.x] = *box; }
             }
-        """),
+            """,
+            """
+            __global__ void hand_over(int* box) {
+              if (PORTFIX_NEEDS_INDEPENDENT_WARPS(threadIdx.x < 32)) { *box = 1; __syncthreads(); }
+              else { __syncthreads(); box[threadIdx.x] = *box; }
+            }
+            """,
+        ),
         Example.clean("""
             __device__ int swap(int a, int b) {
               if (threadIdx.x / 32 == 0) return __shfl_xor_sync(~0ull, a, 16);
@@ -40,17 +68,148 @@ class SyncAcrossBranches(CppCodemod):
     )
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        first = dict(_whole_warp_calls(match["then"], file))
-        second = dict(_whole_warp_calls(match["else"], file))
-        shared = [call for name, call in second.items() if name in first]
-        if shared and splits_a_warp(in_each_thread(match["condition"], file)):
-            advice = "Call it once, outside the branches: choose the operand before it, and use the result after it"
-            yield self.finding(shared[0], "lanes in different branches cannot meet in this call on AMD", advice=advice)
+        function = match["function"]
+        if not _may_have_two_sides(Frame(function, file)):
+            return
+        worst: dict[Node, Clash] = {}
+        for frame in runs_of(function, file):
+            run = _Run(frame)
+            for clash in (*run.clashes(), *run.uneven_loops()):
+                if clash.node not in worst or clash.split > worst[clash.node].split:
+                    worst[clash.node] = clash
+        for node, split, kind in worst.values():
+            if split.matters_in(file):
+                message = f"{split.threads} part here, and cannot meet at {kind} in each branch on {split.gpus}"
+                advice = "Make the call once, outside the branches, or part the threads at a multiple of 64"
+                yield self.finding(node, message, fix=refusal(node, split, file), advice=advice)
 
 
-def _whole_warp_calls(arm: Node, file: CppFile) -> Iterator[tuple[str, Node]]:
-    for call in syntax.descendants(arm, "call_expression"):
-        written, given = syntax.callee_name(call), syntax.arguments(call)
-        name = _NAME.fullmatch(file.settings.helper_prefix.usual(written.parts[-1])) if written else None
-        if name and (not given or (file.values.integer(given[0]) or 0) & _EVERYONE == _EVERYONE):
-            yield name[1].lower(), call
+class Clash(NamedTuple):
+    node: Node
+    """The condition that parts the threads, or else the call that leads to it."""
+    split: Split
+    kind: str
+
+
+def _may_have_two_sides(frame: Frame) -> bool:
+    """A kernel may also call two functions that each choose their own threads."""
+    if frame.is_kernel:
+        return len(may_meet(frame)) > 1
+    branches = syntax.descendants(frame.body, *_BRANCHES)
+    if not any(branches) or not frame.file.runs_on_device(frame.body).possible:
+        return False
+    return len({(syntax.enclosing(node, "for_statement"), *guards_round(node)) for node in may_meet(frame)}) > 1
+
+
+class _Run:
+    """The meetings of one function, as one chain of calls gets to it."""
+
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self._block: Block = block_of(frame)
+        self._meetings = list(islice(meetings_in(frame), _MOST_MEETINGS))
+        self._demands = cache(lambda meeting: demands(meeting.place, self._block))
+
+    def clashes(self) -> Iterator[Clash]:
+        for first, second in combinations(self._on_a_side(), 2):
+            if not self._one_awaits_the_other(first, second):
+                continue
+            split = self._split(first, second)
+            if split and not self._is_marked(first, second, split):
+                yield Clash(self._parting(first, second), split, first.kind)
+
+    def uneven_loops(self) -> Iterator[Clash]:
+        """Some threads pass a barrier more often than their neighbours, which make up for it in a later loop."""
+        sites = [self._site(meeting).node for meeting in self._meetings if meeting.kind == BLOCK_BARRIER]
+        loops = dict.fromkeys(filter(None, (syntax.enclosing(site, "for_statement") for site in sites)))
+        counts = {loop: rounds(Place(loop, self._frame), self._block) for loop in loops}
+        for first, second in combinations(loops, 2):
+            test, early, late = field(first, "condition"), counts[first], counts[second]
+            split = _worst_uneven(early, late) if early and late else None
+            if test and split and not is_refused(test, split, self._frame.file):
+                yield Clash(test, split, BLOCK_BARRIER)
+
+    def _on_a_side(self) -> list[Meeting]:
+        """Those that only some threads get to, and of several alike the first."""
+        found: dict[object, Meeting] = {}
+        for meeting in self._meetings:
+            guarded = [(link, guard) for link in meeting.place.chain() for guard in guards_round(link.node)]
+            parting = [(link.frame, guard) for link, guard in guarded if len(outcomes(guard, link, self._block)) > 1]
+            if parting:
+                found.setdefault((meeting[1:], tuple(guard for _, guard in guarded), *parting), meeting)
+        return list(found.values())
+
+    def _site(self, meeting: Meeting) -> Place:
+        """The call in this function that leads to a meeting."""
+        return next(link for link in meeting.place.chain() if link.frame == self._frame)
+
+    def _one_awaits_the_other(self, first: Meeting, second: Meeting) -> bool:
+        early, late = self._site(first).node, self._site(second).node
+        if early == late:
+            return False
+        common = next(parent for parent in syntax.ancestors(early) if contains(parent, late))
+        if _are_arms(common, early):
+            return first.awaits(second) or second.awaits(first)
+        if first.kind == BLOCK_BARRIER:
+            return first.awaits(second)
+        # One follows the other, and in that order they run. A loop may have had the arrival in its last round.
+        is_in_a_loop = syntax.enclosing(common, *_LOOPS) is not None
+        return first.awaits(second) and (first.arrives or not is_in_a_loop) and not self._all_meet_between(early, late)
+
+    def _all_meet_between(self, early: Node, late: Node) -> bool:
+        barriers = (self._site(meeting).node for meeting in self._meetings if meeting.kind == BLOCK_BARRIER)
+        shared = set(guards_round(early)) & set(guards_round(late))
+        between = (node for node in barriers if early.end_byte <= node.start_byte and node.end_byte <= late.start_byte)
+        return any(set(guards_round(node)) <= shared for node in between)
+
+    def _split(self, first: Meeting, second: Meeting) -> Split | None:
+        """The worst between two threads, of which each gets to one of the meetings and not to the other."""
+        at_first, at_second = self._demands(first), self._demands(second)
+        mask = first.which if isinstance(first.which, int) and first.kind.startswith("`") else EVERY_LANE
+        threads = [thread for thread in self._block.threads if mask >> thread % 32 & 1]
+        torn = [thread for thread in threads if not can_be_met(at_first[thread] | at_second[thread])]
+        for reach in sorted({min(first.reach, WARP), first.reach}):
+            sides = zip(_by_group(torn, at_first, reach), _by_group(torn, at_second, reach), strict=True)
+            for left, right in sides:
+                for one, other in product(left, right):
+                    if can_be_met(one | other):
+                        return split_between(left[one], right[other])
+        return None
+
+    def _is_marked(self, first: Meeting, second: Meeting, split: Split) -> bool:
+        sites = [self._site(first).node, self._site(second).node]
+        tests = [guard.test for site in sites for guard in guards_round(site)]
+        return any(is_refused(node, split, self._frame.file) for node in (*sites, *tests))
+
+    def _parting(self, first: Meeting, second: Meeting) -> Node:
+        early, late = self._site(first), self._site(second)
+        shared = set(guards_round(early.node)) & set(guards_round(late.node))
+        for site in (late, early):
+            for guard in reversed(list(guards_round(site.node))):
+                if guard not in shared and len(outcomes(guard, site, self._block)) > 1:
+                    return guard.test
+        return late.node
+
+
+def _are_arms(common: Node, early: Node) -> bool:
+    """Whether the compiler may run two places in either order. `common` is the smallest node round both."""
+    if common.type != "compound_statement" or (common.parent and common.parent.type == "switch_statement"):
+        return True
+    statement = next(child for child in common.named_children if contains(child, early))
+    return any(syntax.descendants(statement, "return_statement", "continue_statement"))
+
+
+def _worst_uneven(early: list[int], late: list[int]) -> Split | None:
+    """Between two neighbours in a wave, of which each has more rounds in one of two loops."""
+    neighbours = [(thread - 1, thread) for thread in range(len(early)) if thread % WAVE]
+    uneven = [(one, other) for one, other in neighbours if (early[one] - early[other]) * (late[one] - late[other]) < 0]
+    return max((split_between(*pair) for pair in uneven), default=None)
+
+
+def _by_group(threads: list[int], at_place: list[Demands], size: int) -> list[dict[Demands, int]]:
+    """For each group of neighbours, the ways to get to a place, each with one thread that takes it."""
+    groups: list[dict[Demands, int]] = [{} for _ in range(0, len(at_place), size)]
+    for thread in threads:
+        if can_be_met(at_place[thread]):
+            groups[thread // size].setdefault(at_place[thread], thread)
+    return groups

@@ -4,8 +4,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-import pytest
-from support.command import REPOSITORY, findings, make_files, portfix
+from support.command import REPOSITORY, make_files, portfix
 from support.compilers import TOOLCHAINS, hipcc, nvcc, passing
 from support.emulated import emulated, launch, program
 from support.toolkit import BOTH_WAVES, stand_in
@@ -94,36 +93,6 @@ def test_a_launch_that_only_nvidia_takes_stops_the_program(tmp_path):
         done = emulated(built, blocks, shared, arch="gfx942")
         assert done.returncode != 0
         assert cause in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("body", "rule"),
-    [
-        ("if (t & 1) { box[t] = 1; __syncwarp(); } else { __syncwarp(); p[t] = box[t + 1]; }", "sync-across-branches"),
-        ("if (p[t]) n = __any_sync(~0u, n); else n = __any_sync(0xffffffff, 0);", "sync-across-branches"),
-        (
-            "if (blockIdx.x * blockDim.x + t < n) n = __shfl_sync(~0u, 1, 0); else __shfl_sync(~0u, 0, 0);",
-            "sync-across-branches",
-        ),
-        ("if (t / 32 == n) n = __shfl_sync(~0u, 1, 0); else n = __shfl_sync(~0u, 2, 0);", None),
-        ("if (t < 32) n = __shfl_sync(~0u, 1, 0); else n = __shfl_sync(~0u, 2, 0);", None),
-        ("if (threadIdx.y || p[0]) __syncwarp(); else __syncwarp();", None),
-        ("if (t % 32 < 16) n = __shfl_sync(0xffff, 1, 0); else n = __shfl_sync(0xffff0000, 2, 16);", None),
-        ("if (t & 1) n = __shfl_sync(__activemask(), 1, 1); else n = __shfl_sync(__activemask(), 2, 0);", None),
-        ("while ((n = box[t / 32]) == 0) {} if (t % 32 == 0) box[t / 32 + 1] = n;", "spin-within-wave"),
-        ("if (t < 32) box[0] = 1; else do n = box[0]; while (!n);", "spin-within-wave"),
-        ("if (t % 32 == 0) { while (atomicCAS(p, 0, 1)) __nanosleep(9); atomicExch(p, 0); }", "spin-within-wave"),
-        ("box[t] = 1; while (!box[t + 1]) {}", None),
-        ("if (t) return; while (atomicCAS(p, 0, 1)) {} atomicExch(p, 0);", None),
-        ("for (bool done = false; !done;) if (!atomicCAS(p, 0, 1)) p[1]++, done = true, atomicExch(p, 0);", None),
-        ("int old = *p; do n = old, old = atomicCAS(p, n, n + 1); while (old != n); atomicAdd(p, 1);", None),
-    ],
-)
-def test_what_needs_independent_lanes_is_an_error(tmp_path, body, rule):
-    head = "__global__ void k(int* p, int n) { __shared__ volatile int box[128]; const int t = threadIdx.x;"
-    make_files(tmp_path, {"k.cu": f"{head} {body} }}"})
-    found = findings(tmp_path, "--select", "sync-across-branches,spin-within-wave")
-    assert [(item["rule"], item["severity"]) for item in found] == ([(rule, "error")] if rule else [])
 
 
 def test_what_only_nvcc_accepts_builds_after_migrate(tmp_path):

@@ -1,0 +1,292 @@
+"""Follows device code into the functions, methods, lambdas and macros that it calls, and back to its launches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
+
+_DEEPEST = 8
+_MOST_OVERLOADS = 4
+_MOST_CALLERS = 12
+
+
+class Place(NamedTuple):
+    """A node, as one chain of calls gets to it."""
+
+    node: Node
+    frame: Frame
+
+    @property
+    def file(self) -> CppFile:
+        return self.frame.file
+
+    def at(self, node: Node) -> Place:
+        return Place(node, self.frame)
+
+    @property
+    def symbol(self) -> Symbol | None:
+        symbols = self.file.resolve(self.node).symbols
+        return symbols[0] if len(symbols) == 1 else None
+
+    def chain(self) -> list[Place]:
+        """This place, and then each call on the device that leads to it."""
+        call = self.frame.call
+        if call is None or self.frame.is_kernel:
+            return [self]
+        return [self, *call.chain()]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One run of a function, a lambda or a macro."""
+
+    function: Node
+    file: CppFile
+    call: Place | None = None
+    """The call or the launch, if it is known."""
+
+    @property
+    def body(self) -> Node:
+        return field(self.function, "body") or self.function
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.file.memo(("is kernel", self.function), lambda: "__global__" in self.file.specifiers(self.function))
+
+    @property
+    def outermost(self) -> Frame:
+        return Place(self.function, self).chain()[-1].frame
+
+    def argument_for(self, symbol: Symbol) -> Place | None:
+        """What was passed for a parameter: of this function, of its template, or of a function round a lambda."""
+        if self.call is None:
+            return None
+        for taken, given in self._parameters_and_arguments(self.call.node):
+            if symbol.declaration in taken:
+                position = taken.index(symbol.declaration)
+                return self.call.at(given[position]) if position < len(given) else None
+        return self.call.frame.argument_for(symbol)
+
+    def argument_of_macro(self, symbol: Symbol) -> Place | None:
+        macro = self.file.macro_around(symbol.node)
+        if self.call is None or macro is None or macro.parameters is None:
+            return None
+        given = dict(zip(macro.parameters, syntax.arguments(self.call.node), strict=False))
+        return self.call.at(given[symbol.name]) if symbol.name in given else None
+
+    def _parameters_and_arguments(self, call: Node) -> Iterator[tuple[list[Node], list[Node]]]:
+        yield syntax.parameters(self.function), syntax.arguments(call)
+        template = field(self.function.parent, "parameters")
+        launch = field(call, "function") if self.is_kernel else None
+        name = syntax.qualified_name(_callee(launch or call))
+        if template and name and name.template_arguments:
+            yield template.named_children, name.template_arguments.named_children
+
+
+def called_name(call: Node) -> str:
+    """The last word of a function's or a method's name."""
+    name = syntax.qualified_name(_callee(call))
+    return name.parts[-1] if name else ""
+
+
+def receiver(call: Node) -> Node | None:
+    function = field(call, "function")
+    return field(function, "argument") if function and function.type == "field_expression" else None
+
+
+def _callee(call: Node) -> Node | None:
+    function = field(call, "function")
+    if function is None or function.type != "field_expression":
+        return function
+    member = field(function, "field")
+    return member.named_children[0] if member and member.type == "dependent_name" else member
+
+
+def passed_for(name: Place) -> Place | None:
+    """The argument, if a name is a parameter's."""
+    symbol = name.symbol
+    if symbol is None:
+        return None
+    if symbol.kind is Kind.MACRO_PARAMETER:
+        return name.frame.argument_of_macro(symbol)
+    return name.frame.argument_for(symbol)
+
+
+def origin(place: Place) -> Place:
+    """The outermost argument that a parameter stands for, or else the place itself."""
+    passed = passed_for(place)
+    return origin(passed) if passed else place
+
+
+def steps(body: Node) -> Iterator[Node]:
+    """The nodes that run, each after its parts. A lambda's run only when it is called."""
+    waiting = [(body, False)]
+    while waiting:
+        node, has_run_parts = waiting.pop()
+        if has_run_parts:
+            yield node
+        elif node.type != "lambda_expression":
+            waiting.append((node, True))
+            waiting += [(child, False) for child in reversed(node.named_children)]
+
+
+def entered_by(place: Place) -> list[Frame]:
+    """The project's code that a call may run. Overloads and the methods of like classes are not told apart."""
+    callers = place.chain()
+    if len(callers) > _DEEPEST:
+        return []
+    running = {caller.frame.function for caller in callers}
+    return [Frame(function, file, place) for file, function in _called(place) if function not in running]
+
+
+def _called(place: Place) -> list[tuple[CppFile, Node]]:
+    node, file = place.node, place.file
+    callee = field(node, "function") if node.type == "call_expression" else syntax.first_child(node)
+    if callee is None:
+        return []
+    if callee.type == "identifier" and (macros := _macro_bodies(callee, file)):
+        return macros
+    if node.type != "call_expression":
+        return []
+    target = origin(place.at(syntax.unparenthesized(callee)))
+    symbol = target.symbol
+    is_object = symbol is not None and symbol.kind is Kind.VARIABLE
+    value = symbol.initial_value if symbol and is_object else target.node
+    if value and value.type == "lambda_expression":
+        return [(target.file.home_of(symbol) if symbol else target.file, value)]
+    if is_object or target.node.type in ("call_expression", "compound_literal_expression"):
+        return _methods_of(target, "operator()")
+    if owner := receiver(node):
+        return _methods_of(origin(place.at(owner)), called_name(node))
+    return _functions(target, len(syntax.arguments(node)))
+
+
+def _macro_bodies(name: Node, file: CppFile) -> list[tuple[CppFile, Node]]:
+    bodies = []
+    for macro in file.macros_at(syntax.spelling(name), name):
+        owner = file.owner_of(macro)
+        inner = owner.trees.node_at(macro.body_tokens[0]) if macro.body_tokens else None
+        wrapper = syntax.enclosing(inner, "function_definition") if inner else None
+        if wrapper and owner.is_macro_wrapper(wrapper) and not owner.source.is_generated:
+            bodies.append((owner, wrapper))
+    return bodies
+
+
+def _functions(name: Place, argument_count: int) -> list[tuple[CppFile, Node]]:
+    own = [(file, node) for file, node in _bodies_of(name) if not file.source.is_generated]
+    return [(file, node) for file, node in own if len(syntax.parameters(node)) >= argument_count][:_MOST_OVERLOADS]
+
+
+def _bodies_of(name: Place) -> list[tuple[CppFile, Node]]:
+    written = syntax.qualified_name(name.node)
+    if written is None:
+        return []
+    word = written.parts[-1]
+    declared = [(name.file.home_of(symbol), symbol.declaration) for symbol in name.file.resolve(name.node).symbols]
+    defined = [(file, node) for file, node in declared if node.type == "function_definition"]
+    if not defined and (declared or len(written.parts) > 1):
+        defined = _definitions(word, name.file)
+    if not defined and any("__device__" in file.specifiers(node) for file, node in declared):
+        defined = list(_in_other_units(word, name.file))
+    return defined
+
+
+def _in_other_units(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
+    for holder in file.files_holding(name):
+        yield from ((holder, function) for function in _definitions_in(holder).get(name, ()))
+
+
+def _methods_of(owner: Place, name: str) -> list[tuple[CppFile, Node]]:
+    """Those of the class that the object's declaration names; failing that, those of any class."""
+    methods = [(file, node) for file, node in _definitions(name, owner.file) if _class_name(node)]
+    words = declared_with(owner)
+    fitting = [(file, node) for file, node in methods if _class_name(node) in words]
+    if fitting or name == "operator()":
+        return fitting[:_MOST_OVERLOADS]
+    return methods if len(methods) == 1 else []
+
+
+def declared_with(value: Place) -> dict[str, Node]:
+    """The names in the type and the initializer of an object, or in an expression."""
+    symbol = value.symbol
+    parts = (field(symbol.declaration, "type"), symbol.value) if symbol else (value.node,)
+    names: dict[str, Node] = {}
+    for part in filter(None, parts):
+        names |= {syntax.spelling(name): name for name in syntax.descendants(part, "identifier", "type_identifier")}
+    return names
+
+
+def _class_name(function: Node) -> str | None:
+    name = syntax.function_name(function)
+    if name and len(name.parts) > 1:
+        return name.parts[-2]
+    owner = syntax.qualified_name(field(syntax.enclosing(function, "struct_specifier", "class_specifier"), "name"))
+    return owner.parts[-1] if owner else None
+
+
+def _definitions(name: str, file: CppFile) -> list[tuple[CppFile, Node]]:
+    """Of any scope, in a file and its headers."""
+
+    def search() -> Iterator[tuple[CppFile, Node]]:
+        word = name.removesuffix("()")
+        for holder in (file, *file.headers):
+            if not holder.source.is_generated and holder.source.holds(word.encode()):
+                yield from ((holder, function) for function in _definitions_in(holder).get(name, ()))
+
+    return file.memo((_definitions, name), lambda: list(search()))
+
+
+def _definitions_in(file: CppFile) -> dict[str, list[Node]]:
+    def by_name() -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for match in file.trees.matches("(function_definition) @function", ()):
+            found.setdefault(_own_name(match["function"]), []).append(match["function"])
+        return found
+
+    return file.memo(_definitions_in, by_name)
+
+
+def _own_name(function: Node) -> str:
+    """A lambda has that of its variable."""
+    if function.type == "lambda_expression":
+        name = syntax.qualified_name(field(function.parent, "declarator"))
+    else:
+        name = syntax.function_name(function)
+    return name.parts[-1] if name else ""
+
+
+def runs_of(function: Node, file: CppFile, depth: int = 0) -> list[Frame]:
+    """A frame for each way in which the project gets to a function, or else one of which nothing is known."""
+    found = islice(_called_runs(function, file, depth), _MOST_CALLERS) if depth < _DEEPEST // 2 else ()
+    return list(found) or [Frame(function, file)]
+
+
+def _called_runs(function: Node, file: CppFile, depth: int) -> Iterator[Frame]:
+    is_kernel = Frame(function, file).is_kernel
+    for user, call in _calls_by_name(function, file):
+        caller = user.function_around(call)
+        if caller is None or caller == function:
+            continue
+        place = Place(call, Frame(caller, user))
+        if is_kernel:
+            launch = syntax.call_of(call)
+            if launch and user.launch_of(launch):
+                yield Frame(function, file, place.at(launch))
+        elif any(entered.function == function for entered in entered_by(place)):
+            for outer in runs_of(caller, user, depth + 1):
+                yield Frame(function, file, Place(call, outer))
+
+
+def _calls_by_name(function: Node, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
+    name = _own_name(function)
+    if not name.isidentifier():
+        return
+    for user, mention in file.mentions_in_project(name):
+        member = mention.parent
+        call = syntax.call_of(member if member and member.type == "field_expression" else mention)
+        if call and (user is file or user.includes(file) or user.is_header):
+            yield user, call
