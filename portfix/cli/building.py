@@ -11,11 +11,13 @@ from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common
 from portfix.core.errors import PortfixError
 from portfix.engine.changes import ChangeSet
+from portfix.platforms.target import Target, parse_architecture
 from portfix.report import building as report
 from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.scripts import DRIVER
 from portfix.workflows import building
-from portfix.workflows.migrate.plan import Choices
+from portfix.workflows.migrate.plan import Choices, Migration
+from portfix.workflows.runner import Runner
 from portfix.workflows.verify.causes import Causes
 from portfix.workspace.workspace import Disk
 from portfix.workspace.writing import write
@@ -30,29 +32,54 @@ def build(
     ] = False,
     tree: Annotated[str, Option(metavar="FOLDER", help="The top of the sources.")] = ".",
 ) -> None:
-    """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if a source still needs a fix."""
+    """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if a source is still wrong on AMD."""
     top, own_toolkit = _top_and_toolkit(tree_of(Common([tree])))
-    if own_toolkit:
-        choices = Choices(adds_builds=False)
-    else:
-        choices = Choices(Mode.CUDA, is_external=True, adds_builds=False)
+    choices = _choices(own_toolkit)
     for _ in range(_MOST_BUILDS):
         runner = Common([str(top)]).runner()
         planned = plan_migration(runner, top, choices)
         written = _written(planned.fixed.changes) if fix else set()
-        status, failures = building.build(command, building.toolkit_from(own_toolkit))
-        if not (fix and status and _follow_hints(failures, top)):
+        built = building.build(command, building.toolkit_from(own_toolkit))
+        if not (fix and built.status and _follow_hints(built.failures, top)):
             break
+    if _has_one_wave_size(built.gpus) and _is_unfinished(planned, written, runner):
+        # What is left may hold only for GPUs that nothing was built for.
+        runner = Common([str(top)], arch=built.gpus).runner()
+        planned, written = plan_migration(runner, top, choices), set()
     left = runner.locate(planned.fixed.left, planned.fixed.changes, written)
-    causes = building.causes_of(failures, Causes(left, runner.registry)) if status else []
-    pending = planned if planned.fixed.changes.files and not fix else None
-    for line in report.lines(status, causes, pending, left):
+    causes = building.causes_of(built.failures, Causes(left, runner.registry)) if built.status else []
+    pending = planned if planned.fixed.changes.files and not written else None
+    wrong = building.wrong_results(left, runner.registry)
+    for line in report.lines(built.status, causes, pending, left, wrong):
         note(line)
-    errors = runner.errors + planned.fixed.left.errors
+    _finish(runner.errors + planned.fixed.left.errors, bool(built.status or pending or wrong))
+
+
+def _finish(errors: list[PortfixError], has_found_something: bool) -> None:
     print_errors(errors)
     if errors:
         sys.exit(FAILED)
-    sys.exit(FOUND if status or pending else CLEAN)
+    sys.exit(FOUND if has_found_something else CLEAN)
+
+
+def _choices(own_toolkit: Path | None) -> Choices:
+    if own_toolkit:
+        return Choices(adds_builds=False)
+    return Choices(Mode.CUDA, is_external=True, adds_builds=False)
+
+
+def _has_one_wave_size(gpus: list[str]) -> bool:
+    try:
+        return len(Target(architectures=frozenset(map(parse_architecture, gpus))).wave_sizes) == 1
+    except PortfixError:  # A generic target, such as gfx9-generic.
+        return False
+
+
+def _is_unfinished(planned: Migration, written: set[Path], runner: Runner) -> bool:
+    if planned.fixed.changes.files and not written:
+        return True
+    left = runner.locate(planned.fixed.left, planned.fixed.changes, written)
+    return bool(building.wrong_results(left, runner.registry))
 
 
 def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:

@@ -20,25 +20,39 @@ def changed(paths: Collection[Path]) -> str:
     return f"portfix: changed {some(sorted(map(shown_path, paths)))}."
 
 
-def lines(status: int, causes: Sequence[Cause], pending: Migration | None, left: Sequence[Located]) -> Iterator[str]:
-    yield f"portfix: the build failed with status {status}." if status else "portfix: the build succeeded."
+def lines(
+    status: int, causes: Sequence[Cause], pending: Migration | None, left: Sequence[Located], wrong: Sequence[Located]
+) -> Iterator[str]:
+    """`wrong` are those of `left` that give wrong results."""
+    if status:
+        yield f"portfix: the build failed with status {status}."
+    elif pending or wrong:
+        yield "portfix: the command has finished, but what it built is not yet right on AMD."
+    else:
+        yield "portfix: the build succeeded."
+    yield from _causes(causes)
+    if pending:
+        rules = ", ".join(sorted({rule for _, rule in pending.fixed.fixed}))
+        why = rules or "the compatibility folder is out of date"
+        files = counted(len(pending.fixed.changes.files), "file")
+        yield f"{files} must change to be right on AMD ({why}). Run again with --fix."
+    if left:
+        yield f"{counted(len(left), 'finding')} without a safe fix:"
+        worst_first = sorted(left, key=lambda item: item not in wrong)
+        for item in worst_first[:_MOST_EXAMPLES]:
+            yield f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]"
+        yield "  `portfix migrate --dry-run` ranks them all."
+
+
+def _causes(causes: Sequence[Cause]) -> Iterator[str]:
     groups: dict[str, list[Cause]] = defaultdict(list)
     for cause in dict.fromkeys(causes):
         groups[_title(cause)].append(cause)
     for title, members in sorted(groups.items(), key=lambda item: (-len(item[1]), item[0])):
         yield f"  {counted(len(members), 'error'):>10}  {title}"
         for cause in members[:_MOST_EXAMPLES]:
-            yield f"{'':14}{f'{shown_path(cause.path)}:{cause.line}: ' if cause.path else ''}{cause.message}"
-    if pending:
-        rules = (
-            ", ".join(sorted({rule for _, rule in pending.fixed.fixed})) or "the compatibility folder is out of date"
-        )
-        files = counted(len(pending.fixed.changes.files), "file")
-        yield f"{files} must change to be right on AMD ({rules}). Run again with --fix."
-    if left:
-        yield f"{counted(len(left), 'finding')} without a safe fix:"
-        yield from (f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]" for item in left[:_MOST_EXAMPLES])
-        yield "  `portfix migrate --dry-run` ranks them all."
+            where = f"{shown_path(cause.path)}:{cause.line}: " if cause.path else ""
+            yield f"{'':14}{where}{cause.message}"
 
 
 def _title(cause: Cause) -> str:
@@ -46,8 +60,8 @@ def _title(cause: Cause) -> str:
         return f"{cause.rule} (`portfix explain {cause.rule}`)"
     if cause.missing_header:
         return f"{cause.missing_header} is not installed"
-    names = filter(
-        None, map(cuda.lookup, re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", cause.message))
-    )
-    lacking = next((name for name in names if not name.hip), None)
-    return f"HIP has no {lacking.cuda}" if lacking else re.sub(r"'[^']*'", "'...'", cause.message)
+    for word in re.findall(r"(?:undeclared identifier|unknown type name) '(\w+)'", cause.message):
+        name = cuda.lookup(word)
+        if name and not name.hip:
+            return f"HIP has no {name.cuda}"
+    return re.sub(r"'[^']*'", "'...'", cause.message)

@@ -10,14 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
-from portfix.core.model import Edit
+from portfix.core.language import Language
+from portfix.core.model import Edit, Severity
 from portfix.core.processes import run_attached
+from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet
+from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
 from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import setup
 from portfix.toolkit.nvcc.cache import cache_folder
-from portfix.toolkit.nvcc.processes import LOGS_VARIABLE
+from portfix.toolkit.nvcc.processes import GPU_SUFFIX, LOGS_VARIABLE
 from portfix.workflows.verify.causes import Cause, Causes
 
 # clang has hints for much else, such as a name of similar spelling. These words never change what code means.
@@ -29,6 +32,14 @@ class Failure(NamedTuple):
     log: str
 
 
+class Built(NamedTuple):
+    status: int
+    failures: list[Failure]
+    """Each of the toolkit's commands that failed."""
+    gpus: list[str]
+    """Those that something was compiled for."""
+
+
 def toolkit_from(source: Path | None) -> Path:
     """Lays out a tree's own toolkit, or else portfix's, for this machine."""
     try:
@@ -37,13 +48,24 @@ def toolkit_from(source: Path | None) -> Path:
         raise PortfixError.from_os("write", error, cache_folder()) from None
 
 
-def build(command: Sequence[str], toolkit: Path) -> tuple[int, list[Failure]]:
-    """Gives the command's status, and each of the toolkit's commands that failed."""
+def build(command: Sequence[str], toolkit: Path) -> Built:
     with tempfile.TemporaryDirectory(prefix="portfix-build-") as logs:
         variables = setup.environment_for(toolkit, os.environ.get("PATH", ""), os.environ.get("MAKEFLAGS", ""))
         status = run_attached(command, {**os.environ, **variables, LOGS_VARIABLE: logs})
-        parts = (os.fsdecode(path.read_bytes()).partition("\n") for path in Path(logs).iterdir())
-        return status, sorted(Failure(Path(directory), log) for directory, _, log in parts)
+        notes = sorted(Path(logs).glob(f"*{GPU_SUFFIX}"))
+        failures = sorted(_failure_in(path) for path in Path(logs).iterdir() if path not in notes)
+        return Built(status, failures, [path.stem for path in notes])
+
+
+def _failure_in(path: Path) -> Failure:
+    directory, _, log = os.fsdecode(path.read_bytes()).partition("\n")
+    return Failure(Path(directory), log)
+
+
+def wrong_results(left: Iterable[Located], registry: Registry) -> list[Located]:
+    """The errors in C++ that no compiler reports, so that a build which passes says nothing about them."""
+    unseen = {rule.name for rule in registry.rules if Language.CPP in rule.languages and not rule.diagnostics}
+    return [item for item in left if item.finding.severity is Severity.ERROR and item.finding.rule in unseen]
 
 
 def causes_of(failures: Iterable[Failure], known: Causes) -> list[Cause]:

@@ -71,6 +71,7 @@ def _compile(job: Pass, ir: Path) -> None:
     if arithmetic.has_a_lost_constant(text):
         _refuse_shifts_of_constants(job)
     if job.is_for_a_gpu:
+        processes.note_gpu(job.words[job.words.index("-target-cpu") + 1])
         text = symbols.with_one_name_for_each_static(arithmetic.as_on_nvidia(text))
     else:
         text = arithmetic.as_on_the_host(text)

@@ -9,11 +9,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
 from .request import UsageError
 
 LOGS_VARIABLE = "PORTFIX_BUILD_LOGS"
 """`portfix build` names a folder in it, where the messages of each command that fails are kept."""
+GPU_SUFFIX = ".gpu"
+"""Of the empty file in that folder for each GPU that something was compiled for."""
 
 _LACKING = re.compile(
     rb"(?m)error: (?:use of undeclared identifier|unknown type name) '(?:cu[a-z]*[A-Z]|CU|nv[a-z]*[A-Z]).*"
@@ -38,6 +41,11 @@ def quietly(command: list[str], environment: Mapping[str, str] | None = None) ->
 def run(command: list[str], environment: Mapping[str, str] | None = None) -> None:
     done = quietly(command, environment)
     report(done.returncode, done.stderr)
+
+
+def note_gpu(name: str) -> None:
+    if os.environ.get(LOGS_VARIABLE):
+        Path(os.environ[LOGS_VARIABLE], name + GPU_SUFFIX).touch()
 
 
 def report(status: int, messages: bytes) -> None:
