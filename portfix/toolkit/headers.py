@@ -148,7 +148,7 @@ class _Choice:
         for family in self._families:
             if not dialect.is_own(family):
                 included.update(cuda.families()[family].hip)
-        for name in filter(dialect.is_wrapped, included):
+        for name in filter(dialect.is_wrapped, included.difference(self._forwarded)):
             place = forwarding_name(name)
             wrappers[place] = Header(dialect.wrapper(name, _own_folder_from(place)))
         return wrappers
