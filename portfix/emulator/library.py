@@ -67,7 +67,8 @@ def _build(compiler: Path, scratch: Path, final: Path) -> Path:
         list(pool.map(lambda path: run("-c", path, "-o", objects[path]), objects))
 
     (built := scratch / "built").mkdir()
-    per_thread = (f"-Wl,--defsym={name}_spt={name}" for name in emulated if name.startswith("hip"))
+    with_streams = {name for path in sources for name in re.findall(r"(?m)^PER_THREAD\((\w+)", path.read_text())}
+    per_thread = (f"-Wl,--defsym={name}_spt={name}" for name in emulated - with_streams if name.startswith("hip"))
     linking = ("-shared", "--rtlib=libgcc", "-Wl,-Bsymbolic,-z,nodelete", f"-Wl,--version-script={scratch}/versions")
     run(*linking, *objects.values(), *per_thread, "-ldl", "-o", built / "runtime.so")
     run(*linking, NATIVE / "refusal.cpp", NATIVE / "base.cpp", "-o", built / "refusal.so")

@@ -34,6 +34,25 @@ using Work = std::function<void()>;
 struct Stream;
 Error submit(Stream* stream, Work work);
 
+// HIP's `NAME_spt` is `NAME`, with the thread's own stream in the place of stream 0.
+inline Stream* with_own_default(Stream* stream) { return stream ? stream : reinterpret_cast<Stream*>(2); }
+template <class T>
+T with_own_default(T other) {
+  return other;
+}
+
+template <auto function>
+struct PerThread;
+template <class Result, class... Given, Result (*function)(Given...)>
+struct PerThread<function> {
+  static Result call(Given... given) { return function(with_own_default(given)...); }
+};
+
+// A function that takes no stream needs none of these: portfix links its `_spt` name to itself.
+#define PER_THREAD(name)                                                                          \
+  extern "C" void* find_##name##_spt() { return reinterpret_cast<void*>(PerThread<name>::call); } \
+  API void name##_spt() __attribute__((ifunc("find_" #name "_spt")))
+
 struct Node {
   Work work;
   std::vector<Node*> after;
@@ -55,6 +74,9 @@ Error prepare_fill(Work& work, void* to, u64 pitch, u32 value, u64 value_size, u
 // Both take the address that stands for it in the host's code. A kernel may also be given as itself.
 const Kernel* kernel_for(const void* function);
 std::optional<Allocation> variable_for(const void* symbol);
+
+// Gives the program's device variables their first values.
+void restore_variables();
 
 struct PitchedPointer {
   u8* start;

@@ -164,4 +164,13 @@ API Error hipMemset3D(PitchedPointer to, int value, Extent extent) {
   return hipMemset3DAsync(to, value, extent, nullptr);
 }
 
+PER_THREAD(hipMemcpyAsync);
+PER_THREAD(hipMemcpy2DAsync);
+PER_THREAD(hipMemcpy3DAsync);
+PER_THREAD(hipMemcpyFromSymbolAsync);
+PER_THREAD(hipMemcpyToSymbolAsync);
+PER_THREAD(hipMemsetAsync);
+PER_THREAD(hipMemset2DAsync);
+PER_THREAD(hipMemset3DAsync);
+
 }  // namespace emulator

@@ -1,4 +1,6 @@
 // The one device, its properties and its context.
+#include <array>
+
 #include "api.h"
 
 namespace emulator {
@@ -81,7 +83,8 @@ Error describe(char* result, int device, bool is_old) {
 
 char context;
 unsigned device_flags;
-u64 limits[] = {1024, 1 << 20, 8 << 20};  // the stack, printf's buffer and the heap
+constexpr std::array<u64, 3> first_limits = {1024, 1 << 20, 8 << 20};  // the stack, printf's buffer and the heap
+std::array<u64, 3> limits = first_limits;
 
 }  // namespace
 
@@ -131,7 +134,12 @@ API Error hipGetDeviceFlags(unsigned* flags) { return give(flags, device_flags);
 API Error hipDeviceSynchronize() {
   return submit(nullptr, [] {});
 }
-API Error hipDeviceReset() { return hipDeviceSynchronize(); }
+API Error hipDeviceReset() {
+  restore_variables();
+  limits = first_limits;
+  device_flags = 0;
+  return success;
+}
 
 API Error hipDeviceGetLimit(u64* value, unsigned which) {
   return which < std::size(limits) ? give(value, limits[which]) : fail(UnsupportedLimit);
@@ -139,7 +147,7 @@ API Error hipDeviceGetLimit(u64* value, unsigned which) {
 API Error hipDeviceSetLimit(unsigned which, u64 value) {
   if (which == 0 && value > 128 << 10) return fail(InvalidValue);
   if (which == 0) dynamic_stack_bytes = std::max(dynamic_stack_bytes, value);
-  return which < std::size(limits) ? give(limits + which, value) : fail(UnsupportedLimit);
+  return which < std::size(limits) ? give(&limits[which], value) : fail(UnsupportedLimit);
 }
 
 // These are only hints.

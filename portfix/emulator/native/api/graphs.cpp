@@ -130,4 +130,6 @@ API Error hipGraphExecKernelNodeSetParams(Runnable* runnable, Node* node, const 
   return step == runnable->end() ? fail(InvalidValue) : prepare(step->second, launch);
 }
 
+PER_THREAD(hipGraphLaunch);
+
 }  // namespace emulator

@@ -148,4 +148,7 @@ API Error hipModuleOccupancyMaxPotentialBlockSize(int* grid, int* block, const v
   return hipOccupancyMaxPotentialBlockSize(grid, block, function, shared, limit);
 }
 
+PER_THREAD(hipLaunchKernel);
+PER_THREAD(hipLaunchCooperativeKernel);
+
 }  // namespace emulator

@@ -32,22 +32,40 @@ class Registered {
       for (const std::string& target : bundle_.targets()) listed += " " + target;
       stop("the program has no code for " + gpu().name + "; it was built for" + listed);
     }
-    for (const auto& [name, memory] : managed)
+    for (const auto& [name, variable] : managed_)
       if (module_->symbols.count(name))
-        memcpy(reinterpret_cast<void*>(module_->symbols[name].start), &memory, sizeof memory);
+        memcpy(reinterpret_cast<void*>(module_->symbols[name].start), &variable.memory, sizeof variable.memory);
     return *module_;
   } catch (BadImage) {
     stop("a code object in the program is damaged");
   }
 
-  std::map<std::string, u8*> managed;
+  u8* add_managed(const char* name, const u8* first_value, u64 size) {
+    u8* memory = static_cast<u8*>(memcpy(allocate(size, Kind::managed), first_value, size));
+    managed_[name] = {memory, {first_value, first_value + size}};
+    return memory;
+  }
+
+  // The code is loaded anew when it is next used, and its variables with it.
+  void restore_variables() {
+    module_ = nullptr;
+    for (const auto& [name, variable] : managed_)
+      std::copy(variable.first_value.begin(), variable.first_value.end(), variable.memory);
+  }
 
  private:
+  struct Managed {
+    u8* memory;
+    std::vector<u8> first_value;
+  };
+
+  std::map<std::string, Managed> managed_;
   Bundle bundle_;
   Module* module_ = nullptr;
 };
 
 struct Tables {
+  std::vector<Registered*> registered;
   std::map<const void*, std::pair<Registered*, std::string>> by_host_address;
   std::set<const void*> handed_out;  // kernels
 };
@@ -96,8 +114,14 @@ std::optional<Allocation> variable_for(const void* symbol) {
   return code->module().symbols.count(name) ? std::optional(code->module().symbols[name]) : std::nullopt;
 }
 
+void restore_variables() {
+  std::lock_guard guard(device_lock());
+  for (Registered* code : tables().registered) code->restore_variables();
+}
+
 API Registered* __hipRegisterFatBinary(const void* const* wrapper) try {
-  return new Registered(wrapper[1]);
+  std::lock_guard guard(device_lock());
+  return tables().registered.emplace_back(new Registered(wrapper[1]));
 } catch (BadImage) {
   stop("the program's bundle of code objects is damaged, or is not for AMD");
 }
@@ -112,8 +136,8 @@ API void __hipRegisterTexture(Registered* code, const void* shadow, char*, const
   remember(code, shadow, name);
 }
 API void __hipRegisterSurface() {}
-API void __hipRegisterManagedVar(Registered* code, u8** pointer, const void* initial, const char* name, u64 size) {
-  code->managed[name] = *pointer = static_cast<u8*>(memcpy(allocate(size, Kind::managed), initial, size));
+API void __hipRegisterManagedVar(Registered* code, u8** pointer, const u8* initial, const char* name, u64 size) {
+  *pointer = code->add_managed(name, initial, size);
 }
 
 API Error hipModuleLoadData(Module** result, const void* image) { return load_module(result, Bytes::unbounded(image)); }

@@ -110,4 +110,17 @@ API Error hipStreamGetCaptureInfo(Stream* stream, int* status, u64* id) {
 }
 API Error hipThreadExchangeStreamCaptureMode(int*) { return success; }
 
+PER_THREAD(hipEventRecord);
+PER_THREAD(hipLaunchHostFunc);
+PER_THREAD(hipStreamAddCallback);
+PER_THREAD(hipStreamBeginCapture);
+PER_THREAD(hipStreamEndCapture);
+PER_THREAD(hipStreamGetCaptureInfo);
+PER_THREAD(hipStreamGetFlags);
+PER_THREAD(hipStreamGetPriority);
+PER_THREAD(hipStreamIsCapturing);
+PER_THREAD(hipStreamQuery);
+PER_THREAD(hipStreamSynchronize);
+PER_THREAD(hipStreamWaitEvent);
+
 }  // namespace emulator
