@@ -79,7 +79,7 @@ class KernelString:
     doubt: str = ""
     """Why it cannot be edited with certainty."""
     is_built_like_a_file: bool = False
-    """Whether nvcc gets it, and not a run-time compiler."""
+    """Whether the toolkit compiles it in a migrated tree, and not hiprtc."""
 
     @cached_property
     def _texts(self) -> list[bytes]:

@@ -17,10 +17,10 @@ from portfix.toolkit.sources import INCLUDE, TABLES, assembled
 DEFINES = ("__CUDACC__=1", "__NVCC__=1", "__CUDA_ARCH__=800")
 REFUSAL = "textures lie in plain memory on AMD, and this call cannot work on them"
 
-_FOLDERS = ("common", "dialect", "libraries", "textures", "types")
+_FOLDERS = ("common", "dialect", "libraries", "runtime", "textures", "types")
 _TORCH_MACROS = ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h")
 _ROUNDINGS = ("rn", "ru", "rd", "rz")
-_RUNTIME_FUNCTION = re.compile(r"hipError_t\s+(cu(?:da)?[A-Z]\w+)\(")
+_RUNTIME_FUNCTION = re.compile(r"(?:hipError_t|hiprtcResult|cublasStatus_t)\s+((?:cu|cuda|cublas|nvrtc)[A-Z]\w+)\(")
 _FOR_READERS = {
     "any": "{}",
     "cpp": '#ifdef __cplusplus\nextern "C++" {{\n{}}}\n#endif\n',
@@ -156,6 +156,8 @@ def part_text(part: str) -> str:
         if not name.startswith("_"):  # It has an alias already.
             macros += f"#undef {name}\n"
         macros += f"#define {name} portfix_{name}\n"
+        if f"{name}_v2" in cuda.names():
+            macros += f"#undef {name}_v2\n#define {name}_v2 portfix_{name}\n"
     return assembled(parts()[part]).replace("#pragma once\n", f"#pragma once\n{macros}")
 
 

@@ -5,6 +5,7 @@ A program's first comments have these lines:
     // build: COMMAND            It makes `prog`.
     // compilers: NAME...        Those to try. By default, the newest.
     // refused for GPU...: TEXT  The build for these GPUs has to fail, and to say this.
+    // stops: TEXT               It builds, and has to stop with this cause.
 """
 
 import os
@@ -13,6 +14,7 @@ import shutil
 
 import pytest
 from support.command import REPOSITORY, portfix
+from support.emulated import emulated
 from support.toolkit import BOTH_WAVES, printed, variables
 
 FOLDER = REPOSITORY / "tests" / "recorded" / "programs"
@@ -37,6 +39,17 @@ def build(program, folder, compiler, archs):
     return portfix("build", "--fix", "--", "sh", "-c", heading(program, "build"), cwd=folder, env=environment)
 
 
+def check_runs(program, built, archs):
+    cause = heading(program, "stops")
+    if not cause:
+        assert printed(built, archs) == program.with_suffix(".expected").read_text().strip()
+        return
+    for arch in archs:
+        done = emulated(built, arch=arch)
+        assert done.returncode != 0
+        assert cause in done.stderr
+
+
 @pytest.mark.parametrize(("program", "compiler"), list(programs()))
 def test_a_program_is_right_or_refused(tmp_path, program, compiler):
     refusal = re.search(r"(?m)^// refused for ([\w ]+): (.*)", program.read_text())
@@ -50,4 +63,4 @@ def test_a_program_is_right_or_refused(tmp_path, program, compiler):
     if archs:
         result = build(program, tmp_path / "right", compiler, archs)
         assert result.status == 0, result.err
-        assert printed(tmp_path / "right" / "prog", archs) == program.with_suffix(".expected").read_text().strip()
+        check_runs(program, tmp_path / "right" / "prog", archs)

@@ -63,7 +63,8 @@ def find(file: ParsedFile) -> list[KernelString]:
         owners = {part.owner.path for part in text if isinstance(part, _Piece)}
         if file.path in owners:
             parts = tuple(_as_seen_from(file, part) for part in text)
-            found.append(KernelString(parts, suffix, _doubt(text, len(owners))))
+            is_for_nvrtc = suffix == ".cu"  # The toolkit's NVRTC compiles as its nvcc does.
+            found.append(KernelString(parts, suffix, _doubt(text, len(owners)), is_built_like_a_file=is_for_nvrtc))
     return without_shared_literals(found)
 
 

@@ -58,6 +58,7 @@ def _compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, 
     if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED):
         processes.run([*command, "--cuda-host-only", *files])
     elif request.goal is Goal.CODE_OBJECT:
+        command += ["-include", str(Path(__file__).with_name("code_object.h"))]
         jobs.compile_in_stages([*command, "--cuda-device-only", *files], scratch)
     else:
         jobs.compile_in_stages([*command, *files], scratch)

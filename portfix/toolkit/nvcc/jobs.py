@@ -10,6 +10,9 @@ from pathlib import Path
 from . import arithmetic, precompiled, processes, symbols
 from .request import UsageError
 
+IR_FILE = "unit.ll"
+"""In the scratch folder. It holds the IR of the last pass."""
+
 _QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
 _DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
@@ -44,7 +47,7 @@ def compile_in_stages(command: list[str], scratch: Path) -> None:
     """`command` is a HIP compiler's, for one source."""
     for job in _jobs(command, scratch):
         if Pass.is_one(job):
-            _compile(Pass(job), scratch / "unit.ll")
+            _compile(Pass(job), scratch / IR_FILE)
         else:
             processes.run(job)
 
@@ -74,7 +77,7 @@ def _compile(job: Pass, ir: Path) -> None:
         processes.note_gpu(job.words[job.words.index("-target-cpu") + 1])
         text = symbols.with_one_name_for_each_static(arithmetic.as_on_nvidia(text))
     else:
-        text = arithmetic.as_on_the_host(text)
+        text = symbols.with_noted_kernels(arithmetic.as_on_the_host(text))
         if "-fgpu-rdc" not in job.words:
             text = symbols.with_own_kernel_templates(text)
     ir.write_text(text, encoding="latin-1")

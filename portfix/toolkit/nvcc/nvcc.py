@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import answers, command_line, compiling, linking, processes
+from . import answers, command_line, compiling, linking, nvrtc, processes
 from .machine import Toolkit
 from .request import Goal, Request, UsageError
 
@@ -22,6 +22,8 @@ def main(folder: Path, program: str, arguments: list[str]) -> int:
             processes.run(Toolkit(folder).host_command(arguments[0], arguments[1:]))
         elif program == "keep-device-code":
             linking.keep_device_code(arguments)
+        elif program == "nvrtc":
+            nvrtc.answer(Toolkit(folder), *map(int, arguments))
         else:
             _nvcc(command_line.read(arguments, os.environ), Toolkit(folder))
     except processes.CommandError as error:

@@ -57,7 +57,7 @@ def set_up(source: Path, environment: Mapping[str, str]) -> Path:
         (draft / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
         _lay_out_programs(draft, final, source, machine)
         _lay_out_headers(draft / "include", source, machine)
-        _write_version(draft, settings)
+        _write_settings(draft, final, settings)
         _lay_out_libraries(draft, source, machine)
 
     return cached("toolkits", facts, lay_out)
@@ -112,6 +112,7 @@ def _lay_out_programs(folder: Path, final: Path, source: Path, machine: _Machine
     launch = f"exec {python} -ES -X pycache_prefix={home}/bytecode {home}/source/portfix_driver {home}"
     _write_script(folder / "bin" / "nvcc", f'{launch} nvcc "$@"\n')
     _write_script(folder / "libexec" / "keep-device-code", f'{launch} keep-device-code "$@"\n')
+    _write_script(folder / "libexec" / "nvrtc", f'{launch} nvrtc "$@"\n')
     for name, real in machine.host_compilers.items():
         _write_script(folder / "host" / name, f'{launch} host {shlex.quote(real)} "$@"\n')
     shell = (source / "portfix_driver" / "shell.sh").read_text()
@@ -128,12 +129,13 @@ def _lay_out_headers(include: Path, source: Path, machine: _Machine) -> None:
             (include / target.name).symlink_to(target)
 
 
-def _write_version(folder: Path, settings: Mapping[str, str]) -> None:
+def _write_settings(folder: Path, final: Path, settings: Mapping[str, str]) -> None:
     major, minor, *_ = f"{settings.get('PORTFIX_CUDA_VERSION', USUAL_VERSION)}.0".split(".")
     (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
     lines = [
         f"#define PORTFIX_CUDA_MAJOR {major}",
         f"#define PORTFIX_CUDA_MINOR {minor}",
+        f"#define PORTFIX_TOOLKIT_FOR_THE_SHELL {json.dumps(shlex.quote(str(final)), ensure_ascii=False)}",
         "#ifndef PORTFIX_CAPABILITY",
         f"#define PORTFIX_CAPABILITY {settings.get('PORTFIX_CAPABILITY', USUAL_CAPABILITY)}",
         "#endif",

@@ -6,6 +6,7 @@ import re
 
 _RENAMED_STATIC = re.compile(r"(?m)^@(_Z\w+)(\.static\.[0-9a-f]+) = ")
 _TEMPLATE_HANDLE = re.compile(r"(?m)^@(\w+) = linkonce_odr (?:\w+ )*constant ptr @(\w*__device_stub__\w+), comdat")
+_REGISTRATION = re.compile(r"(?m)^.* call i32 @__hipRegisterFunction\(ptr %\w+, (ptr @[^,]+),")
 _SYMBOL = re.compile(r"@(_Z[\w.]+)")
 
 
@@ -34,6 +35,13 @@ def with_own_kernel_templates(ir: str) -> str:
             lines[at] = re.sub(r",? comdat(\([^)]*\))?", "", line, count=1)
     aliases = [f"@{name} = weak alias ptr, ptr @{name}.own\n" for name in own]
     return "".join([*lines, *aliases])
+
+
+def with_noted_kernels(ir: str) -> str:
+    """Has include/runtime/capabilities.h learn the capability of each kernel that the unit registers."""
+    if "@portfix_note_kernel(" not in ir:
+        return ir
+    return _REGISTRATION.sub(r"  call void @portfix_note_kernel(\1)\n\g<0>", ir)
 
 
 def _renamed(ir: str, new_names: dict[str, str]) -> str:

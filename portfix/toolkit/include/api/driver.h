@@ -60,18 +60,24 @@ inline portfix_launch& portfix_launch_of(hipFunction_t function) {
 }
 inline hipError_t cuFuncSetBlockShape(hipFunction_t function, int x, int y, int z) {
   portfix_launch& launch = portfix_launch_of(function);
-  return launch.x = x, launch.y = y, launch.z = z, hipSuccess;
+  launch.x = x;
+  launch.y = y;
+  launch.z = z;
+  return hipSuccess;
 }
 inline hipError_t cuFuncSetSharedSize(hipFunction_t function, unsigned bytes) {
-  return portfix_launch_of(function).shared = bytes, hipSuccess;
+  portfix_launch_of(function).shared = bytes;
+  return hipSuccess;
 }
 inline hipError_t cuParamSetSize(hipFunction_t function, unsigned bytes) {
   if (bytes > sizeof(portfix_launch::arguments)) return hipErrorInvalidValue;
-  return portfix_launch_of(function).size = bytes, hipSuccess;
+  portfix_launch_of(function).size = bytes;
+  return hipSuccess;
 }
 inline hipError_t cuParamSetv(hipFunction_t function, int offset, const void* from, unsigned bytes) {
   if (offset < 0 || size_t(offset) + bytes > sizeof(portfix_launch::arguments)) return hipErrorInvalidValue;
-  return __builtin_memcpy(portfix_launch_of(function).arguments + offset, from, bytes), hipSuccess;
+  __builtin_memcpy(portfix_launch_of(function).arguments + offset, from, bytes);
+  return hipSuccess;
 }
 inline hipError_t cuParamSeti(hipFunction_t function, int offset, unsigned value) {
   return cuParamSetv(function, offset, &value, 4);

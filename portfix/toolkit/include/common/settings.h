@@ -16,6 +16,12 @@
 #ifndef PORTFIX_CAPABILITY
 #define PORTFIX_CAPABILITY 80
 #endif
+// Where NVRTC finds the stand-in for nvcc. Without one, only the environment can say.
+#ifndef PORTFIX_TOOLKIT_FOR_THE_SHELL
+#define PORTFIX_TOOLKIT_FOR_THE_SHELL "false "
+#endif
+// Where `clock64` goes by the GPU's steady counter, it counts this many cycles for each of its ticks.
+#define PORTFIX_CYCLES_IN_A_TICK 20
 #define PORTFIX_CUDA_VERSION_NUMBER (PORTFIX_CUDA_MAJOR * 1000 + PORTFIX_CUDA_MINOR * 10)
 
 #ifdef __HIP__

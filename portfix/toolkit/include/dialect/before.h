@@ -4,7 +4,7 @@
 #include <hip/hip_runtime_api.h>
 #undef __hipPushCallConfiguration
 
-// clang begins each launch with a call of this name. device.h checks the launch there, and goes on to HIP's.
+// clang begins each launch with a call of this name. launching.h checks the launch there, and goes on to HIP's.
 extern "C" hipError_t portfix_configure(dim3, dim3, size_t, hipStream_t) __asm("__hipPushCallConfiguration");
 inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, hipStream_t stream = 0);
 
@@ -24,5 +24,11 @@ inline hipError_t portfix_hip_hipGetDeviceProperties(hipDeviceProp_t* found, int
 #define __ockl_udot2(...) portfix_lacks_udot2()
 #define __ockl_sdot4(...) portfix_lacks_sdot4()
 #define __ockl_udot4(...) portfix_lacks_udot4()
+
+// HIP's `clock` and `clock64` read these. From gfx10.3 on the cycle counter has 20 bits, so the steady one serves.
+#if defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__)
+#define __builtin_readcyclecounter() (__ockl_steadyctr_u64() * PORTFIX_CYCLES_IN_A_TICK)
+#define __builtin_amdgcn_s_memtime() __builtin_readcyclecounter()
+#endif
 
 #define PORTFIX_IN_CUDA_CODE

@@ -1,52 +1,21 @@
-// The runtime describes the same GPU as the macros do. ROCm's own headers go on seeing the real one.
+// The runtime's calls that differ from HIP's of the same meaning.
 #pragma once
-#include "runtime.h"
-
-static inline hipError_t portfix_properties(hipDeviceProp_t* found, int device) {
-  hipError_t status = hipGetDeviceProperties(found, device);
-  if (status != hipSuccess) return status;
-  found->warpSize = 32;
-  found->texturePitchAlignment = 32;
-  found->major = PORTFIX_CAPABILITY / 10;
-  found->minor = PORTFIX_CAPABILITY % 10;
-  return status;
-}
-
-static inline hipError_t portfix_attribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  hipError_t status = hipDeviceGetAttribute(value, attribute, device);
-  if (status != hipSuccess) return status;
-  if (attribute == hipDeviceAttributeWarpSize || attribute == hipDeviceAttributeTexturePitchAlignment) *value = 32;
-  if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = PORTFIX_CAPABILITY / 10;
-  if (attribute == hipDeviceAttributeComputeCapabilityMinor) *value = PORTFIX_CAPABILITY % 10;
-  return status;
-}
-
-static inline hipError_t portfix_capability(int* major, int* minor, hipDevice_t device) {
-  hipError_t status = portfix_attribute(major, hipDeviceAttributeComputeCapabilityMajor, device);
-  return status == hipSuccess ? portfix_attribute(minor, hipDeviceAttributeComputeCapabilityMinor, device) : status;
-}
-
-static inline hipError_t portfix_version(int* version) {
-  if (version) *version = PORTFIX_CUDA_VERSION_NUMBER;
-  return version ? hipSuccess : hipErrorInvalidValue;
-}
-
-#undef hipGetDeviceProperties
-#define hipGetDeviceProperties portfix_properties
-#define hipDeviceGetAttribute portfix_attribute
-#define hipDeviceComputeCapability portfix_capability
-#define hipRuntimeGetVersion portfix_version
-#define hipDriverGetVersion portfix_version
-
-#ifdef __cplusplus
-extern "C++" {
+#include "code_libraries.h"
+#include "copying.h"
 #include "launching.h"
-#include "samplers.h"
-#ifdef __HIP__
-inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
-  portfix::check_launch(grid, block, shared), portfix::images::send_changed_settings();
-  return portfix_configure(grid, block, shared, stream);
-}
-#endif
-}
+#include "occupancy.h"
+#include "properties.h"
+
+// HIP's clocks have been defined with before.h's meaning of these.
+#undef __builtin_readcyclecounter
+#undef __builtin_amdgcn_s_memtime
+
+#ifndef __cplusplus
+// C would get HIP's own textures, which the toolkit's kernels cannot read.
+#define PORTFIX_NEEDS_CPP \
+  _Pragma("GCC error \"on AMD, textures and surfaces can only be made in C++ and CUDA sources\"")
+#undef cudaCreateTextureObject
+#undef cudaCreateSurfaceObject
+#define cudaCreateTextureObject PORTFIX_NEEDS_CPP hipCreateTextureObject
+#define cudaCreateSurfaceObject PORTFIX_NEEDS_CPP hipCreateSurfaceObject
 #endif

@@ -12,6 +12,8 @@ using namespace c10::hip;
 namespace at::cuda {
 using namespace at::hip;
 inline int portfix_warp_size() { return 32; }
+// Each extension keeps its own answers, as it may have been built for another capability.
+#pragma GCC visibility push(hidden)
 inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device);
 inline cudaDeviceProp* portfix_getCurrentDeviceProperties() {
   int device = 0;
@@ -28,6 +30,7 @@ inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
   }();
   return device < 0 ? portfix_getCurrentDeviceProperties() : &all.at(device);
 }
+#pragma GCC visibility pop
 }  // namespace at::cuda
 #define warp_size() portfix_warp_size()
 #define getDeviceProperties(...) portfix_getDeviceProperties(__VA_ARGS__)

@@ -2,6 +2,7 @@
 #pragma once
 #include <cstdio>
 #include <vector>
+#include "copying.h"
 #include "images.h"
 
 namespace portfix {
@@ -22,6 +23,11 @@ typedef std::vector<hipArray_t> Mipmap;
 inline const Array* own(const void* array) {
   const Array* const found = static_cast<const Array*>(array);
   return found && found->mark == Array::own_mark ? found : nullptr;
+}
+// The error for an array that is not the toolkit's, in a call that HIP cannot take over.
+inline hipError_t foreign(const void* array) {
+  if (array) portfix_stop("an array of a graphics API can only be copied with the 2D and 3D calls on AMD.");
+  return hipErrorInvalidValue;
 }
 inline size_t bytes_of(const hipChannelFormatDesc& format) { return (format.x + format.y + format.z + format.w) / 8; }
 inline size_t at_least_one(size_t count) { return count ? count : 1; }
@@ -77,7 +83,7 @@ inline hipError_t cudaFreeArray(hipArray_t array) {
 }
 inline hipError_t cudaArrayGetInfo(hipChannelFormatDesc* format, hipExtent* extent, unsigned* flags,
                                    hipArray_const_t array) {
-  if (!PORTFIX_ARRAY(array)) return hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(array)) return portfix::images::foreign(array);
   if (format) *format = PORTFIX_ARRAY(array)->format;
   if (extent) *extent = PORTFIX_ARRAY(array)->extent;
   if (flags) *flags = PORTFIX_ARRAY(array)->flags;
@@ -125,7 +131,7 @@ inline hipError_t cudaMemcpy3D(const hipMemcpy3DParms* copy) {
 }
 inline hipError_t cudaMemcpy3DAsync(const hipMemcpy3DParms* copy, hipStream_t stream = 0) {
   const hipMemcpy3DParms plain = portfix::images::without_arrays(*copy);
-  return hipMemcpy3DAsync(&plain, stream);
+  return portfix_copy_volume(&plain, stream);
 }
 inline hipError_t cudaGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph, const hipGraphNode_t* after,
                                          size_t count, const hipMemcpy3DParms* copy) {
@@ -134,13 +140,17 @@ inline hipError_t cudaGraphAddMemcpyNode(hipGraphNode_t* node, hipGraph_t graph,
 }
 inline hipError_t cudaMemcpy2DToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t pitch,
                                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
-  if (!PORTFIX_ARRAY(to)) return hipMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, stream);
+  if (!PORTFIX_ARRAY(to))
+    return portfix_settled(hipMemcpy2DToArrayAsync(to, x, y, from, pitch, width, height, kind, stream), nullptr, from,
+                           stream);
   return cudaMemcpy2DAsync(PORTFIX_PLACE(to, x, y), PORTFIX_ARRAY(to)->image.row, from, pitch, width, height, kind,
                            stream);
 }
 inline hipError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, hipArray_const_t from, size_t x, size_t y,
                                              size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream = 0) {
-  if (!PORTFIX_ARRAY(from)) return hipMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, stream);
+  if (!PORTFIX_ARRAY(from))
+    return portfix_settled(hipMemcpy2DFromArrayAsync(to, pitch, from, x, y, width, height, kind, stream), to, nullptr,
+                           stream);
   return cudaMemcpy2DAsync(to, pitch, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height, kind,
                            stream);
 }
@@ -157,26 +167,29 @@ inline hipError_t cudaMemcpy2DFromArray(void* to, size_t pitch, hipArray_const_t
 inline hipError_t cudaMemcpy2DArrayToArray(hipArray_t to, size_t to_x, size_t to_y, hipArray_const_t from, size_t x,
                                            size_t y, size_t width, size_t height,
                                            hipMemcpyKind kind = hipMemcpyDeviceToDevice) {
-  if (!PORTFIX_ARRAY(from)) return hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(from)) return portfix::images::foreign(from);
   return cudaMemcpy2DToArray(to, to_x, to_y, PORTFIX_PLACE(from, x, y), PORTFIX_ARRAY(from)->image.row, width, height,
                              kind);
 }
 inline hipError_t cudaMemcpyToArray(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes,
                                     hipMemcpyKind kind) {
-  return PORTFIX_ARRAY(to) ? hipMemcpy(PORTFIX_PLACE(to, x, y), from, bytes, kind) : hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(to)) return portfix::images::foreign(to);
+  return hipMemcpy(PORTFIX_PLACE(to, x, y), from, bytes, kind);
 }
 inline hipError_t cudaMemcpyFromArray(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes,
                                       hipMemcpyKind kind) {
-  return PORTFIX_ARRAY(from) ? hipMemcpy(to, PORTFIX_PLACE(from, x, y), bytes, kind) : hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(from)) return portfix::images::foreign(from);
+  return hipMemcpy(to, PORTFIX_PLACE(from, x, y), bytes, kind);
 }
 inline hipError_t cudaMemcpyToArrayAsync(hipArray_t to, size_t x, size_t y, const void* from, size_t bytes,
                                          hipMemcpyKind kind, hipStream_t stream = 0) {
-  return PORTFIX_ARRAY(to) ? cudaMemcpyAsync(PORTFIX_PLACE(to, x, y), from, bytes, kind, stream) : hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(to)) return portfix::images::foreign(to);
+  return cudaMemcpyAsync(PORTFIX_PLACE(to, x, y), from, bytes, kind, stream);
 }
 inline hipError_t cudaMemcpyFromArrayAsync(void* to, hipArray_const_t from, size_t x, size_t y, size_t bytes,
                                            hipMemcpyKind kind, hipStream_t stream = 0) {
-  return PORTFIX_ARRAY(from) ? cudaMemcpyAsync(to, PORTFIX_PLACE(from, x, y), bytes, kind, stream)
-                             : hipErrorInvalidValue;
+  if (!PORTFIX_ARRAY(from)) return portfix::images::foreign(from);
+  return cudaMemcpyAsync(to, PORTFIX_PLACE(from, x, y), bytes, kind, stream);
 }
 #undef PORTFIX_ARRAY
 #undef PORTFIX_PLACE

@@ -1,6 +1,6 @@
 // The driver's calls for arrays and textures, in terms of the runtime's.
 #pragma once
-#include "device.h"
+#include "driver_calls.h"
 
 typedef unsigned long long CUtexObject, CUsurfObject;
 
@@ -74,6 +74,12 @@ inline hipError_t cuMemcpyHtoA(hipArray_t to, size_t offset, const void* from, s
 inline hipError_t cuMemcpyAtoH(void* to, hipArray_t from, size_t offset, size_t bytes) {
   return cudaMemcpyFromArray(to, from, offset, 0, bytes, hipMemcpyDeviceToHost);
 }
+inline hipError_t cuMemcpyHtoAAsync(hipArray_t to, size_t offset, const void* from, size_t bytes, hipStream_t stream) {
+  return cudaMemcpyToArrayAsync(to, offset, 0, from, bytes, hipMemcpyHostToDevice, stream);
+}
+inline hipError_t cuMemcpyAtoHAsync(void* to, hipArray_t from, size_t offset, size_t bytes, hipStream_t stream) {
+  return cudaMemcpyFromArrayAsync(to, from, offset, 0, bytes, hipMemcpyDeviceToHost, stream);
+}
 inline hipError_t cuMemcpy2D(const hip_Memcpy2D* copy) {
   const hip_Memcpy2D plain = portfix::images::with_memory_for_arrays(*copy);
   return hipMemcpyParam2D(&plain);
@@ -81,14 +87,14 @@ inline hipError_t cuMemcpy2D(const hip_Memcpy2D* copy) {
 inline hipError_t cuMemcpy2DUnaligned(const hip_Memcpy2D* copy) { return cuMemcpy2D(copy); }
 inline hipError_t cuMemcpy2DAsync(const hip_Memcpy2D* copy, hipStream_t stream) {
   const hip_Memcpy2D plain = portfix::images::with_memory_for_arrays(*copy);
-  return hipMemcpyParam2DAsync(&plain, stream);
+  return portfix_driver_copy_area(&plain, stream);
 }
 inline hipError_t cuMemcpy3DAsync(const HIP_MEMCPY3D* copy, hipStream_t stream) {
   using namespace portfix::images;
   HIP_MEMCPY3D plain = with_memory_for_arrays(*copy);
   if (plain.srcMemoryType != copy->srcMemoryType) plain.srcHeight = own(copy->srcArray)->image.size[1];
   if (plain.dstMemoryType != copy->dstMemoryType) plain.dstHeight = own(copy->dstArray)->image.size[1];
-  return hipDrvMemcpy3DAsync(&plain, stream);
+  return portfix_driver_copy_volume(&plain, stream);
 }
 inline hipError_t cuMemcpy3D(const HIP_MEMCPY3D* copy) {
   const hipError_t status = cuMemcpy3DAsync(copy, 0);
@@ -105,7 +111,7 @@ inline hipError_t cuTexObjectCreate(CUtexObject* made, const HIP_RESOURCE_DESC* 
   how.sRGB = (settings->flags & HIP_TRSF_SRGB) != 0;
   how.readMode = settings->flags & HIP_TRSF_READ_AS_INTEGER ? hipReadModeElementType : hipReadModeNormalizedFloat;
   how.normalizedCoords = (settings->flags & HIP_TRSF_NORMALIZED_COORDINATES) != 0;
-  return cudaCreateTextureObject(made, &resource, &how, (const hipResourceViewDesc*)view);
+  return portfix::images::create(made, resource, how, (const hipResourceViewDesc*)view);
 }
 inline hipError_t cuTexObjectDestroy(CUtexObject handle) { return cudaDestroyTextureObject(handle); }
 inline hipError_t cuSurfObjectCreate(CUsurfObject* made, const HIP_RESOURCE_DESC* given) {

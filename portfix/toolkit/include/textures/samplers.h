@@ -3,18 +3,15 @@
 #include <cstring>
 #include <mutex>
 #include "arrays.h"
+#include "views.h"
 
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 
 namespace portfix {
 namespace images {
 
-inline hipError_t refused(const char* what) {
-  fprintf(stderr, "portfix: textures and surfaces cannot use %s\n", what);
-  return hipErrorNotSupported;
-}
-
-inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, std::vector<Image>& levels) {
+inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, const hipResourceViewDesc* view,
+                           std::vector<Image>& levels) {
   hipChannelFormatDesc format;
   if (resource.resType == hipResourceTypeLinear) {
     format = resource.res.linear.desc;
@@ -28,13 +25,16 @@ inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, st
     const bool is_single = resource.resType == hipResourceTypeArray;
     const Mipmap arrays = is_single ? Mipmap{resource.res.array.array} : *(Mipmap*)resource.res.mipmap.mipmap;
     for (hipArray_t array : arrays) {
-      if (!own(array)) return refused("an array that is null or belongs to a graphics API");
+      if (!own(array)) return foreign(array);
       format = own(array)->format;
       levels.push_back(own(array)->image);
     }
+    const hipError_t status = view ? apply_view(*view, own(arrays[0])->flags, format, levels) : hipSuccess;
+    if (status != hipSuccess) return status;
   }
+  if (!bytes_of(format)) return hipErrorInvalidValue;
   if (format.x != 8 && format.x != 16 && format.x != 32)
-    return refused("channels of other sizes than 8, 16 and 32 bits");
+    portfix_stop("textures and surfaces can only have channels of 8, 16 and 32 bits on AMD.");
   sampler.image = levels[0];
   sampler.level_count = int(levels.size());
   sampler.resource = resource;
@@ -44,10 +44,11 @@ inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, st
   return hipSuccess;
 }
 
-inline hipError_t create(unsigned long long* handle, const hipResourceDesc& resource, const hipTextureDesc& how) {
+inline hipError_t create(unsigned long long* handle, const hipResourceDesc& resource, const hipTextureDesc& how,
+                         const hipResourceViewDesc* view = nullptr) {
   Sampler sampler = {};
   std::vector<Image> levels;
-  if (const hipError_t status = describe(sampler, resource, levels)) return status;
+  if (const hipError_t status = describe(sampler, resource, view, levels)) return status;
 
   // On the device, the levels follow the sampler.
   Sampler* copy;
@@ -123,7 +124,8 @@ inline hipError_t bind(size_t* offset, const textureReference* reference, const 
 
 inline hipError_t cudaCreateTextureObject(cudaTextureObject_t* made, const hipResourceDesc* resource,
                                           const hipTextureDesc* how, const hipResourceViewDesc* view) {
-  return view ? portfix::images::refused("a resource view") : portfix::images::create(made, *resource, *how);
+  using namespace portfix::images;
+  return create(made, *resource, view ? as_the_runtime_reads(*how, *resource) : *how, view);
 }
 inline hipError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* made, const hipResourceDesc* resource) {
   return portfix::images::create(made, *resource, {});
