@@ -17,6 +17,8 @@ from support.command import REPOSITORY, portfix
 from support.emulated import emulated
 from support.toolkit import BOTH_WAVES, printed, variables
 
+from portfix.toolkit.nvcc import symbols
+
 FOLDER = REPOSITORY / "tests" / "recorded" / "programs"
 
 
@@ -64,3 +66,10 @@ def test_a_program_is_right_or_refused(tmp_path, program, compiler):
         result = build(program, tmp_path / "right", compiler, archs)
         assert result.status == 0, result.err
         check_runs(program, tmp_path / "right" / "prog", archs)
+
+
+def test_the_kernels_that_the_host_embeds_stay_as_they_are():
+    embedded = '@0 = private constant [9 x i8] c"@_Z1kIiEvv"\n'
+    handle = "@_Z1kIiEvv = linkonce_odr constant ptr @_Z16__device_stub__kIiEvv, comdat, align 8\n"
+    edited = symbols.with_own_kernel_templates(embedded + handle)
+    assert edited.startswith(embedded + "@_Z1kIiEvv.own = internal constant")

@@ -17,10 +17,12 @@ _SHIFT = re.compile(rf"{_RESULT}(?P<operation>shl|lshr|ashr){_OPERANDS}{_METADAT
 _DIVISION = re.compile(rf"{_RESULT}(?P<operation>[su]div|[su]rem){_OPERANDS}{_METADATA}")
 # What `-fno-strict-float-cast-overflow` makes of a cast.
 _CAST = re.compile(
-    rf"{_RESULT}call (?:noundef )?i(?P<bits>8|16|32|64) @llvm\.(?P<operation>fpto[su]i)\.sat\.i\d+\.f(?P<width>32|64)"
-    rf"\((?P<real>float|double) (?P<value>[^)]+)\)(?: #\d+)?{_METADATA}"
+    rf"{_RESULT}call (?:noundef )?i(?P<bits>\d+) @llvm\.(?P<operation>fpto[su]i)\.sat\.i\d+\.f(?P<width>32|64|80)"
+    rf"\((?P<real>\w+) (?P<value>[^)]+)\)(?: #\d+)?{_METADATA}"
 )
-_DYNAMIC_SHARED_MEMORY = re.compile(r"(?m)^(@\S+ = external .*addrspace\(3\) global \[0 x .*, align )[1248]\b")
+_BYTE_AS_BOOL = re.compile(rf"{_RESULT}trunc (?:nuw )?i8 (?P<value>%[\w.]+) to i1{_METADATA}")
+_RANGE_OF_A_BYTE = re.compile(r"(?m)^(  %[\w.]+ = load (?:volatile )?i8, .*), !range !\d+")
+_ABSOLUTE_VALUE = re.compile(r"(@llvm\.abs\.i\d+\([^,]+, i1) true")
 _WIDE_CASTS = {
     f"@llvm.{operation}.sat.i32.f{width}": real
     for operation in ("fptosi", "fptoui")
@@ -36,7 +38,10 @@ def as_on_nvidia(ir: str) -> str:
     ir = _replaced(ir, _SHIFT, _shift)
     ir = _replaced(ir, _DIVISION, _division)
     ir = _replaced(ir, _CAST, _cast_on_a_gpu)
-    ir = _DYNAMIC_SHARED_MEMORY.sub(r"\g<1>16", ir)
+    # Any byte but 0 is true, as after a memset with 0xff.
+    ir = _replaced(_RANGE_OF_A_BYTE.sub(r"\1", ir), _BYTE_AS_BOOL, lambda found: [f"icmp ne i8 {found['value']}, 0"])
+    # The absolute value of the lowest integer is itself.
+    ir = _ABSOLUTE_VALUE.sub(r"\1 false", ir)
     for name, real in _WIDE_CASTS.items():
         if name in ir and f"declare i32 {name}(" not in ir:
             ir += f"declare i32 {name}({real})\n"
@@ -102,6 +107,8 @@ def _division(found: re.Match[str]) -> _Steps | None:
 def _cast_on_a_gpu(found: re.Match[str]) -> _Steps | None:
     """It saturates in 32 or 64 bits. A NaN gives the top bit where either side has 64 bits, and otherwise 0."""
     bits, real, value = int(found["bits"]), found["real"], found["value"]
+    if bits > 64:
+        return _plain_cast(found)  # AMD's back end cannot saturate there.
     saturating = f"@llvm.{found['operation']}.sat.i{max(bits, 32)}.f{found['width']}({real} {value})"
     if bits < 32:
         return [f"%.wide = call i32 {saturating}", f"trunc i32 %.wide to i{bits}"]
@@ -118,5 +125,10 @@ def _cast_on_the_host(found: re.Match[str]) -> _Steps | None:
     """g++ saturates a constant, and leaves any other number to the processor."""
     if _is_constant(found["value"]):
         return None
+    return _plain_cast(found)
+
+
+def _plain_cast(found: re.Match[str]) -> _Steps:
+    """Out of range, it gives some number, and no licence to delete the code round it."""
     kind = f"i{found['bits']}"
     return [f"%.cast = {found['operation']} {found['real']} {found['value']} to {kind}", f"freeze {kind} %.cast"]

@@ -75,13 +75,21 @@ def _compile(job: Pass, ir: Path) -> None:
         _refuse_shifts_of_constants(job)
     if job.is_for_a_gpu:
         processes.note_gpu(job.words[job.words.index("-target-cpu") + 1])
-        text = symbols.with_one_name_for_each_static(arithmetic.as_on_nvidia(text))
-    else:
-        text = symbols.with_noted_kernels(arithmetic.as_on_the_host(text))
-        if "-fgpu-rdc" not in job.words:
-            text = symbols.with_own_kernel_templates(text)
-    ir.write_text(text, encoding="latin-1")
+    ir.write_text(_like_nvcc(text, job), encoding="latin-1")
     processes.run(job.back_end(ir))
+
+
+def _like_nvcc(ir: str, job: Pass) -> str:
+    if job.is_for_a_gpu:
+        ir = arithmetic.as_on_nvidia(ir)
+        ir = symbols.with_one_dynamic_shared_array(ir)
+        return symbols.with_one_name_for_each_static(ir)
+    ir = arithmetic.as_on_the_host(ir)
+    ir = symbols.with_noted_kernels(ir)
+    ir = symbols.with_early_registration(ir)
+    if "-fgpu-rdc" not in job.words:
+        ir = symbols.with_own_kernel_templates(ir)
+    return ir
 
 
 def _refuse_shifts_of_constants(job: Pass) -> None:

@@ -1,4 +1,4 @@
-"""Gives kernels and device variables in LLVM's IR the linkage that nvcc gives them."""
+"""Gives kernels and device variables in LLVM's IR the linkage and the addresses that nvcc gives them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import re
 _RENAMED_STATIC = re.compile(r"(?m)^@(_Z\w+)(\.static\.[0-9a-f]+) = ")
 _TEMPLATE_HANDLE = re.compile(r"(?m)^@(\w+) = linkonce_odr (?:\w+ )*constant ptr @(\w*__device_stub__\w+), comdat")
 _REGISTRATION = re.compile(r"(?m)^.* call i32 @__hipRegisterFunction\(ptr %\w+, (ptr @[^,]+),")
-_SYMBOL = re.compile(r"@(_Z[\w.]+)")
+_DYNAMIC_SHARED_ARRAY = re.compile(r"(?m)^@([\w.]+) = external .*addrspace\(3\) global \[0 x .*, align (\d+).*\n")
+_SYMBOL = re.compile(r"@([\w.]+)")
+_TEXT_OR_SYMBOL = re.compile(r'"[^"]*"|@([\w.]+)')
 
 
 def with_one_name_for_each_static(ir: str) -> str:
@@ -16,6 +18,22 @@ def with_one_name_for_each_static(ir: str) -> str:
     for old in new_names:
         ir = re.sub(rf"(?m)^@{old} = external .*\n", "", ir)
     return _renamed(ir, new_names)
+
+
+def with_one_dynamic_shared_array(ir: str) -> str:
+    """All begin at one address, a multiple of 16. LLVM would take arrays of two names for two places."""
+    arrays = _DYNAMIC_SHARED_ARRAY.findall(ir)
+    if not arrays:
+        return ir
+    first = arrays[0][0]
+    alignment = max(16, *(int(alignment) for _, alignment in arrays))
+    ir = _renamed(_DYNAMIC_SHARED_ARRAY.sub("", ir), {name: first for name, _ in arrays})
+    return f"{ir}@{first} = external addrspace(3) global [0 x i8], align {alignment}\n"
+
+
+def with_early_registration(ir: str) -> str:
+    """The constructor of a global object may launch a kernel, so HIP has to know the kernels before that."""
+    return ir.replace("{ i32 65535, ptr @__hip_module_ctor,", "{ i32 101, ptr @__hip_module_ctor,")
 
 
 def with_own_kernel_templates(ir: str) -> str:
@@ -47,4 +65,8 @@ def with_noted_kernels(ir: str) -> str:
 def _renamed(ir: str, new_names: dict[str, str]) -> str:
     if not new_names:
         return ir
-    return _SYMBOL.sub(lambda symbol: "@" + new_names.get(symbol[1], symbol[1]), ir)
+
+    def renamed(found: re.Match[str]) -> str:
+        return f"@{new_names[found[1]]}" if found[1] in new_names else found[0]
+
+    return _TEXT_OR_SYMBOL.sub(renamed, ir)
