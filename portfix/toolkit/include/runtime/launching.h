@@ -19,10 +19,16 @@ static inline void portfix_prepare_launch(unsigned blocks_along_x, unsigned thre
 #endif
 }
 
+// A program may try a shape, and fall back where NVIDIA refuses it. HIP takes more, so it gets a block that it refuses.
+static inline dim3 portfix_block_to_launch(dim3 grid, dim3 block) {
+  if (grid.y > 65535 || grid.z > 65535 || block.z > 64) block.x = 2048;
+  return block;
+}
+
 static inline hipError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                           size_t shared PORTFIX_DEFAULT(0), hipStream_t stream PORTFIX_DEFAULT(0)) {
   portfix_prepare_launch(grid.x, block.x, shared);
-  return hipLaunchKernel(kernel, grid, block, arguments, shared, stream);
+  return hipLaunchKernel(kernel, grid, portfix_block_to_launch(grid, block), arguments, shared, stream);
 }
 
 static inline hipError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
@@ -70,7 +76,7 @@ static hipError_t cudaLaunchKernelEx(const hipLaunchConfig_t* how, void (*kernel
 #ifdef __HIP__
 inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
   portfix_prepare_launch(grid.x, block.x, shared);
-  return portfix_configure(grid, block, shared, stream);
+  return portfix_configure(grid, portfix_block_to_launch(grid, block), shared, stream);
 }
 #endif
 }
