@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
+from portfix.toolkit.hip_macros import MARK
 
 from . import MIGRATED
 
@@ -25,6 +26,8 @@ class MergedErrorTypes(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        macro = MARK if file.compat and file.compat.hides_hip else "__HIP_PLATFORM_AMD__"
+        advice = f"Keep one of the two under `#ifndef {macro}`"
         for owner in (file, *file.headers):
             if not _may_merge(owner):
                 continue
@@ -35,7 +38,6 @@ class MergedErrorTypes(CppCodemod):
                     message = (
                         f"`{name}` ({place}) is defined for `{_DRIVER}` and `cudaError_t`, which are one type on HIP"
                     )
-                    advice = "Keep one of the two under `#ifndef __HIP_PLATFORM_AMD__`"
                     yield self.finding(where, message, advice=advice)
 
 

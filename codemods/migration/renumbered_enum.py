@@ -3,13 +3,15 @@ from collections.abc import Iterator
 from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
 from portfix.languages.cpp import editing
 from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.toolkit import cuda
+from portfix.toolkit import cuda, enums
 
 
 class RenumberedEnum(CppCodemod):
     """A number is cast to one of CUDA's enums, whose constants have other numbers in HIP.
 
     `CUBLAS_OP_N` is 0, and `HIPBLAS_OP_N` is 111. So `(cublasOperation_t)transpose` compiles, and means nothing.
+    The toolkit gives most such enums CUDA's numbers. In a tree that is compiled as CUDA, only those are reported that
+    lie in HIP's structs and arrays, such as `CUmemorytype`.
 
     The fix names the constant that a literal or a `bool` stands for. Any other number is reported, unless the enum is
     a status: a program mostly casts back one that it has stored.
@@ -37,6 +39,8 @@ class RenumberedEnum(CppCodemod):
         cast = match["cast"]
         enum, operand = _parts(cast)
         if operand is None or not cuda.renumbered().get(enum):
+            return
+        if file.compat and file.compat.has_own_numbers and enums.is_converted(enum):
             return
         found = file.type_of(operand)
         if found is None or not found.is_integer or file.own_definitions(enum).symbols:

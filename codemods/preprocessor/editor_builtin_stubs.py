@@ -42,14 +42,18 @@ class EditorBuiltinStubs(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
+        is_hidden = bool(file.compat and file.compat.hides_hip)
+        macro = "__HIP__" if is_hidden else "__HIPCC__"
         for chain in file.outline.conditionals:
             first, test = chain.branches[0], chain.branches[0].directive
             names = {token.text.encode() for token in test.tokens}
-            if names.isdisjoint(self.triggers) or knows_of_amd(item.directive for item in chain.branches):
+            if names.isdisjoint(self.triggers):
+                continue
+            if not is_hidden and knows_of_amd(item.directive for item in chain.branches):
                 continue
             holds = file.holds(first, file.amd.in_pass(is_device=False), {})
             if holds is Truth.YES and len(chain.branches) == 1 and _has_stubs(first, file):
-                fix = Fix.safe(*extended(test, "&& !defined(__HIPCC__)", file), title="Hide them from HIP too")
+                fix = Fix.safe(*extended(test, f"&& !defined({macro})", file), title="Hide them from HIP too")
                 yield self.finding(test, "HIP compiles these stubs of its own built-ins", fix=fix)
 
 

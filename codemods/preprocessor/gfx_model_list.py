@@ -16,6 +16,7 @@ class GfxModelList(CppCodemod):
 
     name = "gfx-model-list"
     group = "preprocessor"
+    needless_with_toolkit = True
     severity = Severity.WARNING
     enabled_by_default = False
     wave_sizes = (32,)

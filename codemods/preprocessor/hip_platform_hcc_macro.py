@@ -23,6 +23,7 @@ class HipPlatformHccMacro(CppCodemod):
 
     name = "hip-platform-hcc-macro"
     group = "preprocessor"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=6")
     triggers = tuple(name.encode() for name in _RENAMED)
     reports_unparsed = False

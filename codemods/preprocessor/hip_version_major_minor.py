@@ -22,6 +22,7 @@ class HipVersionMajorMinor(CppCodemod):
 
     name = "hip-version-major-minor"
     group = "preprocessor"
+    needless_with_toolkit = True
     triggers = tuple(name.encode() for name in _MINORS)
     reports_unparsed = False
     commit = """Compare a minor version only within its major one

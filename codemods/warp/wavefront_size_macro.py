@@ -21,6 +21,7 @@ class WavefrontSizeMacro(CppCodemod):
 
     name = "wavefront-size-macro"
     group = "warp"
+    needless_with_toolkit = True
     rocm = RocmRange.parse(">=7")
     triggers = (b"__AMDGCN_WAVEFRONT_SIZE",)
     diagnostics = ("use of undeclared identifier '__AMDGCN_WAVEFRONT_SIZE'",)

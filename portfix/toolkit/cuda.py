@@ -100,28 +100,40 @@ def family_of_header(header: str, as_cuda: bool = True) -> Family | None:
 
 @cache
 def names() -> dict[str, Name]:
-    return {row[0]: Name(*row) for row in _rows("names.tsv")}
+    return {row[0]: Name(*row) for row in rows("names.tsv")}
 
 
-def _rows(table: str) -> list[list[str]]:
+def rows(table: str) -> list[list[str]]:
     lines = (TABLES / table).read_text(encoding="utf-8").splitlines()
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 class Constant(NamedTuple):
     name: str
+    number: int
+    """CUDA's."""
     differs: bool
-    """Whether HIP gives it another number."""
+    """Whether HIP gives it another."""
+
+
+@cache
+def renumbered_enums() -> list[tuple[list[str], list[Constant]]]:
+    """The enums that HIP numbers otherwise, each with its names and its constants."""
+    found = []
+    for spellings, listed in rows("renumbered.tsv"):
+        entries = re.findall(r"(\S+)([=~])(\w+)", listed)
+        constants = [Constant(name, int(number), sign == "~") for number, sign, name in entries]
+        found.append((spellings.split(), constants))
+    return found
 
 
 @cache
 def renumbered() -> dict[str, dict[int, Constant]]:
-    """The enums that HIP numbers otherwise, each with its constants by CUDA's number."""
+    """For each name of such an enum, its constants by CUDA's number."""
     found = {}
-    for enums, listed in _rows("renumbered.tsv"):
-        entries = re.findall(r"(\S+)([=~])(\w+)", listed)
-        constants = {int(number): Constant(name, sign == "~") for number, sign, name in entries}
-        found.update(dict.fromkeys(enums.split(), constants))
+    for spellings, constants in renumbered_enums():
+        for spelling in spellings:
+            found[spelling] = {constant.number: constant for constant in constants}
     return found
 
 
@@ -161,7 +173,8 @@ def adapters() -> tuple[Adapter, ...]:
             heading = _ADAPTER_HEADING.match(paragraph)
             if heading:
                 words = tuple(re.findall(r"\w+(?:::\w+)?", heading[1]))
-                found.append(Adapter(words, paragraph.strip() + "\n", path.stem))
+                includes = ("converting.h",) if "PORTFIX_CONVERTING" in paragraph else ()
+                found.append(Adapter(words, paragraph.strip() + "\n", path.stem, includes))
     return tuple(found)
 
 

@@ -3,22 +3,24 @@
 import posixpath
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda
-from portfix.toolkit.header_text import Header
-from portfix.toolkit.sources import INCLUDE, TABLES, assembled
+from portfix.toolkit import cuda, hip_macros
+from portfix.toolkit.header_text import Header, defining
+from portfix.toolkit.sources import INCLUDE, TABLES, assembled, filled_in
 
-DEFINES = ("__CUDACC__=1", "__NVCC__=1", "__CUDA_ARCH__=800")
 REFUSAL = "textures lie in plain memory on AMD, and this call cannot work on them"
 
 _FOLDERS = ("common", "dialect", "libraries", "runtime", "textures", "types")
 _TORCH_MACROS = ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h")
+_TORCH_CHECKS = ("ATen/cuda/Exceptions.h", "ATen/hip/Exceptions.h")
+_FIRST_OF_THRUST = "thrust/detail/config.h"
+"""Each header of Thrust includes it before any other."""
+_IN_ROCM = "PORTFIX_IN_ROCM_HEADER"
 _ROUNDINGS = ("rn", "ru", "rd", "rz")
 _RUNTIME_FUNCTION = re.compile(r"(?:hipError_t|hiprtcResult|cublasStatus_t)\s+((?:cu|cuda|cublas|nvrtc)[A-Z]\w+)\(")
 _FOR_READERS = {
@@ -76,38 +78,65 @@ def well_known_headers() -> list[str]:
     return (TABLES / "rocm_headers.txt").read_text(encoding="utf-8").split()
 
 
-def displaced_headers() -> list[str]:
-    return list(_table()["instead"])
-
-
 def includes(names: Iterable[str], folder: str = "") -> str:
     return "".join(f'#include "{posixpath.join(folder, name)}.h"\n' for name in names)
 
 
+def forwarding(parts: Iterable[str], folder: str) -> str:
+    """One of CUDA's headers. `folder` leads from there to the parts."""
+    return filled_in("cuda_header.h", own=hip_macros.shown_to(includes(parts, folder), folder))
+
+
 def wrapper(header: str, folder: str) -> str:
-    """What is found in the place of a header of ROCm's. `folder` leads from there to the parts."""
-    own = _table()["instead"].get(header)
-    if own is None:
-        return _filled_in("rocm_header.h", header=header, folder=folder)
-    text = "// The toolkit has its own.\n"
-    if own:
-        text += includes(["settings", *own.split()], folder)
-    return text
+    """What is found in the place of a header of ROCm's."""
+    instead = _table()["instead"].get(header)
+    if instead is None:
+        return _around_rocms(header, folder)
+    if not instead:
+        return "// The toolkit has its own.\n"
+    own = hip_macros.shown_to(includes(["settings", *instead.split()], folder), folder)
+    return filled_in("displaced_header.h", folder=folder, own=own)
 
 
-def for_pytorch(included: Iterable[str]) -> dict[str, str]:
-    """The wrappers of PyTorch's headers, for a tree that uses PyTorch."""
-    if not any(name.startswith(("c10/", "ATen/", "torch/")) for name in included):
+def _around_rocms(header: str, folder: str) -> str:
+    # A host source gets the toolkit's vector types whichever header it includes first. Eigen needs none.
+    first = "" if "Eigen/" in header else includes(["settings"], folder)
+    # CUDA code gets to Thrust's first header through one that has no wrapper. rocPRIM is then read here, ahead of need.
+    more = "#include <rocprim/rocprim.hpp>\n" if header == _FIRST_OF_THRUST else ""
+    before = after = ""
+    for family in cuda.families().values():
+        if header in family.hip:
+            before += defining(family.switches)
+            before += "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in family.hides)
+            after += "".join(f'#pragma pop_macro("{name}")\n' for name in family.hides)
+    return filled_in("rocm_header.h", header=header, folder=folder, first=first, more=more, before=before, after=after)
+
+
+def brought_along(included: Collection[str]) -> list[str]:
+    """ROCm's headers that need a wrapper since other headers include them."""
+    found = list(_table()["instead"])
+    if _uses_pytorch(included):
+        found += _table()["pytorch"]["brings"].split()
+    if any(name.startswith("thrust/") for name in (*included, *found)):
+        found.append(_FIRST_OF_THRUST)
+    return found
+
+
+def pytorch_templates(included: Collection[str]) -> dict[str, str]:
+    """PyTorch's headers that get a wrapper, each with its template. None, for a tree that does not use PyTorch."""
+    if not _uses_pytorch(included):
         return {}
-    return {name: _filled_in("torch_macros.h", header=name) for name in _TORCH_MACROS}
+    templates = dict.fromkeys(_table()["pytorch"]["testing_hip"].split(), "torch_header.h")
+    templates |= dict.fromkeys(_TORCH_MACROS, "torch_macros.h")
+    return templates | dict.fromkeys(_TORCH_CHECKS, "torch_checks.h")
 
 
-def _filled_in(template: str, **values: str) -> str:
-    return Template((INCLUDE / "templates" / template).read_text(encoding="utf-8")).substitute(values)
+def _uses_pytorch(included: Iterable[str]) -> bool:
+    return any(name.startswith(("c10/", "ATen/", "torch/")) for name in included)
 
 
-def adapted(header: Header, family: str) -> Header:
-    """A family's header, as it is in a tree that is compiled as CUDA."""
+def adapted(header: Header, family: str, unasked: Collection[str]) -> Header:
+    """A family's header, as it is in a tree that is compiled as CUDA. The `unasked` families come with the first."""
     closing = _includes_of_parts(family) + _refusals(family)
     if family == cuda.IMPLICIT:
         for_hip = _FOR_READERS["hip"]
@@ -115,6 +144,9 @@ def adapted(header: Header, family: str) -> Header:
         # The dialect has surfaces of its own.
         header.adapters = [adapter for adapter in header.adapters if not adapter.words[0].startswith("surf")]
         closing = for_hip.format(includes(["leave"])) + closing
+        if unasked:
+            closing += for_hip.format(includes(unasked))
+        closing += includes([hip_macros.HIDING])
     elif is_own(family):
         closing += _comment_on(header.aliases)
         header = Header(header.opening, [name for name in header.includes if name.startswith('"')])
@@ -168,21 +200,22 @@ def _replaced_by(part: str) -> list[str]:
 
 def entering(written_parts: Iterable[str]) -> str:
     """The text of enter.h."""
-    text = "// Hides the dialect, and moves HIP's names aside, until leave.h.\n"
+    text = "// Hides the dialect, and moves HIP's names aside, until leave.h.\n" + includes(["show_hip"])
     for name in _saved_macros(written_parts):
         text += f'#pragma push_macro("{name}")\n#undef {name}\n'
     for name in _expanded(_table()["moved"]):
         text += f"#define {name} portfix_hip_{name}\n"
-    return text
+    return text + f"#define {_IN_ROCM}\n"
 
 
 def leaving(written_parts: Iterable[str]) -> str:
     """The text of leave.h."""
-    return "".join(f'#undef {name}\n#pragma pop_macro("{name}")\n' for name in _saved_macros(written_parts))
+    pops = "".join(f'#undef {name}\n#pragma pop_macro("{name}")\n' for name in _saved_macros(written_parts))
+    return pops + includes(["hide_hip"])
 
 
 def _saved_macros(written_parts: Iterable[str]) -> list[str]:
-    names = _expanded(_table()["hidden"])
+    names = [_IN_ROCM, *_expanded(_table()["hidden"])]
     for part in written_parts:
         names += [name for name in _replaced_by(part) if name.startswith("__")]
     return names + _expanded(_table()["moved"])

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER, Files
-from portfix.toolkit import cuda, dialect
+from portfix.toolkit import cuda, dialect, hip_macros
+from portfix.toolkit.nvcc.request import NEWEST_CAPABILITY, OLDEST_CAPABILITY
 
 OWN = "portfix"
 """For the toolkit's own headers, which no source includes."""
@@ -70,6 +71,20 @@ class Compat:
     def has_dialect(self) -> bool:
         return self.mode is Mode.CUDA
 
+    @cached_property
+    def hides_hip(self) -> bool:
+        """Whether CUDA code is kept from HIP's macros. An older folder shows them, and ignores nvcc's `-arch`."""
+        return f'#include "{hip_macros.HIDING}.h"' in self._read(ENTRY)
+
+    @property
+    def has_own_numbers(self) -> bool:
+        """Whether its enums have CUDA's numbers."""
+        return "PORTFIX_OWN_NUMBERS" in self.words and self.hides_hip
+
+    @cached_property
+    def serves_pytorch(self) -> bool:
+        return self.has_file(f"{AHEAD}/c10/macros/Macros.h")
+
     def has_header(self, header: str) -> bool:
         if header not in self._headers:
             self._headers[header] = self.has_file(forwarding_name(header))
@@ -95,12 +110,20 @@ class Compat:
 
     @cached_property
     def defines(self) -> tuple[str, ...]:
-        """The CUDA that it claims to be, which decides `#if` tests."""
+        """The CUDA that it claims to be, which decides `#if` tests. A value may be a range, as in `500..890`."""
         macros = dict(_VERSION_MACRO.findall(self._text))
         major, minor = macros.get("PORTFIX_CUDA_MAJOR", ""), macros.get("PORTFIX_CUDA_MINOR", "")
         if major.isdigit() and minor.isdigit():
             macros["PORTFIX_CUDA_VERSION_NUMBER"] = str(int(major) * 1000 + int(minor) * 10)
         defines = [f"{name}={macros.get(value, value)}" for name, value in macros.items()]
         if self.has_dialect:
-            defines += dialect.DEFINES
+            defines += ["__CUDACC__=1", "__NVCC__=1"]
+        if self.hides_hip:
+            defines += [f"{hip_macros.MARK}=1", f"__CUDA_ARCH__={OLDEST_CAPABILITY}0..{NEWEST_CAPABILITY}0"]
+        elif self.has_dialect:
+            defines.append("__CUDA_ARCH__=800")
         return tuple(defines)
+
+    @property
+    def undefines(self) -> tuple[str, ...]:
+        return hip_macros.hidden() if self.hides_hip else ()

@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from portfix.toolkit import cuda
 from portfix.toolkit.cuda import Adapter, Name
 
 _FIRST_SPARE_STATUS = 0x7000
+
+
+class Conversions(NamedTuple):
+    """Enums with CUDA's numbers, and the calls that convert them. They take the place of the aliases of `names`."""
+
+    text: str = ""
+    names: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -19,6 +27,7 @@ class Header:
     includes: list[str] = field(default_factory=list)
     """Each with its quotes or angle brackets."""
     aliases: Sequence[Name] = ()
+    conversions: Conversions = field(default_factory=Conversions)
     adapters: Sequence[Adapter] = ()
     redirects: Mapping[str, str] = field(default_factory=dict)
     """HIP's names, each with the adapted function that it is to mean."""
@@ -32,17 +41,26 @@ class Header:
     def missing_from(self, existing: str) -> str:
         words = set(cuda.WORD.findall(existing))
         adapters = [adapter for adapter in self.adapters if words.isdisjoint(adapter.words)]
+        converted = self._converted_in(existing)
+        settled = words | converted
         paragraphs = [
             self._missing_includes(adapters, existing),
-            _aliases(name for name in self.aliases if name.cuda not in words),
+            "" if existing else self.conversions.text,
+            _aliases(name for name in self.aliases if name.cuda not in settled),
             *(adapter.text for adapter in adapters if adapter.is_preprocessor_only),
-            _for_cpp([adapter for adapter in adapters if not adapter.is_preprocessor_only]),
+            _for_cpp([adapter for adapter in adapters if not adapter.is_preprocessor_only], converted),
             self._missing_redirects(existing),
         ]
         text = "".join(f"\n{paragraph}" for paragraph in paragraphs if paragraph)
         if text and self.is_for_hip_compilers:
             return f"\n#ifdef __HIP__{text}#endif\n"
         return text
+
+    def _converted_in(self, existing: str) -> frozenset[str]:
+        """An edited copy that has aliases for the enums keeps them, and so needs aliases for the calls too."""
+        if existing and "PORTFIX_OWN_NUMBERS" not in existing:
+            return frozenset()
+        return self.conversions.names
 
     def _missing_includes(self, adapters: Iterable[Adapter], existing: str) -> str:
         wanted = list(self.includes)
@@ -56,6 +74,10 @@ class Header:
         if not missing:
             return ""
         return f"// hipify has renamed these calls, and kept CUDA's arguments.\n#ifdef __cplusplus\n{missing}#endif\n"
+
+
+def defining(macros: Iterable[str]) -> str:
+    return "".join(f"#ifndef {macro}\n#define {macro}\n#endif\n" for macro in macros)
 
 
 def _aliases(names: Iterable[Name]) -> str:
@@ -76,14 +98,14 @@ def _spare_status(name: str) -> int:
     return _FIRST_SPARE_STATUS + checksum % 1_000_003
 
 
-def _for_cpp(adapters: Sequence[Adapter]) -> str:
+def _for_cpp(adapters: Sequence[Adapter], converted: frozenset[str]) -> str:
     """C has no overloads, and gets the plain alias."""
     if not adapters:
         return ""
     code = "\n".join(adapter.text for adapter in adapters)
     text = f'#ifdef __cplusplus\nextern "C++" {{\n\n{code}\n}}\n'
     names = [cuda.lookup(word) for adapter in adapters for word in adapter.words]
-    for_c = _aliases(name for name in names if name and name.hip)
+    for_c = _aliases(name for name in names if name and name.hip and name.cuda not in converted)
     if for_c:
         text += f"#else\n{for_c}"
     return text + "#endif\n"

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda, dialect, functions
+from portfix.toolkit import cuda, dialect, enums, functions, hip_macros
 from portfix.toolkit.cuda import Adapter, Family, Name
 from portfix.toolkit.folder import AHEAD, OWN, Mode, forwarding_name
-from portfix.toolkit.header_text import Header
-from portfix.toolkit.sources import HELPERS, INCLUDE, TABLES, assembled
+from portfix.toolkit.header_text import Header, defining
+from portfix.toolkit.sources import HELPERS, INCLUDE, TABLES, assembled, filled_in
 
 _QUOTED_INCLUDE = re.compile(rf'(?m)^#include "(?:[./]*{OWN}/)?(\w+)\.h"')
 
@@ -61,9 +61,10 @@ class _Choice:
         headers = {f"{OWN}/{name}.h": self._family_header(cuda.families()[name]) for name in sorted(self._families)}
         for name, parts in self._forwarded.items():
             place = forwarding_name(name)
-            headers[place] = Header(dialect.includes(parts, _own_folder_from(place)))
+            headers[place] = self._forwarding_header(parts, _own_folder_from(place))
         if self._mode is Mode.CUDA:
             headers |= self._wrappers()
+            headers |= {f"{OWN}/{name}.h": Header(text) for name, text in hip_macros.headers().items()}
             parts = _add_included_files(headers, self._mode)
             headers[f"{OWN}/enter.h"] = Header(dialect.entering(parts))
             headers[f"{OWN}/leave.h"] = Header(dialect.leaving(parts))
@@ -71,6 +72,11 @@ class _Choice:
             headers[f"{OWN}/cmake_probe.h"] = Header(dialect.part_text("cmake_probe"))
             _add_included_files(headers, self._mode)
         return headers
+
+    def _forwarding_header(self, parts: Iterable[str], folder: str) -> Header:
+        if self._mode is Mode.CUDA:
+            return Header(dialect.forwarding(parts, folder))
+        return Header(dialect.includes(parts, folder))
 
     def _forwarded_headers(self) -> dict[str, list[str]]:
         """CUDA's headers that the tree includes, each with the files of ours that it leads to."""
@@ -111,13 +117,14 @@ class _Choice:
         header = Header(_opening(family), is_for_hip_compilers=family.name == cuda.IMPLICIT)
         header.includes += [f'"{name}.h"' for name in self._required(family)]
         header.includes += [f"<{name}>" for name in family.hip]
-        if family.name == cuda.IMPLICIT:
+        if family.name == cuda.IMPLICIT and self._mode is Mode.HIP:
             header.includes += [f'"{name}.h"' for name in self._families_without_an_include()]
         names = {name for name in (*cuda.names().values(), *self._names) if name.family == family.name}
         header.aliases = sorted(name for name in names if name.is_mapped and name.cuda not in cuda.adapted())
         header.adapters = [adapter for adapter in _adapters() if adapter.family == family.name]
         if self._mode is Mode.CUDA:
-            return dialect.adapted(header, family.name)
+            header.conversions = enums.conversions_of(family.name)
+            return dialect.adapted(header, family.name, self._families_without_an_include())
         header.redirects = self._redirects(header.adapters)
         return header
 
@@ -143,8 +150,11 @@ class _Choice:
 
     def _wrappers(self) -> dict[str, Header]:
         """They are found ahead of ROCm's and PyTorch's headers of the same names."""
-        wrappers = {f"{AHEAD}/{name}": Header(text) for name, text in dialect.for_pytorch(self._usage.headers).items()}
-        included = {*self._usage.headers, *dialect.displaced_headers()}
+        wrappers = {}
+        for name, template in dialect.pytorch_templates(self._usage.headers).items():
+            place = f"{AHEAD}/{name}"
+            wrappers[place] = Header(filled_in(template, header=name, folder=_own_folder_from(place)))
+        included = {*self._usage.headers, *dialect.brought_along(self._usage.headers)}
         for family in self._families:
             if not dialect.is_own(family):
                 included.update(cuda.families()[family].hip)
@@ -165,8 +175,7 @@ def _own_folder_from(place: str) -> str:
 
 def _opening(family: Family) -> str:
     text = '#pragma once\n#include "settings.h"\n'
-    for macro in (*family.switches, *family.guards):
-        text += f"#ifndef {macro}\n#define {macro}\n#endif\n"
+    text += defining([*family.switches, *family.guards])
     preface = INCLUDE / "api" / "before" / f"{family.name}.h"
     if preface.is_file():
         text += preface.read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from string import Template
 
 from portfix.toolkit.function_table import name_in_helper, supplied_by
 
@@ -39,3 +40,9 @@ def _macros(helper: str, namespace: str | None) -> str:
         meaning = f"{namespace}::{name_in_helper(function.name)}" if namespace else function.name
         lines.append(f"#define {function.macro} {meaning}\n")
     return "".join(lines)
+
+
+def filled_in(template: str, **values: str) -> str:
+    """A file of `include/templates/`."""
+    text = (INCLUDE / "templates" / template).read_text(encoding="utf-8")
+    return Template(text).substitute(values).rstrip() + "\n"

@@ -13,6 +13,7 @@ from portfix.toolkit.nvcc.clang import header_options
 from portfix.toolkit.sources import TABLES
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
+MACRO_OR_FUNCTION = "\n#ifdef {0}\nauto address = &{0};\n#else\nusing ::{0};\n#endif\n"
 
 
 def flags(folder):
@@ -34,8 +35,10 @@ def test_every_entry_compiles(tmp_path, release):
     families = [item for item in families if all((installed / header).exists() for header in item.hip)]
     names = names_in(release, families)
     includes = "".join(f"#include <{header}>\n" for family in families for header in family.cuda)
+    converted = {row[0] for row in cuda.rows("conversions.tsv")}
     use = "inline void use() {{ (void)({}); }}"
-    lines = [f"namespace n{at} {{ {USES.get(name.kind, use).format(name.cuda)} }}\n" for at, name in enumerate(names)]
+    uses = [MACRO_OR_FUNCTION if name.cuda in converted else USES.get(name.kind, use) for name in names]
+    lines = [f"namespace n{at} {{ {uses[at].format(name.cuda)} }}\n" for at, name in enumerate(names)]
     make_files(tmp_path, {"all.cu": includes + "".join(lines)})
     portfix("migrate", "--select", "stale-compat", cwd=tmp_path)
     assert len(names) > 2000
@@ -46,7 +49,7 @@ def test_the_table_is_what_the_script_derives(tmp_path):
     tool("hipcc-7.2")
     script = REPOSITORY / "tools" / "names" / "derive.py"
     subprocess.run([sys.executable, script, TOOLCHAINS, tmp_path], check=True, capture_output=True)
-    for table in ("names.tsv", "renumbered.tsv"):
+    for table in ("names.tsv", "renumbered.tsv", "conversions.tsv"):
         assert (tmp_path / table).read_text() == (TABLES / table).read_text()
 
 

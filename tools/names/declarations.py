@@ -23,6 +23,8 @@ class Declared:
     """The enum that a constant belongs to."""
     tag: str = ""
     """For a struct or an enum, or a typedef of one, the name that may follow the keyword."""
+    result: str = ""
+    """What a function returns."""
     overloads: list[list[tuple[str, bool]]] = field(default_factory=list)
     """The type of each parameter, and whether it has a default. Templates are left out."""
 
@@ -106,4 +108,5 @@ def _describe(declared, node, around):
     elif node.kind == "EnumConstantDecl":
         declared.enum = around[-1].name or ""
     elif node.kind == "FunctionDecl":
+        declared.result = (node.type or "").partition("(")[0].removeprefix("enum ").strip()
         declared.overloads.append([])

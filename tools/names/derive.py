@@ -1,4 +1,4 @@
-"""Writes names.tsv and renumbered.tsv from both vendors' headers. Usage: derive.py TOOLCHAINS [FOLDER]"""
+"""Writes the `.tsv` tables of the toolkit from both vendors' headers. Usage: derive.py TOOLCHAINS [FOLDER]"""
 
 import re
 import subprocess
@@ -26,6 +26,10 @@ NAMES_HEADING = (
 RENUMBERED_HEADING = (
     "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."
 )
+CONVERSIONS_HEADING = (
+    "# Written by `make names`. A function, its result, and its parameters up to the last that is a converted enum."
+)
+KEPT = tomllib.loads((TABLES / "dialect.toml").read_text())["kept_enums"].split()
 
 
 class Shown(NamedTuple):
@@ -131,6 +135,26 @@ def renumbered_rows(cuda, chosen):
         yield f"{' '.join(spellings)}\t{' '.join(numbers)}"
 
 
+def conversion_rows(cuda, chosen, renumbered):
+    """A row for each function that takes or gives a converted enum. Any other type is a `-`."""
+    enums = {}
+    for row in renumbered:
+        spellings = row.partition("\t")[0].split()
+        if spellings[0] not in KEPT:
+            enums |= dict.fromkeys(spellings, spellings[0])
+
+    def written(kind):
+        name = re.sub(r"\bconst\b|[ *]", "", kind)
+        return enums[name] + "*" * kind.count("*") if name in enums else "-"
+
+    for name in sorted(chosen):
+        if cuda[name].overloads:
+            result = written(cuda[name].result)
+            parameters = " ".join(written(kind) for kind, _ in cuda[name].overloads[0]).rstrip("- ")
+            if parameters or result != "-":
+                yield f"{name}\t{result}\t{parameters}".rstrip()
+
+
 def choose_types_and_constants(cuda, matcher):
     """HIP's name for all but the functions, which is the likeliest by its spelling."""
     chosen = {}
@@ -194,7 +218,9 @@ def main():
     chosen |= choose_functions(cuda, matcher, chosen)
     output = Path(sys.argv[2] if len(sys.argv) > 2 else TABLES)
     write_table(output / "names.tsv", NAMES_HEADING, name_rows(cuda, family_of, hip, chosen))
-    write_table(output / "renumbered.tsv", RENUMBERED_HEADING, renumbered_rows(cuda, chosen))
+    renumbered = list(renumbered_rows(cuda, chosen))
+    write_table(output / "renumbered.tsv", RENUMBERED_HEADING, renumbered)
+    write_table(output / "conversions.tsv", CONVERSIONS_HEADING, conversion_rows(cuda, chosen, renumbered))
 
 
 main()

@@ -17,7 +17,7 @@ from .cache import cached_files
 
 _MODULE, _OWN_COPY = "torch.utils.cpp_extension", "_portfix_cpp_extension"
 _TWINS = ("ATen/hip", "ATen/native/hip", "c10/hip", "THH")
-_OF_ROCM = {"USE_ROCM": "1", "HIPBLAS_V2": "1", "__HIP_PLATFORM_AMD__": "1"}
+_OF_ROCM = {"USE_ROCM": "1", "HIPBLAS_V2": "1", "PORTFIX_TOOLKIT": "1"}
 
 
 class _Switch(ModuleType):

@@ -34,10 +34,20 @@ class PreprocessedFile(SourceFile):
         self.is_header = suffix not in UNIT_SUFFIXES
         self.compat = project.compat(self.path)
         self.is_hipified_by_torch = project.is_hipified_by_torch(self.path)
-        renamed = ("__CUDACC__=1",) if self.is_hipified_by_torch else ()  # It becomes `__HIPCC__`.
-        of_toolkit = self.compat.defines if self.compat else ()
-        self.amd, self.nvidia = platforms(settings, (*renamed, *of_toolkit))
+        self.amd, self.nvidia = self._platforms()
         self._permanent = (*vars(self), "_permanent")
+
+    def _platforms(self) -> tuple[Platform, Platform]:
+        compat = self.compat
+        defines = compat.defines if compat else ()
+        if compat is None or not compat.has_dialect:
+            renamed = ("__CUDACC__=1",) if self.is_hipified_by_torch else ()  # It becomes `__HIPCC__`.
+            return platforms(self.settings, (*renamed, *defines), (), Truth.YES)
+        if self.project.torch_script(self.path):
+            return platforms(self.settings, (*defines, "USE_ROCM=1"), compat.undefines, Truth.NO)
+        # Without a setup.py, a file may still be part of an extension that is built at run time.
+        sets_switches = Truth.MAYBE if compat.serves_pytorch else Truth.NO
+        return platforms(self.settings, defines, compat.undefines, sets_switches)
 
     def forget(self) -> None:
         """Frees every analysis. What is asked for again is made again."""

@@ -23,6 +23,8 @@ class Platform:
     """Every file is compiled twice, for the device and for the host. `MAYBE` stands for both."""
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
+    sets_switches: Truth = Truth.YES
+    """Whether AMD's build defines a project's own switches for it, such as USE_HIP. The toolkit's does not."""
 
     def __hash__(self) -> int:
         return self._hash
@@ -30,7 +32,7 @@ class Platform:
     @cached_property
     def _hash(self) -> int:
         """It is the key of every question to the preprocessor."""
-        return hash((self.vendor, self.target, self.device_pass, self.defines, self.undefines))
+        return hash((self.vendor, self.target, self.device_pass, self.defines, self.undefines, self.sets_switches))
 
     def on_rocm(self, releases: RocmRange) -> Platform:
         return _varied(self, releases, self.device_pass)
@@ -51,9 +53,17 @@ def _varied(platform: Platform, releases: RocmRange, device_pass: Truth) -> Plat
 
 
 @lru_cache
-def platforms(settings: Settings, defines: tuple[str, ...]) -> tuple[Platform, Platform]:
-    """AMD's and NVIDIA's."""
-    amd = Platform(Vendor.AMD, settings.target, Truth.MAYBE, (*settings.defines, *defines), settings.undefines)
+def platforms(
+    settings: Settings, defines: tuple[str, ...], undefines: tuple[str, ...], sets_switches: Truth
+) -> tuple[Platform, Platform]:
+    """AMD's and NVIDIA's. All but the settings is AMD's alone."""
+    amd = Platform(
+        Vendor.AMD,
+        settings.target,
+        defines=(*settings.defines, *defines),
+        undefines=(*settings.undefines, *undefines),
+        sets_switches=sets_switches,
+    )
     return _the_one(amd), _the_one(Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines))
 
 
@@ -90,26 +100,33 @@ def _given_macro(name: str, platform: Platform) -> Predefined | None:
         key, _, value = define.partition("=")
         if key != name:
             continue
-        literal = lexer.integer_literal(value or "1")
-        if name == "__CUDA_ARCH__" and literal and platform.device_pass is not Truth.YES:
-            highest = literal[0] if platform.device_pass.possible else 0
+        values = _values_of(value or "1")
+        if name == "__CUDA_ARCH__" and values != UNKNOWN and platform.device_pass is not Truth.YES:
+            highest = values.high if platform.device_pass.possible else 0
             return Predefined(platform.device_pass, Interval(0, highest))
-        return Predefined(Truth.YES, Interval.of(literal[0] if literal else None))
+        return Predefined(Truth.YES, values)
     return None
+
+
+def _values_of(text: str) -> Interval:
+    """Of a number, or of a range such as `500..890`."""
+    first, _, last = text.partition("..")
+    low, high = lexer.integer_literal(first), lexer.integer_literal(last or first)
+    return Interval(low[0], high[0]) if low and high else UNKNOWN
 
 
 def _amd_macro(name: str, amd: Truth, platform: Platform) -> Predefined | None:
     known = table("platforms")
-    if name in known["amd"] or re.fullmatch(known["amd-switch"], name):
+    if name in known["amd"] or (name == "__clang__" and amd):
         return _flag(amd)
+    if re.fullmatch(known["amd-switch"], name):
+        return _flag(amd & platform.sets_switches)
     if name in known["amd-device"]:
         return _flag(amd & platform.device_pass)
     if name in known["amd-versions"]:
         return Predefined(Truth.YES, _version(name, platform.target)) if amd else _flag(Truth.NO)
     if name in ("HIPBLAS_V2", "hipblasVersionMajor") and amd:
         return _hipblas_macro(name, platform.target)
-    if name == "__clang__" and amd:
-        return _flag(amd)
     if re.fullmatch(r"__(gfx\w+|GFX\d+)__", name):
         return _flag(amd & platform.device_pass & _is_architecture(name.strip("_"), platform.target))
     return None

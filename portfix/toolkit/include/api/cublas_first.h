@@ -2,7 +2,7 @@
 
 // cublasInit, cublasShutdown, cublasGetError, cublasAlloc, cublasFree, cublasSetKernelStream, cublasStatus: one handle
 // serves the program, and the last status is kept. The routines are overloads of hipBLAS's.
-typedef hipblasStatus_t cublasStatus;
+typedef cublasStatus_t cublasStatus;
 struct portfix_blas {
   hipblasHandle_t handle;
   hipblasStatus_t status;
@@ -11,29 +11,37 @@ inline portfix_blas& portfix_blas_state() {
   static portfix_blas state;
   return state;
 }
-inline hipblasStatus_t cublasInit() {
-  return portfix_blas_state().handle ? HIPBLAS_STATUS_SUCCESS : hipblasCreate(&portfix_blas_state().handle);
+inline cublasStatus_t cublasInit() {
+  if (portfix_blas_state().handle) return CUBLAS_STATUS_SUCCESS;
+  return PORTFIX_CONVERTING(hipblasCreate)(&portfix_blas_state().handle);
 }
-inline hipblasHandle_t portfix_blas_handle() { return cublasInit(), portfix_blas_state().handle; }
-inline hipblasStatus_t cublasShutdown() {
-  const hipblasStatus_t status = hipblasDestroy(portfix_blas_handle());
-  return portfix_blas_state() = portfix_blas(), status;
+inline hipblasHandle_t portfix_blas_handle() {
+  cublasInit();
+  return portfix_blas_state().handle;
 }
-inline hipblasStatus_t cublasGetError() {
+inline cublasStatus_t cublasShutdown() {
+  const cublasStatus_t status = cublasDestroy(portfix_blas_handle());
+  portfix_blas_state() = portfix_blas();
+  return status;
+}
+inline cublasStatus_t cublasGetError() {
   const hipblasStatus_t status = portfix_blas_state().status;
-  return portfix_blas_state().status = HIPBLAS_STATUS_SUCCESS, status;
+  portfix_blas_state().status = HIPBLAS_STATUS_SUCCESS;
+  return portfix::Enum<hipblasStatus_t>::from_hip(status);
 }
-inline hipblasStatus_t cublasAlloc(int count, int size, void** made) {
-  return hipMalloc(made, size_t(count) * size) ? HIPBLAS_STATUS_ALLOC_FAILED : HIPBLAS_STATUS_SUCCESS;
+inline cublasStatus_t cublasAlloc(int count, int size, void** made) {
+  return hipMalloc(made, size_t(count) * size) ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_SUCCESS;
 }
-inline hipblasStatus_t cublasFree(void* memory) {
-  return hipFree(memory) ? HIPBLAS_STATUS_INTERNAL_ERROR : HIPBLAS_STATUS_SUCCESS;
+inline cublasStatus_t cublasFree(void* memory) {
+  return hipFree(memory) ? CUBLAS_STATUS_INTERNAL_ERROR : CUBLAS_STATUS_SUCCESS;
 }
-inline hipblasStatus_t cublasSetKernelStream(hipStream_t stream) {
-  return hipblasSetStream(portfix_blas_handle(), stream);
+inline cublasStatus_t cublasSetKernelStream(hipStream_t stream) {
+  return cublasSetStream(portfix_blas_handle(), stream);
 }
 inline hipblasOperation_t portfix_blas_operation(char letter) {
-  return (letter | 32) == 'n' ? HIPBLAS_OP_N : (letter | 32) == 't' ? HIPBLAS_OP_T : HIPBLAS_OP_C;
+  if (letter == 'n' || letter == 'N') return HIPBLAS_OP_N;
+  if (letter == 't' || letter == 'T') return HIPBLAS_OP_T;
+  return HIPBLAS_OP_C;
 }
 #define PORTFIX_CALL(name, ...) void(portfix_blas_state().status = name(portfix_blas_handle(), __VA_ARGS__))
 #define PORTFIX_ROUTINES(S, s, T)                                                                                      \
@@ -61,25 +69,79 @@ inline hipblasOperation_t portfix_blas_operation(char letter) {
   }                                                                                                                    \
   inline T hipblas##S##dot(int n, const T* x, int incx, const T* y, int incy) {                                        \
     T sum = 0;                                                                                                         \
-    return PORTFIX_CALL(hipblas##S##dot, n, x, incx, y, incy, &sum), sum;                                              \
+    PORTFIX_CALL(hipblas##S##dot, n, x, incx, y, incy, &sum);                                                          \
+    return sum;                                                                                                        \
   }                                                                                                                    \
   inline T hipblas##S##nrm2(int n, const T* x, int incx) {                                                             \
     T sum = 0;                                                                                                         \
-    return PORTFIX_CALL(hipblas##S##nrm2, n, x, incx, &sum), sum;                                                      \
+    PORTFIX_CALL(hipblas##S##nrm2, n, x, incx, &sum);                                                                  \
+    return sum;                                                                                                        \
   }                                                                                                                    \
   inline T hipblas##S##asum(int n, const T* x, int incx) {                                                             \
     T sum = 0;                                                                                                         \
-    return PORTFIX_CALL(hipblas##S##asum, n, x, incx, &sum), sum;                                                      \
+    PORTFIX_CALL(hipblas##S##asum, n, x, incx, &sum);                                                                  \
+    return sum;                                                                                                        \
   }                                                                                                                    \
   inline int hipblasI##s##amax(int n, const T* x, int incx) {                                                          \
     int at = 0;                                                                                                        \
-    return PORTFIX_CALL(hipblasI##s##amax, n, x, incx, &at), at;                                                       \
+    PORTFIX_CALL(hipblasI##s##amax, n, x, incx, &at);                                                                  \
+    return at;                                                                                                         \
   }                                                                                                                    \
   inline int hipblasI##s##amin(int n, const T* x, int incx) {                                                          \
     int at = 0;                                                                                                        \
-    return PORTFIX_CALL(hipblasI##s##amin, n, x, incx, &at), at;                                                       \
+    PORTFIX_CALL(hipblasI##s##amin, n, x, incx, &at);                                                                  \
+    return at;                                                                                                         \
   }
 PORTFIX_ROUTINES(S, s, float)
 PORTFIX_ROUTINES(D, d, double)
 #undef PORTFIX_ROUTINES
 #undef PORTFIX_CALL
+// These take no enums in this API, so there is nothing to convert.
+#undef cublasSgemm
+#define cublasSgemm hipblasSgemm
+#undef cublasDgemm
+#define cublasDgemm hipblasDgemm
+#undef cublasSgemv
+#define cublasSgemv hipblasSgemv
+#undef cublasDgemv
+#define cublasDgemv hipblasDgemv
+#undef cublasSger
+#define cublasSger hipblasSger
+#undef cublasDger
+#define cublasDger hipblasDger
+#undef cublasSaxpy
+#define cublasSaxpy hipblasSaxpy
+#undef cublasDaxpy
+#define cublasDaxpy hipblasDaxpy
+#undef cublasSscal
+#define cublasSscal hipblasSscal
+#undef cublasDscal
+#define cublasDscal hipblasDscal
+#undef cublasScopy
+#define cublasScopy hipblasScopy
+#undef cublasDcopy
+#define cublasDcopy hipblasDcopy
+#undef cublasSswap
+#define cublasSswap hipblasSswap
+#undef cublasDswap
+#define cublasDswap hipblasDswap
+#undef cublasSdot
+#define cublasSdot hipblasSdot
+#undef cublasDdot
+#define cublasDdot hipblasDdot
+#undef cublasSnrm2
+#define cublasSnrm2 hipblasSnrm2
+#undef cublasDnrm2
+#define cublasDnrm2 hipblasDnrm2
+#undef cublasSasum
+#define cublasSasum hipblasSasum
+#undef cublasDasum
+#define cublasDasum hipblasDasum
+#undef cublasIsamax
+#define cublasIsamax hipblasIsamax
+#undef cublasIdamax
+#define cublasIdamax hipblasIdamax
+#undef cublasIsamin
+#define cublasIsamin hipblasIsamin
+#undef cublasIdamin
+#define cublasIdamin hipblasIdamin

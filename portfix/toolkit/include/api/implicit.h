@@ -66,7 +66,12 @@ __host__ inline double portfix_erfinv(double x, double one_less_x) {
   double low = 0, high = x < 0.5 ? x : 28;
   for (int step = 0; step < 64; ++step) {
     double middle = (low + high) / 2;
-    ((x < 0.5 ? std::erf(middle) < x : std::erfc(middle) > one_less_x) ? low : high) = middle;
+    const bool is_below = x < 0.5 ? std::erf(middle) < x : std::erfc(middle) > one_less_x;
+    if (is_below) {
+      low = middle;
+    } else {
+      high = middle;
+    }
   }
   return high;
 }
@@ -116,11 +121,13 @@ __host__ float cospif(float x) {
 }
 template <class = void>
 __host__ void sincospi(double x, double* sine, double* cosine) {
-  *sine = sinpi(x), *cosine = cospi(x);
+  *sine = sinpi(x);
+  *cosine = cospi(x);
 }
 template <class = void>
 __host__ void sincospif(float x, float* sine, float* cosine) {
-  *sine = sinpif(x), *cosine = cospif(x);
+  *sine = sinpif(x);
+  *cosine = cospif(x);
 }
 
 // surf1Dwrite, surf2Dwrite, surf3Dwrite, surf2DLayeredwrite: HIP's take no boundary mode, and its reads ignore theirs.

@@ -41,6 +41,10 @@ constexpr unsigned most_threads(unsigned threads, Hints...) {
 #undef __launch_bounds__
 #define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__))))
 
+// A tree may have this helper from `portfix apply`. It is left out, and the tree gets what it gives on NVIDIA.
+#define PORTFIX_WAVE_SIZE_H
+#define PORTFIX_WAVE_SIZE 32
+
 #define __device_builtin__
 #define __cudart_builtin__
 

@@ -33,6 +33,17 @@ PORTFIX_SIGNED(atomicOr_system)
 PORTFIX_SIGNED(atomicXor_system)
 #undef PORTFIX_SIGNED
 
+// Projects write their own for doubles, for GPUs before sm_60. As a template, HIP's gives way to that.
+#define PORTFIX_SUM(prefix, T) \
+  prefix __device__ inline T atomicAdd(T* at, T value) { return portfix_hip_atomicAdd(at, value); }
+PORTFIX_SUM(, int)
+PORTFIX_SUM(, unsigned)
+PORTFIX_SUM(, unsigned long long)
+PORTFIX_SUM(, float)
+PORTFIX_SUM(template <class = void>, unsigned long)
+PORTFIX_SUM(template <class = void>, double)
+#undef PORTFIX_SUM
+
 // CUDA has these only for integers, so projects write their own for floats. As templates, HIP's give way to those.
 #define PORTFIX_EXTREMES(prefix, T)                                                                 \
   prefix __device__ inline T atomicMin(T* at, T value) { return portfix_hip_atomicMin(at, value); } \

@@ -37,32 +37,36 @@ __device__ inline int __all(int vote) { return __all_sync(~0u, vote); }
 __device__ inline unsigned __activemask() { return portfix::warp::active_mask(); }
 __device__ inline void __syncwarp(unsigned mask = ~0u) { portfix::warp::sync(mask); }
 
-template <class T>
-__device__ unsigned __match_any_sync(unsigned mask, T value) {
+// Projects write their own of these for older GPUs. With the mask's type left open, these give way to those.
+template <class Mask, class T>
+__device__ unsigned __match_any_sync(Mask mask, T value) {
   return portfix::warp::match_any(mask, value);
 }
-template <class T>
-__device__ unsigned __match_all_sync(unsigned mask, T value, int* same) {
+template <class Mask, class T>
+__device__ unsigned __match_all_sync(Mask mask, T value, int* same) {
   return portfix::warp::match_all(mask, value, same);
 }
-template <class T>
-__device__ auto __reduce_add_sync(unsigned mask, T value) {
+template <class Mask, class T>
+__device__ auto __reduce_add_sync(Mask mask, T value) {
   return portfix::warp::reduce_add(mask, value);
 }
-template <class T>
-__device__ auto __reduce_min_sync(unsigned mask, T value) {
+template <class Mask, class T>
+__device__ auto __reduce_min_sync(Mask mask, T value) {
   return portfix::warp::reduce_min(mask, value);
 }
-template <class T>
-__device__ auto __reduce_max_sync(unsigned mask, T value) {
+template <class Mask, class T>
+__device__ auto __reduce_max_sync(Mask mask, T value) {
   return portfix::warp::reduce_max(mask, value);
 }
-__device__ inline unsigned __reduce_and_sync(unsigned mask, unsigned value) {
+template <class Mask>
+__device__ unsigned __reduce_and_sync(Mask mask, unsigned value) {
   return portfix::warp::reduce_and(mask, value);
 }
-__device__ inline unsigned __reduce_or_sync(unsigned mask, unsigned value) {
+template <class Mask>
+__device__ unsigned __reduce_or_sync(Mask mask, unsigned value) {
   return portfix::warp::reduce_or(mask, value);
 }
-__device__ inline unsigned __reduce_xor_sync(unsigned mask, unsigned value) {
+template <class Mask>
+__device__ unsigned __reduce_xor_sync(Mask mask, unsigned value) {
   return portfix::warp::reduce_xor(mask, value);
 }

@@ -93,7 +93,7 @@ __host__ __device__ inline float fused_to_odd(float x, float y, float z) {
 }
 
 struct HalfFormat : SmallFormat<5, 10> {
-#ifdef __HIP_DEVICE_COMPILE__
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__HIDDEN__HIP_DEVICE_COMPILE__)
   static __host__ __device__ float widen(Bits x) { return same_bits<_Float16>(x); }
   // LLVM 19 to 22 compute a narrowed product as x * y + 0, which loses the sign of a zero. So the sign is copied.
   static __host__ __device__ Bits narrow(float x, Direction direction = to_nearest) {

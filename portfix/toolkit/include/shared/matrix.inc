@@ -62,11 +62,13 @@ __device__ __forceinline__ float either(bool takes_first, float first, float sec
   return same_bits<float>(__builtin_amdgcn_perm(same_bits<unsigned>(first), same_bits<unsigned>(second), bytes));
 }
 
-#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+// The toolkit hides each GPU's macro, and keeps a note of it.
+#if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__) || defined(__HIDDEN__gfx90a__) || \
+    defined(__HIDDEN__gfx942__) || defined(__HIDDEN__gfx950__)
 template <Element element>
 __device__ __forceinline__ Packed<float, 4> wave_product(Packed<unsigned, 2> x, Packed<unsigned, 2> y) {
   Packed<float, 4> sums = {};
-#ifndef __gfx90a__  // Its MFMA for 16 bits flushes subnormal numbers to zero.
+#if !defined(__gfx90a__) && !defined(__HIDDEN__gfx90a__)  // Its MFMA for 16 bits flushes subnormal numbers to zero.
   if constexpr (element == Element::f16) {
     typedef Packed<_Float16, 4> Halves;
     return __builtin_amdgcn_mfma_f32_16x16x16f16(same_bits<Halves>(x), same_bits<Halves>(y), sums, 0, 0, 0);
@@ -109,7 +111,7 @@ __device__ __forceinline__ Packed<float, 4> tile_product(const Factors& in) {
   }
   return sums;
 }
-#elif defined(__GFX11__) && __has_builtin(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32)
+#elif (defined(__GFX11__) || defined(__HIDDEN__GFX11__)) && __has_builtin(__builtin_amdgcn_wmma_f32_16x16x16_f16_w32)
 template <Element element>
 __device__ __forceinline__ Packed<float, 4> tile_product(const Factors& in) {
   if (element == Element::tf32) return product_by_shuffles<element>(in);

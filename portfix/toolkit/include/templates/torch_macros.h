@@ -4,7 +4,9 @@
 // With `__CUDA_ARCH__`, PyTorch declares a function as only nvcc takes it.
 #pragma push_macro("__CUDA_ARCH__")
 #undef __CUDA_ARCH__
+#include "${folder}/show_hip.h"
 #include_next <${header}>
+#include "${folder}/hide_hip.h"
 #pragma pop_macro("__CUDA_ARCH__")
 
 #if defined(__HIP__) && __has_include(<cuda_bf16.h>)

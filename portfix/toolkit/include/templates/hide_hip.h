@@ -1,0 +1,5 @@
+// Undoes show_hip.h.
+#pragma GCC system_header
+#pragma pop_macro("PORTFIX_SHOWS_HIP")
+#if defined(__HIDDEN__HIP_PLATFORM_AMD__) && !defined(PORTFIX_SHOWS_HIP)
+${pops}#endif
