@@ -7,10 +7,10 @@ __device__ __forceinline__ bool& carry_flag() {
 }
 
 PORTFIX_INSTRUCTION Register carried_sum(F, Word<F> a, Word<F> b, bool carry) {
-  Word<F> part, sum;
-  const bool part_overflows = __builtin_add_overflow(a, b, &part);
-  const bool sum_overflows = __builtin_add_overflow(part, Word<F>(carry), &sum);
-  if constexpr (PORTFIX_HAS(cc)) carry_flag() = part_overflows | sum_overflows;
+  const Word<F> sum = a + b + carry;
+  // Not by `__builtin_add_overflow`: clang 22 gets its carry wrong where an operand is itself a sum.
+  const Word<F> carry_of_each_bit = (a & b) | ((a | b) & ~sum);
+  if constexpr (PORTFIX_HAS(cc)) carry_flag() = carry_of_each_bit >> (8 * sizeof(sum) - 1);
   return sum;
 }
 
