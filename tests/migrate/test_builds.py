@@ -213,7 +213,7 @@ def planned_for_amd(folder, *arguments):
         ),
         ("app:\n\tnvcc -Xcompiler -isystem,/x,/bigobj -c main.cpp -x cu\n", r" -isystem /x .*-c -x hip main.cpp"),
         ("app:\n\tnvcc -odir out -c k.cu\n", r" -o out/k.o"),
-        ("app:\n\tnvcc -std=c++14 -c k.cu\n", r" -std=(gnu\+\+17|c\+\+14) .* -c "),
+        ("app:\n\tnvcc -std=c++14 -c k.cu\n", r" -std=c\+\+14 (?!.* -std=).* -c "),
         ("app:\n\tnvcc -lib k.cu.o -o k.a && ar t k.a\n", r"^k.cu.o$"),
     ],
 )

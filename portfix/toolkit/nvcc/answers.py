@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .machine import Toolkit, host_compiler
+from .host import host_compiler
+from .machine import Toolkit
 from .request import Request
 from .setup import USUAL_CAPABILITY
 

@@ -5,16 +5,15 @@ The stand-in, `portfix verify` and `portfix flags` all take them from `cuda_opti
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
-from . import nvcc_options
+from . import host, nvcc_options
 from .request import Request
 
 ENTRY = Path("portfix", "implicit.h")
 """What nvcc gives every source without an `#include`."""
-DEFAULTS = ("-std=gnu++17", "-O0")
-"""nvcc's, where hipcc has others. They come first. `portfix flags` leaves them out, as they would undo the user's."""
+LIBRARY_STANDARD = "-std=gnu++17"
+"""ROCm's Thrust and CUB need it, and so do some of the toolkit's headers."""
 
 # nvcc does not check in the host pass whom a kernel calls. Nor does it drop code that reads memory as another type,
 # lacks a `return`, hands on a value that was never set, or converts a float that does not fit its integer.
@@ -31,6 +30,8 @@ _LIKE_NVCC = (
 _ACCEPTED = (
     "unknown-warning-option",
     "c++11-narrowing",
+    "c++14-extensions",
+    "c++17-extensions",
     "dynamic-exception-spec",
     "missing-template-arg-list-after-template-kw",
     "pass-failed",
@@ -41,7 +42,23 @@ _ACCEPTED = (
     "unused-result",
     "unused-value",
 )
-_BEFORE_17 = re.compile(r"(c|gnu)\+\+(98|03|0x|11|1y|14)")
+_BEFORE_17 = ("98", "03", "0x", "11", "1y", "14")
+_HOST_VERSION = {
+    "__GNUC__": "PORTFIX_GNUC",
+    "__GNUC_MINOR__": "PORTFIX_GNUC_MINOR",
+    "__GNUC_PATCHLEVEL__": "PORTFIX_GNUC_PATCHLEVEL",
+}
+
+
+def defaults(request: Request) -> list[str]:
+    """nvcc's, where hipcc has others. They come first. `portfix flags` leaves them out: they would undo the user's."""
+    return [f"-std={host.usual_standard(request)}", "-O0"]
+
+
+def standard_before_17(request: Request) -> str | None:
+    """The source's standard, if it is too old for some libraries."""
+    standard = request.standard or host.usual_standard(request)
+    return standard if standard.endswith(_BEFORE_17) else None
 
 
 def cuda_options(request: Request, headers: Path, capability: int | None = None) -> list[str]:
@@ -55,6 +72,7 @@ def cuda_options(request: Request, headers: Path, capability: int | None = None)
         *_macros(request, capability),
         *shared_macros(request),
         *_host_options(request),
+        *_macros_of_the_host(request),
         *_device_options(request),
         *request.for_both,
         *request.for_hip,
@@ -76,20 +94,11 @@ def shared_macros(request: Request) -> list[str]:
 
 def notes(request: Request) -> list[str]:
     """What `cuda_options` has left out."""
-    found = []
-    if "-fopenmp" in request.for_host:
-        found.append("OpenMP's parallel regions in CUDA sources run on one thread")
-    if "-Werror" in request.for_host:
-        found.append("-Werror is not applied to CUDA sources")
-    return found
+    return ["-Werror is not applied to CUDA sources"] if "-Werror" in request.for_host else []
 
 
 def _standard(request: Request) -> list[str]:
-    if request.standard is None:
-        return []
-    if _BEFORE_17.fullmatch(request.standard):
-        return ["-std=gnu++17"]  # ROCm's headers need it.
-    return [f"-std={request.standard}"]
+    return [f"-std={request.standard}"] if request.standard else []
 
 
 def _macros(request: Request, capability: int | None) -> list[str]:
@@ -112,14 +121,19 @@ def _macros(request: Request, capability: int | None) -> list[str]:
 def _host_options(request: Request) -> list[str]:
     options = ["-Xarch_host", "-fwrapv"]  # g++ lets sums wrap where clang deletes the code.
     given = [option for option in request.host_options if not option.startswith("-std=")]
-    for option in nvcc_options.for_the_host_pass(given):
-        if option == "-fopenmp":
-            # The host's linker brings GCC's runtime, which clang cannot call.
-            options += ["-Wno-source-uses-openmp", "-D_OPENMP=201511"]
-        elif option != "-Werror":  # It was chosen for another compiler's warnings.
-            options.append(option)
+    # -Werror was chosen for another compiler's warnings.
+    options += [option for option in nvcc_options.for_the_host_pass(given) if option != "-Werror"]
     # nvcc finds omp.h among the headers of GCC.
     options += [f"-idirafter{header.parent}" for header in Path("/usr/lib/gcc").glob("*/*/include/omp.h")]
+    return options
+
+
+def _macros_of_the_host(request: Request) -> list[str]:
+    """nvcc has the host's compiler preprocess both passes."""
+    predefined = host.predefined_macros(request)
+    options = [f"-D{own}={predefined[name]}" for name, own in _HOST_VERSION.items() if name in predefined]
+    if "-fopenmp" in request.for_host and "_OPENMP" in predefined:
+        options += ["-U_OPENMP", f"-D_OPENMP={predefined['_OPENMP']}"]
     return options
 
 

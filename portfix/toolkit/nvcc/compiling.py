@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from . import clang, jobs, processes
-from .machine import Toolkit, host_compiler
+from . import clang, jobs, layouts, openmp, processes
+from .host import host_compiler
+from .machine import Toolkit
 from .request import Goal, Request
 
 _HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
@@ -48,17 +52,69 @@ def _compile_for_the_host(source: str, output: str, is_c: bool, request: Request
 def _compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, scratch: Path) -> None:
     for note in clang.notes(request):
         print(f"nvcc warning: {note}", file=sys.stderr)
-    options = [*clang.DEFAULTS, *clang.cuda_options(request, toolkit.headers, toolkit.chosen_capability)]
+    command = _hip_command(source, request, toolkit)
+    old_standard = clang.standard_before_17(request)
+    if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED):
+        if old_standard and _preprocessed(command, source, scratch).returncode:
+            command.append(clang.LIBRARY_STANDARD)
+        processes.run([*command, "--cuda-host-only", _step(request), "-x", "hip", source, "-o", output])
+        return
+    try:
+        jobs.compile_in_stages([*command, *_files(source, output, request)], scratch)
+    except processes.CommandError:
+        if not old_standard:
+            raise
+        # Some header may need the newer standard. If the error has another cause, it comes again.
+        jobs.compile_in_stages([*command, clang.LIBRARY_STANDARD, *_files(source, output, request)], scratch)
+        with _deleted_if_refused(output):
+            _refuse_other_layouts(command, source, old_standard, toolkit, scratch)
+    with _deleted_if_refused(output):
+        openmp.require_a_runtime(output, source, toolkit)
+
+
+@contextmanager
+def _deleted_if_refused(output: str) -> Iterator[None]:
+    """Or a second build would take it for done."""
+    try:
+        yield
+    except processes.CommandError:
+        if os.path.isfile(output):
+            os.remove(output)
+        raise
+
+
+def _hip_command(source: str, request: Request, toolkit: Toolkit) -> list[str]:
+    options = [*clang.defaults(request), *clang.cuda_options(request, toolkit.headers, toolkit.chosen_capability)]
     command = [*toolkit.hip_compiler(), "-isystem", f"{toolkit.folder}/include", *toolkit.redirected(options)]
     if not toolkit.compiles_as_cuda and _PROBE_OF_CMAKE.search(os.path.abspath(source)):
         command += ["-include", str(toolkit.headers / "portfix" / "cmake_probe.h")]
     if processes.LOGS_VARIABLE in os.environ:
         command.append("-fdiagnostics-parseable-fixits")
-    files = [_step(request), "-x", "hip", source, "-o", output]
-    if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED):
-        processes.run([*command, "--cuda-host-only", *files])
-    elif request.goal is Goal.CODE_OBJECT:
-        command += ["-include", str(Path(__file__).with_name("code_object.h"))]
-        jobs.compile_in_stages([*command, "--cuda-device-only", *files], scratch)
-    else:
-        jobs.compile_in_stages([*command, *files], scratch)
+    return command
+
+
+def _files(source: str, output: str, request: Request) -> list[str]:
+    files = ["-c", "-x", "hip", source, "-o", output]
+    if request.goal is Goal.CODE_OBJECT:
+        return ["-include", str(Path(__file__).with_name("code_object.h")), "--cuda-device-only", *files]
+    return files
+
+
+def _preprocessed(command: list[str], source: str, scratch: Path) -> subprocess.CompletedProcess[bytes]:
+    """As the host pass sees it. An `#error` does not stop it, and the build's dependency file is left alone."""
+    step = ["--cuda-host-only", "-E", "-ferror-limit=0", "-MF", str(scratch / "unused.d")]
+    return subprocess.run([*command, *step, "-x", "hip", source], capture_output=True)
+
+
+def _refuse_other_layouts(command: list[str], source: str, standard: str, toolkit: Toolkit, scratch: Path) -> None:
+    """The project's other sources keep the old standard, and may share any of its types with this one."""
+    as_asked = _preprocessed(command, source, scratch).stdout
+    as_needed = _preprocessed([*command, clang.LIBRARY_STANDARD], source, scratch).stdout
+    changed = layouts.first_difference(os.fsdecode(as_asked), os.fsdecode(as_needed), toolkit.folder)
+    if changed:
+        message = (
+            f"{changed.place}: error: `{changed.name}` is laid out differently in C++17, and {source} "
+            f"cannot be compiled as {standard} for AMD, where Thrust, CUB and some other headers need C++17. "
+            "Build the whole project as C++17\n"
+        )
+        processes.report(1, os.fsencode(message))

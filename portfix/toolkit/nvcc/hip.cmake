@@ -29,6 +29,8 @@ function(portfix_set_up_toolkit)
   # The system's folders, and those that a project spells out, may hold NVIDIA's headers.
   include_directories(BEFORE SYSTEM "${toolkit}/include")
   link_directories("${toolkit}/lib64")
+  # OpenMP in a CUDA source needs LLVM's runtime in the link.
+  set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "\"${toolkit}/libexec/link\"")
   file(GLOB links "${toolkit}/rocm-libraries/*")
   foreach(link IN LISTS links)
     file(READ_SYMLINK "${link}" folder)

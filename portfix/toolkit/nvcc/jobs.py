@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, precompiled, processes, symbols
+from . import arithmetic, captures, precompiled, processes, symbols
 from .request import UsageError
 
 IR_FILE = "unit.ll"
@@ -17,6 +17,8 @@ _QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
 _DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
 _DEVICE_LIBRARY = ("-mlink-builtin-bitcode", "-mlink-bitcode-file")
+_OPERATOR_OF_THE_TOOLKIT = "7portfix7Operand"
+"""It is in the mangled name of each operator that include/types/vectors.h gives to vectors."""
 
 
 @dataclass
@@ -45,11 +47,18 @@ class Pass:
 
 def compile_in_stages(command: list[str], scratch: Path) -> None:
     """`command` is a HIP compiler's, for one source."""
-    for job in _jobs(command, scratch):
-        if Pass.is_one(job):
-            _compile(Pass(job), scratch / IR_FILE)
+    ir, device_ir = scratch / IR_FILE, ""
+    for words in _jobs(command, scratch):
+        if not Pass.is_one(words):
+            processes.run(words)
+            continue
+        job = Pass(words)
+        text = _ir_of(job, ir)
+        if job.is_for_a_gpu:
+            device_ir = text
         else:
-            processes.run(job)
+            _refuse_other_captures(job, text, device_ir)
+        _compile(job, text, ir)
 
 
 def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
@@ -66,11 +75,24 @@ def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
     return jobs
 
 
-def _compile(job: Pass, ir: Path) -> None:
+def _ir_of(job: Pass, ir: Path) -> str:
     with precompiled.headers_for(job.front_end()) as front_end:
-        done = processes.quietly([*front_end, "-emit-llvm", "-disable-llvm-passes", "-o", str(ir), *job.words[-3:]])
-    processes.report(done.returncode, done.stderr)
-    text = ir.read_text(encoding="latin-1")
+        text = _run_front_end(front_end, job, ir)
+        uses = text.count(_OPERATOR_OF_THE_TOOLKIT)
+        if not uses:
+            return text
+        # Where a template finds no operator, nvcc takes one that the project declares later. Here it has found ours.
+        # Late parsing also lets a later overload of any other function win, so it is kept only where it is needed.
+        parsed_late = _run_front_end([*front_end, "-fdelayed-template-parsing", "-w"], job, ir)
+    return parsed_late if parsed_late.count(_OPERATOR_OF_THE_TOOLKIT) != uses else text
+
+
+def _run_front_end(front_end: list[str], job: Pass, ir: Path) -> str:
+    processes.run([*front_end, "-emit-llvm", "-disable-llvm-passes", "-o", str(ir), *job.words[-3:]])
+    return ir.read_text(encoding="latin-1")
+
+
+def _compile(job: Pass, text: str, ir: Path) -> None:
     if arithmetic.has_a_lost_constant(text):
         _refuse_shifts_of_constants(job)
     if job.is_for_a_gpu:
@@ -100,3 +122,13 @@ def _refuse_shifts_of_constants(job: Pass) -> None:
     if places:
         cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
         processes.report(1, b"".join(place + cause for place in places))
+
+
+def _refuse_other_captures(host: Pass, host_ir: str, device_ir: str) -> None:
+    kernels = captures.kernels_that_differ(host_ir, device_ir)
+    if kernels:
+        message = (
+            f"{host.words[-1]}: error: a lambda that is handed to the kernel {kernels[0]} has other captures on the "
+            "host than on the GPU. Name its captures in the place of `[=]`\n"
+        )
+        processes.report(1, os.fsencode(message))

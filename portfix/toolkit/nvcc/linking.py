@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from . import processes
-from .machine import Toolkit, host_compiler
+from . import openmp, processes
+from .host import host_compiler
+from .machine import Toolkit
 from .request import Goal, Request
 
 _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
@@ -30,7 +31,12 @@ def link(request: Request, inputs: list[str], toolkit: Toolkit, scratch: Path) -
     libraries = [word for word in inputs if word.startswith("-")]
     group = ["-Wl,--start-group", *files, *libraries, *_RUNTIME, "-Wl,--end-group"]
     options = [*request.host_options, *request.for_both]
-    processes.run(toolkit.host_command(host_compiler(request), [*options, *group, "-o", output or "a.out"]))
+    run_for_the_host(host_compiler(request), [*options, *group, "-o", output or "a.out"], toolkit)
+
+
+def run_for_the_host(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
+    """Runs a host compiler on any arguments, which may be those of a link."""
+    processes.run(openmp.with_runtime(toolkit.host_command(compiler, arguments), toolkit))
 
 
 def _link_device_code(request: Request, inputs: list[str], output: str, toolkit: Toolkit, scratch: Path) -> None:

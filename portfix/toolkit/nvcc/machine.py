@@ -9,7 +9,6 @@ import shlex
 from pathlib import Path
 
 from . import setup
-from .request import Request
 
 _WITHOUT_A_GPU = ("gfx90a", "gfx942", "gfx1100")
 # A folder of NVIDIA's real toolkit, as Makefiles spell it out.
@@ -40,6 +39,11 @@ class Toolkit:
     def compiles_as_cuda(self) -> bool:
         return (self.headers / "portfix" / "enter.h").exists()
 
+    @property
+    def openmp_runtime(self) -> Path | None:
+        link = self.folder / "openmp-runtime"
+        return link.readlink() if link.is_symlink() else None
+
     def hip_compiler(self) -> list[str]:
         """With the GPUs, and the user's own options."""
         gpus = re.findall(r"[^\s,;]+", self._settings["HIP_ARCH"])
@@ -66,10 +70,3 @@ class Toolkit:
             for link in sorted(self.folder.glob("rocm-libraries/*")):
                 words += [f"-L{link.readlink()}", f"-Wl,-rpath,{link.readlink()}"]
         return [compiler, *words, "-isystem", f"{self.folder}/include"]
-
-
-def host_compiler(request: Request, usual: str = "g++") -> str:
-    named = request.settings.get("host_compiler")
-    if named and os.path.isdir(named):
-        return os.path.join(named, usual)
-    return named or usual

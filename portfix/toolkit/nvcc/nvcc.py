@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import answers, command_line, compiling, linking, nvrtc, processes
+from . import answers, command_line, compiling, linking, nvrtc, openmp, processes
 from .machine import Toolkit
 from .request import Goal, Request, UsageError
 
@@ -19,7 +19,9 @@ from .request import Goal, Request, UsageError
 def main(folder: Path, program: str, arguments: list[str]) -> int:
     try:
         if program == "host":
-            processes.run(Toolkit(folder).host_command(arguments[0], arguments[1:]))
+            linking.run_for_the_host(arguments[0], arguments[1:], Toolkit(folder))
+        elif program == "link":
+            processes.run(openmp.with_runtime(arguments, Toolkit(folder)))
         elif program == "keep-device-code":
             linking.keep_device_code(arguments)
         elif program == "nvrtc":
@@ -27,7 +29,7 @@ def main(folder: Path, program: str, arguments: list[str]) -> int:
         else:
             _nvcc(command_line.read(arguments, os.environ), Toolkit(folder))
     except processes.CommandError as error:
-        return error.status
+        return processes.give_up(error)
     except (UsageError, OSError) as error:
         print(f"nvcc fatal: {error}", file=sys.stderr)
         return 1

@@ -92,7 +92,8 @@ def _result(fields: dict[str, list[str]], capability: int, toolkit: Toolkit, scr
         return _Result(_INVALID_OPTION)
     try:
         return _compiled(fields, request, toolkit, scratch)
-    except processes.CommandError:
+    except processes.CommandError as error:
+        processes.give_up(error)
         return _Result(_FAILED)
     except (UsageError, OSError) as error:
         print(f"nvrtc: error: {error}", file=sys.stderr)

@@ -26,10 +26,11 @@ _HINT = re.compile(rb"(?m)^fix-it:.*\n")
 
 
 class CommandError(Exception):
-    """A command has failed, and its messages have been shown."""
+    """A command has failed. Its messages have not been shown yet, since the caller may try another way."""
 
-    def __init__(self, status: int) -> None:
+    def __init__(self, status: int, messages: bytes) -> None:
         self.status = status
+        self.messages = messages
 
 
 def quietly(command: list[str], environment: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
@@ -49,16 +50,26 @@ def note_gpu(name: str) -> None:
 
 
 def report(status: int, messages: bytes) -> None:
-    """Prints a command's messages in one piece, so that parallel jobs do not mix them. Raises if it has failed."""
+    """Raises if a command has failed, and otherwise prints its messages."""
+    if status:
+        raise CommandError(status, messages)
+    _show(messages)
+
+
+def give_up(error: CommandError) -> int:
+    """Shows a failure, and gives the status to exit with."""
+    _show(error.messages)
+    if os.environ.get(LOGS_VARIABLE):
+        with tempfile.NamedTemporaryFile(dir=os.environ[LOGS_VARIABLE], delete=False) as log:
+            log.write(os.getcwdb() + b"\n" + error.messages)
+    if error.status < 0:
+        print(f"nvcc fatal: the compiler was stopped by signal {-error.status}", file=sys.stderr)
+    return max(error.status, 1)
+
+
+def _show(messages: bytes) -> None:
+    """In one piece, so that parallel jobs do not mix them."""
     shown = _HINT.sub(b"", _LACKING.sub(rb"\g<0>\nnote: " + _WHY_LACKING, messages))
     sys.stderr.flush()
     sys.stderr.buffer.write(shown)
     sys.stderr.flush()
-    if not status:
-        return
-    if os.environ.get(LOGS_VARIABLE):
-        with tempfile.NamedTemporaryFile(dir=os.environ[LOGS_VARIABLE], delete=False) as log:
-            log.write(os.getcwdb() + b"\n" + messages)
-    if status < 0:
-        print(f"nvcc fatal: the compiler was stopped by signal {-status}", file=sys.stderr)
-    raise CommandError(max(status, 1))

@@ -12,12 +12,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from . import host
 from .cache import cached
 
 VARIABLES = ("ROCM_PATH", "HIPCC", "HIP_ARCH", "HIPFLAGS", "PORTFIX_CUDA_VERSION", "PORTFIX_CAPABILITY")
 USUAL_VERSION, USUAL_CAPABILITY = "12.4", 80
 """include/common/settings.h has the same."""
 HOST_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
+_LAID_OUT_FROM = ("setup.py", "shell.sh", "omp.h", "libraries.toml")
 _ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
 
 
@@ -41,14 +43,23 @@ class _Machine(NamedTuple):
     rocm_headers: Path | None
     rocm_libraries: dict[str, Path]
     host_compilers: dict[str, str]
+    openmp_header: Path | None
+    openmp_runtime: Path | None
 
 
 def set_up(source: Path, environment: Mapping[str, str]) -> Path:
     """`source` holds the headers and `portfix_driver`. The folder remembers the variables that it was made with."""
     settings = {name: environment[name] for name in VARIABLES if environment.get(name)}
-    headers, library_folders = _rocm_folders(settings)
-    machine = _Machine(headers, _rocm_libraries(source, library_folders), _host_compilers(environment))
-    own_texts = [(source / "portfix_driver" / name).read_bytes() for name in ("setup.py", "shell.sh", "libraries.toml")]
+    said = _jobs_of_the_compiler(settings)
+    headers, library_folders = _rocm_folders(settings, said)
+    machine = _Machine(
+        headers,
+        _rocm_libraries(source, library_folders),
+        _host_compilers(environment),
+        host.own_file("g++", "include/omp.h"),
+        _openmp_runtime(said, headers, library_folders),
+    )
+    own_texts = [(source / "portfix_driver" / name).read_bytes() for name in _LAID_OUT_FROM]
     facts = (source, sorted(os.listdir(source)), own_texts, settings, machine, sys.executable)
 
     def lay_out(draft: Path, final: Path) -> None:
@@ -59,18 +70,23 @@ def set_up(source: Path, environment: Mapping[str, str]) -> Path:
         _lay_out_headers(draft / "include", source, machine)
         _write_settings(draft, final, settings)
         _lay_out_libraries(draft, source, machine)
+        _lay_out_openmp(draft, source, machine)
 
     return cached("toolkits", facts, lay_out)
 
 
-def _rocm_folders(settings: Mapping[str, str]) -> tuple[Path | None, list[Path]]:
-    """Where its headers are, and where its libraries may be. The compiler knows, also where there is no /opt/rocm."""
+def _jobs_of_the_compiler(settings: Mapping[str, str]) -> str:
+    """They name its folders, also where there is no /opt/rocm."""
     compiler = [*hip_compiler(settings), *shlex.split(settings.get("HIPFLAGS", ""))]
     try:
         asked = [*compiler, "-###", "--offload-arch=gfx90a", "--cuda-host-only", "-x", "hip", os.devnull]
-        said = subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
+        return subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
     except OSError:
-        said = ""
+        return ""
+
+
+def _rocm_folders(settings: Mapping[str, str], said: str) -> tuple[Path | None, list[Path]]:
+    """Where its headers are, and where its libraries may be."""
     root = Path(settings.get("ROCM_PATH", "/opt/rocm"))
     includes = [root / "include", *map(Path, re.findall(r'"-(?:isystem|idirafter|internal-isystem)" "([^"]+)"', said))]
     searched = [*re.findall(r'"-L([^"]+)"', said), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep)]
@@ -93,11 +109,21 @@ def _rocm_libraries(source: Path, folders: list[Path]) -> dict[str, Path]:
     return found
 
 
+def _openmp_runtime(said: str, rocm_headers: Path | None, library_folders: list[Path]) -> Path | None:
+    """The compiler's own comes first, and then ROCm's."""
+    folders = []
+    for programs in re.findall(r"(?m)^InstalledDir: (.+)", said):
+        folders += [Path(programs).parent / "lib", Path(programs).parent / "lib64"]
+    if rocm_headers:
+        folders += [rocm_headers.parent / "llvm" / "lib", rocm_headers.parent / "lib" / "llvm" / "lib"]
+    for folder in (*folders, *library_folders):
+        if (folder / "libomp.so").exists():
+            return (folder / "libomp.so").resolve()
+    return None
+
+
 def _host_compilers(environment: Mapping[str, str]) -> dict[str, str]:
-    """Those of an outer build's toolkit are left out, or they would call one another."""
-    folders = [Path(folder) for folder in os.get_exec_path(environment)]
-    real = [str(folder) for folder in folders if not (folder.parent / "libexec" / "keep-device-code").exists()]
-    found = {name: shutil.which(name, path=os.pathsep.join(real)) for name in HOST_COMPILERS}
+    found = {name: host.real_program(name, environment) for name in HOST_COMPILERS}
     return {name: path for name, path in found.items() if path}
 
 
@@ -113,6 +139,7 @@ def _lay_out_programs(folder: Path, final: Path, source: Path, machine: _Machine
     _write_script(folder / "bin" / "nvcc", f'{launch} nvcc "$@"\n')
     _write_script(folder / "libexec" / "keep-device-code", f'{launch} keep-device-code "$@"\n')
     _write_script(folder / "libexec" / "nvrtc", f'{launch} nvrtc "$@"\n')
+    _write_script(folder / "libexec" / "link", f'{launch} link "$@"\n')
     for name, real in machine.host_compilers.items():
         _write_script(folder / "host" / name, f'{launch} host {shlex.quote(real)} "$@"\n')
     shell = (source / "portfix_driver" / "shell.sh").read_text()
@@ -159,6 +186,14 @@ def _lay_out_libraries(folder: Path, source: Path, machine: _Machine) -> None:
         (folder / "rocm-libraries" / str(number)).symlink_to(place.resolve())
 
 
+def _lay_out_openmp(folder: Path, source: Path, machine: _Machine) -> None:
+    if machine.openmp_header:
+        text = (source / "portfix_driver" / "omp.h").read_text()
+        (folder / "include" / "omp.h").write_text(text.replace("@HOST_HEADER@", str(machine.openmp_header)))
+    if machine.openmp_runtime:
+        (folder / "openmp-runtime").symlink_to(machine.openmp_runtime)
+
+
 def _linker_script(own: str, amd: str, machine: _Machine) -> str:
     if not amd:
         return "/* HIP needs none. */\n"
@@ -177,6 +212,7 @@ def environment_for(toolkit: Path, path: str, make_flags: str) -> dict[str, str]
     return {
         **dict.fromkeys(roots, str(toolkit)),
         **dict.fromkeys(("CUDACXX", "CUDA_NVCC_EXECUTABLE"), f"{toolkit}/bin/nvcc"),
+        **dict.fromkeys(("CMAKE_C_LINKER_LAUNCHER", "CMAKE_CXX_LINKER_LAUNCHER"), f"{toolkit}/libexec/link"),
         "MAKEFLAGS": f"{make_flags} SHELL={toolkit}/libexec/shell",
         "PATH": os.pathsep.join((f"{toolkit}/bin", f"{toolkit}/host", path)),
     }

@@ -163,9 +163,16 @@ def _under_the_toolkit(unit: Unit, compat: Compat) -> list[str]:
     if unit.language != "gpu":
         return [*clang.header_options(compat.folder), *unit.options(Vendor.AMD)]
     if unit.written_for is not Vendor.NVIDIA:
-        return [*clang.DEFAULTS, *clang.cuda_options(Request(), compat.folder), *unit.options(Vendor.AMD)]
+        return [*_options_for(Request(), compat), *unit.options(Vendor.AMD)]
     try:
         request = command_line.read(unit.nvcc_arguments(), {})
     except (UsageError, OSError) as error:
         raise PortfixError(f"its command cannot be read: {error}", unit.path) from None
-    return [*clang.DEFAULTS, *clang.cuda_options(request, compat.folder)]
+    return _options_for(request, compat)
+
+
+def _options_for(request: Request, compat: Compat) -> list[str]:
+    options = [*clang.defaults(request), *clang.cuda_options(request, compat.folder)]
+    if clang.standard_before_17(request):
+        options.append(clang.LIBRARY_STANDARD)  # The stand-in falls back to it.
+    return options

@@ -47,15 +47,15 @@ __device__ unsigned __match_all_sync(Mask mask, T value, int* same) {
   return portfix::warp::match_all(mask, value, same);
 }
 template <class Mask, class T>
-__device__ auto __reduce_add_sync(Mask mask, T value) {
+__device__ auto __reduce_add_sync(Mask mask, T value) -> decltype(portfix::warp::reduce_add(mask, value)) {
   return portfix::warp::reduce_add(mask, value);
 }
 template <class Mask, class T>
-__device__ auto __reduce_min_sync(Mask mask, T value) {
+__device__ auto __reduce_min_sync(Mask mask, T value) -> decltype(portfix::warp::reduce_min(mask, value)) {
   return portfix::warp::reduce_min(mask, value);
 }
 template <class Mask, class T>
-__device__ auto __reduce_max_sync(Mask mask, T value) {
+__device__ auto __reduce_max_sync(Mask mask, T value) -> decltype(portfix::warp::reduce_max(mask, value)) {
   return portfix::warp::reduce_max(mask, value);
 }
 template <class Mask>

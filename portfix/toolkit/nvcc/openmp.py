@@ -1,0 +1,85 @@
+"""Gives a program one runtime for OpenMP.
+
+clang's code calls LLVM's libomp, and GCC's calls libgomp. libomp has the functions of both, so it goes ahead of libgomp
+in each link that holds clang's code.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import re
+import shlex
+from pathlib import Path
+
+from . import processes
+from .machine import Toolkit
+
+_CALL_OF_LIBOMP = b"__kmpc_"
+_ASKS_FOR_OPENMP = re.compile(r"-fopenmp|-lgomp|(.*/)?libgomp\.(a|so[.\d]*)")
+_COMPILED = re.compile(r".*\.(o|obj|a|so[.\d]*)")
+_STEPS_BEFORE_A_LINK = ("-c", "-E", "-S", "-M", "-MM")
+
+
+def require_a_runtime(compiled: str, source: str, toolkit: Toolkit) -> None:
+    if toolkit.openmp_runtime is None and _calls_libomp(compiled):
+        message = (
+            f"{source}: error: OpenMP in a CUDA source needs LLVM's libomp.so, and none was found. "
+            "Install ROCm's `openmp-extras` or your system's libomp, or name its folder in LIBRARY_PATH\n"
+        )
+        processes.report(1, os.fsencode(message))
+
+
+def with_runtime(command: list[str], toolkit: Toolkit) -> list[str]:
+    """Any command that is not such a link stays as it is."""
+    runtime = toolkit.openmp_runtime
+    if runtime is None or not _links_code_of_clang(_with_response_files(command[1:])):
+        return command
+    # Ahead of every object, a linker would drop it as not needed.
+    first = f"-Wl,--push-state,--no-as-needed,{runtime},--pop-state"
+    return [command[0], first, *command[1:], f"-Wl,-rpath,{runtime.parent}"]
+
+
+def _with_response_files(arguments: list[str]) -> list[str]:
+    words = []
+    for word in arguments:
+        if word.startswith("@") and os.path.isfile(word[1:]):
+            words += _words_in(Path(word[1:]))
+        else:
+            words.append(word)
+    return words
+
+
+def _words_in(response_file: Path) -> list[str]:
+    try:
+        return shlex.split(response_file.read_text(errors="surrogateescape"))
+    except ValueError:
+        return []  # The compiler will say what is wrong with it.
+
+
+def _links_code_of_clang(arguments: list[str]) -> bool:
+    if any(step in arguments for step in _STEPS_BEFORE_A_LINK):
+        return False
+    if not any(map(_ASKS_FOR_OPENMP.fullmatch, arguments)):
+        return False
+    return any(map(_calls_libomp, _linked_files(arguments)))
+
+
+def _linked_files(arguments: list[str]) -> list[str]:
+    """With those that `-l` may name."""
+    folders = [word.removeprefix("-L") for word in arguments if word.startswith("-L")]
+    files = []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        if word.startswith("-l"):
+            for folder in folders:
+                files += [f"{folder}/lib{word[2:]}.so", f"{folder}/lib{word[2:]}.a"]
+        elif _COMPILED.fullmatch(word) and previous != "-o":
+            files.append(word)
+    return files
+
+
+def _calls_libomp(path: str) -> bool:
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return False
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(_CALL_OF_LIBOMP) >= 0
