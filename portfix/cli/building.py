@@ -13,6 +13,7 @@ from portfix.core.errors import PortfixError
 from portfix.engine.changes import ChangeSet
 from portfix.platforms.target import Target, parse_architecture
 from portfix.report import building as report
+from portfix.toolkit import compiler_faults
 from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.scripts import DRIVER
 from portfix.workflows import building
@@ -50,7 +51,7 @@ def build(
     causes = building.causes_of(built.failures, Causes(left, runner.registry)) if built.status else []
     pending = planned if planned.fixed.changes.files and not written else None
     wrong = building.wrong_results(left, runner.registry)
-    for line in report.lines(built.status, causes, pending, left, wrong):
+    for line in (*report.lines(built.status, causes, pending, left, wrong), *compiler_faults.reminders()):
         note(line)
     _finish(runner.errors + planned.fixed.left.errors, bool(built.status or pending or wrong))
 

@@ -14,13 +14,14 @@ from portfix.engine.registry import Registry
 from portfix.platforms.rocm import Installation, find_rocm
 from portfix.platforms.target import RocmRange
 from portfix.report.terminal import printable, shown_path
+from portfix.toolkit import compiler_faults
 from portfix.workflows.verify import compilers
 
 Rows = Iterator[tuple[str, str]]
 
 
 def doctor(common: Common) -> None:
-    """Show the ROCm and the compilers that are installed, and the settings in force."""
+    """Show the ROCm and the compilers that are installed, their known faults, and the settings in force."""
     print(f"portfix {__version__}")
     try:
         installation, problem = find_rocm(), "not found; portfix needs none to check and fix"
@@ -28,6 +29,7 @@ def doctor(common: Common) -> None:
         installation, problem = None, str(error)
     _print_section("ROCm", _rocm_rows(installation) if installation else iter([("folder", problem)]))
     _print_section("Compilers", _compiler_rows(installation))
+    _print_section("Known faults of the HIP compiler", _fault_rows())
     registry = load_registry(common.plugin)
     print_errors(registry.errors)
     place = Path(os.path.realpath((common.paths or ["."])[0]))
@@ -64,6 +66,18 @@ def _compiler_rows(installation: Installation | None) -> Rows:
         yield name, f"{path}: {compiler.version if compiler else 'does not run'}"
     if not found:
         yield "none", "no hipcc, amdclang++ or nvcc is on PATH"
+
+
+def _fault_rows() -> Rows:
+    compiler = compiler_faults.chosen_compiler()
+    present, untried = compiler_faults.verdict_on(compiler)
+    yield "compiler", " ".join(compiler)
+    for fault in present:
+        yield "has", f"{fault.name}: {fault.effect}; {fault.remedy or 'portfix cannot avoid it'}"
+    if untried:
+        yield "could not try", ", ".join(fault.name for fault in untried)
+    elif not present:
+        yield "has", "none of them"
 
 
 def _settings_rows(settings: Settings, registry: Registry, installation: Installation | None) -> Rows:
