@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Span, Spanned, Truth
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
+from portfix.languages.cpp.preprocessing.dropped_arguments import choosing_macros, dropped_by
 from portfix.languages.cpp.preprocessing.file_set import FileSet
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive, Macro, Outline
 from portfix.languages.cpp.preprocessing.placement import is_nested
@@ -113,8 +115,30 @@ class PreprocessedFile(SourceFile):
         """Whether a place is compiled, by default for AMD."""
         if platform and not platform.target.rocm:
             return Truth.NO
+        if not isinstance(where, Directive) and self._is_dropped(where, platform or self.amd):
+            return Truth.NO
         branch = self.outline.branch_at(where.start_byte)
         return Truth.YES if branch in (None, self.outline.guard) else self.preprocessed(platform).liveness[branch]
+
+    def _is_dropped(self, where: Spanned, platform: Platform) -> bool:
+        """Whether a place is in an argument of a macro that keeps it only for the other vendor."""
+        if not self._vendors_macros:
+            return False
+        spans = self.memo(("dropped arguments", platform), lambda: list(self._dropped_arguments(platform)))
+        return any(span.start_byte <= where.start_byte < span.end_byte for span in spans)
+
+    def _dropped_arguments(self, platform: Platform) -> Iterator[Span]:
+        for name in self._vendors_macros:
+            yield from dropped_by(self.macros_named(name, platform), self.outline)
+
+    @cached_property
+    def _vendors_macros(self) -> list[str]:
+        """Those in use here that may drop an argument, and that the vendors define differently."""
+        graph = self.project.graph
+        known: dict[Path, frozenset[str]] = self.project.memo(choosing_macros, dict)
+        names = graph.gathered(self.path, lambda source: choosing_macros(graph.outline(source.path)), known)
+        used = (name for name in names if name.encode() in self.outline.code)
+        return [name for name in used if set(self.macros_named(name)) != set(self.macros_named(name, self.nvidia))]
 
     def holds(self, branch: Branch, platform: Platform, values: Mapping[str, int]) -> Truth:
         """Whether a branch's own condition is true, with some macros given a value."""
