@@ -6,6 +6,12 @@ from hashlib import sha256
 from portfix.core.source import GENERATED_MARK, Source
 
 SEAL = b"portfix (00000000)"
+PASTED_HELPER = re.compile(rb"(?s)%s from (\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
+
+
+def pasted(name: str, body: str) -> str:
+    """A helper's text, marked as `PASTED_HELPER` finds it."""
+    return f"{GENERATED_MARK.decode()} from {name}\n{body}// End of {name}"
 
 
 def stamped(body: bytes, comment: bytes = b"//") -> bytes:

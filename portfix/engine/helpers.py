@@ -1,4 +1,4 @@
-"""Puts helper headers into the user's tree, and includes them."""
+"""Puts helper headers into the user's tree and includes them, or pastes them in where no header can be found."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
-from portfix.core.generated import is_untouched, stamped
+from portfix.core.generated import is_untouched, pasted, stamped
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Edit, Helper
 from portfix.core.paths import relative_name
@@ -17,11 +17,12 @@ from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
 from portfix.engine.prefixing import clash
-from portfix.languages.cpp.preprocessing.outline import Include, outline_of
+from portfix.languages.cpp.preprocessing.outline import Include, Outline, outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.project.index import Project
+from portfix.project.relocation import is_compiled_elsewhere
 from portfix.rules.helper_text import is_divisible, names_in, parts, whole
 from portfix.toolkit.folder import Compat
 
@@ -37,10 +38,19 @@ def _spare_folder(helper: Helper) -> str:
     return f"{helper.prefix.name}_helpers"
 
 
+def _place_to_paste(outline: Outline, helper: Helper) -> int:
+    """Where its `#include` would go, but after the helpers that are there already."""
+    first_use = helper.first_use(outline.code)
+    at = add_include(outline, "", len(outline.code) if first_use is None else first_use).start_byte
+    ends = [outline.source.next_line_start(block.end_byte) for block in outline.pasted_helpers.values()]
+    return max([at, *(end for end in ends if first_use is None or end <= first_use)])
+
+
 class HelperPlacer:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._project = Project(tree).cpp
+        self._all_files = Project(tree)
+        self._project = self._all_files.cpp
         self._graph = self._project.graph
 
     def obstacle(self, path: Path, helper: Helper, edits: Iterable[Edit]) -> str | None:
@@ -90,11 +100,48 @@ class HelperPlacer:
                     changes.bonds.add(frozenset({path, host}))
                     if host != path:
                         changes.journal.needs[host, helper].fixes += changes.journal.needs[path, helper].fixes
-                    existing = self._existing(host, helper)
-                    groups[helper, existing.path if existing else self._boundary(host)].add(host)
+                    self._choose_place(host, helper, groups, changes)
         for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
             header = place if place.name == helper.name else self._new_location(helper, sorted(users))
             self._supply(users, helper, header, changes)
+
+    def _choose_place(
+        self, user: Path, helper: Helper, groups: dict[tuple[Helper, Path], set[Path]], changes: ChangeSet
+    ) -> None:
+        holds_it = helper.name in outline_of(changes.state_of(user, self._tree).after).pasted_helpers
+        if holds_it or is_compiled_elsewhere(user, self._all_files):
+            self._paste_into_file(user, helper, changes.journal.needs[user, helper], changes)
+            self._keep_copies_alike(user, helper, changes)
+        else:
+            existing = self._existing(user, helper)
+            groups[helper, existing.path if existing else self._boundary(user)].add(user)
+
+    def _paste_into_file(self, user: Path, helper: Helper, need: Need, changes: ChangeSet) -> None:
+        """With its include guard, since several such files may end up in one unit."""
+        header = user.with_name(helper.name)
+        used = self._in_use(helper, header, changes)[1] if is_divisible(helper) else set()
+        body = parts(helper, header, None, used)[0][1].decode()
+        for required in helper.requires:
+            self._paste_into_file(user, required, need, changes)
+            body = body.replace(f'#include "{required.name}"\n', "")
+        outline = outline_of(changes.state_of(user, self._tree).after)
+        if earlier := outline.pasted_helpers.get(helper.name):
+            edit = Edit.replace(earlier, pasted(helper.name, body))
+        else:
+            at = _place_to_paste(outline, helper)
+            edit = Edit(at, at, pasted(helper.name, body) + "\n\n")
+        self._edit(user, [edit], need, changes)
+
+    def _keep_copies_alike(self, user: Path, helper: Helper, changes: ChangeSet) -> None:
+        """They share one include guard, so whichever comes first in a unit has to hold what a file has come to use."""
+        need = changes.journal.needs[user, helper]
+        for path in self._graph.holding(f"// End of {helper.name}", user):
+            holds_it = helper.name in outline_of(self._tree.read(path)).pasted_helpers
+            if path != user and holds_it and self._tree.may_edit(path):
+                self._paste_into_file(path, helper, need, changes)
+        for path in self._graph.index(user).by_name.get(helper.name, ()):
+            if self._generated(path) and not Compat.is_part(path):
+                self._write(helper, path, {user: need}, changes)
 
     def _supply(self, users: set[Path], helper: Helper, header: Path, changes: ChangeSet) -> None:
         self._write(helper, header, {user: changes.journal.needs[user, helper] for user in users}, changes)
@@ -102,6 +149,8 @@ class HelperPlacer:
             self._include(user, header, helper, changes)
             for copy in self._copies(user, header):
                 self._write(helper, copy, {user: changes.journal.needs[user, helper]}, changes)
+        if self._graph.index(header).holding(f"// End of {helper.name}".encode()):
+            self._keep_copies_alike(min(users), helper, changes)
 
     def _copies(self, user: Path, header: Path) -> set[Path]:
         """Where the `#include` of a header leads when its user is compiled through a link."""
@@ -111,11 +160,11 @@ class HelperPlacer:
     def _paste(self, path: Path, helper: Helper, changes: ChangeSet) -> None:
         kernels = Project(Overlay(self._tree, changes.sources)).kernels(path)
         edits = dict.fromkeys(edit for kernel in kernels for edit in kernel.helper_edits(helper))
-        self._edit(path, list(edits), helper, changes)
+        self._edit(path, list(edits), changes.journal.needs[path, helper], changes)
 
-    def _edit(self, path: Path, edits: list[Edit], helper: Helper, changes: ChangeSet) -> None:
+    def _edit(self, path: Path, edits: list[Edit], need: Need, changes: ChangeSet) -> None:
         changes.files[path] = changes.state_of(path, self._tree).edited(edits)[0]
-        changes.journal.entries.append(Entry(path, [(edit, changes.journal.needs[path, helper]) for edit in edits]))
+        changes.journal.entries.append(Entry(path, [(edit, need) for edit in edits]))
 
     def _hosts(self, path: Path, seen: frozenset[Path] = frozenset()) -> set[Path]:
         """The files that take the `#include`. A fragment that is included inside a block cannot."""
@@ -240,4 +289,4 @@ class HelperPlacer:
             if is_in_time and os.path.basename(include.name) == helper.name:
                 return
         edit = add_include(outline, f'"{relative_name(header, user.parent)}"', first_use)
-        self._edit(user, [edit], helper, changes)
+        self._edit(user, [edit], changes.journal.needs[user, helper], changes)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
+from portfix.core.generated import PASTED_HELPER, pasted
 from portfix.core.model import Edit, Finding, Fix, Helper
-from portfix.core.source import GENERATED_MARK
 from portfix.languages.cpp.file import CppFile, CppProject
 from portfix.languages.cpp.preprocessing.placement import add_include
 from portfix.languages.cpp.preprocessing.pruning import pruned
@@ -19,8 +18,6 @@ from portfix.languages.literals import KernelString
 from portfix.languages.source_file import SourceFile
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.sources import assembled
-
-_PASTED_HELPER = re.compile(rb"(?s)%s from (\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 
 
 class KernelFile:
@@ -32,7 +29,7 @@ class KernelFile:
     @cached_property
     def code(self) -> CppFile:
         """Pasted helpers are blank in it, as our headers are no part of a project."""
-        text = _PASTED_HELPER.sub(lambda found: b" " * len(found[0]), self.string.text)
+        text = PASTED_HELPER.sub(lambda found: b" " * len(found[0]), self.string.text)
         path = self._host.path.with_name(f"{self._host.path.name}{self.string.suffix}")
         return CppProject(MemoryTree(path.parent, {path: text}, self._host.settings), self._compat).file(path)
 
@@ -81,8 +78,9 @@ class KernelFile:
 
     def _paste(self, helper: Helper, user: bytes, first_use: int) -> tuple[Edit, ...] | None:
         source = self.code.source
-        earlier = [found for found in _PASTED_HELPER.finditer(self.string.text) if found[1] == helper.name.encode()]
-        present = textwrap.dedent("".join(f"{found[0].decode()}\n" for found in earlier))
+        earlier = [found for found in PASTED_HELPER.finditer(self.string.text) if found[1] == helper.name.encode()]
+        bodies = (found[0].decode().partition("\n")[2] for found in earlier)  # With its mark, it would be hidden.
+        present = textwrap.dedent("".join(f"{body}\n" for body in bodies))
         usual = helper.prefix.usual
         body = helper.prefix.own(pruned(assembled(helper.template).encode(), usual(user), usual(present).encode()))
         if not body:
@@ -91,6 +89,6 @@ class KernelFile:
         at = source.next_line_start(earlier[-1].end()) if earlier else place.start_byte
         if not earlier and self.string.starts_literal(at) and not source.text[slice(*source.line_at(at))].strip():
             at = source.next_line_start(at)
-        text = f"{GENERATED_MARK.decode()} from {helper.name}\n{body}// End of {helper.name}\n"
+        text = pasted(helper.name, body) + "\n"
         indent = source.indent_at(len(source.text) - len(source.text[at:].lstrip()))
         return self._host_edits([Edit(at, at, textwrap.indent(text, indent))])

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from portfix.core.generated import PASTED_HELPER
 from portfix.core.model import Span, Spanned
 from portfix.core.source import Source
 from portfix.core.words import words_in
@@ -89,6 +90,8 @@ class Outline:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.code, self.comments = lexer.separate(source.text)
+        self.pasted_helpers: dict[str, Span] = {}
+        self._hide_pasted_helpers()
         self.directives: list[Directive] = []
         self.conditionals: list[Conditional] = []
         self.opened_by: dict[Directive, Branch] = {}
@@ -96,6 +99,16 @@ class Outline:
         self.deepest_nesting = 0
         self._read_directives()
         self._starts = [directive.start_byte for directive in self.directives]
+
+    def _hide_pasted_helpers(self) -> None:
+        """Each counts as one comment, as our headers are no part of a project. One in a string is none of these."""
+        for found in PASTED_HELPER.finditer(self.source.text):
+            start, end = found.span()
+            if self.comment_over(Span(start, start + 1)):
+                self.pasted_helpers[found[1].decode()] = Span(start, end)
+                self.code = self.code[:start] + b" " * (end - start) + self.code[end:]
+                others = [comment for comment in self.comments if not start <= comment.start_byte < end]
+                self.comments = sorted([*others, Span(start, end)])
 
     def _read_directives(self) -> None:
         around: list[Branch] = []
