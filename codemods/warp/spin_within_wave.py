@@ -62,7 +62,8 @@ class SpinWithinWave(CppCodemod):
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         loop = match["loop"]
-        test, hang = exit_test(loop), worst_hang(in_its_function(loop, file), When.AFTER_THE_LOOP)
+        hang = worst_hang(in_its_function(loop, file), When.AFTER_THE_LOOP)
+        test = exit_test(loop) if hang else None
         if test is None or hang is None:
             return
         split, name = hang

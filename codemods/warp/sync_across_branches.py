@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from itertools import combinations, islice, product
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, contains, field, syntax
 
 from ..analyses.warps.calls import Frame, Place, runs_of
-from ..analyses.warps.guards import Demands, can_be_met, demands, guards_round, outcomes, rounds
+from ..analyses.warps.guards import Demands, Guard, can_be_met, demands, guards_round, outcomes, rounds
 from ..analyses.warps.lanes import Block, block_of
 from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, may_meet, meetings_in
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
@@ -111,8 +111,10 @@ class _Run:
         self._demands = cache(lambda meeting: demands(meeting.place, self._block))
 
     def clashes(self) -> Iterator[Clash]:
-        for first, second in combinations(self._on_a_side(), 2):
-            if not self._one_awaits_the_other(first, second):
+        guarded = self._by_their_guards()
+        for first, second in combinations(guarded, 2):
+            has_own_guards = guarded[first] - guarded[second] and guarded[second] - guarded[first]
+            if not has_own_guards or not self._one_awaits_the_other(first, second):
                 continue
             split = self._split(first, second)
             if split and not self._is_marked(first, second, split):
@@ -122,6 +124,8 @@ class _Run:
         """Some threads pass a barrier more often than their neighbours, which make up for it in a later loop."""
         sites = [self._site(meeting).node for meeting in self._meetings if meeting.kind == BLOCK_BARRIER]
         loops = dict.fromkeys(filter(None, (syntax.enclosing(site, "for_statement") for site in sites)))
+        if len(loops) < 2:
+            return
         counts = {loop: rounds(Place(loop, self._frame), self._block) for loop in loops}
         for first, second in combinations(loops, 2):
             test, early, late = field(first, "condition"), counts[first], counts[second]
@@ -129,15 +133,14 @@ class _Run:
             if test and split and not is_refused(test, split, self._frame.file):
                 yield Clash(test, split, BLOCK_BARRIER)
 
-    def _on_a_side(self) -> list[Meeting]:
-        """Those that only some threads get to, and of several alike the first."""
-        found: dict[object, Meeting] = {}
+    def _by_their_guards(self) -> dict[Meeting, frozenset[tuple[Frame, Guard]]]:
+        """Of several meetings that are alike, the first."""
+        firsts: dict[Hashable, tuple[Meeting, frozenset[tuple[Frame, Guard]]]] = {}
         for meeting in self._meetings:
-            guarded = [(link, guard) for link in meeting.place.chain() for guard in guards_round(link.node)]
-            parting = [(link.frame, guard) for link, guard in guarded if len(outcomes(guard, link, self._block)) > 1]
-            if parting:
-                found.setdefault((meeting[1:], tuple(guard for _, guard in guarded), *parting), meeting)
-        return list(found.values())
+            links = meeting.place.chain()
+            guards = frozenset((link.frame, guard) for link in links for guard in guards_round(link.node))
+            firsts.setdefault((meeting.kind, meeting.which, meeting.waits, meeting.arrives, guards), (meeting, guards))
+        return dict(firsts.values())
 
     def _site(self, meeting: Meeting) -> Place:
         """The call in this function that leads to a meeting."""
@@ -145,7 +148,7 @@ class _Run:
 
     def _one_awaits_the_other(self, first: Meeting, second: Meeting) -> bool:
         early, late = self._site(first).node, self._site(second).node
-        if early == late:
+        if early == late or first.kind != second.kind:
             return False
         common = next(parent for parent in syntax.ancestors(early) if contains(parent, late))
         if _are_arms(common, early):
@@ -165,6 +168,8 @@ class _Run:
     def _split(self, first: Meeting, second: Meeting) -> Split | None:
         """The worst between two threads, of which each gets to one of the meetings and not to the other."""
         at_first, at_second = self._demands(first), self._demands(second)
+        if len(set(at_first)) == 1 or len(set(at_second)) == 1:
+            return None
         mask = first.which if isinstance(first.which, int) and first.kind.startswith("`") else EVERY_LANE
         threads = [thread for thread in self._block.threads if mask >> thread % 32 & 1]
         torn = [thread for thread in threads if not can_be_met(at_first[thread] | at_second[thread])]

@@ -189,6 +189,13 @@ def test_a_function_of_another_unit_is_followed():
     assert "PORTFIX_NEEDS_INDEPENDENT_WARPS(threadIdx.x < 32)" in outcome.code
 
 
+def test_a_host_function_is_not_taken_for_a_library_function_of_its_name():
+    host = "void reduce(int* p) { k<<<1, 64>>>(p, 0, 0, 0); }"
+    assert marks(
+        f"if (t < 32) {BOTH_ARMS}", host + "__global__ void other() { if (threadIdx.x) cg::reduce(1); SYNC(); }"
+    ) == {"WARPS"}
+
+
 def test_a_member_has_the_value_that_its_constructor_gives():
     worker = """struct Worker {
       int warp;

@@ -140,7 +140,8 @@ def entered_by(place: Place) -> list[Frame]:
     if len(callers) > _DEEPEST:
         return []
     running = {caller.frame.function for caller in callers}
-    return [Frame(function, file, place) for file, function in _called(place) if function not in running]
+    frames = [Frame(function, file, place) for file, function in _called(place) if function not in running]
+    return [frame for frame in frames if not frame.is_kernel]
 
 
 def _called(place: Place) -> list[tuple[CppFile, Node]]:
@@ -188,8 +189,10 @@ def _bodies_of(name: Place) -> list[tuple[CppFile, Node]]:
     word = written.parts[-1]
     declared = [(name.file.home_of(symbol), symbol.declaration) for symbol in name.file.resolve(name.node).symbols]
     defined = [(file, node) for file, node in declared if node.type == "function_definition"]
-    if not defined and (declared or len(written.parts) > 1):
+    if not defined and declared:
         defined = _definitions(word, name.file)
+    elif not defined and len(written.parts) > 1:  # The class may be a template's parameter.
+        defined = [(file, node) for file, node in _definitions(word, name.file) if _class_name(node)]
     if not defined and any("__device__" in file.specifiers(node) for file, node in declared):
         defined = list(_in_other_units(word, name.file))
     return defined

@@ -108,6 +108,8 @@ def _is_among(value: Value, *labels: Value) -> Value:
 def demands(place: Place, block: Block) -> list[Demands]:
     """For each thread, with the guards of the calls that lead to the place."""
     tests = [outcomes(guard, link, block) for link in place.chain() for guard in guards_round(link.node)]
+    if all(len(test) == 1 for test in tests):
+        return [_demands_of([test[0] for test in tests])] * len(block.threads)
     return [_demands_of([of_thread(test, thread) for test in tests]) for thread in block.threads]
 
 

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import islice, product
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, contains, syntax
+from portfix.api import CppFile, Node, contains, field, syntax
 
 from .calls import Frame, Place, called_name, runs_of
 from .formulas import OPAQUE, Loaded, Value
@@ -33,10 +33,16 @@ class Hang(NamedTuple):
 
 def worst_hang(loop: Place, when: When) -> Hang | None:
     """Among the kernels that get to a loop. Where none is seen, a caller may have chosen one thread."""
-    if not loop.file.runs_on_device(loop.node).possible or not awaited_by(loop):
+    if _only_counts(loop.node) or not loop.file.runs_on_device(loop.node).possible or not awaited_by(loop):
         return None
     runs = [frame for frame in runs_of(loop.frame.function, loop.file) if frame.outermost.is_kernel]
     return max((hang for frame in runs for hang in _hangs(Place(loop.node, frame), when)), default=None)
+
+
+def _only_counts(loop: Node) -> bool:
+    """Most loops are like `for (i = 0; i < n; i++)`, and end by themselves."""
+    test = field(loop, "condition")
+    return bool(field(loop, "update") and test and not any(syntax.descendants(test, "call_expression")))
 
 
 def in_its_function(loop: Node, file: CppFile) -> Place:
