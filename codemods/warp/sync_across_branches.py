@@ -6,9 +6,10 @@ from typing import NamedTuple
 from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, contains, field, syntax
 
 from ..analyses.warps.calls import Frame, Place, runs_of
-from ..analyses.warps.guards import Demands, Guard, can_be_met, demands, guards_round, outcomes, rounds
+from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
 from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, may_meet, meetings_in
+from ..analyses.warps.presence import Demands, can_be_met, demands, rounds
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
 _MOST_MEETINGS = 100
@@ -191,7 +192,7 @@ class _Run:
         shared = set(guards_round(early.node)) & set(guards_round(late.node))
         for site in (late, early):
             for guard in reversed(list(guards_round(site.node))):
-                if guard not in shared and len(outcomes(guard, site, self._block)) > 1:
+                if guard not in shared and len(self._block.outcomes(guard, site)) > 1:
                     return guard.test
         return late.node
 

@@ -30,6 +30,14 @@ __device__ void only_others() { if (WARP == 0) return; __syncthreads(); }
 struct Stage { __device__ void load() { __syncthreads(); } __device__ void use(); };
 __device__ void Stage::use() { __syncthreads(); }
 struct Step { __device__ void operator()() { __syncthreads(); } };
+__device__ int role() { if (WARP == 0) return 1; return 2; }
+struct Position { int warp, lane; };
+struct Actor { int part; __device__ Actor(int given) : part(given) {} };
+struct Held {
+  int* word;
+  __device__ Held(int* given) : word(given) { while (atomicCAS(word, 0, 1)) {} }
+  __device__ ~Held() { atomicExch(word, 0); }
+};
 __device__ void lock(int* m) { while (atomicCAS(m, 0, 1) != 0) {} }
 __device__ void unlock(int* m) { atomicExch(m, 0); }
 struct Mutex {
@@ -65,6 +73,7 @@ ON_EVERY_GPU = [
     "if (t < n) __syncthreads(); if (t >= n) __syncthreads();",
     "if (block.thread_rank() == 0) block.sync(); else cg::sync(block);",
     "lock(p); p[1]++; unlock(p);",
+    "Held held(p); p[1]++;",
     "while (true) { if (atomicCAS(p, 0, 1) == 0) { p[1]++; atomicExch(p, 0); break; } }",
     "for (int tries = 0; atomicCAS(p, 0, 1); tries++) box[t] = tries; p[1]++; atomicExch(p, 0);",
     "int ticket = atomicAdd(p, 1); while (*ready != ticket) {} p[1]++; *ready = ticket + 1;",
@@ -86,6 +95,10 @@ WITH_64_LANES = [
     "auto step = [&] { __syncthreads(); }; if (t < 32) step(); else step();",
     "either(t < 32, [&] { __syncthreads(); }, Step());",
     "by_role(t < 96);",
+    f"if (role() == 1) {BOTH_ARMS}",
+    f"Position at{{t / 32, t % 32}}; if (at.warp) {BOTH_ARMS}",
+    f"Actor actor(t / 32); if (actor.part) {BOTH_ARMS}",
+    "using Reduce = cub::BlockReduce<int, 64>; if (t < 32) Reduce(*p).Sum(1); else Reduce(*p).Sum(2);",
     "if (WARP == 1) SYNC(); SYNC(); if (WARP != 1) SYNC();",
     "for (int w = 0; w < t / 32; w++) SYNC(); p[0] += t; for (int w = t / 32; w < 32; ++w) SYNC();",
     "if (t < 32) { flag.store(1); flag.notify_all(); } else flag.wait(0);",
@@ -127,6 +140,7 @@ NOWHERE = [
     "if (t % 64 == 0) { lock(p); unlock(p); }",
     "if (i == n) { lock(p); unlock(p); }",
     "lock(p + t); unlock(p + t);",
+    "if (t == 0) { Held held(p); p[1]++; }",
     "int at = t; while (atomicCAS(p + at, -1, n) != -1) at = (at + 1) % 99; p[at] = 2;",
     "int at, own = 0; while ((at = atomicAdd(p, 1)) < n) own += at; *p = own;",
     "while (atomicAdd(p, 0) < n) {} if (t == 0) *p = 0;",

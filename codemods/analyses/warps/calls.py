@@ -79,12 +79,25 @@ class Frame:
         return self.call.at(given[symbol.name]) if symbol.name in given else None
 
     def _parameters_and_arguments(self, call: Node) -> Iterator[tuple[list[Node], list[Node]]]:
-        yield syntax.parameters(self.function), syntax.arguments(call)
+        yield syntax.parameters(self.function), _arguments(call)
         template = field(self.function.parent, "parameters")
         launch = field(call, "function") if self.is_kernel else None
         name = syntax.qualified_name(_callee(launch or call))
         if template and name and name.template_arguments:
             yield template.named_children, name.template_arguments.named_children
+
+
+def _arguments(call: Node) -> list[Node]:
+    """A declaration calls a constructor. `Guard guard(lock);` parses as that of a function."""
+    if call.type != "declaration":
+        return syntax.arguments(call)
+    declarator = field(call, "declarator")
+    if parameters := field(declarator, "parameters"):
+        return [parameter.named_children[0] for parameter in parameters.named_children if parameter.named_children]
+    listed = field(declarator, "value")
+    if listed is None:
+        return []
+    return syntax.arguments(listed) if listed.type == "call_expression" else listed.named_children
 
 
 def called_name(call: Node) -> str:
@@ -146,13 +159,27 @@ def entered_by(place: Place) -> list[Frame]:
 
 def _called(place: Place) -> list[tuple[CppFile, Node]]:
     node, file = place.node, place.file
+    if node.type == "declaration":
+        return _constructors_and_destructor(node, file)
     callee = field(node, "function") if node.type == "call_expression" else syntax.first_child(node)
     if callee is None:
         return []
     if callee.type == "identifier" and (macros := _macro_bodies(callee, file)):
         return macros
-    if node.type != "call_expression":
+    return _called_through(callee, place) if node.type == "call_expression" else []
+
+
+def _constructors_and_destructor(declaration: Node, file: CppFile) -> list[tuple[CppFile, Node]]:
+    written = field(declaration, "type")
+    name = syntax.qualified_name(written) if written and written.type != "primitive_type" else None
+    kinds = {part.type for part in syntax.declarator_chain(field(declaration, "declarator"))}
+    if name is None or kinds & {"pointer_declarator", "reference_declarator"}:
         return []
+    return [*_definitions(name.parts[-1], file)[:_MOST_OVERLOADS], *_definitions(f"~{name.parts[-1]}", file)]
+
+
+def _called_through(callee: Node, place: Place) -> list[tuple[CppFile, Node]]:
+    node = place.node
     target = origin(place.at(syntax.unparenthesized(callee)))
     symbol = target.symbol
     is_object = symbol is not None and symbol.kind is Kind.VARIABLE
@@ -291,5 +318,7 @@ def _calls_by_name(function: Node, file: CppFile) -> Iterator[tuple[CppFile, Nod
     for user, mention in file.mentions_in_project(name):
         member = mention.parent
         call = syntax.call_of(member if member and member.type == "field_expression" else mention)
+        if member and member.type == "declaration" and field(member, "type") == mention:
+            call = member
         if call and (user is file or user.includes(file) or user.is_header):
             yield user, call

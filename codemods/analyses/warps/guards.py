@@ -1,20 +1,10 @@
-"""Which threads of a block get to a place."""
-
-from __future__ import annotations
+"""The tests that code has had to pass on its way to a place."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from portfix.api import Node, field, syntax
 
-from . import formulas
-from .calls import Place
-from .formulas import Value
-from .lanes import Block, Values, each, of_thread
-
-Demands = frozenset[Value]
-"""The formulas that have to be true for a thread to get somewhere. A thread that never does has a 0 among them."""
 _LEAVING = ("return_statement", "break_statement", "continue_statement")
 
 
@@ -87,51 +77,3 @@ def _leaves(statement: Node | None) -> bool:
     if statement and statement.type in ("compound_statement", "else_clause", "case_statement"):
         return any(map(_leaves, statement.named_children))
     return statement is not None and statement.type in _LEAVING
-
-
-def outcomes(guard: Guard, place: Place, block: Block) -> Values:
-    """Whether each thread passes a guard of a place's function."""
-    values = block.values(place.at(guard.test))
-    if guard.cases:
-        labels = [block.values(place.at(case)) for case in guard.cases]
-        values = each(_is_among, values, *labels)
-    return values if guard.outcome else each(formulas.negated, values)
-
-
-def _is_among(value: Value, *labels: Value) -> Value:
-    found: Value = 0
-    for label in labels:
-        found = formulas.binary("||", found, formulas.binary("==", value, label))
-    return found
-
-
-def demands(place: Place, block: Block) -> list[Demands]:
-    """For each thread, with the guards of the calls that lead to the place."""
-    tests = [outcomes(guard, link, block) for link in place.chain() for guard in guards_round(link.node)]
-    if all(len(test) == 1 for test in tests):
-        return [_demands_of([test[0] for test in tests])] * len(block.threads)
-    return [_demands_of([of_thread(test, thread) for test in tests]) for thread in block.threads]
-
-
-def _demands_of(tests: list[Value]) -> Demands:
-    return frozenset(test for test in tests if test == 0 or not isinstance(test, int))
-
-
-def rounds(loop: Place, block: Block) -> list[int] | None:
-    """How often each thread runs a `for` loop, if it counts in ones between numbers that depend on the thread."""
-    test, update = field(loop.node, "condition"), field(loop.node, "update")
-    start = field(field(field(loop.node, "initializer"), "declarator"), "value")
-    bound = field(test, "right")
-    if not (test and update and start and bound) or update.type != "update_expression":
-        return None
-    distances = each(partial(formulas.binary, "-"), block.values(loop.at(bound)), block.values(loop.at(start)))
-    sign = 1 if syntax.operator(update) == "++" else -1
-    extra = 1 if syntax.operator(test) in ("<=", ">=") else 0
-    counts = [max(0, sign * distance + extra) for distance in distances if isinstance(distance, int)]
-    return counts if len(counts) == len(block.threads) else None
-
-
-def can_be_met(demands: Demands) -> bool:
-    if 0 in demands:
-        return False
-    return not any(isinstance(demand, formulas.Not) and demand.formula in demands for demand in demands)

@@ -9,8 +9,9 @@ from portfix.api import CppFile, Node, contains, field, syntax
 
 from .calls import Frame, Place, called_name, runs_of
 from .formulas import OPAQUE, Loaded, Value
-from .guards import can_be_met, demands, guards_round
+from .guards import guards_round
 from .lanes import Block, Values, block_of, each, of_thread
+from .presence import can_be_met, demands
 from .refusals import Split, split_between
 from .spins import Poll, awaited_by, everything_in, exit_test, polls_in, written_by
 from .storage import Storage
@@ -70,9 +71,10 @@ def _not_yet_done(loop: Place) -> Iterator[tuple[Place, When]]:
         return
     for place in islice(everything_in(loop.frame.outermost), _MOST_STEPS):
         own, other = _in_one_function(loop, place)
+        is_in_the_destructor = own == other and own.type == "declaration"
         if own == loop.node and contains(own, other):
             yield place, When.AFTER_THE_LOOP if _is_on_the_way_out(other, own) else When.IN_THE_LOOP
-        elif _exclude_each_other(own, other):
+        elif _exclude_each_other(own, other) or is_in_the_destructor:
             yield place, When.AFTER_THE_LOOP
         elif other.start_byte >= own.end_byte:
             if _is_barrier(place.node):

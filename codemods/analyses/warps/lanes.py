@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
 
@@ -9,6 +10,8 @@ from . import formulas
 from .calls import Frame, Place, called_name, entered_by, passed_for, receiver, steps
 from .formulas import OPAQUE, Loaded, Offset, Value
 from .groups import group_size
+from .guards import Guard, guards_round
+from .members import member_source, object_of
 
 Values = list[Value]
 """One for each thread, or a single one for all."""
@@ -158,7 +161,10 @@ class Block:
 
     def _of_symbol(self, symbol: Symbol, name: Place) -> Values:
         if symbol.declaration.type == "field_declaration":
-            return self._of_member(symbol, name)
+            members = symbol.declaration.parent or symbol.declaration
+            return self._of_member(
+                symbol.name, object_of(name), Place(members, Frame(members, name.file.home_of(symbol)))
+            )
         if symbol.kind is Kind.PARAMETER:
             return [symbol.name if name.frame.outermost.is_kernel else OPAQUE]
         if not _is_local(symbol) or symbol.file is not name.file:
@@ -174,26 +180,21 @@ class Block:
             return each(lambda start: formulas.binary("+", start, symbol.name), *sources)
         return sources[0]
 
-    def _of_member(self, member: Symbol, name: Place) -> Values:
-        """One that its class sets in a single place."""
-        file, members = name.file.home_of(member), member.declaration.parent
-        sources = [member.initial_value] if member.initial_value else []
-        for use in file.mentions(member.name, members):
-            user = use.parent
-            if user and user.type == "field_initializer":
-                sources += user.named_children[-1].named_children
-            elif user and user.type == "assignment_expression" and field(user, "left") == use:
-                sources.append(user.named_children[-1])
-        if len(sources) != 1:
-            return [OPAQUE]
-        return self.values(Place(sources[0], Frame(file.function_around(sources[0]) or sources[0], file)))
+    def _of_member(self, member: str, owner: Place | None, members: Place | None = None) -> Values:
+        source = member_source(member, owner, members)
+        return self.values(source) if source else [OPAQUE]
 
     def _of_field(self, place: Place) -> Values:
-        text, owner = syntax.spelling(place.node), place.node.named_children[0]
+        text, owner = syntax.spelling(place.node), place.at(place.node.named_children[0])
         if text in self._built_in:
             return self._built_in[text]
         member = syntax.spelling(place.node.named_children[-1])
-        return each(lambda value: formulas.formula(member, value), self.values(place.at(owner)))
+        if owner.node.type == "this":
+            members = syntax.enclosing(place.node, "field_declaration_list")
+            return self._of_member(member, object_of(place), place.at(members) if members else None)
+        if source := member_source(member, owner):
+            return self.values(source)
+        return each(lambda value: formulas.formula(member, value), self.values(owner))
 
     # Calls
 
@@ -241,15 +242,34 @@ class Block:
         return [OPAQUE]
 
     def _returned_by(self, entered: list[Frame]) -> Values:
-        frame = entered[0]
-        macro = frame.file.macro_around(frame.body.named_children[0]) if frame.body.named_children else None
-        if macro and frame.file.is_macro_wrapper(frame.function):
-            results = [frame.file.body_of(macro)[1]]
-        else:
-            results = [syntax.first_child(step) for step in steps(frame.body) if step.type == "return_statement"]
-        if len(entered) != 1 or len(results) != 1 or results[0] is None:
+        if len(entered) != 1:
             return [OPAQUE]
-        return self.values(Place(results[0], frame))
+        frame = entered[0]
+        if frame.file.is_macro_wrapper(frame.function):
+            macro = frame.file.macro_around(frame.function)
+            body = frame.file.body_of(macro)[1] if macro else None
+            return self.values(Place(body, frame)) if body else [OPAQUE]
+        returns = [step for step in steps(frame.body) if step.type == "return_statement" and step.named_children]
+        if not returns:
+            return [OPAQUE]
+        result = self.values(Place(returns[-1].named_children[0], frame))
+        for earlier in reversed(returns[:-1]):
+            value = self.values(Place(earlier.named_children[0], frame))
+            result = each(_chosen, self._gets_to(Place(earlier, frame)), value, result)
+        return result
+
+    def _gets_to(self, place: Place) -> Values:
+        result: Values = [1]
+        for guard in guards_round(place.node):
+            result = each(partial(formulas.binary, "&&"), result, self.outcomes(guard, place))
+        return result
+
+    def outcomes(self, guard: Guard, place: Place) -> Values:
+        """Whether each thread passes a guard of a place's function."""
+        values = self.values(place.at(guard.test))
+        if guard.cases:
+            values = each(_is_among, values, *(self.values(place.at(case)) for case in guard.cases))
+        return values if guard.outcome else each(formulas.negated, values)
 
 
 def _same_value(node: Node) -> Node | None:
@@ -272,6 +292,13 @@ def _may_be_made_equal(variable: Symbol, use: Place) -> bool:
     earlier = [change for change in values.assignments(variable) if change.end_byte <= use.node.start_byte]
     calls = [call for change in earlier for call in syntax.descendants(change, "call_expression")]
     return any(_OF_WARPS.fullmatch(called_name(call)) for call in calls) or values.may_escape(variable)
+
+
+def _is_among(value: Value, *labels: Value) -> Value:
+    found: Value = 0
+    for label in labels:
+        found = formulas.binary("||", found, formulas.binary("==", value, label))
+    return found
 
 
 def _chosen(test: Value, first: Value, second: Value) -> Value:

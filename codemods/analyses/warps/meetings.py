@@ -20,6 +20,7 @@ _BARRIER = re.compile(r"_*syncthreads(_count|_and|_or)?|__barrier_sync|bar_red")
 _WITH_A_MASK = re.compile(r"(?i)(?:__|PORTFIX_)(syncwarp|(?:shfl|ballot|any|all|uni|match|reduce)\w*_sync)")
 _OF_A_GROUP = re.compile(r"sync|shfl\w*|any|all|ballot|match_a(ny|ll)|reduce|(in|ex)clusive_scan")
 _OF_CUB = re.compile(r"Block(Reduce|Scan|RadixSort|MergeSort|Exchange)\w*")
+_METHOD_OF_CUB = re.compile(r"\w*(Sum|Reduce|Scan|Sort|Blocked|Striped)\w*")
 _WAIT = "a `wait`"  # That of a `cuda::barrier`, or of an atomic.
 _SPLIT_BARRIERS = {
     # The method: what it concerns, whether it waits, and whether it arrives.
@@ -190,5 +191,8 @@ def _of_an_object(place: Place, method: str, owner: Place) -> Meeting | None:
         storage = storage_of(owner)
         name = storage.name if storage and "pipeline" not in kind else None  # Each thread has its own `pipeline`.
         return Meeting(place, kind, name, WAVE, waits, arrives)
-    is_of_cub = any(map(_OF_CUB.fullmatch, declared_with(owner)))
+    if not _METHOD_OF_CUB.fullmatch(method):
+        return None
+    words = {word for name in declared_with(owner) for word in (name, *place.file.spellings(name))}
+    is_of_cub = any(map(_OF_CUB.fullmatch, words))
     return Meeting(place, BLOCK_BARRIER) if is_of_cub else None

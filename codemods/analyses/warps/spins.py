@@ -137,9 +137,9 @@ def everything_in(frame: Frame) -> Iterator[Place]:
     """The calls and assignments in the order of the code, with those of the functions that it calls."""
     for node in steps(frame.body):
         if node.type in ("call_expression", "assignment_expression", "update_expression"):
-            place = Place(node, frame)
-            yield place
-            for inner in entered_by(place) if node.type == "call_expression" else ():
+            yield Place(node, frame)
+        if node.type in ("call_expression", "declaration"):
+            for inner in entered_by(Place(node, frame)):
                 yield from everything_in(inner)
 
 

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from portfix.api import Node, field, syntax
+from portfix.api import Node, syntax
 
 from .calls import Place, passed_for
+from .members import object_of
 
 _ONLY_LEAD_ON = ("pointer_expression", "parenthesized_expression")
 
@@ -28,7 +29,7 @@ def storage_of(place: Place, indexes: tuple[Place, ...] = ()) -> Storage | None:
         owner = storage_of(place.at(node.named_children[0]), indexes)
         member = syntax.spelling(node.named_children[-1])
         return owner._replace(name=member) if owner else Storage(member, indexes, False)
-    return _of_name(place, indexes) if node.type in syntax.NAMES else None
+    return _of_name(place, indexes) if node.type in (*syntax.NAMES, "type_identifier") else None
 
 
 def _of_name(name: Place, indexes: tuple[Place, ...]) -> Storage | None:
@@ -39,20 +40,13 @@ def _of_name(name: Place, indexes: tuple[Place, ...]) -> Storage | None:
     if symbol is None:
         return Storage(syntax.spelling(name.node), indexes, False)
     if symbol.declaration.type == "field_declaration":
-        owner = _object_of(name)
+        owner = object_of(name)
         found = storage_of(owner, indexes) if owner else None
         return found._replace(name=symbol.name) if found else Storage(symbol.name, indexes, False)
     target = symbol.initial_value
     if target and symbol.file is name.file and target.end_byte < name.node.start_byte and _refers(symbol.declarator):
         return storage_of(name.at(target), indexes)
     return Storage(symbol.name, indexes, "__shared__" in symbol.file.specifiers(symbol.declaration))
-
-
-def _object_of(member: Place) -> Place | None:
-    """The object on which the method was called that names a member."""
-    call = member.frame.call
-    owner = field(field(call.node, "function"), "argument") if call else None
-    return call.at(owner) if call and owner else None
 
 
 def _refers(declarator: Node | None) -> bool:
