@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 from support.command import make_files, portfix
-from support.toolkit import variables
+from support.compilers import hipcc
+from support.emulated import emulated
+from support.toolkit import stand_in, variables
 
 KERNEL = """
 __device__ void never_called() { if (threadIdx.x % 2) __syncthreads(); else __syncthreads(); }
@@ -47,3 +49,25 @@ def test_the_own_build_of_a_migrated_tree_stops_with_the_cause(tmp_path):
     assert refused.returncode != 0
     assert "two warps wait for one another here" in refused.stderr
     assert make("gfx1100").returncode == 0
+
+
+@pytest.mark.parametrize("compiler", ["hipcc-5.7", "hipcc-6.4"])
+def test_the_mark_works_without_the_toolkit(tmp_path, compiler):
+    portfix("apply", cwd=make_files(tmp_path, {"k.hip": "#include <hip/hip_runtime.h>" + KERNEL}))
+    assert "two warps wait" in hipcc(compiler, tmp_path / "k.hip", arch="gfx90a").log
+    assert hipcc(compiler, tmp_path / "k.hip", arch="gfx1030").ok
+
+
+def test_a_counting_barrier_beside_the_most_shared_memory_stops_with_the_cause(tmp_path):
+    code = """extern __shared__ int bins[];
+    __global__ void k() { bins[threadIdx.x] = __syncthreads_or(threadIdx.x); }
+    int main() {
+      int most = 0;
+      cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
+      cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, most);
+      k<<<1, 64, most>>>();
+    }"""
+    assert stand_in(make_files(tmp_path, {"k.cu": code}), "k.cu", "-o", "prog", archs=["gfx942"]).ok
+    done = emulated(tmp_path / "prog", arch="gfx942")
+    assert done.returncode != 0
+    assert "bytes of shared memory, and this GPU has 65536" in done.stderr

@@ -95,6 +95,7 @@ WITH_64_LANES = [
     "auto step = [&] { __syncthreads(); }; if (t < 32) step(); else step();",
     "either(t < 32, [&] { __syncthreads(); }, Step());",
     "by_role(t < 96);",
+    f"if (portfix::warp::warp_id() == 0) {BOTH_ARMS}",
     f"if (role() == 1) {BOTH_ARMS}",
     f"Position at{{t / 32, t % 32}}; if (at.warp) {BOTH_ARMS}",
     f"Actor actor(t / 32); if (actor.part) {BOTH_ARMS}",

@@ -161,10 +161,9 @@ class Block:
 
     def _of_symbol(self, symbol: Symbol, name: Place) -> Values:
         if symbol.declaration.type == "field_declaration":
-            members = symbol.declaration.parent or symbol.declaration
-            return self._of_member(
-                symbol.name, object_of(name), Place(members, Frame(members, name.file.home_of(symbol)))
-            )
+            body = symbol.declaration.parent or symbol.declaration
+            members = Place(body, Frame(body, name.file.home_of(symbol)))
+            return self._of_member(symbol.name, object_of(name), members)
         if symbol.kind is Kind.PARAMETER:
             return [symbol.name if name.frame.outermost.is_kernel else OPAQUE]
         if not _is_local(symbol) or symbol.file is not name.file:
@@ -204,6 +203,8 @@ class Block:
             return self.values(given[0])
         if name in _LANE:
             return [thread % 32 for thread in self.threads]
+        if syntax.spelling(call.node).endswith("::warp::warp_id()"):  # What `%warpid` is translated to.
+            return [thread // 32 for thread in self.threads]
         if name.startswith("__syncthreads"):
             return [name]
         if _OF_WARPS.fullmatch(name):

@@ -41,7 +41,7 @@ static inline hipError_t cudaFuncSetAttribute(const void* kernel, hipFuncAttribu
   if (portfix_only_nvidia_grants(total)) {
     // A program may try a smaller size next. If it does not, the launch stops it, unless only the sum is too large.
     const int most = portfix_current(hipDeviceAttributeSharedMemPerBlockOptin);
-    if (value < most) portfix_stop(PORTFIX_LACKS_SHARED_MEMORY, total, most);
+    if (value <= most) portfix_stop(PORTFIX_LACKS_SHARED_MEMORY, total, most);
     fprintf(stderr, "portfix: " PORTFIX_LACKS_SHARED_MEMORY "\n", total, most);
     return hipErrorInvalidValue;
   }
