@@ -168,7 +168,7 @@ class Block:
             return [symbol.name if name.frame.outermost.is_kernel else OPAQUE]
         if not _is_local(symbol) or symbol.file is not name.file:
             return [symbol.name]
-        changes = list(name.file.values.assignments(symbol))
+        changes = _changes(symbol, name.file)
         given = [field(change, "right") for change in changes if syntax.operator(change) == "="]
         sources = [self.values(name.at(source)) for source in (symbol.initial_value, *given) if source]
         if not sources or _may_be_made_equal(symbol, name):
@@ -289,10 +289,24 @@ def _is_local(symbol: Symbol) -> bool:
 
 def _may_be_made_equal(variable: Symbol, use: Place) -> bool:
     """Whether an earlier change may have made the lanes agree on it, as the steps of a reduction do."""
-    values = use.file.values
-    earlier = [change for change in values.assignments(variable) if change.end_byte <= use.node.start_byte]
+    earlier = [change for change in _changes(variable, use.file) if change.end_byte <= use.node.start_byte]
     calls = [call for change in earlier for call in syntax.descendants(change, "call_expression")]
-    return any(_OF_WARPS.fullmatch(called_name(call)) for call in calls) or values.may_escape(variable)
+    if any(_OF_WARPS.fullmatch(called_name(call)) for call in calls):
+        return True
+    return not _is_const(variable) and use.file.memo(
+        ("escapes", variable), lambda: use.file.values.may_escape(variable)
+    )
+
+
+def _changes(variable: Symbol, file: CppFile) -> list[Node]:
+    if _is_const(variable):
+        return []
+    return file.memo((_changes, variable), lambda: list(file.values.assignments(variable)))
+
+
+def _is_const(variable: Symbol) -> bool:
+    is_pointer = any(part.type == "pointer_declarator" for part in syntax.declarator_chain(variable.declarator))
+    return not is_pointer and not syntax.specifiers(variable.declaration).isdisjoint(("const", "constexpr"))
 
 
 def _is_among(value: Value, *labels: Value) -> Value:
