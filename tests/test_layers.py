@@ -36,3 +36,11 @@ def test_a_groups_folder_holds_only_rules_and_nothing_imports_one():
 def test_the_api_reference_lists_every_export():
     page = (REPOSITORY / "docs" / "api.md").read_text()
     assert [name for name in api.__all__ if f"`{name}`" not in page] == []
+
+
+def test_rules_take_from_the_api_what_it_has():
+    for path in (REPOSITORY / "codemods").rglob("*.py"):
+        internal = [
+            name for name in imports(path) if name.startswith("portfix.") and not name.startswith("portfix.api")
+        ]
+        assert [name for name in internal if name.rpartition(".")[2] in api.__all__] == [], path

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
 
 from ..tables import table
 

@@ -2,8 +2,8 @@
 
 import re
 
-from portfix.api import CppFile
-from portfix.core.language import Language, language_of
+from portfix.api import CppFile, Language
+from portfix.core.language import language_of
 from portfix.languages.file_tree import readable
 
 

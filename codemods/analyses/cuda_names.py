@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from portfix.api import CppFile
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.api import CppFile, Include, Token
 from portfix.toolkit import cuda
 
 from .includes import is_probed, is_projects_own

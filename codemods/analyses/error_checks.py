@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from portfix.api import CppFile, Node, Span, field, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, Kind, Node, Span, Spanned, Token, field, syntax
 
 _GIVES_THE_ERROR = re.compile(r"[a-z]+(GetLastError|PeekAtLastError|(Device|Stream|Event|Thread|Ctx)Synchronize)")
 # For checks whose definition is out of sight, such as PyTorch's C10_CUDA_KERNEL_LAUNCH_CHECK.

@@ -1,7 +1,6 @@
 """Whether a value is a function, or a pointer to one."""
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
 
 _DEEPEST_DEFINITION = 6
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, CppType, Kind, Node, field, syntax
 
 HALF, HALF2, BF16, BF162 = "__half", "__half2", "__nv_bfloat16", "__nv_bfloat162"
 

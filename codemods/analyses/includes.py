@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from portfix.api import CppFile
-from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.api import CppFile, Include
 
 from ..tables import table
 

@@ -1,8 +1,6 @@
 """CUDA's device functions that HIP lacks, and a project's own definitions of them."""
 
-from portfix.api import CppFile, Edit, Fix, Use, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, Edit, Fix, Kind, Spanned, Symbol, Use, syntax
 from portfix.toolkit.function_table import FUNCTIONS, HALF_HELPER
 
 from ..helpers import AS_CUDA

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Symbol
+from portfix.api import CppFile, CppType, Node, Symbol, field, syntax
 
 
 def is_auto(declaration: Node | None) -> bool:

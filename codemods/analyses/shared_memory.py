@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.parsing.qualifiers import Qualifier
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, CppType, Kind, Node, Qualifier, Symbol, field, syntax
 
 from .shapes import base_classes
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span
-from portfix.languages.cpp.parsing import asm
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span, asm
 from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import advice_for, fallback, ptx_mnemonics
 from portfix.ptx.translation import UnknownInstructionError

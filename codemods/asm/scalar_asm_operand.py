@@ -1,9 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
-from portfix.languages.cpp.parsing import asm
-from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
+from portfix.api import AsmOperand, AsmStatement, CppCodemod, CppFile, Example, Finding, Severity, asm
 
 from ..analyses.scalar_registers import first_lane
 from ..analyses.scalar_registers.uniformity import Spread, spread

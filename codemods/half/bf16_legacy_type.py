@@ -1,8 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, field, syntax
 
 from ..analyses.half_types import BF16, handovers
 

@@ -2,10 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Include
-from portfix.languages.cpp.preprocessing.placement import add_include
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Include, Token, add_include
 
 from ..tables import table
 

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Example, Finding, Fix, Helper, NameRule, Node, Truth, Use
-from portfix.core.model import Spanned
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppFile, CppType, Edit, Example, Finding, Fix, Helper, NameRule, Node, Spanned, Truth, Use
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.half_types import BF16, BF162, HALF, HALF2

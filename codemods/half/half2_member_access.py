@@ -1,7 +1,20 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, RocmRange, Span, field, syntax
-from portfix.core.model import contains
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Match,
+    Node,
+    RocmRange,
+    Span,
+    contains,
+    field,
+    syntax,
+)
 
 from ..analyses.half_types import HALF2
 from ..analyses.shapes import declares_reference, is_assigned_to

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Severity, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, Severity, syntax
 
 from ..analyses.half_types import HALF, HALF2, handovers, passed_arguments
 

@@ -1,9 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Helper, NameRule, Node, Use
-from portfix.core.model import Spanned
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppFile, CppType, Example, Finding, Helper, NameRule, Node, Spanned, Use
 from portfix.toolkit.function_table import HALF_HELPER, Function, supplied_by
 from portfix.toolkit.sources import HELPERS
 

@@ -2,8 +2,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, syntax
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Token, syntax
 
 from ..tables import table
 

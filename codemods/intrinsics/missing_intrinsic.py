@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Fix, Helper, NameRule, Severity, Use
-from portfix.core.model import Spanned
+from portfix.api import CppFile, Example, Finding, Fix, Helper, NameRule, Severity, Spanned, Use
 from portfix.toolkit.function_table import AS_CUDA_HELPER, HALF_LOADS, supplied_by
 from portfix.toolkit.sources import HELPERS
 

@@ -2,10 +2,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, RocmRange, Truth, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.languages.cpp.semantics.symbols import Symbol
+from portfix.api import CppCodemod, CppFile, Example, Finding, Macro, RocmRange, Spanned, Symbol, Truth, syntax
 from portfix.toolkit.dialect import is_moved
 
 from ..analyses.intrinsics import global_functions

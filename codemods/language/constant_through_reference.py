@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, syntax
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Symbol, syntax
 
 from ..migration import MIGRATED
 

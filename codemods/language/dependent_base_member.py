@@ -1,8 +1,21 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, field, syntax
-from portfix.core.model import contains
-from portfix.languages.cpp.semantics.symbols import CLASSES, Kind, Symbol
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Kind,
+    Match,
+    Node,
+    Symbol,
+    contains,
+    field,
+    syntax,
+)
+from portfix.languages.cpp.semantics.symbols import CLASSES
 
 from ..analyses.shapes import base_classes
 from ..migration import MIGRATED

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
-from portfix.languages.cpp import lexer
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, lexer
 
 
 class LinkageSuffix(CppCodemod):

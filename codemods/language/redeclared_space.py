@@ -2,8 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, field, syntax
 
 from ..migration import MIGRATED
 

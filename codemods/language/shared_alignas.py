@@ -1,10 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Option
-from portfix.core.model import Spanned
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.parsing.qualifiers import Qualifier
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Option, Qualifier, Spanned, lexer
 
 from ..analyses.alignment.declaration import AlignedDeclaration, Place, alignas_after_shared, is_alignas
 from ..analyses.alignment.macros import with_project_macro

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Node, field, syntax
 
 from ..analyses.shared_memory import shared_declarations, why_initialized
 

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
-from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
 
 
 class SpacedLaunchChevrons(CppCodemod):

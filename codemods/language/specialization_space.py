@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, syntax
 
 from ..migration import MIGRATED
 

@@ -2,9 +2,21 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Severity, Span, field, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.lexer import Token
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Node,
+    Severity,
+    Span,
+    Token,
+    editing,
+    field,
+    syntax,
+)
 
 _SPECIALIZATION = re.compile(rb"template\s*<\s*>(?!\s*template)")
 _INLINE = frozenset({"inline", "__inline__", "__forceinline__"})

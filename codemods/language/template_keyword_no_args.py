@@ -1,9 +1,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span
-from portfix.languages.cpp import editing, lexer
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, Token, editing, lexer
 
 
 class TemplateKeywordNoArgs(CppCodemod):

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix
-from portfix.languages.cpp import lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, lexer
 from portfix.languages.cpp.editing import removal
 
 _MAY_BEGIN_A_LOOP = ("for", "while", "do", "_Pragma", "[")

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, syntax
-from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, Span, syntax
 from portfix.toolkit import cuda
 
 from . import MIGRATED

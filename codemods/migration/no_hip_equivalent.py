@@ -2,8 +2,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, syntax
-from portfix.core.model import Spanned
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, Spanned, syntax
 from portfix.toolkit import cuda
 from portfix.toolkit.dialect import REFUSAL, is_refused
 

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Match, Node, editing, syntax
 from portfix.toolkit import cuda, enums
 
 

@@ -1,8 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, Span, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Kind, Match, Node, Span, Symbol, field, syntax
 
 from . import MIGRATED
 

@@ -12,9 +12,9 @@ from portfix.api import (
     PythonFile,
     Severity,
     ShellFile,
+    SourceFile,
     Span,
 )
-from portfix.languages.source_file import SourceFile
 
 from ..analyses.rocm_paths import in_cmake, in_make, in_python, in_shell
 from ..analyses.rocm_paths.paths import (

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Severity, Span
-from portfix.core.model import Spanned, contains
-from portfix.languages.cpp.preprocessing.outline import Conditional
+from portfix.api import Conditional, CppCodemod, CppFile, Example, Finding, Fix, Severity, Span, Spanned, contains
 
 from ..analyses.branches.arch_branches import is_idle, knows_of_amd, taken_on_amd
 from ..analyses.branches.arch_guard import DEVICE_PASS, ArchGuard, Enabling

@@ -1,8 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Severity, Span
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Branch, Directive
+from portfix.api import Branch, CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Severity, Span, Token
 
 from ..analyses.branches.arch_branches import Trial, has_kernel, knows_of_amd
 from ..analyses.branches.arch_terms import ARCH

@@ -3,9 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Helper, Include, editing
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.includes import HEADERS, is_probed, is_projects_own

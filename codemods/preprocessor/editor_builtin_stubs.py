@@ -1,8 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Truth
-from portfix.languages.cpp.preprocessing.outline import Branch
+from portfix.api import Branch, CppCodemod, CppFile, Example, Finding, Fix, Truth
 
 from ..analyses.branches.arch_branches import knows_of_amd
 from ..analyses.branches.arch_terms import ARCH

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
-from portfix.languages.cpp.preprocessing.outline import Include
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Include, RocmRange
 
 from ..analyses.build_scripts import build_says
 from ..analyses.includes import HEADERS, is_probed, is_projects_own

@@ -1,7 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Token
 
 from ..tables import table
 

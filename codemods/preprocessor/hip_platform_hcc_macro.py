@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
-from portfix.languages.cpp.preprocessing.outline import Directive, Macro
+from portfix.api import CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, Macro, RocmRange
 
 from ..analyses.build_scripts import build_says
 

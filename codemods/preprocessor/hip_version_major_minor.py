@@ -1,9 +1,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, Truth
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, Token, Truth
 
 from ..analyses.branches.version_tests import Chain, Comparison, Test, chains, holds, joined, parts_of, read
 

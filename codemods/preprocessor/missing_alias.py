@@ -1,9 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, field, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Macro
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, Token, editing, field, syntax
 from portfix.toolkit import cuda
 
 from ..analyses.cuda_names import first_use, outside_includes, possible_names

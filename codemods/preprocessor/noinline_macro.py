@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange
-from portfix.languages.cpp.preprocessing.outline import Directive
+from portfix.api import CppCodemod, CppFile, Directive, Edit, Example, Finding, Fix, RocmRange
 
 _WORD = "__noinline__"
 _PROBE = "#if __has_attribute(%s)\n#define COLD __attribute__((noinline))\n#endif"

@@ -3,9 +3,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst
-from portfix.languages.python import conditions
-from portfix.languages.python.imports import ensure_from_import, ensure_import
+from portfix.api import (
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    PythonCodemod,
+    PythonFile,
+    conditions,
+    cst,
+    ensure_from_import,
+    ensure_import,
+)
 
 from ..analyses.pytorch import environment, gates, unset
 

@@ -3,8 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst
-from portfix.languages.python.imports import ensure_import
+from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, cst, ensure_import
 from portfix.toolkit import cuda
 
 _ON_WINDOWS = r"""(?i)_?(is_)?windows|.*== ["'](nt|win32|windows)["']"""

@@ -3,9 +3,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Truth, cst
-from portfix.languages.python import conditions
-from portfix.languages.python.imports import ensure_import
+from portfix.api import (
+    Example,
+    Finding,
+    Fix,
+    PythonCodemod,
+    PythonFile,
+    Severity,
+    Truth,
+    conditions,
+    cst,
+    ensure_import,
+)
 
 from ..analyses.pytorch.capabilities import Capability, outcome
 from ..analyses.pytorch.gates import asks_for_vendor

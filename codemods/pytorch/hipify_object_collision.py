@@ -2,8 +2,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, PythonFile, Span, cst
-from portfix.languages.python.imports import ensure_import
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, PythonFile, Span, cst, ensure_import
 
 from ..analyses.pytorch.vendor_choice import CannotRewriteError, vendor_test
 

@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst
-from portfix.platforms.target import Vendor
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Vendor, cst
 from portfix.toolkit.nvcc import nvcc_options
 
 from ..analyses.pytorch.option_flow import TRIGGERS, Options, has_own_vendor_test, is_reached, options_on_amd

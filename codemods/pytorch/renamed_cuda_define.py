@@ -3,9 +3,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, Fix, PythonCodemod, PythonFile, Severity
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppFile, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, Token, lexer
 
 from ..analyses.pytorch.option_flow import macros_of, options_on_amd
 from ..analyses.pytorch.option_lists import Form, Item, OptionList, replace_item

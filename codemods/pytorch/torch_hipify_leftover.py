@@ -3,11 +3,22 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Severity, Span, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.preprocessing.outline import Include
-from portfix.languages.cpp.preprocessing.placement import add_include
-from portfix.languages.cpp.uses import find_uses
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Include,
+    Node,
+    Severity,
+    Span,
+    add_include,
+    editing,
+    find_uses,
+    syntax,
+)
 from portfix.toolkit import cuda
 
 from ..analyses.cuda_names import first_use, possible_names

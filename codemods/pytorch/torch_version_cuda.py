@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, cst
-from portfix.languages.python import conditions
+from portfix.api import Example, Finding, Fix, PythonCodemod, PythonFile, conditions, cst
 
 from ..analyses.pytorch import unset
 from ..analyses.pytorch.version_branches import version_branches

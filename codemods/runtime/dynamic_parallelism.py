@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding
-from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding
 
 
 class DynamicParallelism(CppCodemod):

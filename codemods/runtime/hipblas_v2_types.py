@@ -1,9 +1,22 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Helper, Node, RocmRange, Span, field, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.lexer import Token
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Helper,
+    Node,
+    RocmRange,
+    Span,
+    Spanned,
+    Token,
+    field,
+    syntax,
+)
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.api_calls import api_names, calls_matching, type_names

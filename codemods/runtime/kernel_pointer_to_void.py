@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, syntax
-from portfix.core.model import Spanned
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, Spanned, syntax
 from portfix.toolkit import cuda
 
 from ..analyses.api_calls import api_names

@@ -1,8 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, Span, Token, lexer
 
 
 class LaunchBoundsMinBlocks(CppCodemod):

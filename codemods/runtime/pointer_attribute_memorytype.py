@@ -1,7 +1,19 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, RocmRange, Severity, field, syntax
-from portfix.core.model import Spanned
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Node,
+    RocmRange,
+    Severity,
+    Spanned,
+    field,
+    syntax,
+)
 from portfix.languages.cpp import arithmetic
 
 from ..analyses.api_calls import member_accesses, member_of

@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
-from portfix.core.model import Spanned
-from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, Severity, Spanned
 
 from ..analyses.error_checks import code_after, is_checked
 

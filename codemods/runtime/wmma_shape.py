@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, syntax
-from portfix.core.model import Spanned
+from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, Spanned, syntax
 
 _USES = ("matrix_a", "matrix_b", "accumulator")
 _NVIDIA_ONLY = {(32, 8), (8, 32), (8, 8)}

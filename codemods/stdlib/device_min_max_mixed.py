@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, Fix, NameRule, Severity, Use
-from portfix.languages.cpp.semantics.cpptype import CppType, common_type
+from portfix.api import CppType, Example, Finding, Fix, NameRule, Severity, Use, common_type
 
 from ..analyses.min_max.calls import Call, global_call, has_own_for_numbers
 from ..analyses.min_max.mixed import converted, is_harmless, needs_an_integer

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Example, Finding, NameRule, Node, Severity, Use
-from portfix.languages.cpp.semantics.cpptype import CppType, common_type
+from portfix.api import CppFile, CppType, Example, Finding, NameRule, Node, Severity, Use, common_type
 
 from ..analyses.min_max.calls import Call, global_call, has_own_for_numbers
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Node, Severity, syntax
-from portfix.languages.cpp.preprocessing.placement import add_include
+from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Node, Severity, add_include, syntax
 
 from ..analyses.includes import includes_a_library, is_provided
 from ..analyses.min_max.calls import is_gpu_source

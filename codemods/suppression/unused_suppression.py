@@ -1,9 +1,8 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import Codemod, Edit, Example, Finding, Fix, Language, Severity, Span
+from portfix.api import Codemod, Edit, Example, Finding, Fix, Language, Severity, SourceFile, Span
 from portfix.core.errors import did_you_mean
-from portfix.languages.source_file import SourceFile
 from portfix.languages.suppression import Suppression
 
 _ONLY_MARKERS = re.compile(r"[/#*!\s]*")

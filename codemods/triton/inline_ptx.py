@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, cst
-from portfix.languages.cpp.parsing import asm
+from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, asm, cst
 from portfix.ptx.table import is_ptx
 
 from ..tables import table

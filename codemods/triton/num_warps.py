@@ -2,8 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst
-from portfix.languages.python.imports import ensure_import
+from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, Severity, cst, ensure_import
 
 from ..analyses.triton.warp_counts import MOST_WARPS, Count, counts, is_about_the_limit, is_config, requests
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Use
-from portfix.core.model import Spanned
+from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Spanned, Use
 
 from ..analyses.vectors.construction import INDICES, is_address_of_a_vector, type_wanted_of
 

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, field, syntax
-from portfix.core.model import contains
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, contains, field, syntax
 
 from ..analyses.vectors.construction import INDICES
 

@@ -1,7 +1,20 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Match, Node, RocmRange, Span, field, syntax
-from portfix.core.model import Spanned
+from portfix.api import (
+    CppCodemod,
+    CppFile,
+    Edit,
+    Example,
+    Finding,
+    Fix,
+    Match,
+    Node,
+    RocmRange,
+    Span,
+    Spanned,
+    field,
+    syntax,
+)
 
 from ..analyses.vectors.values import COMPONENTS, VECTORS, size_of
 

@@ -1,11 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Span, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Edit, Example, Finding, Fix, Macro, Span, Spanned, lexer, syntax
 
 from ..analyses.vectors.operators import CLASHING, Operator, is_element_wise, operators_of
 from ..analyses.vectors.values import VECTORS, size_of

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Match, Node
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppCodemod, CppFile, CppType, Example, Finding, Fix, Match, Node
 
 from ..analyses.vectors.lists import braced, completed, first_vector, in_order, may_be_several
 from ..analyses.vectors.values import VECTORS, is_scalar, size_of

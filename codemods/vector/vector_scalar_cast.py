@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from portfix.api import (
     CppCodemod,
     CppFile,
+    CppType,
     Edit,
     Example,
     Finding,
@@ -15,7 +16,6 @@ from portfix.api import (
     field,
     syntax,
 )
-from portfix.languages.cpp.semantics.cpptype import CppType
 from portfix.toolkit.sources import HELPERS
 
 from ..analyses.vectors.construction import conversion_at

@@ -2,9 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, syntax
-from portfix.core.model import contains
-from portfix.languages.cpp import editing
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Node, Truth, contains, editing, syntax
 
 from ..analyses.shapes import argument_at
 from ..analyses.warps.names import TABLE

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Severity
-from portfix.languages.cpp import lexer
+from portfix.api import CppCodemod, CppFile, Example, Finding, Severity, lexer
 
 from ..analyses.warps.plan import Plan, plan_for
 from ..analyses.warps.survey import TRIGGERS, Site, Use, survey

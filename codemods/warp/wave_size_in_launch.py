@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Node, field, syntax
-from portfix.languages.cpp.parsing.launches import TRIGGERS as LAUNCH_TRIGGERS
+from portfix.api import LAUNCH_TRIGGERS, CppCodemod, CppFile, Example, Finding, Node, field, syntax
 
 from ..analyses.warps import evidence
 from ..analyses.warps.size_origins import chosen_by_architecture

@@ -1,9 +1,6 @@
 from collections.abc import Iterator, Sequence
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, Span
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Branch
+from portfix.api import Branch, CppCodemod, CppFile, Edit, Example, Finding, Fix, RocmRange, Span, Token, lexer
 
 from ..analyses.warps.host_reach import word_may_reach_host
 from ..analyses.warps.names import ARCHITECTURE_MACRO, WAVE_MACROS

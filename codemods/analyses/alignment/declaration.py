@@ -7,9 +7,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, Span, field, syntax
-from portfix.core.model import contains
-from portfix.languages.cpp.parsing.qualifiers import Qualifier
+from portfix.api import CppFile, Node, Qualifier, Span, contains, field, syntax
 
 _MEMORY_SPACES = frozenset({"__shared__", "__constant__", "__device__", "__managed__"})
 

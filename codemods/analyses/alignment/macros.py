@@ -6,12 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from portfix.api import CppFile, Edit, Fix, Node, Span, field, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Macro
-from portfix.languages.cpp.semantics.cpptype import CppType, canonical_name
+from portfix.api import CppFile, CppType, Edit, Fix, Macro, Node, Span, Spanned, Token, field, lexer, syntax
+from portfix.languages.cpp.semantics.cpptype import canonical_name
 
 from .declaration import AlignedDeclaration
 

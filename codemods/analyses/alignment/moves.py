@@ -1,8 +1,6 @@
 """Moves `alignas` to a place where every compiler accepts it."""
 
-from portfix.api import CppFile, Edit, Fix, Span, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.parsing.qualifiers import Qualifier
+from portfix.api import CppFile, Edit, Fix, Qualifier, Span, editing, syntax
 
 from .declaration import AlignedDeclaration, Place
 

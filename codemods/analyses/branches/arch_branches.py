@@ -6,13 +6,23 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from portfix.api import CppFile, Node, Span, syntax
-from portfix.core.model import Spanned, contains
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.lexer import Token
+from portfix.api import (
+    Branch,
+    Conditional,
+    CppFile,
+    Directive,
+    Kind,
+    Macro,
+    Node,
+    Span,
+    Spanned,
+    Symbol,
+    Token,
+    contains,
+    lexer,
+    syntax,
+)
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
-from portfix.languages.cpp.preprocessing.outline import Branch, Conditional, Directive, Macro
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
 from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import ptx_mnemonics
 from portfix.ptx.translation import translate

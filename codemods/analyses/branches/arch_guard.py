@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from portfix.api import CppFile, Fix, Span, field
-from portfix.languages.cpp.preprocessing.outline import Branch, Conditional
+from portfix.api import Branch, Conditional, CppFile, Fix, Span, field
 
 from .arch_branches import GENERATIONS, Trial, has_kernel, is_idle, taken_on_amd
 from .arch_terms import ARCH, ArchTest, Split

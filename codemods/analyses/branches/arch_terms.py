@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby, product
 from typing import NamedTuple
 
-from portfix.api import CppFile, Edit, Span, Truth
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.preprocessing.outline import Branch, Conditional
+from portfix.api import Branch, Conditional, CppFile, Edit, Span, Truth, lexer
 from portfix.languages.cpp.preprocessing.terms import Term
 
 from .widening import extended

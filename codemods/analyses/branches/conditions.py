@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile
-from portfix.core.model import Spanned
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppFile, Spanned, Token
 
 
 def condition_tokens(where: Spanned, file: CppFile) -> Iterator[Token]:

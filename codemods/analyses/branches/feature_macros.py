@@ -1,7 +1,6 @@
 """Macros that stand for a test of `__CUDA_ARCH__`, such as `HAVE_FP16`."""
 
-from portfix.api import CppFile
-from portfix.languages.cpp.preprocessing.outline import Conditional, Directive, Macro
+from portfix.api import Conditional, CppFile, Directive, Macro
 
 from .arch_branches import knows_of_amd
 from .arch_terms import ARCH

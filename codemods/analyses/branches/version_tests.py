@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from portfix.api import Span, Truth
-from portfix.languages.cpp import arithmetic, lexer
-from portfix.languages.cpp.lexer import Token
+from portfix.api import Span, Token, Truth, lexer
+from portfix.languages.cpp import arithmetic
 from portfix.languages.cpp.preprocessing.terms import LOOSER_THAN_OR, Term, bare
 
 _PART = re.compile(r"(HIP|ROCM)_VERSION(?:_(MAJOR|MINOR|PATCH))?")

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit
-from portfix.languages.cpp import lexer
-from portfix.languages.cpp.preprocessing.outline import Directive
+from portfix.api import CppFile, Directive, Edit, lexer
 
 
 def extended(directive: Directive, clause: str, file: CppFile) -> Iterator[Edit]:

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from portfix.api import Span
-from portfix.core.model import Spanned
+from portfix.api import Span, Spanned
 
 from .crates import Crate, Dependency
 from .versions import release_of

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, Use
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, CppType, Kind, Node, Symbol, Use
 
 _GPU_CODE = (b"__global__", b"__device__", b"<<<")
 

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from portfix.api import CppFile, Edit, Fix, Node, Use, field, syntax
-from portfix.languages.cpp import editing
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, Edit, Fix, Kind, Node, Use, editing, field, syntax
 
 from ...helpers import CLAMP
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, Kind, Node, field, syntax
 
 from ...tables import table
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Node, field, syntax
+from portfix.api import CppFile, CppType, Edit, Node, field, syntax
 from portfix.languages.cpp import arithmetic
-from portfix.languages.cpp.semantics.cpptype import CppType
 
 from .calls import Call
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import PythonFile, cst
-from portfix.languages.python import conditions
+from portfix.api import PythonFile, conditions, cst
 
 from . import unset
 

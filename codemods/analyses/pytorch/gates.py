@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from portfix.api import PythonFile, Truth, cst
-from portfix.languages.python import conditions
-from portfix.platforms.target import Vendor
+from portfix.api import PythonFile, Truth, Vendor, conditions, cst
 
 _MODULE = "torch.utils.cpp_extension"
 _NAMES_ROCM = re.compile(r"(?i)rocm|(\b|_)hip(cc|\b|_)")

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from portfix.api import PythonFile, cst
-from portfix.platforms.target import Vendor
+from portfix.api import PythonFile, Vendor, cst
 
 from . import option_lists
 from .option_lists import Item, OptionList

@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from portfix.api import Edit, PythonFile, Span, cst
-from portfix.core.model import contains
-from portfix.languages.python.imports import ensure_import
-from portfix.platforms.target import Vendor
+from portfix.api import Edit, PythonFile, Span, Vendor, contains, cst, ensure_import
 
 from .option_lists import Form, Item, OptionList, adding, line_of
 

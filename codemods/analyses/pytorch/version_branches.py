@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
-from portfix.api import Edit, PythonFile, cst
-from portfix.languages.python import conditions
-from portfix.languages.python.imports import ensure_import
+from portfix.api import Edit, PythonFile, conditions, cst, ensure_import
 from portfix.toolkit.nvcc import nvcc_options
 
 from . import unset

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CMakeFile, Edit
-from portfix.core.model import contains
-from portfix.languages.buildfiles.cmake import CMakeArgument, CMakeBlock, CMakeCommand, Quoting
+from portfix.api import CMakeArgument, CMakeCommand, CMakeFile, Edit, contains
+from portfix.languages.buildfiles.cmake import CMakeBlock, Quoting
 
 from .paths import (
     ELSEWHERE,

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from portfix.api import PythonFile, cst
-from portfix.core.model import contains
+from portfix.api import PythonFile, contains, cst
 
 from .paths import (
     ELSEWHERE,

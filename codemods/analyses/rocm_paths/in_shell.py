@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import Edit, Node, ShellFile
-from portfix.core.model import Spanned, contains
+from portfix.api import Edit, Node, ShellFile, Spanned, contains
 
 from .paths import (
     ELSEWHERE,

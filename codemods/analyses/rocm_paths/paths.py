@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from portfix.api import Edit, Language
+from portfix.api import Edit, Language, SourceFile, Spanned, contains
 from portfix.core.language import language_of
-from portfix.core.model import Spanned, contains
 from portfix.languages.buildfiles.file import BuildFile
-from portfix.languages.source_file import SourceFile
 
 from ...tables import table
 

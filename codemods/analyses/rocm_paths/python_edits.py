@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from portfix.api import Edit, PythonFile, Span, cst
-from portfix.languages.python.imports import ensure_import
+from portfix.api import Edit, PythonFile, Span, cst, ensure_import
 
 from .paths import (
     PinnedPath,

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Fix, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, CppType, Edit, Fix, Kind, Node, Symbol, field, syntax
 
 from ...helpers import FIRST_LANE
 from ..shapes import is_auto

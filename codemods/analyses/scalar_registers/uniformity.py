@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.core.model import contains
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, Kind, Node, Symbol, contains, field, syntax
 
 from ..shapes import declares_reference
 

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, CppType, Kind, Node, field, syntax
 
 from .values import is_scalar, lone_argument, size_of
 

@@ -1,7 +1,6 @@
 """Completes the initializer lists of vectors, and of what holds them."""
 
-from portfix.api import CppFile, Edit, Fix, Node, Span, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppFile, CppType, Edit, Fix, Node, Span, syntax
 
 from .values import COMPONENTS, is_direct, is_scalar, is_zero, size_of
 

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.lexer import Token
+from portfix.api import CppFile, CppType, Node, Token, field, syntax
 from portfix.languages.cpp.parsing.qualifiers import UNKNOWN_MACRO
-from portfix.languages.cpp.semantics.cpptype import CppType
 
 from .values import COMPONENTS, size_of
 

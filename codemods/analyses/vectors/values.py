@@ -2,8 +2,7 @@
 
 import re
 
-from portfix.api import CppFile, Node, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
+from portfix.api import CppFile, CppType, Node, syntax
 
 COMPONENTS = "xyzw"
 _SCALARS = (

@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, Node, Span, field, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.preprocessing.outline import Directive
+from portfix.api import CppFile, Directive, Node, Span, Spanned, field, syntax
 
 from ..branches.conditions import condition_tokens
 from .names import ARCHITECTURE_MACRO, LIBRARY_SIZES, MASKED, SIZE_NAME, VOTES, WAVE_MACROS

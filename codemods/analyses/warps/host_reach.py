@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node, Span, Truth, syntax
-from portfix.core.model import contains
-from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.outline import Directive
+from portfix.api import CppFile, Directive, Node, Span, Token, Truth, contains, syntax
 
 _MOST_USES = 300
 

@@ -1,8 +1,6 @@
 """Where a lane mask flows."""
 
-from portfix.api import CppFile, Edit, Node, field, syntax
-from portfix.languages.cpp.semantics.cpptype import CppType
-from portfix.languages.cpp.semantics.symbols import Symbol
+from portfix.api import CppFile, CppType, Edit, Node, Symbol, field, syntax
 
 from ..shapes import call_with_argument, is_auto, parameter_type
 

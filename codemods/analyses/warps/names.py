@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node
-from portfix.languages.cpp.uses import find_uses
+from portfix.api import CppFile, Node, find_uses
 
 from ...tables import table
 

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.api import CppFile, Fix, Node, Span, syntax
-from portfix.core.model import Spanned
+from portfix.api import CppFile, Fix, Node, Span, Spanned, syntax
 from portfix.core.source import Source
 
 from ...helpers import AMD_OR_PTX, PTX, WARP

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Node, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind, Symbol
+from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
 
 from . import evidence
 from .names import SIZE_NAME

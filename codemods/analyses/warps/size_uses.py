@@ -1,7 +1,6 @@
 """What the places that read a wave size demand of it."""
 
-from portfix.api import CppFile, Node, Truth, field, syntax
-from portfix.languages.cpp.semantics.symbols import Kind
+from portfix.api import CppFile, Kind, Node, Truth, field, syntax
 
 from ..shapes import is_auto, parameter_type, uses_of_variable
 from .host_reach import uses_of

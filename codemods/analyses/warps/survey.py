@@ -7,9 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.api import CppFile, Edit, Node, Span, Truth, syntax
-from portfix.core.model import Spanned
-from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.api import AsmStatement, CppFile, Edit, Node, Span, Spanned, Truth, syntax
 from portfix.ptx.parser import PtxError
 from portfix.ptx.vendor_branch import live_statements, with_amd_branch
 from portfix.ptx.warp import warp_feature
