@@ -179,7 +179,7 @@ def stopping(tmp_path_factory):
         (["load", "other.ptx"], "code for another GPU"),
         (["link", "nvidia.ptx"], "loads PTX"),
         (["link", "amd.ptx", "amd.ptx"], "links several pieces"),
-        (["nvrtc", '__global__ void k(int* x) { asm("mov.u32 %0, %%laneid;" : "=r"(*x)); }'], "k.cu:1:"),
+        (["nvrtc", '__global__ void k(int* x) { asm("mov.u32 %0, %%laneid;" : "=r"(*x)); }'], "%laneid"),
         (["compressed"], "block-compressed"),
         (["graphics"], "graphics API"),
         (["grant", "60000"], "76384 bytes of shared memory"),
