@@ -124,10 +124,16 @@ def test_the_order_of_includes_changes_no_header(tmp_path, source, is_copied):
     assert not any(word.startswith("portfix_attribute") for words in of_rocm for word in words)
 
 
-def test_rocprim_sees_the_real_gpu_behind_a_header_that_has_no_wrapper(tmp_path):
-    make_files(tmp_path, {"k.cu": including(["thrust/system/hip/detail/scan.h"])})
+@pytest.mark.parametrize("header", ["thrust/system/hip/detail/scan.h", "rocprim/device/device_scan.hpp"])
+def test_rocprim_sees_the_real_gpu_behind_a_header_that_is_seldom_included(tmp_path, header):
+    make_files(tmp_path, {"k.cu": including([header])})
     done = stand_in(tmp_path, "-E", "k.cu", archs=["gfx942"])
     assert "hipDeviceGetAttribute(&warp_size_attribute" in done.output
+
+
+def test_a_host_source_can_include_rocms_headers(tmp_path):
+    code = including(["hipblas/hipblas.h", "cuda_runtime.h", "hip/hip_bfloat16.h"]) + NONE_IS_DEFINED
+    passing(stand_in(make_files(tmp_path, {"k.cpp": code}), "-c", "k.cpp"))
 
 
 def test_a_scan_is_right_in_a_folder_with_all_names(tmp_path):

@@ -68,6 +68,7 @@ def set_up(source: Path, environment: Mapping[str, str]) -> Path:
         (draft / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
         _lay_out_programs(draft, final, source, machine)
         _lay_out_headers(draft / "include", source, machine)
+        _lay_out_wrappers(draft / "wrappers", source)
         _write_settings(draft, final, settings)
         _lay_out_libraries(draft, source, machine)
         _lay_out_openmp(draft, source, machine)
@@ -154,6 +155,14 @@ def _lay_out_headers(include: Path, source: Path, machine: _Machine) -> None:
     for target in targets:
         if not (include / target.name).exists():
             (include / target.name).symlink_to(target)
+
+
+def _lay_out_wrappers(wrappers: Path, source: Path) -> None:
+    """Those of ROCm's headers, which show them HIP's macros. A host compiler is given none of the others."""
+    wrappers.mkdir()
+    for target in source.glob("ahead/*"):
+        if _ROCM_FOLDERS.fullmatch(target.name):
+            (wrappers / target.name).symlink_to(target)
 
 
 def _write_settings(folder: Path, final: Path, settings: Mapping[str, str]) -> None:
