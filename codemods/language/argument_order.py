@@ -48,7 +48,8 @@ class ArgumentOrder(CppCodemod):
     reports_unparsed = False
     checks_strings = False
     query = """
-        (argument_list) @operands
+        (argument_list . (_) . (_)) @operands
+        (argument_list . (parameter_pack_expansion) .) @operands
         (binary_expression operator: ["+" "-" "*" "/" "%" "^" "&" "|" "<" ">" "<=" ">=" "==" "!="]) @operands
         (declaration (function_declarator (parameter_list . (parameter_declaration !declarator)) @operands))
         (declaration (function_declarator (parameter_list . (parameter_declaration

@@ -117,3 +117,7 @@ def test_a_fix_moves_nothing_past_what_it_depends_on(statement, fixed):
 
 def test_a_pointer_into_a_temporary_is_not_moved_away_from_it():
     assert outcome("puts2(std::to_string(next()).c_str(), std::to_string(next()).c_str());").left
+
+
+def test_a_pack_of_calls_is_reported():
+    assert outcome("take(step(seeds)...);").left
