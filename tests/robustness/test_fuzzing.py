@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.pins.pinned_rocm_path import PinnedRocmPath
+from support.compilers import tool
 from support.seeds import SEEDS
 
 from portfix.config.settings import Settings
@@ -180,6 +181,7 @@ def test_a_fix_in_a_garbled_build_file_is_made_once_or_refused(seed, name):
 
 def test_the_command_line_of_nvcc(seed):
     """It is refused, or it keeps its source and does not depend on an option for NVIDIA's tools."""
+    tool("g++")  # The options hold its version.
     pieces = """
         -c -o -x cu -D -DA=1,2 -I -Ia,b -Xcompiler -Xlinker -Xptxas -fPIC,-O2 "a,b" " , = -gencode -arch=sm_80 -O -O3
         arch=compute_80,code=sm_80 --std= -std c++17 -rdc=true -dlink -l -lm -m64 -MF -Werror -- - é --maxrregcount

@@ -123,8 +123,9 @@ def _host_options(request: Request) -> list[str]:
     given = [option for option in request.host_options if not option.startswith("-std=")]
     # -Werror was chosen for another compiler's warnings.
     options += [option for option in nvcc_options.for_the_host_pass(given) if option != "-Werror"]
-    # nvcc finds omp.h among the headers of GCC.
-    options += [f"-idirafter{header.parent}" for header in Path("/usr/lib/gcc").glob("*/*/include/omp.h")]
+    openmp_header = host.openmp_header()
+    if openmp_header:
+        options.append(f"-idirafter{openmp_header.parent}")  # nvcc finds it among the headers of GCC.
     return options
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -39,20 +40,17 @@ def usual_standard(request: Request) -> str:
     return _STANDARDS.get(predefined_macros(request).get("__cplusplus", ""), "gnu++17")
 
 
+def openmp_header() -> Path | None:
+    """That of the system's newest GCC."""
+    found = Path("/usr/lib/gcc").glob(f"{platform.machine()}*/*/include/omp.h")
+    return max(found, key=lambda header: header.parents[1].name.split(".")[0].zfill(3), default=None)
+
+
 @cache
 def _macros_of(compiler: str) -> dict[str, str]:
-    listing = _answer(compiler, "-fopenmp", "-dM", "-E", "-x", "c++", os.devnull)
-    return dict(re.findall(r"(?m)^#define (\w+) (.*)", listing))
-
-
-def own_file(compiler: str, name: str) -> Path | None:
-    """One of the files that come with a compiler, such as `include/omp.h`."""
-    found = Path(_answer(compiler, f"-print-file-name={name}").strip())
-    return found if found.is_absolute() else None
-
-
-def _answer(compiler: str, *question: str) -> str:
     program = real_program(compiler, os.environ)
     if program is None:
-        return ""
-    return subprocess.run([program, *question], capture_output=True, text=True, errors="replace").stdout
+        return {}
+    command = [program, "-fopenmp", "-dM", "-E", "-x", "c++", os.devnull]
+    listing = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+    return dict(re.findall(r"(?m)^#define (\w+) (.*)", listing))

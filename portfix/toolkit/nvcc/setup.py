@@ -56,7 +56,7 @@ def set_up(source: Path, environment: Mapping[str, str]) -> Path:
         headers,
         _rocm_libraries(source, library_folders),
         _host_compilers(environment),
-        host.own_file("g++", "include/omp.h"),
+        host.openmp_header(),
         _openmp_runtime(said, headers, library_folders),
     )
     own_texts = [(source / "portfix_driver" / name).read_bytes() for name in _LAID_OUT_FROM]
