@@ -4,7 +4,7 @@ import pytest
 from support.command import findings, make_files, portfix, snapshot
 from support.compilers import TOOLCHAINS, tool
 from support.emulated import emulated
-from support.toolkit import printed, shell, variables
+from support.toolkit import printed, shell, stand_in, variables
 
 ONE_GPU = r"""
 #include <cstdio>
@@ -212,3 +212,9 @@ def test_the_folder_builds_after_a_checkout_that_converts_line_ends(tmp_path):
     )
     shell("git clone -q -c core.autocrlf=true a b && make -C b USE_HIP=1", tmp_path)
     assert (tmp_path / "b" / "k.cu").read_bytes() == b"\r\n"
+
+
+def test_an_instruction_that_does_not_assemble_is_shown_at_its_line(tmp_path):
+    make_files(tmp_path, {"k.cu": '__global__ void k() {\n  asm volatile("wgmma.fence.sync.aligned;");\n}\n'})
+    done = stand_in(tmp_path, "-c", "k.cu")
+    assert (done.ok, done.lines_named("k.cu")) == (False, {2})

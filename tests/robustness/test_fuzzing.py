@@ -24,7 +24,6 @@ from portfix.ptx.parser import PtxError
 from portfix.ptx.translation import translate
 from portfix.testing import analyse, run
 from portfix.toolkit.nvcc import command_line
-from portfix.toolkit.nvcc.clang import cuda_options
 from portfix.toolkit.nvcc.request import UsageError
 from portfix.workflows import logs
 
@@ -191,7 +190,7 @@ def test_the_command_line_of_nvcc(seed):
             request = command_line.read(["k.cu", *text.split()], {})
             assert "k.cu" in request.inputs, text
             with_more = command_line.read(["k.cu", "-Xfatbin=-compress-all", *text.split()], {})
-            assert cuda_options(with_more, Path("toolkit")) == cuda_options(request, Path("toolkit")), text
+            assert with_more == request, text
 
 
 def test_the_log_reader(seed):

@@ -7,6 +7,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from portfix.emulator.running import environment
 from support.compilers import TOOLCHAINS, hipcc, passing, tool
 
@@ -14,7 +16,14 @@ GPUS = ("gfx90a", "gfx942", "gfx1100")
 RUNTIME = TOOLCHAINS.parent / "hiprtc-6.3" / "lib"
 LINK = (f"-L{RUNTIME}", f"-Wl,-rpath,{RUNTIME}", "-lamdhip64", "--rtlib=libgcc")
 _LAUNCHER = Path(__file__).with_name("launch_probe.py")
-_environment = cache(environment)
+
+
+@cache
+def _environment(arch):
+    """A test may have named a ROCm that has only libraries, and not LLVM's tools."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("ROCM_PATH", raising=False)
+        return environment(arch)
 
 
 def emulated(*command, arch=None, **options):

@@ -98,7 +98,11 @@ def _compile(job: Pass, text: str, ir: Path) -> None:
     if job.is_for_a_gpu:
         processes.note_gpu(job.words[job.words.index("-target-cpu") + 1])
     ir.write_text(_like_nvcc(text, job), encoding="latin-1")
-    processes.run(job.back_end(ir))
+    done = processes.quietly(job.back_end(ir))
+    if done.returncode:
+        # The IR does not say where in the source an `asm` stands. The job in one piece does.
+        processes.run([*job.words[:-4], os.devnull, *job.words[-3:]])
+    processes.report(done.returncode, done.stderr)
 
 
 def _like_nvcc(ir: str, job: Pass) -> str:

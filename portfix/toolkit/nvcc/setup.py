@@ -198,7 +198,7 @@ def _lay_out_libraries(folder: Path, source: Path, machine: _Machine) -> None:
 def _lay_out_openmp(folder: Path, source: Path, machine: _Machine) -> None:
     if machine.openmp_header:
         text = (source / "portfix_driver" / "omp.h").read_text()
-        (folder / "include" / "omp.h").write_text(text.replace("@HOST_HEADER@", str(machine.openmp_header)))
+        (folder / "include" / "omp.h").write_text(text.replace("PORTFIX_OMP_H_OF_GCC", f'"{machine.openmp_header}"'))
     if machine.openmp_runtime:
         (folder / "openmp-runtime").symlink_to(machine.openmp_runtime)
 

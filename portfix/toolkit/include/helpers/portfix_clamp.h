@@ -17,8 +17,7 @@ namespace portfix {
 #endif
 template <class T>
 PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& high) {
-  if (value < low) return low;
-  return high < value ? high : value;
+  return value < low ? low : high < value ? high : value;
 }
 
 #ifdef __NVCC__
@@ -26,8 +25,7 @@ PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& hig
 #endif
 template <class T, class Less>
 PORTFIX_CLAMP_FUNCTION const T& clamp(const T& value, const T& low, const T& high, Less less) {
-  if (less(value, low)) return low;
-  return less(high, value) ? high : value;
+  return less(value, low) ? low : less(high, value) ? high : value;
 }
 
 }  // namespace portfix
