@@ -79,7 +79,7 @@ def test_commands_print_what_the_docs_show(tmp_path, page, block):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     repository(tmp_path)
     folder = tmp_path
-    environment = os.environ | (variables(archs=["gfx942"]) if "$ portfix build" in block else {})
+    environment = os.environ | (variables("hipcc-6.4", ["gfx942"]) if "$ portfix build" in block else {})
     for program, arguments, shown in re.findall(r"(?m)^\$ (\w+) (.*)\n((?:(?!\$ ).*\n)*)", block):
         if program == "cd":
             folder /= arguments

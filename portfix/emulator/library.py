@@ -63,8 +63,10 @@ def _build(compiler: Path, scratch: Path, final: Path) -> Path:
     versions = (f"hip_{major}.{minor} {{}};\n" for major in range(4, 13) for minor in range(21))
     (scratch / "versions").write_text("".join(versions))
     objects = {path: scratch / f"{at}.o" for at, path in enumerate([*sources, scratch / "lacking.cpp"])}
+    precompiled = scratch / "standard.pch"
+    run("-x", "c++-header", "-fpch-instantiate-templates", NATIVE / "standard.h", "-o", precompiled)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        list(pool.map(lambda path: run("-c", path, "-o", objects[path]), objects))
+        list(pool.map(lambda path: run("-include-pch", precompiled, "-c", path, "-o", objects[path]), objects))
 
     (built := scratch / "built").mkdir()
     with_streams = {name for path in sources for name in re.findall(r"(?m)^PER_THREAD\((\w+)", path.read_text())}

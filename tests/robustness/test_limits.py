@@ -131,6 +131,7 @@ def test_deeply_nested_compile_commands(tmp_path):
 
 
 def test_response_files_that_include_each_other(tmp_path):
+    tool("g++")  # The toolkit asks it for its headers.
     make_files(tmp_path, {"a.rsp": "@a.rsp @a.rsp", "a.cu": "\n"})
     result = capped("build", "--", "nvcc", "@a.rsp", "a.cu", cwd=tmp_path)
     assert "nvcc fatal: response files include one another" in result.err

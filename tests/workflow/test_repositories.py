@@ -68,7 +68,5 @@ def test_the_flags_survive_the_shell_in_a_path_with_a_space(tmp_path):
     top = make_files(tmp_path / "my project", {"k.cu": "\n"})
     portfix("migrate", cwd=top)
     (option,) = portfix("flags", cwd=top).out.split()
-    said = subprocess.run(
-        [tool("gcc"), option, "-###", "-E", "-x", "c", os.devnull], capture_output=True, text=True
-    ).stderr
+    said = subprocess.run([tool("hipcc-7.2"), option, "-###", "-E", os.devnull], capture_output=True, text=True).stderr
     assert f"{top}/portfix_compat/portfix/implicit.h" in said
