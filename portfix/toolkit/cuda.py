@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from portfix.core.tables import load_table
@@ -76,9 +76,14 @@ class Family:
     prefixes: Mapping[str, str] = field(default_factory=dict)
     libraries: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def headers(self) -> tuple[str, ...]:
         return (*self.cuda, *self.also)
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        """Those of its headers that stand for many."""
+        return [header for header in self.headers if "*" in header]
 
 
 @cache
@@ -94,13 +99,21 @@ def listed_headers() -> list[str]:
 def family_of_header(header: str, as_cuda: bool = True) -> Family | None:
     if not re.fullmatch(r"(\w+/)*\w+(\.\w+)?", header):  # It becomes a path in the user's tree.
         return None
-    offered = (item for item in families().values() if as_cuda or not item.only_as_cuda)
-    return next((item for item in offered if any(fnmatchcase(header, own) for own in item.headers)), None)
+    for family in families().values():
+        is_listed = header in family.headers or any(fnmatchcase(header, own) for own in family.patterns)
+        if is_listed and (as_cuda or not family.only_as_cuda):
+            return family
+    return None
 
 
 @cache
 def names() -> dict[str, Name]:
     return {row[0]: Name(*row) for row in rows("names.tsv")}
+
+
+@cache
+def names_of(family: str) -> list[Name]:
+    return [name for name in names().values() if name.family == family]
 
 
 def rows(table: str) -> list[list[str]]:

@@ -174,8 +174,8 @@ def _includes_of_parts(family: str) -> str:
 
 def _refusals(family: str) -> str:
     text = ""
-    for name in cuda.names().values():
-        if name.family == family and is_refused(name.cuda):
+    for name in cuda.names_of(family):
+        if is_refused(name.cuda):
             text += f"#undef {name.cuda}\n"
             text += f'#define {name.cuda} _Pragma("GCC error \\"{name.cuda}: {REFUSAL}\\"") {name.cuda}\n'
     return text

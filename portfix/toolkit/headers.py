@@ -119,7 +119,7 @@ class _Choice:
         header.includes += [f"<{name}>" for name in family.hip]
         if family.name == cuda.IMPLICIT and self._mode is Mode.HIP:
             header.includes += [f'"{name}.h"' for name in self._families_without_an_include()]
-        names = {name for name in (*cuda.names().values(), *self._names) if name.family == family.name}
+        names = {*cuda.names_of(family.name), *(name for name in self._names if name.family == family.name)}
         header.aliases = sorted(name for name in names if name.is_mapped and name.cuda not in cuda.adapted())
         header.adapters = [adapter for adapter in _adapters() if adapter.family == family.name]
         if self._mode is Mode.CUDA:

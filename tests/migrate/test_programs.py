@@ -37,8 +37,9 @@ def build(program, folder, compiler, archs):
     folder.mkdir()
     for path in (program, FOLDER / "arrays.h"):
         shutil.copy(path, folder)
-    environment = {**os.environ, **variables(compiler, archs)}
-    return portfix("build", "--fix", "--", "sh", "-c", heading(program, "build"), cwd=folder, env=environment)
+    # The GPUs are named inside the build, so that all builds share one toolkit and its precompiled headers.
+    command = ("env", f"HIP_ARCH={' '.join(archs)}", "sh", "-c", heading(program, "build"))
+    return portfix("build", "--fix", "--", *command, cwd=folder, env=os.environ | variables(compiler, archs=()))
 
 
 def check_runs(program, built, archs):

@@ -12,7 +12,6 @@ from support.compilers import Compiled, tool
 from support.emulated import RUNTIME, emulated
 
 BOTH_WAVES = ("gfx942", "gfx1100")
-_installed = cache(scripts.installed)
 
 
 def variables(compiler="hipcc-7.2", archs=BOTH_WAVES):
@@ -25,10 +24,16 @@ def variables(compiler="hipcc-7.2", archs=BOTH_WAVES):
     }
 
 
+@cache
+def _toolkit_for_any_gpu(compiler):
+    """It reads HIP_ARCH at each compile. One for each choice of GPUs would have precompiled headers of its own."""
+    return setup.set_up(scripts.installed(), os.environ | variables(compiler, archs=()))
+
+
 def stand_in(folder, *arguments, compiler="hipcc-7.2", archs=BOTH_WAVES):
     """Runs the `nvcc` of portfix's own toolkit. All tests share its precompiled headers."""
     environment = {**os.environ, **variables(compiler, archs)}
-    command = [setup.set_up(_installed(), environment) / "bin" / "nvcc", *map(str, arguments)]
+    command = [_toolkit_for_any_gpu(compiler) / "bin" / "nvcc", *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
     return Compiled(done.returncode == 0, done.stderr, done.stdout)
 

@@ -33,7 +33,7 @@ _JOINED_OF_THE_UNIT = re.compile(
     r"-(cuid=|f\w+-compilation-dir=|object-file-name=|coverage-\w+-file=|fdiagnostics-|fcolor-|fmessage-length"
     r"|MP$|sys-header-deps$|w$|debug-info-kind=|dwarf-version=)"
 )
-_WORD = re.compile(rb"\w+")
+_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIRST_PART_OF_AN_INCLUDE = re.compile(rb'include(?:_next)?\s*\(?\s*[<"]([^/>"\n]+)')
 
@@ -112,7 +112,7 @@ class _Precompiled:
             return False  # The unit is compiled without, and shows the error.
         read = [path for path in _files_in(listing) if path != os.devnull]
         code = _COMMENT.sub(b" ", b"\n".join(Path(path).read_bytes() for path in read))
-        words = set(_WORD.findall(code))
+        words = set(code.translate(_WORDS_ONLY).split())
         _write(self.folder / "words", b"\n".join([b"", *words, b""]))
         _write(self.folder / "sought", b"\n".join(set(_FIRST_PART_OF_AN_INCLUDE.findall(code))))
         draft.replace(self.header)

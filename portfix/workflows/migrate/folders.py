@@ -80,7 +80,7 @@ class Folder:
         keeps_the_driver = any(name.startswith(scripts.DRIVER) for name in edited)
         for name, text in texts.items():
             if name not in edited and not (keeps_the_driver and name.startswith(scripts.DRIVER)):
-                self._write(changes, name, text, b"#")
+                self._write(changes, name, text, b"//" if name.endswith(".h") else b"#")
 
     def _is_edited(self, name: str) -> bool:
         path = self.path / name

@@ -78,7 +78,9 @@ class Planner:
         fixed = fix(changes)
         if earlier:
             fixed.fixed.update(earlier.fixed)
-        self._write_headers(changes, [path for path in changes.files if not Compat.is_part(path)])
+        fixed_sources = [path for path in changes.files if not Compat.is_part(path)]
+        if fixed_sources:  # A fix may have brought a name or a header.
+            self._write_headers(changes, fixed_sources)
         for folder in self._folders:
             folder.write_scripts(changes)
         builds = self._add_builds(changes) if self._choices.adds_builds else []
