@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from dataclasses import field as data_field
 
-from portfix.api import CppFile, CppType, Kind, Macro, Node, Symbol, field, syntax
+from portfix.api import CppFile, CppType, Kind, Macro, Node, Symbol, Token, field, lexer, syntax
 
 from ..tables import table
 
@@ -27,6 +27,7 @@ _PLACES = (*_NAMES, "this", "field_expression", "subscript_expression", "pointer
 _NOT_EVALUATED = ("lambda_expression", "sizeof_expression", "decltype", "template_argument_list", "type_descriptor")
 _NOTHING_YET = ("nullptr", "NULL", "0", "-1", "false")
 _DEEPEST_CALL = 6
+_AFTER_PARAMETERS = re.compile(rb"\s*(?:[{:#\w]|&&?\s*\{|->[^;{]*\{)")
 _MOST_OVERLOADS = 4
 
 
@@ -321,11 +322,24 @@ def _tested_for_nothing(condition: Node) -> Node | None:
 
 
 def _definitions_named(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
-    for home, mention in file.mentions_in_project(name):
-        function = syntax.enclosing(mention, "function_definition")
-        own_name = syntax.function_name(function) if function else None
-        if function and own_name and own_name.last.end_byte == mention.end_byte:
-            yield home, function
+    for home in file.files_holding(name):
+        if not any(_may_open_a_definition(word, home) for word in home.words(name)):
+            continue  # Most files only call it, and need not be parsed.
+        for mention in home.mentions(name):
+            function = syntax.enclosing(mention, "function_definition")
+            own_name = syntax.function_name(function) if function else None
+            if function and own_name and own_name.last.end_byte == mention.end_byte:
+                yield home, function
+
+
+def _may_open_a_definition(name: Token, file: CppFile) -> bool:
+    """After its parameters comes a body, an initializer, a qualifier, a trailing type or a directive."""
+    code = file.outline.code
+    opening = lexer.skip_space(code, name.end_byte)
+    if not code.startswith(b"(", opening):
+        return False
+    closing = lexer.closing_bracket(code, opening, len(code))
+    return closing is None or _AFTER_PARAMETERS.match(code, closing + 1) is not None
 
 
 def _of_a_library(call: Node, file: CppFile) -> Effects:

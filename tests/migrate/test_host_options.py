@@ -39,7 +39,8 @@ IS_NAN = "__attribute__((device, used)) bool is_nan(float x) { return __builtin_
 
 
 def read_by_the_stand_in(arguments):
-    return for_the_host_pass(command_line.read(arguments, {}).host_options)
+    request = command_line.read(arguments, {})
+    return [*for_the_host_pass(request.host_options), *request.for_hip]
 
 
 @pytest.mark.parametrize(("given", "expected"), SPELLINGS)

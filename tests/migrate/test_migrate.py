@@ -52,7 +52,7 @@ def test_the_headers_that_are_included_are_written_whole(tmp_path):
     make_files(tmp_path, {"a.cu": PLAIN + "#include <cublas_v2.h>\n"})
     assert portfix("migrate", cwd=tmp_path).status == 0
     assert "#define cudaMemset hipMemset" in (tmp_path / RUNTIME).read_text()
-    assert "cublasSgemm" in (tmp_path / RUNTIME).with_name("cublas.h").read_text()
+    assert "#define cublasSgemm(" in (tmp_path / RUNTIME).with_name("cublas.h").read_text()
     assert not (tmp_path / "portfix_compat" / "cufft.h").exists()
 
 

@@ -56,7 +56,8 @@ def _hangs(loop: Place, when: When) -> Iterator[Hang]:
         return
     block, polls = block_of(loop.frame), awaited_by(loop)
     of_polls = {poll.place for poll in polls}
-    places = [place for place, own_time in _not_yet_done(loop) if own_time is when and place not in of_polls]
+    writes = _writes_not_yet_done(loop, {poll.storage.name for poll in polls})
+    places = [place for place, own_time in writes if own_time is when and place not in of_polls]
     for poll, place in product(polls, places):
         written = written_by(place)
         if written and written.name == poll.storage.name and (poll.is_lock or when is When.AFTER_THE_LOOP):
@@ -65,11 +66,14 @@ def _hangs(loop: Place, when: When) -> Iterator[Hang]:
                 yield Hang(split, written.name)
 
 
-def _not_yet_done(loop: Place) -> Iterator[tuple[Place, When]]:
-    """What the kernel does in the loop, in another branch, or after the loop and before its next barrier."""
+def _writes_not_yet_done(loop: Place, names: set[str]) -> Iterator[tuple[Place, When]]:
+    """Those to the names: in the loop, in another branch, or after the loop and before the kernel's next barrier."""
     if any(map(_is_barrier, syntax.descendants(loop.node, "call_expression"))):
         return
     for place in islice(everything_in(loop.frame.outermost), _MOST_STEPS):
+        written = written_by(place)
+        if not (written and written.name in names) and not _is_barrier(place.node):
+            continue
         own, other = _in_one_function(loop, place)
         is_in_the_destructor = own == other and own.type == "declaration"
         if own == loop.node and contains(own, other):
