@@ -16,7 +16,7 @@ from portfix.report import building as report
 from portfix.toolkit import compiler_faults
 from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.scripts import DRIVER
-from portfix.workflows import building
+from portfix.workflows import building, hints
 from portfix.workflows.migrate.plan import Choices, Migration
 from portfix.workflows.runner import Runner
 from portfix.workflows.verify.causes import Causes
@@ -95,7 +95,7 @@ def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:
 def _follow_hints(failures: list[building.Failure], top: Path) -> bool:
     """Whether clang's hints have changed a file."""
     current = Common([str(top)]).runner().workspace
-    return bool(_written(building.hinted_changes(failures, current, current.paths)))
+    return bool(_written(hints.hinted_changes(failures, current, current.paths)))
 
 
 def _written(changes: ChangeSet) -> set[Path]:

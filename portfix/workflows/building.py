@@ -1,30 +1,22 @@
 """Runs a user's build with the toolkit as its CUDA, and reads what the compiler said of the files that failed."""
 
-import ast
 import os
-import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
 from portfix.core.language import Language
-from portfix.core.model import Edit, Severity
+from portfix.core.model import Severity
 from portfix.core.processes import run_attached
 from portfix.core.source import Located
-from portfix.engine.changes import ChangeSet
 from portfix.engine.registry import Registry
-from portfix.languages.file_tree import Tree
 from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import setup
 from portfix.toolkit.nvcc.cache import cache_folder
 from portfix.toolkit.nvcc.processes import GPU_SUFFIX, LOGS_VARIABLE
 from portfix.workflows.verify.causes import Cause, Causes
-
-# clang has hints for much else, such as a name of similar spelling. These words never change what code means.
-_HINT = re.compile(r'(?m)^fix-it:("(?:[^"\\]|\\.)*"):\{(\d+):(\d+)-\2:\3\}:"(this->|template |typename )"$')
 
 
 class Failure(NamedTuple):
@@ -70,21 +62,3 @@ def wrong_results(left: Iterable[Located], registry: Registry) -> list[Located]:
 
 def causes_of(failures: Iterable[Failure], known: Causes) -> list[Cause]:
     return [cause for directory, log in failures for cause in known.in_log(log, directory, is_amd=True)]
-
-
-def hinted_changes(failures: Iterable[Failure], tree: Tree, editable: Iterable[Path]) -> ChangeSet:
-    """The words that clang misses, where nvcc does without them."""
-    edits: dict[Path, set[Edit]] = defaultdict(set)
-    allowed = set(editable)
-    for directory, log in failures:
-        for name, line, column, word in _HINT.findall(log):
-            path = Path(os.path.realpath(directory / os.fsdecode(ast.literal_eval(f"b{name}"))))
-            if path in allowed:
-                source = tree.read(path)
-                at = source.line(int(line)).start_byte + int(column) - 1
-                # A column counts the bytes as they were saved, which may not be ours.
-                if re.fullmatch(rb"\W[\w~]", source.text[at - 1 : at + 1]):
-                    edits[path].add(Edit(at, at, word))
-    changes = ChangeSet()
-    changes.files = {path: changes.state_of(path, tree).edited(own)[0] for path, own in edits.items()}
-    return changes

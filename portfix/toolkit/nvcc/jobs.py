@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, captures, precompiled, processes, symbols
+from . import arithmetic, captures, front_end, precompiled, processes, symbols
 from .request import UsageError
 
 IR_FILE = "unit.ll"
@@ -17,8 +17,6 @@ _QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
 _DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
 _DEVICE_LIBRARY = ("-mlink-builtin-bitcode", "-mlink-bitcode-file")
-_OPERATOR_OF_THE_TOOLKIT = "7portfix7Operand"
-"""It is in the mangled name of each operator that include/types/vectors.h gives to vectors."""
 
 
 @dataclass
@@ -76,20 +74,8 @@ def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
 
 
 def _ir_of(job: Pass, ir: Path) -> str:
-    with precompiled.headers_for(job.front_end()) as front_end:
-        text = _run_front_end(front_end, job, ir)
-        uses = text.count(_OPERATOR_OF_THE_TOOLKIT)
-        if not uses:
-            return text
-        # Where a template finds no operator, nvcc takes one that the project declares later. Here it has found ours.
-        # Late parsing also lets a later overload of any other function win, so it is kept only where it is needed.
-        parsed_late = _run_front_end([*front_end, "-fdelayed-template-parsing", "-w"], job, ir)
-    return parsed_late if parsed_late.count(_OPERATOR_OF_THE_TOOLKIT) != uses else text
-
-
-def _run_front_end(front_end: list[str], job: Pass, ir: Path) -> str:
-    processes.run([*front_end, "-emit-llvm", "-disable-llvm-passes", "-o", str(ir), *job.words[-3:]])
-    return ir.read_text(encoding="latin-1")
+    with precompiled.headers_for(job.front_end()) as command:
+        return front_end.ir_of(command, job.words[-1], ir)
 
 
 def _compile(job: Pass, text: str, ir: Path) -> None:
@@ -120,8 +106,8 @@ def _like_nvcc(ir: str, job: Pass) -> str:
 
 def _refuse_shifts_of_constants(job: Pass) -> None:
     """clang's warning knows the places, and the user may have turned it off."""
-    front_end = [word for word in job.front_end() if word not in ("-w", "-fcolor-diagnostics")]
-    said = processes.quietly([*front_end, "-fsyntax-only", "-Wshift-count-overflow", *job.words[-3:]]).stderr
+    command = [word for word in job.front_end() if word not in ("-w", "-fcolor-diagnostics")]
+    said = processes.quietly([*command, "-fsyntax-only", "-Wshift-count-overflow", *job.words[-3:]]).stderr
     places = re.findall(rb"(?m)^(.*): warning: shift count >= width", said)
     if places:
         cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
