@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from portfix.core.tables import load_table
 from portfix.toolkit import cuda
 from portfix.toolkit.folder import Mode
 from portfix.toolkit.headers import Usage, headers_for
 from portfix.toolkit.nvcc.cache import cached_files
+from portfix.toolkit.nvcc.nvcc_options import TABLE, TABLE_AS_LITERAL
 
 FOR_MAKE, FOR_CMAKE, FOR_PYTORCH = "hip.mk", "hip.cmake", "hip.py"
 DRIVER = "portfix_driver"
@@ -22,7 +24,9 @@ def scripts() -> dict[str, str]:
     """By their names in the folder."""
     found = {f"{DRIVER}/libraries.toml": _library_table(), **_FOR_GIT}
     for path in sorted(Path(__file__).with_name("nvcc").iterdir()):
-        if path.is_file():
+        if path == TABLE:
+            found[f"{DRIVER}/{TABLE_AS_LITERAL.name}"] = f"{load_table(TABLE)!r}\n"
+        elif path.is_file():
             is_hook = path.name in (FOR_MAKE, FOR_CMAKE, FOR_PYTORCH)
             found[path.name if is_hook else f"{DRIVER}/{path.name}"] = path.read_text(encoding="utf-8")
     return found

@@ -5,8 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-if sys.version_info < (3, 11):  # noqa: UP036 (a migrated tree is built without portfix)
-    sys.exit("Building for AMD needs Python 3.11 or newer as `python3`.")
+if sys.version_info < (3, 9):  # noqa: UP036 (a migrated tree is built without portfix)
+    sys.exit("Building for AMD needs Python 3.9 or newer as `python3`.")
 
 HERE = Path(__file__).resolve().parent
 sys.path[0] = str(HERE.parent)

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 if __name__ == "<run_path>":
-    if sys.version_info < (3, 11):  # noqa: UP036 (a migrated tree is built without portfix)
-        raise RuntimeError("Building for AMD needs Python 3.11 or newer.")
+    if sys.version_info < (3, 9):  # noqa: UP036 (a migrated tree is built without portfix)
+        raise RuntimeError("Building for AMD needs Python 3.9 or newer.")
     # Several extensions in one program each have a driver of their own.
     driver = Path(__file__).resolve().with_name("portfix_driver")
     name = f"portfix_driver_{abs(hash(driver))}"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import re
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +15,8 @@ UNKNOWN = "\0"
 """Stands for text that is only known when the build runs: a whole argument, or a part as in `-arch=sm_{UNKNOWN}`."""
 
 TABLE = Path(__file__).with_name("nvcc_options.toml")
+TABLE_AS_LITERAL = TABLE.with_suffix(".literal")
+"""A toolkit has this in the place of the table, since Python 3.9 reads no TOML."""
 HOST_ONLY = "-Xarch_host"
 OPTIMIZED_DEVICE = ("-Xarch_device", "-O3")
 """Follows the host's `-O`. nvcc optimizes device code unasked, and hipcc only if it sees no `-O` at all."""
@@ -122,6 +123,10 @@ def hip_arguments(groups: Iterable[Group]) -> list[str]:
 
 @cache
 def _table() -> dict[str, Any]:
+    if TABLE_AS_LITERAL.exists():
+        return dict(ast.literal_eval(TABLE_AS_LITERAL.read_text(encoding="utf-8")))
+    import tomllib
+
     return tomllib.loads(TABLE.read_text(encoding="utf-8"))
 
 
@@ -232,7 +237,7 @@ def items_of(value: str) -> list[str]:
 def for_the_host_pass(options: Sequence[str]) -> list[str]:
     """The host compiler's options, kept from device code where they would change it."""
     hip: list[str] = []
-    for previous, option in pairwise(["", *options]):
+    for previous, option in zip(["", *options], options):
         if _is_of_kind(previous, "with_a_value"):
             hip.append(option)
         elif not option.startswith("/"):  # Microsoft's compiler has those.

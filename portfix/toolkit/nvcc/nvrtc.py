@@ -67,7 +67,7 @@ def answer(toolkit: Toolkit, request_descriptor: int, reply_descriptor: int, cap
 def _fields(request: bytes) -> dict[str, list[str]]:
     strings = os.fsdecode(request).split("\0")[:-1]
     fields = defaultdict(list)
-    for key, value in zip(strings[::2], strings[1::2], strict=True):
+    for key, value in zip(strings[::2], strings[1::2]):
         fields[key].append(value)
     return fields
 
@@ -75,7 +75,7 @@ def _fields(request: bytes) -> dict[str, list[str]]:
 def _reply(result: _Result, log: bytes, expressions: list[str]) -> bytes:
     strings = [b"status", str(result.status).encode(), b"log", log]
     if result.status == _SUCCESS:
-        for expression, name in zip(expressions, result.lowered_names, strict=True):
+        for expression, name in zip(expressions, result.lowered_names):
             strings += [os.fsencode(f"name of {expression}"), name.encode("latin-1")]
         strings += [b"ptx", _CODE_AS_TEXT + result.code.hex().encode() + b"\n", b"cubin", result.code]
     else:
@@ -167,7 +167,7 @@ def _address(expression: str) -> str:
 
 def _write_headers(fields: dict[str, list[str]], folder: Path) -> None:
     folder.mkdir()
-    for name, text in zip(fields["header name"], fields["header"], strict=True):
+    for name, text in zip(fields["header name"], fields["header"]):
         path = Path(os.path.normpath(folder / name))
         if not path.is_relative_to(folder):
             raise UsageError(f"the header `{name}` needs a name that is neither absolute nor begins with `..`")

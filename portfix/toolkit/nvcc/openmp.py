@@ -69,7 +69,7 @@ def _linked_files(arguments: list[str]) -> list[str]:
     """With those that `-l` may name."""
     folders = [word.removeprefix("-L") for word in arguments if word.startswith("-L")]
     files = []
-    for previous, word in zip(["", *arguments], arguments, strict=False):
+    for previous, word in zip(["", *arguments], arguments):
         if word.startswith("-l"):
             for folder in folders:
                 files += [f"{folder}/lib{word[2:]}.so", f"{folder}/lib{word[2:]}.a"]

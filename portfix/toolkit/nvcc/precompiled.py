@@ -13,7 +13,6 @@ import shutil
 import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -157,7 +156,7 @@ def _with_headers(front_end: list[str], in_use: ExitStack) -> list[str]:
 def _own_settings(front_end: list[str], toolkit: Path) -> set[_Setting]:
     """The unit's macros and folders, less those that the headers always depend on."""
     found = set()
-    for option, value in pairwise(front_end):
+    for option, value in zip(front_end, front_end[1:]):
         # A reserved name may be pasted together, and so not be among the headers' words.
         is_own_macro = option in _MACRO_OPTIONS and not value.startswith(("_", "PORTFIX_"))
         is_own_folder = option in _FOLDER_OPTIONS and not Path(value).is_relative_to(toolkit)
@@ -168,7 +167,7 @@ def _own_settings(front_end: list[str], toolkit: Path) -> set[_Setting]:
 
 def without(words: list[str], options: Collection[str]) -> list[str]:
     """Without these options and their values."""
-    return _leaving_out(words, {_Setting(word, after) for word, after in pairwise(words) if word in options})
+    return _leaving_out(words, {_Setting(word, after) for word, after in zip(words, words[1:]) if word in options})
 
 
 def _leaving_out(words: list[str], settings: Collection[_Setting]) -> list[str]:
@@ -182,7 +181,7 @@ def _leaving_out(words: list[str], settings: Collection[_Setting]) -> list[str]:
 
 
 def _values_of(words: list[str], options: Collection[str]) -> list[str]:
-    return [value for option, value in pairwise(words) if option in options]
+    return [value for option, value in zip(words, words[1:]) if option in options]
 
 
 def _files_in(dependencies: Path) -> list[str]:

@@ -1,5 +1,7 @@
 """Lays out a folder that is shaped like CUDA's, for the ROCm of this machine."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -7,7 +9,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -97,7 +98,8 @@ def _rocm_folders(settings: Mapping[str, str], said: str) -> tuple[Path | None, 
 
 def _library_names(source: Path) -> dict[str, str]:
     """NVIDIA's, each with AMD's. That is empty where HIP needs none."""
-    return tomllib.loads((source / "portfix_driver" / "libraries.toml").read_text())
+    table = (source / "portfix_driver" / "libraries.toml").read_text()
+    return dict(re.findall(r'(?m)^(\S+) = "(.*)"$', table))
 
 
 def _rocm_libraries(source: Path, folders: list[Path]) -> dict[str, Path]:
