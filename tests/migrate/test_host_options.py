@@ -27,9 +27,12 @@ SPELLINGS = [
     (FAST, FAST),
 ]
 CHECKS_ITS_OPTIONS = """
-#if defined(__HIP_DEVICE_COMPILE__) && (defined(__FAST_MATH__) || !defined(__OPTIMIZE__))
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+#define ON_THE_GPU
+#endif
+#if defined(ON_THE_GPU) && (defined(__FAST_MATH__) || !defined(__OPTIMIZE__))
 #error the host's option reached device code
-#elif !defined(__HIP_DEVICE_COMPILE__) && !defined(__FAST_MATH__)
+#elif !defined(ON_THE_GPU) && !defined(__FAST_MATH__)
 #error the host lost its option
 #elif !defined(BOTH)
 #error a definition was lost

@@ -2,3 +2,4 @@
 #pragma once
 #define __CUDACC__ 1
 #define __NVCC__ 1
+#define __CUDACC_VER_BUILD__ 0

@@ -11,16 +11,8 @@ using namespace c10::hip;
 }
 namespace at::cuda {
 using namespace at::hip;
-inline int portfix_warp_size() { return 32; }
-// Each extension keeps its own answers, as it may have been built for another capability.
-#pragma GCC visibility push(hidden)
-inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device);
-inline cudaDeviceProp* portfix_getCurrentDeviceProperties() {
-  int device = 0;
-  TORCH_CHECK(cudaGetDevice(&device) == cudaSuccess, "there is no GPU");
-  return portfix_getDeviceProperties(device);
-}
-inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
+// It is static, as another extension in the same program may have been built for another capability.
+static inline cudaDeviceProp* portfix_properties_of(int device) {
   static std::vector<cudaDeviceProp> all = [] {
     std::vector<cudaDeviceProp> found;
     int count = 0;
@@ -28,9 +20,15 @@ inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
     for (int at = 0; at < int(found.size()); ++at) TORCH_CHECK(cudaGetDeviceProperties(&found[at], at) == cudaSuccess);
     return found;
   }();
-  return device < 0 ? portfix_getCurrentDeviceProperties() : &all.at(device);
+  if (device < 0) TORCH_CHECK(cudaGetDevice(&device) == cudaSuccess, "there is no GPU");
+  return &all.at(device);
 }
-#pragma GCC visibility pop
+// Through the macros below, PyTorch declares these again, and with this visibility.
+C10_EXPORT inline cudaDeviceProp* portfix_getDeviceProperties(c10::DeviceIndex device) {
+  return portfix_properties_of(device);
+}
+C10_EXPORT inline cudaDeviceProp* portfix_getCurrentDeviceProperties() { return portfix_properties_of(-1); }
+C10_EXPORT inline int portfix_warp_size() { return 32; }
 }  // namespace at::cuda
 #define warp_size() portfix_warp_size()
 #define getDeviceProperties(...) portfix_getDeviceProperties(__VA_ARGS__)
