@@ -28,7 +28,7 @@ _WIDE_CASTS = {
     for operation in ("fptosi", "fptoui")
     for width, real in ((32, "float"), (64, "double"))
 }
-_LOST_CONSTANT = re.compile(r"(?m)^  (?!.*(?:shufflevector|#dbg_)).*\bi(?:8|16|32|64) (?:[^,\n]*,? )?poison\b")
+_LOST_CONSTANT = re.compile(r"(?m)^  (?!.*(?:shufflevector|#dbg_)).*\bi(?:8|16|32|64) (?:[^,}\n]*,? )?poison\b")
 
 _Steps = list[str]
 """Instructions. In them, `%.` begins a name of their own, and the last one gives the result."""
