@@ -1,4 +1,5 @@
 import os
+import sys
 
 pytest_plugins = ["support.precompiled", "support.compiler_marker", "support.skips"]
 
@@ -8,4 +9,6 @@ for name in list(os.environ):
         del os.environ[name]
 # Without byte code, each of the many runs of portfix would spend most of its time compiling itself.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The hooks of a migrated tree run `portfix`.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
 os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")

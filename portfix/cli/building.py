@@ -7,20 +7,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from portfix.cli.console import CLEAN, FAILED, FOUND, note, print_errors
-from portfix.cli.migrating import plan_migration, tree_of
-from portfix.cli.options import Common
+from portfix.cli.migrating import plan_migration, toolkit_serving, tree_of
+from portfix.cli.options import Common, Names, split
 from portfix.core.errors import PortfixError
 from portfix.engine.changes import ChangeSet
 from portfix.platforms.target import Target, parse_architecture
 from portfix.report import building as report
 from portfix.toolkit import compiler_faults
-from portfix.toolkit.folder import Compat, Mode
+from portfix.toolkit.folder import Mode
+from portfix.toolkit.hooks import Installed
+from portfix.toolkit.recipe import Recipe
 from portfix.toolkit.scripts import DRIVER
 from portfix.workflows import building, hints
 from portfix.workflows.migrate.plan import Choices, Migration
 from portfix.workflows.runner import Runner
 from portfix.workflows.verify.causes import Causes
-from portfix.workspace.workspace import Disk
 from portfix.workspace.writing import write
 
 _MOST_BUILDS = 20
@@ -35,12 +36,12 @@ def build(
 ) -> None:
     """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if a source is still wrong on AMD."""
     top, own_toolkit = _top_and_toolkit(tree_of(Common([tree])))
-    choices = _choices(own_toolkit)
+    choices = _choices(top)
     for _ in range(_MOST_BUILDS):
         runner = Common([str(top)]).runner()
         planned = plan_migration(runner, top, choices)
         written = _written(planned.fixed.changes) if fix else set()
-        built = building.build(command, building.toolkit_from(own_toolkit))
+        built = building.build(command, building.toolkit_from(own_toolkit, planned.recipe))
         if not (fix and built.status and _follow_hints(built.failures, top)):
             break
     if _has_one_wave_size(built.gpus) and _is_unfinished(planned, written, runner):
@@ -63,8 +64,8 @@ def _finish(errors: list[PortfixError], has_found_something: bool) -> None:
     sys.exit(FOUND if has_found_something else CLEAN)
 
 
-def _choices(own_toolkit: Path | None) -> Choices:
-    if own_toolkit:
+def _choices(top: Path) -> Choices:
+    if toolkit_serving(top):
         return Choices(adds_builds=False)
     return Choices(Mode.CUDA, is_external=True, adds_builds=False)
 
@@ -84,9 +85,11 @@ def _is_unfinished(planned: Migration, written: set[Path], runner: Runner) -> bo
 
 
 def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:
-    compat = Compat.above(Disk(), place)
+    compat = toolkit_serving(place)
     if compat is None:
         return place, None
+    if isinstance(compat, Installed):
+        return compat.top, None
     if not (compat.folder / DRIVER).is_dir():
         raise PortfixError("it has no stand-in for nvcc; run `portfix migrate` first", compat.folder)
     return compat.folder.parent, compat.folder
@@ -108,6 +111,9 @@ def _written(changes: ChangeSet) -> set[Path]:
     return written
 
 
-def toolkit() -> None:
+def toolkit(
+    as_hip: Annotated[bool, Option("--as-hip", help="One that compiles as HIP, and not as CUDA.")] = False,
+    extras: Annotated[Names, Option("--with", metavar="NAMES", help="Rare headers and names for it to serve.")] = None,
+) -> None:
     """Print the folder of a toolkit that builds for AMD, and that build systems take for CUDA's."""
-    print(building.toolkit_from(None))
+    print(building.toolkit_from(None, Recipe(Mode.HIP if as_hip else Mode.CUDA, tuple(split(extras)))))

@@ -13,6 +13,7 @@ from portfix.cli.console import finish, note, print_patch, warn_of_ignored
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.core.errors import PortfixError
 from portfix.languages.file_tree import Overlay
+from portfix.languages.migrations import Migrations
 from portfix.report import html, migration
 from portfix.report.progress import progress
 from portfix.report.terminal import Painter
@@ -24,12 +25,19 @@ from portfix.workflows.migrate.plan import Choices, Migration, Planner
 from portfix.workflows.migrate.summary import summarize
 from portfix.workflows.runner import Runner
 from portfix.workspace.reading import read_source
-from portfix.workspace.workspace import Disk
 from portfix.workspace.writing import write, write_whole
 
 AsHip = Annotated[
     bool | None,
     Option("--as-hip/--as-cuda", help="How to compile for AMD. [default: as stored, or as CUDA]", show_default=False),
+]
+External = Annotated[
+    bool | None,
+    Option(
+        "--external/--vendor",
+        help="Have the build ask portfix for the toolkit, or copy that into the tree. [default: as it is, or external]",
+        show_default=False,
+    ),
 ]
 
 
@@ -37,8 +45,8 @@ def migrate(
     common: Common,
     dry_run: DryRun = False,
     unsafe_fixes: UnsafeFixes = None,
-    all_names: Annotated[bool, Option("--all-names", help="Write every header, used or not.")] = False,
-    external: Annotated[bool, Option("--external", help="Copy no toolkit: the build asks portfix for it.")] = False,
+    external: External = None,
+    all_names: Annotated[bool, Option("--all-names", help="Copy the whole toolkit, used or not.")] = False,
     as_hip: AsHip = None,
     report: Annotated[str | None, Option(metavar="FILE.html", help="Also write the summary as a page.")] = None,
 ) -> None:
@@ -68,7 +76,8 @@ def migrate(
             write_whole(Path(report), html.page(planned, summary, dry_run).encode(errors="replace"))
         except PortfixError as error:
             errors.append(error)
-    finish(runner, errors, bool(changes.files if dry_run else left))
+    is_unfinished = (changes.files or changes.removed) if dry_run else left
+    finish(runner, errors, bool(is_unfinished))
 
 
 def tree_of(common: Common) -> Path:
@@ -86,14 +95,18 @@ def plan_migration(runner: Runner, top: Path, choices: Choices) -> Migration:
         return Planner(runner.workspace, top, choices).plan(runner.fix)
 
 
+def toolkit_serving(folder: Path) -> Compat | None:
+    return Migrations(Common([str(folder)]).runner().workspace).serving(folder)
+
+
 def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:
     """Print the options that a HIP compiler needs for a migrated tree."""
     top = tree_of(Common([tree]))
-    compat = Compat.above(Disk(), top)
+    compat = toolkit_serving(top)
     if compat is None:
         raise PortfixError("it has not been migrated; run `portfix migrate` first", top)
     request = command_line.read(["--extended-lambda", "--expt-relaxed-constexpr"], {})
-    print(_for_a_shell(cuda_options(request, compat.folder)))
+    print(_for_a_shell(cuda_options(request, compat.on_disk())))
     note(
         "With these options alone, a shift by the width, a division by zero and a float that does not fit its integer "
         "may give other results than on NVIDIA. For NVIDIA's, compile with `portfix build -- nvcc`."

@@ -9,6 +9,7 @@ from portfix.core.model import Safety
 from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import Painter, counted, printable, shown_path
+from portfix.workflows.migrate import pytorch
 from portfix.workflows.migrate.plan import Migration
 from portfix.workflows.migrate.summary import Cause, Summary, condition_round
 
@@ -28,10 +29,15 @@ def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter)
     yield from map(printable, changed(migration, dry_run))
     if not migration.unwritten:
         yield paint(totals(summary), "bold")
-        command = next((item.command for item in migration.builds if not item.obstacle), "portfix build -- COMMAND")
-        yield f"Nothing was compiled. To check, build with `{command}`, or run `portfix verify`."
+        yield f"Nothing was compiled. To check, build with `{_command(migration)}`, or run `portfix verify`."
     if summary.lacking or summary.decisions:
         yield "`portfix check` shows each place, with what to do."
+
+
+def _command(migration: Migration) -> str:
+    if migration.is_left_to_hipify:
+        return pytorch.COMMAND
+    return next((item.command for item in migration.builds if not item.obstacle), "portfix build -- COMMAND")
 
 
 def _cause(cause: Cause) -> Iterator[str]:
@@ -59,10 +65,15 @@ def build_notes(migration: Migration) -> Iterator[str]:
     working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
     for command, group in groupby(working, key=lambda item: item.command):
         yield f"Build for AMD with `{command}`: {some([shown_path(item.path) for item in group])}."
-    if migration.has_pytorch_extension and migration.why_as_hip:
-        yield "PyTorch builds its extension as before, and without the compatibility folder."
+    if migration.is_left_to_hipify:
+        yield "The extension gets no hook: it needs nothing beyond PyTorch's own hipify, which runs on ROCm by itself."
+        yield "`--as-cuda` hooks it all the same."
+    elif migration.has_pytorch_extension and migration.why_as_hip:
+        yield "PyTorch builds its extension as before, and without the toolkit."
     elif not migration.builds:
         yield "No CMake project, Makefile or PyTorch extension was found. `portfix build -- COMMAND` runs any build."
+    if working and migration.is_external:
+        yield "That build needs portfix on PATH, and NVIDIA's does not. `--vendor` copies the toolkit into the tree."
     if migration.why_as_hip:
         yield f"The sources are compiled as HIP, and not as CUDA, since {migration.why_as_hip}."
 
@@ -80,17 +91,30 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
             yield f"{'Would fix' if dry_run else 'Fixed'} {problems}, and {change} {counted(len(files), 'file')}."
         else:
             yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
-    else:
+    elif not migration.fixed.changes.removed:
         yield "Nothing to change."
+    yield from _removed(migration, dry_run)
     if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
         yield f"Skipped because of an error: {some(sorted(map(shown_path, skipped)))}."
     if migration.hand_edited:
-        yield f"Your edits are kept in {some([shown_path(path) for path in migration.hand_edited])}."
+        unused = ", which the build no longer reads" if migration.is_external else ""
+        yield f"Your edits are kept in {some([shown_path(path) for path in migration.hand_edited])}{unused}."
+
+
+def _removed(migration: Migration, dry_run: bool) -> Iterator[str]:
+    removed = migration.fixed.changes.removed
+    if removed and not migration.unwritten:
+        yield f"{'Would remove' if dry_run else 'Removed'} {counted(len(removed), 'file')} that portfix had written."
 
 
 def totals(summary: Summary) -> str:
-    return (
-        f"Nothing found in {counted(len(summary.quiet), 'file')}, "
-        f"{counted(len(summary.undecided), 'needs', 'need')} a decision, "
-        f"{len(summary.blocked)} blocked by what has no equivalent."
-    )
+    quiet = counted(len(summary.quiet), "file")
+    if not (summary.lacking or summary.decisions):
+        return f"No finding is left in {quiet}."
+    parts = []
+    if summary.blocked:
+        parts.append(f"{counted(len(summary.blocked), 'is', 'are')} blocked by what has no equivalent")
+    if summary.undecided:
+        parts.append(f"{counted(len(summary.undecided), 'needs', 'need')} a decision")
+    total = len(summary.quiet | summary.blocked | summary.undecided)
+    return f"Of {counted(total, 'file')}, {' and '.join(parts)}."

@@ -55,6 +55,15 @@ class Compat:
             folder = parent
         return cls(tree, Path(folder, COMPAT_FOLDER))
 
+    @property
+    def top(self) -> Path:
+        """That of the tree which it serves."""
+        return self.folder.parent
+
+    def on_disk(self) -> Path:
+        """The folder in which a compiler finds it."""
+        return self.folder
+
     @staticmethod
     def is_part(path: Path) -> bool:
         return COMPAT_FOLDER in path.parts

@@ -37,6 +37,11 @@ def headers_for(usage: Usage, mode: Mode) -> dict[str, Header]:
     return _Choice(usage, mode).headers()
 
 
+def extras_for(usage: Usage, mode: Mode) -> set[str]:
+    """The headers and words of a tree for which a toolkit with every well-known header is not enough."""
+    return _Choice(usage, mode).extras()
+
+
 def _other_headers(mode: Mode) -> dict[str, list[str]]:
     return dict(load_table(TABLES / "headers.toml")[mode.value])
 
@@ -72,6 +77,28 @@ class _Choice:
             headers[f"{OWN}/cmake_probe.h"] = Header(dialect.part_text("cmake_probe"))
             _add_included_files(headers, self._mode)
         return headers
+
+    def extras(self) -> set[str]:
+        well_known = Usage()
+        well_known.add_every_header()
+        headers = set(self._forwarded)
+        words = {name.cuda for name in self._names if name.cuda not in cuda.names()}
+        words |= self._usage.words & {"thrust::cuda"}
+        if self._mode is Mode.CUDA:
+            headers.update(filter(dialect.is_wrapped, self._usage.headers))
+            well_known.headers.update(dialect.brought_along(well_known.headers))
+            well_known.headers.update(name for family in cuda.families().values() for name in family.hip)
+        else:
+            words.update(self._redirects(_adapters()))
+        for family in self._hipified:
+            words |= {cuda.families()[family].hip[0], self._a_word_of(cuda.families()[family])}
+        return (headers - well_known.headers) | words
+
+    def _a_word_of(self, family: Family) -> str:
+        """One by which the tree uses it."""
+        words = {name.cuda for name in self._names if name.family == family.name and name.is_mapped}
+        words.update(word for adapter in _adapters() if adapter.family == family.name for word in adapter.words)
+        return min(self._usage.words & {*words, *family.guards})
 
     def _forwarding_header(self, parts: Iterable[str], folder: str) -> Header:
         if self._mode is Mode.CUDA:

@@ -4,14 +4,21 @@ from pathlib import Path
 
 from portfix.core.tables import load_table
 from portfix.toolkit import cuda
-from portfix.toolkit.folder import Mode
-from portfix.toolkit.headers import Usage, headers_for
 from portfix.toolkit.nvcc.cache import cached_files
 from portfix.toolkit.nvcc.nvcc_options import TABLE, TABLE_AS_LITERAL
+from portfix.toolkit.recipe import Recipe, headers_of
 
 FOR_MAKE, FOR_CMAKE, FOR_PYTORCH = "hip.mk", "hip.cmake", "hip.py"
 DRIVER = "portfix_driver"
 """What a toolkit calls its copy of `nvcc/`."""
+NEEDED_ONLY_WITH = {
+    FOR_MAKE: FOR_MAKE,
+    FOR_CMAKE: FOR_CMAKE,
+    FOR_PYTORCH: FOR_PYTORCH,
+    f"{DRIVER}/pytorch.py": FOR_PYTORCH,
+    f"{DRIVER}/nvrtc.py": "portfix/run_time_compiler.h",
+}
+"""The scripts that a copy may go without, each with the file of the toolkit whose use calls for it."""
 
 _LIBRARIES_OF_PYTORCH = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
 _FOR_GIT = {
@@ -40,9 +47,6 @@ def _library_table() -> str:
     return "".join(f'{own} = "{amd}"\n' for own, amd in libraries.items())
 
 
-def installed() -> Path:
-    """The folder in the cache that holds every header and the scripts. It compiles as CUDA."""
-    usage = Usage()
-    usage.add_every_header()
-    headers = {name: header.text for name, header in headers_for(usage, Mode.CUDA).items()}
-    return cached_files("sources", headers | scripts())
+def installed(recipe: Recipe | None = None) -> Path:
+    """The folder in the cache that holds every header and the scripts. By default, it compiles as CUDA."""
+    return cached_files("sources", headers_of(recipe or Recipe()) | scripts())

@@ -16,6 +16,7 @@ from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import setup
 from portfix.toolkit.nvcc.cache import cache_folder
 from portfix.toolkit.nvcc.processes import GPU_SUFFIX, LOGS_VARIABLE
+from portfix.toolkit.recipe import Recipe
 from portfix.workflows.verify.causes import Cause, Causes
 
 
@@ -32,10 +33,10 @@ class Built(NamedTuple):
     """Those that something was compiled for."""
 
 
-def toolkit_from(source: Path | None) -> Path:
+def toolkit_from(source: Path | None, recipe: Recipe | None = None) -> Path:
     """Lays out a tree's own toolkit, or else portfix's, for this machine."""
     try:
-        return setup.set_up(source or scripts.installed(), os.environ)
+        return setup.set_up(source or scripts.installed(recipe), os.environ)
     except OSError as error:
         raise PortfixError.from_os("write", error, cache_folder()) from None
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
-from portfix.core.source import Source
+from portfix.core.source import COMPAT_FOLDER, Source
 from portfix.engine.changes import ChangeSet, FileChange
 
 _TEMPORARY = re.compile(r"\.\d+\.(\d{1,9})\.portfix-tmp")
@@ -51,7 +51,19 @@ def write(changes: ChangeSet) -> tuple[set[Path], list[PortfixError]]:
         for path in changes.removed:
             with _reporting(path, errors):
                 path.unlink()
+                _remove_emptied_folders(path)
     return written, list(errors.values())
+
+
+def _remove_emptied_folders(removed: Path) -> None:
+    """Those of a copy of the toolkit, in which Python may have left its bytecode."""
+    with contextlib.suppress(OSError):
+        for folder in removed.parents:
+            if COMPAT_FOLDER not in folder.parts:
+                return
+            if os.listdir(folder) == ["__pycache__"]:
+                shutil.rmtree(folder / "__pycache__")
+            folder.rmdir()
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -1,5 +1,6 @@
 """portfix works away from its checkout, helper headers included."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -39,6 +40,7 @@ def test_the_example_is_migrated_built_and_run(tmp_path, scripts, monkeypatch):
     monkeypatch.setenv("HIPCC", str(tool("hipcc-6.4")))
     monkeypatch.setenv("LIBRARY_PATH", str(RUNTIME))
     tree = shutil.copytree(REPOSITORY / "examples" / "heat", tmp_path / "heat")
+    monkeypatch.setenv("PATH", str(scripts), prepend=os.pathsep)
     call(scripts / "portfix", "migrate", cwd=tree)
     call("make", "-j2", "USE_HIP=1", "HIP_ARCH=gfx942", cwd=tree)
     assert call(scripts / "portfix", "run", "--", "./heat", cwd=tree) == "total heat: 1716.7\n"  # As on an H200.

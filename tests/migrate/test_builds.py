@@ -81,9 +81,10 @@ def test_the_example_builds_for_amd_with_make(tmp_path):
     assert is_for_amd(tree / "heat")
 
 
-def test_the_example_builds_for_nvidia_without_the_folder(tmp_path):
+def test_the_example_builds_for_nvidia_without_portfix(tmp_path, monkeypatch):
     tree = migrated(tmp_path)
-    shutil.rmtree(tree / "portfix_compat")
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("portfix", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
     build(tree, tool("cmake"), "-B", "nvidia", f"-DCMAKE_CUDA_COMPILER={shutil.which('nvcc') or tool('nvcc')}")
     build(tree, tool("cmake"), "--build", "nvidia")
     build(tree, "make", f"NVCC={tool('nvcc')}", f"CUDA_PATH={toolkit()}")
@@ -177,7 +178,7 @@ def test_other_shapes_of_make(tmp_path, makefile):
 )
 def test_a_build_that_is_not_understood_gets_a_snippet(tmp_path, name, text, reason):
     make_files(tmp_path, {name: text, "k.cu": KERNEL})
-    output = portfix("migrate", cwd=tmp_path).out
+    output = portfix("migrate", "--vendor", cwd=tmp_path).out
     assert reason in output
     assert (tmp_path / name).read_text() == text
     assert os.path.exists(tmp_path / re.search(r"portfix_compat/hip\.\w+", output)[0])
@@ -234,6 +235,6 @@ def test_new_recipes_need_no_second_run_and_another_folder_can_build(tmp_path):
 
 def test_git_takes_the_whole_folder_whatever_it_ignores(tmp_path):
     tree = repository(tmp_path, {".gitignore": "*.cmake\n", "CMakeLists.txt": "project(p CUDA)\n", "k.cu": KERNEL})
-    portfix("migrate", cwd=tree)
+    portfix("migrate", "--vendor", cwd=tree)
     git("add", "-A", cwd=tree)
     assert "portfix_compat/hip.cmake" in build(tree, "git", "ls-files")

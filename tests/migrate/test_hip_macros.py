@@ -163,9 +163,9 @@ HARMLESS = {
 }
 
 
-def migrated(folder, files):
+def migrated(folder, files, *options):
     """With the rule's findings left in it."""
-    portfix("migrate", "--ignore", "own-amd-branch", cwd=make_files(folder, files))
+    portfix("migrate", "--ignore", "own-amd-branch", *options, cwd=make_files(folder, files))
     return folder
 
 
@@ -185,7 +185,7 @@ def test_use_rocm_is_set_in_a_pytorch_extension(tmp_path):
 
 
 def test_an_older_folder_is_known_to_show_them(tmp_path):
-    migrated(tmp_path, {"k.cu": HARMLESS["a hidden macro"]})
+    migrated(tmp_path, {"k.cu": HARMLESS["a hidden macro"]}, "--vendor")
     entry = tmp_path / "portfix_compat" / "portfix" / "implicit.h"
     entry.write_text(entry.read_text().replace('#include "hidden_macros.h"\n', ""))
     (found,) = findings(tmp_path)

@@ -30,7 +30,7 @@ def flags(folder):
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)
 def test_a_plain_cuda_kernel_is_right_after_migrate_alone(tmp_path, kernel):
     path = Path(shutil.copy(kernel, tmp_path))
-    result = portfix("migrate", "--external", cwd=tmp_path)
+    result = portfix("migrate", cwd=tmp_path)
     assert result.status == 0, result.out
     assert "ptx" in kernel.stem or not re.search(r"PORTFIX_(SHFL|WARP|BALLOT|H[A-Z]|DP|V[A-Z])", path.read_text())
     passing(stand_in(tmp_path, "-fatbin", path, "-o", "code"))
@@ -44,13 +44,12 @@ def test_nvidia_gets_the_same_ptx(tmp_path):
     path = make_files(tmp_path, {"all.txt": "".join(lines)}) / "all.txt"
     before = passing(nvcc(path, arch="sm_90")).output
     portfix("migrate", cwd=tmp_path)
-    shutil.rmtree(tmp_path / "portfix_compat")
     assert passing(nvcc(path, arch="sm_90")).output == before
 
 
 def test_the_headers_that_are_included_are_written_whole(tmp_path):
     make_files(tmp_path, {"a.cu": PLAIN + "#include <cublas_v2.h>\n"})
-    assert portfix("migrate", cwd=tmp_path).status == 0
+    assert portfix("migrate", "--vendor", cwd=tmp_path).status == 0
     assert "#define cudaMemset hipMemset" in (tmp_path / RUNTIME).read_text()
     assert "#define cublasSgemm(" in (tmp_path / RUNTIME).with_name("cublas.h").read_text()
     assert not (tmp_path / "portfix_compat" / "cufft.h").exists()
@@ -69,7 +68,7 @@ def test_the_dry_run_is_a_patch_for_the_same_result(tmp_path):
 
 def test_a_second_run_picks_up_new_code_and_keeps_a_hand_edit(tmp_path):
     make_files(tmp_path, {"a.cu": PLAIN})
-    portfix("migrate", cwd=tmp_path)
+    portfix("migrate", "--vendor", cwd=tmp_path)
     edited = (
         (tmp_path / RUNTIME).read_text().replace("#define cudaFree hipFree", "#define cudaFree(p) (void)hipFree(p)")
     )
@@ -95,7 +94,7 @@ def test_a_header_of_the_projects_is_never_shadowed(tmp_path):
 
 def test_no_include_makes_it_write_outside_its_folder(tmp_path):
     make_files(tmp_path / "tree", {"a.cu": '#include "cub/../../../evil.cuh"\n#include <cub/cub.cuh>\n'})
-    portfix("migrate", cwd=tmp_path / "tree")
+    portfix("migrate", "--vendor", cwd=tmp_path / "tree")
     assert {name.split("/")[1] for name in snapshot(tmp_path)} == {"a.cu", "portfix_compat"}
 
 
@@ -152,7 +151,8 @@ def test_the_summary_begins_with_what_blocks_most(tmp_path):
         ("1", "dynamic parallelism"),
         ("1", "unmapped APIs "),
     ]
-    assert "Nothing found in 2 files, 0 need a decision, 5 blocked" in result.out
+    assert "Of 7 files, 5 are blocked by what has no equivalent.\n" in result.out
+    assert not re.search("Nothing found|No finding", result.out)
 
 
 def test_the_summary_names_the_switch_that_a_cause_stands_under(tmp_path):

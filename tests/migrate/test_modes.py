@@ -52,9 +52,9 @@ def test_an_excluded_file_has_no_say(tmp_path):
 def test_the_choice_is_stored_and_can_be_changed_either_way(tmp_path):
     files = {"k.cu": "#include <cuda_fp16.h>\n#include <cub/cub.cuh>\n#include <mma.h>\n" + KERNEL}
     fresh, moved = make_files(tmp_path / "fresh", files), make_files(tmp_path / "moved", files)
-    portfix("migrate", "--as-hip", cwd=fresh)
+    portfix("migrate", "--as-hip", "--vendor", cwd=fresh)
     assert AS_HIP in portfix("migrate", cwd=fresh).out
-    portfix("migrate", cwd=moved)
+    portfix("migrate", "--vendor", cwd=moved)
     as_cuda = snapshot(moved)
     patch = portfix("migrate", "--as-hip", "--dry-run", cwd=moved).raw
     subprocess.run(["git", "apply"], input=patch, cwd=make_files(tmp_path / "patched", as_cuda), check=True)
@@ -67,7 +67,7 @@ def test_the_choice_is_stored_and_can_be_changed_either_way(tmp_path):
 
 
 def test_an_edit_that_a_change_would_lose_stops_it(tmp_path):
-    portfix("migrate", cwd=make_files(tmp_path, {"k.cu": KERNEL}))
+    portfix("migrate", "--vendor", cwd=make_files(tmp_path, {"k.cu": KERNEL}))
     with open(tmp_path / "portfix_compat" / "portfix" / "warp.h", "a") as header:
         header.write("// Mine.\n")
     before = snapshot(tmp_path)

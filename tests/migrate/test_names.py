@@ -91,7 +91,7 @@ int g(curandGenerator_t generator, float* out) { return curandGenerateUniform(ge
 int f(cudaEvent_t* e, cublasHandle_t* h) { return cudaEventCreate(e) + cublasCreate(h) + cuInit(0) + CUDART_VERSION; }
 """
     make_files(tmp_path, {"host.c": code})
-    portfix("migrate", cwd=tmp_path)
+    portfix("migrate", "--vendor", cwd=tmp_path)
     rocm = f"-isystem{tool('hipcc-7.2') and TOOLCHAINS.parent / 'root-7.2' / 'include'}"
     options = header_options(tmp_path / "portfix_compat")
     for language in ("c", "c++"):

@@ -94,7 +94,7 @@ def test_only_the_migrated_file_compiles_with_the_toolkit_at_run_time(tmp_path):
 def test_an_extension_that_knows_rocm_keeps_hipify(tmp_path):
     make_files(tmp_path, {"setup.py": SETUP, "cudaops/k.cu": "#ifdef USE_ROCM\nint amd;\n#endif\n"})
     assert "compiled as HIP" in portfix("migrate", "--as-hip", cwd=tmp_path).out
-    assert "portfix_compat" not in (tmp_path / "setup.py").read_text()
+    assert "portfix" not in (tmp_path / "setup.py").read_text()
 
 
 @pytest.mark.parametrize(

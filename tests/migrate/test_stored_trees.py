@@ -80,7 +80,7 @@ def test_format_2_with_the_users_edits(tmp_path, edited):
 def test_format_2_with_an_external_toolkit(tmp_path):
     tree = format_2("external", tmp_path)
     assert made(tree) == SUMS_OF_FORMAT_2
-    migrate_again(tree, "--external")
+    migrate_again(tree)
     shell(BY_CMAKE, tree)
     assert printed(tree / "amd" / "app") == SUMS_OF_FORMAT_2
     assert not (tree / "portfix_compat").exists()

@@ -139,7 +139,7 @@ def test_a_host_compiler_sees_the_same_states_of_curand(tmp_path):
 
 
 def test_a_build_above_a_migrated_part_is_told_to_name_it(tmp_path):
-    portfix("migrate", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
+    portfix("migrate", "--vendor", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
     assert "name the folder above it with --tree" in portfix("build", "--", "true", cwd=tmp_path).err
     assert portfix("build", "--tree", "part", "--", "true", cwd=tmp_path).status == 0
 
@@ -196,7 +196,7 @@ __global__ void k(int* p) { __shared__ alignas(16) int s[4]; *p = s[0] = User<Ba
 
 
 def test_a_part_that_was_migrated_alone_is_kept_up_to_date(tmp_path):
-    portfix("migrate", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
+    portfix("migrate", "--vendor", "part", cwd=make_files(tmp_path, {"part/k.cu": "\n"}))
     make_files(tmp_path, {"part/k.cu": "#include <cufft.h>\n"})
     portfix("migrate", cwd=tmp_path)
     assert findings(tmp_path) == []
@@ -207,7 +207,7 @@ def test_the_folder_builds_after_a_checkout_that_converts_line_ends(tmp_path):
         tmp_path / "a", {"Makefile": "k.o: k.cu\n\tnvcc -c k.cu\n", "k.cu": "\n", ".gitattributes": "Makefile -text\n"}
     )
     shell(
-        "git init -q && portfix migrate && git add -A && git -c user.name=a -c user.email=a@b commit -qm a",
+        "git init -q && portfix migrate --vendor && git add -A && git -c user.name=a -c user.email=a@b commit -qm a",
         tmp_path / "a",
     )
     shell("git clone -q -c core.autocrlf=true a b && make -C b USE_HIP=1", tmp_path)

@@ -43,22 +43,24 @@ def assert_is_sound(folder, before, after):
 
 @pytest.mark.parametrize(
     ("command", "stop", "stride"),
-    [("apply", signal.SIGKILL, 1), ("apply", signal.SIGINT, 3), ("migrate", signal.SIGKILL, 23)],
+    [("apply", signal.SIGKILL, 1), ("apply", signal.SIGINT, 3), ("migrate --vendor", signal.SIGKILL, 23)],
 )
 def test_a_stop_at_any_step_leaves_whole_files_and_the_next_run_finishes(tmp_path, command, stop, stride):
     before = snapshot(make_files(tmp_path / "whole", FILES))
-    assert portfix(command, cwd=tmp_path / "whole").status == 0
+    assert portfix(*command.split(), cwd=tmp_path / "whole").status == 0
     after = snapshot(tmp_path / "whole")
     steps = 2 * sum(before.get(name) != text for name, text in after.items())
     for step in range(0, steps, stride):
         folder = make_files(tmp_path / str(step), FILES)
         done = subprocess.run(
-            [sys.executable, "-c", STOPPED, str(stop.value), str(step), command], cwd=folder, capture_output=True
+            [sys.executable, "-c", STOPPED, str(stop.value), str(step), *command.split()],
+            cwd=folder,
+            capture_output=True,
         )
         assert (done.returncode, done.stderr) == (130 if stop is signal.SIGINT else -stop, b"")
         assert_is_sound(folder, before, after)
         assert stop is signal.SIGKILL or not list(folder.rglob("*.portfix-tmp"))
-        assert portfix(command, cwd=folder).status == 0
+        assert portfix(*command.split(), cwd=folder).status == 0
         assert snapshot(folder) == after, f"after a stop at step {step}"
 
 
@@ -93,23 +95,27 @@ def test_modes_and_links_are_kept(tmp_path):
         ("apply", "link.cu", "../outside/a.cu"),
         ("apply", "folder", "../outside"),
         ("apply", "portfix_clamp.h", "../outside/new.h"),
-        ("migrate", "portfix_compat", "../outside"),
+        ("migrate --vendor", "portfix_compat", "../outside"),
     ],
 )
 def test_nothing_is_written_through_a_link_that_leaves_the_tree(tmp_path, command, link, target):
     make_files(tmp_path, {"tree/b.cu": NEEDS_HELPER, "outside/a.cu": ALIGNAS})
     (tmp_path / "tree" / link).symlink_to(target)
-    assert "Wrote " not in portfix(command, cwd=tmp_path / "tree").out or command == "apply"
+    assert "Wrote " not in portfix(*command.split(), cwd=tmp_path / "tree").out or command == "apply"
     assert snapshot(tmp_path / "outside") == {"a.cu": ALIGNAS.encode()}
     assert os.readlink(tmp_path / "tree" / link) == target
 
 
 @pytest.mark.parametrize(
     ("command", "name"),
-    [("apply", "portfix_clamp.h"), ("migrate", "portfix_compat/cuda_runtime.h"), ("migrate", "portfix_compat/hip.mk")],
+    [
+        ("apply", "portfix_clamp.h"),
+        ("migrate --vendor", "portfix_compat/cuda_runtime.h"),
+        ("migrate --vendor", "portfix_compat/hip.mk"),
+    ],
 )
 def test_a_file_of_the_users_is_never_replaced_by_a_generated_one(tmp_path, command, name):
     make_files(tmp_path, {"a.cu": NEEDS_HELPER, name: "mine\n"})
-    portfix(command, cwd=tmp_path)
+    portfix(*command.split(), cwd=tmp_path)
     assert (tmp_path / name).read_text() == "mine\n"
     assert "portfix::clamp" in (tmp_path / "a.cu").read_text()

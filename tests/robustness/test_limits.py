@@ -120,7 +120,7 @@ def test_other_build_files_with_endless_brackets(tmp_path, name):
 def test_a_makefile_with_endless_variables_is_migrated(tmp_path, variables):
     make_files(tmp_path, {"Makefile": f"{variables}all:\n\tnvcc $(V0) a.cu\n", "a.cu": "\n"})
     assert capped("migrate", cwd=tmp_path).status == 0
-    assert "portfix_compat/hip.mk" in (tmp_path / "Makefile").read_text()
+    assert "/source/hip.mk" in (tmp_path / "Makefile").read_text()
 
 
 def test_deeply_nested_compile_commands(tmp_path):

@@ -66,7 +66,7 @@ def test_a_pattern_with_many_stars_matches_nothing(tmp_path):
 
 def test_the_flags_survive_the_shell_in_a_path_with_a_space(tmp_path):
     top = make_files(tmp_path / "my project", {"k.cu": "\n"})
-    portfix("migrate", cwd=top)
+    portfix("migrate", "--vendor", cwd=top)
     (option,) = portfix("flags", cwd=top).out.split()
     said = subprocess.run([tool("hipcc-7.2"), option, "-###", "-E", os.devnull], capture_output=True, text=True).stderr
     assert f"{top}/portfix_compat/portfix/implicit.h" in said

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import answers, command_line, compiling, linking, nvrtc, openmp, processes
+from . import answers, command_line, compiling, linking, openmp, processes
 from .machine import Toolkit
 from .request import Goal, Request, UsageError
 
@@ -25,6 +25,8 @@ def main(folder: Path, program: str, arguments: list[str]) -> int:
         elif program == "keep-device-code":
             linking.keep_device_code(arguments)
         elif program == "nvrtc":
+            from . import nvrtc  # A copy of the toolkit has it only if the tree uses NVRTC.
+
             nvrtc.answer(Toolkit(folder), *map(int, arguments))
         else:
             _nvcc(command_line.read(arguments, os.environ), Toolkit(folder))

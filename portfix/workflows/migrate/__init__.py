@@ -1,1 +1,1 @@
-"""`portfix migrate`: the compatibility folder, and the opt-in HIP build. It does no I/O but to read its templates."""
+"""`portfix migrate`: the hooks for the AMD build, and any copy of the toolkit. It writes nothing itself."""

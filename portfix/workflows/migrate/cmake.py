@@ -1,62 +1,157 @@
-"""Adds `-DUSE_HIP=ON` to a CMake project. Only its top file changes; hip.cmake does the rest."""
+"""Adds `-DUSE_HIP=ON` to each CMake project that builds CUDA code. It only includes hip.cmake, which does the rest."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
-from portfix.core.model import Edit
-from portfix.core.paths import relative_name
+from portfix.core.model import Edit, Span
 from portfix.languages.buildfiles.cmake import CMakeCommand, CMakeFile
+from portfix.toolkit.hooks import Hook, hook_in
 from portfix.toolkit.scripts import FOR_CMAKE
-from portfix.workflows.migrate.build import Build
+from portfix.workflows.migrate.build import EDITED_HOOK, HOW_TO_INSTALL, Build, Destination, replacing
 
 _COMMAND = "cmake -DUSE_HIP=ON"
 _ASK_FOR_A_VENDOR = ("project", "enable_language", "find_package", "check_language")
-_HOOK = re.compile(rb"(portfix_compat|PORTFIX_TOOLKIT}/source)/hip\.cmake")
-_ASK_PORTFIX = """\
-  execute_process(COMMAND portfix toolkit OUTPUT_VARIABLE PORTFIX_TOOLKIT OUTPUT_STRIP_TRAILING_WHITESPACE)
-  include("${PORTFIX_TOOLKIT}/source/hip.cmake")
-"""
+_OLDER_HOOK = ["execute_process", "include"]
+_HOOKS = (["include"], _OLDER_HOOK, ["execute_process", "if", "message", "endif", "include"])
+"""The commands of each form that it has had."""
+_OWN_FOLDER = re.compile(r"^\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}/")
+_OWN_HIP_BUILD = "it has a HIP build of its own"
 _MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm")
 _CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
 
 
-def builds(files: Sequence[CMakeFile], folder: Path | None) -> Iterator[Build]:
+def builds(files: Sequence[CMakeFile], destination: Destination) -> Iterator[Build]:
+    for file in files:
+        hook = hook_in(file.source)
+        if hook:
+            yield _updated(file, hook, destination)
     lists = {file.path.parent: file for file in files if file.path.name == "CMakeLists.txt"}
     for place, top in lists.items():
         if lists.keys().isdisjoint(place.parents):
-            members = [file for file in files if file.path.is_relative_to(place)]
-            if any(b"CUDA" in file.source.text for file in members) and (build := _build(top, members, folder)):
-                yield build
+            yield from _of_a_project(top, [file for file in files if file.path.is_relative_to(place)], destination)
 
 
-def _build(top: CMakeFile, members: list[CMakeFile], folder: Path | None) -> Build | None:
-    if _HOOK.search(top.source.text):
-        return Build(top.path, _COMMAND)
-    lines = _hook(top, folder)
+def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destination) -> Iterator[Build]:
+    """With those of the projects inside it, which can be configured by themselves."""
+    members, parts = below, []
+    for inner in sorted(below, key=lambda file: len(file.path.parts)):
+        if inner is top or not _is_project(inner) or inner not in members:
+            continue
+        inside = [file for file in members if file.path.is_relative_to(inner.path.parent)]
+        outside = [file for file in members if not file.path.is_relative_to(inner.path.parent)]
+        if not any(_may_add(file, inner.path.parent) for file in outside):
+            members = outside
+            yield from _of_a_project(inner, inside, destination)
+        elif inner.named("cmake_minimum_required"):
+            parts.append(inner)
+    own = _hooked(top, members, destination, is_part=False)
+    if own:
+        yield own
+        if own.obstacle == _OWN_HIP_BUILD:
+            return
+    for inner in parts:
+        inside = [file for file in members if file.path.is_relative_to(inner.path.parent)]
+        build = _hooked(inner, inside, destination, is_part=True)
+        if build and not build.obstacle:
+            yield build
+
+
+def _is_project(file: CMakeFile) -> bool:
+    with suppress(PortfixError):
+        return file.path.name == "CMakeLists.txt" and bool(file.named("project"))
+    return False
+
+
+def _may_add(file: CMakeFile, folder: Path) -> bool:
+    """Whether a file may make a folder a part of its build. A path that a variable holds may be any."""
+    try:
+        commands = file.commands
+    except PortfixError:
+        return True
+    for command in commands:
+        for path in _added_folders(command):
+            path = _OWN_FOLDER.sub("", path)
+            if "$" in path or folder == Path(os.path.normpath(file.path.parent / path)):
+                return True
+    return False
+
+
+def _added_folders(command: CMakeCommand) -> list[str]:
+    values = command.values
+    if command.name == "add_subdirectory":
+        return values[:1]
+    if command.name == "subdirs":
+        return values
+    if command.name == "fetchcontent_declare" and "SOURCE_DIR" in values:
+        return values[values.index("SOURCE_DIR") + 1 :][:1]
+    return []
+
+
+def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, is_part: bool) -> Build | None:
+    if hook_in(top.source) or not any(b"CUDA" in file.source.text for file in members):
+        return None
+    block = _block(top, destination, is_part)
     with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
     try:
-        obstacle = _obstacle(top, with_cuda)
+        obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)])
         asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
     if obstacle:
-        return Build(top.path, _COMMAND, obstacle=obstacle, snippet=f"# Before project():\n{lines}")
+        return Build(top.path, _COMMAND, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{block}")
     if not asks_for_cuda:
         return None
     project = top.named("project")[0]
     at = _above_its_comment(top, project.blocks[0].opener if project.blocks else project)
-    return Build(top.path, _COMMAND, (Edit(at, at, f"{lines}\n"),))
+    return Build(top.path, _COMMAND, FOR_CMAKE, (Edit(at, at, f"{block}\n"),))
 
 
-def _hook(top: CMakeFile, folder: Path | None) -> str:
-    include = _ASK_PORTFIX
-    if folder:
-        include = f'  include("${{CMAKE_CURRENT_LIST_DIR}}/{relative_name(folder / FOR_CMAKE, top.path.parent)}")\n'
-    return f'option(USE_HIP "Build for AMD GPUs" OFF)\nif(USE_HIP)\n{include}endif()\n'
+def _updated(file: CMakeFile, hook: Hook, destination: Destination) -> Build:
+    commands = _commands_of_the_hook(file)
+    names = [command.name for command in commands]
+    if destination.is_reached_by(hook) and names != _OLDER_HOOK:
+        return Build(file.path, _COMMAND, FOR_CMAKE)
+    if names not in _HOOKS:
+        return Build(file.path, _COMMAND, FOR_CMAKE, obstacle=EDITED_HOOK, snippet=_block(file, destination, False))
+    old = Span(commands[0].start_byte, commands[-1].end_byte)
+    return Build(file.path, _COMMAND, FOR_CMAKE, tuple(replacing(file.source, old, _including(file, destination))))
+
+
+def _commands_of_the_hook(file: CMakeFile) -> list[CMakeCommand]:
+    """From the first that is ours to the last."""
+    try:
+        commands = list(file.commands)
+    except PortfixError:
+        return []
+    ours = [at for at, item in enumerate(commands) if re.search(rf"portfix toolkit|/{FOR_CMAKE}", file.text(item))]
+    return commands[ours[0] : ours[-1] + 1] if ours else []
+
+
+def _block(file: CMakeFile, destination: Destination, is_part: bool) -> str:
+    """A part of another project leaves the toolkit to that one."""
+    test = "USE_HIP AND CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR" if is_part else "USE_HIP"
+    body = "".join(f"  {line}\n" for line in _including(file, destination))
+    return f'option(USE_HIP "Build for AMD GPUs" OFF)\nif({test})\n{body}endif()\n'
+
+
+def _including(file: CMakeFile, destination: Destination) -> list[str]:
+    if destination.copies:
+        return [f'include("${{CMAKE_CURRENT_LIST_DIR}}/{destination.way_to_the_copy(FOR_CMAKE, file.path)}")']
+    asking = f"COMMAND {destination.recipe.command} OUTPUT_VARIABLE PORTFIX_TOOLKIT OUTPUT_STRIP_TRAILING_WHITESPACE"
+    return [
+        *destination.top_comment(file.path),
+        f"execute_process({asking})",
+        "if(NOT PORTFIX_TOOLKIT)",
+        f'  message(FATAL_ERROR " {HOW_TO_INSTALL}")',  # After a space, CMake does not wrap it.
+        "endif()",
+        f'include("${{PORTFIX_TOOLKIT}}/source/{FOR_CMAKE}")',
+    ]
 
 
 def _asks_for(vendor: re.Pattern[str], command: CMakeCommand) -> bool:
@@ -73,7 +168,7 @@ def _obstacle(top: CMakeFile, files: list[CMakeFile]) -> str:
     doubtful = [file for file in files if file is top or _MAY_OBSTRUCT.search(file.source.text)]
     commands = [command for file in doubtful for command in file.commands]
     if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
-        return "it has a HIP build of its own"
+        return _OWN_HIP_BUILD
     if not top.named("project"):
         return "it has no project(), so it may be part of a project outside this tree"
     return "its blocks are not balanced" if top.count_errors(()) else ""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
@@ -13,8 +15,10 @@ from portfix.languages.file_tree import Tree
 from portfix.toolkit import cuda, scripts
 from portfix.toolkit.folder import ENTRY, Compat, Mode
 from portfix.toolkit.headers import Usage, headers_for
+from portfix.workflows.migrate.build import Build
 
 _FORMAT_1_WRAPPER = "hipcc-wrapper"
+_PASSING_SUFFIXES = (".pyc", ".portfix-tmp")
 _TO_THE_DRIVER = f'exec "$(python3 -B "$(dirname "$0")/{scripts.DRIVER}")/bin/nvcc" "$@"\n'
 
 
@@ -68,8 +72,11 @@ class Folder:
                 end = len(edited.text)
                 changes.files[edited.path], _ = FileChange.none_yet(edited).edited([Edit(end, end, addition)])
 
-    def write_scripts(self, changes: ChangeSet) -> None:
+    def write_scripts(self, changes: ChangeSet, builds: Sequence[Build] | None) -> None:
+        """Those that the builds and the headers need. With None, all."""
         texts = scripts.scripts()
+        if builds is not None:
+            texts = {name: text for name, text in texts.items() if self._needs(name, changes, builds)}
         if self._compat.has_file(_FORMAT_1_WRAPPER):
             texts[_FORMAT_1_WRAPPER] = _TO_THE_DRIVER
         edited = [name for name in texts if self._is_edited(name)]
@@ -81,6 +88,32 @@ class Folder:
         for name, text in texts.items():
             if name not in edited and not (keeps_the_driver and name.startswith(scripts.DRIVER)):
                 self._write(changes, name, text, b"//" if name.endswith(".h") else b"#")
+        if not keeps_the_driver:
+            outdated = [name for name in self._names() if name.startswith(scripts.DRIVER) and name not in texts]
+            self._remove_unedited(changes, outdated)
+
+    def _needs(self, script: str, changes: ChangeSet, builds: Sequence[Build]) -> bool:
+        user = scripts.NEEDED_ONLY_WITH.get(script)
+        if user is None or any(build.script == user for build in builds):
+            return True
+        return self._compat.has_file(user) or self.path / user in changes.files
+
+    def remove(self, changes: ChangeSet) -> None:
+        """What the user has edited or added stays, and so does the part of a helper header that lies here."""
+        names = [name for name in self._names() if not name.endswith("_amd.h")]
+        self._remove_unedited(changes, names)
+        self.hand_edited.update({self.path / name for name in names} - changes.removed.keys())
+
+    def _remove_unedited(self, changes: ChangeSet, names: list[str]) -> None:
+        for name in names:
+            with suppress(PortfixError):  # A link, or a file that is no text, is not ours.
+                if not self._is_edited(name):
+                    changes.removed[self.path / name] = self._tree.read(self.path / name)
+
+    def _names(self) -> list[str]:
+        """Without Python's bytecode, and what a killed run has left for the next one to clear away."""
+        files = [path for path in self.path.rglob("*") if path.is_file() and path.suffix not in _PASSING_SUFFIXES]
+        return sorted(path.relative_to(self.path).as_posix() for path in files)
 
     def _is_edited(self, name: str) -> bool:
         path = self.path / name

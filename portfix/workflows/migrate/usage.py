@@ -12,6 +12,7 @@ from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import Include, Outline, outline_of
 from portfix.languages.file_tree import Tree
 from portfix.toolkit import cuda
+from portfix.toolkit.dialect import is_wrapped
 from portfix.toolkit.headers import Usage
 
 _QUALIFIED = re.compile(cuda.QUALIFIED_WORD.encode())
@@ -39,6 +40,14 @@ def _is_own(include: Include, tree: Tree) -> bool:
     if not include.angled:
         folders.append(includer.parent)
     return any(tree.locate(os.path.normpath(folder / include.name)) for folder in folders)
+
+
+def has_gpu_code(sources: Iterable[Source], usage: Usage) -> bool:
+    if any(source.path.suffix.lower() in (".cu", ".cuh", ".hip") for source in sources):
+        return True
+    if any(cuda.family_of_header(name) or is_wrapped(name) for name in usage.headers - Usage().headers):
+        return True
+    return any(word in ("__global__", "__device__") or cuda.may_be_a_name(word) for word in usage.words)
 
 
 def has_no_cuda_left(tree: Tree, sources: Iterable[Source]) -> bool:

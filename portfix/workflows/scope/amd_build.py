@@ -18,7 +18,6 @@ from portfix.languages.python import cst
 from portfix.languages.python.file import PythonFile
 from portfix.platforms.target import RocmRange, Vendor
 from portfix.project.index import Project
-from portfix.toolkit.folder import Compat
 from portfix.workflows.verify import database
 from portfix.workspace.workspace import Workspace
 
@@ -31,7 +30,7 @@ def follow(workspace: Workspace) -> dict[Path, str]:
     """Gives the workspace the build's settings. Returns the files that AMD does not compile, each with who says so."""
     project, units = Project(workspace), dict[Path, str]()
     for root in dict.fromkeys(map(workspace.root, workspace.paths)):
-        if not workspace.settings(root / "any").follow_build or Compat.above(workspace, root):
+        if not workspace.settings(root / "any").follow_build or project.cpp.compat(root / "any"):
             continue
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
             units |= _by_database(workspace, root) or _by_scripts(project, workspace, root)

@@ -14,6 +14,7 @@ from portfix.core.errors import PortfixError
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
+from portfix.languages.migrations import Migrations
 from portfix.languages.python.file import PythonFile
 from portfix.platforms.target import Vendor
 from portfix.project.index import Project
@@ -103,11 +104,22 @@ class Verifier:
         jobs = self.jobs if jobs is None else jobs
         # A new helper header reaches a unit only through a changed file.
         watched = [path for path, change in changes.files.items() if change.before or Compat.is_part(path)]
-        again = [job for job in jobs if any(self.may_see(job, path, changes) for path in watched)]
+        moved = self._given_another_toolkit(jobs, changes)
+        again = [job for job in jobs if job in moved or any(self.may_see(job, path, changes) for path in watched)]
         fresh = [job for job in jobs if job not in self._before]
         self._before |= self._compile(fresh, {}, 0, len(again))
         after = self._compile(again, changes.sources, len(fresh), 0)
         return [Outcome(job, self._before[job], after.get(job, self._before[job])) for job in jobs]
+
+    def _given_another_toolkit(self, jobs: Sequence[Job], changes: ChangeSet) -> set[Job]:
+        before, after = Migrations(self._tree), Migrations(Overlay(self._tree, changes.sources))
+        moved = set()
+        for job in jobs:
+            toolkits = [migrations.serving(job.unit.path.parent) for migrations in (before, after)]
+            old, new = (toolkit and toolkit.on_disk() for toolkit in toolkits)
+            if job.compiler.vendor is Vendor.AMD and old != new:
+                moved.add(job)
+        return moved
 
     def _compile(self, jobs: list[Job], changed: Mapping[Path, Source], done: int, later: int) -> dict[Job, Compiled]:
         if not jobs:
@@ -148,7 +160,7 @@ class Verifier:
     def _options(self, job: Job, project: Project) -> list[str]:
         """The unit's own, with what a migration or PyTorch adds."""
         vendor = job.compiler.vendor
-        compat = Compat.above(project.tree, job.unit.path.parent) if vendor is Vendor.AMD else None
+        compat = project.cpp.compat(job.unit.path) if vendor is Vendor.AMD else None
         options = _under_the_toolkit(job.unit, compat) if compat else job.unit.options(vendor)
         script = project.file(self._scripts[job.unit]) if job.unit in self._scripts else None
         if not (self._torch and isinstance(script, PythonFile)):
@@ -161,7 +173,7 @@ class Verifier:
 def _under_the_toolkit(unit: Unit, compat: Compat) -> list[str]:
     """As the stand-in for nvcc would compile it."""
     if unit.language != "gpu":
-        return [*clang.header_options(compat.folder), *unit.options(Vendor.AMD)]
+        return [*clang.header_options(compat.on_disk()), *unit.options(Vendor.AMD)]
     if unit.written_for is not Vendor.NVIDIA:
         return [*_options_for(Request(), compat), *unit.options(Vendor.AMD)]
     try:
@@ -172,7 +184,7 @@ def _under_the_toolkit(unit: Unit, compat: Compat) -> list[str]:
 
 
 def _options_for(request: Request, compat: Compat) -> list[str]:
-    options = [*clang.defaults(request), *clang.cuda_options(request, compat.folder)]
+    options = [*clang.defaults(request), *clang.cuda_options(request, compat.on_disk())]
     if clang.standard_before_17(request):
         options.append(clang.LIBRARY_STANDARD)  # The stand-in falls back to it.
     return options

@@ -17,6 +17,7 @@ from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.cpp.preprocessing.platform import Platform
 from portfix.languages.cpp.preprocessing.preprocessor import Preprocessor
 from portfix.languages.file_tree import Tree, readable
+from portfix.languages.migrations import Migrations
 from portfix.languages.source_file import Memo
 from portfix.toolkit.folder import Compat
 
@@ -41,6 +42,7 @@ class FileSet(Memo, Generic[File]):
         """`compat` is for a tree in memory, which cannot hold the folder that serves it."""
         super().__init__()
         self._given_compat = compat
+        self._migrations = Migrations(tree)
         self.tree = tree
         self.graph = IncludeGraph(tree)
         self.parsed: Counter[Path] = Counter()
@@ -76,13 +78,10 @@ class FileSet(Memo, Generic[File]):
             self.parsed.clear()
 
     def compat(self, path: Path) -> Compat | None:
-        """The compatibility folder that serves a file, if its tree was migrated."""
-
-        def search() -> Compat | None:
-            found = Compat.above(self.tree, path.parent)
-            return found and self.memo(found.folder, lambda: found)
-
-        return self._given_compat or self.memo(("compat", folder_of(path)), search)
+        """The toolkit that serves a file, if its tree was migrated."""
+        if self._given_compat:
+            return self._given_compat
+        return self.memo(("compat", folder_of(path)), lambda: self._migrations.serving(path.parent))
 
     def is_hipified_by_torch(self, path: Path) -> bool:
         compat = self.compat(path)
