@@ -16,6 +16,7 @@ from portfix.cli import applying, building, catalogue, checking, doctor, migrati
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.option_groups import with_option_groups
 from portfix.core.errors import PortfixError
+from portfix.toolkit.nvcc.cache import CacheError
 
 COMMANDS: list[Callable[..., None]] = [
     checking.check,
@@ -90,6 +91,9 @@ def _failures_as_messages() -> Iterator[None]:
         sys.exit(FAILED)
     except MemoryError:
         print_errors([PortfixError("out of memory; try --jobs 1, or fewer paths")])
+        sys.exit(FAILED)
+    except CacheError as error:
+        print_errors([PortfixError(str(error))])
         sys.exit(FAILED)
     except OSError as error:
         # Whatever is still buffered would fail again when Python exits.

@@ -19,7 +19,7 @@ from portfix.report.progress import progress
 from portfix.report.terminal import Painter
 from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.nvcc import command_line
-from portfix.toolkit.nvcc.cache import cache_folder, cached
+from portfix.toolkit.nvcc.cache import cached
 from portfix.toolkit.nvcc.clang import cuda_options
 from portfix.workflows.migrate.plan import Choices, Migration, Planner
 from portfix.workflows.migrate.summary import summarize
@@ -118,8 +118,5 @@ def _for_a_shell(options: list[str]) -> str:
     text = shlex.join(options)
     if text.split() == options:
         return text
-    try:
-        folder = cached("options", text, lambda draft, _: (draft / "options").write_bytes(os.fsencode(text)))
-    except OSError as error:
-        raise PortfixError.from_os("write", error, cache_folder()) from None
+    folder = cached("options", text, lambda draft, _: (draft / "options").write_bytes(os.fsencode(text)))
     return shlex.quote(f"@{folder}/options")

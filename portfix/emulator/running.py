@@ -22,8 +22,6 @@ def environment(arch: str | None, before_building: Callable[[], None] = lambda: 
         raise PortfixError(f"{arch} is not emulated; choose among {', '.join(GPUS)}")
     compiler, disassembler = llvm.require("clang++", "clang"), llvm.require("llvm-objdump", "llvm")
     redirect = library.folder_for(compiler, before_building) / "redirect.so"
-    if ":" in str(redirect):
-        raise PortfixError("the dynamic linker takes no path with a colon; set XDG_CACHE_HOME", redirect.parent)
     own = {
         "LD_AUDIT": ":".join(filter(None, (str(redirect), os.environ.get("LD_AUDIT")))),
         "PORTFIX_RUN_OBJDUMP": disassembler,

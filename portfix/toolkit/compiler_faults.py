@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.core.tables import load_table
-from portfix.toolkit.nvcc import setup
+from portfix.toolkit.nvcc import finding
 from portfix.toolkit.nvcc.cache import cached
 from portfix.toolkit.sources import INCLUDE, TABLES
 
@@ -43,7 +43,7 @@ def known_faults() -> list[Fault]:
 
 def chosen_compiler() -> list[str]:
     """The one that the stand-in for nvcc runs."""
-    return setup.hip_compiler(os.environ)
+    return finding.hip_compiler(os.environ)
 
 
 def verdict_on(compiler: Sequence[str]) -> Verdict:

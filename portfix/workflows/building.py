@@ -6,15 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from portfix.core.errors import PortfixError
 from portfix.core.language import Language
 from portfix.core.model import Severity
 from portfix.core.processes import run_attached
 from portfix.core.source import Located
 from portfix.engine.registry import Registry
 from portfix.toolkit import scripts
-from portfix.toolkit.nvcc import setup
-from portfix.toolkit.nvcc.cache import cache_folder
+from portfix.toolkit.nvcc import cmake_folders, setup
 from portfix.toolkit.nvcc.processes import GPU_SUFFIX, LOGS_VARIABLE
 from portfix.toolkit.recipe import Recipe
 from portfix.workflows.verify.causes import Cause, Causes
@@ -35,15 +33,13 @@ class Built(NamedTuple):
 
 def toolkit_from(source: Path | None, recipe: Recipe | None = None) -> Path:
     """Lays out a tree's own toolkit, or else portfix's, for this machine."""
-    try:
-        return setup.set_up(source or scripts.installed(recipe), os.environ)
-    except OSError as error:
-        raise PortfixError.from_os("write", error, cache_folder()) from None
+    return setup.set_up(source or scripts.installed(recipe), os.environ)
 
 
 def build(command: Sequence[str], toolkit: Path) -> Built:
+    cmake_folders.prepare(command, toolkit, os.environ)
     with tempfile.TemporaryDirectory(prefix="portfix-build-") as logs:
-        variables = setup.environment_for(toolkit, os.environ.get("PATH", ""), os.environ.get("MAKEFLAGS", ""))
+        variables = setup.environment_for(toolkit, os.environ)
         status = run_attached(command, {**os.environ, **variables, LOGS_VARIABLE: logs})
         notes = sorted(Path(logs).glob(f"*{GPU_SUFFIX}"))
         failures = sorted(_failure_in(path) for path in Path(logs).iterdir() if path not in notes)

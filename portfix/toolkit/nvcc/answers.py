@@ -21,28 +21,28 @@ def answer(request: Request, toolkit: Toolkit) -> str:
         )
     lines = []
     if request.is_on("asks_architectures"):
-        lines.append(f"compute_{_capability(request, toolkit)}")
+        lines.append(f"compute_{capability(request, toolkit)}")
     if request.is_on("asks_codes"):
-        lines.append(f"sm_{_capability(request, toolkit)}")
+        lines.append(f"sm_{capability(request, toolkit)}")
     return "\n".join(lines)
 
 
 def description(request: Request, toolkit: Toolkit) -> str:
     """CMake learns the toolkit's folders and the host's linker from these lines."""
-    top = toolkit.folder
+    top = toolkit.home
     steps = [
         f"_HERE_={top}/bin",
         f"TOP={top}",
         f"PATH={top}/bin:{os.environ.get('PATH', '')}",
         f'INCLUDES="-I{top}/include"',
         f'LIBRARIES=  "-L{top}/lib64"',
-        f"cicc -arch compute_{_capability(request, toolkit)} -o x.ptx",
+        f"cicc -arch compute_{capability(request, toolkit)} -o x.ptx",
         f'{host_compiler(request)} -o a.out x.o "-L{top}/lib64" -lcudadevrt -lcudart_static -lrt -lpthread -ldl',
     ]
     return "\n".join(f"#$ {step}" for step in steps)
 
 
-def _capability(request: Request, toolkit: Toolkit) -> int:
+def capability(request: Request, toolkit: Toolkit) -> int:
     if toolkit.chosen_capability:
         return toolkit.chosen_capability
     return request.architecture.capability if request.architecture else USUAL_CAPABILITY

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import clang, jobs, layouts, openmp, processes
+from . import clang, jobs, layouts, openmp, preprocessing, processes
 from .host import host_compiler
 from .machine import Toolkit
 from .request import Goal, Request
@@ -57,7 +57,10 @@ def _compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, 
     if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED):
         if old_standard and _preprocessed(command, source, scratch).returncode:
             command.append(clang.LIBRARY_STANDARD)
-        processes.run([*command, "--cuda-host-only", _step(request), "-x", "hip", source, "-o", output])
+        if request.goal is Goal.PREPROCESSED:
+            preprocessing.preprocess(command, source, output, toolkit, scratch)
+        else:
+            processes.run([*command, "--cuda-host-only", _step(request), "-x", "hip", source, "-o", output])
         return
     try:
         jobs.compile_in_stages([*command, *_files(source, output, request)], scratch)
@@ -85,7 +88,7 @@ def _deleted_if_refused(output: str) -> Iterator[None]:
 
 def _hip_command(source: str, request: Request, toolkit: Toolkit) -> list[str]:
     options = [*clang.defaults(request), *clang.cuda_options(request, toolkit.headers, toolkit.chosen_capability)]
-    command = [*toolkit.hip_compiler(), "-isystem", f"{toolkit.folder}/include", *toolkit.redirected(options)]
+    command = [*toolkit.hip_compiler(), *toolkit.with_headers(options)]
     if not toolkit.compiles_as_cuda and _PROBE_OF_CMAKE.search(os.path.abspath(source)):
         command += ["-include", str(toolkit.headers / "portfix" / "cmake_probe.h")]
     if processes.LOGS_VARIABLE in os.environ:

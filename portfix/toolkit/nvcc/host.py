@@ -24,10 +24,13 @@ def host_compiler(request: Request, usual: str = "g++") -> str:
 
 
 def real_program(name: str, environment: Mapping[str, str]) -> str | None:
-    """The programs of a toolkit on PATH are left out, or they would call one another."""
-    folders = [Path(folder) for folder in os.get_exec_path(environment)]
-    real = [str(folder) for folder in folders if not (folder.parent / "libexec" / "keep-device-code").exists()]
-    return shutil.which(name, path=os.pathsep.join(real))
+    return shutil.which(name, path=path_without_toolkits(environment))
+
+
+def path_without_toolkits(environment: Mapping[str, str]) -> str:
+    """A wrapper such as ccache looks for the compiler on PATH. If it found ours, they would call one another."""
+    folders = os.get_exec_path(environment)
+    return os.pathsep.join(folder for folder in folders if not os.path.exists(f"{folder}/../libexec/keep-device-code"))
 
 
 def predefined_macros(request: Request) -> dict[str, str]:

@@ -8,7 +8,7 @@ import re
 import shlex
 from pathlib import Path
 
-from . import setup
+from . import finding
 
 _WITHOUT_A_GPU = ("gfx90a", "gfx942", "gfx1100")
 # A folder of NVIDIA's real toolkit, as Makefiles spell it out.
@@ -21,8 +21,11 @@ _LIBRARY_OF_THE_TOOLKIT = re.compile(r"-l(cu|nv|nccl|amdhip)")
 
 class Toolkit:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.headers = folder / "source"
+        self.home = folder
+        """The one that the build knows."""
+        self.folder = (folder / "shared").readlink()
+        """The one to compile with. It is the same for all GPUs."""
+        self.headers = self.folder / "source"
         self._settings = {name: os.environ.get(name, "") for name in ("HIPCC", "HIP_ARCH", "HIPFLAGS")}
         self._settings |= json.loads((folder / "settings.json").read_text())
 
@@ -50,7 +53,7 @@ class Toolkit:
         own_options = shlex.split(self._settings["HIPFLAGS"])
         if not gpus and not any(option.startswith("--offload-arch") for option in own_options):
             gpus = ["native"] if os.path.exists("/dev/kfd") else list(_WITHOUT_A_GPU)
-        return [*setup.hip_compiler(self._settings), *(f"--offload-arch={gpu}" for gpu in gpus), *own_options]
+        return [*finding.hip_compiler(self._settings), *(f"--offload-arch={gpu}" for gpu in gpus), *own_options]
 
     def redirected(self, words: list[str]) -> list[str]:
         """With this toolkit's folders in the place of NVIDIA's."""
@@ -58,7 +61,19 @@ class Toolkit:
 
     def _redirected(self, word: str) -> str:
         found = _NVIDIAS.fullmatch(word)
-        return f"{found['option']}{self.folder / found['kind']}" if found else word
+        if found:
+            return f"{found['option']}{self.folder / found['kind']}"
+        return word.replace(f"{self.home}/", f"{self.folder}/")
+
+    def with_headers(self, options: list[str]) -> list[str]:
+        """For the HIP compiler. Each of the toolkit's folders counts once, however often a build names it."""
+        kept: list[str] = []
+        for word in self.redirected(options):
+            if word.removeprefix("-I") not in (f"{self.folder}/include", f"{self.folder}/wrappers"):
+                kept.append(word)
+            elif kept[-1:] in (["-isystem"], ["-I"]):
+                kept.pop()
+        return ["-isystem", f"{self.folder}/include", *kept]
 
     def host_command(self, compiler: str, arguments: list[str]) -> list[str]:
         """With the toolkit's folders first, since the system's may hold NVIDIA's."""

@@ -7,11 +7,12 @@ that compiler's jobs with arithmetic.py between their halves, and linking.py lin
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import tempfile
 from pathlib import Path
 
-from . import answers, command_line, compiling, linking, openmp, processes
+from . import answers, cmake_folders, command_line, compiling, host, linking, openmp, probes, processes
 from .machine import Toolkit
 from .request import Goal, Request, UsageError
 
@@ -19,9 +20,13 @@ from .request import Goal, Request, UsageError
 def main(folder: Path, program: str, arguments: list[str]) -> int:
     try:
         if program == "host":
-            linking.run_for_the_host(arguments[0], arguments[1:], Toolkit(folder))
+            _host_compiler(arguments[0], arguments[1:], Toolkit(folder))
         elif program == "link":
-            processes.run(openmp.with_runtime(arguments, Toolkit(folder)))
+            _link(arguments, Toolkit(folder))
+        elif program == "cmake":
+            _cmake(arguments, folder)
+        elif program == "follow":
+            cmake_folders.follow(Path(arguments[0]), folder)
         elif program == "keep-device-code":
             linking.keep_device_code(arguments)
         elif program == "nvrtc":
@@ -40,6 +45,24 @@ def main(folder: Path, program: str, arguments: list[str]) -> int:
     return 0
 
 
+def _host_compiler(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
+    os.environ["PATH"] = host.path_without_toolkits(os.environ)
+    linking.run_for_the_host(compiler, [*arguments, *probes.answers_for_a_link(arguments, toolkit)], toolkit)
+
+
+def _link(command: list[str], toolkit: Toolkit) -> None:
+    processes.run(openmp.with_runtime([*command, *probes.answers_for_a_link(command, toolkit)], toolkit))
+
+
+def _cmake(arguments: list[str], toolkit: Path) -> None:
+    cmake_folders.prepare(arguments, toolkit, os.environ)
+    cmake = host.real_program("cmake", os.environ)
+    if cmake is None:
+        raise UsageError("`cmake` was not found")
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the build would inherit that.
+    os.execv(cmake, [cmake, *arguments])
+
+
 def _nvcc(request: Request, toolkit: Toolkit) -> None:
     for note in request.notes:
         print(f"nvcc warning: {note}", file=sys.stderr)
@@ -51,11 +74,24 @@ def _nvcc(request: Request, toolkit: Toolkit) -> None:
         print(answers.description(request, toolkit), file=sys.stderr)
     if request.is_on("dry_run"):
         return
+    os.environ["PATH"] = host.path_without_toolkits(os.environ)
+    program = _program_to_run(request)
+    if program:
+        processes.run([program, *request.for_the_program])
+        return
     _check_inputs(request)
     with tempfile.TemporaryDirectory(prefix="portfix-nvcc-") as scratch:
         _build(request, toolkit, Path(scratch))
     if request.is_on("runs"):
         processes.run([os.path.abspath(request.settings.get("output", "a.out")), *request.for_the_program])
+
+
+def _program_to_run(request: Request) -> str | None:
+    """`--run` also takes one that is built already. Meson puts it in quotes, which nvcc leaves to a shell."""
+    if not request.is_on("runs") or len(request.inputs) != 1:
+        return None
+    path = os.path.abspath(request.inputs[0].strip('"'))
+    return path if os.access(path, os.X_OK) and Path(path).suffix in ("", ".exe", ".out") else None
 
 
 def _check_inputs(request: Request) -> None:
@@ -71,9 +107,10 @@ def _build(request: Request, toolkit: Toolkit, scratch: Path) -> None:
     for at, word in enumerate(inputs):
         if compiling.is_source(word, request):
             inputs[at] = str(scratch / f"{at}.o") if request.goal.links else _output_for(word, request)
-            compiling.compile_source(word, inputs[at], request, toolkit, scratch)
+            compile_source = probes.compile_for_cmake if probes.is_of_cmake(word) else compiling.compile_source
+            compile_source(word, inputs[at], request, toolkit, scratch)
     if request.goal.links:
-        linking.link(request, inputs, toolkit, scratch)
+        linking.link(request, [*inputs, *probes.answers_for_a_link(request.inputs, toolkit)], toolkit, scratch)
 
 
 def _output_for(source: str, request: Request) -> str:

@@ -4,96 +4,65 @@ from __future__ import annotations
 
 import json
 import os
+import platform
 import re
 import shlex
-import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from . import host
+from . import companions, finding
 from .cache import cached
+from .finding import Found
 
-VARIABLES = ("ROCM_PATH", "HIPCC", "HIP_ARCH", "HIPFLAGS", "PORTFIX_CUDA_VERSION", "PORTFIX_CAPABILITY")
 USUAL_VERSION, USUAL_CAPABILITY = "12.4", 80
 """include/common/settings.h has the same."""
-HOST_COMPILERS = ("cc", "c++", "gcc", "g++", "clang", "clang++")
-_LAID_OUT_FROM = ("setup.py", "shell.sh", "omp.h", "libraries.toml")
+
+_HERE = Path(__file__).parent
+_FOR_LIBEXEC = ("shell.sh", "shell.mk", "redirect.py", "companions.py")
+"""They come from here, also for the copy of a toolkit that an earlier release left in a tree."""
+_CMAKE_PACKAGES = ("cccl", "cub", "libcudacxx", "thrust")
+_VERSION_MACROS = {"cuda.h": "CUDA_VERSION", "cuda_runtime_api.h": "CUDART_VERSION"}
 _ROCM_FOLDERS = re.compile(r"(hip|roc)[\w-]*|thrust|rccl")
-
-
-def hip_compiler(settings: Mapping[str, str]) -> list[str]:
-    named = settings.get("HIPCC")
-    if named:
-        return [named] if shutil.which(named) else shlex.split(named)
-    places = ["hipcc", "/opt/rocm/bin/hipcc", "amdclang++"]
-    if settings.get("ROCM_PATH"):
-        places.insert(0, f"{settings['ROCM_PATH']}/bin/hipcc")
-    for place in places:
-        found = shutil.which(place)
-        if found:
-            return [found]
-    return ["hipcc"]
-
-
-class _Machine(NamedTuple):
-    """What was found on it."""
-
-    rocm_headers: Path | None
-    rocm_libraries: dict[str, Path]
-    host_compilers: dict[str, str]
-    openmp_header: Path | None
-    openmp_runtime: Path | None
 
 
 def set_up(source: Path, environment: Mapping[str, str]) -> Path:
     """`source` holds the headers and `portfix_driver`. The folder remembers the variables that it was made with."""
-    settings = {name: environment[name] for name in VARIABLES if environment.get(name)}
-    said = _jobs_of_the_compiler(settings)
-    headers, library_folders = _rocm_folders(settings, said)
-    machine = _Machine(
-        headers,
-        _rocm_libraries(source, library_folders),
-        _host_compilers(environment),
-        host.openmp_header(),
-        _openmp_runtime(said, headers, library_folders),
-    )
-    own_texts = [(source / "portfix_driver" / name).read_bytes() for name in _LAID_OUT_FROM]
-    facts = (source, sorted(os.listdir(source)), own_texts, settings, machine, sys.executable)
+    source = source.resolve()
+    settings = finding.settings_in(environment)
+    found = finding.look_around(environment, _library_names(source).values())
+    if "HIP_ARCH" not in settings:
+        return _laid_out(source, settings, found, None)
+    for_any_gpu = {name: value for name, value in settings.items() if name != "HIP_ARCH"}
+    return _laid_out(source, settings, found, _laid_out(source, for_any_gpu, found, None))
+
+
+def _laid_out(source: Path, settings: Mapping[str, str], found: Found, shared: Path | None) -> Path:
+    """Toolkits that differ only in their GPUs compile with the `shared` one, and so with its precompiled headers."""
+    own_texts = [(_HERE / name).read_bytes() for name in ("setup.py", "cccl.cmake", *_FOR_LIBEXEC)]
+    driver_texts = [path.read_bytes() for path in sorted(source.glob("portfix_driver/*.*"))]
+    facts = (source, sorted(os.listdir(source)), own_texts, driver_texts, settings, found, _python())
 
     def lay_out(draft: Path, final: Path) -> None:
         (draft / "settings.json").write_text(json.dumps(settings))
         (draft / "source").symlink_to(source)
-        (draft / "nvvm" / "libdevice").mkdir(parents=True)  # CMake knows a toolkit by it.
-        _lay_out_programs(draft, final, source, machine)
-        _lay_out_headers(draft / "include", source, machine)
+        (draft / "shared").symlink_to(shared or final)
+        _lay_out_programs(draft, final, source, found)
+        _lay_out_companions(draft, final, settings)
+        _lay_out_headers(draft / "include", source, found)
         _lay_out_wrappers(draft / "wrappers", source)
         _write_settings(draft, final, settings)
-        _lay_out_libraries(draft, source, machine)
-        _lay_out_openmp(draft, source, machine)
+        _write_version(draft, source, settings)
+        _lay_out_libraries(draft, source, found)
+        _lay_out_openmp(draft, source, found)
+        _lay_out_landmarks(draft)
 
     return cached("toolkits", facts, lay_out)
 
 
-def _jobs_of_the_compiler(settings: Mapping[str, str]) -> str:
-    """They name its folders, also where there is no /opt/rocm."""
-    compiler = [*hip_compiler(settings), *shlex.split(settings.get("HIPFLAGS", ""))]
-    try:
-        asked = [*compiler, "-###", "--offload-arch=gfx90a", "--cuda-host-only", "-x", "hip", os.devnull]
-        return subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
-    except OSError:
-        return ""
-
-
-def _rocm_folders(settings: Mapping[str, str], said: str) -> tuple[Path | None, list[Path]]:
-    """Where its headers are, and where its libraries may be."""
-    root = Path(settings.get("ROCM_PATH", "/opt/rocm"))
-    includes = [root / "include", *map(Path, re.findall(r'"-(?:isystem|idirafter|internal-isystem)" "([^"]+)"', said))]
-    searched = [*re.findall(r'"-L([^"]+)"', said), *os.environ.get("LIBRARY_PATH", "").split(os.pathsep)]
-    libraries = [root / "lib", root / "lib64", *(Path(folder) for folder in searched if folder)]
-    return next((folder for folder in includes if (folder / "hip").is_dir()), None), libraries
+def _python() -> str:
+    """Not that of a virtual environment, which may be gone when the toolkit is used."""
+    return os.path.realpath(sys.executable)
 
 
 def _library_names(source: Path) -> dict[str, str]:
@@ -102,58 +71,44 @@ def _library_names(source: Path) -> dict[str, str]:
     return dict(re.findall(r'(?m)^(\S+) = "(.*)"$', table))
 
 
-def _rocm_libraries(source: Path, folders: list[Path]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for name in _library_names(source).values():
-        for folder in folders:
-            library = folder / f"lib{name}.so"
-            if name and library.exists():
-                found.setdefault(name, library.absolute())
-    return found
-
-
-def _openmp_runtime(said: str, rocm_headers: Path | None, library_folders: list[Path]) -> Path | None:
-    """The compiler's own comes first, and then ROCm's."""
-    folders = []
-    for programs in re.findall(r"(?m)^InstalledDir: (.+)", said):
-        folders += [Path(programs).parent / "lib", Path(programs).parent / "lib64"]
-    if rocm_headers:
-        folders += [rocm_headers.parent / "llvm" / "lib", rocm_headers.parent / "lib" / "llvm" / "lib"]
-    for folder in (*folders, *library_folders):
-        if (folder / "libomp.so").exists():
-            return (folder / "libomp.so").resolve()
-    return None
-
-
-def _host_compilers(environment: Mapping[str, str]) -> dict[str, str]:
-    found = {name: host.real_program(name, environment) for name in HOST_COMPILERS}
-    return {name: path for name, path in found.items() if path}
+def _version(settings: Mapping[str, str]) -> tuple[str, str]:
+    major, minor, *_ = f"{settings.get('PORTFIX_CUDA_VERSION', USUAL_VERSION)}.0".split(".")
+    return major, minor
 
 
 def _write_script(path: Path, text: str) -> None:
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{text}")
     path.chmod(0o755)
 
 
-def _lay_out_programs(folder: Path, final: Path, source: Path, machine: _Machine) -> None:
-    python, home = shlex.quote(sys.executable), shlex.quote(str(final))
-    launch = f"exec {python} -ES -X pycache_prefix={home}/bytecode {home}/source/portfix_driver {home}"
+def _lay_out_programs(folder: Path, final: Path, source: Path, found: Found) -> None:
+    python, home = shlex.quote(_python()), shlex.quote(str(final))
+    launch = f"exec {python} -BES {home}/source/portfix_driver {home}"
     _write_script(folder / "bin" / "nvcc", f'{launch} nvcc "$@"\n')
-    _write_script(folder / "libexec" / "keep-device-code", f'{launch} keep-device-code "$@"\n')
-    _write_script(folder / "libexec" / "nvrtc", f'{launch} nvrtc "$@"\n')
-    _write_script(folder / "libexec" / "link", f'{launch} link "$@"\n')
-    for name, real in machine.host_compilers.items():
+    for name in ("keep-device-code", "nvrtc", "link", "host", "follow"):
+        _write_script(folder / "libexec" / name, f'{launch} {name} "$@"\n')
+    for name, real in found.host_compilers.items():
         _write_script(folder / "host" / name, f'{launch} host {shlex.quote(real)} "$@"\n')
-    shell = (source / "portfix_driver" / "shell.sh").read_text()
-    _write_script(folder / "libexec" / "shell", shell.replace("@TOOLKIT@", home))
+    if found.has_cmake and (source / "portfix_driver" / "cmake_folders.py").exists():
+        _write_script(folder / "host" / "cmake", f'{launch} cmake "$@"\n')
+    for name in _FOR_LIBEXEC:
+        text = (_HERE / name).read_text().replace("@TOOLKIT@", str(final)).replace("@PYTHON@", python)
+        (folder / "libexec" / name).write_text(text)
 
 
-def _lay_out_headers(include: Path, source: Path, machine: _Machine) -> None:
+def _lay_out_companions(folder: Path, final: Path, settings: Mapping[str, str]) -> None:
+    launch = shlex.join([_python(), "-IS", f"{final}/libexec/companions.py"])
+    described = [".".join(_version(settings)), settings.get("PORTFIX_CAPABILITY", str(USUAL_CAPABILITY))]
+    for name in companions.PROGRAMS:
+        _write_script(folder / name, f'exec {launch} {name} {shlex.join(described)} "$@"\n')
+
+
+def _lay_out_headers(include: Path, source: Path, found: Found) -> None:
     include.mkdir()
     targets = [path for path in source.iterdir() if path.suffix in (".h", ".hpp") or path.is_dir()]
-    if machine.rocm_headers:
-        targets += [path for path in machine.rocm_headers.iterdir() if _ROCM_FOLDERS.fullmatch(path.name)]
+    if found.rocm_headers:
+        targets += [path for path in found.rocm_headers.iterdir() if _ROCM_FOLDERS.fullmatch(path.name)]
     for target in targets:
         if not (include / target.name).exists():
             (include / target.name).symlink_to(target)
@@ -168,8 +123,7 @@ def _lay_out_wrappers(wrappers: Path, source: Path) -> None:
 
 
 def _write_settings(folder: Path, final: Path, settings: Mapping[str, str]) -> None:
-    major, minor, *_ = f"{settings.get('PORTFIX_CUDA_VERSION', USUAL_VERSION)}.0".split(".")
-    (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
+    major, minor = _version(settings)
     lines = [
         f"#define PORTFIX_CUDA_MAJOR {major}",
         f"#define PORTFIX_CUDA_MINOR {minor}",
@@ -181,49 +135,81 @@ def _write_settings(folder: Path, final: Path, settings: Mapping[str, str]) -> N
     (folder / "include" / "portfix_settings.h").write_text("\n".join(lines) + "\n")
 
 
-def _lay_out_libraries(folder: Path, source: Path, machine: _Machine) -> None:
+def _write_version(folder: Path, source: Path, settings: Mapping[str, str]) -> None:
+    """In each place where builds read it."""
+    major, minor = _version(settings)
+    (folder / "version.txt").write_text(f"CUDA Version {major}.{minor}.0\n")
+    parts = {part: {"version": f"{major}.{minor}.0"} for part in ("cuda", "cuda_cudart", "cuda_nvcc")}
+    (folder / "version.json").write_text(json.dumps(parts, indent=3, separators=(",", " : ")))
+    for name, macro in _VERSION_MACROS.items():
+        header = folder / "include" / name
+        if header.is_symlink():
+            header.unlink()
+            for_searches = f"#if 0\n#define {macro} {major}{minor:0>2}0\n#endif\n"
+            header.write_text(f'{for_searches}#include "../source/{name}"\n')
+
+
+def _lay_out_libraries(folder: Path, source: Path, found: Found) -> None:
     libraries = folder / "lib64"
     libraries.mkdir()
     (folder / "lib").symlink_to("lib64")
     (libraries / "stubs").symlink_to(".")
     for own, amd in _library_names(source).items():
-        script = _linker_script(own, amd, machine)
+        script = _linker_script(own, amd, found)
         (libraries / f"lib{own}.a").write_text(script)
-        if amd and not own.endswith("_static"):
+        if amd and "_static" not in own:
             (libraries / f"lib{own}.so").write_text(script)
     (folder / "rocm-libraries").mkdir()
-    places = sorted({library.parent for library in machine.rocm_libraries.values()})
+    places = sorted({library.parent for library in found.rocm_libraries.values()})
     for number, place in enumerate(places):
         (folder / "rocm-libraries" / str(number)).symlink_to(place.resolve())
 
 
-def _lay_out_openmp(folder: Path, source: Path, machine: _Machine) -> None:
-    if machine.openmp_header:
-        text = (source / "portfix_driver" / "omp.h").read_text()
-        (folder / "include" / "omp.h").write_text(text.replace("PORTFIX_OMP_H_OF_GCC", f'"{machine.openmp_header}"'))
-    if machine.openmp_runtime:
-        (folder / "openmp-runtime").symlink_to(machine.openmp_runtime)
-
-
-def _linker_script(own: str, amd: str, machine: _Machine) -> str:
+def _linker_script(own: str, amd: str, found: Found) -> str:
     if not amd:
         return "/* HIP needs none. */\n"
-    if amd in machine.rocm_libraries:
-        script = f'INPUT("{machine.rocm_libraries[amd]}")\n'
+    if amd in found.rocm_libraries:
+        library = f'"{found.rocm_libraries[amd]}"'
+    elif amd == "hipblaslt" and "hipblas" in found.rocm_libraries:
+        return "/* ROCm lacks hipBLASLt here, and CMake adds it to each link of cuBLAS. */\n"
     else:
-        script = f"INPUT(-l{amd})\n"  # The link then says which one ROCm lacks here.
+        library = f"-l{amd}"  # The link then says which one ROCm lacks here.
+    if own == "cudart_static":
+        library = f"AS_NEEDED({library})"  # CMake's probe for `native` has to run where the loader finds no ROCm.
     if own.startswith("cudart"):
-        script += "INPUT(-lstdc++)\n"  # Projects link CUDA's objects with gcc.
-    return script
+        library += " -lstdc++"  # Projects link CUDA's objects with gcc.
+    return f"INPUT({library})\n"
 
 
-def environment_for(toolkit: Path, path: str, make_flags: str) -> dict[str, str]:
+def _lay_out_openmp(folder: Path, source: Path, found: Found) -> None:
+    if found.openmp_header:
+        text = (source / "portfix_driver" / "omp.h").read_text()
+        (folder / "include" / "omp.h").write_text(text.replace("PORTFIX_OMP_H_OF_GCC", f'"{found.openmp_header}"'))
+    if found.openmp_runtime:
+        (folder / "openmp-runtime").symlink_to(found.openmp_runtime)
+
+
+def _lay_out_landmarks(folder: Path) -> None:
+    """What CMake and Meson expect of a toolkit."""
+    (folder / "nvvm" / "libdevice").mkdir(parents=True)
+    target = folder / "targets" / f"{platform.machine()}-linux"
+    target.mkdir(parents=True)
+    (target / "include").symlink_to("../../include")
+    (target / "lib").symlink_to("../../lib64")
+    for name in _CMAKE_PACKAGES:
+        package = folder / "lib64" / "cmake" / name
+        package.mkdir(parents=True)
+        (package / f"{name}-config.cmake").write_text((_HERE / "cccl.cmake").read_text())
+        (package / f"{name}-config-version.cmake").write_text("set(PACKAGE_VERSION_COMPATIBLE TRUE)\n")
+
+
+def environment_for(toolkit: Path, environment: Mapping[str, str]) -> dict[str, str]:
     """The variables by which build systems look for CUDA."""
     roots = ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDA_BIN_PATH", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR")
     return {
         **dict.fromkeys(roots, str(toolkit)),
         **dict.fromkeys(("CUDACXX", "CUDA_NVCC_EXECUTABLE"), f"{toolkit}/bin/nvcc"),
         **dict.fromkeys(("CMAKE_C_LINKER_LAUNCHER", "CMAKE_CXX_LINKER_LAUNCHER"), f"{toolkit}/libexec/link"),
-        "MAKEFLAGS": f"{make_flags} SHELL={toolkit}/libexec/shell",
-        "PATH": os.pathsep.join((f"{toolkit}/bin", f"{toolkit}/host", path)),
+        "MAKEFILES": f"{environment.get('MAKEFILES', '')} {toolkit}/libexec/shell.mk".lstrip(),
+        "PATH": os.pathsep.join((f"{toolkit}/bin", f"{toolkit}/host", environment.get("PATH", ""))),
     }

@@ -1,13 +1,9 @@
-# make's shell. Makefiles name nvcc and the host compiler by their full paths, so those are cut from each command.
-toolkit=@TOOLKIT@
-case :$PATH: in *:"$toolkit/host":*) ;; *) PATH=$toolkit/bin:$toolkit/host:$PATH ;; esac
-for word; do
-  shift
-  case $word in */nvcc* | */bin/[cg]*)
-    word=$(printf '%s\n' "$word" | sed -E '
-      s#(^|[[:space:]";&|(])(/[^[:space:]";&|()]*)?/bin/nvcc([[:space:]";]|$)#\1nvcc\3#g
-      s#(^|[;&|(])([[:space:]]*)/usr/bin/(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)([[:space:]])#\1\2\3\4#g') ;;
-  esac
-  set -- "$@" "$word"
-done
-exec "$(command -v bash || echo sh)" "$@"
+# make's shell runs this with its own command line, which ends in a line of a recipe. See shell.mk.
+portfix_toolkit=@TOOLKIT@
+case $PATH in *"$portfix_toolkit/host:"*) ;; *) PATH=$portfix_toolkit/host:$PATH ;; esac
+case $PATH in "$portfix_toolkit/bin:"*) ;; *) PATH=$portfix_toolkit/bin:$PATH ;; esac
+case $* in
+  */bin/nv* | */bin2c* | */deviceQuery* | */bin/*cc* | */bin/*++* | */bin/clang*)
+    exec @PYTHON@ -IS "$portfix_toolkit/libexec/redirect.py" "$@" ;;
+esac
+exec "$@"
