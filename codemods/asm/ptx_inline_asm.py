@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Fix, Span, asm
 from portfix.ptx.parser import PtxError
-from portfix.ptx.recognition import advice_for, fallback, ptx_mnemonics
+from portfix.ptx.recognition import advice_for, fallback, is_for_nvidia, mnemonics
 from portfix.ptx.translation import UnknownInstructionError
 from portfix.ptx.vendor_branch import live_statements, with_amd_branch
 from portfix.ptx.warp import warp_feature
@@ -17,9 +17,10 @@ class PtxInlineAsm(CppCodemod):
 
     The statement is translated instruction by instruction into a branch for AMD, and NVIDIA keeps its PTX. That covers
     integer, bit, carry, float, half and video arithmetic, `cvt`, comparisons, loads, stores, atomics, fences,
-    `cp.async`, `ldmatrix` and `mma.sync`, with registers, guards and labels; [PTX and tensor cores](../ptx.md) has the
-    list. For the rest, such as `wgmma` and TMA, the finding says what AMD offers instead, and whether the project has
-    a fallback. PTX about lanes is left to `logical-warp`.
+    `cp.async`, `ldmatrix`, `mma.sync`, `wmma`, textures and surfaces, with registers, guards, labels and `"C"`
+    operands; [PTX and tensor cores](../ptx.md) has the list. Every other `asm` statement in device code is reported,
+    unless it is AMD's own. For `wgmma`, TMA and the like, the finding says what AMD offers instead, and whether the
+    project has a fallback. PTX about lanes is left to `logical-warp`.
     """
 
     name = "ptx-inline-asm"
@@ -61,10 +62,8 @@ class PtxInlineAsm(CppCodemod):
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         for statement in live_statements(file):
-            mnemonics = ptx_mnemonics(statement, file)
-            if not mnemonics or warp_feature(statement, file):
-                continue
-            yield self._finding_for(statement, mnemonics[0], file)
+            if is_for_nvidia(statement, file) and not warp_feature(statement, file):
+                yield self._finding_for(statement, next(iter(mnemonics(statement, file)), ""), file)
 
     def _finding_for(self, statement: asm.AsmStatement, mnemonic: str, file: CppFile) -> Finding:
         where = Span(statement.start_byte, statement.opening)
@@ -81,4 +80,6 @@ class PtxInlineAsm(CppCodemod):
 
 
 def _message(mnemonic: str) -> str:
+    if not mnemonic[:1].isalpha() or mnemonic.endswith(":"):
+        return "this `asm` statement is written for NVIDIA's GPUs"
     return f"the PTX instruction `{mnemonic.replace(asm.UNREADABLE, '*')}` does not exist on AMD"

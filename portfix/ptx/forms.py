@@ -10,6 +10,8 @@ from typing import NamedTuple
 from portfix.ptx import parser
 
 _SLOT = re.compile(r"(\{?)\.([\w:]+)")
+_OPERAND = re.compile(r"\[[^\]]*\]|[^\s,]+")
+_IN_IMAGE = re.compile(r"\[[^,{]+,\s*(\{[^,{}]+(,[^,{}]+){0,3}\}\s*|[^,{}]+)\]")
 _LONGEST_VECTOR = 8
 
 
@@ -31,8 +33,11 @@ class Shape(Enum):
     SINGLE_OR_PAIR = auto()
     VECTOR = auto()
     ADDRESS = auto()
+    IN_IMAGE = auto()
 
     def fits(self, operand: str) -> bool:
+        if self is Shape.IN_IMAGE:
+            return bool(_IN_IMAGE.fullmatch(operand))
         if self is Shape.ADDRESS or operand.startswith("["):
             return self is Shape.ADDRESS and operand.startswith("[") and operand.endswith("]")
         if operand.startswith("{"):
@@ -85,7 +90,7 @@ def read_form(text: str, sets: Mapping[str, str]) -> Form:
     name = re.split(r"[.{]", mnemonic)[0]
     slots = [Slot(tuple(sets.get(word, word).split()), bool(brace)) for brace, word in _SLOT.findall(mnemonic)]
     required, _, optional = listed.partition("{,")
-    operands = required.replace(",", " ").split()
+    operands = _OPERAND.findall(required)
     fewest_operands = len(operands)
     if optional:
         operands.append(optional.strip(" }"))
@@ -95,7 +100,7 @@ def read_form(text: str, sets: Mapping[str, str]) -> Form:
 
 def _shape(operand: str) -> Shape:
     if operand.startswith("["):
-        return Shape.ADDRESS
+        return Shape.IN_IMAGE if "," in operand else Shape.ADDRESS
     if operand.startswith("{"):
         return Shape.VECTOR
     if "|" in operand:

@@ -37,7 +37,7 @@ def _type_of_constants(step: Instruction) -> str:
     return step.types[0]
 
 
-def _as_vector(operand: str) -> str:
+def as_vector(operand: str) -> str:
     return braced([operand.strip("{}")])
 
 
@@ -81,7 +81,7 @@ def _load(step: Instruction, registers: Registers) -> str:
 def _store(step: Instruction, registers: Registers) -> str:
     address, value, *policy = step.operands
     _check_length(step, value)
-    step = step._replace(operands=(address, _as_vector(value), *policy))
+    step = step._replace(operands=(address, as_vector(value), *policy))
     return _no_result(_as_volatile_as_its_statement(step, registers), registers)
 
 
@@ -116,7 +116,24 @@ def _policy(step: Instruction, registers: Registers) -> str:
 
 
 def _matrix_product(step: Instruction, registers: Registers) -> str:
-    return _several_results(step._replace(operands=tuple(map(_as_vector, step.operands))), registers)
+    return _several_results(step._replace(operands=tuple(map(as_vector, step.operands))), registers)
+
+
+def _fragment(step: Instruction, registers: Registers) -> str:
+    """`wmma.load`, `wmma.store` and `wmma.mma` have a function each."""
+    action, *modifiers = without_hints(step).modifiers
+    if action not in ("load", "store", "mma"):
+        raise PtxError(f"`{step.mnemonic}`")
+    if action == "store":
+        address, values, *stride = step.operands
+        return call("wmma_store", modifiers, *_read(step, [address, as_vector(values), *stride], registers))
+    targets, *sources = step.operands
+    if action == "mma":
+        sources = list(map(as_vector, sources))
+        if len(step.types) == 2:  # Operands of halves go without saying.
+            modifiers = [word for word in modifiers if word not in step.types]
+            modifiers += [step.types[0], "f16", "f16", step.types[1]]
+    return registers.write_all(targets, call(f"wmma_{action}", modifiers, *_read(step, sources, registers)))
 
 
 def _barrier(step: Instruction, registers: Registers) -> str:
@@ -152,6 +169,7 @@ TRANSLATORS: dict[str, Translator] = {
     "copy": _copy,
     "policy": _policy,
     "matrix_product": _matrix_product,
+    "fragment": _fragment,
     "barrier": _barrier,
     "fence": _fence,
     "jump": _jump,

@@ -42,6 +42,10 @@ class Instruction(NamedTuple):
         return [word for word in self.modifiers if is_type(word)]
 
     @property
+    def is_pragma(self) -> bool:
+        return self.mnemonic == ".pragma"
+
+    @property
     def is_declaration(self) -> bool:
         return not self.name and self.modifiers[:1] == ("reg",)
 
@@ -49,11 +53,11 @@ class Instruction(NamedTuple):
 Item = Scope | Label | Instruction
 
 
-def items(template: str) -> list[Item]:
+def items(template: str, is_whole: bool = True) -> list[Item]:
     """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`."""
     if len(template) > LONGEST:
         raise PtxError(f"a statement of more than {LONGEST} characters")
-    text = _COMMENT.sub(" ", template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n")
+    text = without_comments(template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n")
     program = []
     at = 0
     while at < len(text):
@@ -62,9 +66,13 @@ def items(template: str) -> list[Item]:
             raise PtxError(f"`{text[at:].strip()[:20]}`")
         program.append(_item(found))
         at = found.end()
-    if not _closes_its_scopes(program):
+    if is_whole and not _closes_its_scopes(program):
         raise PtxError("a scope that spans several statements")
     return program
+
+
+def without_comments(template: str) -> str:
+    return _COMMENT.sub(" ", template)
 
 
 def _item(found: re.Match[str]) -> Item:

@@ -27,6 +27,7 @@ class Registers:
         self._statement, self._file, self._bound = statement, file, bound
         self.special = {**_SPECIAL, **special}
         self.is_volatile = statement.is_volatile
+        self.has_toolkit = file.compat is not None and file.compat.has_dialect
         self.scopes: list[dict[str, str]] = [{}]
         """In each, the C++ name of each `.reg`."""
         self.types: dict[str, str] = {}
@@ -50,8 +51,7 @@ class Registers:
                 native = "auto&" if operand.is_output else REGISTER
                 yield f"{native} ptx_{operand.number} = {self._written(operand)}"
         for operand in self._statement.operands:
-            tied = self._meant(f"%{operand.number}")
-            if tied and tied != operand:
+            if operand.constraint.isdigit() and (tied := self._meant(f"%{operand.number}")):
                 yield f"{self._expression(tied)} = ptx_{operand.number}"
         if self.types:
             yield f"{REGISTER} {', '.join(self.types)}"
@@ -61,7 +61,7 @@ class Registers:
         return {operand for operand in self._statement.operands if self._needs_a_name(operand, repeats)}
 
     def _needs_a_name(self, operand: AsmOperand, repeats: bool) -> bool:
-        if _is_constant(operand):
+        if _is_constant(operand) or operand.constraint == "C":
             return False
         if operand in self._at_risk or operand.constraint.isdigit():
             return True

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
-from portfix.ptx import instructions, parser, table, video, warp
+from portfix.ptx import images, instructions, jumps, parser, table, text_operands, video, warp
 from portfix.ptx.macros import overridable_macro
 from portfix.ptx.parser import Instruction, Item, Label, PtxError, Scope
 from portfix.ptx.registers import Registers, local_name
 
-_TRANSLATORS = instructions.TRANSLATORS | video.TRANSLATORS | warp.TRANSLATORS
+_TRANSLATORS = instructions.TRANSLATORS | images.TRANSLATORS | video.TRANSLATORS | warp.TRANSLATORS
 
 
 class UnknownInstructionError(PtxError):
@@ -21,22 +21,40 @@ class UnknownInstructionError(PtxError):
 
 def translate(statement: AsmStatement, file: CppFile) -> list[str]:
     """The statements, without their semicolons. Those for one with a `warp_feature` need the logical warp."""
-    program = parser.items(_template(statement, file))
+    template = _template(statement, file)
+    if not text_operands.has_text_operands(statement):
+        return _translate_text(template, statement, file)
+    readings = text_operands.readings(template, statement, file)
+    is_foreseen = " || ".join(f"({reading.condition})" for reading in readings)
+    lines = [f'static_assert({is_foreseen}, "this PTX was translated for other texts")']
+    for reading in readings:
+        code = "; ".join(_translate_text(reading.template, statement, file))
+        lines.append(f"if (portfix::ptx::known<({reading.condition})>) {{ {code}; }}")
+    return lines
+
+
+def _translate_text(template: str, statement: AsmStatement, file: CppFile) -> list[str]:
+    program = [item for item in parser.items(template) if not (isinstance(item, Instruction) and item.is_pragma)]
     steps = [item for item in program if isinstance(item, Instruction)]
-    labels = {item.name for item in program if isinstance(item, Label)}
+    labels = jumps.labels_of(program)
     special = warp.REGISTERS if warp.warp_feature(statement, file) else {}
 
     # A trial shows which operands have to be evaluated first. A loop may go through everything again.
     trial = Registers(statement, file, special)
     list(_statements(program * 2 if labels else program, trial))
-    _check_jumps(steps, labels)
+    shares_labels = jumps.shares_labels(program, statement, file)
     is_guarded = any(step.guard for step in steps)
-    registers = Registers(statement, file, special, trial.to_bind(repeats=bool(labels) or is_guarded))
+    bound = trial.to_bind(repeats=bool(labels) or is_guarded)
+    if shares_labels and labels and bound:
+        raise PtxError("a jump into a statement that has to evaluate its operands first")
+    registers = Registers(statement, file, special, bound)
 
     lines = list(_statements(program, registers))
-    if not lines:
+    if not lines and steps:
         raise PtxError("registers that are declared for other statements")
-    if labels:  # A label belongs to its function, and a macro may bring the same one twice.
+    if not lines:  # It only keeps the compiler from moving code.
+        lines = ["portfix::ptx::keep_order()"]
+    if labels and not shares_labels:  # A label belongs to its function, and a macro may bring the same one twice.
         lines = [f"[&] {{ {'; '.join(lines)}; }}()"]
     return [*registers.opening(), *lines]
 
@@ -50,12 +68,6 @@ def _template(statement: AsmStatement, file: CppFile) -> str:
     if name := overridable_macro(statement, file):
         raise PtxError(f"the macro `{name}`, which the build may define otherwise")
     return template
-
-
-def _check_jumps(steps: Sequence[Instruction], labels: set[str]) -> None:
-    for step in steps:
-        if step.name == "bra" and step.operands[0] not in labels:
-            raise PtxError(f"a jump to `{step.operands[0]}`, which is outside the statement")
 
 
 def _statements(program: Sequence[Item], registers: Registers) -> Iterator[str]:

@@ -60,7 +60,7 @@ def _has_own_lines(statement: AsmStatement, file: CppFile) -> bool:
 
 
 def _is_block(code: Sequence[str]) -> bool:
-    return len(code) > 1 or code[0].startswith("if ")
+    return len(code) > 1 or code[0].startswith("if ") or code[0].endswith(":")
 
 
 def _lines(statement: AsmStatement, code: Sequence[str], file: CppFile) -> str:

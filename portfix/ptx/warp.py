@@ -18,7 +18,7 @@ REGISTERS = {
     **{f"lanemask_{which}": f"portfix::warp::lanemask_{which}()" for which in ("eq", "lt", "le", "gt", "ge")},
 }
 _WARP_PTX = re.compile(
-    r"%(laneid|warpid|lanemask_\w\w)\b|\bWARP_SZ\b|\b(shfl|vote|activemask|match|redux)(?=\.)|\bbar\.warp\b"
+    r"%(laneid|warpid|lanemask_\w\w)\b|\bWARP_SZ\b|\b(shfl|vote|activemask|match|redux)(?=[.%])|\bbar\.warp\b"
 )
 _NATIVE = {"b32": "unsigned", "u32": "unsigned", "s32": "int", "b64": "unsigned long long"}
 

@@ -1,5 +1,7 @@
 """Tensor cores: PTX's instructions, and nvcuda::wmma."""
 
+import re
+
 from .case import Case
 from .ptx_cases import spelled_out, statement
 
@@ -107,3 +109,70 @@ def fragments():
         operands = code.partition("mma_sync(d")[0] + "for (auto each : a.x) put(each); for (auto each : b.x) put(each);"
         yield from [Case(f"wmma {shape}, the elements of {element} operands", operands)] if total != "__half" else []
     yield Case("__float_to_tf32", "put(nvcuda::wmma::__float_to_tf32(in<float>(0)));")
+
+
+_STORED = {
+    "f16": "__half",
+    "bf16": "__nv_bfloat16",
+    "tf32": "float",
+    "f32": "float",
+    "f64": "double",
+    "s8": "signed char",
+    "u8": "unsigned char",
+    "s32": "int",
+}
+
+
+def _fragment(use, shape, kind):
+    """The types of its registers."""
+    m, n, k = map(int, re.findall(r"\d+", shape))
+    elements = {"a": m * k, "b": k * n}.get(use, m * n)
+    count = 8 if kind == "f16" and use in "ab" else elements * min(_BITS.get(kind, 8), 32) // 1024
+    return [kind if kind in ("f32", "f64") else "u32"] * count
+
+
+def _fragment_product(shape, d, element, c, layouts, space, stride):
+    """Loads the three operands, multiplies them and stores the result, all in one statement."""
+    kinds = {"a": element, "b": element, "c": c, "d": d}
+    results, listed = [], {}
+    for use, kind in kinds.items():
+        registers = _fragment(use, shape, kind)
+        listed[use] = "{" + ",".join(f"%{len(results) + at}" for at in range(len(registers))) + "}"
+        results += registers
+    x, y, z = (f"[%{len(results) + at}]" for at in range(3))
+    layout = dict(zip(kinds, layouts.split(), strict=True))
+    forms = {use: f"{use}.sync.aligned.{layout[use]}.{shape}{space}.{kind}" for use, kind in kinds.items()}
+    types = f"{d}.{c}" if element == "f16" else f"{d}.{element}.{element}.{c}{'.satfinite' * (element == 'u8')}"
+    text = "".join(
+        f"wmma.load.{forms[use]} {listed[use]}, {place}{stride}; " for use, place in zip("abc", (x, x, y), strict=True)
+    )
+    product = f"wmma.mma.sync.aligned.{layout['a']}.{layout['b']}.{shape}.{types}"
+    text += f"{product} {', '.join(listed[use] for use in 'dabc')}; wmma.store.{forms['d']} {z}, {listed['d']}{stride};"
+    address = ("u32", "unsigned(__cvta_generic_to_shared({}))") if space else ("u64", "{}")
+    case = statement(text, results, [(address[0], address[1].format(name)) for name in "xyz"])
+    least = 0 if element == "u8" else -3
+    start = (
+        f"__syncthreads(); auto* x = ({_STORED[element]}*)arena[0]; auto* y = ({_STORED[c]}*)arena[1]; "
+        f"auto* z = ({_STORED[d]}*)(arena[0] + 4096); "
+        f"for (int i = threadIdx.x; i < 4096 / sizeof *x; i += threads) x[i] = float(small(i, 7, {least})); "
+        "for (int i = threadIdx.x; i < 4096 / sizeof *y; i += threads) y[i] = float(small(i + 4, 7)); "
+        "for (int i = threadIdx.x; i < 4096 / sizeof *z; i += threads) z[i] = 0.f; __syncthreads(); "
+    )
+    end = " __syncthreads(); put(z[threadIdx.x], z[threadIdx.x + 256]);"
+    return Case(f"{product}{space}{stride}", start + case.code + end)
+
+
+def fragment_instructions():
+    for row in (
+        ("m16n16k16", "f32", "f16", "f32", "row col row row", "", ", 32"),
+        ("m16n16k16", "f16", "f16", "f32", "col row col row", ".shared", ""),
+        ("m32n8k16", "f32", "f16", "f16", "col col row col", "", ""),
+        ("m8n32k16", "f16", "f16", "f16", "row row col col", ".shared", ", 32"),
+        ("m8n32k16", "f32", "bf16", "f32", "col row row col", "", ""),
+        ("m16n16k16", "s32", "s8", "s32", "col row row row", "", ", 32"),
+        ("m32n8k16", "s32", "u8", "s32", "row col col row", ".shared", ", 32"),
+        ("m8n32k16", "s32", "s8", "s32", "row col row row", "", ""),
+        ("m16n16k8", "f32", "tf32", "f32", "row row col col", "", ""),
+        ("m8n8k4", "f64", "f64", "f64", "col col row col", "", ""),
+    ):
+        yield _fragment_product(*row)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from . import declared, library_cases, matrix_cases, ptx_cases
+from . import declared, library_cases, matrix_cases, ptx_cases, ptx_image_cases
 
 HERE = Path(__file__).parent
 TABLE = tomllib.loads((HERE / "bounds.toml").read_text())
@@ -60,7 +60,8 @@ def families(nvcc="nvcc"):
         "PTX floats": [*ptx_cases.reals(), *ptx_cases.conversions()],
         "PTX memory and control": [*ptx_cases.memory(), *ptx_cases.control()],
         "PTX tensor cores": list(matrix_cases.instructions()),
-        "wmma": list(matrix_cases.fragments()),
+        "PTX textures": ptx_image_cases.instructions(),
+        "wmma": [*matrix_cases.fragments(), *matrix_cases.fragment_instructions()],
     }
 
 
@@ -71,7 +72,7 @@ def file_name(family):
 def write_program(folder, family, cases):
     """Each case has a line of its own."""
     lines = [*(f"#include <{name}>" for name in _HEADERS.get(family, "").split()), '#include "harness.h"']
-    lines += ['#include "textures.h"'] * (family == "textures")
+    lines += ['#include "textures.h"'] * family.endswith("textures")
     runs = []
     for start in range(0, len(cases), CASES_PER_KERNEL):
         some = cases[start : start + CASES_PER_KERNEL]

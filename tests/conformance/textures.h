@@ -1,7 +1,7 @@
 // Textures of 7 by 5 by 3 texels, or fewer axes, with seeded contents.
 #include <vector>
 
-enum Shape { linear, pitched, array1, array2, array3, layered1, layered2, cube, mipmap };
+enum Shape { linear, pitched, array1, array2, array3, layered1, layered2, cube, layered_cube, mipmap };
 
 template <class T, class One> std::vector<T> contents(size_t count, int seed) {
   std::vector<T> all(count);
@@ -41,9 +41,9 @@ template <class T, class One> cudaResourceDesc resource(Shape shape, unsigned fl
       fill<T, One>(array, {8u >> level, 4u >> level, 0}, level);
     }
   } else {
-    const cudaExtent extents[] = {{7, 0, 0}, {7, 5, 0}, {7, 5, 3}, {7, 0, 3}, {7, 5, 3}, {7, 7, 6}};
+    const cudaExtent extents[] = {{7, 0, 0}, {7, 5, 0}, {7, 5, 3}, {7, 0, 3}, {7, 5, 3}, {7, 7, 6}, {7, 7, 12}};
     made.resType = cudaResourceTypeArray;
-    check(cudaMalloc3DArray(&made.res.array.array, &format, extents[shape - array1], flags | (shape == cube ? cudaArrayCubemap : shape >= layered1 ? cudaArrayLayered : 0)));
+    check(cudaMalloc3DArray(&made.res.array.array, &format, extents[shape - array1], flags | (shape >= cube ? cudaArrayCubemap : 0) | (shape >= layered1 && shape != cube ? cudaArrayLayered : 0)));
     fill<T, One>(made.res.array.array, extents[shape - array1], 0);
   }
   return made;

@@ -58,12 +58,40 @@ def test_what_has_no_exact_equivalent_is_named(statement, instruction, offer):
         in_kernel('asm volatile("" : "+r"(a));'),
         in_kernel('asm("v_add_u32 %0, %0, 1" : "+v"(a));'),
         in_kernel('\n#ifdef __NVCC__\nasm("trap;");\n#endif'),
+        in_kernel('asm volatile("// a mark"); asm volatile("; AMD\'s kind of comment");'),
+        in_kernel('asm volatile("again:"); asm volatile("s_cbranch_scc1 again");'),
+        in_kernel('asm volatile(FROM_THE_BUILD : "+v"(a));'),
+        in_kernel('\n#ifdef __HIP__\nasm volatile(".p2align 6");\n#endif'),
+        '__device__ int lane() asm("llvm.amdgcn.workitem.id.x");\n__device__ int other() asm(NAME);',
+        '__host__ __device__ void relax() { asm volatile("pause"); }',
+        'void host(long x) { asm volatile("" : "+d"(x)); asm("ret"); asm(HIDDEN); }',
         {"cpu.h": '#define MOVE(v) asm volatile("mov.m.x m0, zero, %0" :: "n"(v))'},
         'void host(float* p) { asm("add.d %0, %0, %0" : "+r"(p)); asm("mov %0, %%eax" :: "r"(1)); }',
     ],
 )
 def test_other_assembly_is_left_alone(code):
     assert run(PtxInlineAsm, code).findings == []
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (in_kernel('asm volatile(".reg .pred p;");'), "declared for other statements"),
+        (in_kernel('asm volatile("}");'), "spans several statements"),
+        (in_kernel('asm volatile("ret;");'), "in C++"),
+        (in_kernel('asm volatile("next.generation.b32 %0;" : "=r"(a));'), "in C++"),
+        (in_kernel('asm volatile(FROM_THE_BUILD : "=r"(a));'), "a macro"),
+        ("#define RUN(text) asm volatile(text)\n" + in_kernel('RUN("exit;");'), "a macro"),
+        (in_kernel('asm("tex.1d.v4.f32.s32 {%0, _, _, _}, [%1, {0}];" : "=f"(f) : "l"(n));'), "built as HIP"),
+        (in_kernel('asm("mul%1.f32 %0, %0, %0;" : "+f"(f) : "C"(elsewhere));'), "whose text it cannot find"),
+        ('const char m[] = ".odd";\n' + in_kernel('asm("mul%1.f32 %0, %0, %0;" : "+f"(f) : "C"(m));'), "in C++"),
+        (in_kernel('asm("bra PAST;"); int late = 1; asm("PAST:"); *p = late;'), "passes the initialization"),
+        (in_kernel('asm("bra PAST;");') + '__device__ void other() { asm("PAST:"); }', "not once in its function"),
+    ],
+)
+def test_any_other_asm_on_the_device_is_reported(code, cause):
+    (finding,) = run(PtxInlineAsm, code).left
+    assert cause in finding.advice
 
 
 def test_a_bug_in_the_translator_is_not_taken_for_an_unknown_instruction(monkeypatch):

@@ -7,8 +7,9 @@ from itertools import product
 import pytest
 from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.warp.logical_warp import LogicalWarp
-from support.command import make_files
+from support.command import make_files, portfix
 from support.compilers import hipcc, passing, tool
+from support.toolkit import stand_in
 
 from portfix.ptx import table
 from portfix.ptx.forms import Shape
@@ -28,8 +29,10 @@ def mnemonics(form):
 def spellings(shape, usual, others):
     if shape is Shape.ADDRESS:
         return ["[l]"]
+    if shape is Shape.IN_IMAGE:
+        return [f"[l, {place}]" for place in spellings(Shape.VECTOR, "r", ())]
     if shape is Shape.VECTOR:
-        return ["{" + ", ".join([usual] * count) + "}" for count in (1, 2, 4)]
+        return ["{" + ", ".join([usual] * count) + "}" for count in (1, 2, 4, 8)]
     if shape is Shape.SINGLE_OR_PAIR:
         return ["r|p", "p|p", "r", "p"]
     return [usual, *others]
@@ -37,7 +40,8 @@ def spellings(shape, usual, others):
 
 def operand_lists(shapes, has_result):
     """The table does not say how wide operands are. Only the result and the last differ from the rest."""
-    for usual in REGISTERS:
+    is_a_product = shapes.count(Shape.VECTOR) == 4
+    for usual in ("r", "l") if is_a_product else REGISTERS:
         choices = [spellings(shape, usual, ()) for shape in shapes]
         if shapes:
             choices[-1] = spellings(shapes[-1], usual, ("r", "p", *OTHER_LAST_OPERANDS))
@@ -74,9 +78,13 @@ def uses_of(forms, folder):
     return uses
 
 
-def translated_and_compiled(instructions, folder):
+def kernel_with(instructions):
     statements = "".join(f'  asm volatile("{{ {DECLARATIONS} {text} }}");\n' for text in instructions)
-    code = f"#include <hip/hip_runtime.h>\n__global__ void k() {{\n{statements}}}\n"
+    return f"__global__ void k() {{\n{statements}}}\n"
+
+
+def translated_and_compiled(instructions, folder):
+    code = f"#include <hip/hip_runtime.h>\n{kernel_with(instructions)}"
     outcome = run([PtxInlineAsm, LogicalWarp], {"k.cu": code})
     # The row of a video instruction also has the combinations that are refused for what NVIDIA's GPUs make of them.
     assert [finding for finding in outcome.left if "PTX's manual" not in finding.advice] == []
@@ -88,7 +96,12 @@ def test_every_form_is_ptx_and_has_its_function(tmp_path):
     forms = [entry.form for entries in table.entries().values() for entry in entries]
     uses = uses_of(forms, tmp_path)
     assert [form for form, found in uses.items() if not found] == []
+    on_images = [text for form in forms if Shape.IN_IMAGE in form.operands for text in uses.pop(form.text)]
     passing(translated_and_compiled([text for found in uses.values() for text in found], tmp_path))
+    # Only the toolkit has their textures and surfaces.
+    migrated = make_files(tmp_path / "images", {"k.cu": kernel_with(on_images)})
+    assert portfix("migrate", "--external", cwd=migrated).status == 0
+    passing(stand_in(migrated, "-ptx", "k.cu", archs=["gfx942"]))
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ from portfix.api import (
 )
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.ptx.parser import PtxError
-from portfix.ptx.recognition import ptx_mnemonics
+from portfix.ptx.recognition import is_for_nvidia
 from portfix.ptx.translation import translate
 from portfix.ptx.vendor_branch import live_statements
 from portfix.ptx.warp import warp_feature
@@ -142,7 +142,7 @@ def _untranslatable_ptx(where: Spanned, file: CppFile) -> Iterator[str]:
     for statement in live_statements(file):
         if contains(where, statement) and _is_own(statement, where, file):
             try:
-                if warp_feature(statement, file) or ptx_mnemonics(statement, file):
+                if warp_feature(statement, file) or is_for_nvidia(statement, file):
                     translate(statement, file)
             except PtxError as error:
                 yield f"the PTX `{error}`"

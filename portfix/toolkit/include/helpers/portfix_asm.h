@@ -18,6 +18,9 @@
   template <class F>        \
   __device__ __forceinline__
 #define PORTFIX_HAS(word) known<F::has(#word)>
+// For a "C" operand. The test for a constant lets clang read an array that is only `const`.
+#define PORTFIX_HAS_TEXT(operand, text) \
+  (__builtin_constant_p(__builtin_strcmp(operand, text)) ? __builtin_strcmp(operand, text) == 0 : false)
 
 extern "C++" {
 namespace portfix {
@@ -26,6 +29,7 @@ namespace ptx {
 #include "shared/formats.inc"
 #include "shared/rounding.inc"
 #include "shared/matrix.inc"
+#include "shared/fragment_layout.inc"
 #include "ptx/registers.inc"
 #include "ptx/bits.inc"
 #include "ptx/reals.inc"
@@ -36,6 +40,8 @@ namespace ptx {
 #include "ptx/memory.inc"
 #include "ptx/barriers.inc"
 #include "ptx/tensor_cores.inc"
+#include "ptx/fragments.inc"
+#include "ptx/images.inc"
 
 }  // namespace ptx
 }  // namespace portfix

@@ -6,7 +6,8 @@
 namespace portfix {
 namespace formats {
 #include "shared/matrix.inc"
-}
+#include "shared/fragment_layout.inc"
+}  // namespace formats
 }  // namespace portfix
 
 namespace nvcuda {
@@ -29,44 +30,10 @@ __device__ inline float __float_to_tf32(float x) {
 namespace details {
 using namespace portfix::formats;
 
-// A product is made of tiles of 16 by 8. The shape 8 by 32 is computed transposed, so that its tiles are as tall.
-template <class Use, int m, int n, int k, class T>
-struct Layout {
-  static constexpr bool is_sum = std::is_same<Use, accumulator>::value;
-  static constexpr bool is_a = std::is_same<Use, matrix_a>::value;
-  static constexpr bool is_transposed = m == 8 && n == 32;
-  static constexpr bool is_tall = is_a != is_transposed;
-  static constexpr int operand_length = is_a ? m : n;
-  static constexpr int held = is_sum ? m * n / 32 : operand_length * k / 32;
-  // An operand of halves has 16 elements in every shape, and repeats those that it holds.
-  static constexpr int count = !is_sum && std::is_same<T, __half>::value ? 16 : held;
-
-  // The row and the column of an element.
-  __device__ static int2 place(int at) {
-    const int g = wave_lane() >> 2 & 7;
-    const int t = wave_lane() & 3;
-    if (is_sum) {
-      const int down = g + at / 2 % 2 * 8 + (m == n ? 0 : at / 4 * 16);
-      const int across = 2 * t + at % 2 + (m == n ? at / 4 * 8 : 0);
-      return is_transposed ? int2{across, down} : int2{down, across};
-    }
-    // A register holds `run` neighbours along the depth. A tall operand alternates between rows g and g + 8.
-    constexpr int run = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
-    constexpr int steps = k / (4 * run);
-    constexpr bool alternates = is_tall && steps > 1;
-    const int word = at % held / run;
-    const int step = alternates ? word / 2 % 2 : word % steps;
-    const int group = alternates ? word % 2 + word / 4 * 2 : word / steps;
-    const int outer = g + 8 * group;
-    const int depth = (4 * step + t) * run + at % run;
-    return is_a ? int2{outer, depth} : int2{depth, outer};
-  }
-};
-
-template <class Fragment>
-__device__ inline auto offset_of(int at, unsigned stride, bool is_by_rows) {
-  const int2 place = Fragment::layout::place(at);
-  return is_by_rows ? size_t(place.x) * stride + place.y : size_t(place.y) * stride + place.x;
+template <class Use>
+constexpr Operand operand_of() {
+  if (std::is_same<Use, accumulator>::value) return Operand::sum;
+  return std::is_same<Use, matrix_a>::value ? Operand::a : Operand::b;
 }
 
 // Of an operand's rows or columns, those of one group of 8, in one half of the depth.
@@ -119,8 +86,12 @@ struct fragment {
   static_assert(k <= 16, "portfix has no fragments of 4 bits or of 1");
   typedef T element_type;
   typedef typename std::conditional<std::is_same<T, precision::tf32>::value, float, T>::type storage_element_type;
-  typedef details::Layout<Use, m, n, k, storage_element_type> layout;
-  enum { num_elements = layout::count, num_storage_elements = num_elements };
+  typedef details::FragmentLayout<details::operand_of<Use>(), m, n, k, sizeof(storage_element_type)> layout;
+  // An operand of halves has 16 elements in every shape, and repeats those that it holds.
+  enum {
+    num_elements = !layout::is_sum && std::is_same<T, __half>::value ? 16 : layout::held,
+    num_storage_elements = num_elements
+  };
   alignas(4) alignas(storage_element_type) storage_element_type x[num_elements];
 };
 
@@ -133,7 +104,7 @@ template <class Fragment>
 __device__ inline void load_matrix_sync(Fragment& all, const typename Fragment::storage_element_type* from,
                                         unsigned stride, layout_t order) {
   __syncwarp();
-  PORTFIX_EACH(Fragment) all.x[at] = from[details::offset_of<Fragment>(at, stride, order == mem_row_major)];
+  PORTFIX_EACH(Fragment) all.x[at] = from[Fragment::layout::offset_of(at, stride, order == mem_row_major)];
 }
 template <class Use, int m, int n, int k, class T, class Order>
 __device__ inline void load_matrix_sync(fragment<Use, m, n, k, T, Order>& all,
@@ -145,7 +116,7 @@ __device__ inline void load_matrix_sync(fragment<Use, m, n, k, T, Order>& all,
 template <class Fragment>
 __device__ inline void store_matrix_sync(typename Fragment::storage_element_type* to, const Fragment& all,
                                          unsigned stride, layout_t order) {
-  PORTFIX_EACH(Fragment) to[details::offset_of<Fragment>(at, stride, order == mem_row_major)] = all.x[at];
+  PORTFIX_EACH(Fragment) to[Fragment::layout::offset_of(at, stride, order == mem_row_major)] = all.x[at];
   __syncwarp();
 }
 #undef PORTFIX_EACH

@@ -206,7 +206,8 @@ __device__ inline T read(Constant sampler, float3 place, int layer, float level)
 template <class T, class... Level>
 __device__ inline T read_cube(Constant sampler, float x, float y, float z, int layer, Level... level) {
   const float3 place = on_cube(sampler, x, y, z);
-  return read<T, 2>(sampler, place, 6 * layer + int(place.z), level...);
+  const int cube = min(unsigned(layer), sampler.image.size[2] / 6 - 1u);
+  return read<T, 2>(sampler, place, 6 * cube + int(place.z), level...);
 }
 template <class T>
 __device__ inline T gathered(Constant sampler, float x, float y, int channel) {
@@ -238,6 +239,9 @@ __device__ inline T* in_surface(Constant surface, int x, int y, int z, hipSurfac
 
 }  // namespace images
 }  // namespace portfix
+
+// For translated PTX. The setting `helper-prefix` would change the namespace's own name in its header.
+#define __PORTFIX_IMAGES portfix::images
 
 #define PORTFIX_LIST(...) __VA_ARGS__
 #define PORTFIX_TEXTURE(name, parameters, ...)                                                                   \
