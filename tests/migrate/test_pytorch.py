@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
-from support.command import REPOSITORY, findings, make_files, portfix, snapshot
+from support.command import REPOSITORY, findings, in_this_process, make_files, portfix, snapshot
 from support.compilers import TOOLCHAINS, tool
 from support.emulated import RUNTIME, emulated
 
@@ -89,6 +90,61 @@ def test_only_the_migrated_file_compiles_with_the_toolkit_at_run_time(tmp_path):
     done = on_rocm(tmp_path, "-c", program)
     assert done.stdout.endswith("None\n"), done.stdout + done.stderr
     assert (tmp_path / "late.so").exists()
+
+
+PLAIN_SETUP = """from setuptools import setup
+from torch.utils.cpp_extension import CUDAExtension
+setup(name="e", version="1", packages=["ops"], ext_modules=[CUDAExtension("e", ["k.cu"])])
+"""
+PLAIN_KERNEL = "#include <cuda_runtime.h>\n__global__ void k(float* p) { p[threadIdx.x] *= 2; }\n"
+PLAIN_LOADER = 'from torch.utils.cpp_extension import load\nk = lambda: load("k", ["k.cu"])\n'
+
+
+@pytest.mark.parametrize("script", [{"setup.py": PLAIN_SETUP}, {"ops.py": PLAIN_LOADER}], ids=["setup", "load"])
+def test_an_extension_that_needs_only_hipify_gets_no_hook(tmp_path, script):
+    before = snapshot(make_files(tmp_path, {**script, "k.cu": PLAIN_KERNEL}))
+    result = in_this_process("migrate", cwd=tmp_path)
+    assert (result.status, snapshot(tmp_path)) == (0, before)
+    assert "needs nothing beyond PyTorch's own hipify" in result.out
+    in_this_process("migrate", "--as-cuda", cwd=tmp_path)
+    assert "portfix toolkit" in (tmp_path / next(iter(script))).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "code"),
+    [
+        ("setup.py", PLAIN_SETUP, "__device__ int sum(int v) { return v + __shfl_down(v, 16); }"),
+        ("setup.py", PLAIN_SETUP, "__device__ void sum(volatile int* s, int t) { s[t] += s[t + 1]; }"),
+        ("setup.py", PLAIN_SETUP, "#include <cuda_fp8.h>"),
+        ("setup.py", PLAIN_SETUP.replace('["k.cu"]', '["k.cu"], extra_compile_args={"nvcc": ["--threads=8"]}'), ""),
+        ("setup.py", PLAIN_SETUP + 'open(torch.utils.cpp_extension.CUDA_HOME + "/version.txt")\n', ""),
+        ("ops.py", PLAIN_LOADER, "#include <cuda_fp8.h>"),
+    ],
+    ids=["shuffle", "lockstep", "header", "option", "toolkit", "header under load"],
+)
+def test_one_that_needs_more_is_hooked(tmp_path, name, script, code):
+    in_this_process("migrate", cwd=make_files(tmp_path, {name: script, "k.cu": f"{PLAIN_KERNEL}{code}\n"}))
+    assert "portfix toolkit" in (tmp_path / name).read_text()
+
+
+@pytest.mark.parametrize("place", ["--external", "--vendor"])
+def test_an_sdist_and_a_package_without_the_tree_work_on_rocm(tmp_path, monkeypatch, place):
+    loader = "from torch.utils.cpp_extension import CUDA_HOME, load\nprint(CUDA_HOME)\n"
+    code = '__device__ void f(int& x) { asm("brev.b32 %0, %0;" : "+r"(x)); }\n'
+    tree = make_files(tmp_path / "tree", {"setup.py": PLAIN_SETUP, "k.cu": code, "ops/__init__.py": loader})
+    portfix("migrate", place, cwd=tree)
+    on_rocm(tree, "setup.py", "sdist")
+    shutil.unpack_archive(tree / "dist" / "e-1.tar.gz", tmp_path, filter="data")
+    assert (tmp_path / "e-1" / "portfix_asm.h").exists()
+    shutil.copytree(tree / "ops", tmp_path / "site" / "ops")
+    assert os.path.exists(on_rocm(tmp_path / "site", "-c", "import ops").stdout.splitlines()[-1] + "/bin/nvcc")
+    folders = [folder for folder in os.get_exec_path() if not shutil.which("portfix", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(folders))
+    without_portfix = on_rocm(tmp_path / "e-1", "setup.py", "--version")
+    if place == "--vendor":
+        assert without_portfix.stdout.endswith("1\n"), without_portfix.stderr
+    else:
+        assert ["needs portfix on PATH" in line for line in without_portfix.stderr.splitlines()] == [True]
 
 
 def test_an_extension_that_knows_rocm_keeps_hipify(tmp_path):
