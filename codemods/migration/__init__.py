@@ -1,4 +1,4 @@
-"""What is left to say of a tree that `portfix migrate` has given its compatibility folder."""
+"""What is left to say of a tree that `portfix migrate` has given a toolkit."""
 
 MIGRATED = {"portfix_compat/portfix/implicit.h": "// `portfix migrate` wrote this folder."}
 """For the examples."""

@@ -11,10 +11,11 @@ _ADVICE = "Run `portfix migrate` again"
 
 
 class StaleCompat(CppCodemod):
-    """New code uses a name or a header of CUDA's that the compatibility folder does not have yet.
+    """New code uses a name or a header of CUDA's that the tree's toolkit does not have yet.
 
-    The folder holds only the headers that the tree included when it was last migrated. As a check in CI, this tells
-    someone who builds only for NVIDIA that the AMD build needs `portfix migrate` again.
+    A copy of the toolkit holds only the headers that the tree included when it was last migrated. portfix's own toolkit
+    has all but rare ones, which the hook has to name. As a check in CI, this tells someone who builds only for NVIDIA
+    that the AMD build needs `portfix migrate` again.
     """
 
     name = "stale-compat"
