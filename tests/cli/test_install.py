@@ -9,6 +9,7 @@ import pytest
 from support.command import NEEDS_HELPER, REPOSITORY, make_files
 from support.compilers import tool
 from support.emulated import RUNTIME
+from support.git import repository
 
 
 def call(*command, cwd=None):
@@ -24,13 +25,15 @@ def pip(scripts, *arguments):
 
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
-    """Those of an installed wheel, whose sources are gone."""
+    """Those of an installed wheel that was made from a git URL, and whose sources are gone."""
     tmp_path = tmp_path_factory.mktemp("installed")
     unwanted = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__", "tests")
     source = shutil.copytree(REPOSITORY, tmp_path / "source", ignore=unwanted)
+    shutil.copy(REPOSITORY / ".gitignore", source)
+    repository(source)
     call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     scripts = tmp_path / "venv" / "bin"
-    pip(scripts, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    pip(scripts, "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{source.as_uri()}")
     pip(scripts, "install", "--no-compile", *tmp_path.glob("*.whl"))
     shutil.rmtree(source)
     return scripts

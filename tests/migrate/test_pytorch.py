@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support.command import REPOSITORY, findings, in_this_process, make_files, portfix, snapshot
@@ -97,6 +98,7 @@ from torch.utils.cpp_extension import CUDAExtension
 setup(name="e", version="1", packages=["ops"], ext_modules=[CUDAExtension("e", ["k.cu"])])
 """
 PLAIN_KERNEL = "#include <cuda_runtime.h>\n__global__ void k(float* p) { p[threadIdx.x] *= 2; }\n"
+WITH_PTX = '__device__ void f(int& x) { asm("brev.b32 %0, %0;" : "+r"(x)); }\n'
 PLAIN_LOADER = 'from torch.utils.cpp_extension import load\nk = lambda: load("k", ["k.cu"])\n'
 
 
@@ -130,8 +132,7 @@ def test_one_that_needs_more_is_hooked(tmp_path, name, script, code):
 @pytest.mark.parametrize("place", ["--external", "--vendor"])
 def test_an_sdist_and_a_package_without_the_tree_work_on_rocm(tmp_path, monkeypatch, place):
     loader = "from torch.utils.cpp_extension import CUDA_HOME, load\nprint(CUDA_HOME)\n"
-    code = '__device__ void f(int& x) { asm("brev.b32 %0, %0;" : "+r"(x)); }\n'
-    tree = make_files(tmp_path / "tree", {"setup.py": PLAIN_SETUP, "k.cu": code, "ops/__init__.py": loader})
+    tree = make_files(tmp_path / "tree", {"setup.py": PLAIN_SETUP, "k.cu": WITH_PTX, "ops/__init__.py": loader})
     portfix("migrate", place, cwd=tree)
     on_rocm(tree, "setup.py", "sdist")
     shutil.unpack_archive(tree / "dist" / "e-1.tar.gz", tmp_path, filter="data")
@@ -145,6 +146,16 @@ def test_an_sdist_and_a_package_without_the_tree_work_on_rocm(tmp_path, monkeypa
         assert without_portfix.stdout.endswith("1\n"), without_portfix.stderr
     else:
         assert ["needs portfix on PATH" in line for line in without_portfix.stderr.splitlines()] == [True]
+
+
+def test_the_wheel_of_a_package_that_compiles_when_it_is_imported_has_the_helpers(tmp_path):
+    script = 'from setuptools import setup\nsetup(name="e", packages=["ops"], package_data={"ops": ["src/*.cu"]})\n'
+    make_files(tmp_path, {"setup.py": script, "ops/__init__.py": PLAIN_LOADER, "ops/src/k.cu": WITH_PTX})
+    in_this_process("migrate", cwd=tmp_path)
+    assert in_this_process("migrate", "--dry-run", cwd=tmp_path).raw == b""
+    on_rocm(tmp_path, "setup.py", "bdist_wheel")
+    (wheel,) = tmp_path.glob("dist/*.whl")
+    assert "ops/src/portfix_asm.h" in zipfile.ZipFile(wheel).namelist()
 
 
 def test_an_extension_that_knows_rocm_keeps_hipify(tmp_path):

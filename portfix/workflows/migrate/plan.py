@@ -18,7 +18,7 @@ from portfix.toolkit.folder import Compat, Mode
 from portfix.toolkit.headers import Usage, extras_for
 from portfix.toolkit.hooks import Installed
 from portfix.toolkit.recipe import Recipe
-from portfix.workflows.migrate import hipify, hooking, manifests, notes, pytorch
+from portfix.workflows.migrate import hipify, hooking, notes, packages, pytorch
 from portfix.workflows.migrate.build import EDITED_HOOK, Build, Destination
 from portfix.workflows.migrate.folders import Folder
 from portfix.workflows.migrate.usage import add_sources, has_gpu_code, has_no_cuda_left
@@ -249,13 +249,8 @@ class Planner:
         notes.update(changes, self._tree, self._top, self._recipe() if needs_a_note else None)
         for part in {stored.top for stored in self._stored} - {self._top}:
             notes.update(changes, self._tree, part, None)
-        helpers = [path for path in (*self._paths, *changes.files) if path.match("portfix_*.h")]
-        helpers = [path for path in helpers if not Compat.is_part(path)]
-        for script in self._scripts:
-            package = script.path.parent
-            if script.path.name == "setup.py" and self._tree.may_edit(script.path):
-                has_copy = not self._is_external and package == self._top and self._mode is Mode.CUDA
-                manifests.update(changes, self._tree, package, helpers, has_copy)
+        copy = None if self._is_external or self._mode is Mode.HIP else self._folders[0].path
+        packages.update(changes, self._tree, self._paths, [script.path for script in self._scripts], copy)
         return builds
 
     def _write_headers(self, changes: ChangeSet) -> None:
