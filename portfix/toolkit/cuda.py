@@ -55,8 +55,9 @@ class Adapter(NamedTuple):
     """The files of `include/` that the text needs."""
 
     @property
-    def is_preprocessor_only(self) -> bool:
-        return all(line.startswith(("#", "//")) for line in self.text.splitlines())
+    def suits_c(self) -> bool:
+        is_preprocessor_only = all(line.startswith(("#", "//")) for line in self.text.splitlines())
+        return is_preprocessor_only or families()[self.family].written_in_c
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Family:
     requires: Sequence[str] = ()
     needs: Sequence[str] = ()
     only_as_cuda: bool = False
+    written_in_c: bool = False
     guards: Sequence[str] = ()
     prefixes: Mapping[str, str] = field(default_factory=dict)
     libraries: Mapping[str, str] = field(default_factory=dict)

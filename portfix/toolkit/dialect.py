@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda, hip_macros
+from portfix.toolkit import cuda, handles, hip_macros, nvml
 from portfix.toolkit.header_text import Header, defining
 from portfix.toolkit.sources import INCLUDE, TABLES, assembled, filled_in
 
@@ -75,7 +75,11 @@ def is_refused(word: str) -> bool:
 
 def well_known_headers() -> list[str]:
     """ROCm's headers that a toolkit wraps if it is to serve any tree."""
-    return (TABLES / "rocm_headers.txt").read_text(encoding="utf-8").split()
+    return [*(TABLES / "rocm_headers.txt").read_text(encoding="utf-8").split(), *_headers_of_templates("forwarded")]
+
+
+def _headers_of_templates(kind: str) -> list[str]:
+    return [name for name, listed in cuda.rows("templates.tsv") if listed == kind]
 
 
 def includes(names: Iterable[str], folder: str = "") -> str:
@@ -106,10 +110,25 @@ def _around_rocms(header: str, folder: str) -> str:
     before = after = ""
     for family in cuda.families().values():
         if header in family.hip:
-            before += defining(family.switches)
-            before += "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in family.hides)
-            after += "".join(f'#pragma pop_macro("{name}")\n' for name in family.hides)
-    return filled_in("rocm_header.h", header=header, folder=folder, first=first, more=more, before=before, after=after)
+            opening, closing = around_library(family, types_handles=True)
+            before += defining(family.switches) + opening
+            after += closing
+    if header.startswith("thrust/"):
+        before += includes(["thrust_system"], folder)
+    if header == _FIRST_OF_THRUST:
+        after += includes(["thrust_names"], folder)
+    text = filled_in("rocm_header.h", header=header, folder=folder, first=first, more=more, before=before, after=after)
+    if header in _table()["of_rocprim_in_thrust"].split():
+        return f"#ifdef __HIP__\n{text}#else\n{includes(['thrust_on_the_host'], folder)}#endif\n"
+    return text
+
+
+def around_library(family: cuda.Family, types_handles: bool) -> tuple[str, str]:
+    """What stands before and after its headers."""
+    before, after = handles.typing(family.name) if types_handles else ("", "")
+    before += "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in family.hides)
+    after += "".join(f'#pragma pop_macro("{name}")\n' for name in family.hides)
+    return before, after
 
 
 def brought_along(included: Collection[str]) -> list[str]:
@@ -118,7 +137,7 @@ def brought_along(included: Collection[str]) -> list[str]:
     if _uses_pytorch(included):
         found += _table()["pytorch"]["brings"].split()
     if any(name.startswith("thrust/") for name in (*included, *found)):
-        found.append(_FIRST_OF_THRUST)
+        found += [_FIRST_OF_THRUST, *_headers_of_templates("asks"), *_table()["of_rocprim_in_thrust"].split()]
     return found
 
 
@@ -147,6 +166,8 @@ def adapted(header: Header, family: str, unasked: Collection[str]) -> Header:
         if unasked:
             closing += for_hip.format(includes(unasked))
         closing += includes([hip_macros.HIDING])
+    elif family == "nvml":
+        closing = nvml.declarations() + closing
     elif is_own(family):
         closing += _comment_on(header.aliases)
         header = Header(header.opening, [name for name in header.includes if name.startswith('"')])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from portfix.toolkit import cuda
+from portfix.toolkit import cuda, handles
 from portfix.toolkit.cuda import Adapter, Name
 
 _FIRST_SPARE_STATUS = 0x7000
@@ -45,10 +45,10 @@ class Header:
         settled = words | converted
         paragraphs = [
             self._missing_includes(adapters, existing),
-            "" if existing else self.conversions.text,
             _aliases(name for name in self.aliases if name.cuda not in settled),
-            *(adapter.text for adapter in adapters if adapter.is_preprocessor_only),
-            _for_cpp([adapter for adapter in adapters if not adapter.is_preprocessor_only], converted),
+            "" if existing else self.conversions.text,
+            *(adapter.text for adapter in adapters if adapter.suits_c),
+            _for_cpp([adapter for adapter in adapters if not adapter.suits_c], converted),
             self._missing_redirects(existing),
         ]
         text = "".join(f"\n{paragraph}" for paragraph in paragraphs if paragraph)
@@ -87,6 +87,10 @@ def _aliases(names: Iterable[Name]) -> str:
 def _alias(name: Name) -> str:
     if name.is_spare_status:
         return f"#define {name.cuda} {_spare_status(name.cuda)}  // HIP never reports this.\n"
+    if name.cuda in handles.paired():
+        return f"#ifndef {name.cuda}\n#define {name.cuda} {name.hip}\n#endif\n"
+    if name.cuda in handles.defined_anew():
+        return f"#undef {name.cuda}\n#define {name.cuda} {name.hip}\n"
     if name.last_release_without:
         return f"#define {name.cuda} {name.hip}  // Not in ROCm {name.last_release_without}.\n"
     return f"#define {name.cuda} {name.hip}\n"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda, dialect, enums, functions, hip_macros
+from portfix.toolkit import cuda, dialect, enums, functions, handles, hip_macros
 from portfix.toolkit.cuda import Adapter, Family, Name
 from portfix.toolkit.folder import AHEAD, OWN, Mode, forwarding_name
 from portfix.toolkit.header_text import Header, defining
@@ -64,6 +64,7 @@ class _Choice:
 
     def headers(self) -> dict[str, Header]:
         headers = {f"{OWN}/{name}.h": self._family_header(cuda.families()[name]) for name in sorted(self._families)}
+        headers[f"{OWN}/{handles.STRUCT_NAMES}.h"] = Header(handles.struct_names())
         for name, parts in self._forwarded.items():
             place = forwarding_name(name)
             headers[place] = self._forwarding_header(parts, _own_folder_from(place))
@@ -103,7 +104,7 @@ class _Choice:
     def _forwarding_header(self, parts: Iterable[str], folder: str) -> Header:
         if self._mode is Mode.CUDA:
             return Header(dialect.forwarding(parts, folder))
-        return Header(dialect.includes(parts, folder))
+        return Header("#pragma GCC system_header\n" + dialect.includes(parts, folder))
 
     def _forwarded_headers(self) -> dict[str, list[str]]:
         """CUDA's headers that the tree includes, each with the files of ours that it leads to."""
@@ -141,7 +142,7 @@ class _Choice:
             self._families.update(cuda.families()[name].needs)
 
     def _family_header(self, family: Family) -> Header:
-        header = Header(_opening(family), is_for_hip_compilers=family.name == cuda.IMPLICIT)
+        header = Header(_opening(family, self._mode), is_for_hip_compilers=family.name == cuda.IMPLICIT)
         header.includes += [f'"{name}.h"' for name in self._required(family)]
         header.includes += [f"<{name}>" for name in family.hip]
         if family.name == cuda.IMPLICIT and self._mode is Mode.HIP:
@@ -200,15 +201,15 @@ def _own_folder_from(place: str) -> str:
     return "../" * place.count("/") + OWN
 
 
-def _opening(family: Family) -> str:
+def _opening(family: Family, mode: Mode) -> str:
     text = '#pragma once\n#include "settings.h"\n'
     text += defining([*family.switches, *family.guards])
     preface = INCLUDE / "api" / "before" / f"{family.name}.h"
     if preface.is_file():
         text += preface.read_text(encoding="utf-8")
-    includes = "".join(f"#include <{header}>\n" for header in family.hip)
-    for macro in family.hides:
-        text += f'#pragma push_macro("{macro}")\n#undef {macro}\n{includes}#pragma pop_macro("{macro}")\n'
+    before, after = dialect.around_library(family, types_handles=mode is Mode.CUDA)
+    if before:
+        text += before + "".join(f"#include <{header}>\n" for header in family.hip) + after
     return text
 
 

@@ -13,6 +13,7 @@ from portfix.toolkit.nvcc.clang import header_options
 from portfix.toolkit.sources import TABLES
 
 USES = {"function": "using ::{};", "type": "using Type = {};", "macro": "\n#ifndef {}\n#error\n#endif\n"}
+CONVERTED = {row[0] for row in cuda.rows("conversions.tsv")}
 MACRO_OR_FUNCTION = "\n#ifdef {0}\nauto address = &{0};\n#else\nusing ::{0};\n#endif\n"
 
 
@@ -27,6 +28,15 @@ def names_in(release, families):
     ]
 
 
+def use_of(name, release):
+    if name.cuda not in CONVERTED:
+        return USES.get(name.kind, "inline void use() {{ (void)({}); }}")
+    # An address compiles the body too. Older releases lack some forms, such as those with CUDA's complex types.
+    if release == cuda.RELEASES[-1] and name.cuda not in cuda.adapted():
+        return "using ::{0}; auto address = &{0};"
+    return MACRO_OR_FUNCTION
+
+
 @pytest.mark.parametrize("release", cuda.RELEASES)
 def test_every_entry_compiles(tmp_path, release):
     compiler = f"hipcc-{release}"
@@ -35,10 +45,7 @@ def test_every_entry_compiles(tmp_path, release):
     families = [item for item in families if all((installed / header).exists() for header in item.hip)]
     names = names_in(release, families)
     includes = "".join(f"#include <{header}>\n" for family in families for header in family.cuda)
-    converted = {row[0] for row in cuda.rows("conversions.tsv")}
-    use = "inline void use() {{ (void)({}); }}"
-    uses = [MACRO_OR_FUNCTION if name.cuda in converted else USES.get(name.kind, use) for name in names]
-    lines = [f"namespace n{at} {{ {uses[at].format(name.cuda)} }}\n" for at, name in enumerate(names)]
+    lines = [f"namespace n{at} {{ {use_of(name, release).format(name.cuda)} }}\n" for at, name in enumerate(names)]
     make_files(tmp_path, {"all.cu": includes + "".join(lines)})
     portfix("migrate", "--select", "stale-compat", cwd=tmp_path)
     assert len(names) > 2000
@@ -49,8 +56,8 @@ def test_the_table_is_what_the_script_derives(tmp_path):
     tool("hipcc-7.2")
     script = REPOSITORY / "tools" / "names" / "derive.py"
     subprocess.run([sys.executable, script, TOOLCHAINS, tmp_path], check=True, capture_output=True)
-    for table in ("names.tsv", "renumbered.tsv", "conversions.tsv"):
-        assert (tmp_path / table).read_text() == (TABLES / table).read_text()
+    for table in TABLES.glob("*.tsv"):
+        assert (tmp_path / table.name).read_text() == table.read_text()
 
 
 @pytest.mark.parametrize("case", ["cuda_runtime_forms.cu", "cuda_libraries.cu"])

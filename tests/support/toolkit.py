@@ -25,7 +25,7 @@ def variables(compiler="hipcc-7.2", archs=BOTH_WAVES):
 
 
 @cache
-def _toolkit_for_any_gpu(compiler):
+def toolkit_for_any_gpu(compiler):
     """It reads HIP_ARCH at each compile. One for each choice of GPUs would have precompiled headers of its own."""
     return setup.set_up(scripts.installed(), os.environ | variables(compiler, archs=()))
 
@@ -33,7 +33,7 @@ def _toolkit_for_any_gpu(compiler):
 def stand_in(folder, *arguments, compiler="hipcc-7.2", archs=BOTH_WAVES):
     """Runs the `nvcc` of portfix's own toolkit. All tests share its precompiled headers."""
     environment = {**os.environ, **variables(compiler, archs)}
-    command = [_toolkit_for_any_gpu(compiler) / "bin" / "nvcc", *map(str, arguments)]
+    command = [toolkit_for_any_gpu(compiler) / "bin" / "nvcc", *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
     return Compiled(done.returncode == 0, done.stderr, done.stdout)
 

@@ -23,6 +23,8 @@ class Declared:
     """The enum that a constant belongs to."""
     tag: str = ""
     """For a struct or an enum, or a typedef of one, the name that may follow the keyword."""
+    meaning: str = ""
+    """The type that a typedef names."""
     result: str = ""
     """What a function returns."""
     overloads: list[list[tuple[str, bool]]] = field(default_factory=list)
@@ -47,6 +49,11 @@ def read(compiler, headers):
         if body.strip():
             found[name] = Declared("macro") if has_parameters else _meant_by(body, found)
     return found
+
+
+def words(compiler, headers):
+    """Those of the headers' code and macros."""
+    return set(re.findall(r"\w+", _clang(compiler, headers, "-E", "-P", "-dD")))
 
 
 def _meant_by(body, found):
@@ -102,6 +109,7 @@ def _describe(declared, node, around):
     if node.kind in ("EnumDecl", "CXXRecordDecl"):
         declared.tag = node.name
     elif node.kind == "TypedefDecl":
+        declared.meaning = node.type or ""
         tag = re.fullmatch(r"(?:struct|enum|union) (\w+)", node.type or "")
         if tag and not declared.tag:
             declared.tag = tag[1]

@@ -5,11 +5,14 @@ import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
 import declarations
+import nvml
+import structs
+import templates
 from matching import HINTS, Matcher
 
 from portfix.toolkit.cuda import RELEASES
@@ -26,9 +29,21 @@ NAMES_HEADING = (
 RENUMBERED_HEADING = (
     "# Written by `make names`. An enum's names, and CUDA's number for each constant; after `~`, HIP's is another."
 )
-CONVERSIONS_HEADING = (
-    "# Written by `make names`. A function, its result, and its parameters up to the last that is a converted enum."
+CONVERSIONS_HEADING = "# Written by `make names`. A function with a converted enum, its result, and its parameters."
+HANDLES_HEADING = (
+    "# Written by `make names`. The struct behind a handle, its family and, where HIP's typedef is one of `void*`, "
+    "that typedef and CUDA's type."
 )
+TEMPLATES_HEADING = (
+    "# Written by `make names`. NVIDIA's headers that are forwarded, and rocThrust's that ask which system is in use."
+)
+NVML_HEADING = "# Written by `make names`. What NVML declares: the kind, the name, and its meaning or its types."
+# The folders of each CUDA's headers, the newest first. The older ones add what it has dropped.
+CUDAS = {
+    "13": ("cuda-13-headers", "cuda-library-headers"),
+    "12": ("cuda-12-headers",),
+    "11": ("cuda-11-headers", "cuda-11-library-headers"),
+}
 KEPT = tomllib.loads((TABLES / "dialect.toml").read_text())["kept_enums"].split()
 
 
@@ -37,22 +52,29 @@ class Shown(NamedTuple):
     number: int
 
 
-def nvidia_compiler(*first_folders):
-    folders = (*first_folders, "cuda-13-headers", "cuda-library-headers", "opengl-headers")
+def nvidia_compiler(version):
+    folders = (*CUDAS[version], "opengl-headers")
     return ["clang++-22", "-x", "c++", *(f"-I{TOOLCHAINS / folder}" for folder in folders)]
 
 
+def nvidia_headers(version, family):
+    """Those that are at hand."""
+    folders = [TOOLCHAINS / folder for folder in CUDAS[version]]
+    return [header for header in FAMILIES[family]["cuda"] if any((folder / header).exists() for folder in folders)]
+
+
 def nvidia_names():
-    """The declaration of each name, and the family of each. CUDA 11 adds what later releases dropped."""
+    """The declaration of each name, and the family of each."""
     cuda, family_of = {}, {}
-    core = [family for family, entry in FAMILIES.items() if not re.match("cu(?!da|Complex)|nvrtc", entry["cuda"][0])]
-    for compiler, families in ((nvidia_compiler(), FAMILIES), (nvidia_compiler("cuda-11-headers"), core)):
-        for family in families:
-            for name, declared in declarations.read(compiler, FAMILIES[family]["cuda"]).items():
-                if NVIDIAS.match(name) and not re.search(HINTS["internal"], name):
-                    family_of.setdefault(name, family)
-                    known = cuda.setdefault(name, declared)
-                    known.overloads += [item for item in declared.overloads if item not in known.overloads]
+    for version in CUDAS:
+        compiler = nvidia_compiler(version)
+        headers = {family: nvidia_headers(version, family) for family in FAMILIES}
+        words = {family: declarations.words(compiler, own) for family, own in headers.items()}
+        for name, declared in declarations.read(compiler, list(chain(*headers.values()))).items():
+            if NVIDIAS.match(name) and not re.search(HINTS["internal"], name):
+                family_of.setdefault(name, next(family for family in FAMILIES if name in words[family]))
+                known = cuda.setdefault(name, declared)
+                known.overloads += [item for item in declared.overloads if item not in known.overloads]
     return cuda, family_of
 
 
@@ -79,7 +101,7 @@ def calls(declared):
 
 
 def errors(compiler, lines):
-    command = [*compiler, "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-"]
+    command = [*compiler, "-std=c++17", "-w", "-fsyntax-only", "-ferror-limit=0", "-fno-spell-checking", "-"]
     return subprocess.run(command, input="\n".join(lines), capture_output=True, text=True).stderr
 
 
@@ -106,9 +128,15 @@ def shown(compiler, headers, arguments):
 
 
 def as_nvidia_has_them(constants, types):
+    """Each as the newest CUDA that has it does."""
     asked = {name: f"decltype({name}), {name}" for name in constants}
     asked |= {name: f"{name}, 0" for name in types}
-    return shown(nvidia_compiler(), [entry["cuda"][0] for entry in FAMILIES.values()], asked)
+    found = {}
+    for version in CUDAS:
+        headers = [header for family in FAMILIES for header in nvidia_headers(version, family)[:1]]
+        missing = {name: pair for name, pair in asked.items() if name not in found}
+        found |= shown(nvidia_compiler(version), headers, missing)
+    return found
 
 
 def as_hip_has_them(constants):
@@ -135,24 +163,29 @@ def renumbered_rows(cuda, chosen):
         yield f"{' '.join(spellings)}\t{' '.join(numbers)}"
 
 
-def conversion_rows(cuda, chosen, renumbered):
-    """A row for each function that takes or gives a converted enum. Any other type is a `-`."""
-    enums = {}
+def conversion_rows(cuda, chosen, renumbered, refused):
+    """A row for each function that takes or gives a converted enum, in the newest of its forms that HIP takes."""
+    enums = set()
     for row in renumbered:
         spellings = row.partition("\t")[0].split()
         if spellings[0] not in KEPT:
-            enums |= dict.fromkeys(spellings, spellings[0])
-
-    def written(kind):
-        name = re.sub(r"\bconst\b|[ *]", "", kind)
-        return enums[name] + "*" * kind.count("*") if name in enums else "-"
-
+            enums.update(spellings)
     for name in sorted(chosen):
-        if cuda[name].overloads:
-            result = written(cuda[name].result)
-            parameters = " ".join(written(kind) for kind, _ in cuda[name].overloads[0]).rstrip("- ")
-            if parameters or result != "-":
-                yield f"{name}\t{result}\t{parameters}".rstrip()
+        forms = [tuple(kind for kind, _ in parameters) for parameters in cuda[name].overloads]
+        if not forms:
+            continue
+        taken = [form for form in forms if form not in refused[name]]
+        types = (cuda[name].result, *(taken or forms)[0])
+        if enums.intersection(re.findall(r"\w+", " ".join(types))):
+            yield "\t".join((name, *types))
+
+
+def handle_rows(family_of, handles, untyped):
+    rows = [f"{tag}\t{family_of[tag]}" for tag in handles if tag in family_of and not tag.endswith("_t")]
+    for twin, (name, tag, pointer) in untyped.items():
+        if family_of[name] != "runtime":
+            rows.append(f"{tag}\t{family_of[name]}\t{twin}\t{pointer}")
+    return sorted(rows)
 
 
 def choose_types_and_constants(cuda, matcher):
@@ -166,21 +199,21 @@ def choose_types_and_constants(cuda, matcher):
 
 
 def choose_functions(cuda, matcher, aliases):
-    """HIP's name for each function, which is the candidate that takes the most of its calls."""
+    """HIP's name for each function, which is the candidate that takes the most of its calls, and those it refuses."""
     ways = {name: list(dict.fromkeys(calls(item))) for name, item in cuda.items() if item.kind == "function"}
     candidates = {name: matcher.candidates(name, cuda[name]) for name in ways}
     attempts = [attempt for name in ways for attempt in product(candidates[name], ways[name])]
     failed = rejected(list(dict.fromkeys(attempts)), aliases)
-    chosen = {}
+    chosen, refusals = {}, {}
     for name in ways:
         if not candidates[name]:
             continue
         best, refused = best_candidate(candidates[name], ways[name], failed)
         if not ways[name] or refused != ways[name]:
-            chosen[name] = best
+            chosen[name], refusals[name] = best, refused
         for kinds in refused:
             print(f"{best} does not take what {name} does: ({', '.join(kinds)})", file=sys.stderr)
-    return chosen
+    return chosen, refusals
 
 
 def best_candidate(candidates, ways, failed):
@@ -215,12 +248,23 @@ def main():
         cuda, family_of = reading.result()
     matcher = Matcher(hip[RELEASES[-1]])
     chosen = choose_types_and_constants(cuda, matcher)
-    chosen |= choose_functions(cuda, matcher, chosen)
+    tags, handles = structs.paired_tags(cuda, hip[RELEASES[-1]], chosen)
+    untyped = structs.untyped_handles(cuda, hip[RELEASES[-1]], chosen)
+    for _, tag, _ in untyped.values():
+        chosen.pop(tag, None)  # A typedef of HIP's may be spelled like it.
+    chosen |= {tag: twin for tag, twin in tags.items() if tag in family_of and (tag in handles or tag not in chosen)}
+    functions, refused = choose_functions(cuda, matcher, chosen)
+    chosen |= functions
     output = Path(sys.argv[2] if len(sys.argv) > 2 else TABLES)
     write_table(output / "names.tsv", NAMES_HEADING, name_rows(cuda, family_of, hip, chosen))
     renumbered = list(renumbered_rows(cuda, chosen))
     write_table(output / "renumbered.tsv", RENUMBERED_HEADING, renumbered)
-    write_table(output / "conversions.tsv", CONVERSIONS_HEADING, conversion_rows(cuda, chosen, renumbered))
+    write_table(output / "conversions.tsv", CONVERSIONS_HEADING, conversion_rows(cuda, functions, renumbered, refused))
+    write_table(output / "handles.tsv", HANDLES_HEADING, handle_rows(family_of, handles, untyped))
+    cccl = (TOOLCHAINS / "cuda-12-headers", TOOLCHAINS / "cuda-13-headers" / "cccl")
+    rocms = [TOOLCHAINS.parent / f"root-{release}" / "include" for release in RELEASES]
+    write_table(output / "templates.tsv", TEMPLATES_HEADING, templates.header_rows(cccl, rocms))
+    write_table(output / "nvml.tsv", NVML_HEADING, nvml.rows(nvidia_compiler("12")))
 
 
 main()

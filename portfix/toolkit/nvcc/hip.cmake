@@ -78,6 +78,7 @@ function(portfix_set_up_toolkit)
   # The system's folders, and those that a project spells out, may hold NVIDIA's headers.
   include_directories(BEFORE SYSTEM "${toolkit}/include")
   include_directories(BEFORE SYSTEM "${toolkit}/wrappers")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-imacros${toolkit}/source/portfix/struct_names.h>")
   link_directories("${toolkit}/lib64")
   # OpenMP in a CUDA source needs LLVM's runtime in the link.
   set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "\"${toolkit}/libexec/link\"")

@@ -84,4 +84,5 @@ class Toolkit:
             words.insert(0, f"-L{self.folder}/lib64")
             for link in sorted(self.folder.glob("rocm-libraries/*")):
                 words += [f"-L{link.readlink()}", f"-Wl,-rpath,{link.readlink()}"]
-        return [compiler, *words, "-isystem", f"{self.folder}/wrappers", "-isystem", f"{self.folder}/include"]
+        words += ["-isystem", f"{self.folder}/wrappers", "-isystem", f"{self.folder}/include"]
+        return [compiler, *words, f"-imacros{self.headers}/portfix/struct_names.h"]

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from . import companions, finding
+from . import c_headers, companions, finding
 from .cache import cached
 from .finding import Found
 
@@ -41,7 +41,8 @@ def _laid_out(source: Path, settings: Mapping[str, str], found: Found, shared: P
     """Toolkits that differ only in their GPUs compile with the `shared` one, and so with its precompiled headers."""
     own_texts = [(_HERE / name).read_bytes() for name in ("setup.py", "cccl.cmake", *_FOR_LIBEXEC)]
     driver_texts = [path.read_bytes() for path in sorted(source.glob("portfix_driver/*.*"))]
-    facts = (source, sorted(os.listdir(source)), own_texts, driver_texts, settings, found, _python())
+    for_c = c_headers.copies(found.rocm_headers)
+    facts = (source, sorted(os.listdir(source)), own_texts, for_c, driver_texts, settings, found, _python())
 
     def lay_out(draft: Path, final: Path) -> None:
         (draft / "settings.json").write_text(json.dumps(settings))
@@ -50,6 +51,7 @@ def _laid_out(source: Path, settings: Mapping[str, str], found: Found, shared: P
         _lay_out_programs(draft, final, source, found)
         _lay_out_companions(draft, final, settings)
         _lay_out_headers(draft / "include", source, found)
+        c_headers.lay_out(draft / "include", for_c)
         _lay_out_wrappers(draft / "wrappers", source)
         _write_settings(draft, final, settings)
         _write_version(draft, source, settings)

@@ -4,23 +4,23 @@
 // nvtxRangePush, nvtxRangePushA, nvtxRangePop, nvtxMark, nvtxMarkA, nvtxRangeStart, nvtxRangeStartA, nvtxRangeEnd,
 // nvtxRangeId_t: to see ranges in rocprof, call roctx here.
 typedef unsigned long long nvtxRangeId_t;
-inline int nvtxRangePushA(const char*) { return -2; }
-inline int nvtxRangePush(const char*) { return -2; }
-inline int nvtxRangePop() { return -2; }
-inline void nvtxMarkA(const char*) {}
-inline void nvtxMark(const char*) {}
-inline nvtxRangeId_t nvtxRangeStartA(const char*) { return 0; }
-inline nvtxRangeId_t nvtxRangeStart(const char*) { return 0; }
-inline void nvtxRangeEnd(nvtxRangeId_t) {}
+static inline int nvtxRangePushA(const char* message) { return -2; }
+static inline int nvtxRangePush(const char* message) { return -2; }
+static inline int nvtxRangePop(void) { return -2; }
+static inline void nvtxMarkA(const char* message) {}
+static inline void nvtxMark(const char* message) {}
+static inline nvtxRangeId_t nvtxRangeStartA(const char* message) { return 0; }
+static inline nvtxRangeId_t nvtxRangeStart(const char* message) { return 0; }
+static inline void nvtxRangeEnd(nvtxRangeId_t range) {}
 
 // nvtxNameCudaStream, nvtxNameCudaStreamA, nvtxNameCudaEvent, nvtxNameCudaEventA, nvtxNameOsThread,
 // nvtxNameOsThreadA: labels for a profiler.
-inline void nvtxNameCudaStreamA(hipStream_t, const char*) {}
-inline void nvtxNameCudaStream(hipStream_t, const char*) {}
-inline void nvtxNameCudaEventA(hipEvent_t, const char*) {}
-inline void nvtxNameCudaEvent(hipEvent_t, const char*) {}
-inline void nvtxNameOsThreadA(unsigned, const char*) {}
-inline void nvtxNameOsThread(unsigned, const char*) {}
+static inline void nvtxNameCudaStreamA(hipStream_t stream, const char* name) {}
+static inline void nvtxNameCudaStream(hipStream_t stream, const char* name) {}
+static inline void nvtxNameCudaEventA(hipEvent_t event, const char* name) {}
+static inline void nvtxNameCudaEvent(hipEvent_t event, const char* name) {}
+static inline void nvtxNameOsThreadA(unsigned thread, const char* name) {}
+static inline void nvtxNameOsThread(unsigned thread, const char* name) {}
 
 // nvtxEventAttributes_t, nvtxRangePushEx, nvtxRangeStartEx, nvtxMarkEx: ranges with a colour or a payload.
 #define NVTX_VERSION 3
@@ -28,7 +28,7 @@ inline void nvtxNameOsThread(unsigned, const char*) {}
 enum { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
 enum { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII, NVTX_MESSAGE_TYPE_UNICODE };
 enum { NVTX_PAYLOAD_UNKNOWN, NVTX_PAYLOAD_TYPE_UNSIGNED_INT64, NVTX_PAYLOAD_TYPE_INT64, NVTX_PAYLOAD_TYPE_DOUBLE };
-struct nvtxEventAttributes_t {
+typedef struct nvtxEventAttributes_t {
   unsigned short version, size;
   unsigned category;
   int colorType;
@@ -44,7 +44,7 @@ struct nvtxEventAttributes_t {
     const char* ascii;
     const wchar_t* unicode;
   } message;
-};
-inline int nvtxRangePushEx(const nvtxEventAttributes_t*) { return -2; }
-inline unsigned long long nvtxRangeStartEx(const nvtxEventAttributes_t*) { return 0; }
-inline void nvtxMarkEx(const nvtxEventAttributes_t*) {}
+} nvtxEventAttributes_t;
+static inline int nvtxRangePushEx(const nvtxEventAttributes_t* event) { return -2; }
+static inline unsigned long long nvtxRangeStartEx(const nvtxEventAttributes_t* event) { return 0; }
+static inline void nvtxMarkEx(const nvtxEventAttributes_t* event) {}

@@ -3,5 +3,5 @@
 // thrust::cuda: its system is called hip.
 namespace thrust {
 namespace cuda = hip;
-inline const error_category& cuda_category() { return hip_category(); }
 }  // namespace thrust
+#define cuda_category hip_category

@@ -6,6 +6,7 @@
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__
 #endif
+#include "struct_names.h"
 #if __has_include(<portfix_settings.h>)
 #include <portfix_settings.h>
 #else

@@ -1,7 +1,7 @@
 // Read before any of ROCm's headers, so that HIP's names can be moved aside.
 #pragma once
 #define __hipPushCallConfiguration portfix_hip_configure
-#include <hip/hip_runtime_api.h>
+#include "quiet_api.h"
 #undef __hipPushCallConfiguration
 
 // clang begins each launch with a call of this name. launching.h checks the launch there, and goes on to HIP's.

@@ -3,6 +3,13 @@
 
 #define CUB_PTX_WARP_THREADS 32
 #define CUB_PTX_LOG_WARP_THREADS 5
+#ifdef __CUDA_ARCH__
+#define CUB_PTX_ARCH __CUDA_ARCH__
+#else
+#define CUB_PTX_ARCH 0
+#endif
+#define CUB_PTX_SMEM_BANKS 32
+#define CUB_PTX_LOG_SMEM_BANKS 5
 #define CUB_WARP_THREADS(architecture) 32
 #define CUB_LOG_WARP_THREADS(architecture) 5
 
@@ -50,33 +57,4 @@ __device__ void StoreDirectWarpStriped(int thread, To to, T (&items)[Items], int
   for (int at = 0; at < Items; ++at)
     if (portfix_warp_striped(thread, at, Items) < valid) to[portfix_warp_striped(thread, at, Items)] = items[at];
 }
-
-template <class T, int X, int Items, bool Slices = false, int Y = 1, int Z = 1, int = 0>
-struct BlockExchange : portfix_hip_BlockExchange<T, X, Items, Slices, Y, Z> {
-  typedef portfix_hip_BlockExchange<T, X, Items, Slices, Y, Z> Base;
-  using Base::Base;
-  template <class U>
-  __device__ void WarpStripedToBlocked(T (&in)[Items], U (&out)[Items]) {
-    int ranks[Items];
-    for (int at = 0; at < Items; ++at) ranks[at] = portfix_warp_striped(RowMajorTid(X, Y, Z), at, Items);
-    Base::ScatterToBlocked(in, out, ranks);
-  }
-  template <class U>
-  __device__ void BlockedToWarpStriped(T (&in)[Items], U (&out)[Items]) {
-    int ranks[Items];
-    const int thread = RowMajorTid(X, Y, Z);
-    for (int at = 0; at < Items; ++at) {
-      const int place = thread % 32 * Items + at;
-      ranks[at] = (thread / 32 * 32 + place % 32) * Items + place / 32;
-    }
-    Base::ScatterToBlocked(in, out, ranks);
-  }
-  __device__ void WarpStripedToBlocked(T (&items)[Items]) { WarpStripedToBlocked(items, items); }
-  __device__ void BlockedToWarpStriped(T (&items)[Items]) { BlockedToWarpStriped(items, items); }
-  // hipCUB lacks the forms that work in place.
-  using Base::BlockedToStriped;
-  using Base::StripedToBlocked;
-  __device__ void BlockedToStriped(T (&items)[Items]) { Base::BlockedToStriped(items, items); }
-  __device__ void StripedToBlocked(T (&items)[Items]) { Base::StripedToBlocked(items, items); }
-};
 }  // namespace hipcub

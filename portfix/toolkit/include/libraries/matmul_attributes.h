@@ -2,11 +2,6 @@
 #pragma once
 #include <string.h>
 
-#undef cublasLtMatmulDescSetAttribute
-#undef cublasLtMatmulDescGetAttribute
-#undef cublasLtMatrixTransformDescSetAttribute
-#undef cublasLtMatrixTransformDescGetAttribute
-
 // Gives what HIP is to read: `converted` for an operation, or else `value`.
 static inline const void* portfix_given_attribute(int is_operation, const void* value, size_t size,
                                                   hipblasOperation_t* converted) {

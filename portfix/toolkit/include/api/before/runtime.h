@@ -1,0 +1,1 @@
+#include "quiet_api.h"
