@@ -174,7 +174,8 @@ def _arguments(function: _Function) -> list[str]:
         tag = _tags().get(kind.removeprefix("const "))
         arguments.append(f"portfix_to_hip_{tag}(a{place})" if tag else f"a{place}")
     if function.written:
-        arguments[function.written[0]] = "PORTFIX_WRITTEN()"
+        place, tag = function.written
+        arguments[place] = f"PORTFIX_WRITTEN({tag}, a{place})"
     return arguments
 
 

@@ -16,9 +16,7 @@ HEADERS = """#include <stdio.h>
 #include <curand.h>
 #include <cusolverDn.h>
 #include <cusparse.h>
-#ifdef __cplusplus  // hipBLASLt's header is not for C.
 #include <cublasLt.h>
-#endif
 """
 STUB = r"""
 #include <cstdio>
@@ -88,6 +86,9 @@ int main(void) {
   CHECKED(mode);
   cublasLtMatmulHeuristicResult_t result = {};
   CHECKED(result.state == CUBLAS_STATUS_SUCCESS);
+#else
+  cublasMath_t mode;
+  CHECKED(cublasGetMathMode(0, &mode) != CUBLAS_STATUS_SUCCESS ? mode : 0);
 #endif
   return 0;
 }
@@ -108,7 +109,7 @@ def stub(tmp_path_factory):
 def test_the_library_gets_its_numbers_and_the_program_cudas(tmp_path, stub, source):
     passing(stand_in(make_files(tmp_path, {source: HEADERS + PROGRAM}), source, stub, "-o", "app", archs=["gfx942"]))
     printed = subprocess.run([tmp_path / "app"], capture_output=True, text=True, check=True).stdout
-    assert printed == (IN_C if source == "main.c" else f"{IN_C}1 0, 2, 1 13, null 16, 1, ")
+    assert printed == (f"{IN_C}16, " if source == "main.c" else f"{IN_C}1 0, 2, 1 13, null 16, 1, ")
 
 
 def test_every_converted_constant_has_nvidias_number(tmp_path):

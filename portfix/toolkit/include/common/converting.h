@@ -5,7 +5,11 @@
 // A number that has no constant on the other side is moved to where none lies. Converting it back restores it.
 #define PORTFIX_WITHOUT_A_TWIN(value) ((int)(value) ^ 0x40000000)
 
-// A call that writes an enum to `target`. In its arguments, PORTFIX_WRITTEN() stands for that pointer.
+// A call that writes an enum to `target`. In its arguments, PORTFIX_WRITTEN stands for that pointer.
+#ifdef __cplusplus
+#define PORTFIX_WRITING(Status, Cuda, target, call) call
+#define PORTFIX_WRITTEN(Cuda, target) ::portfix::Enum<decltype(portfix_to_hip_##Cuda(Cuda()))*>::to_hip(target)
+#else
 #define PORTFIX_WRITING(Status, Cuda, target, call)                                              \
   __extension__({                                                                                \
     Cuda* const portfix_target = (target);                                                       \
@@ -14,7 +18,8 @@
     if (portfix_target) *portfix_target = portfix_from_hip_##Cuda(portfix_written);              \
     portfix_status;                                                                              \
   })
-#define PORTFIX_WRITTEN() (portfix_target ? &portfix_written : NULL)
+#define PORTFIX_WRITTEN(Cuda, target) (portfix_target ? &portfix_written : NULL)
+#endif
 
 #ifdef __cplusplus
 extern "C++" {
