@@ -42,7 +42,7 @@ def build(
         planned = plan_migration(runner, top, choices)
         written = _written(planned.fixed.changes) if fix else set()
         built = building.build(command, building.toolkit_from(own_toolkit, planned.recipe))
-        if not (fix and built.status and _follow_hints(built.failures, top)):
+        if not (fix and _follow_hints(built.hints, top)):
             break
     if _has_one_wave_size(built.gpus) and _is_unfinished(planned, written, runner):
         # What is left may hold only for GPUs that nothing was built for.
@@ -95,10 +95,10 @@ def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:
     return compat.folder.parent, compat.folder
 
 
-def _follow_hints(failures: list[building.Failure], top: Path) -> bool:
+def _follow_hints(found: set[hints.Hint], top: Path) -> bool:
     """Whether clang's hints have changed a file."""
     current = Common([str(top)]).runner().workspace
-    return bool(_written(hints.hinted_changes(failures, current, current.paths)))
+    return bool(_written(hints.hinted_changes(found, current, current.paths)))
 
 
 def _written(changes: ChangeSet) -> set[Path]:

@@ -15,6 +15,7 @@ from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import cmake_folders, setup
 from portfix.toolkit.nvcc.processes import GPU_SUFFIX, LOGS_VARIABLE
 from portfix.toolkit.recipe import Recipe
+from portfix.workflows.hints import Hint, hints_in
 from portfix.workflows.verify.causes import Cause, Causes
 
 
@@ -29,6 +30,7 @@ class Built(NamedTuple):
     """Each of the toolkit's commands that failed."""
     gpus: list[str]
     """Those that something was compiled for."""
+    hints: set[Hint]
 
 
 def toolkit_from(source: Path | None, recipe: Recipe | None = None) -> Path:
@@ -42,8 +44,8 @@ def build(command: Sequence[str], toolkit: Path) -> Built:
         variables = setup.environment_for(toolkit, os.environ)
         status = run_attached(command, {**os.environ, **variables, LOGS_VARIABLE: logs})
         notes = sorted(Path(logs).glob(f"*{GPU_SUFFIX}"))
-        failures = sorted(_failure_in(path) for path in Path(logs).iterdir() if path not in notes)
-        return Built(status, failures, [path.stem for path in notes])
+        failures = sorted(_failure_in(path) for path in Path(logs).iterdir() if not path.suffix)
+        return Built(status, failures, [path.stem for path in notes], hints_in(Path(logs)))
 
 
 def _failure_in(path: Path) -> Failure:

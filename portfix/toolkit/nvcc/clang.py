@@ -29,11 +29,14 @@ _LIKE_NVCC = (
 # nvcc accepts all this, at most with a warning. HIP's status type is [[nodiscard]], and CUDA's is not.
 _ACCEPTED = (
     "unknown-warning-option",
+    "address-of-temporary",
     "c++11-narrowing",
     "c++14-extensions",
     "c++17-extensions",
     "dynamic-exception-spec",
     "missing-template-arg-list-after-template-kw",
+    "error=parentheses",
+    "error=return-mismatch",
     "pass-failed",
     "register",
     "reserved-user-defined-literal",

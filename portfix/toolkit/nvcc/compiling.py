@@ -91,8 +91,6 @@ def _hip_command(source: str, request: Request, toolkit: Toolkit) -> list[str]:
     command = [*toolkit.hip_compiler(), *toolkit.with_headers(options)]
     if not toolkit.compiles_as_cuda and _PROBE_OF_CMAKE.search(os.path.abspath(source)):
         command += ["-include", str(toolkit.headers / "portfix" / "cmake_probe.h")]
-    if processes.LOGS_VARIABLE in os.environ:
-        command.append("-fdiagnostics-parseable-fixits")
     return command
 
 

@@ -7,7 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, captures, front_end, precompiled, processes, symbols
+from . import arithmetic, captures, precompiled, processes, symbols
+from .front_end import FrontEnd
 from .request import UsageError
 
 IR_FILE = "unit.ll"
@@ -46,12 +47,14 @@ class Pass:
 def compile_in_stages(command: list[str], scratch: Path) -> None:
     """`command` is a HIP compiler's, for one source."""
     ir, device_ir = scratch / IR_FILE, ""
+    front_end = FrontEnd(ir)
     for words in _jobs(command, scratch):
         if not Pass.is_one(words):
             processes.run(words)
             continue
         job = Pass(words)
-        text = _ir_of(job, ir)
+        text = front_end.ir_of(job.front_end(), job.words[-1])
+        job.words[2:2] = front_end.overlay.options()
         if job.is_for_a_gpu:
             device_ir = text
         else:
@@ -71,11 +74,6 @@ def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
     if not any(map(Pass.is_one, jobs)):
         raise UsageError(f"`{command[0]} -###` lists no job that compiles HIP; HIPCC has to be hipcc or a clang")
     return jobs
-
-
-def _ir_of(job: Pass, ir: Path) -> str:
-    with precompiled.headers_for(job.front_end()) as command:
-        return front_end.ir_of(command, job.words[-1], ir)
 
 
 def _compile(job: Pass, text: str, ir: Path) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -17,12 +18,13 @@ LOGS_VARIABLE = "PORTFIX_BUILD_LOGS"
 """`portfix build` names a folder in it, where the messages of each command that fails are kept."""
 GPU_SUFFIX = ".gpu"
 """Of the empty file in that folder for each GPU that something was compiled for."""
+EDIT_SUFFIX = ".edit"
+"""Of the file in that folder for each word that a source lacked, as JSON."""
 
 _LACKING = re.compile(
     rb"(?m)error: (?:use of undeclared identifier|unknown type name) '(?:cu[a-z]*[A-Z]|CU|nv[a-z]*[A-Z]).*"
 )
 _WHY_LACKING = b"if that is a name of CUDA's, HIP has no equivalent; `portfix check` says what to use"
-_HINT = re.compile(rb"(?m)^fix-it:.*\n")
 
 
 class CommandError(Exception):
@@ -49,6 +51,12 @@ def note_gpu(name: str) -> None:
         Path(os.environ[LOGS_VARIABLE], name + GPU_SUFFIX).touch()
 
 
+def note_edit(path: str, line: int, before: str, word: str) -> None:
+    if os.environ.get(LOGS_VARIABLE):
+        with tempfile.NamedTemporaryFile("w", dir=os.environ[LOGS_VARIABLE], suffix=EDIT_SUFFIX, delete=False) as note:
+            json.dump([path, line, before, word], note)
+
+
 def report(status: int, messages: bytes) -> None:
     """Raises if a command has failed, and otherwise prints its messages."""
     if status:
@@ -69,7 +77,7 @@ def give_up(error: CommandError) -> int:
 
 def _show(messages: bytes) -> None:
     """In one piece, so that parallel jobs do not mix them."""
-    shown = _HINT.sub(b"", _LACKING.sub(rb"\g<0>\nnote: " + _WHY_LACKING, messages))
+    shown = _LACKING.sub(rb"\g<0>\nnote: " + _WHY_LACKING, messages)
     sys.stderr.flush()
     sys.stderr.buffer.write(shown)
     sys.stderr.flush()

@@ -35,15 +35,24 @@
 namespace portfix {
 template <class... Hints>
 constexpr unsigned most_threads(unsigned threads, Hints...) {
-  return threads;
+  return threads ? threads : 1024;  // To nvcc, 0 is no bound.
 }
 }  // namespace portfix
 #undef __launch_bounds__
 #define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__))))
+// It limits NVIDIA's registers, and changes no result.
+#define __maxnreg__(...)
 
 // A tree may have this helper from `portfix apply`. It is left out, and the tree gets what it gives on NVIDIA.
 #define PORTFIX_WAVE_SIZE_H
 #define PORTFIX_WAVE_SIZE 32
+
+// HIP's headers leave these behind, and CUDA code may use the names.
+#undef GENERIC_GRID_LAUNCH
+#undef GETREG_IMMED
+#undef HW_ID
+#undef MASK1
+#undef MASK2
 
 #define __device_builtin__
 #define __cudart_builtin__

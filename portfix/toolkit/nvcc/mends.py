@@ -1,0 +1,172 @@
+"""Mends for the C++ that nvcc accepts and clang does not. Each is led to its place by one of clang's errors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .diagnostics import Diagnostic, is_of_hip
+from .overlay import Edit, Overlay, Use, after, before, directive_before, replacing
+from .tokens import Cursor
+
+_QUOTED_NAME = re.compile(r"'[^']*?(\w+)(?:<[^']*>)?'")
+
+
+def _spelled(error: Diagnostic, overlay: Overlay) -> Cursor | None:
+    """Where the first name that the error quotes is written, which may be in a macro or in a macro's argument."""
+    names = set(_QUOTED_NAME.findall(error.message)) - {"template"}
+    return next((at for at in _cursors(error, overlay) if at.text in names), None)
+
+
+def _cursors(error: Diagnostic, overlay: Overlay) -> list[Cursor]:
+    return [at for at in map(overlay.cursor_at, error.places) if at]
+
+
+def missing_template(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """clang points at the member, or at the start of its scope. In a macro, the member may be a parameter."""
+    member = error.message.split("'")[3]
+    for at in reversed(_cursors(error, overlay)):
+        name = at if (at - 1).text in (".", "->") or error.message.startswith("use") else _member_after(at, member)
+        if name.is_word and (name - 1).text in (".", "->", "::"):
+            yield before(name, "template ", Use.EVERYWHERE)
+            return
+
+
+def template_read_as_comparison(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """In `2 * tile.next<3>(1)` clang sees only an overloaded function that is not called."""
+    for at in reversed(_cursors(error, overlay)):
+        name = at.next_of("<", ";", ",") - 1
+        if (name + 1).text == "<" and (name - 1).text in (".", "->", "::"):
+            yield before(name, "template ", Use.EVERYWHERE)
+            return
+
+
+def _member_after(scope: Cursor, member: str) -> Cursor:
+    at = scope.next_of("::", ";") + 1
+    while (at - 1).text == "::" and (at.text != member or (at + 1).text != "<"):
+        at = at.next_of("::", ";") + 1
+    return at
+
+
+def missing_typename(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    at = overlay.cursor_at(error.places[-1])
+    if at:
+        yield before(at, "typename ", Use.EVERYWHERE)
+
+
+def missing_this(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    name = _spelled(error, overlay)
+    if name:
+        yield before(name, "this->", Use.BOTH_SIDES if error.is_in_a_macro else Use.EVERYWHERE)
+
+
+def braces_in_a_launch(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    at = overlay.cursor_at(error.places[-1])
+    if not at or at.text != "{":
+        return
+    grid = _grid_of_launch(at)
+    if grid:
+        block = grid.next_of(",") + 1
+        yield from (before(size, "dim3", Use.EVERYWHERE) for size in (grid, block) if size.text == "{")
+
+
+def _grid_of_launch(size: Cursor) -> Cursor | None:
+    at = (size - 1).previous_of("<", ";")
+    while at.text == "<":
+        if (at - 2).text == (at - 1).text == "<":
+            return at + 1
+        at = (at - 1).previous_of("<", ";")
+    return None
+
+
+def template_defined_from_outside(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """nvcc takes `lib::name` for a new overload in that namespace."""
+    name = overlay.cursor_at(error.places[0])
+    if not name or error.is_in_a_macro:
+        return
+    first, qualified, body = name.start_of_statement(), name.start_of_name(), name.after_declarator()
+    scope = list(qualified.up_to(name))
+    namespaces = [part.text for part in scope if part.is_word]
+    if first.text != "template" or qualified.text == "::" or body.text != "{" or not body.partner():
+        return
+    yield before(first, "".join(f"namespace {word} {{ " for word in namespaces))
+    yield from (replacing(part, "") for part in scope)
+    yield replacing(body.partner(), "}" * (1 + len(namespaces)))
+
+
+def default_names_its_parameter(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """To nvcc the name in `int words = words` means what it meant before. So the parameter gets it only in the body."""
+    use = overlay.cursor_at(error.places[0])
+    if not use or error.is_in_a_macro:
+        return
+    parameter = use.previous_of("=") - 1
+    body = (parameter.previous_of() - 1).after_declarator()
+    head = parameter.next_of(",").up_to(body)
+    if parameter.text != use.text or any(token.text == use.text for token in head):
+        return
+    yield replacing(parameter, f"portfix_{use.text}")
+    if body.text == "{":
+        yield replacing(body, f"{{ auto& {use.text} = portfix_{use.text};")
+
+
+def extern_shared_of_known_size(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """Only an array without a size is dynamic. nvcc takes any other for a definition."""
+    for name in _cursors(error, overlay):
+        yield from (replacing(at, "") for at in name.start_of_statement().up_to(name) if at.text == "extern")
+
+
+def jump_past_a_variable(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """A `case` may pass `int x = 1;` in device code. It may pass `int x; x = 1;` anywhere."""
+    for note in error.notes_with("jump bypasses variable initialization"):
+        name = overlay.cursor_at(note.places[-1])
+        if not name or (name + 1).text != "=" or name.next_of(",", ";").text != ";":
+            continue
+        yield after(name, f"; {name.text}")
+        specifiers = list(name.start_of_statement().up_to(name))
+        if not any(at.text in ("*", "<") for at in specifiers):
+            yield from (replacing(at, "") for at in specifiers if at.text == "const")
+
+
+def pointer_cast_to_int(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    cast = _in_plain_code(error, overlay)
+    if cast and cast.text == "(" and cast.partner():
+        yield after(cast.partner(), "(__UINTPTR_TYPE__)")
+
+
+def pointer_ordered_with_zero(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    operator = _in_plain_code(error, overlay)
+    if operator:
+        zero = operator + 2 if (operator + 1).text == "=" else operator + 1
+        if zero.text in ("0", "NULL"):
+            yield before(zero, "(void*)")
+
+
+def _in_plain_code(error: Diagnostic, overlay: Overlay) -> Cursor | None:
+    """Elsewhere the same text may stand for operands of other types too."""
+    if error.is_in_a_macro or error.is_in_an_instance:
+        return None
+    return overlay.cursor_at(error.places[0])
+
+
+def unusable_unroll(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """nvcc ignores it with a warning."""
+    at = overlay.cursor_at(error.places[0])
+    if at and [token.text for token in at.run[:3]] == ["#", "pragma", "unroll"]:
+        yield from (Edit(at.file.path, token.start, token.end, "") for token in at.run)
+
+
+def collision(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """The project defines a name that CUDA leaves free. HIP has it, or the C library's headers that HIP includes."""
+    own = overlay.cursor_at(error.places[0])
+    if not own or is_of_hip(own.file.path):
+        return
+    for note in error.notes_with("previous ", "declared here"):
+        other = overlay.cursor_at(note.places[-1])
+        if not other:
+            continue
+        is_of_the_c_library = "/usr/include/" in other.file.path and error.message.startswith("typedef")
+        if is_of_hip(other.file.path) and (other + 1).text == "(" and "different kind" not in error.message:
+            # HIP's own calls of it still work, and an ordinary function wins over a template.
+            yield before(other.start_of_statement(), "template <class = void> ")
+        elif (is_of_hip(other.file.path) or is_of_the_c_library) and own.text == other.text:
+            yield directive_before(own, f"#define {own.text} portfix_own_{own.text}")

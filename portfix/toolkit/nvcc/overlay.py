@@ -1,0 +1,135 @@
+"""Edited copies of a unit's files, which clang reads in their place. Each line keeps its number."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from .diagnostics import Place
+from .tokens import Cursor, Lexed
+
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_BYTE_ORDER_MARK = "\xef\xbb\xbf"
+
+
+class Use(Enum):
+    EVERYWHERE = auto()
+    """The edit means the same to every compiler, so `portfix build --fix` makes it in the source."""
+    BOTH_SIDES = auto()
+    ONE_SIDE = auto()
+    """It holds for the GPUs' passes or for the host's."""
+
+
+class Edit(NamedTuple):
+    path: str
+    start: int
+    end: int
+    text: str
+    use: Use = Use.BOTH_SIDES
+    is_directive: bool = False
+    """Its lines do not count, since it ends with a `#line`."""
+
+
+def before(at: Cursor, text: str, use: Use = Use.BOTH_SIDES) -> Edit:
+    return Edit(at.file.path, at.start, at.start, text, use)
+
+
+def after(at: Cursor, text: str) -> Edit:
+    return Edit(at.file.path, at.end, at.end, text)
+
+
+def replacing(at: Cursor, text: str) -> Edit:
+    return Edit(at.file.path, at.start, at.end, text)
+
+
+def directive_before(at: Cursor, directive: str) -> Edit:
+    """On a line of its own, above the token's."""
+    lines = _LINE_BREAK.split(at.file.text[: at.start])
+    start = at.start - len(lines[-1].removeprefix(_BYTE_ORDER_MARK))
+    return Edit(at.file.path, start, start, f"{directive}\n#line {len(lines)}\n", is_directive=True)
+
+
+def emptied(opening: Cursor, statement: str, use: Use) -> Edit:
+    """A block with only this statement. Braces and directives stay, so each branch of an `#if` is still balanced."""
+    closing = opening.partner()
+    characters = list(opening.file.text[opening.start : closing.end])
+    for token in opening.up_to(closing):
+        if token.text not in ("{", "}"):
+            characters[token.start - opening.start : token.end - opening.start] = re.sub(r"[^\r\n]", " ", token.text)
+    text = re.sub(r"(?m)^[ \t]*#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\r\n\\/]*", "", "".join(characters[1:]))
+    return Edit(opening.file.path, opening.start, closing.end, f"{{ {statement} {text}", use)
+
+
+class Overlay:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[str, Lexed] = {}
+        self._edits: dict[tuple[str, int, int], Edit] = {}
+
+    @property
+    def edits(self) -> list[Edit]:
+        return list(self._edits.values())
+
+    def add(self, edits: Iterable[Edit]) -> None:
+        """Each takes the place of an earlier one of the same span."""
+        self._edits.update({(edit.path, edit.start, edit.end): edit for edit in edits})
+
+    def remove(self, edits: Iterable[Edit]) -> None:
+        for edit in edits:
+            self._edits.pop((edit.path, edit.start, edit.end), None)
+
+    def inserted_before(self, at: Cursor) -> str:
+        edit = self._edits.get((at.file.path, at.start, at.start))
+        return edit.text if edit else ""
+
+    def options(self) -> list[str]:
+        """Writes the copies, and gives the options that lead clang's front end to them."""
+        options = []
+        for number, path in enumerate(sorted({edit.path for edit in self.edits})):
+            copy = self._folder / f"mended-{number}"
+            copy.write_bytes(self._edited(path, self._applied(path)).encode("latin-1"))
+            options += ["-remap-file", f"{path};{copy}"]
+        return options
+
+    def cursor_at(self, place: Place) -> Cursor | None:
+        """In the file as it was saved, for a place in its copy. A place within an edit counts as the edit's start."""
+        path = os.path.realpath(place.path)
+        if not os.path.isfile(path):
+            return None
+        if path not in self._files:
+            self._files[path] = Lexed(path, Path(path).read_bytes().decode("latin-1"))
+        edits = [edit for edit in self._applied(path) if not edit.is_directive]
+        line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(self._edited(path, edits)))]
+        if place.line > len(line_starts):
+            return None
+        offset = line_starts[place.line - 1] + place.column - 1
+        for edit in edits:
+            if offset < edit.start + len(edit.text):
+                offset = min(offset, edit.start)
+                break
+            offset -= len(edit.text) - (edit.end - edit.start)
+        return self._files[path].cursor_at(offset)
+
+    def line_before(self, edit: Edit) -> tuple[int, str]:
+        """The number of its line, and what precedes it there."""
+        lines = _LINE_BREAK.split(self._files[edit.path].text[: edit.start])
+        return len(lines), lines[-1]
+
+    def _applied(self, path: str) -> list[Edit]:
+        """In their order, without those that lie within another."""
+        applied: list[Edit] = []
+        for edit in sorted((edit for edit in self.edits if edit.path == path), key=lambda edit: (edit.start, edit.end)):
+            if not applied or edit.start >= applied[-1].end:
+                applied.append(edit)
+        return applied
+
+    def _edited(self, path: str, edits: list[Edit]) -> str:
+        text, pieces, done = self._files[path].text, [], 0
+        for edit in edits:
+            pieces += [text[done : edit.start], edit.text]
+            done = edit.end
+        return "".join([*pieces, text[done:]])
