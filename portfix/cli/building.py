@@ -7,24 +7,16 @@ from typing import Annotated
 from typer import Argument, Option
 
 from portfix.cli.console import CLEAN, FAILED, FOUND, note, print_errors
-from portfix.cli.migrating import plan_migration, toolkit_serving, tree_of
-from portfix.cli.options import Common, Names, split
-from portfix.core.errors import PortfixError
-from portfix.engine.changes import ChangeSet
-from portfix.platforms.target import Target, parse_architecture
+from portfix.cli.migrating import plan_migration, tree_of
+from portfix.cli.options import Common, Names, load_registry, split
 from portfix.report import building as report
 from portfix.toolkit import compiler_faults
 from portfix.toolkit.folder import Mode
-from portfix.toolkit.hooks import Installed
 from portfix.toolkit.recipe import Recipe
-from portfix.toolkit.scripts import DRIVER
-from portfix.workflows import building, hints
-from portfix.workflows.migrate.plan import Choices, Migration
-from portfix.workflows.runner import Runner
-from portfix.workflows.verify.causes import Causes
-from portfix.workspace.writing import write
-
-_MOST_BUILDS = 20
+from portfix.workflows.building.command import toolkit_from
+from portfix.workflows.building.examining import Examiner
+from portfix.workflows.building.trees import Trees
+from portfix.workflows.building.verdict import Builder
 
 
 def build(
@@ -32,83 +24,32 @@ def build(
     fix: Annotated[
         bool, Option("--fix", help="Make the safe fixes and clang's, and build until none is left.")
     ] = False,
-    tree: Annotated[str, Option(metavar="FOLDER", help="The top of the sources.")] = ".",
+    tree: Annotated[
+        str | None, Option(metavar="FOLDER", help="The top of the sources. [default: found from what is compiled]")
+    ] = None,
 ) -> None:
-    """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if a source is still wrong on AMD."""
-    top, own_toolkit = _top_and_toolkit(tree_of(Common([tree])))
-    choices = _choices(top)
-    for _ in range(_MOST_BUILDS):
-        runner = Common([str(top)]).runner()
-        planned = plan_migration(runner, top, choices)
-        written = _written(planned.fixed.changes) if fix else set()
-        built = building.build(command, building.toolkit_from(own_toolkit, planned.recipe))
-        if not (fix and _follow_hints(built.hints, top)):
-            break
-    if _has_one_wave_size(built.gpus) and _is_unfinished(planned, written, runner):
-        # What is left may hold only for GPUs that nothing was built for.
-        runner = Common([str(top)], arch=built.gpus).runner()
-        planned, written = plan_migration(runner, top, choices), set()
-    left = runner.locate(planned.fixed.left, planned.fixed.changes, written)
-    causes = building.causes_of(built.failures, Causes(left, runner.registry)) if built.status else []
-    pending = planned if planned.fixed.changes.files and not written else None
-    wrong = building.wrong_results(left, runner.registry)
-    for line in (*report.lines(built.status, causes, pending, left, wrong), *compiler_faults.reminders()):
+    """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if what it built is wrong on AMD."""
+    named = tree_of(Common([tree])) if tree else None
+    registry, trees = load_registry(None), Trees(named)
+
+    def examiner_for(gpus: list[str]) -> Examiner:
+        return Examiner(registry, Common(arch=gpus).settings_finder(registry), trees, plan_migration)
+
+    builder = Builder(command, examiner_for)
+    verdict = builder.build_and_fix(_name_changed) if fix else builder.build()
+    if verdict.built.interruption:
+        sys.exit(128 + verdict.built.interruption)
+    for line in (*report.lines(verdict), *compiler_faults.reminders()):
         note(line)
-    _finish(runner.errors + planned.fixed.left.errors, bool(built.status or pending or wrong))
-
-
-def _finish(errors: list[PortfixError], has_found_something: bool) -> None:
-    print_errors(errors)
-    if errors:
+    print_errors(verdict.errors)
+    if verdict.errors:
         sys.exit(FAILED)
-    sys.exit(FOUND if has_found_something else CLEAN)
+    sys.exit(FOUND if verdict.built.status or verdict.is_wrong else CLEAN)
 
 
-def _choices(top: Path) -> Choices:
-    if toolkit_serving(top):
-        return Choices(adds_builds=False)
-    return Choices(Mode.CUDA, is_external=True, adds_builds=False)
-
-
-def _has_one_wave_size(gpus: list[str]) -> bool:
-    try:
-        return len(Target(architectures=frozenset(map(parse_architecture, gpus))).wave_sizes) == 1
-    except PortfixError:  # A generic target, such as gfx9-generic.
-        return False
-
-
-def _is_unfinished(planned: Migration, written: set[Path], runner: Runner) -> bool:
-    if planned.fixed.changes.files and not written:
-        return True
-    left = runner.locate(planned.fixed.left, planned.fixed.changes, written)
-    return bool(building.wrong_results(left, runner.registry))
-
-
-def _top_and_toolkit(place: Path) -> tuple[Path, Path | None]:
-    compat = toolkit_serving(place)
-    if compat is None:
-        return place, None
-    if isinstance(compat, Installed):
-        return compat.top, None
-    if not (compat.folder / DRIVER).is_dir():
-        raise PortfixError("it has no stand-in for nvcc; run `portfix migrate` first", compat.folder)
-    return compat.folder.parent, compat.folder
-
-
-def _follow_hints(found: set[hints.Hint], top: Path) -> bool:
-    """Whether clang's hints have changed a file."""
-    current = Common([str(top)]).runner().workspace
-    return bool(_written(hints.hinted_changes(found, current, current.paths)))
-
-
-def _written(changes: ChangeSet) -> set[Path]:
-    written, errors = write(changes)
-    if errors:
-        print_errors(errors)
-        sys.exit(FAILED)
+def _name_changed(written: set[Path]) -> None:
     if written:
         note(report.changed(written))
-    return written
 
 
 def toolkit(
@@ -116,4 +57,4 @@ def toolkit(
     extras: Annotated[Names, Option("--with", metavar="NAMES", help="Rare headers and names for it to serve.")] = None,
 ) -> None:
     """Print the folder of a toolkit that builds for AMD, and that build systems take for CUDA's."""
-    print(building.toolkit_from(None, Recipe(Mode.HIP if as_hip else Mode.CUDA, tuple(split(extras)))))
+    print(toolkit_from(None, Recipe(Mode.HIP if as_hip else Mode.CUDA, tuple(split(extras)))))

@@ -18,7 +18,13 @@ def run(
     ] = None,
 ) -> None:
     """Run a program that was built for AMD, with its kernels on the CPU. Exits with 125 if the emulator stops it."""
+    running.refuse_nvidias(command[0])
     variables = running.environment(
         parse_architecture(arch) if arch else None, lambda: note("Compiling the emulator. This is done only once.")
     )
-    sys.exit(running.run(command, variables))
+    ran = running.run(command, variables)
+    for text in ran.notes:
+        note(f"portfix run: {text}.")
+    if ran.notes:
+        note("  Each such byte is 0xcd here. New memory is often zero on NVIDIA, and need not be on AMD.")
+    sys.exit(ran.status)

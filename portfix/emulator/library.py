@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -20,7 +21,7 @@ _OPTIONS = (
     *("-std=c++17", "-O2", "-march=native", "-fPIC", "-pthread", "-fvisibility=hidden"),
     *("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"),
 )
-_STAND_ALONE = ("redirect.cpp", "refusal.cpp")
+_STAND_ALONE = ("redirect.cpp", "refusal.cpp", "nvidia.cpp")
 _NOT_IN_CUDA = (
     *("hipExtLaunchKernel", "hipExtModuleLaunchKernel", "hipExtStreamCreateWithCUMask", "hipMemPtrGetInfo"),
     *("hipBindTexture", "hipBindTexture2D", "hipBindTextureToArray", "hipUnbindTexture", "hipLaunchByPtr"),
@@ -58,11 +59,11 @@ def _build(compiler: Path, scratch: Path, final: Path) -> Path:
 
     sources = [path for path in sorted(NATIVE.rglob("*.cpp")) if path.name not in _STAND_ALONE]
     emulated = {name for path in sources for name in re.findall(r"(?m)^API [^(]*?(\w+)\(", path.read_text())}
-    (scratch / "lacking.cpp").write_text("".join(_lacking(emulated)))
+    (scratch / "stopping.cpp").write_text("".join(_lacking(emulated)))
     # A program asks for each function by a version. These are only declared, so any function of the name will do.
     versions = (f"hip_{major}.{minor} {{}};\n" for major in range(4, 13) for minor in range(21))
     (scratch / "versions").write_text("".join(versions))
-    objects = {path: scratch / f"{at}.o" for at, path in enumerate([*sources, scratch / "lacking.cpp"])}
+    objects = {path: scratch / f"{at}.o" for at, path in enumerate([*sources, scratch / "stopping.cpp"])}
     precompiled = scratch / "standard.pch"
     run("-x", "c++-header", "-fpch-instantiate-templates", NATIVE / "standard.h", "-o", precompiled)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -73,7 +74,12 @@ def _build(compiler: Path, scratch: Path, final: Path) -> Path:
     per_thread = (f"-Wl,--defsym={name}_spt={name}" for name in emulated - with_streams if name.startswith("hip"))
     linking = ("-shared", "--rtlib=libgcc", "-Wl,-Bsymbolic,-z,nodelete", f"-Wl,--version-script={scratch}/versions")
     run(*linking, *objects.values(), *per_thread, "-ldl", "-o", built / "runtime.so")
-    run(*linking, NATIVE / "refusal.cpp", NATIVE / "base.cpp", "-o", built / "refusal.so")
+    base = objects[NATIVE / "base.cpp"]
+    for name in ("refusal", "nvidia"):
+        run(*linking, NATIVE / f"{name}.cpp", base, "-o", built / f"{name}.so")
+    run(*linking, objects[scratch / "stopping.cpp"], objects[NATIVE / "lacking.cpp"], base, "-o", scratch / "stopping")
+    for name in re.findall(r'STOPPING\("(.+)"\)', (NATIVE / "redirect.cpp").read_text()):
+        shutil.copy(scratch / "stopping", built / f"stopping-{name}")
     place = f"-DEMULATOR_FOLDER={json.dumps(str(final), ensure_ascii=False)}"
     run("-shared", "-nostdlib", "-ffreestanding", place, NATIVE / "redirect.cpp", "-o", built / "redirect.so")
     return built

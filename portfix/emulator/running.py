@@ -1,17 +1,21 @@
 """Runs a program, and its children, with the stand-in in the place of HIP's runtime."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
 from portfix.core.processes import run_attached
 from portfix.emulator import library, llvm
+from portfix.toolkit import binaries
 
 GPUS = ("gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1103")
 STOPPED = 125
+_MOST_NOTES = 3
 
 
 def environment(arch: str | None, before_building: Callable[[], None] = lambda: None) -> dict[str, str]:
@@ -31,9 +35,32 @@ def environment(arch: str | None, before_building: Callable[[], None] = lambda: 
     return {**os.environ, **{name: str(value) for name, value in own.items() if value}}
 
 
-def run(command: Sequence[str], variables: dict[str, str]) -> int:
-    """The program's exit status, or `STOPPED` if the emulator stopped it or any of its children."""
+class Ran(NamedTuple):
+    status: int
+    """The program's own, or `STOPPED` if the emulator stopped it or any of its children."""
+    notes: list[str]
+
+
+def refuse_nvidias(name: str) -> None:
+    """The emulator itself stops a child process of that kind, once it asks for NVIDIA's driver."""
+    program = shutil.which(name)
+    if program and binaries.is_nvidias(Path(program)):
+        raise PortfixError("it holds only NVIDIA's code; delete it, and build again for AMD", Path(program).absolute())
+
+
+def run(command: Sequence[str], variables: dict[str, str]) -> Ran:
     with tempfile.TemporaryDirectory(prefix="portfix-run-") as scratch:
-        marker = Path(scratch, "stopped")
-        status = run_attached(command, variables | {"PORTFIX_RUN_STOPPED": str(marker)})
-        return STOPPED if marker.exists() else status
+        marker, notes = Path(scratch, "stopped"), Path(scratch, "notes")
+        notes.touch()
+        ended = run_attached(command, variables | {"PORTFIX_RUN_STOPPED": str(marker), "PORTFIX_RUN_NOTES": str(notes)})
+        if marker.exists():
+            return Ran(STOPPED, [])
+        return Ran(ended.status, _worth_showing(notes.read_text(), has_failed=ended.status != 0))
+
+
+def _worth_showing(notes: str, has_failed: bool) -> list[str]:
+    """A doubt has a harmless explanation too, such as padding."""
+    lines = [line.partition(" ") for line in notes.splitlines()]
+    sure = [text for kind, _, text in lines if kind == "note"]
+    doubts = [text for kind, _, text in lines if kind == "doubt" and has_failed]
+    return list(dict.fromkeys([*sure, *doubts]))[:_MOST_NOTES]

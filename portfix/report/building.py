@@ -5,43 +5,70 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from portfix.core.source import Located
 from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import counted, shown_path
 from portfix.toolkit import cuda
-from portfix.workflows.migrate.plan import Migration
+from portfix.workflows.building.faults import Fault, Kind
+from portfix.workflows.building.verdict import Verdict
 from portfix.workflows.verify.causes import Cause
 
 _MOST_EXAMPLES = 3
+_BUILT = {Kind.NVIDIAS: "for NVIDIA", Kind.OTHER_GPU: "only for {}", Kind.OUTDATED: "before {} changed"}
 
 
 def changed(paths: Collection[Path]) -> str:
     return f"portfix: changed {some(sorted(map(shown_path, paths)))}."
 
 
-def lines(
-    status: int, causes: Sequence[Cause], pending: Migration | None, left: Sequence[Located], wrong: Sequence[Located]
-) -> Iterator[str]:
-    """`wrong` are those of `left` that give wrong results."""
-    if status:
-        yield f"portfix: the build failed with status {status}."
-    elif pending or wrong:
-        yield "portfix: the command has finished, but what it built is not yet right on AMD."
-    else:
-        yield "portfix: the build succeeded."
-    yield from _causes(causes)
-    if pending:
-        rules = ", ".join(sorted({rule for _, rule in pending.fixed.fixed}))
+def lines(verdict: Verdict) -> Iterator[str]:
+    yield f"portfix: {_headline(verdict)}."
+    yield from _causes(verdict.causes)
+    yield from _faults(verdict.faults, "Delete {} and build again.")
+    if not verdict.built.status:
+        yield from _faults(verdict.others, "This command has left {} alone.")
+    if verdict.pending:
+        rules = ", ".join(sorted({rule for tree in verdict.examined for _, rule in tree.planned.fixed.fixed}))
         why = rules or "the compatibility folder is out of date"
-        files = counted(len(pending.fixed.changes.files), "file")
-        yield f"{files} must change to be right on AMD ({why}). Run again with --fix."
-    if left:
-        yield f"{counted(len(left), 'finding')} without a safe fix:"
-        worst_first = sorted(left, key=lambda item: item not in wrong)
-        for item in worst_first[:_MOST_EXAMPLES]:
-            yield f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]"
-        yield "  `portfix migrate --dry-run` ranks them all."
+        yield f"{counted(len(verdict.pending), 'file')} must change to be right on AMD ({why}). Run again with --fix."
+    if verdict.left:
+        yield from _findings(verdict)
+
+
+def _headline(verdict: Verdict) -> str:
+    if verdict.built.status:
+        return f"the build failed with status {verdict.built.status}"
+    if verdict.errors:
+        return "the command has finished, but its sources could not all be checked and fixed"
+    if verdict.others and not verdict.is_wrong:
+        return "the command has finished, but not all that lies here is up to date"
+    if not verdict.has_compiled_for_amd:
+        return "the command has finished, and has compiled nothing for AMD"
+    if verdict.is_wrong:
+        return "the command has finished, but what it built is not yet right on AMD"
+    return "the build succeeded"
+
+
+def _faults(faults: Sequence[Fault], ending: str) -> Iterator[str]:
+    groups: dict[tuple[Kind, str], list[str]] = defaultdict(list)
+    for fault in faults:
+        groups[fault.kind, fault.cause].append(shown_path(fault.path))
+    for (kind, cause), names in list(groups.items())[:_MOST_EXAMPLES]:
+        what = _BUILT[kind].format(shown_path(Path(cause)) if kind is Kind.OUTDATED else cause)
+        verb, pronoun = ("was", "it") if len(names) == 1 else ("were", "them")
+        yield f"{some(names)} {verb} built {what}. {ending.format(pronoun)}"
+
+
+def _findings(verdict: Verdict) -> Iterator[str]:
+    yield f"{counted(len(verdict.left), 'finding')} without a safe fix:"
+    shown = sorted(verdict.left, key=lambda item: item not in verdict.wrong)[:_MOST_EXAMPLES]
+    for item in shown:
+        yield f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]"
+    workspaces = [tree.runner.workspace for tree in verdict.examined]
+    for path in dict.fromkeys(item.source.path for item in shown):
+        if not any(workspace.may_edit(path) for workspace in workspaces):
+            yield f"  {shown_path(path)} is generated, or is not the tree's own, so --fix never changes it."
+    yield "  `portfix migrate --dry-run` ranks those of the whole tree."
 
 
 def _causes(causes: Sequence[Cause]) -> Iterator[str]:

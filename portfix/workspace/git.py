@@ -75,6 +75,9 @@ class Git:
             map(str, self._paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
         )
 
+    def tracks(self, path: Path) -> bool:
+        return bool(self._ask("--literal-pathspecs", "ls-files", "--", str(path)))
+
     def is_submodule(self, folder: Path) -> bool:
         return (self._ask("--literal-pathspecs", "ls-files", "--stage", "--", str(folder)) or "").startswith("160000")
 

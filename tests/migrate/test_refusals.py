@@ -32,7 +32,7 @@ def test_build_judges_only_the_gpus_that_it_built_for(tmp_path, arch, status):
 
 def test_an_error_without_a_fix_is_no_success(tmp_path):
     make_files(tmp_path, {"k.cu": KERNEL.replace("if (threadIdx.x < 32)", "if (bool first = threadIdx.x < 32)")})
-    result = portfix("build", "--fix", "--", "true", cwd=tmp_path, env=environment("gfx942"))
+    result = portfix("build", "--fix", "--", "nvcc", "-c", "k.cu", cwd=tmp_path, env=environment("gfx942"))
     assert (result.status, "succeeded" in result.err) == (1, False)
     assert "[sync-across-branches]" in result.err
 

@@ -53,6 +53,12 @@ void release(const void* start) {
   free(const_cast<void*>(start));
 }
 
+void set_own_pattern(const void* address) {
+  std::unique_lock guard(table().lock);
+  if (const Allocation* found = table().at_or_before(u64(address)))
+    table().by_start[found->start].has_own_pattern = true;
+}
+
 std::optional<Allocation> allocation_at(const void* address) {
   std::shared_lock guard(table().lock);
   const Allocation* found = table().at_or_before(u64(address));

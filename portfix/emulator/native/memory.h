@@ -8,6 +8,7 @@ namespace emulator {
 
 // What new memory, shared memory and registers hold. As a float it is -4.3e8, and as a pointer it leads nowhere.
 constexpr u8 fresh_byte = 0xcd;
+constexpr u32 fresh_word = 0xcdcdcdcd;
 
 enum class Kind { device, pinned, managed, registered, internal };
 
@@ -15,6 +16,7 @@ struct Allocation {
   u64 start = 0, size = 0;
   Kind kind = Kind::device;
   unsigned flags = 0;
+  bool has_own_pattern = false;  // Whether the program has written what fresh memory holds.
 
   // Atomics on one or two bytes work on the whole word, so the last word counts as inside.
   bool holds(u64 address, u64 count) const {
@@ -26,6 +28,7 @@ struct Allocation {
 u8* allocate(u64 size, Kind kind, unsigned flags = 0, u64 alignment = 256);
 void adopt(const Allocation& memory_of_the_host);
 void release(const void* start);
+void set_own_pattern(const void* address);
 
 std::optional<Allocation> allocation_at(const void* address);
 u64 allocated_bytes();

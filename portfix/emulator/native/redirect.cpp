@@ -9,9 +9,22 @@ bool is_named(const char* path, const char* library) {
   return !*library;
 }
 
-// The stand-in has their functions too, and each of those stops the run.
-const char* const replaced[] = {"libamdhip64.so", "libhipblas.so",   "libhipblaslt.so", "libhipfft.so",
-                                "libhiprand.so",  "libhipsolver.so", "libhipsparse.so"};
+struct Replacement {
+  const char *library, *path;
+};
+
+// Each has a file of its own, since the dynamic linker knows a file only by the first name that led to it.
+#define STOPPING(library) {library, EMULATOR_FOLDER "/stopping-" library}
+const Replacement replaced[] = {
+    {"libamdhip64.so", EMULATOR_FOLDER "/runtime.so"},
+    {"libcuda.so", EMULATOR_FOLDER "/nvidia.so"},
+    STOPPING("libhipblas.so"),
+    STOPPING("libhipblaslt.so"),
+    STOPPING("libhipfft.so"),
+    STOPPING("libhiprand.so"),
+    STOPPING("libhipsolver.so"),
+    STOPPING("libhipsparse.so"),
+};
 // With these, a program would talk to the real driver, or run kernels written for it.
 const char* const refused[] = {"librocblas.so",   "librocfft.so", "librocrand.so", "librocsolver.so",
                                "librocsparse.so", "librccl.so",   "libMIOpen.so"};
@@ -22,8 +35,8 @@ const char* const refused[] = {"librocblas.so",   "librocfft.so", "librocrand.so
 extern "C" unsigned la_version(unsigned) { return 1; }
 
 extern "C" const char* la_objsearch(const char* name, unsigned long*, unsigned) {
-  for (const char* library : replaced)
-    if (is_named(name, library)) return EMULATOR_FOLDER "/runtime.so";
+  for (const Replacement& replacement : replaced)
+    if (is_named(name, replacement.library)) return replacement.path;
   for (const char* library : refused)
     if (is_named(name, library)) return EMULATOR_FOLDER "/refusal.so";
   return name;

@@ -45,6 +45,7 @@ _ACCEPTED = (
     "unused-result",
     "unused-value",
 )
+_DEBUGGING = ("-g", "-g1", "-g2", "-g3", "-ggdb", "-ggdb3")
 _BEFORE_17 = ("98", "03", "0x", "11", "1y", "14")
 _HOST_VERSION = {
     "__GNUC__": "PORTFIX_GNUC",
@@ -143,6 +144,8 @@ def _macros_of_the_host(request: Request) -> list[str]:
 
 def _device_options(request: Request) -> list[str]:
     options = [*nvcc_options.OPTIMIZED_DEVICE, *request.arithmetic.hip_options()]
+    if request.is_on("device_debug") or any(option in _DEBUGGING for option in request.for_host):
+        options += ["-Xarch_device", "-gline-tables-only"]  # With them, `portfix run` shows the line of a fault.
     if request.is_relocatable:
         options += ["-fgpu-rdc", "--no-offload-new-driver"]
     if request.settings.get("default_stream") == "per-thread":

@@ -10,29 +10,37 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import clang, jobs, layouts, openmp, preprocessing, processes
+from . import answers, clang, jobs, layouts, openmp, preprocessing, processes
 from .host import host_compiler
+from .host_arguments import COMPILED, SOURCE_SUFFIXES
 from .machine import Toolkit
+from .recording import Recorder, Seen, run_listing_headers
 from .request import Goal, Request
 
-_HOST_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
-_COMPILED = re.compile(r".*\.(o|obj|a|so[.\d]*)")
 _PROBE_OF_CMAKE = re.compile(r"(^|/)(CMakeCUDACompiler\w+\.cu$|CMakeFiles/CMake(Tmp|Scratch)/)")
 
 
 def is_source(word: str, request: Request) -> bool:
-    if word.startswith("-") or _COMPILED.fullmatch(word):
+    if word.startswith("-") or COMPILED.fullmatch(word):
         return False
-    return "language" in request.settings or word.endswith((".cu", ".hip", *_HOST_SOURCES))
+    return "language" in request.settings or word.endswith((".cu", ".hip", *SOURCE_SUFFIXES))
 
 
-def compile_source(source: str, output: str, request: Request, toolkit: Toolkit, scratch: Path) -> None:
+def compile_source(
+    source: str, output: str, request: Request, toolkit: Toolkit, scratch: Path, recorder: Recorder
+) -> None:
     language = request.settings.get("language")
-    if language == "cu" or (language is None and source.endswith((".cu", ".hip"))):
-        _compile_cuda(source, output, request, toolkit, scratch)
-    else:
-        is_c = language == "c" or (language is None and source.endswith(".c"))
-        _compile_for_the_host(source, output, is_c, request, toolkit)
+    is_cuda = language == "cu" or (language is None and source.endswith((".cu", ".hip")))
+    is_c = language == "c" or (language is None and source.endswith(".c"))
+    recorded = [] if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED) else [source]
+    options = [*request.host_options, *request.for_both, *request.for_hip, *request.preprocessor]
+    if request.standard:
+        options.insert(0, f"-std={request.standard}")
+    with recorder.compiling(recorded, options, answers.capability(request, toolkit) if is_cuda else 0) as seen:
+        if is_cuda:
+            compile_cuda(source, output, request, toolkit, scratch, seen)
+        else:
+            run_listing_headers(_host_command(source, output, is_c, request, toolkit), [source], seen)
 
 
 def _step(request: Request) -> str:
@@ -41,15 +49,15 @@ def _step(request: Request) -> str:
     return "-E" if request.goal is Goal.PREPROCESSED else "-c"
 
 
-def _compile_for_the_host(source: str, output: str, is_c: bool, request: Request, toolkit: Toolkit) -> None:
+def _host_command(source: str, output: str, is_c: bool, request: Request, toolkit: Toolkit) -> list[str]:
     options = [*request.host_options, *request.for_both, *request.preprocessor, *clang.shared_macros(request)]
     if "standard" in request.settings and not is_c:
         options.insert(0, f"-std={request.settings['standard']}")
     compiler, language = (host_compiler(request, "gcc"), "c") if is_c else (host_compiler(request), "c++")
-    processes.run(toolkit.host_command(compiler, [*options, "-x", language, _step(request), source, "-o", output]))
+    return toolkit.host_command(compiler, [*options, "-x", language, _step(request), source, "-o", output])
 
 
-def _compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, scratch: Path) -> None:
+def compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, scratch: Path, seen: Seen) -> None:
     for note in clang.notes(request):
         print(f"nvcc warning: {note}", file=sys.stderr)
     command = _hip_command(source, request, toolkit)
@@ -63,12 +71,12 @@ def _compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, 
             processes.run([*command, "--cuda-host-only", _step(request), "-x", "hip", source, "-o", output])
         return
     try:
-        jobs.compile_in_stages([*command, *_files(source, output, request)], scratch)
+        jobs.compile_in_stages([*command, *_files(source, output, request)], scratch, seen)
     except processes.CommandError:
         if not old_standard:
             raise
         # Some header may need the newer standard. If the error has another cause, it comes again.
-        jobs.compile_in_stages([*command, clang.LIBRARY_STANDARD, *_files(source, output, request)], scratch)
+        jobs.compile_in_stages([*command, clang.LIBRARY_STANDARD, *_files(source, output, request)], scratch, seen)
         with _deleted_if_refused(output):
             _refuse_other_layouts(command, source, old_standard, toolkit, scratch)
     with _deleted_if_refused(output):

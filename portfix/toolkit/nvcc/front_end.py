@@ -52,6 +52,7 @@ class FrontEnd:
 
     def __init__(self, ir: Path) -> None:
         self.overlay = Overlay(ir.parent)
+        self.precompiled_files: set[str] = set()
         self._source = ""
         self._stubbed_device_ir = ""
         self._ir = ir
@@ -152,6 +153,7 @@ class FrontEnd:
             done = processes.quietly([*command, *step])
         else:
             with precompiled.headers_for(command) as faster:
+                self.precompiled_files.update(precompiled.files_read_for(faster))
                 done = processes.quietly([*faster, *step])
         return done.returncode, done.stderr
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import arithmetic, captures, precompiled, processes, symbols
 from .front_end import FrontEnd
+from .recording import Seen
 from .request import UsageError
 
 IR_FILE = "unit.ll"
@@ -17,6 +18,7 @@ IR_FILE = "unit.ll"
 _QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
 _DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
+_SYSTEM_FOLDER = ("-internal-isystem", "-internal-externc-isystem")
 _DEVICE_LIBRARY = ("-mlink-builtin-bitcode", "-mlink-bitcode-file")
 
 
@@ -44,8 +46,8 @@ class Pass:
         return [*words, "-x", "ir", str(ir)]
 
 
-def compile_in_stages(command: list[str], scratch: Path) -> None:
-    """`command` is a HIP compiler's, for one source."""
+def compile_in_stages(command: list[str], scratch: Path, seen: Seen) -> None:
+    """`command` is a HIP compiler's, for one source. `seen` is filled in, also if it fails."""
     ir, device_ir = scratch / IR_FILE, ""
     front_end = FrontEnd(ir)
     for words in _jobs(command, scratch):
@@ -53,7 +55,7 @@ def compile_in_stages(command: list[str], scratch: Path) -> None:
             processes.run(words)
             continue
         job = Pass(words)
-        text = front_end.ir_of(job.front_end(), job.words[-1])
+        text = _ir_of(job, front_end, scratch / "headers", seen)
         job.words[2:2] = front_end.overlay.options()
         if job.is_for_a_gpu:
             device_ir = text
@@ -76,11 +78,33 @@ def _jobs(command: list[str], scratch: Path) -> list[list[str]]:
     return jobs
 
 
+def _ir_of(job: Pass, front_end: FrontEnd, listing: Path, seen: Seen) -> str:
+    listing.write_bytes(b"")
+    options = ["-header-include-file", str(listing)]
+    # It would add to the build's dependency file, which the host's pass writes last.
+    if job.is_for_a_gpu or "-dependency-file" not in job.words:
+        options.append("-sys-header-deps")
+    try:
+        return front_end.ir_of([*job.front_end(), *options], job.words[-1])
+    finally:
+        _note(job, [*front_end.precompiled_files, *_files_in(listing)], seen)
+
+
+def _files_in(listing: Path) -> list[str]:
+    return [re.sub(r"\\(.)", r"\1", line) for line in os.fsdecode(listing.read_bytes()).splitlines()]
+
+
+def _note(job: Pass, files: list[str], seen: Seen) -> None:
+    seen.files.update(files)
+    seen.system_folders.update(precompiled.values_of(job.words, _SYSTEM_FOLDER))
+    seen.macros.update(re.split(r"[=(]", macro)[0] for macro in precompiled.values_of(job.words, ["-D"]))
+    if job.is_for_a_gpu:
+        seen.gpus.update(precompiled.values_of(job.words, ["-target-cpu"]))
+
+
 def _compile(job: Pass, text: str, ir: Path) -> None:
     if arithmetic.has_a_lost_constant(text):
         _refuse_shifts_of_constants(job)
-    if job.is_for_a_gpu:
-        processes.note_gpu(job.words[job.words.index("-target-cpu") + 1])
     ir.write_text(_like_nvcc(text, job), encoding="latin-1")
     done = processes.quietly(job.back_end(ir))
     if done.returncode:

@@ -12,17 +12,22 @@ from .request import Goal, Request
 
 _DEVICE_CODE = b"__CLANG_OFFLOAD_BUNDLE__hip"
 _RUNTIME = ("-lcudart", "-lpthread", "-ldl")
+_USUAL_OUTPUTS = {Goal.LIBRARY: "a.a", Goal.DEVICE_LINK: "a_dlink.o", Goal.PROGRAM: "a.out"}
+
+
+def output_of(request: Request) -> str:
+    return request.settings.get("output") or _USUAL_OUTPUTS[request.goal]
 
 
 def link(request: Request, inputs: list[str], toolkit: Toolkit, scratch: Path) -> None:
     """`inputs` has objects in the place of the sources."""
-    output = request.settings.get("output")
+    output = output_of(request)
     files = [word for word in inputs if not word.startswith("-")]
     if request.goal is Goal.LIBRARY:
-        processes.run([request.settings.get("archiver", "ar"), "rcs", output or "a.a", *files])
+        processes.run([request.settings.get("archiver", "ar"), "rcs", output, *files])
         return
     if request.goal is Goal.DEVICE_LINK:
-        _link_device_code(request, inputs, output or "a_dlink.o", toolkit, scratch)
+        _link_device_code(request, inputs, output, toolkit, scratch)
         return
     if not request.is_on("no_device_link"):
         files.insert(0, str(scratch / "device.o"))
@@ -31,12 +36,8 @@ def link(request: Request, inputs: list[str], toolkit: Toolkit, scratch: Path) -
     libraries = [word for word in inputs if word.startswith("-")]
     group = ["-Wl,--start-group", *files, *libraries, *_RUNTIME, "-Wl,--end-group"]
     options = [*request.host_options, *request.for_both]
-    run_for_the_host(host_compiler(request), [*options, *group, "-o", output or "a.out"], toolkit)
-
-
-def run_for_the_host(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
-    """Runs a host compiler on any arguments, which may be those of a link."""
-    processes.run(openmp.with_runtime(toolkit.host_command(compiler, arguments), toolkit))
+    command = toolkit.host_command(host_compiler(request), [*options, *group, "-o", output])
+    processes.run(openmp.with_runtime(command, toolkit))
 
 
 def _link_device_code(request: Request, inputs: list[str], output: str, toolkit: Toolkit, scratch: Path) -> None:

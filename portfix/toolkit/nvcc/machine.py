@@ -17,6 +17,8 @@ _NVIDIAS = re.compile(
     r"(targets/[\w-]+/)?(?P<kind>include|lib)(64)?(/stubs)?/*"
 )
 _LIBRARY_OF_THE_TOOLKIT = re.compile(r"-l(cu|nv|nccl|amdhip)")
+GPUS_VARIABLE = "PORTFIX_BUILD_GPUS"
+"""Those that `portfix build` was asked for. They win over those of a toolkit that a build folder remembers."""
 
 
 class Toolkit:
@@ -28,6 +30,8 @@ class Toolkit:
         self.headers = self.folder / "source"
         self._settings = {name: os.environ.get(name, "") for name in ("HIPCC", "HIP_ARCH", "HIPFLAGS")}
         self._settings |= json.loads((folder / "settings.json").read_text())
+        if os.environ.get(GPUS_VARIABLE):
+            self._settings["HIP_ARCH"] = os.environ[GPUS_VARIABLE]
 
     @property
     def version(self) -> str:

@@ -1,7 +1,7 @@
 """Takes nvcc's place.
 
 command_line.py resolves the arguments into a request, clang.py turns that into a HIP compiler's options, jobs.py runs
-that compiler's jobs with arithmetic.py between their halves, and linking.py links.
+that compiler's jobs with arithmetic.py between their halves, and linking.py links. recording.py notes what was made.
 """
 
 from __future__ import annotations
@@ -12,7 +12,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import answers, cmake_folders, command_line, compiling, host, linking, openmp, probes, processes
+from . import (
+    answers,
+    cmake_folders,
+    command_line,
+    compiling,
+    host,
+    host_commands,
+    linking,
+    probes,
+    processes,
+    recording,
+)
+from .host_arguments import HostArguments
 from .machine import Toolkit
 from .request import Goal, Request, UsageError
 
@@ -20,9 +32,9 @@ from .request import Goal, Request, UsageError
 def main(folder: Path, program: str, arguments: list[str]) -> int:
     try:
         if program == "host":
-            _host_compiler(arguments[0], arguments[1:], Toolkit(folder))
+            host_commands.run(arguments[0], arguments[1:], Toolkit(folder))
         elif program == "link":
-            _link(arguments, Toolkit(folder))
+            host_commands.launch_link(arguments, Toolkit(folder))
         elif program == "cmake":
             _cmake(arguments, folder)
         elif program == "follow":
@@ -43,15 +55,6 @@ def main(folder: Path, program: str, arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
-
-
-def _host_compiler(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
-    os.environ["PATH"] = host.path_without_toolkits(os.environ)
-    linking.run_for_the_host(compiler, [*arguments, *probes.answers_for_a_link(arguments, toolkit)], toolkit)
-
-
-def _link(command: list[str], toolkit: Toolkit) -> None:
-    processes.run(openmp.with_runtime([*command, *probes.answers_for_a_link(command, toolkit)], toolkit))
 
 
 def _cmake(arguments: list[str], toolkit: Path) -> None:
@@ -104,12 +107,25 @@ def _check_inputs(request: Request) -> None:
 
 def _build(request: Request, toolkit: Toolkit, scratch: Path) -> None:
     inputs = toolkit.redirected(request.inputs)
-    for at, word in enumerate(inputs):
-        if compiling.is_source(word, request):
-            inputs[at] = str(scratch / f"{at}.o") if request.goal.links else _output_for(word, request)
-            compile_source = probes.compile_for_cmake if probes.is_of_cmake(word) else compiling.compile_source
-            compile_source(word, inputs[at], request, toolkit, scratch)
-    if request.goal.links:
+    sources = {at: word for at, word in enumerate(inputs) if compiling.is_source(word, request)}
+
+    def compile_source(source: str, output: str, recorder: recording.Recorder) -> None:
+        if probes.is_of_cmake(source):
+            probes.compile_for_cmake(source, output, request, toolkit, scratch)
+        else:
+            compiling.compile_source(source, output, request, toolkit, scratch, recorder)
+
+    if not request.goal.links:
+        for source in sources.values():
+            output = _output_for(source, request)
+            with recording.making(output, toolkit) as recorder:
+                compile_source(source, output, recorder)
+        return
+    with recording.making(linking.output_of(request), toolkit) as recorder:
+        recorder.link(HostArguments(inputs).linked_files)
+        for at, source in sources.items():
+            inputs[at] = str(scratch / f"{at}.o")
+            compile_source(source, inputs[at], recorder)
         linking.link(request, [*inputs, *probes.answers_for_a_link(request.inputs, toolkit)], toolkit, scratch)
 
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from . import command_line, compiling, jobs, processes
 from .machine import Toolkit
+from .recording import Seen
 from .request import Request, UsageError
 
 _SUCCESS, _INVALID_OPTION, _FAILED = 0, 5, 6
@@ -134,7 +135,7 @@ def _compiled(fields: dict[str, list[str]], request: Request, toolkit: Toolkit, 
     _write_headers(fields, headers)
     beside_the_source = os.path.dirname(os.path.abspath(fields["name"][0] or "default_program"))
     request.preprocessor[:0] = [f"-I{headers}", "-iquote", str(headers), "-iquote", beside_the_source]
-    compiling.compile_source(str(source), str(code), request, toolkit, scratch)
+    compiling.compile_cuda(str(source), str(code), request, toolkit, scratch, Seen())
     ir = (scratch / jobs.IR_FILE).read_text(encoding="latin-1")
     names = [_lowered_name(number, ir) for number in range(len(fields["expression"]))]
     return _Result(_SUCCESS, code.read_bytes(), tuple(names))

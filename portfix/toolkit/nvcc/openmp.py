@@ -9,16 +9,13 @@ from __future__ import annotations
 import mmap
 import os
 import re
-import shlex
-from pathlib import Path
 
 from . import processes
+from .host_arguments import HostArguments
 from .machine import Toolkit
 
 _CALL_OF_LIBOMP = b"__kmpc_"
 _ASKS_FOR_OPENMP = re.compile(r"-fopenmp|-lgomp|(.*/)?libgomp\.(a|so[.\d]*)")
-_COMPILED = re.compile(r".*\.(o|obj|a|so[.\d]*)")
-_STEPS_BEFORE_A_LINK = ("-c", "-E", "-S", "-M", "-MM")
 
 
 def require_a_runtime(compiled: str, source: str, toolkit: Toolkit) -> None:
@@ -33,49 +30,17 @@ def require_a_runtime(compiled: str, source: str, toolkit: Toolkit) -> None:
 def with_runtime(command: list[str], toolkit: Toolkit) -> list[str]:
     """Any command that is not such a link stays as it is."""
     runtime = toolkit.openmp_runtime
-    if runtime is None or not _links_code_of_clang(_with_response_files(command[1:])):
+    if runtime is None or not _links_code_of_clang(HostArguments(command[1:])):
         return command
     # Ahead of every object, a linker would drop it as not needed.
     first = f"-Wl,--push-state,--no-as-needed,{runtime},--pop-state"
     return [command[0], first, *command[1:], f"-Wl,-rpath,{runtime.parent}"]
 
 
-def _with_response_files(arguments: list[str]) -> list[str]:
-    words = []
-    for word in arguments:
-        if word.startswith("@") and os.path.isfile(word[1:]):
-            words += _words_in(Path(word[1:]))
-        else:
-            words.append(word)
-    return words
-
-
-def _words_in(response_file: Path) -> list[str]:
-    try:
-        return shlex.split(response_file.read_text(errors="surrogateescape"))
-    except ValueError:
-        return []  # The compiler will say what is wrong with it.
-
-
-def _links_code_of_clang(arguments: list[str]) -> bool:
-    if any(step in arguments for step in _STEPS_BEFORE_A_LINK):
+def _links_code_of_clang(arguments: HostArguments) -> bool:
+    if not arguments.links or not any(map(_ASKS_FOR_OPENMP.fullmatch, arguments.words)):
         return False
-    if not any(map(_ASKS_FOR_OPENMP.fullmatch, arguments)):
-        return False
-    return any(map(_calls_libomp, _linked_files(arguments)))
-
-
-def _linked_files(arguments: list[str]) -> list[str]:
-    """With those that `-l` may name."""
-    folders = [word.removeprefix("-L") for word in arguments if word.startswith("-L")]
-    files = []
-    for previous, word in zip(["", *arguments], arguments):
-        if word.startswith("-l"):
-            for folder in folders:
-                files += [f"{folder}/lib{word[2:]}.so", f"{folder}/lib{word[2:]}.a"]
-        elif _COMPILED.fullmatch(word) and previous != "-o":
-            files.append(word)
-    return files
+    return any(map(_calls_libomp, arguments.linked_files))
 
 
 def _calls_libomp(path: str) -> bool:

@@ -27,6 +27,7 @@ _FOLDER_OPTIONS = ("-I", "-isystem", "-iquote")
 _OF_THE_UNIT = (
     *("-main-file-name", "-dependency-file", "-MT", "-fcuda-include-gpubinary", "-dumpdir", "-ferror-limit"),
     *("-split-dwarf-file", "-split-dwarf-output", "-dwarf-debug-flags", "-record-command-line", "-stack-usage-file"),
+    "-header-include-file",
 )
 _JOINED_OF_THE_UNIT = re.compile(
     r"-(cuid=|f\w+-compilation-dir=|object-file-name=|coverage-\w+-file=|fdiagnostics-|fcolor-|fmessage-length"
@@ -49,7 +50,7 @@ class _Precompiled:
 
     def __init__(self, command: list[str]) -> None:
         self._command = command
-        is_relative = not all(map(os.path.isabs, _values_of(command, _FOLDER_OPTIONS)))
+        is_relative = not all(map(os.path.isabs, values_of(command, _FOLDER_OPTIONS)))
         self.folder = place_for("precompiled", (command, os.getcwd() if is_relative else ""))
         self.header = self.folder / "headers.pch"
 
@@ -90,7 +91,7 @@ class _Precompiled:
 
     def _state_of(self, files: Iterable[str]) -> dict[str, object]:
         """What has to stay as it is for the header to stay right."""
-        searched = _values_of(self._command, _FOLDER_OPTIONS)
+        searched = values_of(self._command, _FOLDER_OPTIONS)
         return {
             "files": {path: [os.path.getsize(path), os.stat(path).st_mtime_ns] for path in files},
             "folders": {folder: self._sought_in(folder) for folder in searched},
@@ -132,8 +133,14 @@ def headers_for(front_end: list[str]) -> Iterator[list[str]]:
         yield chosen
 
 
+def files_read_for(command: list[str]) -> list[str]:
+    """Those that went into the precompiled headers of a command from `headers_for`."""
+    listings = [Path(header).with_name("read.d") for header in values_of(command, ["-include-pch"])]
+    return [path for listing in listings if listing.is_file() for path in _files_in(listing)]
+
+
 def _with_headers(front_end: list[str], in_use: ExitStack) -> list[str]:
-    includes = _values_of(front_end, ["-include"])
+    includes = values_of(front_end, ["-include"])
     entry = next((path for path in includes if path.endswith(str(ENTRY))), None)
     if entry is None:
         return front_end
@@ -180,7 +187,7 @@ def _leaving_out(words: list[str], settings: Collection[_Setting]) -> list[str]:
     return kept
 
 
-def _values_of(words: list[str], options: Collection[str]) -> list[str]:
+def values_of(words: list[str], options: Collection[str]) -> list[str]:
     return [value for option, value in zip(words, words[1:]) if option in options]
 
 

@@ -16,8 +16,6 @@ from .request import UsageError
 
 LOGS_VARIABLE = "PORTFIX_BUILD_LOGS"
 """`portfix build` names a folder in it, where the messages of each command that fails are kept."""
-GPU_SUFFIX = ".gpu"
-"""Of the empty file in that folder for each GPU that something was compiled for."""
 EDIT_SUFFIX = ".edit"
 """Of the file in that folder for each word that a source lacked, as JSON."""
 
@@ -46,9 +44,10 @@ def run(command: list[str], environment: Mapping[str, str] | None = None) -> Non
     report(done.returncode, done.stderr)
 
 
-def note_gpu(name: str) -> None:
-    if os.environ.get(LOGS_VARIABLE):
-        Path(os.environ[LOGS_VARIABLE], name + GPU_SUFFIX).touch()
+def folder_of_the_build() -> Path | None:
+    """That of the `portfix build` that runs this command, if one does."""
+    named = os.environ.get(LOGS_VARIABLE, "")
+    return Path(named) if os.path.isdir(named) else None
 
 
 def note_edit(path: str, line: int, before: str, word: str) -> None:
@@ -67,8 +66,9 @@ def report(status: int, messages: bytes) -> None:
 def give_up(error: CommandError) -> int:
     """Shows a failure, and gives the status to exit with."""
     _show(error.messages)
-    if os.environ.get(LOGS_VARIABLE):
-        with tempfile.NamedTemporaryFile(dir=os.environ[LOGS_VARIABLE], delete=False) as log:
+    running = folder_of_the_build()
+    if running:
+        with tempfile.NamedTemporaryFile(dir=running, delete=False) as log:
             log.write(os.getcwdb() + b"\n" + error.messages)
     if error.status < 0:
         print(f"nvcc fatal: the compiler was stopped by signal {-error.status}", file=sys.stderr)

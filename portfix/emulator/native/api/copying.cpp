@@ -1,4 +1,5 @@
 // Copying and filling memory.
+#include "../unwritten.h"
 #include "api.h"
 
 namespace emulator {
@@ -34,8 +35,12 @@ Error prepare_copy(Work& work, void* to, u64 to_pitch, const void* from, u64 fro
         fits(from, from_pitch, width, height, kind == 2 || kind == 3)))
     return fail(InvalidValue);
   work = [=] {
-    for (u64 row = 0; width && row < height; row++)
-      memmove(static_cast<u8*>(to) + row * to_pitch, static_cast<const u8*>(from) + row * from_pitch, width);
+    for (u64 row = 0; width && row < height; row++) {
+      u8* target = static_cast<u8*>(to) + row * to_pitch;
+      const u8* source = static_cast<const u8*>(from) + row * from_pitch;
+      note_copy(target, source, width);
+      memmove(target, source, width);
+    }
   };
   return success;
 }
@@ -61,6 +66,7 @@ Error prepare_copy(Work& work, const Copy3D* copy) {
 Error prepare_fill(Work& work, void* to, u64 pitch, u32 value, u64 value_size, u64 width, u64 height) {
   if (width && height && !fits(to, pitch, width * value_size, height, true)) return fail(InvalidValue);
   work = [=] {
+    if (u8(value) == fresh_byte) note_written_pattern(to);
     for (u64 row = 0; width && row < height; row++) {
       u8* start = static_cast<u8*>(to) + row * pitch;
       if (value_size == 1)

@@ -32,8 +32,4 @@ API Error hipDrvGetErrorName(Error error, const char** name) { return give(name,
 API Error hipDrvGetErrorString(Error error, const char** text) { return give(text, hipGetErrorString(error)); }
 
 // The generated functions that stand for the rest of the API call this.
-API void portfix_lacks(const char* function) {
-  stop(std::string("the program calls ") + function + ", which is not emulated");
-}
-
 }  // namespace emulator

@@ -1,4 +1,5 @@
 // Launching kernels, and asking about them.
+#include "../unwritten.h"
 #include "api.h"
 
 namespace emulator {
@@ -64,6 +65,7 @@ Error prepare_launch(Work& work, const Kernel* kernel, Dim3 grid, Dim3 block, vo
     if (!arguments || offset > size || bytes > size - offset) return fail(InvalidValue);
     memcpy(launch.arguments.data() + offset, *arguments++, bytes);
   }
+  note_numbers(launch.arguments.data(), size);
   work = [launch] { launch.run(); };
   return success;
 }

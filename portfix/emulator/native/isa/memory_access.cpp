@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "../unwritten.h"
+
 namespace emulator {
 namespace {
 
@@ -49,6 +51,7 @@ void store_rows(Wave& wave, const u64* addresses, u64 mask, int reg, Transfer tr
     u8* place = wave.locate(addresses[lane], bytes, lane);
     has_changed = has_changed || (addresses[lane] >> 32 != private_aperture >> 32 && memcmp(place, words, bytes));
     memcpy(place, words, bytes);
+    if (is_like_fresh<bytes>(words) && addresses[lane] < shared_aperture) note_written_pattern(place);
   });
   wave.has_changed_memory |= has_changed;
 }
