@@ -154,8 +154,8 @@ def _uses_pytorch(included: Iterable[str]) -> bool:
     return any(name.startswith(("c10/", "ATen/", "torch/")) for name in included)
 
 
-def adapted(header: Header, family: str, unasked: Collection[str]) -> Header:
-    """A family's header, as it is in a tree that is compiled as CUDA. The `unasked` families come with the first."""
+def adapted(header: Header, family: str) -> Header:
+    """A family's header, as it is in a tree that is compiled as CUDA."""
     closing = _includes_of_parts(family) + _refusals(family)
     if family == cuda.IMPLICIT:
         for_hip = _FOR_READERS["hip"]
@@ -163,8 +163,6 @@ def adapted(header: Header, family: str, unasked: Collection[str]) -> Header:
         # The dialect has surfaces of its own.
         header.adapters = [adapter for adapter in header.adapters if not adapter.words[0].startswith("surf")]
         closing = for_hip.format(includes(["leave"])) + closing
-        if unasked:
-            closing += for_hip.format(includes(unasked))
         closing += includes([hip_macros.HIDING])
     elif family == "nvml":
         closing = nvml.declarations() + closing

@@ -84,13 +84,12 @@ class _Choice:
         well_known.add_every_header()
         headers = set(self._forwarded)
         words = {name.cuda for name in self._names if name.cuda not in cuda.names()}
-        words |= self._usage.words & {"thrust::cuda"}
         if self._mode is Mode.CUDA:
             headers.update(filter(dialect.is_wrapped, self._usage.headers))
             well_known.headers.update(dialect.brought_along(well_known.headers))
             well_known.headers.update(name for family in cuda.families().values() for name in family.hip)
         else:
-            words.update(self._redirects(_adapters()))
+            words.update(self._redirects(_adapters()), self._usage.words & {"thrust::cuda"})
         for family in self._hipified:
             words |= {cuda.families()[family].hip[0], self._a_word_of(cuda.families()[family])}
         return (headers - well_known.headers) | words
@@ -152,7 +151,7 @@ class _Choice:
         header.adapters = [adapter for adapter in _adapters() if adapter.family == family.name]
         if self._mode is Mode.CUDA:
             header.conversions = enums.conversions_of(family.name)
-            return dialect.adapted(header, family.name, self._families_without_an_include())
+            return dialect.adapted(header, family.name)
         header.redirects = self._redirects(header.adapters)
         return header
 

@@ -184,6 +184,22 @@ def test_a_build_that_is_not_understood_gets_a_snippet(tmp_path, name, text, rea
     assert os.path.exists(tmp_path / re.search(r"portfix_compat/hip\.\w+", output)[0])
 
 
+@pytest.mark.parametrize(("source", "is_hooked"), [("src/k.hip", False), ("src/moved.hip", True)])
+def test_a_hip_build_whose_sources_are_gone_does_not_count(tmp_path, source, is_hooked):
+    top = "if(AMD)\nproject(p HIP)\ninclude(cmake/hip.cmake)\nelse()\nproject(p CUDA)\nendif()\n"
+    files = {"CMakeLists.txt": top, "cmake/hip.cmake": "add_library(k src/k.hip)\n", source: KERNEL, "k.cu": KERNEL}
+    portfix("migrate", cwd=make_files(tmp_path, files))
+    assert ("USE_HIP" in (tmp_path / "CMakeLists.txt").read_text()) == is_hooked
+
+
+def test_a_copy_of_another_project_gets_no_hook(tmp_path):
+    part = "cmake_minimum_required(VERSION 3.21)\nproject(part CUDA)\n"
+    top = "project(p CUDA)\nadd_subdirectory(own)\nadd_subdirectory(third_party/other)\n"
+    parts = ["own/CMakeLists.txt", "third_party/other/CMakeLists.txt"]
+    portfix("migrate", cwd=make_files(tmp_path, {"CMakeLists.txt": top, "k.cu": KERNEL, **dict.fromkeys(parts, part)}))
+    assert ["USE_HIP" in (tmp_path / name).read_text() for name in parts] == [True, False]
+
+
 def planned_for_amd(folder, *arguments):
     """What the HIP compiler and the host's would be asked, by the recipes of a Makefile."""
     echo = '#!/bin/sh\necho "${0##*/}" "$@"\n'

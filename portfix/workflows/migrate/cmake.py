@@ -23,6 +23,8 @@ _HOOKS = (["include"], _OLDER_HOOK, ["execute_process", "if", "message", "endif"
 _OWN_FOLDER = re.compile(r"^\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}/")
 _OWN_HIP_BUILD = "it has a HIP build of its own"
 _MAY_OBSTRUCT = re.compile(rb"(?i)hip|rocm")
+_PLAIN_HIP_SOURCE = re.compile(r"[\w./-]+\.hip")
+_FOLDER_OF_OTHERS = re.compile(r"(?i)(third|3rd)[-_]?party|extern(als?)?|vendor|deps")
 _CUDA, _HIP = re.compile(r"CUDA(Toolkit)?"), re.compile(r"(?i)hip|rocm")
 
 
@@ -48,7 +50,7 @@ def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destinati
         if not any(_may_add(file, inner.path.parent) for file in outside):
             members = outside
             yield from _of_a_project(inner, inside, destination)
-        elif inner.named("cmake_minimum_required"):
+        elif inner.named("cmake_minimum_required") and not _is_borrowed(inner, top):
             parts.append(inner)
     own = _hooked(top, members, destination, is_part=False)
     if own:
@@ -60,6 +62,11 @@ def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destinati
         build = _hooked(inner, inside, destination, is_part=True)
         if build and not build.obstacle:
             yield build
+
+
+def _is_borrowed(part: CMakeFile, top: CMakeFile) -> bool:
+    """A copy of someone else's project. It is built through the hook of the project that adds it."""
+    return any(map(_FOLDER_OF_OTHERS.fullmatch, part.path.relative_to(top.path.parent).parts))
 
 
 def _is_project(file: CMakeFile) -> bool:
@@ -99,7 +106,7 @@ def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, 
     block = _block(top, destination, is_part)
     with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
     try:
-        obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)])
+        obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)], members)
         asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
@@ -164,14 +171,28 @@ def _lists_cuda(command: CMakeCommand) -> bool:
     return command.name in ("set", "list") and "CUDA" in command.values[1:]
 
 
-def _obstacle(top: CMakeFile, files: list[CMakeFile]) -> str:
+def _obstacle(top: CMakeFile, files: list[CMakeFile], members: list[CMakeFile]) -> str:
     doubtful = [file for file in files if file is top or _MAY_OBSTRUCT.search(file.source.text)]
     commands = [command for file in doubtful for command in file.commands]
-    if any(_asks_for(_HIP, item) or "USE_HIP" in item.values for item in commands):
+    if any("USE_HIP" in item.values for item in commands):
+        return _OWN_HIP_BUILD
+    if any(_asks_for(_HIP, item) for item in commands) and not any(
+        _has_lost_its_sources(file, top) for file in members
+    ):
         return _OWN_HIP_BUILD
     if not top.named("project"):
         return "it has no project(), so it may be part of a project outside this tree"
     return "its blocks are not balanced" if top.count_errors(()) else ""
+
+
+def _has_lost_its_sources(file: CMakeFile, top: CMakeFile) -> bool:
+    """Whether it is a build for HIP that was left behind: it names `.hip` files, and none of them is there."""
+    if b".hip" not in file.source.text:
+        return False
+    targets = [item for item in file.commands if item.name in ("add_library", "add_executable")]
+    sources = [value for target in targets for value in target.values if _PLAIN_HIP_SOURCE.fullmatch(value)]
+    folders = [folder for folder in file.path.parents if folder.is_relative_to(top.path.parent)]
+    return bool(sources) and not any((folder / source).exists() for folder in folders for source in sources)
 
 
 def _above_its_comment(file: CMakeFile, command: CMakeCommand) -> int:
