@@ -11,11 +11,13 @@ class SharedVarInitializer(CppCodemod):
     No constructor ever runs for shared memory. nvcc ignores a default member initializer or a constructor there,
     at most with a warning; clang rejects the variable.
 
-    There is no fix, since raw storage behind a pointer changes `sizeof` and the array's type.
+    There is no fix, since raw storage behind a pointer changes `sizeof` and the array's type. The stand-in for
+    nvcc compiles such a type as nvcc does.
     """
 
     name = "shared-var-initializer"
     group = "language"
+    needless_with_toolkit = True
     triggers = (b"__shared__",)
     diagnostics = ("initialization is not supported for __shared__ variables",)
     reports_unparsed = False  # Without its type, one `__shared__` is like all the others.

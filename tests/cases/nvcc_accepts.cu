@@ -207,6 +207,15 @@ namespace chained_comparison {
 __global__ void k(int* p) { *p = 0 < *p < 3; }
 }
 
+namespace traits_of_lambdas {
+void go() {
+  auto both = [] __host__ __device__ () {};
+  static_assert(__nv_is_extended_host_device_lambda_closure_type(decltype(both)), "");
+  static_assert(!__nv_is_extended_host_device_lambda_closure_type(int), "");
+  static_assert(!__nv_is_extended_device_lambda_closure_type(decltype(both)), "");
+}
+}
+
 namespace name_of_a_macro_of_hip {
 const int MASK1 = 1, HW_ID = 2;
 }

@@ -1,5 +1,6 @@
 // In each paragraph is something that nvcc accepts and clang rejects, so that the stand-in has to mend it.
 #include <cstdio>
+#include <cstdlib>
 #define CHECK(truth) if (!(truth)) printf("wrong in line %d\n", __LINE__ + 1000000)
 
 typedef unsigned long long uint_fast32_t;
@@ -208,6 +209,38 @@ namespace pointer_ordered_with_zero {
 __device__ bool run(int* pointer) { return pointer > 0; }
 }
 
+namespace pointer_compared_with_a_character {
+__device__ bool run(char* pointer) { return pointer == '\0' || reinterpret_cast<int>(pointer) == 1; }
+}
+
+namespace error_in_an_unused_initializer {
+template <class T> struct Pair {
+  int first, second;
+  Pair() {}
+  Pair(const Pair& other) : first{1}, second(other.gone) {}
+};
+Pair<int> pair;
+}
+
+namespace builtin_of_the_host {
+__host__ __device__ void stop(int status) { if (status) std::exit(status); }
+}
+
+namespace operator_declared_later {
+template <class T> __device__ T rest(T a, T b) { return a % b; }
+__device__ inline int2 operator%(int2 a, int2 b) { return {a.x % b.x, a.y % b.y}; }
+}
+
+namespace shared_with_a_constructor {
+struct Tally { int hits = 5; };
+template <class T> __device__ int run() {
+  static __shared__ T cells[2][3], last;
+  [=] { cells[1][2].hits = 3; }();
+  last.hits = sizeof cells;
+  return cells[1][2].hits + last.hits;
+}
+}
+
 namespace later_overload_does_not_win {
 __device__ int kind(double) { return 1; }
 template <class T> struct User {
@@ -238,6 +271,8 @@ __global__ void check() {
   CHECK(case_passes_a_variable::run(0) == 6);
   CHECK(pointer_cast_to_int::run((char*)&braces_in_a_launch::threads) == 3);
   CHECK(pointer_ordered_with_zero::run(&braces_in_a_launch::threads));  // at run time
+  CHECK(operator_declared_later::rest(int2{7, 9}, int2{4, 5}).y == 4);
+  CHECK(shared_with_a_constructor::run<shared_with_a_constructor::Tally>() == 27);
   CHECK(later_overload_does_not_win::User<int>().run() == 1);
 }
 int main() {

@@ -7,9 +7,17 @@ from collections.abc import Iterator
 
 from .diagnostics import Diagnostic, is_of_hip
 from .overlay import Edit, Overlay, Use, after, before, directive_before, replacing
-from .tokens import Cursor
+from .tokens import Cursor, on_one_line
 
 _QUOTED_NAME = re.compile(r"'[^']*?(\w+)(?:<[^']*>)?'")
+_OF_A_SHARED_VARIABLE = ("__shared__", "__device__", "static")
+# A static reference is not captured by a lambda, just like the variable that it stands for.
+_UNCONSTRUCTED = (
+    " union portfix_raw_NAME { portfix_type_NAME value;"
+    " __attribute__((device)) portfix_raw_NAME() {} __attribute__((device)) ~portfix_raw_NAME() {} };"
+    " __attribute__((shared)) portfix_raw_NAME portfix_shared_NAME;"
+    " static constexpr auto& NAME = portfix_shared_NAME.value;"
+)
 
 
 def _spelled(error: Diagnostic, overlay: Overlay) -> Cursor | None:
@@ -115,6 +123,48 @@ def extern_shared_of_known_size(error: Diagnostic, overlay: Overlay) -> Iterator
         yield from (replacing(at, "") for at in name.start_of_statement().up_to(name) if at.text == "extern")
 
 
+def shared_with_a_constructor(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """nvcc runs none for shared memory. So the declaration only names the types, and a union holds each object."""
+    name = overlay.cursor_at(error.places[0])
+    if not name or error.is_in_a_macro:
+        return
+    end = name.next_of(";", "=", "(", "{")
+    specifiers = [at for at in name.start_of_statement().up_to(name) if at.text in _OF_A_SHARED_VARIABLE]
+    if end.text != ";" or "__shared__" not in (at.text for at in specifiers):
+        return
+    yield from (replacing(at, "typedef" if at.text == "__shared__" else "") for at in specifiers)
+    names = _declared_names(end)
+    yield from (replacing(at, f"portfix_type_{at.text}") for at in names)
+    yield replacing(end, ";" + "".join(_UNCONSTRUCTED.replace("NAME", at.text) for at in reversed(names)))
+
+
+def _declared_names(end: Cursor) -> list[Cursor]:
+    """From the `;` of `T a[2], b;` backwards."""
+    names, at = [], end
+    while at is end or at.text == ",":
+        at -= 1
+        while at.text == "]":
+            at = at.partner() - 1
+        names.append(at)
+        at -= 1
+    return names
+
+
+def operator_declared_later(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """Where a template finds no operator, nvcc takes one that follows it. That one is declared ahead as well."""
+    use = overlay.cursor_at(error.places[0])
+    for note in error.notes_with("should be declared prior to the call site"):
+        later = overlay.cursor_at(note.places[0])
+        if not use or not later or note.is_in_a_macro:
+            return
+        heads = [block.start_of_statement() for block in use.blocks_around()]
+        templates = [head for head in heads if head.text == "template"]
+        first = later.start_of_statement()
+        declaration = on_one_line(first.up_to(later.after_declarator())) + "; "
+        if templates and declaration not in overlay.inserted_before(templates[-1]):
+            yield before(templates[-1], overlay.inserted_before(templates[-1]) + declaration)
+
+
 def jump_past_a_variable(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     """A `case` may pass `int x = 1;` in device code. It may pass `int x; x = 1;` anywhere."""
     for note in error.notes_with("jump bypasses variable initialization"):
@@ -131,14 +181,16 @@ def pointer_cast_to_int(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     cast = _in_plain_code(error, overlay)
     if cast and cast.text == "(" and cast.partner():
         yield after(cast.partner(), "(__UINTPTR_TYPE__)")
+    elif cast and cast.text == "reinterpret_cast":
+        yield from (replacing(cast, "("), replacing(cast + 1, ""), replacing(cast.next_of(">"), ")(__UINTPTR_TYPE__)"))
 
 
-def pointer_ordered_with_zero(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+def pointer_compared_with_zero(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     operator = _in_plain_code(error, overlay)
     if operator:
         zero = operator + 2 if (operator + 1).text == "=" else operator + 1
-        if zero.text in ("0", "NULL"):
-            yield before(zero, "(void*)")
+        if zero.text in ("0", "NULL", r"'\0'"):
+            yield replacing(zero, "(void*)0")
 
 
 def _in_plain_code(error: Diagnostic, overlay: Overlay) -> Cursor | None:

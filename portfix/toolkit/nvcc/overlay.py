@@ -53,15 +53,15 @@ def directive_before(at: Cursor, directive: str) -> Edit:
     return Edit(at.file.path, start, start, f"{directive}\n#line {len(lines)}\n", is_directive=True)
 
 
-def emptied(opening: Cursor, statement: str, use: Use) -> Edit:
+def emptied(opening: Cursor, statement: str, use: Use, since: Cursor | None = None) -> Edit:
     """A block with only this statement. Braces and directives stay, so each branch of an `#if` is still balanced."""
-    closing = opening.partner()
-    characters = list(opening.file.text[opening.start : closing.end])
-    for token in opening.up_to(closing):
-        if token.text not in ("{", "}"):
-            characters[token.start - opening.start : token.end - opening.start] = re.sub(r"[^\r\n]", " ", token.text)
-    text = re.sub(r"(?m)^[ \t]*#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\r\n\\/]*", "", "".join(characters[1:]))
-    return Edit(opening.file.path, opening.start, closing.end, f"{{ {statement} {text}", use)
+    first, closing = since or opening, opening.partner()
+    characters = list(opening.file.text[first.start : closing.end])
+    for token in first.up_to(closing):
+        if token.text not in ("{", "}") or token.start <= opening.start:
+            characters[token.start - first.start : token.end - first.start] = re.sub(r"[^\r\n]", " ", token.text)
+    text = re.sub(r"(?m)^[ \t]*#[ \t]*pragma[ \t]+(?:no)?unroll\b[^\r\n\\/]*", "", "".join(characters))
+    return Edit(opening.file.path, first.start, closing.end, f"{{ {statement}{text}", use)
 
 
 class Overlay:

@@ -68,8 +68,20 @@ def instance_without_its_space(error: Diagnostic, overlay: Overlay) -> Iterator[
 
 def call_from_both_sides(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     """A `__host__ __device__` function calls one that this side lacks. nvcc only warns."""
-    for note in error.notes_with("declared here"):
+    declarations = error.notes_with("declared here")
+    for note in declarations:
         yield from _brought_over(note, TOLERATED, overlay)
+    if not declarations:
+        yield from _stopping_at_a_builtin(error, overlay)
+
+
+def _stopping_at_a_builtin(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """clang shows no declaration of a function that it knows by itself, such as `exit`."""
+    for name in map(overlay.cursor_at, error.places):
+        if name and f"'{name.text}'" in error.message and (name + 1).text == "(":
+            yield before(name.start_of_name(), "(__builtin_trap(), (decltype(&", Use.ONE_SIDE)
+            yield before(name + 1, "))0)", Use.ONE_SIDE)
+            return
 
 
 def warnings_for(errors: list[Diagnostic]) -> Iterator[bytes]:

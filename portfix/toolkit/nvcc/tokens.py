@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -147,9 +147,16 @@ class Cursor:
     def after_declarator(self) -> Cursor:
         """From a function's name: the `{` of its body, the `=` of `= default`, or whatever ends its declaration."""
         at = self.next_of("(").next_of("{", ";", "=", ":")
-        if at.text != ":":
-            return at
-        at = at.next_of("{")
+        return at.body_after_initializers() if at.text == ":" else at
+
+    def body_after_initializers(self) -> Cursor:
+        """From the `:` of a constructor."""
+        at = self.next_of("{", ";")
         while at.text == "{" and (at - 1).text not in (")", "}", "..."):  # It initializes a member.
-            at = (at.partner() + 1).next_of("{")
+            at = (at.partner() + 1).next_of("{", ";")
         return at
+
+
+def on_one_line(tokens: Iterable[Cursor]) -> str:
+    """Without their comments. Those that touch still do, as the two of `+=`."""
+    return "".join(at.text if (at + 1) and (at + 1).start == at.end else f"{at.text} " for at in tokens)

@@ -13,6 +13,7 @@ from .overlay import Edit, Overlay, Use, emptied
 from .tokens import Cursor
 
 _IS_USED = "portfix: this block is used"
+_ASSERTION = f'static_assert(false, "{_IS_USED}");'
 _BEFORE_A_BLOCK = (")", "}", "{", ";", "const", "noexcept", "override", "final", "mutable", "else", "do", "try", "&")
 
 
@@ -20,9 +21,25 @@ def set_aside(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     at = overlay.cursor_at(error.places[0])
     if not at or error.is_in_an_instance:
         return
+    colon = _initializers_around(at)
+    if colon:
+        yield emptied(colon.body_after_initializers(), _ASSERTION, Use.BOTH_SIDES, since=colon)
+        return
     blocks = [block for block in at.blocks_around() if _holds_statements(block) and block.partner()]
     if blocks:
-        yield emptied(blocks[0], f'static_assert(false, "{_IS_USED}");', Use.BOTH_SIDES)
+        yield emptied(blocks[0], _ASSERTION, Use.BOTH_SIDES)
+
+
+def _initializers_around(at: Cursor) -> Cursor | None:
+    """The `:` of a constructor."""
+    colon = at.previous_of(":", ";")
+    while colon.text in ("(", "["):
+        colon = (colon - 1).previous_of(":", ";")
+    if colon.text != ":" or (colon - 1).text not in (")", "noexcept"):
+        return None
+    is_conditional = any(token.text in ("?", "case") for token in (colon - 1).start_of_statement().up_to(colon))
+    body = colon.body_after_initializers()
+    return colon if not is_conditional and body.text == "{" and body.start > at.start and body.partner() else None
 
 
 def _holds_statements(block: Cursor) -> bool:

@@ -43,6 +43,23 @@ constexpr unsigned most_threads(unsigned threads, Hints...) {
 // It limits NVIDIA's registers, and changes no result.
 #define __maxnreg__(...)
 
+// clang's lambdas are callable from both sides wherever they are valid there, and need none of nvcc's placeholders.
+namespace portfix {
+constexpr bool starts_with(const char* text, const char* start) {
+  return !*start || (*text == *start && starts_with(text + 1, start + 1));
+}
+constexpr bool is_about_a_lambda(const char* function) {
+  return *function == '=' ? starts_with(function, "= (lambda at ") : is_about_a_lambda(function + 1);
+}
+template <class T>
+constexpr bool is_lambda() {
+  return is_about_a_lambda(__PRETTY_FUNCTION__);
+}
+}  // namespace portfix
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) (::portfix::is_lambda<__VA_ARGS__>())
+
 // A tree may have this helper from `portfix apply`. It is left out, and the tree gets what it gives on NVIDIA.
 #define PORTFIX_WAVE_SIZE_H
 #define PORTFIX_WAVE_SIZE 32
