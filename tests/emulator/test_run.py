@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from support.command import make_files, portfix
 from support.compilers import hipcc, passing, tool
-from support.emulated import GPUS, LINK, emulated, program
+from support.emulated import GPUS, LINK, RUNTIME, emulated, program
 from support.seeds import SEEDS
+from support.toolkit import shell, stand_in
 
 PROGRAMS = Path(__file__).with_name("programs")
 SPOKEN = "".join(f"thread {at} of a rather long text, of several words:  1.50 -1099511627776 x%\n" for at in range(2))
@@ -70,6 +71,34 @@ def test_each_fault_stops_the_run_and_is_placed(tmp_path):
     assert "has no code for gfx1100; it was built for gfx942" in emulated(path, "overrun", arch="gfx1100").stderr
     assert portfix("run", "--", path, "none", cwd=tmp_path).status == 3
     assert portfix("run", "--", "sh", "-c", f"{path} overrun; true", cwd=tmp_path).status == 125
+
+
+def test_never_written_memory_that_reaches_the_host_is_noted(tmp_path):
+    path = built("unwritten", tmp_path, "hipcc-7.2", archs=("gfx942",))
+    short = portfix("run", "--", path, "short", 0, cwd=tmp_path)
+    assert (short.status, "144 bytes at offset 256 of an allocation of 400" in short.err) == (0, True)
+    harmless = ("whole", "pattern", "filled", "uploaded", "counted", "appended", "padded", "single")
+    script = " && ".join(f"{path} {name} 0" for name in harmless)
+    quiet = portfix("run", "--", "sh", "-c", script, cwd=tmp_path)
+    assert (quiet.status, quiet.err) == (0, "")
+    failed = portfix("run", "--", path, "counted", 1, cwd=tmp_path)
+    assert (failed.status, "360 bytes at offset 40" in failed.err) == (1, True)
+
+
+def test_a_math_library_may_be_linked_before_the_runtime(tmp_path):
+    main = "int hipGetDeviceCount(int*), hiprandCreateGenerator(void);\n"
+    main += "int main(int n, char** _) { return n > 1 ? hiprandCreateGenerator() : hipGetDeviceCount(&n) + n; }"
+    make_files(tmp_path, {"main.c": main, "rand.c": "int hiprandCreateGenerator(void) { return 0; }"})
+    shell("gcc -shared -fPIC rand.c -Wl,-soname,libhiprand.so.1 -o libhiprand.so", tmp_path)
+    shell(f"gcc main.c -L. -lhiprand -L{RUNTIME} -Wl,-rpath,{RUNTIME} -lamdhip64 -o app", tmp_path)
+    assert emulated(tmp_path / "app").returncode == 1
+    assert "hiprandCreateGenerator, which is not emulated" in emulated(tmp_path / "app", "call").stderr
+
+
+def test_the_stand_in_gives_kernels_their_lines(tmp_path):
+    code = "__global__ void k(int* p) {\n  *p = 1;\n}\nint main() { k<<<1, 1>>>(nullptr); }\n"
+    passing(stand_in(make_files(tmp_path, {"k.cu": code}), "-g", "k.cu", archs=["gfx942"]))
+    assert "k.cu:2:" in emulated(tmp_path / "a.out").stderr
 
 
 def test_a_shared_library_has_its_own_kernels(tmp_path):
