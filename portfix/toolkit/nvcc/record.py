@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -113,6 +114,16 @@ def under(folder: Path) -> Iterator[Product]:
             else:
                 with suppress(OSError):
                     entry.unlink()
+
+
+def prune() -> None:
+    """Forgets the folders that are gone."""
+    top = _mirror_of(os.sep)
+    for place, folders, _ in os.walk(top):
+        for name in list(folders):
+            if not Path(os.sep, os.path.relpath(place, top), name).is_dir():
+                folders.remove(name)
+                shutil.rmtree(Path(place, name), ignore_errors=True)
 
 
 def write(product: Product, entry: Path) -> None:

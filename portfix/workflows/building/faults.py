@@ -61,9 +61,16 @@ def expire(faults: Iterable[Fault]) -> None:
                 os.utime(fault.path, (_LONG_AGO, _LONG_AGO))
 
 
-def linked_nvidias(products: Iterable[Product]) -> list[Fault]:
-    inputs = {Path(path) for product in products for path in product.other_inputs}
-    return [Fault(path, Kind.NVIDIAS) for path in sorted(inputs) if binaries.is_nvidias(path)]
+def of_unrecorded_inputs(products: Iterable[Product], gpus: Sequence[str]) -> list[Fault]:
+    """What a link was given, and the stand-in is not known to have made."""
+    faults = []
+    for path in sorted({Path(path) for product in products for path in product.other_inputs}):
+        present = binaries.gpus_in(path) if gpus and path.suffix == ".o" else set()
+        if binaries.is_nvidias(path):
+            faults.append(Fault(path, Kind.NVIDIAS))
+        elif present and not _names_of(gpus) <= present:
+            faults.append(Fault(path, Kind.OTHER_GPU, ", ".join(sorted(present))))
+    return faults
 
 
 def untouched_nvidias(folders: Iterable[Path], units: Iterable[Unit], words: Iterable[str]) -> list[Fault]:
@@ -74,17 +81,25 @@ def untouched_nvidias(folders: Iterable[Path], units: Iterable[Unit], words: Ite
     compiled = {_stem(unit.source) for unit in units if unit.uses_cuda}
     files = [path for folder in folders for path in _files_in(folder)]
     lacking = {_stem(path.name) for path in files if path.suffix == ".cu"} - compiled
-    if compiled and not lacking:
-        return []
-    candidates = {path for path in files if path.suffix in _BINARY_SUFFIXES}
     if not compiled:
-        candidates.update(Path(word).absolute() for word in words if os.path.isfile(word))
-    faults = []
-    for path in filter(binaries.is_nvidias, sorted(candidates)):
-        may_be_of_others = bool(compiled) or (path.suffix in _LIBRARY_SUFFIXES and not build_folder_above(path))
-        if not may_be_of_others or lacking & binaries.stems_of_nvcc(path):
-            faults.append(Fault(path, Kind.NVIDIAS))
-    return faults
+        files += map(Path.absolute, map(Path, filter(os.path.isfile, words)))
+    elif not lacking:
+        return []
+    candidates = sorted({path for path in files if path.suffix in _BINARY_SUFFIXES})
+    nvidias = filter(binaries.is_nvidias, candidates)
+    return [Fault(path, Kind.NVIDIAS) for path in nvidias if _is_of_the_build(path, lacking, bool(compiled))]
+
+
+def _is_of_the_build(path: Path, lacking: set[str], has_others_for_amd: bool) -> bool:
+    may_be_foreign = path.suffix in _LIBRARY_SUFFIXES and not build_folder_above(path)
+    if has_others_for_amd or may_be_foreign:
+        return bool(lacking & binaries.stems_of_nvcc(path))
+    return True
+
+
+def _names_of(gpus: Sequence[str]) -> set[str]:
+    """Without features, as in gfx90a:xnack-."""
+    return {gpu.partition(":")[0] for gpu in gpus}
 
 
 def _stem(path: str) -> str:
@@ -106,7 +121,7 @@ def _is_newer(file: str, product: Product) -> bool:
 
 def _other_gpus(product: Product, asked: Sequence[str]) -> set[str]:
     """Those of a unit that lacks one that was asked for."""
-    wanted = {gpu.partition(":")[0] for gpu in asked}
+    wanted = _names_of(asked)
     present = [set(unit.gpus) for unit in product.units if unit.gpus]
     if wanted and present and not product.is_as_made:
         present = list(filter(None, [binaries.gpus_in(Path(product.path))])) or present

@@ -44,7 +44,7 @@ def scope_of(command: Sequence[str], made: Sequence[Product] = ()) -> Scope:
     folders = _folders_of(words)
     around = {product.path: product for folder in folders for product in record.under(folder)}
     named = [product for product in (around | own).values() if _is_named(product, words)]
-    if named or any(os.path.splitext(word)[1] in UNIT_SUFFIXES for word in words):
+    if named or _calls_a_compiler(words):
         own = {product.path: product for product in named} | own
         return Scope(list(own.values()), _archived(own.values(), around.values()), [])
     others = [product for product in around.values() if product.path not in own]
@@ -101,6 +101,10 @@ def _folders_of(words: Sequence[str]) -> list[Path]:
     apart = [folder for folder in named if not here.is_relative_to(folder)]
     builds = [folder for folder in apart if is_build_folder(folder) or any(record.under(folder))]
     return builds or [here, *(folder for folder in apart if (folder / "Makefile").is_file())]
+
+
+def _calls_a_compiler(words: Sequence[str]) -> bool:
+    return os.path.basename(words[0]) == "nvcc" or any(os.path.splitext(word)[1] in UNIT_SUFFIXES for word in words)
 
 
 def _joined_folder(word: str) -> str:

@@ -79,10 +79,14 @@ class Trees:
                 return True
         return _is_made_by_make(path, {path.parent, *directories}) or self._was_written_by_a_build(path)
 
+    def has_changed(self, path: Path) -> bool:
+        """Since the build began, and not by a fix."""
+        return path not in self.written and path.is_file() and self._began < path.stat().st_mtime <= time.time()
+
     def _was_written_by_a_build(self, path: Path) -> bool:
         """The cache remembers it, since the next build may leave the file alone."""
         mark = place_for("generated", (path, record.digest_of(path)))
-        is_new = path not in self.written and path.is_file() and self._began < path.stat().st_mtime <= time.time()
+        is_new = self.has_changed(path)
         top = repository_top(path.parent) if is_new else None
         if not is_new or (top and Git(top).tracks(path)):
             return mark.exists()

@@ -12,7 +12,8 @@ from portfix.engine.registry import Registry
 from portfix.platforms.target import Target, parse_architecture
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.hooks import Installed
-from portfix.toolkit.nvcc.record import Unit
+from portfix.toolkit.nvcc import record
+from portfix.toolkit.nvcc.record import Product, Unit
 from portfix.toolkit.scripts import DRIVER
 from portfix.workflows.building import command, faults, products
 from portfix.workflows.building.command import Built
@@ -55,6 +56,7 @@ class Verdict:
 class Builder:
     def __init__(self, words: Sequence[str], examiner_for: Callable[[list[str]], Examiner]) -> None:
         """`examiner_for` is given the GPUs to judge for, or none for all."""
+        record.prune()
         self._words = words
         self._gpus = command.gpus_asked_for(words)
         self._examiner_for = examiner_for
@@ -105,9 +107,15 @@ class Builder:
         stale = {str(fault.path) for fault in others}
         current = [*made, *scope.own, *(product for product in scope.nearby if product.path not in stale)]
         units = products.units_of(current) + self._examiner.unwatched_units(current)
-        found = faults.faults_of(scope.own, self._gpus) + faults.linked_nvidias(current)
+        found = [fault for fault in faults.faults_of(scope.own, self._gpus) if not self._is_meant(fault, made)]
+        found += faults.of_unrecorded_inputs(current, self._gpus)
         found += faults.untouched_nvidias(scope.folders, units, command.words_of(self._words))
         return Verdict(built, units, list(dict.fromkeys(found)), [fault for fault in others if fault not in found])
+
+    def _is_meant(self, fault: Fault, made: list[Product]) -> bool:
+        """A build may write a file anew after it has compiled it, as for each variant of a kernel."""
+        is_fresh = any(product.path == str(fault.path) for product in made)
+        return is_fresh and fault.kind is Kind.OUTDATED and self._examiner.trees.has_changed(Path(fault.cause))
 
     def _judged(self, verdict: Verdict, for_all_gpus: list[Examined]) -> Verdict:
         self._note_findings(verdict, for_all_gpus)
