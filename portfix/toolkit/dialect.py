@@ -104,7 +104,7 @@ def wrapper(header: str, folder: str) -> str:
 
 def _around_rocms(header: str, folder: str) -> str:
     # A host source gets the toolkit's vector types whichever header it includes first. Eigen needs none.
-    first = "" if "Eigen/" in header else includes(["settings"], folder)
+    first = "" if "Eigen/" in header else includes(["settings", "quiet_api"], folder)
     # CUDA code gets to Thrust's first header through one that has no wrapper. rocPRIM is then read here, ahead of need.
     more = "#include <rocprim/rocprim.hpp>\n" if header == _FIRST_OF_THRUST else ""
     before = after = ""
