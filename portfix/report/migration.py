@@ -9,6 +9,7 @@ from portfix.core.model import Safety
 from portfix.report.commits import some
 from portfix.report.findings import place
 from portfix.report.terminal import Painter, counted, printable, shown_path
+from portfix.toolkit.hooks import NOTE
 from portfix.workflows.migrate import pytorch
 from portfix.workflows.migrate.plan import Migration
 from portfix.workflows.migrate.summary import Cause, Summary, condition_round
@@ -93,6 +94,8 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
             yield f"{write} {counted(ours, 'file')} in {folder}, {fix} {problems}, and {change} {others}."
     elif not migration.fixed.changes.removed:
         yield "Nothing to change."
+    if migration.top / NOTE in files and not migration.unwritten:
+        yield f"Since no build file has a hook, {NOTE} tells portfix's other commands how the tree is compiled."
     yield from _removed(migration, dry_run)
     if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
         yield f"Skipped because of an error: {some(sorted(map(shown_path, skipped)))}."

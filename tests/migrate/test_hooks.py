@@ -17,6 +17,7 @@ KERNEL = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
 MAKEFILE = "app: k.cu\n\tnvcc k.cu -o app\n"
 STANDALONE = "cmake_minimum_required(VERSION 3.21)\n"
 LISTS = STANDALONE + "project(p CUDA)\nadd_executable(app k.cu)\n"
+OPTIONALLY_CUDA = "project(p CXX)\nif(WITH_GPU)\n  enable_language(CUDA)\nendif()\n"
 SETUP = 'from torch.utils.cpp_extension import CUDAExtension\nCUDAExtension("k", ["k.cu"])\n'
 TREE = {"k.cu": KERNEL, "Makefile": MAKEFILE, "CMakeLists.txt": LISTS}
 # The toolkit serves the first line as it is, and only a migrated tree is told of the second.
@@ -169,6 +170,7 @@ def test_only_the_makefiles_that_build_cuda_are_hooked(tmp_path):
         ("project(top CXX)\nadd_subdirectory(tool)\n", LISTS, {"CMakeLists.txt", "tool/CMakeLists.txt"}),
         ("project(top CXX)\nadd_subdirectory(${part})\n", "project(p CUDA)\n", {"CMakeLists.txt"}),
         ("project(top CUDA)\n", STANDALONE + "project(p CXX)\n", {"CMakeLists.txt"}),
+        ("project(top CUDA)\nadd_subdirectory(tool)\n", STANDALONE + OPTIONALLY_CUDA, {"CMakeLists.txt"}),
     ],
 )
 def test_each_cmake_project_that_builds_cuda_is_hooked(tmp_path, top, inner, hooked):
@@ -177,7 +179,7 @@ def test_each_cmake_project_that_builds_cuda_is_hooked(tmp_path, top, inner, hoo
 
 
 def test_a_nested_project_asks_for_the_toolkit_only_when_it_is_built_alone(tmp_path):
-    inner = STANDALONE + "project(p NONE)\nif(NEVER)\n  enable_language(CUDA)\nendif()\n"
+    inner = STANDALONE + "project(p NONE)\nreturn()\nenable_language(CUDA)\n"
     top = STANDALONE + "project(top NONE)\nadd_subdirectory(tool)\n"
     tree = make_files(tmp_path / "tree", {"CMakeLists.txt": top, "tool/CMakeLists.txt": inner, "tool/k.cu": KERNEL})
     migrate(tree)

@@ -50,7 +50,7 @@ def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destinati
         if not any(_may_add(file, inner.path.parent) for file in outside):
             members = outside
             yield from _of_a_project(inner, inside, destination)
-        elif inner.named("cmake_minimum_required") and not _is_borrowed(inner, top):
+        elif _is_a_whole_cuda_project(inner) and not _is_borrowed(inner, top):
             parts.append(inner)
     own = _hooked(top, members, destination, is_part=False)
     if own:
@@ -73,6 +73,12 @@ def _is_project(file: CMakeFile) -> bool:
     with suppress(PortfixError):
         return file.path.name == "CMakeLists.txt" and bool(file.named("project"))
     return False
+
+
+def _is_a_whole_cuda_project(file: CMakeFile) -> bool:
+    """A library that only has CUDA as an option, as pybind11 does, is not built alone for that."""
+    always_asks = any(_asks_for(_CUDA, command) and not command.blocks for command in file.commands)
+    return always_asks and bool(file.named("cmake_minimum_required"))
 
 
 def _may_add(file: CMakeFile, folder: Path) -> bool:
