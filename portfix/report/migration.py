@@ -102,6 +102,8 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
     if migration.hand_edited:
         unused = ", which the build no longer reads" if migration.is_external else ""
         yield f"Your edits are kept in {some([shown_path(path) for path in migration.hand_edited])}{unused}."
+    if migration.keeps_edited_scripts:
+        yield "The copy's scripts work only together, so none is updated until you move the edited ones away."
 
 
 def _removed(migration: Migration, dry_run: bool) -> Iterator[str]:

@@ -66,7 +66,7 @@ def test_format_2_with_a_copied_toolkit(tmp_path):
     assert made(tree) == SUMS_OF_FORMAT_2
 
 
-@pytest.mark.parametrize("edited", ["portfix_driver/nvcc.py", "portfix/warp.h"])
+@pytest.mark.parametrize("edited", ["portfix_driver/nvcc.py", "hip.mk", "portfix/warp.h"])
 def test_format_2_with_the_users_edits(tmp_path, edited):
     tree = format_2("copied", tmp_path)
     path = tree / "portfix_compat" / edited

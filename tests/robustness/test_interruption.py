@@ -36,7 +36,7 @@ def assert_is_sound(folder, before, after):
     now = {name: text for name, text in snapshot(folder).items() if not name.endswith(".portfix-tmp")}
     for name, text in now.items():
         assert text in (before.get(name), after.get(name))
-        for header in re.findall(r'#include "(.*)"', text.decode()):
+        for header in re.findall(r'(?m)^\s*#include "(.*)"', text.decode()):
             assert (folder / name).parent.joinpath(header).exists(), f"{name} lacks {header}"
     assert now.keys() >= before.keys()
 

@@ -28,6 +28,7 @@ class Folder:
         self.path = path
         self._compat = Compat(tree, path)
         self.hand_edited: set[Path] = set()
+        self.keeps_its_scripts = False
 
     @property
     def exists(self) -> bool:
@@ -82,15 +83,20 @@ class Folder:
         edited = [name for name in texts if self._is_edited(name)]
         self.hand_edited.update(self.path / name for name in edited)
         # The programs of one release work only together, so an edit to one keeps them all.
-        if self.stored_mode is None and any(not name.startswith(".") for name in edited):
+        self.keeps_its_scripts = self.exists and any(not name.startswith(".") for name in edited)
+        if self.keeps_its_scripts and self.stored_mode is None:
             return
-        keeps_the_driver = any(name.startswith(scripts.DRIVER) for name in edited)
-        for name, text in texts.items():
-            if name not in edited and not (keeps_the_driver and name.startswith(scripts.DRIVER)):
-                self._write(changes, name, text, b"//" if name.endswith(".h") else b"#")
-        if not keeps_the_driver:
+        if self.keeps_its_scripts:
+            texts = {name: text for name, text in texts.items() if self._is_newly_needed(name)}
+        else:
             outdated = [name for name in self._names() if name.startswith(scripts.DRIVER) and name not in texts]
             self._remove_unedited(changes, outdated)
+        for name, text in texts.items():
+            if name not in edited:
+                self._write(changes, name, text, b"//" if name.endswith(".h") else b"#")
+
+    def _is_newly_needed(self, name: str) -> bool:
+        return name in scripts.NEEDED_ONLY_WITH and not self._compat.has_file(name)
 
     def _needs(self, script: str, changes: ChangeSet, builds: Sequence[Build]) -> bool:
         user = scripts.NEEDED_ONLY_WITH.get(script)

@@ -48,6 +48,7 @@ class Migration:
     is_external: bool
     builds: list[Build] = field(default_factory=list)
     hand_edited: list[Path] = field(default_factory=list)
+    keeps_edited_scripts: bool = False
     has_pytorch_extension: bool = False
     is_left_to_hipify: bool = False
     """Whether it is an extension that needs no toolkit."""
@@ -95,6 +96,7 @@ class Planner:
             self._is_external,
             builds,
             hand_edited=sorted(path for folder in self._folders for path in folder.hand_edited),
+            keeps_edited_scripts=any(folder.keeps_its_scripts for folder in self._folders),
             has_pytorch_extension=bool(self._scripts),
             why_as_hip=self._why_as_hip,
         )
