@@ -59,10 +59,7 @@ def unsafe_note(cause: Cause) -> str:
 def build_notes(migration: Migration) -> Iterator[str]:
     if migration.unwritten:
         return
-    for build in (item for item in migration.builds if item.obstacle):
-        yield f"{shown_path(build.path)} was not changed, since {build.obstacle}."
-        yield f"For `{build.command}`, add this snippet:"
-        yield from (f"    {line}" for line in build.snippet.splitlines())
+    yield from _snippets(migration)
     working = sorted((item for item in migration.builds if not item.obstacle), key=lambda item: item.command)
     for command, group in groupby(working, key=lambda item: item.command):
         yield f"Build for AMD with `{command}`: {some([shown_path(item.path) for item in group])}."
@@ -77,6 +74,13 @@ def build_notes(migration: Migration) -> Iterator[str]:
         yield "That build needs portfix on PATH, and NVIDIA's does not. `--vendor` copies the toolkit into the tree."
     if migration.why_as_hip:
         yield f"The sources are compiled as HIP, and not as CUDA, since {migration.why_as_hip}."
+
+
+def _snippets(migration: Migration) -> Iterator[str]:
+    for build in (item for item in migration.builds if item.obstacle):
+        yield f"{shown_path(build.path)} was not changed, since {build.obstacle}."
+        yield f"For `{build.command}`, add this snippet:"
+        yield from (f"    {line}" for line in build.snippet.splitlines())
 
 
 def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
@@ -99,6 +103,10 @@ def changed(migration: Migration, dry_run: bool) -> Iterator[str]:
     yield from _removed(migration, dry_run)
     if skipped := {error.path for error in migration.fixed.left.errors if error.path}:
         yield f"Skipped because of an error: {some(sorted(map(shown_path, skipped)))}."
+    yield from _kept(migration)
+
+
+def _kept(migration: Migration) -> Iterator[str]:
     if migration.hand_edited:
         unused = ", which the build no longer reads" if migration.is_external else ""
         yield f"Your edits are kept in {some([shown_path(path) for path in migration.hand_edited])}{unused}."

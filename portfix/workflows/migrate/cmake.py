@@ -36,7 +36,11 @@ def builds(files: Sequence[CMakeFile], destination: Destination) -> Iterator[Bui
     lists = {file.path.parent: file for file in files if file.path.name == "CMakeLists.txt"}
     for place, top in lists.items():
         if lists.keys().isdisjoint(place.parents):
-            yield from _of_a_project(top, [file for file in files if file.path.is_relative_to(place)], destination)
+            yield from _of_a_project(top, _below(top, files), destination)
+
+
+def _below(lists: CMakeFile, files: Sequence[CMakeFile]) -> list[CMakeFile]:
+    return [file for file in files if file.path.is_relative_to(lists.path.parent)]
 
 
 def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destination) -> Iterator[Build]:
@@ -45,7 +49,7 @@ def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destinati
     for inner in sorted(below, key=lambda file: len(file.path.parts)):
         if inner is top or not _is_project(inner) or inner not in members:
             continue
-        inside = [file for file in members if file.path.is_relative_to(inner.path.parent)]
+        inside = _below(inner, members)
         outside = [file for file in members if not file.path.is_relative_to(inner.path.parent)]
         if not any(_may_add(file, inner.path.parent) for file in outside):
             members = outside
@@ -57,9 +61,12 @@ def _of_a_project(top: CMakeFile, below: list[CMakeFile], destination: Destinati
         yield own
         if own.obstacle == _OWN_HIP_BUILD:
             return
+    yield from _of_its_parts(parts, members, destination)
+
+
+def _of_its_parts(parts: list[CMakeFile], members: list[CMakeFile], destination: Destination) -> Iterator[Build]:
     for inner in parts:
-        inside = [file for file in members if file.path.is_relative_to(inner.path.parent)]
-        build = _hooked(inner, inside, destination, is_part=True)
+        build = _hooked(inner, _below(inner, members), destination, is_part=True)
         if build and not build.obstacle:
             yield build
 
@@ -107,10 +114,11 @@ def _added_folders(command: CMakeCommand) -> list[str]:
 
 
 def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, is_part: bool) -> Build | None:
-    if hook_in(top.source) or not any(b"CUDA" in file.source.text for file in members):
+    naming_cuda = [file for file in members if b"CUDA" in file.source.text]
+    if hook_in(top.source) or not naming_cuda:
         return None
     block = _block(top, destination, is_part)
-    with_cuda = [top, *(file for file in members if b"CUDA" in file.source.text)]
+    with_cuda = [top, *naming_cuda]
     try:
         obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)], members)
         asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)

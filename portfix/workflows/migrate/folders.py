@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -75,11 +75,7 @@ class Folder:
 
     def write_scripts(self, changes: ChangeSet, builds: Sequence[Build] | None) -> None:
         """Those that the builds and the headers need. With None, all."""
-        texts = scripts.scripts()
-        if builds is not None:
-            texts = {name: text for name, text in texts.items() if self._needs(name, changes, builds)}
-        if self._compat.has_file(_FORMAT_1_WRAPPER):
-            texts[_FORMAT_1_WRAPPER] = _TO_THE_DRIVER
+        texts = self._wanted_scripts(changes, builds)
         edited = [name for name in texts if self._is_edited(name)]
         self.hand_edited.update(self.path / name for name in edited)
         # The programs of one release work only together, so an edit to one keeps them all.
@@ -89,11 +85,22 @@ class Folder:
         if self.keeps_its_scripts:
             texts = {name: text for name, text in texts.items() if self._is_newly_needed(name)}
         else:
-            outdated = [name for name in self._names() if name.startswith(scripts.DRIVER) and name not in texts]
-            self._remove_unedited(changes, outdated)
+            self._remove_outdated_scripts(changes, texts)
         for name, text in texts.items():
             if name not in edited:
                 self._write(changes, name, text, b"//" if name.endswith(".h") else b"#")
+
+    def _wanted_scripts(self, changes: ChangeSet, builds: Sequence[Build] | None) -> dict[str, str]:
+        texts = scripts.scripts()
+        if builds is not None:
+            texts = {name: text for name, text in texts.items() if self._needs(name, changes, builds)}
+        if self._compat.has_file(_FORMAT_1_WRAPPER):
+            texts[_FORMAT_1_WRAPPER] = _TO_THE_DRIVER
+        return texts
+
+    def _remove_outdated_scripts(self, changes: ChangeSet, wanted: Collection[str]) -> None:
+        outdated = [name for name in self._names() if name.startswith(scripts.DRIVER) and name not in wanted]
+        self._remove_unedited(changes, outdated)
 
     def _is_newly_needed(self, name: str) -> bool:
         return name in scripts.NEEDED_ONLY_WITH and not self._compat.has_file(name)

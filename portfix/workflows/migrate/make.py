@@ -31,7 +31,7 @@ _OF_ANOTHER_MAKE = re.compile(
 
 def builds(files: Sequence[MakeFile], destination: Destination) -> Iterator[Build]:
     """A fragment that others include is read for them, and gets no hook."""
-    files = [file for file in files if _is_for_gnu_make(file) or hook_in(file.source)]
+    files = list(filter(_is_for_gnu_make, files))
     by_path = {file.path: file for file in files}
     parts = {file: _with_includes(file, by_path) for file in files}
     fragments = {part for file, listed in parts.items() for part in listed[1:] if part is not file}
@@ -45,6 +45,8 @@ def builds(files: Sequence[MakeFile], destination: Destination) -> Iterator[Buil
 
 
 def _is_for_gnu_make(file: MakeFile) -> bool:
+    if hook_in(file.source):
+        return True
     name, text = file.path.name.lower(), file.source.text
     if _TEMPLATE_OR_BACKUP.search(name) or _FOR_WINDOWS.search(name):
         return False

@@ -98,20 +98,22 @@ def _matches(name: str, pattern: str) -> bool:
 def _update_manifest(changes: ChangeSet, tree: Tree, path: Path, has_helpers: bool, has_copy: bool) -> None:
     if tree.locate(str(path)) not in (None, path):
         return  # It is a link.
-    old = tree.read(path) if tree.locate(str(path)) else None
-    text = old.text if old else b""
     wanted = []
     if has_copy:
         wanted.append(_FOR_THE_COPY)
     if has_helpers:
         wanted.append(_FOR_HELPERS)
+    if tree.locate(str(path)):
+        _edit_manifest(changes, tree.read(path), wanted)
+    elif wanted:
+        changes.files[path] = FileChange(None, Source(path, "".join(f"{line}\n" for line in wanted).encode()))
+
+
+def _edit_manifest(changes: ChangeSet, old: Source, wanted: list[str]) -> None:
+    path, text = old.path, old.text
     addition = "".join(f"{line}\n" for line in wanted if not _find(line, text))
-    if old is None:
-        if addition:
-            changes.files[path] = FileChange(None, Source(path, addition.encode()))
-        return
     edits = []
-    needless = None if has_copy else _find(_FOR_THE_COPY, text)
+    needless = None if _FOR_THE_COPY in wanted else _find(_FOR_THE_COPY, text)
     if needless:
         edits.append(Edit(needless.start(), needless.end(), ""))
     if addition:
