@@ -14,7 +14,7 @@ from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.toolkit import cuda
-from portfix.toolkit.nvcc.cache import cache_folder
+from portfix.toolkit.nvcc.cache import cache_folder, cached, place_for
 
 NATIVE = Path(__file__).with_name("native")
 _OPTIONS = (
@@ -30,16 +30,18 @@ _NOT_IN_CUDA = (
 
 def folder_for(compiler: Path, before_building: Callable[[], None]) -> Path:
     """It holds `runtime.so`, and `redirect.so`, which makes programs load that."""
-    folder = cache_folder() / "emulator" / _fingerprint(compiler)
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with folder.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not folder.is_dir():
-                before_building()
-                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    _build(compiler, Path(scratch), folder).rename(folder)
-    return folder
+
+    def fill(draft: Path, final: Path) -> None:
+        before_building()
+        with tempfile.TemporaryDirectory(dir=draft.parent) as scratch:
+            _build(compiler, Path(scratch), final).replace(draft)
+
+    fingerprint = _fingerprint(compiler)
+    lock_file = place_for("emulator", fingerprint).with_suffix(".lock")
+    lock_file.parent.mkdir(parents=True, exist_ok=True)
+    with lock_file.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Parallel runs wait for the one that compiles.
+        return cached("emulator", fingerprint, fill)
 
 
 def _fingerprint(compiler: Path) -> str:

@@ -1,6 +1,7 @@
 """CMake, Ninja, Meson, autoconf and ccache, each with the real tool. All compile the same tiny source."""
 
 import re
+import shutil
 
 import pytest
 from support.command import make_files
@@ -34,6 +35,11 @@ find_package(CUDAToolkit 12 REQUIRED)
 find_package(Thrust 2 REQUIRED CONFIG)
 find_package(CCCL REQUIRED)
 thrust_create_target(Thrust)
+include(CheckLibraryExists)
+check_library_exists(CUDA::cudart cudaMalloc "" HAS_MALLOC)
+if(NOT HAS_MALLOC)
+  message(SEND_ERROR "cudaMalloc was not found")
+endif()
 find_path(CUB cub/version.cuh HINTS ${{CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}} NO_DEFAULT_PATH REQUIRED)
 foreach(name {TARGETS} nvJitLink nvrtc_static nvptxcompiler_static bin2c)
   get_target_property(place CUDA::${{name}} IMPORTED_LOCATION)
@@ -91,9 +97,19 @@ def test_a_ninja_build_follows_the_gpu_that_portfix_build_is_given(tmp_path):
 
 def test_the_newest_cmake_finds_what_a_real_toolkit_has(tmp_path):
     cmake = tool("cmake-newest")
-    project(tmp_path, f"project(p CXX)\nset(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc)\n{QUESTIONS}")
+    project(tmp_path, f"project(p C CXX)\nset(CMAKE_CUDA_COMPILER /usr/local/cuda/bin/nvcc)\n{QUESTIONS}")
     assert "<80-real 12.4.0 GNU>" in shell(f"{cmake} -B b", tmp_path)
     assert "<75-real 12.8.0 GNU>" in shell(f"{cmake} b -DPORTFIX_CUDA_VERSION=12.8 -DPORTFIX_CAPABILITY=75", tmp_path)
+
+
+def test_a_cmake_folder_outlives_the_cache_and_refuses_nvidia(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    source = shutil.copytree(scripts.installed(), tmp_path / "copy")
+    hook = f"if(USE_HIP)\ninclude({source}/hip.cmake)\nendif()\n"
+    project(tmp_path, f"{hook}project(p CUDA)\nadd_custom_target(ask ALL ${{CMAKE_CUDA_COMPILER}} -V)\n", hooked=False)
+    shell(f"{tool('cmake')} -B b -DUSE_HIP=ON && rm -r cache", tmp_path)
+    assert "from portfix" in shell("cmake --build b", tmp_path)
+    assert "configured with USE_HIP" in shell("! cmake b -DUSE_HIP=OFF 2>&1", tmp_path)
 
 
 @pytest.mark.parametrize("meson", ["meson", "meson-newest"])
@@ -114,7 +130,7 @@ AC_PATH_PROG([NVCC], [nvcc])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 """
-    makefile = "SHELL = @SHELL@\napp: k.cu\n\t@NVCC@ -c k.cu\n\t@CC@ k.o @LIBS@ -o app\n"
+    makefile = "SHELL = @SHELL@\napp: k.cu\n\t@NVCC@ -c k.cu\n\t@CC@ k.o /opt/cuda/lib64/libcudart_static.a -o app\n"
     make_files(tmp_path, {"k.cu": SOURCE, "configure.ac": checks, "Makefile.in": makefile})
     shell(f"{tool('autoconf')} && portfix build -- sh -c './configure && make'", tmp_path)
     assert emulated(tmp_path / "app", arch="gfx942").stdout == "11"

@@ -41,8 +41,9 @@ def make_for_amd(folder, *more):
 
 def cmake_for_amd(folder):
     tool("hipcc-6.4")
-    toolchain = f"-DCMAKE_TOOLCHAIN_FILE={TOOLCHAINS / 'hip-6.4.cmake'}"
-    build(folder, tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", toolchain)
+    one_gpu = f"include({TOOLCHAINS / 'hip-6.4.cmake'})\nset(CMAKE_HIP_ARCHITECTURES gfx90a)\n"
+    toolchain = make_files(folder.parent, {"amd.cmake": one_gpu}) / "amd.cmake"
+    build(folder, tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", f"-DCMAKE_TOOLCHAIN_FILE={toolchain}")
     return build(folder, tool("cmake"), "--build", "amd", "--verbose")
 
 

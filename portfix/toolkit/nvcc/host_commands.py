@@ -26,6 +26,8 @@ def run(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
 
 def launch_link(command: list[str], toolkit: Toolkit) -> None:
     """CMake gives it each command of a link, also those of `ar` and its own."""
+    while command[0].endswith("/libexec/link"):  # It is both the hook's launcher and that of the environment.
+        command = command[1:]
     asked = HostArguments(command[1:])
     whole = openmp.with_runtime([*command, *probes.answers_for_a_link(command, toolkit)], toolkit)
     if asked.links and asked.output and not asked.sources:

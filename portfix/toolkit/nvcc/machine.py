@@ -14,9 +14,9 @@ _WITHOUT_A_GPU = ("gfx90a", "gfx942", "gfx1100")
 # A folder of NVIDIA's real toolkit, as Makefiles spell it out.
 _NVIDIAS = re.compile(
     r"(?P<option>-[IL]|)(/usr/local|/opt|/usr/lib)?/+(nvidia[-/])?cuda[-\w.]*/+"
-    r"(targets/[\w-]+/)?(?P<kind>include|lib)(64)?(/stubs)?/*"
+    r"(targets/[\w-]+/)?(?P<kind>include|lib)(64)?(/stubs)?/*(?P<library>lib[\w-]+\.(a|so))?"
 )
-_LIBRARY_OF_THE_TOOLKIT = re.compile(r"-l(cu|nv|nccl|amdhip)")
+_LIBRARY_OF_THE_TOOLKIT = re.compile(r"(-l|.*/lib(64)?/lib)(cu|nv|nccl|amdhip)")
 GPUS_VARIABLE = "PORTFIX_BUILD_GPUS"
 """Those that `portfix build` was asked for. They win over those of a toolkit that a build folder remembers."""
 
@@ -66,7 +66,8 @@ class Toolkit:
     def _redirected(self, word: str) -> str:
         found = _NVIDIAS.fullmatch(word)
         if found:
-            return f"{found['option']}{self.folder / found['kind']}"
+            ours = self.folder / found["kind"] / (found["library"] or "")
+            return f"{found['option']}{ours}" if ours.exists() else word
         return word.replace(f"{self.home}/", f"{self.folder}/")
 
     def with_headers(self, options: list[str]) -> list[str]:
