@@ -85,6 +85,17 @@ def test_the_oldest_cmake_keeps_its_cache_and_rebuilds_for_another_gpu(tmp_path)
     assert "KEPT:UNINITIALIZED=yes" in (tree / "b" / "CMakeCache.txt").read_text()
 
 
+def test_a_program_in_c_links_with_a_shared_library_of_kernels(tmp_path):
+    lists = (
+        "project(p C CUDA)\nadd_library(k SHARED k.cu)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES OFF)\n"
+    )
+    lists += "add_executable(app empty.c)\ntarget_link_libraries(app k)\ninstall(TARGETS k app)\n"
+    tree = make_files(project(tmp_path, lists), {"empty.c": ""})
+    cmake = tool("cmake")
+    shell(f"{cmake} -B b && {cmake} --build b && {cmake} --install b --prefix installed", tree)
+    assert emulated(tree / "b" / "app").stdout == "11"
+
+
 def test_a_ninja_build_follows_the_gpu_that_portfix_build_is_given(tmp_path):
     project(tmp_path, f"project(p CUDA)\n{PROGRAM}", hooked=False)
     ninja = tool("ninja")

@@ -31,7 +31,7 @@ def launch_link(command: list[str], toolkit: Toolkit) -> None:
     asked = HostArguments(command[1:])
     whole = openmp.with_runtime([*command, *probes.answers_for_a_link(command, toolkit)], toolkit)
     if asked.links and asked.output and not asked.sources:
-        _link(whole, asked, toolkit)
+        _link([*whole, *toolkit.search_for_rocm()], asked, toolkit)
     else:
         processes.run(whole)
 

@@ -80,6 +80,13 @@ class Toolkit:
                 kept.pop()
         return ["-isystem", f"{self.folder}/include", *kept]
 
+    def search_for_rocm(self) -> list[str]:
+        """Options for a link. NVIDIA's runtime is static, so projects do not tell the loader where to find it."""
+        options = []
+        for link in sorted(self.folder.glob("rocm-libraries/*")):
+            options += [f"-L{link.readlink()}", f"-Wl,-rpath,{link.readlink()}"]
+        return options
+
     def host_command(self, compiler: str, arguments: list[str]) -> list[str]:
         """With the toolkit's folders first, since the system's may hold NVIDIA's."""
         if arguments == ["-v"]:
@@ -87,7 +94,6 @@ class Toolkit:
         words = self.redirected(arguments)
         if any(map(_LIBRARY_OF_THE_TOOLKIT.match, words)):
             words.insert(0, f"-L{self.folder}/lib64")
-            for link in sorted(self.folder.glob("rocm-libraries/*")):
-                words += [f"-L{link.readlink()}", f"-Wl,-rpath,{link.readlink()}"]
+            words += self.search_for_rocm()
         words += ["-isystem", f"{self.folder}/wrappers", "-isystem", f"{self.folder}/include"]
         return [compiler, *words, f"-imacros{self.headers}/portfix/struct_names.h"]

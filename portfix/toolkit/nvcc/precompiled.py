@@ -31,8 +31,10 @@ _OF_THE_UNIT = (
 )
 _JOINED_OF_THE_UNIT = re.compile(
     r"-(cuid=|f\w+-compilation-dir=|object-file-name=|coverage-\w+-file=|fdiagnostics-|fcolor-|fmessage-length"
-    r"|MP$|sys-header-deps$|w$|debug-info-kind=|dwarf-version=)"
+    r"|MP$|sys-header-deps$|w$|W(?!no-)|pedantic$|debug-info-kind=|dwarf-version=)"
 )
+_MAY_BE_PASTED = re.compile(r"(?!__CUDACC_)_|PORTFIX_")
+"""A reserved name may be pasted together, and so not be among the headers' words. Those of nvcc's options never are."""
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIRST_PART_OF_AN_INCLUDE = re.compile(rb'include(?:_next)?\s*\(?\s*[<"]([^/>"\n]+)')
@@ -164,8 +166,7 @@ def _own_settings(front_end: list[str], toolkit: Path) -> set[_Setting]:
     """The unit's macros and folders, less those that the headers always depend on."""
     found = set()
     for option, value in zip(front_end, front_end[1:]):
-        # A reserved name may be pasted together, and so not be among the headers' words.
-        is_own_macro = option in _MACRO_OPTIONS and not value.startswith(("_", "PORTFIX_"))
+        is_own_macro = option in _MACRO_OPTIONS and not _MAY_BE_PASTED.match(value)
         is_own_folder = option in _FOLDER_OPTIONS and not Path(value).is_relative_to(toolkit)
         if is_own_macro or (is_own_folder and not Path(value, "hip", "hip_runtime.h").exists()):
             found.add(_Setting(option, value))
