@@ -9,6 +9,8 @@ __device__ int own_typedef() { return uint_fast32_t(-1) >> 60; }
 #define OWN(name) __device__ inline unsigned name()
 OWN(__lane_id) { return 77; }
 
+__device__ inline unsigned __smid() { return 78; }
+
 struct hipDeviceArch_t { int own = 5; };
 
 namespace undeclared_unused_member {
@@ -253,6 +255,7 @@ __device__ int kind(int) { return 2; }
 __global__ void check() {
   CHECK(own_typedef() == 15);
   CHECK(__lane_id() == 77);
+  CHECK(__smid() == 78);
   CHECK(hipDeviceArch_t().own == 5);
   CHECK(member_template::run<4>() == 9);
   CHECK(member_template_in_macros::run(member_template::Tile<5>()) == 32);

@@ -96,3 +96,11 @@ void go(int* p) { walk<Tile><<<{2, 3}, {4}>>>(p); }
     assert (tmp_path / "next.h").read_bytes() == header.replace(".next", ".template next").encode("latin-1")
     assert (tmp_path / "k.cu").read_text() == code.replace("{2, 3}, {4}", "dim3{2, 3}, dim3{4}")
     passing(nvcc(tmp_path / "k.cu"))
+
+
+def test_a_build_is_right_without_the_fixes_that_the_stand_in_makes_itself(tmp_path):
+    code = "inline __host__ __device__ int twice(int x);\ninline __device__ int twice(int x) { return 2 * x; }\n"
+    make_files(tmp_path, {"k.cu": code})
+    environment = {**os.environ, **variables(archs=ONE_GPU)}
+    result = portfix("build", "--", "nvcc", "-c", "k.cu", cwd=tmp_path, env=environment)
+    assert (result.status, (tmp_path / "k.cu").read_text()) == (0, code), result.err

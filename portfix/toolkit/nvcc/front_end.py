@@ -56,11 +56,13 @@ class FrontEnd:
         self.overlay = Overlay(ir.parent)
         self.precompiled_files: set[str] = set()
         self._source = ""
+        self._is_relocatable = False
         self._stubbed_device_ir = ""
         self._ir = ir
 
     def ir_of(self, command: list[str], source: str) -> str:
         self._source = source
+        self._is_relocatable = "-fgpu-rdc" in command
         is_for_a_gpu = "-fcuda-is-device" in command
         if not is_for_a_gpu:
             self.overlay.remove(edit for edit in self.overlay.edits if edit.use is Use.ONE_SIDE)
@@ -114,7 +116,7 @@ class FrontEnd:
 
     def _mend(self, errors: list[Diagnostic], tried: set[Edit]) -> bool:
         """Whether another try has a chance."""
-        if not errors or any(error.is_fatal for error in errors):
+        if not errors or any(map(self._is_final, errors)):
             return False
         used = unused_templates.found_used(errors, self.overlay)
         self.overlay.remove(used)
@@ -127,6 +129,13 @@ class FrontEnd:
                 tried.update(edits)
                 return True
         return False
+
+    def _is_final(self, error: Diagnostic) -> bool:
+        at = self.overlay.cursor_at(error.places[0])
+        is_demanded = at is not None and ((at - 1).text, at.text) == ("#", "error")
+        # With separable compilation, such a variable may be another unit's.
+        is_linked = self._is_relocatable and error.message.endswith("cannot be 'extern'")
+        return error.is_fatal or is_demanded or is_linked
 
     def _edits_for(self, error: Diagnostic, stage: _Mends) -> list[Edit]:
         for message, mend in stage.items():

@@ -95,5 +95,7 @@ class Toolkit:
         if any(map(_LIBRARY_OF_THE_TOOLKIT.match, words)):
             words.insert(0, f"-L{self.folder}/lib64")
             words += self.search_for_rocm()
+        if f"{self.folder}/include" in words:  # It holds Thrust, whose wrappers have to be found first.
+            words = ["-isystem", f"{self.folder}/wrappers", *words]
         words += ["-isystem", f"{self.folder}/wrappers", "-isystem", f"{self.folder}/include"]
         return [compiler, *words, f"-imacros{self.headers}/portfix/struct_names.h"]

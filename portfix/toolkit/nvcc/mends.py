@@ -217,8 +217,10 @@ def collision(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
         if not other:
             continue
         is_of_the_c_library = "/usr/include/" in other.file.path and error.message.startswith("typedef")
-        if is_of_hip(other.file.path) and (other + 1).text == "(" and "different kind" not in error.message:
+        # HIP's functions for lanes have no overloads, and count to 64 for ROCm's headers that are still to come.
+        may_be_overloaded = (other + 1).text == "(" and "different kind" not in error.message and "lane" not in own.text
+        if is_of_hip(other.file.path) and may_be_overloaded:
             # HIP's own calls of it still work, and an ordinary function wins over a template.
             yield before(other.start_of_statement(), "template <class = void> ")
         elif (is_of_hip(other.file.path) or is_of_the_c_library) and own.text == other.text:
-            yield directive_before(own, f"#define {own.text} portfix_own_{own.text}")
+            yield directive_before(own, f"#define {own.text} PORTFIX_OWN({own.text})")

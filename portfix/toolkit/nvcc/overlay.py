@@ -98,7 +98,7 @@ class Overlay:
     def cursor_at(self, place: Place) -> Cursor | None:
         """In the file as it was saved, for a place in its copy. A place within an edit counts as the edit's start."""
         path = os.path.realpath(place.path)
-        if not os.path.isfile(path):
+        if not os.path.isfile(path) or ";" in path:  # That would end its name in `-remap-file`.
             return None
         if path not in self._files:
             self._files[path] = Lexed(path, Path(path).read_bytes().decode("latin-1"))

@@ -40,6 +40,14 @@ class Examined(NamedTuple):
         return self.runner.locate(self.planned.fixed.left, self.planned.fixed.changes)
 
     @property
+    def has_only_fixes_of_syntax(self) -> bool:
+        """A build that passes has not needed them, or the stand-in has made them in its copies."""
+        of_syntax = {rule.name for rule in self.runner.registry.rules if rule.group == "language" and rule.diagnostics}
+        fixed = {rule for _, rule in self.planned.fixed.fixed}
+        is_toolkit_current = not any(change.after.is_generated for change in self.planned.fixed.changes.files.values())
+        return bool(fixed) and fixed <= of_syntax and is_toolkit_current
+
+    @property
     def errors(self) -> list[PortfixError]:
         """That someone else's file cannot be analysed does not fail the user's build."""
         may_edit = self.runner.workspace.may_edit

@@ -42,7 +42,8 @@ class Verdict:
     @property
     def pending(self) -> set[Path]:
         """The files that a safe fix would change."""
-        return {path for tree in self.examined for path in tree.planned.fixed.changes.files}
+        trees = [tree for tree in self.examined if self.built.status or not tree.has_only_fixes_of_syntax]
+        return {path for tree in trees for path in tree.planned.fixed.changes.files}
 
     @property
     def is_wrong(self) -> bool:

@@ -64,6 +64,13 @@ constexpr bool is_lambda() {
 #define PORTFIX_WAVE_SIZE_H
 #define PORTFIX_WAVE_SIZE 32
 
+// The stand-in renames with this what a project defines and HIP has too. ROCm's headers go on meaning HIP's.
+#define PORTFIX_OWN(name) PORTFIX_OWN_UNLESS(PORTFIX_IN_ROCM_HEADER, name)
+#define PORTFIX_OWN_UNLESS(in_rocm, name) PORTFIX_OWN_PICK(in_rocm, name)
+#define PORTFIX_OWN_PICK(in_rocm, name) PORTFIX_OWN_IF_##in_rocm(name)
+#define PORTFIX_OWN_IF_(name) name
+#define PORTFIX_OWN_IF_PORTFIX_IN_ROCM_HEADER(name) portfix_own_##name
+
 // HIP's headers leave these behind, and CUDA code may use the names.
 #undef GENERIC_GRID_LAUNCH
 #undef GETREG_IMMED
