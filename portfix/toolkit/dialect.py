@@ -115,6 +115,8 @@ def _around_rocms(header: str, folder: str) -> str:
             after += closing
     if header.startswith("thrust/"):
         before += includes(["thrust_system"], folder)
+    if header == "thrust/detail/reference.h":  # rocThrust's uses `thrust::swap`, and does not include it.
+        before += "#include <thrust/swap.h>\n"
     if header == _FIRST_OF_THRUST:
         after += includes(["thrust_names"], folder)
     text = filled_in("rocm_header.h", header=header, folder=folder, first=first, more=more, before=before, after=after)

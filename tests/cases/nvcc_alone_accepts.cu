@@ -228,9 +228,10 @@ namespace builtin_of_the_host {
 __host__ __device__ void stop(int status) { if (status) std::exit(status); }
 }
 
+struct Two { int x, y; };
 namespace operator_declared_later {
 template <class T> __device__ T rest(T a, T b) { return a % b; }
-__device__ inline int2 operator%(int2 a, int2 b) { return {a.x % b.x, a.y % b.y}; }
+__device__ inline Two operator%(Two a, Two b) { return {a.x % b.x, a.y % b.y}; }
 }
 
 namespace shared_with_a_constructor {
@@ -274,7 +275,7 @@ __global__ void check() {
   CHECK(case_passes_a_variable::run(0) == 6);
   CHECK(pointer_cast_to_int::run((char*)&braces_in_a_launch::threads) == 3);
   CHECK(pointer_ordered_with_zero::run(&braces_in_a_launch::threads));  // at run time
-  CHECK(operator_declared_later::rest(int2{7, 9}, int2{4, 5}).y == 4);
+  CHECK(operator_declared_later::rest(Two{7, 9}, Two{4, 5}).y == 4);
   CHECK(shared_with_a_constructor::run<shared_with_a_constructor::Tally>() == 27);
   CHECK(later_overload_does_not_win::User<int>().run() == 1);
 }

@@ -140,6 +140,7 @@ def test_names_that_cuda_13_dropped_are_known():
 
 
 THRUST_ON_THE_HOST = """#include <thrust/detail/type_traits.h>
+#include <thrust/detail/reference.h>
 #include <thrust/device_ptr.h>
 #include <thrust/execution_policy.h>
 #include <thrust/host_vector.h>
@@ -164,7 +165,8 @@ void wait() { thrust::cuda_cub::throw_on_error(cudaStreamSynchronize(thrust::cud
 
 
 def test_thrust_serves_host_sources(tmp_path):
-    passing(stand_in(make_files(tmp_path, {"main.cpp": THRUST_ON_THE_HOST}), "main.cpp", "-o", "app", archs=ONE_GPU))
+    make_files(tmp_path, {"main.cpp": THRUST_ON_THE_HOST})
+    passing(stand_in(tmp_path, "-isystem", "/usr/local/cuda/include", "main.cpp", "-o", "app", archs=ONE_GPU))
     assert printed(tmp_path / "app", ONE_GPU) == "15"
 
 
