@@ -20,6 +20,8 @@ _TORCH_MACROS = ("c10/macros/Macros.h", "torch/headeronly/macros/Macros.h")
 _TORCH_CHECKS = ("ATen/cuda/Exceptions.h", "ATen/hip/Exceptions.h")
 _FIRST_OF_THRUST = "thrust/detail/config.h"
 """Each header of Thrust includes it before any other."""
+_LACKS_SWAP = "thrust/detail/reference.h"
+"""rocThrust's uses `thrust::swap`, and does not include it."""
 _IN_ROCM = "PORTFIX_IN_ROCM_HEADER"
 _ROUNDINGS = ("rn", "ru", "rd", "rz")
 _RUNTIME_FUNCTION = re.compile(r"(?:hipError_t|hiprtcResult|cublasStatus_t)\s+((?:cu|cuda|cublas|nvrtc)[A-Z]\w+)\(")
@@ -115,7 +117,7 @@ def _around_rocms(header: str, folder: str) -> str:
             after += closing
     if header.startswith("thrust/"):
         before += includes(["thrust_system"], folder)
-    if header == "thrust/detail/reference.h":  # rocThrust's uses `thrust::swap`, and does not include it.
+    if header == _LACKS_SWAP:
         before += "#include <thrust/swap.h>\n"
     if header == _FIRST_OF_THRUST:
         after += includes(["thrust_names"], folder)
@@ -139,7 +141,8 @@ def brought_along(included: Collection[str]) -> list[str]:
     if _uses_pytorch(included):
         found += _table()["pytorch"]["brings"].split()
     if any(name.startswith("thrust/") for name in (*included, *found)):
-        found += [_FIRST_OF_THRUST, *_headers_of_templates("asks"), *_table()["of_rocprim_in_thrust"].split()]
+        found += [_FIRST_OF_THRUST, _LACKS_SWAP]
+        found += [*_headers_of_templates("asks"), *_table()["of_rocprim_in_thrust"].split()]
     return found
 
 
