@@ -108,6 +108,12 @@ def test_a_source_that_was_taken_out_of_the_program_no_longer_counts(tmp_path):
     assert verdict(build(tmp_path, "--", "make", "-B", "PARTS=a.o")) == (0, True)
 
 
+def test_a_build_may_write_a_file_anew_for_each_variant(tmp_path):
+    make_files(tmp_path, {"k.c": f'{HEAD}#include "variant.h"\n'})
+    command = 'for n in 1 2; do echo "int v = $n;" > variant.h; gcc -c k.c -o k$n.o; done'
+    assert verdict(build(tmp_path, "--", "sh", "-c", command)) == (0, True)
+
+
 def test_nvidias_objects_are_neither_a_success_nor_run(tmp_path):
     program = "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n"
     makefile = "all: app h.o\napp: k.cu\n\t$(NVCC) k.cu -o app\n"

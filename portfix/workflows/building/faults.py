@@ -61,6 +61,12 @@ def expire(faults: Iterable[Fault]) -> None:
                 os.utime(fault.path, (_LONG_AGO, _LONG_AGO))
 
 
+def among_the_inputs(faults: Iterable[Fault], linked: Iterable[Product]) -> list[Fault]:
+    """An output that has been dated back is an unrecorded input of a link."""
+    inputs = {path for product in linked for path in product.other_inputs}
+    return [fault for fault in faults if str(fault.path) in inputs]
+
+
 def of_unrecorded_inputs(products: Iterable[Product], gpus: Sequence[str]) -> list[Fault]:
     """What a link was given, and the stand-in is not known to have made."""
     faults = []

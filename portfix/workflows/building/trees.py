@@ -19,9 +19,10 @@ _OF_A_TREE = ("CMakeLists.txt", "meson.build", "configure", "configure.ac", "set
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _SAYS_GENERATED = re.compile(
     rb"(?i)@generated|do not (edit|modify)( this file| by hand| manually|[ \t]*[^\w\s]|[ \t]*\r?\n)"
-    rb"|\b(auto(matically)?[- ]?|file (is|was|has been) )generated|(//|\*) *generated (by|from|file)"
+    rb"|\b(auto(matically)?[- ]?|file (is|was|has been) )generated|(//|\*) *(?-i:Generated|GENERATED) (by|from|file)"
 )
-_TOP_COMMENTS = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?>\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*+")
+_TOP_COMMENTS = re.compile(rb"(?s)(?:\xef\xbb\xbf)?(?>\s+|//[^\n]*|/\*.*?\*/|#[^\n]*)*")
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[^\n/]*")
 
 
 def is_build_folder(folder: Path) -> bool:
@@ -71,11 +72,13 @@ class Trees:
 
     def is_generated(self, path: Path, directories: Iterable[Path]) -> bool:
         """`directories` are those in which the build has run a compiler."""
+        if path.match("portfix_*.h"):
+            return False  # Our fixes keep their own helpers up to date.
         if build_folder_above(path) or path.with_name(f"{path.name}.in").exists():
             return True
         with suppress(OSError):
             comments = _TOP_COMMENTS.match(path.read_bytes()[:4096])
-            if comments and _SAYS_GENERATED.search(comments[0]):
+            if comments and _SAYS_GENERATED.search(_DIRECTIVE.sub(b"", comments[0])):
                 return True
         return _is_made_by_make(path, {path.parent, *directories}) or self._was_written_by_a_build(path)
 

@@ -109,6 +109,7 @@ class Builder:
         current = [*made, *scope.own, *(product for product in scope.nearby if product.path not in stale)]
         units = products.units_of(current) + self._examiner.unwatched_units(current)
         found = [fault for fault in faults.faults_of(scope.own, self._gpus) if not self._is_meant(fault, made)]
+        found += faults.among_the_inputs(others, made)
         found += faults.of_unrecorded_inputs(current, self._gpus)
         found += faults.untouched_nvidias(scope.folders, units, command.words_of(self._words))
         return Verdict(built, units, list(dict.fromkeys(found)), [fault for fault in others if fault not in found])
