@@ -49,11 +49,15 @@ def test_clang_alone_rejects_each_of_those():
     assert accepted[1:] == []  # The first is the file's head.
 
 
-REJECTED = {
+REFUSED = {
     "a template that is used": (
         "template <class T> struct S {\n void unused() { this->gone(); }\n int used() { return this->lost; } };\n"
         "int main() { return S<int>().used(); }\n",
         ["k.cu:3:28: error: no member named 'lost' in 'S<T>'"],
+    ),
+    "a function that CUDA's GPU may have": (
+        "__host__ __device__ int both() { return cudaGetLastError(); }\n",
+        ["k.cu:1:41: error: reference to __host__ function 'hipGetLastError' in __host__ __device__ function"],
     ),
     "a kernel that calls the host": (
         "int host() { return 1; }\n__global__ void k(int* p) { *p = host(); }\n",
@@ -62,9 +66,9 @@ REJECTED = {
 }
 
 
-@pytest.mark.parametrize("name", REJECTED)
-def test_what_nvcc_rejects_fails_with_its_own_error_alone(tmp_path, name):
-    code, errors = REJECTED[name]
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_be_mended_fails_with_its_own_error_alone(tmp_path, name):
+    code, errors = REFUSED[name]
     make_files(tmp_path, {"k.cu": code})
     built = stand_in(tmp_path, "-c", "k.cu", archs=ONE_GPU)
     assert (built.ok, re.findall(r".*error: .*", built.log)) == (False, errors)

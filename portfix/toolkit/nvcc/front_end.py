@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import diagnostics, mends, precompiled, processes, spaces, stubs, unused_templates
+from .clang import ENTRY
 from .diagnostics import Diagnostic
 from .overlay import Edit, Overlay, Use
 
@@ -161,7 +162,9 @@ class FrontEnd:
         step = [*options, *self.overlay.options(), "-emit-llvm", "-disable-llvm-passes", "-o", str(self._ir)]
         step += ["-x", "hip", self._source]
         if self._has_edited_a_system_header(command):  # It may be among the precompiled ones.
-            done = processes.quietly([*command, *step])
+            # Found through its system folder, the toolkit's header gives no warnings.
+            plain = [str(ENTRY) if word.endswith(f"/{ENTRY}") else word for word in command]
+            done = processes.quietly([*plain, *step])
         else:
             with precompiled.headers_for(command) as faster:
                 self.precompiled_files.update(precompiled.files_read_for(faster))

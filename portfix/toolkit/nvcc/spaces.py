@@ -18,6 +18,13 @@ _BOTH = " __attribute__((host, device)) "
 _KERNEL = " __attribute__((global)) "
 _TRIAL = " __attribute__((device, host)) "
 """With it, clang names the declaration that a definition belongs to. It is written otherwise, to be known again."""
+# CUDA may have a function of these files on a side where AMD has not. Such a call works on NVIDIA, so it gets no stub.
+_MAY_BE_ON_BOTH_SIDES = re.compile(
+    r"/include/(hip\w*|roc\w+|thrust/system/hip)/|/lib/clang/|/portfix(_compat)?/.*\.h$|/(cmath|math\w*\.h|std_abs\.h)$"
+)
+_BUILTIN_OF_THE_HOST = re.compile(
+    r"exit|v?(f|s|sn)printf|[fs]?scanf|f(open|read|write)|str\w+|mem(cmp|move)|(c|re)alloc"
+)
 _CLASH = re.compile(r"(.*) function '.*' cannot overload (.*) function")
 
 
@@ -70,7 +77,8 @@ def call_from_both_sides(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     """A `__host__ __device__` function calls one that this side lacks. nvcc only warns."""
     declarations = error.notes_with("declared here")
     for note in declarations:
-        yield from _brought_over(note, TOLERATED, overlay)
+        if not _MAY_BE_ON_BOTH_SIDES.search(os.path.realpath(note.places[-1].path)):
+            yield from _brought_over(note, TOLERATED, overlay)
     if not declarations:
         yield from _stopping_at_a_builtin(error, overlay)
 
@@ -78,7 +86,7 @@ def call_from_both_sides(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
 def _stopping_at_a_builtin(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     """clang shows no declaration of a function that it knows by itself, such as `exit`."""
     for name in map(overlay.cursor_at, error.places):
-        if name and f"'{name.text}'" in error.message and (name + 1).text == "(":
+        if name and _BUILTIN_OF_THE_HOST.fullmatch(name.text) and f"'{name.text}'" in error.message:
             yield before(name.start_of_name(), "(__builtin_trap(), (decltype(&", Use.ONE_SIDE)
             yield before(name + 1, "))0)", Use.ONE_SIDE)
             return
