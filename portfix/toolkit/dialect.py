@@ -136,12 +136,12 @@ def around_library(family: cuda.Family, types_handles: bool) -> tuple[str, str]:
 
 
 def brought_along(included: Collection[str]) -> list[str]:
-    """ROCm's headers that need a wrapper since other headers include them."""
+    """The headers that the toolkit needs since other headers include them. All but one are ROCm's, to be wrapped."""
     found = list(_table()["instead"])
     if _uses_pytorch(included):
         found += _table()["pytorch"]["brings"].split()
     if any(name.startswith("thrust/") for name in (*included, *found)):
-        found += [_FIRST_OF_THRUST, _LACKS_SWAP]
+        found += [_FIRST_OF_THRUST, _LACKS_SWAP, "cuda/__cccl_config"]
         found += [*_headers_of_templates("asks"), *_table()["of_rocprim_in_thrust"].split()]
     return found
 

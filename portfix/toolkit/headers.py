@@ -109,7 +109,7 @@ class _Choice:
         """CUDA's headers that the tree includes, each with the files of ours that it leads to."""
         is_cuda, others = self._mode is Mode.CUDA, _other_headers(self._mode)
         forwarded = {}
-        for header in self._usage.headers:
+        for header in {*self._usage.headers, *dialect.brought_along(self._usage.headers)}:
             family = cuda.family_of_header(header, is_cuda)
             if family:
                 forwarded[header] = [family.name, "device"] if is_cuda else [family.name]

@@ -164,9 +164,14 @@ void wait() { thrust::cuda_cub::throw_on_error(cudaStreamSynchronize(thrust::cud
 """
 
 
-def test_thrust_serves_host_sources(tmp_path):
+@pytest.mark.parametrize("compiler", ["hipcc-6.4", "hipcc-7.2"])
+def test_thrust_serves_host_sources(tmp_path, compiler):
     make_files(tmp_path, {"main.cpp": THRUST_ON_THE_HOST})
-    passing(stand_in(tmp_path, "-isystem", "/usr/local/cuda/include", "main.cpp", "-o", "app", archs=ONE_GPU))
+    passing(
+        stand_in(
+            tmp_path, "-isystem", "/usr/local/cuda/include", "main.cpp", "-o", "app", compiler=compiler, archs=ONE_GPU
+        )
+    )
     assert printed(tmp_path / "app", ONE_GPU) == "15"
 
 
