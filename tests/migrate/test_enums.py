@@ -24,6 +24,20 @@ STUB = r"""
 #include <hipblaslt/hipblaslt.h>
 #include <hiprand/hiprand.h>
 #include <hipsolver/hipsolver.h>
+#include <hipsparse/hipsparse.h>
+hipsparseStatus_t hipsparseSpSM_createDescr(hipsparseSpSMDescr_t* made) {
+  *made = hipsparseSpSMDescr_t(8);
+  return HIPSPARSE_STATUS_SUCCESS;
+}
+#define SOLVE(step)                                                                                              \
+  hipsparseStatus_t hipsparseSpSM_##step(hipsparseHandle_t, hipsparseOperation_t, hipsparseOperation_t, const void*, \
+      hipsparseConstSpMatDescr_t, hipsparseConstDnMatDescr_t, hipsparseDnMatDescr_t, hipDataType, hipsparseSpSMAlg_t, \
+      hipsparseSpSMDescr_t descriptor, void* buffer) {                                                           \
+    printf("%d ", descriptor == hipsparseSpSMDescr_t(8) && buffer == (void*)16);                                 \
+    return HIPSPARSE_STATUS_SUCCESS;                                                                             \
+  }
+SOLVE(analysis)
+SOLVE(solve)
 hipblasStatus_t hipblasStrsv(hipblasHandle_t, hipblasFillMode_t fill, hipblasOperation_t op, hipblasDiagType_t diagonal,
                              int n, const float*, int, float*, int) {
   printf("%d ", fill == HIPBLAS_FILL_MODE_LOWER && op == HIPBLAS_OP_T && diagonal == HIPBLAS_DIAG_NON_UNIT && n == 1);
@@ -75,10 +89,19 @@ int main(void) {
                        CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT_TENSOR_OP));
   CHECKED(curandCreateGenerator(&generator, (curandRngType_t)161));
   CHECKED(cusolverDnSsyevd(0, (cusolverEigMode_t)1, CUBLAS_FILL_MODE_UPPER, 1, 0, 1, 0, 0, 0, 0));
+  cusparseSpSMDescr_t triangle;
+  const cusparseOperation_t plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+  cusparseSpSM_createDescr(&triangle);
+  cusparseSpSM_analysis(0, plain, plain, 0, 0, 0, 0, CUDA_R_32F, CUSPARSE_SPSM_ALG_DEFAULT, triangle, (void*)16);
+  CHECKED(cusparseSpSM_solve(0, plain, plain, 0, 0, 0, 0, CUDA_R_32F, CUSPARSE_SPSM_ALG_DEFAULT, triangle));
 #ifdef __cplusplus
   CHECKED(cublasLtMatmulDescSetAttribute(0, CUBLASLT_MATMUL_DESC_TRANSB, &transposed, sizeof transposed));
   cublasLtMatmulDescGetAttribute(0, CUBLASLT_MATMUL_DESC_TRANSA, &op, sizeof op, 0);
   CHECKED(op);
+  char is_fast = 1;
+  CHECKED(cublasLtMatmulDescSetAttribute(0, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &is_fast, 1));
+  cublasLtMatmulDescGetAttribute(0, CUBLASLT_MATMUL_DESC_FAST_ACCUM, &is_fast, 1, 0);
+  CHECKED(is_fast);
   auto solve = cublasStrsv;
   CHECKED(solve(0, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT, 1, 0, 1, 0, 1));
   cublasMath_t mode;
@@ -93,7 +116,7 @@ int main(void) {
   return 0;
 }
 """
-IN_C = "1 13, 1 0, 1 0, 1 7, "
+IN_C = "1 13, 1 0, 1 0, 1 7, 1 1 0, "
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +132,7 @@ def stub(tmp_path_factory):
 def test_the_library_gets_its_numbers_and_the_program_cudas(tmp_path, stub, source):
     passing(stand_in(make_files(tmp_path, {source: HEADERS + PROGRAM}), source, stub, "-o", "app", archs=["gfx942"]))
     printed = subprocess.run([tmp_path / "app"], capture_output=True, text=True, check=True).stdout
-    assert printed == (f"{IN_C}16, " if source == "main.c" else f"{IN_C}1 0, 2, 1 13, null 16, 1, ")
+    assert printed == (f"{IN_C}16, " if source == "main.c" else f"{IN_C}1 0, 2, 0, 0, 1 13, null 16, 1, ")
 
 
 def test_every_converted_constant_has_nvidias_number(tmp_path):

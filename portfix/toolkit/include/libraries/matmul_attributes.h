@@ -2,6 +2,9 @@
 #pragma once
 #include <string.h>
 
+// It allows sums of less precision, and does not ask for them. hipBLASLt has no such mode, so it stays off.
+#define CUBLASLT_MATMUL_DESC_FAST_ACCUM ((cublasLtMatmulDescAttributes_t)25)
+
 // Gives what HIP is to read: `converted` for an operation, or else `value`.
 static inline const void* portfix_given_attribute(int is_operation, const void* value, size_t size,
                                                   hipblasOperation_t* converted) {
@@ -30,6 +33,7 @@ static inline int portfix_is_matmul_operation(cublasLtMatmulDescAttributes_t att
 static inline cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t matmul,
                                                             cublasLtMatmulDescAttributes_t attribute, const void* value,
                                                             size_t size) {
+  if (attribute == CUBLASLT_MATMUL_DESC_FAST_ACCUM) return CUBLAS_STATUS_SUCCESS;
   hipblasOperation_t converted;
   const void* given = portfix_given_attribute(portfix_is_matmul_operation(attribute), value, size, &converted);
   const hipblasLtMatmulDescAttributes_t key = portfix_to_hip_cublasLtMatmulDescAttributes_t(attribute);
@@ -39,6 +43,11 @@ static inline cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t
 static inline cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t matmul,
                                                             cublasLtMatmulDescAttributes_t attribute, void* value,
                                                             size_t size, size_t* written) {
+  if (attribute == CUBLASLT_MATMUL_DESC_FAST_ACCUM) {
+    if (value && size) *(char*)value = 0;
+    if (written) *written = 1;
+    return CUBLAS_STATUS_SUCCESS;
+  }
   const hipblasLtMatmulDescAttributes_t key = portfix_to_hip_cublasLtMatmulDescAttributes_t(attribute);
   const hipblasStatus_t status = hipblasLtMatmulDescGetAttribute(matmul, key, value, size, written);
   return portfix_fetched_attribute(portfix_is_matmul_operation(attribute), value, size, status);
