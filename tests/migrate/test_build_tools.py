@@ -1,7 +1,9 @@
 """CMake, Ninja, Meson, autoconf and ccache, each with the real tool. All compile the same tiny source."""
 
+import os
 import re
 import shutil
+from functools import cache
 
 import pytest
 from support.command import make_files
@@ -10,6 +12,9 @@ from support.emulated import emulated
 from support.toolkit import shell, variables
 
 from portfix.toolkit import scripts
+from portfix.toolkit.nvcc import setup
+
+installed = cache(scripts.installed)
 
 SOURCE = """#include <stdio.h>
 __global__ void put(int* p) {
@@ -63,8 +68,14 @@ def _rocm(monkeypatch, tmp_path):
     monkeypatch.setenv("CCACHE_DIR", str(tmp_path / "ccache"))
 
 
+def enter_the_toolkit(monkeypatch):
+    """Sets the variables of `portfix build`, without the cost of its verdict."""
+    for name, value in setup.environment_for(setup.set_up(installed(), os.environ), os.environ).items():
+        monkeypatch.setenv(name, value)
+
+
 def project(folder, lists, hooked=True):
-    hook = f"include({scripts.installed()}/hip.cmake)\n" if hooked else ""
+    hook = f"include({installed()}/hip.cmake)\n" if hooked else ""
     return make_files(
         folder, {"k.cu": SOURCE, "CMakeLists.txt": f"cmake_minimum_required(VERSION 3.21)\n{hook}{lists}"}
     )
@@ -115,7 +126,7 @@ def test_the_newest_cmake_finds_what_a_real_toolkit_has(tmp_path):
 
 def test_a_cmake_folder_outlives_the_cache_and_refuses_nvidia(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    source = shutil.copytree(scripts.installed(), tmp_path / "copy")
+    source = shutil.copytree(installed(), tmp_path / "copy")
     hook = f"if(USE_HIP)\ninclude({source}/hip.cmake)\nendif()\n"
     project(tmp_path, f"{hook}project(p CUDA)\nadd_custom_target(ask ALL ${{CMAKE_CUDA_COMPILER}} -V)\n", hooked=False)
     shell(f"{tool('cmake')} -B b -DUSE_HIP=ON && rm -r cache", tmp_path)
@@ -124,15 +135,16 @@ def test_a_cmake_folder_outlives_the_cache_and_refuses_nvidia(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("meson", ["meson", "meson-newest"])
-def test_meson(tmp_path, meson):
+def test_meson(tmp_path, monkeypatch, meson):
     lists = "project('p', 'cuda')\nexecutable('app', 'k.cu', dependencies: dependency('cuda', modules: ['cudart']))\n"
     make_files(tmp_path, {"k.cu": SOURCE, "meson.build": lists})
     configure = f"{tool(meson)} setup --buildtype=plain --warnlevel=0 b"
-    shell(f"CCACHE_DISABLE=1 portfix build -- sh -c '{configure} && ninja -C b'", tmp_path)
+    enter_the_toolkit(monkeypatch)
+    shell(f"export CCACHE_DISABLE=1; {configure} && ninja -C b", tmp_path)
     assert emulated(tmp_path / "b" / "app", arch="gfx942").stdout == "11"
 
 
-def test_autoconf_finds_the_functions_that_the_toolkit_has(tmp_path):
+def test_autoconf_finds_the_functions_that_the_toolkit_has(tmp_path, monkeypatch):
     checks = """AC_INIT([p], [1])
 AC_CHECK_LIB([cudart], [cudaNoSuchCall], [AC_MSG_ERROR([found a call that is not there])])
 AC_CHECK_LIB([cuda], [cuInit], [:], [AC_MSG_ERROR([no driver])])
@@ -143,14 +155,15 @@ AC_OUTPUT
 """
     makefile = "SHELL = @SHELL@\napp: k.cu\n\t@NVCC@ -c k.cu\n\t@CC@ k.o /opt/cuda/lib64/libcudart_static.a -o app\n"
     make_files(tmp_path, {"k.cu": SOURCE, "configure.ac": checks, "Makefile.in": makefile})
-    shell(f"{tool('autoconf')} && portfix build -- sh -c './configure && make'", tmp_path)
+    enter_the_toolkit(monkeypatch)
+    shell(f"{tool('autoconf')} && ./configure && make", tmp_path)
     assert emulated(tmp_path / "app", arch="gfx942").stdout == "11"
 
 
 def test_ccache_returns_an_object_only_for_the_same_code_and_gpu(tmp_path):
     """One toolkit serves all GPUs here, so ccache cannot tell them apart by the compiler's date."""
     ccache = tool("ccache")
-    nvcc = shell("env -u HIP_ARCH portfix toolkit", tmp_path).strip() + "/bin/nvcc"
+    nvcc = setup.set_up(installed(), os.environ | {"HIP_ARCH": ""}) / "bin" / "nvcc"
 
     def compiled(source, gpu="gfx942"):
         make_files(tmp_path, {"k.cu": source})
@@ -164,9 +177,11 @@ def test_ccache_returns_an_object_only_for_the_same_code_and_gpu(tmp_path):
     assert compiled(SOURCE.replace("+ 10", "+ 20")) == "21"
 
 
-def test_ccache_may_stand_in_for_the_host_compiler(tmp_path):
+def test_ccache_may_stand_in_for_the_host_compiler(tmp_path, monkeypatch):
     make_files(tmp_path, {"h.cpp": "#include <cuda_runtime.h>\n"})
     (tmp_path / "links").mkdir()
     (tmp_path / "links" / "g++").symlink_to(tool("ccache"))
-    shell("PATH=$PWD/links:$PATH timeout 120 portfix build -- make h.o", tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path / "links"), prepend=os.pathsep)
+    enter_the_toolkit(monkeypatch)
+    shell("timeout 120 make h.o", tmp_path)
     assert "cache_miss\t1" in shell("ccache --print-stats", tmp_path)

@@ -97,8 +97,6 @@ def _lay_out_programs(folder: Path, final: Path, source: Path, found: Found) -> 
     for name in _FOR_LIBEXEC:
         text = (_HERE / name).read_text().replace("@TOOLKIT@", str(final)).replace("@PYTHON@", python)
         (folder / "libexec" / name).write_text(text)
-    # An earlier release's hip.mk stays in a tree if it was edited, and makes this its SHELL.
-    _write_script(folder / "libexec" / "shell", f'exec sh {home}/libexec/shell.sh bash "$@"\n')
 
 
 def _lay_out_companions(folder: Path, final: Path, settings: Mapping[str, str]) -> None:
