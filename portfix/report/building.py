@@ -24,7 +24,7 @@ def changed(paths: Collection[Path]) -> str:
 def lines(verdict: Verdict) -> Iterator[str]:
     yield f"portfix: {_headline(verdict)}."
     yield from _causes(verdict.causes)
-    yield from _faults(verdict.faults, "Delete {} and build again.")
+    yield from _faults(verdict.faults, "A build from clean may replace {}.")
     if not verdict.built.status:
         yield from _faults(verdict.others, "This command has left {} alone.")
     if verdict.pending:

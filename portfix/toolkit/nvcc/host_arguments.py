@@ -46,13 +46,14 @@ class HostArguments:
 
     @property
     def linked_files(self) -> list[str]:
-        """With those that `-l` may name."""
-        folders = [word.removeprefix("-L") for word in self.words if word.startswith("-L")]
+        """With those that `-l` finds in the folders of `-L`."""
+        pairs = zip(self.words, [*self.words[1:], ""])
+        folders = [word[2:] or following for word, following in pairs if word.startswith("-L")]
         files = []
         for word in self._inputs():
             if word.startswith("-l"):
-                for folder in folders:
-                    files += [f"{folder}/lib{word[2:]}.so", f"{folder}/lib{word[2:]}.a"]
+                places = [f"{folder}/lib{word[2:]}{suffix}" for folder in folders for suffix in (".so", ".a")]
+                files += list(filter(os.path.isfile, places))[:1]
             elif COMPILED.fullmatch(word):
                 files.append(word)
         return list(filter(os.path.isfile, files))

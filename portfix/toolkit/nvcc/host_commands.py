@@ -48,7 +48,7 @@ def _compile(command: list[str], asked: HostArguments, toolkit: Toolkit) -> None
 
 def _link(command: list[str], asked: HostArguments, toolkit: Toolkit) -> None:
     with recording.making(asked.output or "a.out", toolkit) as recorder:
-        recorder.link(asked.linked_files)
+        recorder.link(HostArguments(command[1:]).linked_files)
         if not asked.sources:
             processes.run(command)
             return

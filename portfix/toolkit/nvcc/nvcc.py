@@ -122,7 +122,7 @@ def _build(request: Request, toolkit: Toolkit, scratch: Path) -> None:
                 compile_source(source, output, recorder)
         return
     with recording.making(linking.output_of(request), toolkit) as recorder:
-        recorder.link(HostArguments(inputs).linked_files)
+        recorder.link(HostArguments(toolkit.host_command("c++", inputs)[1:]).linked_files)
         for at, source in sources.items():
             inputs[at] = str(scratch / f"{at}.o")
             compile_source(source, inputs[at], recorder)
