@@ -62,7 +62,11 @@ def defaults(request: Request) -> list[str]:
 def standard_before_17(request: Request) -> str | None:
     """The source's standard, if it is too old for some libraries."""
     standard = request.standard or host.usual_standard(request)
-    return standard if standard.endswith(_BEFORE_17) else None
+    return standard if is_before_17(standard) else None
+
+
+def is_before_17(standard: str) -> bool:
+    return standard.endswith(_BEFORE_17)
 
 
 def cuda_options(request: Request, headers: Path, capability: int | None = None) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import diagnostics, mends, precompiled, processes, spaces, stubs, unused_templates
-from .clang import ENTRY
+from .clang import ENTRY, is_before_17
 from .diagnostics import Diagnostic
 from .overlay import Edit, Overlay, Use
 
@@ -58,12 +58,17 @@ class FrontEnd:
         self.precompiled_files: set[str] = set()
         self._source = ""
         self._is_relocatable = False
+        self._has_an_old_standard = False
+        self._system_folders: tuple[str, ...] = ()
         self._stubbed_device_ir = ""
         self._ir = ir
 
     def ir_of(self, command: list[str], source: str) -> str:
         self._source = source
         self._is_relocatable = "-fgpu-rdc" in command
+        self._has_an_old_standard = any(word.startswith("-std=") and is_before_17(word) for word in command)
+        folders = precompiled.values_of(command, _SYSTEM_FOLDERS)
+        self._system_folders = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
         is_for_a_gpu = "-fcuda-is-device" in command
         if not is_for_a_gpu:
             self.overlay.remove(edit for edit in self.overlay.edits if edit.use is Use.ONE_SIDE)
@@ -136,7 +141,9 @@ class FrontEnd:
         is_demanded = at is not None and ((at - 1).text, at.text) == ("#", "error")
         # With separable compilation, such a variable may be another unit's.
         is_linked = self._is_relocatable and error.message.endswith("cannot be 'extern'")
-        return error.is_fatal or is_demanded or is_linked
+        # The source is then compiled again, as C++17.
+        needs_17 = self._has_an_old_standard and self._is_of_the_system(os.path.realpath(error.places[0].path))
+        return error.is_fatal or is_demanded or is_linked or needs_17
 
     def _edits_for(self, error: Diagnostic, stage: _Mends) -> list[Edit]:
         for message, mend in stage.items():
@@ -161,7 +168,7 @@ class FrontEnd:
     def _run(self, command: list[str], *options: str) -> tuple[int, bytes]:
         step = [*options, *self.overlay.options(), "-emit-llvm", "-disable-llvm-passes", "-o", str(self._ir)]
         step += ["-x", "hip", self._source]
-        if self._has_edited_a_system_header(command):  # It may be among the precompiled ones.
+        if any(self._is_of_the_system(edit.path) for edit in self.overlay.edits):  # It may be precompiled.
             # Found through its system folder, the toolkit's header gives no warnings.
             plain = [str(ENTRY) if word.endswith(f"/{ENTRY}") else word for word in command]
             done = processes.quietly([*plain, *step])
@@ -171,7 +178,5 @@ class FrontEnd:
                 done = processes.quietly([*faster, *step])
         return done.returncode, done.stderr
 
-    def _has_edited_a_system_header(self, command: list[str]) -> bool:
-        folders = [value for option, value in zip(command, command[1:]) if option in _SYSTEM_FOLDERS]
-        prefixes = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-        return any(edit.path.startswith(prefixes) or diagnostics.is_of_hip(edit.path) for edit in self.overlay.edits)
+    def _is_of_the_system(self, path: str) -> bool:
+        return path.startswith(self._system_folders) or diagnostics.is_of_hip(path)

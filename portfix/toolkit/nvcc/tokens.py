@@ -33,6 +33,8 @@ class Lexed:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self.partners: dict[int, Cursor] = {}
+        """Those of the brackets that were asked for, by where each begins."""
         self._runs: list[list[Token]] = [[]]
         run, begins_line = self._runs[0], True
         for found in _TOKEN.finditer(text):
@@ -92,11 +94,12 @@ class Cursor:
 
     def partner(self) -> Cursor:
         """The bracket that matches this one. Any other token is its own partner."""
-        if self.text in _CLOSING:
-            return self._balanced(_CLOSING[self.text], 1)
-        if self.text in _OPENING:
-            return self._balanced(_OPENING[self.text], -1)
-        return self
+        other = _CLOSING.get(self.text) or _OPENING.get(self.text)
+        if not other:
+            return self
+        if self.start not in self.file.partners:
+            self.file.partners[self.start] = self._balanced(other, 1 if self.text in _CLOSING else -1)
+        return self.file.partners[self.start]
 
     def _balanced(self, other: str, step: int) -> Cursor:
         depth, at = 0, self

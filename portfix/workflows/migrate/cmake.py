@@ -117,7 +117,8 @@ def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, 
     naming_cuda = [file for file in members if b"CUDA" in file.source.text]
     if hook_in(top.source) or not naming_cuda:
         return None
-    block = _block(top, destination, is_part)
+    # A file with no project() may be part of a project outside this tree.
+    block = _block(top, destination, is_part or not _is_project(top))
     with_cuda = [top, *naming_cuda]
     try:
         obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)], members)
@@ -128,9 +129,16 @@ def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, 
         return Build(top.path, _COMMAND, FOR_CMAKE, obstacle=obstacle, snippet=f"# Before project():\n{block}")
     if not asks_for_cuda:
         return None
-    project = top.named("project")[0]
-    at = _above_its_comment(top, project.blocks[0].opener if project.blocks else project)
+    start = _start_of_the_project(top)
+    at = _above_its_comment(top, start.blocks[0].opener if start.blocks else start)
     return Build(top.path, _COMMAND, FOR_CMAKE, (Edit(at, at, f"{block}\n"),))
+
+
+def _start_of_the_project(top: CMakeFile) -> CMakeCommand:
+    """CMake does without project(), and then enables only C and C++."""
+    if top.named("project"):
+        return top.named("project")[0]
+    return next(command for command in top.commands if command.name != "cmake_minimum_required")
 
 
 def _updated(file: CMakeFile, hook: Hook, destination: Destination) -> Build:
@@ -194,7 +202,7 @@ def _obstacle(top: CMakeFile, files: list[CMakeFile], members: list[CMakeFile]) 
         _has_lost_its_sources(file, top) for file in members
     ):
         return _OWN_HIP_BUILD
-    if not top.named("project"):
+    if not top.named("project") and (not top.named("cmake_minimum_required") or len(top.commands) == 1):
         return "it has no project(), so it may be part of a project outside this tree"
     return "its blocks are not balanced" if top.count_errors(()) else ""
 
