@@ -67,7 +67,7 @@ def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRet
     print_errors(errors)
     if left_out := sorted(set(runner.workspace.submodules).difference(runner.workspace.given_folders)):
         note(f"Submodules are left out unless they are named: {', '.join(map(shown_path, left_out))}.")
-    if not_built := runner.workspace.not_built:
+    if not_built := runner.workspace.scope.not_compiled:
         files, sources = counted(len(not_built), "file"), ", ".join(sorted(set(not_built.values())))
         note(f"Left out {files} that AMD does not compile, going by {sources}. Name one to check it.")
     if not runner.workspace.paths and not errors:

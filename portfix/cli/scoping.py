@@ -33,8 +33,8 @@ class Scoping:
             changed = ChangedLines(runner.workspace, self.diff_base)
             runner.paths, runner.narrow = changed.paths, changed.narrow
         if self.from_log is None:
-            runner.workspace.not_built = amd_build.follow(runner.workspace)
-            runner.paths = [path for path in runner.paths if path not in runner.workspace.not_built]
+            runner.workspace.scope = amd_build.follow(runner.workspace)
+            runner.paths = [path for path in runner.paths if runner.workspace.scope.state(path).possible]
             return runner, None
         log = logs.read(_text_of(self.from_log))
         # A rule that is off by default for fear of false alarms has its proof here.

@@ -15,6 +15,7 @@ from portfix.core.language import language_of
 from portfix.core.paths import folder_of, is_within
 from portfix.core.source import Source
 from portfix.platforms.target import RocmRange
+from portfix.project.scope import Scope
 from portfix.workspace.discovery import is_excluded, walk
 from portfix.workspace.listings import Listings
 from portfix.workspace.reading import is_there, read_source, repository_top
@@ -59,8 +60,7 @@ class Workspace(Disk):
         self.errors: list[PortfixError] = []
         self.submodules: list[Path] = []
         """Those that were met and not named, and so are left out."""
-        self.not_built: dict[Path, str] = {}
-        """The files that are left out since AMD does not compile them, each with the build file that says so."""
+        self.scope = Scope()
         self._finder = finder
         self._learnt: dict[Settings, Settings] = {}
         self._given = [Path(os.path.realpath(path)) for path in given]
@@ -124,13 +124,19 @@ class Workspace(Disk):
         return self._learnt.get(self._settings[folder], self._settings[folder])
 
     def learn(
-        self, root: Path, defines: Sequence[str] = (), include_paths: Sequence[Path] = (), rocm: RocmRange | None = None
+        self,
+        root: Path,
+        defines: Sequence[str] = (),
+        include_paths: Sequence[Path] = (),
+        rocm: RocmRange | None = None,
+        undefines: Sequence[str] = (),
     ) -> None:
         """Adds what the build says to the settings at the top of a project. Those of the user come first."""
         own, known = self._finder.for_folder(root), self.settings(root / "any")
         self._learnt[own] = replace(
             known,
             defines=(*known.defines, *defines),
+            undefines=(*known.undefines, *undefines),
             include_paths=(*known.include_paths, *include_paths),
             rocm=(known.rocm & rocm if rocm and own.rocm == RocmRange() else None) or known.rocm,
         )
