@@ -224,7 +224,7 @@ def test_a_copy_builds_on_the_oldest_python_without_portfix(tmp_path, monkeypatc
 def test_a_cmake_file_that_does_without_project_is_hooked(tmp_path):
     lists = "CMAKE_MINIMUM_REQUIRED(VERSION 3.5)\nFIND_PACKAGE(CUDA)\nCUDA_ADD_LIBRARY(k k.cu)\n"
     make_files(tmp_path, {"CMakeLists.txt": lists, "k.cu": "__global__ void k() {}\n"})
-    portfix("migrate", cwd=tmp_path)
+    migrate(tmp_path)
     hooked = (tmp_path / "CMakeLists.txt").read_text()
     assert "if(USE_HIP AND CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)" in hooked
     assert hooked.index("CMAKE_MINIMUM_REQUIRED") < hooked.index("hip.cmake") < hooked.index("FIND_PACKAGE")
