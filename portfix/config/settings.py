@@ -12,6 +12,7 @@ from typing import Any
 from portfix.config.limits import Limits
 from portfix.config.patterns import Patterns
 from portfix.core.errors import PortfixError, did_you_mean
+from portfix.core.model import Severity
 from portfix.core.prefix import Prefix
 from portfix.platforms.target import RocmRange, Target, parse_architecture
 
@@ -54,6 +55,8 @@ class Settings:
     respect_gitignore: bool = True
     follow_build: bool = True
     unsafe_fixes: bool = False
+    fail_on: Severity = Severity.WARNING
+    """The least that a finding has to be to fail a run."""
     rocm: RocmRange = RocmRange()  # noqa: RUF009 (immutable)
     arch: frozenset[str] = frozenset()
     helper_dir: Path | None = None
@@ -121,6 +124,7 @@ class SettingsSchema:
             "respect-gitignore": _boolean,
             "follow-build": _boolean,
             "unsafe-fixes": _boolean,
+            "fail-on": lambda value: Severity(_choice(value, tuple(Severity))),
             "rocm": lambda value: RocmRange.parse(_string(value)),
             "arch": lambda value: frozenset(map(parse_architecture, _strings(value))),
             "helper-dir": path,

@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
+from portfix.core.model import Severity
 from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
@@ -64,6 +65,12 @@ class Runner:
             else:
                 located += map(change.original, findings)
         return located
+
+    def is_failed_by(self, items: Sequence[Located]) -> bool:
+        return any(
+            finding.severity in (Severity.ERROR, self.workspace.settings(source.path).fail_on)
+            for source, finding in items
+        )
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
         jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
