@@ -54,7 +54,10 @@ Item = Scope | Label | Instruction
 
 
 def items(template: str, is_whole: bool = True) -> list[Item]:
-    """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`."""
+    """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`.
+
+    One that `is_whole` has to close the scopes that it opens.
+    """
     if len(template) > LONGEST:
         raise PtxError(f"a statement of more than {LONGEST} characters")
     text = without_comments(template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n")

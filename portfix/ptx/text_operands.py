@@ -90,17 +90,23 @@ class _Search:
     def _texts_of(self, word: str, scope: str) -> Iterator[str]:
         for macro in self._files[0].macros_named(word):
             yield from self.texts_behind(macro.body, self._files[0].owner_of(macro))
-        declared = [(file, name) for file in self._files for name in file.mentions(word) if _value_of(name)]
-        in_scope = [(file, name) for file, name in declared if _owner_of(name, word) == scope]
-        # A scope that none is in may be an alias, a derived class or a template's parameter.
-        for file, name in in_scope or declared:
-            value = _value_of(name)
-            assert value is not None
+        for file, value in self._values_of(word, scope):
             pieces = [token for token in file.tokens(value) if token.text not in ("{", "}")]
             if pieces and all(piece.is_string for piece in pieces):
                 yield "".join(lexer.string_value(piece.text) for piece in pieces)
             else:
                 yield from self.texts_behind(value, file)
+
+    def _values_of(self, word: str, scope: str) -> list[tuple[CppFile, Node]]:
+        anywhere, in_scope = [], []
+        for file in self._files:
+            for name in file.mentions(word):
+                if value := _value_of(name):
+                    anywhere.append((file, value))
+                    if _owner_of(name, word) == scope:
+                        in_scope.append((file, value))
+        # A scope that none is in may be an alias, a derived class or a template's parameter.
+        return in_scope or anywhere
 
 
 def _value_of(name: Node) -> Node | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
-from portfix.languages.cpp.parsing.asm import AsmStatement
+from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
 from portfix.ptx import images, instructions, jumps, parser, table, text_operands, video, warp
 from portfix.ptx.macros import overridable_macro
 from portfix.ptx.parser import Instruction, Item, Label, PtxError, Scope
@@ -35,28 +35,30 @@ def translate(statement: AsmStatement, file: CppFile) -> list[str]:
 
 def _translate_text(template: str, statement: AsmStatement, file: CppFile) -> list[str]:
     program = [item for item in parser.items(template) if not (isinstance(item, Instruction) and item.is_pragma)]
-    steps = [item for item in program if isinstance(item, Instruction)]
     labels = jumps.labels_of(program)
     special = warp.REGISTERS if warp.warp_feature(statement, file) else {}
-
-    # A trial shows which operands have to be evaluated first. A loop may go through everything again.
-    trial = Registers(statement, file, special)
-    list(_statements(program * 2 if labels else program, trial))
+    bound = _evaluated_first(program, Registers(statement, file, special))
     shares_labels = jumps.shares_labels(program, statement, file)
-    is_guarded = any(step.guard for step in steps)
-    bound = trial.to_bind(repeats=bool(labels) or is_guarded)
     if shares_labels and labels and bound:
         raise PtxError("a jump into a statement that has to evaluate its operands first")
     registers = Registers(statement, file, special, bound)
 
     lines = list(_statements(program, registers))
-    if not lines and steps:
+    if not lines and registers.types:
         raise PtxError("registers that are declared for other statements")
     if not lines:  # It only keeps the compiler from moving code.
         lines = ["portfix::ptx::keep_order()"]
     if labels and not shares_labels:  # A label belongs to its function, and a macro may bring the same one twice.
         lines = [f"[&] {{ {'; '.join(lines)}; }}()"]
     return [*registers.opening(), *lines]
+
+
+def _evaluated_first(program: list[Item], trial: Registers) -> set[AsmOperand]:
+    """A trial shows which operands have to be. A loop may go through everything again."""
+    has_labels = bool(jumps.labels_of(program))
+    list(_statements(program * 2 if has_labels else program, trial))
+    is_guarded = any(isinstance(item, Instruction) and item.guard for item in program)
+    return trial.to_bind(repeats=has_labels or is_guarded)
 
 
 def _template(statement: AsmStatement, file: CppFile) -> str:
