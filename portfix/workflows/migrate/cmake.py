@@ -121,7 +121,7 @@ def _hooked(top: CMakeFile, members: list[CMakeFile], destination: Destination, 
     block = _block(top, destination, is_part or not _is_project(top))
     with_cuda = [top, *naming_cuda]
     try:
-        obstacle = _obstacle(top, [file for file in with_cuda if not hook_in(file.source)], members)
+        obstacle = _obstacle(top, with_cuda, members)
         asks_for_cuda = any(_asks_for(_CUDA, item) or _lists_cuda(item) for file in with_cuda for item in file.commands)
     except PortfixError as error:
         obstacle = f"{error.path.name if error.path else ''} is {error.cause}"
@@ -193,14 +193,17 @@ def _lists_cuda(command: CMakeCommand) -> bool:
     return command.name in ("set", "list") and "CUDA" in command.values[1:]
 
 
-def _obstacle(top: CMakeFile, files: list[CMakeFile], members: list[CMakeFile]) -> str:
+def _has_own_hip_build(top: CMakeFile, files: list[CMakeFile], members: list[CMakeFile]) -> bool:
     doubtful = [file for file in files if file is top or _MAY_OBSTRUCT.search(file.source.text)]
     commands = [command for file in doubtful for command in file.commands]
     if any("USE_HIP" in item.values for item in commands):
-        return _OWN_HIP_BUILD
-    if any(_asks_for(_HIP, item) for item in commands) and not any(
-        _has_lost_its_sources(file, top) for file in members
-    ):
+        return True
+    asks_for_hip = any(_asks_for(_HIP, item) for item in commands)
+    return asks_for_hip and not any(_has_lost_its_sources(file, top) for file in members)
+
+
+def _obstacle(top: CMakeFile, with_cuda: list[CMakeFile], members: list[CMakeFile]) -> str:
+    if _has_own_hip_build(top, [file for file in with_cuda if not hook_in(file.source)], members):
         return _OWN_HIP_BUILD
     if not top.named("project") and (not top.named("cmake_minimum_required") or len(top.commands) == 1):
         return "it has no project(), so it may be part of a project outside this tree"
