@@ -1,7 +1,8 @@
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from portfix.api import CppFile, CppType, Example, Finding, Helper, NameRule, Node, Spanned, Use
+from portfix.api import CppFile, CppType, Example, Finding, Fix, Helper, NameRule, Node, Spanned, Use
 from portfix.toolkit.function_table import HALF_HELPER, Function, supplied_by
 from portfix.toolkit.sources import HELPERS
 
@@ -23,6 +24,8 @@ class MissingHalfIntrinsic(NameRule):
     The fix uses a macro that is the plain intrinsic on NVIDIA. On AMD it rounds, saturates and treats NaN and
     signed zeros as NVIDIA does; only tanh may differ in its last bits. The atomics are compare-and-swap loops.
     The macros have names of their own, since a shim under CUDA's name collides when ROCm adds the function.
+    `__float2bfloat16_rn` needs none: it becomes `__float2bfloat16`, which is the same function in CUDA.
+    On AMD that gives the same numbers, and keeps the bits of a NaN.
     """
 
     name = "missing-half-intrinsic"
@@ -39,8 +42,8 @@ class MissingHalfIntrinsic(NameRule):
     )
     commit = """Supply the half intrinsics that HIP lacks
 
-    On NVIDIA each macro is the plain intrinsic. On AMD it rounds, saturates and treats NaN as NVIDIA does; only tanh
-    may differ in its last bits.
+    On NVIDIA each macro is the plain intrinsic. On AMD it rounds, saturates and treats NaN as NVIDIA does.
+    Only `tanh` may differ in its last bits.
     """
     examples = (
         Example(
@@ -50,6 +53,10 @@ class MissingHalfIntrinsic(NameRule):
         Example(
             "__device__ auto narrow(float v) { return __float2bfloat16_rz(v); }",
             "__device__ auto narrow(float v) { return PORTFIX_FLOAT2BFLOAT16_RZ(v); }",
+        ),
+        Example(
+            "__device__ auto narrow(float v) { return __float2bfloat16_rn(v); }",
+            "__device__ auto narrow(float v) { return __float2bfloat16(v); }",
         ),
         Example.clean("__device__ auto larger(__hip_bfloat162 a, __hip_bfloat162 b) { return __hmax2(a, b); }"),
     )
@@ -63,7 +70,7 @@ class MissingHalfIntrinsic(NameRule):
         if entry.operands and not (use.call and _is_lacking(operand or _through_macro(use), use)):
             return
         if entry.since is None or use.is_live(rocm=f"<{entry.since}"):
-            yield self.finding(use.name, _message(use.word, entry, operand), fix=use.rename(entry.macro, _HELPER))
+            yield self.finding(use.name, _message(use.word, entry, operand), fix=_fix(use, entry))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         """Most atomics are for other types."""
@@ -71,6 +78,13 @@ class MissingHalfIntrinsic(NameRule):
             line = file.text(file.source.line_at(word.start_byte)).encode()
             if not file.text(word).startswith("atomic") or any(family.search(line) for family in _FAMILIES.values()):
                 yield word
+
+
+def _fix(use: Use, entry: Function) -> Fix:
+    if entry.same_as is None or use.file.macros_at(entry.same_as, use.name):
+        return use.rename(entry.macro, _HELPER)
+    commit = f"Call {entry.same_as}, which HIP has too\n\nIt is CUDA's other name for `{use.word}`, and rounds alike."
+    return replace(use.rename(entry.same_as), commit=commit)
 
 
 def _operand(use: Use) -> CppType | None:

@@ -152,7 +152,7 @@ def _shared_fix(file: PythonFile, cases: _Cases) -> dict[OptionList, Fix]:
     """The three options for fast math are too long for the middle of a list, so they get a variable."""
     users = {options: groups for options, groups in cases.items() if _can_use_variable(file, options, cases)}
     if len(users) < 3:
-        users = {options: groups for options, groups in users.items() if not _is_replaced_whole(options, groups)}
+        users = {options: groups for options, groups in users.items() if not _is_replaced_whole(file, options, groups)}
     if not users:
         return {}
     try:
@@ -191,21 +191,45 @@ def _fix_with_variable(file: PythonFile, users: _Cases) -> Fix | None:
     return Fix.safe(*edits, title=_TITLE)
 
 
-def _is_replaced_whole(options: OptionList, groups: Sequence[nvcc_options.Group]) -> bool:
-    """Then the choice is between two lists, and reads well as it is."""
+def _is_replaced_whole(file: PythonFile, options: OptionList, groups: Sequence[nvcc_options.Group]) -> bool:
+    """Then the choice is between two lists, and reads well, unless it would tear one line of a call into many."""
     node = options.node
+    if isinstance(file.parent(node), cst.Arg) and "\n" not in file.code(node) and len(groups) > 1:
+        return False
     return isinstance(node, cst.List) and sum(len(group.arguments) for group in groups) == len(node.elements)
 
 
 def _named_runs(file: PythonFile, cases: _Cases) -> tuple[str, dict[OptionList, list[Run]]]:
-    """With just one list, the variable takes in the neighbours too, if they are plain strings without comments."""
-    (options, groups), *others = cases.items()
-    runs = _runs(file, options, groups)
-    run, *repeats = (run for run in runs if any((item.text,) == _FAST_MATH for item in run.items))
-    is_plain = all(isinstance(item.node, cst.SimpleString) for item in run.items) and "#" not in file.text(run.span)
-    if is_plain and len(run.items) > 1 and not others and not repeats:
-        return _OWN_NAME, {options: [item._replace(variable=_OWN_NAME) if item is run else item for item in runs]}
+    """The variable takes in the neighbours too, if they are plain strings, and the same in all lists."""
+    runs = {options: _bridged(file, options, _runs(file, options, groups)) for options, groups in cases.items()}
+    named = [run for own in runs.values() for run in own if any((item.text,) == _FAST_MATH for item in run.items)]
+    are_alike = len(named) == len(cases) and len({tuple(item.text for item in run.items) for run in named}) == 1
+    if are_alike and len(named[0].items) > 1 and all(_is_plain(file, run) for run in named):
+        return _OWN_NAME, {
+            options: [run._replace(variable=_OWN_NAME) if run in named else run for run in own]
+            for options, own in runs.items()
+        }
     return _SHARED_NAME, {options: _runs(file, options, groups, _SHARED_NAME) for options, groups in cases.items()}
+
+
+def _is_plain(file: PythonFile, run: Run) -> bool:
+    return all(isinstance(item.node, cst.SimpleString) for item in run.items) and "#" not in file.text(run.span)
+
+
+def _bridged(file: PythonFile, options: OptionList, runs: Sequence[Run]) -> list[Run]:
+    """On one line, runs that only an option such as `-O3` keeps apart become one, in which both vendors have it."""
+    bridged = list(runs[:1])
+    for run in runs[1:]:
+        earlier = bridged[-1]
+        between = options.items[options.items.index(earlier.items[-1]) + 1 : options.items.index(run.items[0])]
+        amd = [*earlier.amd, *(options.quoted(item.text) for item in between), *run.amd]
+        whole = Run((*earlier.items, *between, *run.items), amd)
+        is_short_gap = len(between) == 1 and between[0].text.startswith(("-O", "-std="))
+        if is_short_gap and _is_plain(file, whole) and "\n" not in file.text(whole.span):
+            bridged[-1] = whole
+        else:
+            bridged.append(run)
+    return bridged
 
 
 def _runs(

@@ -32,7 +32,7 @@ class LogicalWarp(CppCodemod):
     reports_unparsed = False  # A name is found, and renamed, whether or not its statement parsed.
     commit = """Keep a warp at 32 lanes on 64-lane waves
 
-    On NVIDIA each macro is the plain intrinsic. On AMD it works on the caller's 32 lanes of the wave, and `warpSize`
+    On NVIDIA each macro is the plain intrinsic. On AMD it works on the caller's 32 lanes of the wave. `warpSize`
     changes with it.
     """
     examples = (

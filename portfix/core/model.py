@@ -142,6 +142,8 @@ class Fix:
     assumption: str = ""
     """Why the fix is unsafe."""
     needs: tuple[Helper, ...] = ()
+    commit: str = ""
+    """Takes the place of the rule's `commit`, for a fix that this does not describe."""
 
     @classmethod
     def safe(cls, *edits: Edit, title: str, needs: Iterable[Helper] = ()) -> Fix:

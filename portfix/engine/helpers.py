@@ -23,7 +23,7 @@ from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.project.index import Project
 from portfix.project.relocation import is_compiled_elsewhere
-from portfix.rules.helper_text import is_divisible, names_in, parts, whole
+from portfix.rules.helper_text import is_divisible, kept_from_formatter, names_in, parts, whole
 from portfix.toolkit.folder import Compat
 
 
@@ -101,9 +101,25 @@ class HelperPlacer:
                     if host != path:
                         changes.journal.needs[host, helper].fixes += changes.journal.needs[path, helper].fixes
                     self._choose_place(host, helper, groups, changes)
-        for (helper, place), users in sorted(groups.items(), key=lambda item: (item[0][0].name, item[0][1])):
-            header = place if place.name == helper.name else self._new_location(helper, sorted(users))
+        for (helper, header), users in sorted(
+            self._headers(groups).items(), key=lambda item: (item[0][0].name, item[0][1])
+        ):
             self._supply(users, helper, header, changes)
+
+    def _headers(self, groups: Mapping[tuple[Helper, Path], set[Path]]) -> dict[tuple[Helper, Path], set[Path]]:
+        """The users of each copy. Those that may look further share the copy of others, where that lies in reach."""
+        headers: dict[tuple[Helper, Path], set[Path]] = defaultdict(set)
+        for (helper, place), users in sorted(groups.items(), key=lambda item: (-len(item[0][1].parts), item[0][1])):
+            header = place if place.name == helper.name else self._new_location(helper, sorted(users))
+            if all(map(self._may_share, users)) and place.name != helper.name:
+                in_reach = (copy for other, copy in headers if other == helper and copy.is_relative_to(place))
+                header = min(in_reach, key=lambda copy: (len(copy.parts), copy), default=header)
+            headers[helper, header] |= users
+        return headers
+
+    def _may_share(self, user: Path) -> bool:
+        """A header may be installed without the folders below it."""
+        return user.suffix.lower() in UNIT_SUFFIXES and not self._tree.links(user)
 
     def _choose_place(
         self, user: Path, helper: Helper, groups: dict[tuple[Helper, Path], set[Path]], changes: ChangeSet
@@ -120,7 +136,7 @@ class HelperPlacer:
         """With its include guard, since several such files may end up in one unit."""
         header = user.with_name(helper.name)
         used = self._in_use(helper, header, changes)[1] if is_divisible(helper) else set()
-        body = parts(helper, header, None, used)[0][1].decode()
+        body = kept_from_formatter(parts(helper, header, None, used)[0][1], self._tree, user).decode()
         for required in helper.requires:
             self._paste_into_file(user, required, need, changes)
             body = body.replace(f'#include "{required.name}"\n', "")
@@ -129,7 +145,8 @@ class HelperPlacer:
             edit = Edit.replace(earlier, pasted(helper.name, body))
         else:
             at = _place_to_paste(outline, helper)
-            edit = Edit(at, at, pasted(helper.name, body) + "\n\n")
+            is_blank_below = not outline.source.text[slice(*outline.source.line_at(at))].strip()
+            edit = Edit(at, at, pasted(helper.name, body) + ("\n" if is_blank_below else "\n\n"))
         self._edit(user, [edit], need, changes)
 
     def _keep_copies_alike(self, user: Path, helper: Helper, changes: ChangeSet) -> None:
@@ -247,9 +264,9 @@ class HelperPlacer:
         is_split = compat and self._tree.locate(str(compat.folder / "portfix" / f"{header.stem}_amd.h"))
         copies, used = self._in_use(helper, header, changes) if is_divisible(helper) else ([], set())
         for path, body in parts(helper, header, compat if is_split else None, used):
-            self._write_part(path, stamped(body), users, changes)
+            self._write_part(path, body, users, changes)
         for copy in copies:
-            self._write_part(copy, stamped(parts(helper, copy, None, used)[0][1]), users, changes)
+            self._write_part(copy, parts(helper, copy, None, used)[0][1], users, changes)
 
     def _in_use(self, helper: Helper, header: Path, changes: ChangeSet) -> tuple[list[Path], set[str]]:
         """The other copies, and what any of them has to hold. They share one include guard, so they stay alike."""
@@ -271,9 +288,10 @@ class HelperPlacer:
                 used |= used_names(helper.prefix.usual(source.text))
         return used
 
-    def _write_part(self, header: Path, text: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
+    def _write_part(self, header: Path, body: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
         existing = self._generated(header)
         newline = (existing or self._tree.read(min(users))).newline_at(0)
+        text = stamped(kept_from_formatter(body, self._tree, header))
         text = text.replace(b"\n", b"\r\n" if newline == b"\r\n" else b"\n")
         if existing is None or (is_untouched(existing) and existing.text != text):
             changes.files[header] = FileChange(existing, Source(header, text))

@@ -7,7 +7,8 @@ is marked with what added it and what removed it, and a state is a choice of pie
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
+from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from portfix.core.model import Edit, Span
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made, Need
+from portfix.rules.helper_text import cut_down, says_it_is_divisible
 
 Cause = Made | Need
 
@@ -47,12 +49,28 @@ def _fixes(cause: Cause | None) -> list[Made]:
     return cause.fixes if isinstance(cause, Need) else [cause]
 
 
+def _code_of(made: Iterable[Made]) -> frozenset[str]:
+    """The new text that may use a helper."""
+    return frozenset(edit.text for item in made if item.fix.needs for edit in item.fix.edits)
+
+
+def _shared_runs(old: bytes, new: bytes, old_start: int, new_start: int) -> Iterator[Kept]:
+    if old and old == new:
+        yield Kept(old_start, new_start, len(old))
+    elif old and new:
+        old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+        for old_at, new_at, count in SequenceMatcher(None, old_lines, new_lines, False).get_matching_blocks()[:-1]:
+            sizes = (sum(map(len, lines)) for lines in (old_lines[:old_at], new_lines[:new_at]))
+            yield Kept(old_start + next(sizes), new_start + next(sizes), sum(map(len, old_lines[old_at:][:count])))
+
+
 class Weave:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes = changes
         self.prerequisites: dict[Made, set[Made]] = defaultdict(set)
         """For a fix that edits new text, those that wrote it."""
         self._pieces: dict[Path, list[_Piece]] = {}
+        self._all_code = _code_of(changes.journal.made)
         states: dict[Path, FileChange] = {}
         for path, entry in changes.journal.entries:
             if path not in states:
@@ -86,16 +104,24 @@ class Weave:
         for path, pieces in self._pieces.items():
             old, new, kept = bytearray(), bytearray(), []
             for piece in pieces:
-                was, stays = piece.is_there(earlier), piece.is_there(later)
-                if was and stays and piece.text:
-                    kept.append(Kept(len(old), len(new), len(piece.text)))
-                old += piece.text * was
-                new += piece.text * stays
+                was, stays = self._text_of(piece, earlier), self._text_of(piece, later)
+                kept += _shared_runs(was, stays, len(old), len(new))
+                old += was
+                new += stays
             if old != new:
                 whole = self._changes.files[path]
                 before = whole.after.with_text(bytes(old)) if old or whole.before else None
                 result.files[path] = FileChange(before, whole.after.with_text(bytes(new)), tuple(kept))
         return result
+
+    def _text_of(self, piece: _Piece, made: Set[Made]) -> bytes:
+        """A helper holds only what the fixes so far use."""
+        if not piece.is_there(made):
+            return b""
+        if not isinstance(piece.added_by, Need) or not says_it_is_divisible(piece.text):
+            return piece.text
+        helpers = [helper for fix in piece.added_by.fixes for helper in fix.fix.needs]
+        return cut_down(piece.text, helpers[0].prefix, _code_of(made), self._all_code) if helpers else piece.text
 
     def replacements(self) -> Iterator[Replacement]:
         """All changes, at their places in the original files, each with the fixes that have a part in it."""

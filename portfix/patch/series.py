@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from portfix.core.source import Located
+from portfix.core.generated import PASTED_HELPER
+from portfix.core.source import Located, Source
 from portfix.engine.changes import ChangeSet, FileChange, Kept
 from portfix.engine.journal import Made
 from portfix.engine.weave import Weave
@@ -27,6 +29,19 @@ class Commit:
     def helpers(self) -> list[Path]:
         return sorted(path for path, change in self.changes.files.items() if change.after.is_generated)
 
+    @cached_property
+    def code(self) -> str:
+        """The lines that it changes in the user's files, as they were, and the text that it writes there."""
+        old = (source.text[slice(*source.line_at(finding.start_byte))] for source, finding in self.findings)
+        new = (edit.text for made in self.fixes for edit in made.fix.edits)
+        return "\n".join((*(line.decode(errors="replace") for line in old), *new))
+
+    @property
+    def holders(self) -> list[Path]:
+        """The user's files into which it pastes a helper."""
+        changed = sorted(self.changes.files.items())
+        return [path for path, item in changed if item.before and _pasted_in(item.after) > _pasted_in(item.before)]
+
     @property
     def assumptions(self) -> dict[str, list[Located]]:
         """Those of its unsafe fixes, each with the places that rest on it."""
@@ -34,6 +49,10 @@ class Commit:
         for made in (item for item in self.fixes if item.fix.assumption):
             found[made.fix.assumption].append(made.findings[0])
         return found
+
+
+def _pasted_in(source: Source) -> int:
+    return len(PASTED_HELPER.findall(source.text))
 
 
 def commits(changes: ChangeSet) -> Iterator[Commit]:

@@ -12,6 +12,11 @@ _WHOLE = "w"
 _BITS = {"b": "8", "h": "16"}
 _USUAL_PARTS = {2: ("10", "32"), 4: ("3210", "7654")}
 """What the two sources select if they do not say, by the number of parts."""
+_SUMS_OF_DIFFERENCES = {
+    "vabsdiff4.u32.u32.u32.add": "__builtin_amdgcn_sad_u8",
+    "vabsdiff2.u32.u32.u32.add": "__builtin_amdgcn_sad_u16",
+}
+"""AMD has these as instructions, so they need no helper."""
 
 
 class _Operand(NamedTuple):
@@ -77,6 +82,8 @@ def _on_parts(step: Instruction, registers: Registers) -> str:
     operation, count = step.name[:-1], int(step.name[-1])
     target, *sources = map(_operand, step.operands)
     values = _values(sources, registers)
+    if step.mnemonic in _SUMS_OF_DIFFERENCES and all(item.size == _WHOLE for item in (target, *sources)):
+        return registers.write(target.register, f"{_SUMS_OF_DIFFERENCES[step.mnemonic]}({', '.join(values)})")
     written = map(int, target.parts) if target.parts else range(count)
     mask = sum(1 << part for part in written)
     selections = [f"0x{source.parts or usual}" for source, usual in zip(sources, _USUAL_PARTS[count], strict=False)]

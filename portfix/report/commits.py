@@ -23,9 +23,17 @@ _MOST_PROBLEMS = 4
 _MOST_DIAGNOSTICS = 2
 
 
+def _descriptions(commit: Commit, rule: type[Codemod]) -> list[str]:
+    """Those of its fixes, the most usual first."""
+    counts = Counter(inspect.cleandoc(made.fix.commit or rule.commit) for made in commit.fixes)
+    return [text for text, _ in counts.most_common()]
+
+
 def subject(commit: Commit, rule: type[Codemod]) -> str:
+    """Where the fixes are of several kinds, the rule's own covers them all."""
     usual_title = Counter(made.fix.title for made in commit.fixes).most_common(1)[0][0]
-    return printable(inspect.cleandoc(rule.commit).partition("\n")[0] or usual_title)
+    description, *others = _descriptions(commit, rule)
+    return printable((inspect.cleandoc(rule.commit) if others else description).partition("\n")[0] or usual_title)
 
 
 def problems(findings: Iterable[Located]) -> dict[str, list[Located]]:
@@ -47,15 +55,28 @@ def toolchains(rule: type[Codemod]) -> str:
 
 
 def diagnostics(commit: Commit, rule: type[Codemod]) -> list[str]:
-    """Those that name nothing but what these findings do."""
+    """Those that name nothing but what these findings do. A rule's only one may name its example's variable."""
     said = " ".join(finding.message for _, finding in commit.findings)
     named = [text for text in rule.diagnostics if any(f"`{name}`" in said for name in text.split("'")[1::2])]
-    return (named or (list(rule.diagnostics) if len(rule.diagnostics) == 1 else []))[:_MOST_DIAGNOSTICS]
+    if not named and len(rule.diagnostics) == 1:
+        names = re.findall(r"(?<!aka )'(\w+)'", rule.diagnostics[0])
+        named = [text for text in rule.diagnostics if set(names) <= set(re.findall(r"\w+", f"{said} {commit.code}"))]
+    return named[:_MOST_DIAGNOSTICS]
 
 
 def reason(commit: Commit, rule: type[Codemod]) -> str:
+    """A later sentence is left out if it names code, and none of that is in this commit."""
     prefix = next((helper.prefix for made in commit.fixes for helper in made.fix.needs), Prefix())
-    return prefix.own(" ".join(inspect.cleandoc(rule.commit).partition("\n\n")[2].split()))
+    kept = []
+    for description in _descriptions(commit, rule):
+        first, *later = re.split(r"(?<=\.) ", prefix.own(" ".join(description.partition("\n\n")[2].split())))
+        kept += [first, *(sentence for sentence in later if _is_about(sentence, commit))]
+    return " ".join(dict.fromkeys(kept))
+
+
+def _is_about(sentence: str, commit: Commit) -> bool:
+    names = sentence.split("`")[1::2]
+    return not names or any(name in commit.code for name in names)
 
 
 def place(item: Located, top: Path) -> str:
@@ -86,6 +107,9 @@ def message(commit: Commit, rule: type[Codemod], top: Path) -> str:
         blocks.append(
             _wrapped(f"The helpers are in {some(path.name for path in commit.helpers)}, included by relative path.")
         )
+    if commit.holders:
+        holders = some(path.name for path in commit.holders)
+        blocks.append(_wrapped(f"The helpers are pasted into {holders}, since no header is found where that compiles."))
     rules = ", ".join(dict.fromkeys(made.rule for made in commit.fixes))
     blocks.append(_wrapped(f"Made by portfix ({rules}) in {counted(len(commit.findings), 'place')}."))
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -20,6 +20,7 @@ class Function:
     advice: str
     operands: tuple[str, ...]
     since: str | None
+    same_as: str | None
 
 
 def name_in_helper(name: str) -> str:
@@ -37,6 +38,7 @@ FUNCTIONS = {
         advice=row.get("advice", ""),
         operands=tuple(row.get("operands", ())),
         since=row.get("since"),
+        same_as=row.get("same-as"),
     )
     for row in _TABLE["functions"]
     for name in row["names"]

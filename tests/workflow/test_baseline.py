@@ -4,9 +4,7 @@ import pytest
 from support.command import ALIGNAS, make_files, portfix
 
 OTHER = ALIGNAS.replace("16", "32")
-WARNS = (
-    'from torch.utils.cpp_extension import load\nload("a",[], extra_cuda_cflags=["-U__CUDA_NO_HALF_OPERATORS__"])\n'
-)
+WARNS = 'from torch.utils.cpp_extension import load\nload("a",[], extra_cuda_cflags=["-U__CUDA_NO_HALF_OPERATORS__"])\n'
 
 
 def write(folder, *paths):

@@ -7,7 +7,7 @@ from support.command import apply_all, findings, make_files
 from support.compilers import hipcc, nvcc, passing, tool
 
 NARROW = """#include <cuda_bf16.h>
-__global__ void narrow(const float* in, __nv_bfloat16* out) { *out = __float2bfloat16_rn(*in); }
+__global__ void narrow(const float* in, __nv_bfloat16* out) { *out = __float2bfloat16_rz(*in); }
 """
 SUM = "#include <cuda_runtime.h>\n__global__ void sum(float* p) { *p += __shfl_down_sync(0xffffffff, *p, 1); }\n"
 VOTE = "#include <cuda_runtime.h>\n__global__ void vote(unsigned* p) { *p = __ballot_sync(0xffffffff, *p); }\n"

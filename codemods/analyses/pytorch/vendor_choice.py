@@ -251,7 +251,7 @@ class Chooser:
         return edits
 
     def _in_list_on_one_line(self, node: cst.List, runs: Sequence[Run]) -> list[Edit]:
-        """If it no longer fits there, each element gets a line."""
+        """If it no longer fits there, it takes as few lines as it can."""
         file, span = self.file, self.file.span(node)
         parts = list(self._parts(node, runs))
         flat = [file.text(part) if isinstance(part, Span) else self._flat(part) for part in parts]
@@ -259,7 +259,17 @@ class Chooser:
             return [Edit.replace(run.span, self._flat(run)) for run in runs]
         inner = self._indent(span) + self._step
         codes = [file.text(part) if isinstance(part, Span) else self._starred(part, inner) for part in parts]
-        return [Edit.replace(span, self._tall_list(codes, self._indent(span)))]
+        return [Edit.replace(span, self._tall_list(self._filled(codes, inner), self._indent(span)))]
+
+    def _filled(self, codes: Sequence[str], indent: str) -> list[str]:
+        """Rows that each hold as many elements as fit."""
+        rows: list[str] = []
+        for code in codes:
+            if rows and "\n" not in rows[-1] + code and len(f"{indent}{rows[-1]}, {code},") <= self._width:
+                rows[-1] += f", {code}"
+            else:
+                rows.append(code)
+        return rows
 
     def _parts(self, node: cst.List, runs: Sequence[Run]) -> Iterator[Run | Span]:
         """The runs of a list, and the elements that are in none, in order."""
@@ -308,8 +318,9 @@ class Chooser:
 
     @cached_property
     def _width(self) -> int:
-        """The file's own limit on lines, within reason."""
-        return min(120, max(88, *map(len, self.file.source.text.splitlines())))
+        """The file's own limit on lines, within reason. One long line does not show that it has none."""
+        longest, second, *_ = sorted((0, 0, *map(len, self.file.source.text.splitlines())), reverse=True)
+        return max(88, min(120, longest), min(160, second))
 
     def _indent(self, span: Span) -> str:
         return self.file.source.indent_at(span.start_byte)

@@ -53,7 +53,7 @@ def trimmed(header: bytes, used: set[str]) -> bytes:
     declared = declared_names(header)
     former_stems = _stems(used - declared)
     wanted = used | {name for name in declared if name.startswith(former_stems)}
-    text = "".join(piece.commented for piece in _needed(_pieces(header), wanted))
+    text = "".join(piece.commented for piece in _without_empty_conditionals(_needed(_pieces(header), wanted)))
     return _without_empty_blocks(text).encode()
 
 
@@ -98,6 +98,20 @@ def _pasted_macros(words: set[str], declared: set[str]) -> set[str]:
     """`PARAMETERS_##count` may be any macro whose name begins so."""
     beginnings = tuple(word for word in words if word.isupper() and word.endswith("_"))
     return {name for name in declared if name.startswith(beginnings)}
+
+
+def _without_empty_conditionals(pieces: Iterable[_Piece]) -> list[_Piece]:
+    """The comments above them go too."""
+    kept: list[_Piece] = []
+    for piece in pieces:
+        opening = len(kept) - 1
+        while opening >= 0 and kept[opening].text.startswith("#el"):
+            opening -= 1
+        if piece.text.startswith("#endif") and opening >= 0 and kept[opening].text.startswith("#if"):
+            del kept[opening:]
+        else:
+            kept.append(piece)
+    return kept
 
 
 def _without_empty_blocks(text: str) -> str:
