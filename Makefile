@@ -31,6 +31,7 @@ conformance: $(VENV)/.installed
 names: $(VENV)/.installed
 	$(BIN)/python tools/names/derive.py $$(tools/install-toolchains)
 	$(BIN)/python tools/names/torch_hipify.py $$(tools/install-toolchains)
+	$(BIN)/python tools/names/gpus.py
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

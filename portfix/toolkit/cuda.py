@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from portfix.core.tables import load_table
-from portfix.toolkit.sources import INCLUDE, TABLES
+from portfix.toolkit.sources import INCLUDE, TABLES, assembled
 
 RELEASES = ("5.7", "6.4", "7.2")
 """Those whose headers the names were derived from."""
@@ -184,7 +184,7 @@ def adapters() -> tuple[Adapter, ...]:
     """The paragraphs of each `include/api/FAMILY.h` that begin with `// NAME, NAME: why`."""
     found = []
     for path in sorted((INCLUDE / "api").glob("*.h")):
-        for paragraph in path.read_text(encoding="utf-8").split("\n\n"):
+        for paragraph in assembled(path).split("\n\n"):
             heading = _ADAPTER_HEADING.match(paragraph)
             if heading:
                 words = tuple(re.findall(r"\w+(?:::\w+)?", heading[1]))

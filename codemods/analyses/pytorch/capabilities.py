@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -24,8 +25,15 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "In": lambda item, items: item in items,
     "NotIn": lambda item, items: item not in items,
 }
-_CONVERSIONS: dict[str, Callable[[Any], Any]] = {"int": int, "float": float, "tuple": tuple, "list": tuple}
-_DEEPEST = 16
+_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "int": int,
+    "float": float,
+    "str": str,
+    "tuple": tuple,
+    "list": tuple,
+}
+_TEXT_METHODS: dict[str, Callable[..., Any]] = {"format": str.format, "startswith": str.startswith}
+_DEEPEST = 24
 
 
 class Capability(NamedTuple):
@@ -42,12 +50,19 @@ class _UnknownError(Exception):
     pass
 
 
+def _short(template: str) -> str:
+    """A field's width, as in `%999999999d`, could fill the memory."""
+    if re.search(r"\d{4}|\*|:.*\{", template):
+        raise _UnknownError
+    return template
+
+
 def outcome(file: PythonFile, test: cst.BaseExpression, capability: Capability) -> bool | None:
     """None unless the test rests on the capability, and on constants alone otherwise."""
     evaluator = _Evaluator(file, capability)
     try:
         value = evaluator.of(test)
-    except (_UnknownError, TypeError, ValueError, LookupError, ArithmeticError):
+    except (_UnknownError, TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
         return None
     return bool(value) if evaluator.queries else None
 
@@ -75,6 +90,8 @@ class _Evaluator:
                 return node.evaluated_value
             case cst.Tuple() | cst.List() | cst.Set():
                 return tuple(self.of(item.value) for item in node.elements)
+            case cst.ListComp() | cst.SetComp() | cst.GeneratorExp():
+                return (self.of(node.elt),)  # One for each GPU, and all are taken to be alike.
             case cst.FormattedString():
                 return "".join(map(self.of, node.parts))
             case cst.BaseFormattedStringContent():
@@ -113,6 +130,10 @@ class _Evaluator:
 
     def _arithmetic(self, node: cst.BinaryOperation) -> Any:
         operands = self.of(node.left), self.of(node.right)
+        if isinstance(operands[0], str) and isinstance(node.operator, cst.Add):
+            return operands[0] + operands[1]
+        if isinstance(operands[0], str) and isinstance(node.operator, cst.Modulo):
+            return _short(operands[0]) % operands[1]
         if not all(isinstance(item, int | float) for item in operands):
             raise _UnknownError
         return _OPERATORS[type(node.operator).__name__](*operands)
@@ -134,19 +155,44 @@ class _Evaluator:
             return self._one_of([item for item in self._file.names.returned(function) if item], self.of)
         if isinstance(call.func, cst.Name) and call.func.value in _CONVERSIONS and len(call.args) == 1:
             return _CONVERSIONS[call.func.value](self.of(call.args[0].value))
-        raise _UnknownError
+        return self._text_method(call)
+
+    def _text_method(self, call: cst.Call) -> Any:
+        if not isinstance(call.func, cst.Attribute) or call.func.attr.value not in _TEXT_METHODS:
+            raise _UnknownError
+        text = self.of(call.func.value)
+        if not isinstance(text, str) or any(item.keyword for item in call.args):
+            raise _UnknownError
+        arguments: list[Any] = []
+        for item in call.args:
+            arguments += self.of(item.value) if item.star else [self.of(item.value)]
+        return _TEXT_METHODS[call.func.attr.value](_short(text), *arguments)
 
     def _variable(self, name: cst.Name) -> Any:
         latest = self._file.names.latest(name)
+        if isinstance(latest, cst.List) and not latest.elements:
+            return (self._one_of(self._appended_to(name), self.of),)
         if latest is not name:
             return self.of(latest)
         return self._one_of(self._file.names.bindings(name), self._bound)
+
+    def _appended_to(self, name: cst.Name) -> list[cst.BaseExpression]:
+        uses = self._file.names.uses(name)
+        calls = self._file.calls("append")
+        return [
+            argument.value
+            for call in calls
+            if isinstance(call.func, cst.Attribute) and call.func.value in uses
+            for argument in call.args
+        ]
 
     def _bound(self, target: cst.CSTNode) -> Any:
         """What a target is given, also by unpacking, as in `major, minor = capability`."""
         if value := self._file.names.assigned(target):
             return self.of(value)
         element = self._file.parent(target)
+        if isinstance(element, cst.For | cst.CompFor) and len(items := self.of(element.iter)) == 1:
+            return items[0]
         if isinstance(element, cst.Element):
             targets = self._file.parent(element)
             if isinstance(targets, cst.Tuple | cst.List):

@@ -1,0 +1,11 @@
+"""Tells the files that a HIP compiler gets from those that may go to the host's compiler."""
+
+from portfix.api import CppFile
+
+
+def is_compiled_by_hipcc(file: CppFile) -> bool:
+    return any(_has_kernels(user) for user in (file, *(file.includers if file.is_header else ())))
+
+
+def _has_kernels(file: CppFile) -> bool:
+    return file.is_cuda or file.is_hip or file.holds_in_code(b"__global__") or bool(file.launches)
