@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from portfix.api import CppFile, CppType, Kind, Node, common_type, field, syntax
+from portfix.languages.cpp.semantics.types import types_in
 
 _TENSOR_NUMBERS = ("size", "stride", "numel", "dim", "element_size")
 _CONTAINERS = ("std::vector", "std::string")
@@ -48,7 +49,7 @@ def _is_sure_to_vary(value: Node, file: CppFile, depth: int = _DEEPEST) -> bool:
 
 
 def _wanted(item: Node, listed: Node, file: CppFile) -> CppType | None:
-    whole = file.expected_type(listed)
+    whole = file.expected_type(listed) or _allocated(listed, file)
     if whole is None:
         return None
     if item.type == "initializer_pair":
@@ -59,7 +60,29 @@ def _wanted(item: Node, listed: Node, file: CppFile) -> CppType | None:
         return CppType("unsigned int")
     if whole.is_a("std::array"):
         return whole.element
-    return whole if whole.is_arithmetic else file.expected_type(item)
+    if whole.is_arithmetic:
+        return whole
+    return file.expected_type(item) or _taken_by_constructor(whole, listed.named_children.index(item), listed)
+
+
+def _allocated(listed: Node, file: CppFile) -> CppType | None:
+    """The type after `new`. For an array of numbers, that of each element."""
+    if listed.parent is None or listed.parent.type != "new_expression":
+        return None
+    made = file.types.named(field(listed.parent, "type"))
+    return made if made and (made.is_arithmetic or not field(listed.parent, "declarator")) else None
+
+
+def _taken_by_constructor(whole: CppType, place: int, listed: Node) -> CppType | None:
+    """Only where the class has one constructor with enough parameters, and none for a list."""
+    owner = whole.definition
+    body = field(owner.declaration, "body") if owner and not whole.layers else None
+    if owner is None or body is None or b"initializer_list" in (body.text or b""):
+        return None
+    members = (item.named_children[-1] if item.type == "template_declaration" else item for item in body.named_children)
+    constructors = (item for item in members if str(syntax.function_name(item)) == owner.name)
+    fitting = [item for item in constructors if len(syntax.parameters(item)) >= listed.named_child_count]
+    return types_in(owner.file).parameters(fitting[0])[place] if len(fitting) == 1 else None
 
 
 def _type_of(value: Node | None, file: CppFile, depth: int = _DEEPEST) -> CppType | None:

@@ -39,9 +39,10 @@ class HostMathFunction(NameRule):
 
     def check(self, use: Use) -> Iterator[Finding]:
         file = use.file
-        if not use.call or not file.runs_on_host(use.name) or not is_compiled_by_hipcc(file):
+        if not use.call or file.is_supplied(use.word) or not is_compiled_by_hipcc(file):
             return
-        if file.macro_around(use.name) or _is_emitted_for_the_host(use.name, file):
+        is_in_hosts_macro = file.macro_around(use.name) and file.runs_on_host(use.name)
+        if is_in_hosts_macro or _is_emitted_for_the_host(use.name, file):
             fix = use.rename(f"PORTFIX_HOST_{use.word.upper()}", HOST_MATH)
             yield self.finding(use.name, f"HIP has `{use.word}` only on the device", fix=fix)
 

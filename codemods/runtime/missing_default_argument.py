@@ -49,7 +49,7 @@ class MissingDefaultArgument(CppCodemod):
         if file.is_live(call, file.on_rocm(releases)).possible:
             added = "".join(f", {value}" for value in row["defaults"][-missing:])
             fix = Fix.safe(Edit.after(arguments[-1], added), title="Pass CUDA's default")
-            where = f" on ROCm {releases}" if "rocm" in row else ""
+            where = " on older releases, such as ROCm 5.7" if "rocm" in row else ""
             yield self.finding(call, f"`hip{name}` needs {row['takes']} arguments{where}", fix=fix)
 
 

@@ -1,6 +1,7 @@
 // What nvcc takes, and a PyTorch extension on ROCm does not. Each paragraph stands for a kind.
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -24,11 +25,15 @@ void launch(int* v, int bits, Plan* plan, Unpack pointer, cudaStream_t stream) {
     default:
       LAUNCH(1);
   }
+  unpack<1><<<dim3{bits, 2}, 1 << bits>>>(v);
+  by_width[1]<<<{1, 2}, bits < 4 ? 32 : 64, 0, stream>>>(v);
+  unpack<1><<<std::min<int>(bits, 2), 64 >> bits>>>(v);
   (unpack<3>)<<<1, 32>>>(v);
   {unpack<4><<<1, 32>>>(v);}
 }
 
 struct Extent { int rows, columns; float scale; };
+struct Shape { Shape(int rows, int columns = 1); };
 void take(Extent);
 Extent narrow(int64_t rows, int columns, double scale, const std::vector<int>& all) {
   const Extent whole{rows, columns, scale};
@@ -39,6 +44,8 @@ Extent narrow(int64_t rows, int columns, double scale, const std::vector<int>& a
   std::array<int, 2> pair{rows, rows};
   std::vector<int> list{rows};
   int single{rows};
+  Shape shape{rows, rows};
+  delete[] new int[2]{rows, 2};
   take({rows, rows, 1});
   take(Extent{rows, 2, 0.5});
   return {rows * 2, columns, 1};

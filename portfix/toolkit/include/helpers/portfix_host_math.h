@@ -4,7 +4,8 @@
 // CUDA has these functions on the host too, and HIP only on the device. Each macro is the plain function.
 // It holds what this project uses, and portfix adds to it as needed.
 
-#if defined(__HIP__) && !defined(__HIPCC_RTC__)
+// A toolkit that stands in for nvcc has them already.
+#if defined(__HIP__) && !defined(__HIPCC_RTC__) && !defined(__CUDACC_VER_MAJOR__)
 #include <cmath>
 extern "C++" {
 
