@@ -211,6 +211,14 @@ hipError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, vo
 inline hipError_t cudaGraphicsResourceSetMapFlags(hipGraphicsResource_t, unsigned) { return hipSuccess; }
 inline hipError_t cudaCtxResetPersistingL2Cache() { return hipSuccess; }
 
+// cudaDeviceSetLimit, cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize: these two limits only tune.
+#define cudaLimitMaxL2FetchGranularity ((hipLimit_t)5)
+#define cudaLimitPersistingL2CacheSize ((hipLimit_t)6)
+inline hipError_t cudaDeviceSetLimit(hipLimit_t limit, size_t value) {
+  if (limit == cudaLimitMaxL2FetchGranularity || limit == cudaLimitPersistingL2CacheSize) return hipSuccess;
+  return hipDeviceSetLimit(limit, value);
+}
+
 // __align__: HIP gives it only to its own compiler.
 #ifndef __align__
 #define __align__(bytes) __attribute__((aligned(bytes)))

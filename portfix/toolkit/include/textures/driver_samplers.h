@@ -24,6 +24,12 @@ inline hipChannelFormatDesc channels_of(hipArray_Format format, int count) {
   return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 3 ? bits : 0, kind_of(format)};
 }
 
+inline hipArray_Format format_of(const hipChannelFormatDesc& channels) {
+  if (channels.f == hipChannelFormatKindFloat) return channels.x == 16 ? HIP_AD_FORMAT_HALF : HIP_AD_FORMAT_FLOAT;
+  const int first = channels.f == hipChannelFormatKindSigned ? HIP_AD_FORMAT_SIGNED_INT8 : HIP_AD_FORMAT_UNSIGNED_INT8;
+  return hipArray_Format(first + channels.x / 16);
+}
+
 inline hipResourceDesc resource_of(const HIP_RESOURCE_DESC& given) {
   hipResourceDesc resource = {};
   const auto& linear = given.res.linear;
@@ -66,6 +72,21 @@ inline hipError_t cuArray3DCreate(hipArray_t* made, const HIP_ARRAY3D_DESCRIPTOR
 inline hipError_t cuArrayCreate(hipArray_t* made, const HIP_ARRAY_DESCRIPTOR* shape) {
   const hipChannelFormatDesc format = portfix::images::channels_of(shape->Format, shape->NumChannels);
   return cudaMallocArray(made, &format, shape->Width, shape->Height);
+}
+inline hipError_t cuArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR* shape, hipArray_t array) {
+  hipChannelFormatDesc channels;
+  hipExtent extent;
+  unsigned flags;
+  if (const hipError_t status = cudaArrayGetInfo(&channels, &extent, &flags, array)) return status;
+  const unsigned count = portfix::images::bytes_of(channels) * 8 / channels.x;
+  *shape = {extent.width, extent.height, extent.depth, portfix::images::format_of(channels), count, flags};
+  return hipSuccess;
+}
+inline hipError_t cuArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR* shape, hipArray_t array) {
+  HIP_ARRAY3D_DESCRIPTOR whole;
+  if (const hipError_t status = cuArray3DGetDescriptor(&whole, array)) return status;
+  *shape = {whole.Width, whole.Height, whole.Format, whole.NumChannels};
+  return hipSuccess;
 }
 inline hipError_t cuArrayDestroy(hipArray_t array) { return cudaFreeArray(array); }
 inline hipError_t cuMemcpyHtoA(hipArray_t to, size_t offset, const void* from, size_t bytes) {
