@@ -19,6 +19,7 @@ from portfix.engine.fixing import Fixed, Veto
 from portfix.report import findings, verification
 from portfix.report.findings import OutputFormat
 from portfix.report.terminal import counted, shown_path
+from portfix.workflows.verify.verifier import leave_changes_unverified
 from portfix.workspace.writing import write
 
 
@@ -57,7 +58,9 @@ def apply(
             say(*verification.totals(outcomes), stream=stream)
         if changed or left or not errors:
             say(*_summary(result, changed, left, dry_run), stream=stream)
-    is_unfinished = runner.is_failed_by(left) or (build is not None and build.leaves_errors)
+    is_unfinished = (
+        runner.is_failed_by(left) or (build is not None and build.leaves_errors) or leave_changes_unverified(outcomes)
+    )
     finish(runner, errors, bool(result.changes.files) if dry_run else is_unfinished)
 
 

@@ -12,7 +12,6 @@ from portfix.cli.console import finish, say
 from portfix.cli.options import Common
 from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
-from portfix.core.model import Severity
 from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet
 from portfix.report import findings, github, sarif
@@ -35,7 +34,8 @@ def check(
     ] = None,
     exit_zero: Annotated[bool, Option("--exit-zero", help="Exit with 0 even if there are findings.")] = False,
     fail_on: Annotated[
-        Severity | None, Option(help="With `error`, warnings do not fail the run.", show_default=False)
+        str | None,
+        Option(metavar="warning|error", help="With `error`, warnings do not fail the run.", show_default=False),
     ] = None,
     baseline: Annotated[str | None, Option(metavar="FILE", help="Leave out the findings that this lists.")] = None,
     write_baseline: Annotated[str | None, Option(metavar="FILE", help="List the findings here, as known.")] = None,

@@ -1,7 +1,6 @@
 """The options for compiling, which `verify` and `--verify` share."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -12,7 +11,7 @@ from portfix.engine.fixing import Fixed, Veto
 from portfix.platforms.rocm import find_rocm
 from portfix.report.progress import progress
 from portfix.workflows.runner import Runner
-from portfix.workflows.verify import compilers, database
+from portfix.workflows.verify import compilers, listings
 from portfix.workflows.verify.guarding import fix_without_breaking
 from portfix.workflows.verify.verifier import Outcome, Setup, Verifier
 
@@ -24,21 +23,17 @@ class Compiling:
     compiler: Annotated[
         Names, Option(metavar="CMD", help="A compiler, with any options. Repeatable. [default: hipcc and nvcc]")
     ] = None
-    compile_commands: Annotated[
-        str | None,
-        Option(metavar="FILE", help="A compile_commands.json. [default: in the project or its build folder]"),
-    ] = None
     timeout: Annotated[float, Option(metavar="SECONDS", min=0.1, max=1e6, help="The most for one compile.")] = 600
 
     def verifier(self, common: Common, runner: Runner) -> Verifier:
         chosen = list(map(compilers.named, self.compiler)) if self.compiler else compilers.usual(find_rocm())
         tree, paths = runner.workspace, runner.workspace.paths
-        folders = list(dict.fromkeys((*tree.given_folders, *map(tree.root, paths[:1]))))
-        found = Path(self.compile_commands).absolute() if self.compile_commands else database.find(folders)
         from_settings = sorted(tree.settings(paths[0]).arch) if paths else []
         architectures = [*from_settings, *(arch for arch in split(common.arch) if arch.startswith("sm_"))]
-        entries = database.load(found) if found else {}
-        verifier = Verifier(tree, paths, Setup(chosen, architectures, entries, self.timeout, runner.jobs))
+        commands = {vendor: listings.commands_for(vendor, tree) for vendor in {item.vendor for item in chosen}}
+        verifier = Verifier(
+            tree, paths, Setup(chosen, architectures, commands, self.timeout, runner.jobs, tree.scope.not_compiled)
+        )
         if verifier.lacks_pytorch:
             note("`python3` has no PyTorch, so the extension is compiled without PyTorch's headers and its hipify.")
         return verifier

@@ -55,6 +55,10 @@ class Common:
         None
     )
     arch: Annotated[Names, Option(metavar="GFX", help="The GPUs to aim at, such as gfx942.")] = None
+    compile_commands: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A compile_commands.json. [default: in the project or its build folder]"),
+    ] = None
     config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
     isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False
     plugin: Plugins = None
@@ -81,6 +85,7 @@ class Common:
         }
         overrides |= {key: split(values) for key, values in lists.items() if values}
         single = {"rocm": self.rocm, "respect-gitignore": self.respect_gitignore, "unsafe-fixes": unsafe_fixes}
+        single["compile-commands"] = self.compile_commands
         overrides |= {key: value for key, value in single.items() if value is not None}
         return SettingsFinder(registry.schema, overrides, next(iter(files), None), self.isolated)
 

@@ -19,8 +19,9 @@ from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
 from portfix.patch.mail import Author
 from portfix.patch.series import Commit
-from portfix.report import commits, pull_request
+from portfix.report import commits, pull_request, verification
 from portfix.report.terminal import counted, shown_path
+from portfix.workflows.verify.verifier import leave_changes_unverified
 from portfix.workspace import series_folder
 from portfix.workspace.git import Git
 from portfix.workspace.reading import repository_top
@@ -65,7 +66,9 @@ def patches(
         _write_series(folder, files)
     say(*scoping.notes(build))
     _say_what_is_left(len(parts), len(left))
-    finish(runner, errors, False)
+    if outcomes is not None:
+        say(*verification.totals(outcomes))
+    finish(runner, errors, leave_changes_unverified(outcomes))
 
 
 def _refuse_files_elsewhere(changes: ChangeSet, top: Path) -> None:

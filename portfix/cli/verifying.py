@@ -13,6 +13,7 @@ from portfix.cli.compiling import Compiling
 from portfix.cli.console import finish
 from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, UnsafeFixes
+from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
 from portfix.report import verification
 from portfix.report.progress import progress
@@ -20,7 +21,6 @@ from portfix.report.terminal import Painter
 from portfix.workflows.migrate.plan import Choices
 from portfix.workflows.runner import Runner
 from portfix.workflows.verify.causes import Causes
-from portfix.workflows.verify.verifier import Status
 from portfix.workspace.reading import repository_top
 
 
@@ -33,8 +33,8 @@ def verify(
     ] = False,
     output_format: Annotated[ListFormat, Option(help="How the results are written.")] = ListFormat.TEXT,
 ) -> None:
-    """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one got worse."""
-    runner = asked = common.runner(unsafe_fixes)
+    """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one then fails."""
+    runner = asked = common.runner(unsafe_fixes) if migrate else Scoping().runner(common, unsafe_fixes)[0]
     verifier = compiling.verifier(common, asked)
     if migrate and asked.paths:
         # For some files of a tree, it is still the whole tree that would be migrated.
@@ -54,7 +54,7 @@ def verify(
         print(*verification.lines(outcomes, causes, Painter(sys.stdout)), sep="\n")
     if not outcomes and not errors:
         errors.append(PortfixError("nothing was verified: no translation unit with GPU code was found"))
-    finish(runner, errors, any(item.status is Status.NEWLY_BROKEN for item in outcomes))
+    finish(runner, errors, not all(item.after.ok for item in outcomes))
 
 
 def _tree_round(runner: Runner) -> Path:

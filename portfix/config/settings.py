@@ -54,6 +54,7 @@ class Settings:
     extend_exclude: tuple[Patterns, ...] = ()
     respect_gitignore: bool = True
     follow_build: bool = True
+    compile_commands: Path | None = None
     unsafe_fixes: bool = False
     fail_on: Severity = Severity.WARNING
     """The least that a finding has to be to fail a run."""
@@ -64,6 +65,8 @@ class Settings:
     include_paths: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
+    undefined_on_amd: tuple[str, ...] = ()
+    """The macros that the build gives only to NVIDIA."""
     device_macros: tuple[str, ...] = ()
     limits: Limits = Limits()  # noqa: RUF009 (immutable)
     options: Mapping[str, str] = field(default_factory=dict)
@@ -123,8 +126,9 @@ class SettingsSchema:
             "extend-exclude": lambda value: Patterns.checked(base, _strings(value)),
             "respect-gitignore": _boolean,
             "follow-build": _boolean,
+            "compile-commands": path,
             "unsafe-fixes": _boolean,
-            "fail-on": lambda value: Severity(_choice(value, tuple(Severity))),
+            "fail-on": lambda value: Severity(_choice(value, ("warning", "error"))),
             "rocm": lambda value: RocmRange.parse(_string(value)),
             "arch": lambda value: frozenset(map(parse_architecture, _strings(value))),
             "helper-dir": path,

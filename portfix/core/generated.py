@@ -6,6 +6,8 @@ from hashlib import sha256
 from portfix.core.source import GENERATED_MARK, Source
 
 SEAL = b"portfix (00000000)"
+NOTICE = b"Yours to commit, under no licence conditions. Your edits are kept."
+FORMAT_OFF = b"// clang-format off\n"
 PASTED_HELPER = re.compile(rb"(?s)%s from (\w+\.h)\b.*?// End of \1" % GENERATED_MARK)
 
 
@@ -15,9 +17,9 @@ def pasted(name: str, body: str) -> str:
 
 
 def stamped(body: bytes, comment: bytes = b"//") -> bytes:
-    digest = _digest(body)
-    mark = GENERATED_MARK.replace(b"//", comment)
-    return mark + b" (" + digest + b"). Yours to commit, under no licence conditions. Your edits are kept.\n" + body
+    """A formatter would wrap a long first line, so a body that it is to leave alone holds the notice itself."""
+    mark = GENERATED_MARK.replace(b"//", comment) + b" (" + _digest(body) + b")."
+    return mark + (b"\n" if body.startswith(FORMAT_OFF) else b" " + NOTICE + b"\n") + body
 
 
 def is_untouched(source: Source) -> bool:

@@ -17,12 +17,14 @@ from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.checking import Checked
 from portfix.engine.helpers import HelperPlacer, needed
-from portfix.engine.journal import Entry, Made
+from portfix.engine.journal import Entry, Made, Need
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.project.index import Project
 
 Check = Callable[[Tree, Sequence[Path]], Checked]
 Narrow = Callable[[Checked], Checked]
+LayOut = Callable[[Source, Source, list[Span]], list[Edit]]
+"""Given a text before and after some edits, and the places of those, it gives edits of white space."""
 _MOST_PASSES = 100
 _CONTINUATION_BYTES = range(0x80, 0xC0)
 """Those of a character in UTF-8 but its first."""
@@ -73,6 +75,7 @@ def fix_until_stable(
     earlier: ChangeSet | None = None,
     veto: Veto | None = None,
     narrow: Narrow | None = None,
+    lay_out: LayOut | None = None,
 ) -> Fixed:
     """The fixes are added to `earlier`. Whatever `narrow` leaves out at first is neither fixed nor reported."""
     changes = earlier or ChangeSet()
@@ -86,13 +89,16 @@ def fix_until_stable(
             return again
         return again.only(lambda path, finding: _identity(path, finding, changes) not in unwanted)
 
-    return _Loop(tree, changes, first, veto).run(check_again)
+    return _Loop(tree, changes, first, veto, lay_out).run(check_again)
 
 
 class _Loop:
     """Each pass makes some changes, after which the files that those can affect are checked again."""
 
-    def __init__(self, tree: Tree, changes: ChangeSet, first: Checked, veto: Veto | None) -> None:
+    def __init__(
+        self, tree: Tree, changes: ChangeSet, first: Checked, veto: Veto | None, lay_out: LayOut | None
+    ) -> None:
+        self._lay_out = lay_out
         self._tree = tree
         self._changes = changes
         self._veto = veto
@@ -131,11 +137,32 @@ class _Loop:
     def _make(self, taken: list[_Candidate], changed: dict[Path, FileChange], number: int) -> set[Path]:
         """Gives the files to check again."""
         made = [(item.made(number, self._changes, self._tree), item.edits) for item in taken]
+        earlier = len(self._changes.journal.entries)
         _record(made, self._result, self._needs)
+        for entry in self._changes.journal.entries[earlier:]:
+            changed[entry.path] = self._laid_out(entry, changed[entry.path])
         self._changes.files.update(changed)
         affected = _affected(set(changed), self._result.left, self._project)
         self._includers = self._includers.union(*map(self._project.dependents, changed)) - affected
         return affected
+
+    def _laid_out(self, entry: Entry, change: FileChange) -> FileChange:
+        """Each edit of the layout counts to the fix whose text is nearest."""
+        if self._lay_out is None or change.after.is_generated:
+            return change
+        before = self._changes.state_of(entry.path, self._tree)
+        causes = sorted(entry.edits, key=lambda item: (item[0].start_byte, item[0].end_byte))
+        _, written = before.edited(edit for edit, _ in causes)
+        edits = self._lay_out(before.after, change.after, written)
+        if not edits:
+            return change
+
+        def cause_of(edit: Edit) -> Made | Need:
+            gaps = [max(span.start_byte - edit.end_byte, edit.start_byte - span.end_byte) for span in written]
+            return causes[gaps.index(min(gaps))][1]
+
+        self._changes.journal.entries.append(Entry(entry.path, [(edit, cause_of(edit)) for edit in edits]))
+        return change.edited(edits)[0]
 
     def _place_helpers(self) -> set[Path]:
         """They go in last, when all their users are known. What is left is then checked at its final place."""

@@ -23,7 +23,7 @@ from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.project.index import Project
 from portfix.project.relocation import is_compiled_elsewhere
-from portfix.rules.helper_text import is_divisible, kept_from_formatter, names_in, parts, whole
+from portfix.rules.helper_text import formatter_settings, is_divisible, kept_from_formatter, names_in, parts, whole
 from portfix.toolkit.folder import Compat
 
 
@@ -307,4 +307,8 @@ class HelperPlacer:
             if is_in_time and os.path.basename(include.name) == helper.name:
                 return
         edit = add_include(outline, f'"{relative_name(header, user.parent)}"', first_use)
+        above = outline.source.text[: edit.start_byte].splitlines()[-1:]
+        is_out_of_order = any(line.startswith(b"#include") and line > edit.text.encode() for line in above)
+        if is_out_of_order and formatter_settings(self._tree, user):  # It sorts the includes of each block.
+            edit = Edit(edit.start_byte, edit.end_byte, f"\n{edit.text}")
         self._edit(user, [edit], changes.journal.needs[user, helper], changes)

@@ -102,7 +102,7 @@ class Weave:
         """What changes from one choice of fixes to a larger one."""
         result = ChangeSet()
         for path, pieces in self._pieces.items():
-            old, new, kept = bytearray(), bytearray(), []
+            old, new, kept = bytearray(), bytearray(), list[Kept]()
             for piece in pieces:
                 was, stays = self._text_of(piece, earlier), self._text_of(piece, later)
                 kept += _shared_runs(was, stays, len(old), len(new))

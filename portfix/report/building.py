@@ -23,6 +23,9 @@ def changed(paths: Collection[Path]) -> str:
 
 def lines(verdict: Verdict) -> Iterator[str]:
     yield f"portfix: {_headline(verdict)}."
+    if verdict.built.own_hip:
+        sources = counted(len(verdict.built.own_hip), "source")
+        yield f"Recorded {sources} that it compiles as HIP. `check`, `apply`, `verify` and `patches` now go by that."
     yield from _causes(verdict.causes)
     yield from _faults(verdict.faults, "A build from clean may replace {}.")
     if not verdict.built.status:
@@ -40,6 +43,8 @@ def _headline(verdict: Verdict) -> str:
         return f"the build failed with status {verdict.built.status}"
     if verdict.errors:
         return "the command has finished, but its sources could not all be checked and fixed"
+    if verdict.is_own_hip:
+        return "the project's own build for HIP has finished; `portfix check` examines its sources"
     if verdict.others and not verdict.is_wrong:
         return "the command has finished, but not all that lies here is up to date"
     if not verdict.has_compiled_for_amd:

@@ -12,6 +12,7 @@ from portfix.core.paths import name_below
 from portfix.core.source import Located
 from portfix.engine.registry import Registry
 from portfix.patch.series import Commit
+from portfix.platforms.target import Vendor
 from portfix.report import commits as words
 from portfix.report.terminal import counted, printable
 from portfix.rules.codemod import Codemod
@@ -39,10 +40,10 @@ def description(
         ],
         "What needs review": list(_for_review(series, top)) or ["No change rests on a guess, and no file is added."],
         "What was left": [
-            f"In {_prose(scope)}, {'these problems remain:' if left else 'no other problem is known.'}",
+            f"In {_prose(scope)}, {'these problems remain:' if left else 'portfix finds no other problem.'}",
             *_left(left, top),
         ],
-        "Testing": list(_testing(outcomes, top)),
+        "Testing": list(_testing(outcomes, series, top)),
     }
     blocks = [f"# {_prose(title)}", *(f"## {name}\n\n" + "\n".join(lines) for name, lines in sections.items())]
     return sealed("\n\n".join([*blocks, f"<!-- Written by {SEAL.decode()} -->\n"]).encode())
@@ -78,6 +79,8 @@ def _for_review(series: Sequence[Commit], top: Path) -> Iterator[str]:
             yield f"- {words.some(_code(words.place(item, top)) for item in items)}: {_prose(assumption)}."
     for path in (path for commit in series for path in commit.helpers):
         yield f"- {_code(name_below(path, top))} is a header of helpers. It needs no new build option."
+    for path in dict.fromkeys(path for commit in series for path in commit.holders):
+        yield f"- {_code(name_below(path, top))} is compiled away from its folder, so it holds its helpers itself."
 
 
 def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
@@ -89,11 +92,12 @@ def _left(left: Sequence[Located], top: Path) -> Iterator[str]:
         yield f"{line} {_prose(why)}." if why else line
 
 
-def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
+def _testing(outcomes: Sequence[Outcome] | None, series: Sequence[Commit], top: Path) -> Iterator[str]:
     if not outcomes:
         yield "Not tested: these changes were neither compiled nor run."
         return
-    yield "Each translation unit was compiled without and with the whole series. Nothing was linked, or run on a GPU.\n"
+    units = counted(len({item.job.unit.path for item in outcomes}), "translation unit")
+    yield f"The compilers below were given {units}, without and with the whole series. Nothing was linked or run.\n"
     yield f"| Compiler | {' | '.join(status.capitalize() for status in Status)} |"
     yield "|---" * (1 + len(Status)) + "|"
     counts: dict[str, Counter[Status]] = defaultdict(Counter)
@@ -103,6 +107,23 @@ def _testing(outcomes: Sequence[Outcome] | None, top: Path) -> Iterator[str]:
         yield f"| {_prose(label.replace('|', '/'))} | {' | '.join(str(own[status]) for status in Status)} |"
     if compared := [item.has_same_ptx for item in outcomes if item.has_same_ptx is not None]:
         yield f"\nnvcc's PTX is unchanged in {sum(compared)} of {counted(len(compared), 'compilation')}."
-    failing = (item.job.unit.path for item in outcomes if not item.after.ok)
-    if names := ", ".join(dict.fromkeys(_code(name_below(path, top)) for path in failing)):
-        yield f"\nNot compiling everywhere yet: {names}."
+    yield from _not_checked(outcomes, series, top)
+
+
+def _not_checked(outcomes: Sequence[Outcome], series: Sequence[Commit], top: Path) -> Iterator[str]:
+    edited = {path for commit in series for path in commit.changes.files if path not in commit.helpers}
+    for vendor, name in ((Vendor.AMD, "AMD"), (Vendor.NVIDIA, "NVIDIA")):
+        own = [item for item in outcomes if item.job.compiler.vendor is vendor]
+        if not own:
+            yield f"\nNothing was compiled for {name}."
+            continue
+        if failing := {item.job.unit.path for item in own if item.status is Status.UNVERIFIED}:
+            yield f"\nUnverified for {name}, as they compiled neither before nor after: {_names(failing, top)}."
+        # Of a `setup.py`, only the macros are used.
+        seen = {path for item in own if item.after.ok for path in item.changed if path.name != "setup.py"}
+        if unseen := edited - seen - failing:
+            yield f"\nNo compilation for {name} has checked the changes to {_names(unseen, top)}."
+
+
+def _names(paths: set[Path], top: Path) -> str:
+    return ", ".join(_code(name_below(path, top)) for path in sorted(paths))

@@ -11,7 +11,7 @@ from portfix.report.terminal import Painter, counted, printable, shown_path
 from portfix.workflows.verify.causes import Cause, Causes
 from portfix.workflows.verify.verifier import Outcome, Status
 
-_COLOURS = {Status.NEWLY_BROKEN: "red", Status.STILL_FAILING: "yellow", Status.FIXED: "green"}
+_COLOURS = {Status.NEWLY_BROKEN: "red", Status.UNVERIFIED: "yellow", Status.FIXED: "green"}
 _MOST_ERRORS = 3
 
 
@@ -73,6 +73,8 @@ def totals(outcomes: Sequence[Outcome]) -> Iterator[str]:
     counts = Counter(map(worst, units))
     parts = ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
     yield f"Compiled {counted(len(units), 'unit')}: {parts}." if units else "No translation unit was found to compile."
+    if counts[Status.UNVERIFIED]:
+        yield "An unverified unit compiled neither before nor after, so a fix may have broken it unnoticed."
     verdicts = [{item.has_same_ptx for item in own} - {None} for own in units]
     if compared := [all(verdict) for verdict in verdicts if verdict]:
         yield f"nvcc's PTX is unchanged in {sum(compared)} of {counted(len(compared), 'unit')}."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from pathlib import Path
 
-from portfix.core.generated import is_untouched, stamped
+from portfix.core.generated import FORMAT_OFF, NOTICE, is_untouched, stamped
 from portfix.core.model import Edit, Helper
 from portfix.core.paths import relative_name
 from portfix.core.prefix import Prefix
@@ -57,7 +57,9 @@ def formatter_settings(tree: Tree, path: Path) -> Path | None:
 
 def kept_from_formatter(body: bytes, tree: Tree, path: Path) -> bytes:
     """A project's check of its format then passes, and its formatter does not make the helper look edited."""
-    return b"// clang-format off\n%b// clang-format on\n" % body if formatter_settings(tree, path) else body
+    if formatter_settings(tree, path) is None:
+        return body
+    return b"%b// %b\n%b// clang-format on\n" % (FORMAT_OFF, NOTICE, body)
 
 
 def parts(helper: Helper, header: Path, compat: Compat | None, used: set[str]) -> list[tuple[Path, bytes]]:

@@ -16,6 +16,7 @@ from portfix.engine.checking import Checked, Checker
 from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
+from portfix.workflows.layout import Layout
 from portfix.workflows.workers import check_in_processes
 from portfix.workspace.workspace import Workspace
 
@@ -51,7 +52,9 @@ class Runner:
             gc.collect(1)  # Its analyses refer to each other, and would stay through the passes that follow.
             return checked
 
-        return fix_until_stable(self.workspace, self.paths, check, earlier, veto, self.narrow)
+        return fix_until_stable(
+            self.workspace, self.paths, check, earlier, veto, self.narrow, Layout(self.workspace).edits
+        )
 
     def locate(
         self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None

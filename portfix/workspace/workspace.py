@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from portfix.config.limits import Limits
 from portfix.config.settings import Settings
@@ -52,6 +53,11 @@ class Disk:
         return Limits()
 
 
+class _Compiled(NamedTuple):
+    defines: tuple[str, ...]
+    undefined: tuple[str, ...]
+
+
 class Workspace(Disk):
     """A `Tree`."""
 
@@ -63,6 +69,8 @@ class Workspace(Disk):
         self.scope = Scope()
         self._finder = finder
         self._learnt: dict[Settings, Settings] = {}
+        self._of_files: dict[Path, _Compiled] = {}
+        self._as_listed: dict[tuple[Settings, _Compiled], Settings] = {}
         self._given = [Path(os.path.realpath(path)) for path in given]
         self._roots: dict[str, Path] = {}
         self._settings: dict[str, Settings] = {}
@@ -121,7 +129,24 @@ class Workspace(Disk):
     def settings(self, path: Path) -> Settings:
         if (folder := folder_of(path)) not in self._settings:
             self._settings[folder] = self._finder.for_folder(path.parent)
-        return self._learnt.get(self._settings[folder], self._settings[folder])
+        own = self._settings[folder]
+        if self._of_files and path in self._of_files:
+            return self._with_command(own, self._of_files[path])
+        return self._learnt.get(own, own)
+
+    def _with_command(self, own: Settings, compiled: _Compiled) -> Settings:
+        """The user's macros come first, then the command's, and last those that the build files leave undefined."""
+        if (own, compiled) not in self._as_listed:
+            known = self._learnt.get(own, own)
+            of_user = {*own.undefines, *(define.partition("=")[0] for define in own.defines)}
+            defines = (*own.defines, *(item for item in compiled.defines if item.partition("=")[0] not in of_user))
+            undefined = {*known.undefined_on_amd, *compiled.undefined} - {item.partition("=")[0] for item in defines}
+            self._as_listed[own, compiled] = replace(known, defines=defines, undefined_on_amd=tuple(sorted(undefined)))
+        return self._as_listed[own, compiled]
+
+    def learn_of_file(self, path: Path, defines: Sequence[str], undefined: Sequence[str]) -> None:
+        """What the commands that compile a file give it."""
+        self._of_files[path] = _Compiled(tuple(defines), tuple(undefined))
 
     def learn(
         self,

@@ -230,6 +230,6 @@ def test_verify_goes_through_hipify_and_leaves_its_earlier_output_alone(tmp_path
     before = snapshot(make_files(tmp_path, files))
     options = ("--compiler", tool("hipcc-7.2"), "--arch", "gfx942", "--output-format", "json")
     rows = json.loads(on_rocm(tmp_path, "-m", "portfix", "verify", *options).stdout)
-    assert {row["path"]: row["status"] for row in rows} == {"k.cu": "fixed", "bad.cu": "still failing"}
+    assert {row["path"]: row["status"] for row in rows} == {"k.cu": "fixed", "bad.cu": "unverified"}
     assert [(error["path"], error["line"]) for row in rows for error in row["errors"]] == [("bad.cu", 3)]
     assert snapshot(tmp_path) == before

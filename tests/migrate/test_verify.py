@@ -42,7 +42,7 @@ def test_each_kind_of_result(tmp_path):
         "[ptx-inline-asm]",
         "file not found [missing library]",
         "file not found [CUDA's API: run `portfix migrate`]",
-        "Compiled 6 units: 1 newly broken, 3 still failing, 1 fixed, 1 unaffected.",
+        "Compiled 6 units: 1 newly broken, 3 unverified, 1 fixed, 1 unaffected.",
         "nvcc's PTX is unchanged in 4 of 4 units.",
     ):
         assert expected in result.out
@@ -69,7 +69,7 @@ def test_options_come_from_the_database_and_each_architecture_is_compiled(tmp_pa
     )
     assert {row["arch"]: row["status"] for row in json.loads(result.out)} == {
         "gfx90a": "fixed",
-        "gfx1100": "still failing",
+        "gfx1100": "unverified",
         "sm_90": "unaffected",
     }
     assert snapshot(tmp_path) == before
@@ -111,8 +111,8 @@ def test_apply_with_a_real_compiler_withholds_what_it_rejects(tmp_path):
 def test_a_compiler_that_hangs_is_stopped(tmp_path):
     make_files(tmp_path, {"k.cu": HIP, "slow": '#!/bin/sh\n[ "$1" = --version ] || sleep 600\n'})
     (tmp_path / "slow").chmod(0o755)
-    [row] = verified(tmp_path, "--compiler", "./slow", "--arch", "gfx942", "--timeout", "0.3").values()
-    assert (row["status"], row["timed_out"]) == ("still failing", True)
+    [row] = verified(tmp_path, "--compiler", "./slow", "--arch", "gfx942", "--timeout", "0.3", status=1).values()
+    assert (row["status"], row["timed_out"]) == ("unverified", True)
 
 
 def test_what_is_missing_is_named(tmp_path):

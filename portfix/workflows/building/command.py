@@ -21,6 +21,7 @@ from portfix.toolkit.nvcc.processes import LOGS_VARIABLE
 from portfix.toolkit.nvcc.record import Product, Unit
 from portfix.toolkit.recipe import Recipe
 from portfix.workflows.hints import Hint, hints_in
+from portfix.workflows.verify import hip_record
 
 _CHOICE_OF_GPUS = re.compile(r"(?:-DCMAKE_HIP_ARCHITECTURES|HIP_ARCH|PYTORCH_ROCM_ARCH)(?::\w+)?=(.*)")
 _SECONDS_BETWEEN_LOOKS = 0.05
@@ -43,6 +44,8 @@ class Built(NamedTuple):
     products: list[Product]
     """Also those that failed, and those that the build has deleted again."""
     hints: set[Hint]
+    own_hip: set[Path]
+    """The sources that it compiled as HIP, with no help of the toolkit."""
 
 
 def toolkit_from(source: Path | None, recipe: Recipe | None = None) -> Path:
@@ -75,6 +78,8 @@ def run(command: Sequence[str], toolkit: Path, fixer: Fixer | None) -> Built:
     with tempfile.TemporaryDirectory(prefix="portfix-build-") as logs, socket.socket(socket.AF_UNIX) as listener:
         variables = setup.environment_for(toolkit, os.environ)
         variables |= {LOGS_VARIABLE: logs, GPUS_VARIABLE: " ".join(gpus_asked_for(command))}
+        notes = Path(logs, "clang")
+        variables |= hip_record.environment(notes, os.environ)
         serve = None
         if fixer:
             with suppress(OSError):  # Its path may be too long. The fixes are then made between builds.
@@ -85,7 +90,7 @@ def run(command: Sequence[str], toolkit: Path, fixer: Fixer | None) -> Built:
         failures = sorted(_failure_in(path) for path in Path(logs).glob("tmp*") if not path.suffix)
         entries = sorted(Path(logs, recording.PRODUCTS).glob("*.json"))
         products = list(filter(None, map(record.read, entries)))
-        return Built(ended.status, ended.interruption, failures, products, hints_in(Path(logs)))
+        return Built(ended.status, ended.interruption, failures, products, hints_in(Path(logs)), hip_record.keep(notes))
 
 
 def _serve(listener: socket.socket, fixer: Fixer, is_running: Callable[[], bool]) -> None:

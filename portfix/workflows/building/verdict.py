@@ -20,6 +20,7 @@ from portfix.workflows.building.command import Built
 from portfix.workflows.building.examining import Examined, Examiner
 from portfix.workflows.building.faults import Fault, Kind
 from portfix.workflows.building.fixing import Fixer
+from portfix.workflows.verify import hip_record
 from portfix.workflows.verify.causes import Cause, Causes
 
 _MOST_BUILDS = 20
@@ -38,6 +39,8 @@ class Verdict:
     """Those of `left` that give wrong results."""
     causes: list[Cause] = field(default_factory=list)
     errors: list[PortfixError] = field(default_factory=list)
+    is_own_hip: bool = False
+    """The project's own build for AMD is only recorded. `check` and `apply` then go by that."""
 
     @property
     def pending(self) -> set[Path]:
@@ -68,7 +71,7 @@ class Builder:
 
     def build(self) -> Verdict:
         verdict = self._run(None)
-        return verdict if verdict.built.interruption else self._judged(verdict, [])
+        return verdict if verdict.built.interruption or verdict.is_own_hip else self._judged(verdict, [])
 
     def build_and_fix(self, on_changed: Callable[[set[Path]], None]) -> Verdict:
         fixer = Fixer(self._examiner)
@@ -77,7 +80,7 @@ class Builder:
             verdict = self._run(fixer.before_compiling)
             meanwhile = fixer.take_written()
             on_changed(meanwhile)
-            if verdict.built.interruption:
+            if verdict.built.interruption or verdict.is_own_hip:
                 return verdict
             examined = self._examiner.examine(verdict.units, self._vendored)
             if not builds_left:
@@ -104,6 +107,8 @@ class Builder:
         products.forget_unlinked(before, made)
         scope = products.scope_of(self._words, made)
         products.remember(self._words, scope)
+        if self._is_own_hip(built, [*made, *scope.own]):
+            return Verdict(built, is_own_hip=True)
         others = faults.faults_of(scope.nearby, self._gpus)
         stale = {str(fault.path) for fault in others}
         current = [*made, *scope.own, *(product for product in scope.nearby if product.path not in stale)]
@@ -113,6 +118,13 @@ class Builder:
         found += faults.of_unrecorded_inputs(current, self._gpus)
         found += faults.untouched_nvidias(scope.folders, units, command.words_of(self._words))
         return Verdict(built, units, list(dict.fromkeys(found)), [fault for fault in others if fault not in found])
+
+    def _is_own_hip(self, built: Built, own: list[Product]) -> bool:
+        """Also where it has found everything up to date."""
+        start = self._examiner.trees.start
+        if any(unit.capability for unit in products.units_of(own)) or self._examiner.toolkit_serving(start):
+            return False
+        return bool(built.own_hip) or (not built.failures and any(hip_record.under(start)))
 
     def _is_meant(self, fault: Fault, made: list[Product]) -> bool:
         """A build may write a file anew after it has compiled it, as for each variant of a kernel."""

@@ -2,32 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
-from portfix.platforms.target import Vendor
 from portfix.project import build_files
 from portfix.project.index import Project
 from portfix.project.scope import Scope
-from portfix.workflows.verify import database
+from portfix.workflows.scope.listed import Listed
+from portfix.workflows.verify import listings
 from portfix.workspace.workspace import Workspace
-
-_KERNEL_SUFFIXES = (".cu", ".hip")
 
 
 def follow(workspace: Workspace) -> Scope:
     """Gives the workspace the build's settings, and returns the state of its files."""
     project, scope = Project(workspace), Scope()
     for root in dict.fromkeys(map(workspace.root, workspace.paths)):
-        if not workspace.settings(root / "any").follow_build or project.cpp.compat(root / "any"):
+        if not workspace.settings(root / "any").follow_build:
             continue
+        read = Scope()
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
-            scope.merge(_by_database(workspace, root) or _by_scripts(project, workspace, root))
+            read = read if project.cpp.compat(root / "any") else _by_scripts(project, workspace, root)
+        scope.merge(_by_listing(read, project, workspace, root))
     left_out = scope.not_compiled | _headers_of_only(scope.not_compiled, project.cpp.graph)
     scope.compiled.update(filter(workspace.is_named, workspace.paths))
     others = (path for path in workspace.paths if path not in scope.compiled)
@@ -46,31 +44,14 @@ def _headers_of_only(units: dict[Path, str], graph: IncludeGraph) -> dict[Path, 
     return headers
 
 
-def _by_database(workspace: Workspace, root: Path) -> Scope | None:
-    path = database.find([root])
-    if path is None:
-        return None
-    entries = {source: item for source, item in database.load(path).items() if item.vendor is Vendor.AMD}
-    if not entries:
-        return None
-    _learn_options(workspace, root, list(entries.values()))
-    # A source that is newer than the list may be missing from it only for that reason.
-    others = (item for item in workspace.files(root) if item.suffix in _KERNEL_SUFFIXES and item not in entries)
-    absent = [item for item in others if item.exists() and item.stat().st_mtime <= path.stat().st_mtime]
-    return Scope(compiled=set(entries), not_compiled=dict.fromkeys(absent, path.name), ported={root})
-
-
-def _learn_options(workspace: Workspace, root: Path, entries: list[database.Entry]) -> None:
-    """The macros that all commands define, and the project's own folders that any searches."""
-    defines = set.intersection(*(set(_values(entry.arguments, "-D")) for entry in entries))
-    folders = (entry.directory / name for entry in entries for name in _values(entry.arguments, "-I"))
-    own = (folder for folder in map(Path.resolve, folders) if folder.is_relative_to(root))
-    workspace.learn(root, defines=sorted(defines), include_paths=list(dict.fromkeys(own)))
-
-
-def _values(arguments: Sequence[str], option: str) -> Iterator[str]:
-    pairs = pairwise((*arguments, ""))
-    return (word.removeprefix(option) or following for word, following in pairs if word.startswith(option))
+def _by_listing(read: Scope, project: Project, workspace: Workspace, root: Path) -> Scope:
+    """The newest for AMD decides. A build through the toolkit says nothing of a project's own for HIP."""
+    is_migrated = project.cpp.compat(root / "any") is not None
+    for listing in listings.of_project(workspace, root):
+        fits = listing.is_of_toolkit if is_migrated else not (listing.is_of_toolkit and root in read.ported)
+        if listing.is_for_amd and fits:
+            return Listed(listing, workspace, root, project.cpp.graph).follow(read)
+    return read
 
 
 def _by_scripts(project: Project, workspace: Workspace, root: Path) -> Scope:

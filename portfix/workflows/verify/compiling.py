@@ -53,18 +53,18 @@ class Processes:
         self._timeout = timeout
         self._running: set[subprocess.Popen[bytes]] = set()
 
-    def compile(self, job: Job, scratch: Scratch, options: Sequence[str]) -> Compiled:
-        compiled = self._compile(job, scratch, options)
-        if job.unit.written_for is None and not compiled.ok and _NEEDS_OTHER_UNITS.search(compiled.log):
+    def compile(self, job: Job, scratch: Scratch, source: Path, options: Sequence[str]) -> Compiled:
+        compiled = self._compile(job, scratch, source, options)
+        if not (job.unit.written_for or job.unit.loaded or compiled.ok) and _NEEDS_OTHER_UNITS.search(compiled.log):
             # Without the build's own options, only this shows that it uses separate compilation.
-            return self._compile(job, scratch, (*options, _SEPARATELY[job.compiler.vendor]))
+            return self._compile(job, scratch, source, (*options, _SEPARATELY[job.compiler.vendor]))
         return compiled
 
-    def _compile(self, job: Job, scratch: Scratch, options: Sequence[str]) -> Compiled:
+    def _compile(self, job: Job, scratch: Scratch, file: Path, options: Sequence[str]) -> Compiled:
         directory = scratch.path(job.unit.directory)
         with tempfile.TemporaryDirectory(prefix="portfix-") as outputs:
             # With a relative name, `__FILE__` is the same before and after.
-            source = os.path.join(".", os.path.relpath(scratch.source(job.unit.path), directory))
+            source = os.path.join(".", os.path.relpath(file, directory))
             command = [*job.compiler.command, *map(scratch.option, options), *_mode(job, outputs), source]
             status, log = self._run(command, directory, outputs)
             ptx = "".join(path.read_text(errors="replace") for path in sorted(Path(outputs).glob("*.ptx")))

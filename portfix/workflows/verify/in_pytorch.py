@@ -41,6 +41,18 @@ def hipified(folder: str, include_folders: list[str], sources: list[str]) -> dic
     return {path: result.hipified_path for path, result in results.items() if result.hipified_path not in (None, path)}
 
 
+def hipified_for_load(build_folder: str, include_folders: list[str], sources: list[str]) -> dict[str, str]:
+    """As `load` does it: the copy of a source lies in a folder that has `hip` wherever its own has `cuda`."""
+    results = importlib.import_module("torch.utils.hipify.hipify_python").hipify(
+        project_directory=build_folder,
+        output_directory=build_folder,
+        header_include_dirs=include_folders,
+        extra_files=sources,
+        is_pytorch_extension=True,
+    )
+    return {path: result.hipified_path for path, result in results.items() if result.hipified_path not in (None, path)}
+
+
 if __name__ == "__main__":
     name, *arguments = json.loads(sys.argv[1])
     print(f"\n{json.dumps(globals()[name](*arguments))}")

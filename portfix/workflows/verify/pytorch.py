@@ -37,8 +37,27 @@ class PyTorch:
         strings = (node for node in script.nodes(cst.SimpleString) if script.is_live(node, vendor))
         macros = [node.raw_value for node in strings if re.fullmatch(r"-[DU]\w+(=\w+)?", node.raw_value)]
         renamed = [re.sub(r"^([^=]*?)CUDA", r"\1HIP", item) for item in macros] if is_amd and is_gpu else macros
-        for_gpu = [item for item in self.flags["hipcc" if is_amd else "nvcc"] if is_gpu and item.startswith("-D")]
-        return [*self.flags["common"], *(self.flags["rocm"] if is_amd else []), *for_gpu, *renamed]
+        return [*self.own_options(unit, vendor), *renamed]
+
+    def own_options(self, unit: Unit, vendor: Vendor) -> list[str]:
+        """Its language standard yields to one that the unit has."""
+        is_amd = vendor is Vendor.AMD
+        for_gpu = self.flags["hipcc" if is_amd else "nvcc"] if unit.language == "gpu" else []
+        options = [*self.flags["common"], *(self.flags["rocm"] if is_amd else [])]
+        options += [item for item in for_gpu if item.startswith(("-D", "--expt"))]
+        has_standard = unit.loaded and any(item.startswith("-std=") for item in unit.arguments)
+        return [item for item in options if not (has_standard and item.startswith("-std="))]
+
+    def hipify_for_load(self, source: Path, unit: Unit, build_folder: Path, scratch: Scratch) -> Path:
+        """The copy that is compiled. hipify writes beside the headers, so it sees only those of the scratch copy."""
+        given = (Path(item.removeprefix("-I")) for item in unit.arguments if item.startswith("-I"))
+        folders = [str(scratch.path(folder)) for folder in given if scratch.path(folder) != folder]
+        results = _ask(self.python, "hipified_for_load", str(build_folder), folders, [str(source)])
+        if source.is_relative_to(build_folder):
+            return Path(results.get(str(source), source))
+        for original, renamed in results.items():
+            _point_back(Path(renamed), Path(original))
+        return Path(results.get(str(source), source))
 
     def hipify(self, script: Path, units: Sequence[Unit], scratch: Scratch) -> None:
         given = (scratch.option(item) for unit in units for item in unit.arguments if item.startswith("-I"))

@@ -16,6 +16,7 @@ from portfix.platforms.target import Vendor
 from portfix.toolkit import cuda
 from portfix.toolkit.nvcc import nvcc_options
 from portfix.workflows.verify.database import Entry
+from portfix.workflows.verify.loading import Loaded
 
 _KERNEL = re.compile(rb"\b__(global|device)__\b|<<<")
 _WITH_VALUE = ("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-std")
@@ -40,10 +41,19 @@ class Unit:
     directory: Path
     arguments: tuple[str, ...]
     written_for: Vendor | None = None
+    loaded: Loaded | None = None
+    """The call of PyTorch's `load` or `load_inline` that compiles it. Its options reach any compiler as they are."""
+
+    @classmethod
+    def of_call(cls, loaded: Loaded) -> Unit:
+        is_gpu = loaded.text is not None or loaded.path.suffix in (".cu", ".hip")
+        return cls(loaded.path, "gpu" if is_gpu else "c++", loaded.script.parent, loaded.options, None, loaded)
 
     def options(self, vendor: Vendor) -> list[str]:
         """Between unlike compilers, only nvcc's options can be translated; else just the preprocessor's carry over."""
         kept = list(_without_outputs(self.arguments))
+        if self.loaded:
+            return kept
         groups = nvcc_options.translate(kept)
         if self.written_for is Vendor.NVIDIA and vendor is Vendor.AMD:
             return [item for item in nvcc_options.hip_arguments(groups) if not _is_toolkit_folder(item)]
@@ -163,7 +173,7 @@ class Units:
         entry = self._database.get(path)
         language = self._language(path, entry)
         if entry:
-            return Unit(path, language, *entry)
+            return Unit(path, language, entry.directory, entry.arguments, entry.vendor)
         settings = self._tree.settings(path)
         folders = dict.fromkeys((*settings.include_paths, *self._include_folders(path)))
         options = [f"-I{folder}" for folder in folders] + [f"-D{define}" for define in settings.defines]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
+from portfix.core.language import Language, language_of
 from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Overlay, Tree
@@ -21,7 +23,8 @@ from portfix.project.index import Project
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.nvcc import clang, command_line
 from portfix.toolkit.nvcc.request import Request, UsageError
-from portfix.workflows.verify import pytorch
+from portfix.workflows import logs
+from portfix.workflows.verify import loading, pytorch
 from portfix.workflows.verify.compilers import Compiler
 from portfix.workflows.verify.compiling import Compiled, Job, Processes
 from portfix.workflows.verify.database import Entry
@@ -35,7 +38,8 @@ class Status(StrEnum):
     """From the worst to the least remarkable."""
 
     NEWLY_BROKEN = "newly broken"
-    STILL_FAILING = "still failing"
+    UNVERIFIED = "unverified"
+    """It compiled neither before nor after, so nothing is known of what the changes do to it."""
     FIXED = "fixed"
     UNAFFECTED = "unaffected"
 
@@ -45,12 +49,21 @@ class Outcome:
     job: Job
     before: Compiled
     after: Compiled
+    changed: frozenset[Path] = frozenset()
+    """The changed files that it may have seen."""
 
     @property
     def status(self) -> Status:
         if self.after.ok:
             return Status.UNAFFECTED if self.before.ok else Status.FIXED
-        return Status.NEWLY_BROKEN if self.before.ok else Status.STILL_FAILING
+        return Status.NEWLY_BROKEN if self.before.ok or self._has_more_errors_on_nvidia else Status.UNVERIFIED
+
+    @cached_property
+    def _has_more_errors_on_nvidia(self) -> bool:
+        """On AMD, a fix may well let the compiler get as far as further errors."""
+        if self.job.compiler.vendor is Vendor.AMD or self.before.timed_out or self.after is self.before:
+            return False
+        return len(logs.read(self.after.log).errors) > len(logs.read(self.before.log).errors)
 
     @property
     def has_same_ptx(self) -> bool | None:
@@ -59,45 +72,73 @@ class Outcome:
         return self.before.ptx == self.after.ptx if is_known else None
 
 
+def leave_changes_unverified(outcomes: Sequence[Outcome] | None) -> bool:
+    return any(item.changed and not item.after.ok for item in outcomes or ())
+
+
 @dataclass(frozen=True)
 class Setup:
     compilers: Sequence[Compiler]
     architectures: Sequence[str]
-    database: Mapping[Path, Entry]
+    commands: Mapping[Vendor, Mapping[Path, Entry]]
+    """For each vendor's compilers, the build's command that suits them best."""
     timeout: float
     jobs: int
+    not_on_amd: Container[Path] = ()
 
 
 class Verifier:
     def __init__(self, tree: Tree, paths: Sequence[Path], setup: Setup) -> None:
         self._tree = tree
         self._setup = setup
-        self._units = Units(tree, setup.database)
+        self._units = Units(tree, {})
         self._before: dict[Job, Compiled] = {}
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
-        units, project = self._units.covering(paths), Project(tree).cpp
-        self.jobs = [job for unit in units for job in self._jobs_for(unit)]
-        scripts = {unit: project.torch_script(unit.path) for unit in units if unit.written_for is None}
-        self._torch = pytorch.installed() if any(scripts.values()) else None
+        vendors = dict.fromkeys(compiler.vendor for compiler in setup.compilers)
+        jobs = (job for vendor in vendors for unit in self._covering(paths, vendor) for job in self._jobs(unit, vendor))
+        self.jobs = sorted(jobs, key=lambda job: job.unit.path)
+        units, project = [job.unit for job in self.jobs], Project(tree).cpp
+        scripts = {unit: project.torch_script(unit.path) for unit in units if not (unit.written_for or unit.loaded)}
+        needs_pytorch = any(scripts.values()) or any(unit.loaded for unit in units)
+        self._torch = pytorch.installed() if needs_pytorch else None
         self._scripts = {unit: script.path for unit, script in scripts.items() if script and self._torch}
-        self.lacks_pytorch = any(scripts.values()) and not self._torch
+        self.lacks_pytorch = needs_pytorch and not self._torch
 
-    def _jobs_for(self, unit: Unit) -> list[Job]:
-        jobs = []
-        for compiler in self._setup.compilers:
-            is_nvcc = compiler.vendor is Vendor.NVIDIA
-            asked = [arch for arch in self._setup.architectures if arch.startswith("sm_") == is_nvcc]
-            own = [unit.cuda_architecture] if is_nvcc and unit.cuda_architecture else []
-            architectures = asked or own or _USUAL_ARCHITECTURES[compiler.vendor]
-            if not (is_nvcc and unit.path.suffix == ".hip"):
-                jobs += [Job(unit, compiler, arch) for arch in (architectures if unit.language == "gpu" else [""])]
-        return jobs
+    def _covering(self, paths: Sequence[Path], vendor: Vendor) -> list[Unit]:
+        """What a script loads is compiled only as the script does it."""
+        roots = dict.fromkeys(map(self._tree.root, paths))
+        calls = [item for root in roots for item in loading.loaded_in(self._tree, root, vendor)]
+        alike = {(item.path, item.options, item.text): Unit.of_call(item) for item in reversed(calls)}
+        plain = Units(self._tree, self._setup.commands.get(vendor, {})).covering(paths)
+        using_a_gpu = {unit.path for unit in plain}
+        wanted = using_a_gpu.union(paths)
+        loaded = [unit for unit in alike.values() if not wanted.isdisjoint(self._sources(unit))]
+        for_a_gpu = [unit for unit in loaded if unit.language == "gpu" or unit.path in using_a_gpu]
+        taken = {path for unit in loaded for path in self._sources(unit)}
+        units = [*for_a_gpu, *(unit for unit in plain if unit.path not in taken)]
+        return [unit for unit in units if vendor is Vendor.NVIDIA or unit.path not in self._setup.not_on_amd]
+
+    def _sources(self, unit: Unit) -> list[Path]:
+        return [unit.path, unit.loaded.script, *unit.loaded.files_read] if unit.loaded else [unit.path]
+
+    def _jobs(self, unit: Unit, vendor: Vendor) -> list[Job]:
+        is_nvcc = vendor is Vendor.NVIDIA
+        if is_nvcc and unit.path.suffix == ".hip":
+            return []
+        asked = [arch for arch in self._setup.architectures if arch.startswith("sm_") == is_nvcc]
+        own = [unit.cuda_architecture] if is_nvcc and unit.cuda_architecture else []
+        architectures = (asked or own or _USUAL_ARCHITECTURES[vendor]) if unit.language == "gpu" else [""]
+        compilers = (compiler for compiler in self._setup.compilers if compiler.vendor is vendor)
+        return [Job(unit, compiler, arch) for compiler in compilers for arch in architectures]
 
     def may_see(self, job: Job, path: Path, changes: ChangeSet) -> bool:
         """Whether a change to a file can matter to a job."""
         if changes.files[path].after.is_generated:
             return job.compiler.vendor is Vendor.AMD or not Compat.is_part(path)
-        return path in self._units.reach(job.unit.path) or path == self._scripts.get(job.unit)
+        sources = self._sources(job.unit)
+        in_cpp = (source for source in sources if language_of(source) is Language.CPP)
+        is_included = any(path in self._units.reach(source) for source in in_cpp)
+        return is_included or path in sources or path == self._scripts.get(job.unit)
 
     def run(self, changes: ChangeSet, jobs: Sequence[Job] | None = None) -> list[Outcome]:
         """A job that sees no change is compiled once, and no job is compiled twice as it was before."""
@@ -105,11 +146,12 @@ class Verifier:
         # A new helper header reaches a unit only through a changed file.
         watched = [path for path, change in changes.files.items() if change.before or Compat.is_part(path)]
         moved = self._given_another_toolkit(jobs, changes)
-        again = [job for job in jobs if job in moved or any(self.may_see(job, path, changes) for path in watched)]
+        seen = {job: frozenset(path for path in watched if self.may_see(job, path, changes)) for job in jobs}
+        again = [job for job in jobs if job in moved or seen[job]]
         fresh = [job for job in jobs if job not in self._before]
         self._before |= self._compile(fresh, {}, 0, len(again))
         after = self._compile(again, changes.sources, len(fresh), 0)
-        return [Outcome(job, self._before[job], after.get(job, self._before[job])) for job in jobs]
+        return [Outcome(job, self._before[job], after.get(job, self._before[job]), seen[job]) for job in jobs]
 
     def _given_another_toolkit(self, jobs: Sequence[Job], changes: ChangeSet) -> set[Job]:
         before, after = Migrations(self._tree), Migrations(Overlay(self._tree, changes.sources))
@@ -138,9 +180,8 @@ class Verifier:
                 hipified = Scratch(top, Path(os.path.realpath(place), "hipified"), changed, is_written_to=True)
                 copies |= dict.fromkeys(renamed, self._hipified([job.unit for job in renamed], hipified))
             try:
-                futures = [
-                    pool.submit(processes.compile, job, copies[job], self._options(job, project)) for job in jobs
-                ]
+                prepared = (self._prepared(job, project, copies[job], top, changed, Path(place)) for job in jobs)
+                futures = [pool.submit(processes.compile, *arguments) for arguments in prepared]
                 for job, future in zip(jobs, futures, strict=True):
                     self.on_progress(done + len(results), done + len(jobs) + later)
                     results[job] = future.result()
@@ -148,6 +189,36 @@ class Verifier:
                 pool.shutdown(wait=False, cancel_futures=True)
                 processes.stop()
         return results
+
+    def _prepared(
+        self, job: Job, project: Project, scratch: Scratch, top: Path, changed: Mapping[Path, Source], place: Path
+    ) -> tuple[Job, Scratch, Path, list[str]]:
+        """With its copy of the tree, the file to compile and its options."""
+        if job.unit.loaded is None:
+            return job, scratch, scratch.source(job.unit.path), self._options(job, project)
+        vendor, earlier = job.compiler.vendor, job.unit.loaded
+        calls = loading.loaded_by(earlier.script, project.tree, vendor)
+        now = next((item for item in calls if (item.number, item.path) == (earlier.number, earlier.path)), earlier)
+        unit, folder = Unit.of_call(now), Path(os.path.realpath(tempfile.mkdtemp(dir=place)))
+        compat = project.cpp.compat(unit.path) if vendor is Vendor.AMD else None
+        hipifier = self._torch if vendor is Vendor.AMD and not (compat and compat.has_dialect) else None
+        if hipifier:
+            scratch = Scratch(top, folder / top.name, changed, is_written_to=True)
+        source, build_folder = scratch.path(unit.path), folder / ".build"
+        build_folder.mkdir()
+        if now.text is not None:
+            source = build_folder / "cuda.cu"
+            source.write_text(now.text, encoding="utf-8", errors="replace")
+        if hipifier:
+            source = hipifier.hipify_for_load(source, unit, build_folder, scratch)
+        return job, scratch, source, self._options_of_call(unit, vendor, None if hipifier else compat)
+
+    def _options_of_call(self, unit: Unit, vendor: Vendor, compat: Compat | None) -> list[str]:
+        of_pytorch = self._torch.own_options(unit, Vendor.NVIDIA if compat else vendor) if self._torch else []
+        if compat is None:
+            return [*of_pytorch, *unit.options(vendor)]
+        as_for_nvcc = replace(unit, arguments=(*of_pytorch, *unit.arguments), written_for=Vendor.NVIDIA, loaded=None)
+        return [*_under_the_toolkit(as_for_nvcc, compat), *(self._torch.flags["toolkit"] if self._torch else ())]
 
     def _hipified(self, units: list[Unit], scratch: Scratch) -> Scratch:
         for script in dict.fromkeys(self._scripts[unit] for unit in units):

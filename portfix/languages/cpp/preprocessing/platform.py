@@ -61,7 +61,7 @@ def platforms(
         Vendor.AMD,
         settings.target,
         defines=(*settings.defines, *defines),
-        undefines=(*settings.undefines, *undefines),
+        undefines=(*settings.undefines, *settings.undefined_on_amd, *undefines),
         sets_switches=sets_switches,
     )
     return _the_one(amd), _the_one(Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines))
