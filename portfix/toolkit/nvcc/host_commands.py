@@ -13,6 +13,9 @@ from .machine import Toolkit
 
 def run(compiler: str, arguments: list[str], toolkit: Toolkit) -> None:
     os.environ["PATH"] = host.path_without_toolkits(os.environ)
+    if any(word.startswith("--offload-arch=gfx") for word in arguments):
+        processes.run([compiler, *arguments])  # The system's clang is the project's own compiler for HIP.
+        return
     answered = [*arguments, *probes.answers_for_a_link(arguments, toolkit)]
     command = openmp.with_runtime(toolkit.host_command(compiler, answered), toolkit)
     asked = HostArguments(arguments)

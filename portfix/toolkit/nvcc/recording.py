@@ -109,9 +109,10 @@ def run_listing_headers(command: list[str], sources: list[str], *watched: Seen) 
     lines = done.stderr.splitlines(keepends=True)
     listed = [os.fsdecode(found[1]) for found in map(_LISTED_HEADER.match, lines) if found]
     headers = set(filter(os.path.isfile, listed))
+    of_the_build = [word for word in command if not word.endswith("/portfix/struct_names.h")]
     for seen in watched:
         seen.files = headers
-        seen.is_complete = not any(word.startswith(_UNLISTED_MACROS) for word in command)
+        seen.is_complete = not any(word.startswith(_UNLISTED_MACROS) for word in of_the_build)
     messages = lines if "-H" in command else _without_listing(lines, headers.union(sources))
     processes.report(done.returncode, b"".join(messages))
 
