@@ -10,10 +10,11 @@ import pytest
 from support.command import REPOSITORY, make_files, portfix, snapshot
 from support.compilers import TOOLCHAINS, tool
 from support.git import git, repository
+from support.toolkit import variables
 
 KERNEL = """
 #include <cuda_runtime.h>
-#if !defined(FROM_OPTIONS) || (defined(__HIP_DEVICE_COMPILE__) && !defined(__OPTIMIZE__))
+#if !defined(FROM_OPTIONS) || (defined(__CUDA_ARCH__) && !defined(__OPTIMIZE__))
 #error an option was lost
 #endif
 __global__ void k(float* p) { *p = __ldcs(p); }
@@ -22,8 +23,8 @@ int run() { k<<<1, 1>>>(nullptr); return cudaDeviceSynchronize(); }
 MAIN = "#include <cuda_runtime.h>\nint run();\nint main() { return run() + cudaDeviceReset(); }\n"
 
 
-def build(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+def build(folder, *command, env=None):
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -45,6 +46,11 @@ def cmake_for_amd(folder):
     toolchain = make_files(folder.parent, {"amd.cmake": one_gpu}) / "amd.cmake"
     build(folder, tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", f"-DCMAKE_TOOLCHAIN_FILE={toolchain}")
     return build(folder, tool("cmake"), "--build", "amd", "--verbose")
+
+
+def build_with_the_usual_rocm(folder, *command):
+    """It is cheaper, since other tests have precompiled its headers."""
+    return build(folder, *command, env=os.environ | variables(archs=["gfx942"]))
 
 
 def toolkit():
@@ -140,7 +146,8 @@ add_custom_target(code ALL COMMAND ${CMAKE_CUDA_COMPILER} -DFROM_OPTIONS -arch=s
 )
 def test_other_shapes_of_cmake(tmp_path, lists):
     tree = migrated(tmp_path, {**lists, "src/k.cu": KERNEL, "main.cpp": MAIN})
-    cmake_for_amd(tree)
+    build_with_the_usual_rocm(tree, tool("cmake"), "-B", "amd", "-DUSE_HIP=ON")
+    build_with_the_usual_rocm(tree, tool("cmake"), "--build", "amd")
     programs = [path for path in (tree / "amd").rglob("*") if path.name in ("app", "libkernels.so")]
     assert any(b"amdgcn-amd-amdhsa" in path.read_bytes() for path in programs)
 
@@ -164,7 +171,7 @@ def test_other_shapes_of_make(tmp_path, makefile):
     planned = subprocess.run(["make", "-n"], cwd=tree, capture_output=True).stdout
     tree = migrated(tmp_path, snapshot(tree))
     assert subprocess.run(["make", "-n"], cwd=tree, capture_output=True).stdout == planned
-    make_for_amd(tree)
+    build_with_the_usual_rocm(tree, "make", "USE_HIP=1")
     assert is_for_amd(tree / "app")
 
 

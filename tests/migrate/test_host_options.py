@@ -1,12 +1,14 @@
 """An option for the host compiler reaches the host pass, and leaves device code as it was."""
 
+import os
 import subprocess
 
 import pytest
 from portfix_codemods.pytorch.nvcc_only_option import NvccOnlyOption
 from support.command import make_files, portfix
-from support.compilers import TOOLCHAINS, amd_assembly, hipcc, passing, tool
+from support.compilers import amd_assembly, hipcc, passing, tool
 from support.fake_torch import build
+from support.toolkit import variables
 
 from portfix.testing import run
 from portfix.toolkit.nvcc import command_line
@@ -103,7 +105,6 @@ def test_every_place_for_options_in_cmake(tmp_path):
     }
     tree = make_files(tmp_path, files)
     assert portfix("migrate", ".", cwd=tree).status == 0
-    tool("hipcc-6.4")
-    toolchain = f"-DCMAKE_TOOLCHAIN_FILE={TOOLCHAINS / 'hip-6.4.cmake'}"
-    subprocess.run([tool("cmake"), "-B", "amd", "-DUSE_HIP=ON", toolchain], cwd=tree, check=True)
+    environment = os.environ | variables(archs=["gfx942"])
+    subprocess.run([tool("cmake"), "-B", "amd", "-DUSE_HIP=ON"], cwd=tree, env=environment, check=True)
     subprocess.run([tool("cmake"), "--build", "amd"], cwd=tree, check=True)

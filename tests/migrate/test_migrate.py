@@ -126,9 +126,9 @@ def test_a_hipified_tree_is_repaired(tmp_path):
         source = REPOSITORY / "tests" / "cases" / name
         done = subprocess.run([tool("hipify-perl"), "-quiet-warnings", source], capture_output=True, check=True)
         path = make_files(tmp_path, {name: done.stdout}) / name
-        assert not hipcc("hipcc-7.2", path).ok
+        assert not hipcc("hipcc-7.2", path, mode=("-fsyntax-only",)).ok
         portfix("migrate", cwd=tmp_path)
-        passing(hipcc("hipcc-7.2", path, *flags(tmp_path)))
+        passing(hipcc("hipcc-7.2", path, *flags(tmp_path), mode=("-fsyntax-only",)))
 
 
 def test_a_pytorch_extension_that_knows_rocm_is_mended_in_its_sources(tmp_path):

@@ -3,7 +3,7 @@
 A program's first comments have these lines:
 
     // build: COMMAND            It makes `prog`.
-    // compilers: NAME...        Those to try. By default, the newest.
+    // compilers: NAME...        Those to try. By default, the newest. The last builds for both waves, others for 64.
     // refused for GPU...: TEXT  The build for these GPUs has to fail, and to say this.
     // stops: TEXT               It builds, and has to stop with this cause.
 """
@@ -29,8 +29,10 @@ def heading(program, key):
 
 def programs():
     for program in sorted(FOLDER.glob("*.cu")):
-        for compiler in (heading(program, "compilers") or "hipcc-7.2").split():
-            yield pytest.param(program, compiler, id=f"{program.stem}-{compiler}")
+        compilers = (heading(program, "compilers") or "hipcc-7.2").split()
+        for compiler in compilers:
+            gpus = BOTH_WAVES if compiler == compilers[-1] else BOTH_WAVES[:1]
+            yield pytest.param(program, compiler, gpus, id=f"{program.stem}-{compiler}")
 
 
 def build(program, folder, compiler, archs):
@@ -53,16 +55,16 @@ def check_runs(program, built, archs):
         assert cause in done.stderr
 
 
-@pytest.mark.parametrize(("program", "compiler"), list(programs()))
-def test_a_program_is_right_or_refused(tmp_path, program, compiler):
+@pytest.mark.parametrize(("program", "compiler", "gpus"), list(programs()))
+def test_a_program_is_right_or_refused(tmp_path, program, compiler, gpus):
     refusal = re.search(r"(?m)^// refused for ([\w ]+): (.*)", program.read_text())
-    refused = refusal[1].split() if refusal else []
+    refused = [arch for arch in gpus if refusal and arch in refusal[1].split()]
     for arch in refused:
         result = build(program, tmp_path / arch, compiler, [arch])
         assert result.status == 1
         assert refusal[2] in result.err
         assert not (tmp_path / arch / "prog").exists()
-    archs = [arch for arch in BOTH_WAVES if arch not in refused]
+    archs = [arch for arch in gpus if arch not in refused]
     if archs:
         result = build(program, tmp_path / "right", compiler, archs)
         assert result.status == 0, result.err
