@@ -25,6 +25,7 @@ class PtxInlineAsm(CppCodemod):
 
     name = "ptx-inline-asm"
     group = "asm"
+    finds_cuda_only = True
     lacks = "inline PTX"
     triggers = (b"asm",)
     diagnostics = (

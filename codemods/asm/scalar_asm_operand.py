@@ -67,9 +67,7 @@ class ScalarAsmOperand(CppCodemod):
         if value is None:
             if is_memory:
                 advice = "If it is not provably uniform, read each of its words with `__builtin_amdgcn_readfirstlane`"
-                yield self.finding(
-                    operand, "this operand could not be parsed", advice=advice, severity=Severity.WARNING
-                )
+                yield self.finding(operand, "this operand could not be parsed", advice=advice, severity=Severity.NOTE)
             return
         found = spread(value, file)
         shown = "a scalar instruction" if asm.UNREADABLE in mnemonic else f"`{mnemonic}`"

@@ -30,6 +30,7 @@ class MissingHalfIntrinsic(NameRule):
 
     name = "missing-half-intrinsic"
     group = "half"
+    finds_cuda_only = True
     needless_with_toolkit = True
     names = tuple(MISSING)
     diagnostics = (
@@ -70,7 +71,8 @@ class MissingHalfIntrinsic(NameRule):
         if entry.operands and not (use.call and _is_lacking(operand or _through_macro(use), use)):
             return
         if entry.since is None or use.is_live(rocm=f"<{entry.since}"):
-            yield self.finding(use.name, _message(use.word, entry, operand), fix=_fix(use, entry))
+            message, fix = _message(use.word, entry, operand), _fix(use, entry)
+            yield self.finding(use.name, message, fix=fix, is_on_some_releases=bool(entry.since))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         """Most atomics are for other types."""

@@ -40,6 +40,7 @@ class MissingIntrinsic(NameRule):
 
     name = "missing-intrinsic"
     group = "intrinsics"
+    finds_cuda_only = True
     lacks = "device functions"
     names = tuple(PLAIN_FUNCTIONS)
     diagnostics = tuple(f"use of undeclared identifier '{name}'" for name in PLAIN_FUNCTIONS)
@@ -81,9 +82,9 @@ class MissingIntrinsic(NameRule):
             return
         message = f"Older ROCm releases have no `{use.word}`" if function.since else f"HIP has no `{use.word}`"
         if function.helper:
-            yield self.finding(use.name, message, fix=_fix(use))
+            yield self.finding(use.name, message, fix=_fix(use), is_on_some_releases=bool(function.since))
         else:
-            yield self.finding(use.name, message, advice=function.advice)
+            yield self.finding(use.name, message, advice=function.advice, is_on_some_releases=bool(function.since))
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         for word in super().suspects(file):

@@ -15,6 +15,7 @@ from portfix.api import (
     SourceFile,
     Span,
 )
+from portfix.core.language import language_of
 
 from ..analyses.rocm_paths import in_cmake, in_make, in_python, in_shell
 from ..analyses.rocm_paths.paths import (
@@ -32,7 +33,8 @@ class PinnedRocmPath(Codemod):
 
     The build then works only where that very release is installed. The fix uses `ROCM_PATH` and keeps the old
     path as the fallback, so nothing changes where `ROCM_PATH` is not set. In Dockerfiles and CI files, which
-    often install the release themselves, the path is only reported.
+    often install the release themselves, the path is only reported. A CI file that also names the release in
+    another way, as an image or a module, is left alone.
 
     An installation from wheels has no `/opt/rocm` either. That path counts where a file runs a tool from it, or reads
     the version there, and names no variable such as `ROCM_PATH`.
@@ -117,7 +119,8 @@ def _remedies(file: SourceFile, paths: list[PinnedPath]) -> Iterator[Remedy]:
             for path in paths:
                 start = file.statement_at(file.source.line_at(path.start_byte)).start_byte
                 is_default = re.match(r"\s*(ARG\s|default(Value)?:|(- )?name:)", text_before(path, file, start))
-                if not is_default and not is_left_alone_in_command(path, file, start):
+                is_installed = language_of(file.path) is Language.CI and _is_named_apart_from_paths(path.version, file)
+                if not is_default and not is_installed and not is_left_alone_in_command(path, file, start):
                     yield Remedy(path, obstacle="The image or the job may install this very release")
 
 

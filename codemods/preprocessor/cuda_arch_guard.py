@@ -1,6 +1,18 @@
 from collections.abc import Iterator
 
-from portfix.api import Conditional, CppCodemod, CppFile, Example, Finding, Fix, Severity, Span, Spanned, contains
+from portfix.api import (
+    Conditional,
+    CppCodemod,
+    CppFile,
+    Example,
+    Finding,
+    Fix,
+    Severity,
+    Span,
+    Spanned,
+    contains,
+    lexer,
+)
 
 from ..analyses.branches.arch_branches import is_idle, knows_of_amd, taken_on_amd
 from ..analyses.branches.arch_guard import DEVICE_PASS, ArchGuard, Enabling
@@ -19,7 +31,8 @@ class CudaArchGuard(CppCodemod):
     If all that the branch holds is portable, or has a fix, the fix enables it for HIP's device pass. Only the
     terms about the architecture change, so the project's own switches keep their say. That is
     safe where AMD is left with nothing to run, and unsafe where it has a fallback or the rest of a function.
-    If the branch is for NVIDIA alone, a fallback is kept in silence; without one it is an error.
+    If the branch is for NVIDIA alone, a fallback is kept in silence; without one it is an error. In a
+    project that builds for AMD already, a branch with a fallback, or with what only NVIDIA has, is left alone.
     """
 
     name = "cuda-arch-guard"
@@ -91,6 +104,8 @@ class CudaArchGuard(CppCodemod):
         if guard.function and _has_an_amd_branch(chain, file):
             return
         where, outcome = chain.branches[0].directive, guard.search()
+        if self.settings.is_ported and _is_meant_for_nvidia(chain, outcome, file):
+            return
         if isinstance(outcome, Enabling):
             yield self._enabling(where, outcome.fix, outcome.stranded)
         elif outcome and outcome.is_stranded:
@@ -105,6 +120,17 @@ class CudaArchGuard(CppCodemod):
             return self.finding(where, _NOTHING_TO_RUN, fix=fix)
         message = f"`{ARCH}` is not defined on AMD, which skips a branch that it could run"
         return self.finding(where, message, fix=fix, severity=Severity.WARNING)
+
+
+def _is_meant_for_nvidia(chain: Conditional, outcome: object, file: CppFile) -> bool:
+    """A port runs on its fallbacks, and does without what only NVIDIA has."""
+    if not isinstance(outcome, Enabling) or any(contains(chain.branches[0], item) for item in _asm_words(file)):
+        return True
+    return not any(outcome.stranded) and not is_idle(taken_on_amd(chain, file), file)
+
+
+def _asm_words(file: CppFile) -> Iterator[Spanned]:
+    return (word for name in ("asm", "__asm__") for word in lexer.find_word(file.outline.code, name))
 
 
 def _has_an_amd_branch(chain: Conditional, file: CppFile) -> bool:

@@ -25,6 +25,7 @@ class CudaOnlyHeader(CppCodemod):
 
     name = "cuda-only-header"
     group = "preprocessor"
+    finds_cuda_only = True
     triggers = tuple(name.encode() for name in _NAMES)
     diagnostics = ("'device_launch_parameters.h' file not found", "'math_constants.h' file not found")
     reports_unparsed = False

@@ -23,6 +23,7 @@ class CudaLibrary(PythonCodemod):
 
     name = "cuda-library"
     group = "pytorch"
+    finds_cuda_only = True
     needless_with_toolkit = True
     triggers = (b"-lcu", b"-lnvrtc", b"libraries")
     diagnostics = ("cannot find -lcuda",)
@@ -67,6 +68,18 @@ def _is_linked(string: cst.SimpleString, file: PythonFile) -> bool:
 
 
 def _is_for_amd(string: cst.SimpleString, file: PythonFile) -> bool:
+    if any(file.is_amd_only(other) for other in _rebindings(string, file)):
+        return False
     around = {string, *file.ancestors(string)}
     tests = (item.test for item in around if isinstance(item, cst.If | cst.IfExp) and item.body in around)
     return file.is_live(string).possible and not any(re.fullmatch(_ON_WINDOWS, file.code(test)) for test in tests)
+
+
+def _rebindings(string: cst.SimpleString, file: PythonFile) -> list[cst.CSTNode]:
+    """The later assignments that replace the value of a variable that holds a string."""
+    match file.enclosing(string, cst.Assign):
+        case cst.Assign(targets=[cst.AssignTarget(target=cst.Name() as name)]):
+            later = (item for item in file.names.bindings(name) if file.order(item) > file.order(name))
+            values = (file.names.assigned(item) for item in later)
+            return [value for value in values if value and name.value not in file.code(value)]
+    return []

@@ -32,6 +32,7 @@ class NvccOnlyOption(PythonCodemod):
 
     name = "nvcc-only-option"
     group = "pytorch"
+    finds_cuda_only = True
     needless_with_toolkit = True
     triggers = TRIGGERS
     diagnostics = ("unknown argument: '--use_fast_math'", "unknown argument: '--expt-relaxed-constexpr'")

@@ -56,6 +56,7 @@ class TorchHipifyLeftover(CppCodemod):
 
     name = "torch-hipify-leftover"
     group = "pytorch"
+    finds_cuda_only = True
     triggers = (b"nv_bfloat16", b"min", b"max", b"include", b"__ldg", b"cu", b"CU")
     diagnostics = ("unknown type name 'nv_bfloat16'", "no matching function for call to '__ldg'")
     reports_unparsed = False

@@ -23,6 +23,7 @@ class KernelPointerToVoid(CppCodemod):
 
     name = "kernel-pointer-to-void"
     group = "runtime"
+    finds_cuda_only = True
     triggers = tuple(name.encode() for name in _FUNCTIONS)
     query = f'((call_expression function: (_) @function) @call (#match? @function "{_ANY_FUNCTION}"))'
     diagnostics = tuple(f"no matching function for call to 'hip{name}'" for name in _FUNCTIONS)

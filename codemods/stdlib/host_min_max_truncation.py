@@ -12,7 +12,7 @@ class HostMinMaxTruncation(NameRule):
     without a warning: `min(6000000000LL, 5000000000LL)` is 705032704, and `max(0.5f, 0.25f)` is 0.
 
     There is no fix, since `std::min` wants operands of one type and treats a NaN differently. `portfix migrate`
-    supplies the missing overloads.
+    supplies the missing overloads. In a project that builds for AMD already, only floating-point operands are reported.
     """
 
     name = "host-min-max-truncation"
@@ -38,6 +38,8 @@ class HostMinMaxTruncation(NameRule):
         left, right = call.types
         common = common_type(left, right) if left and right else None
         meant = common or lost
+        if self.settings.is_ported and not meant.is_floating:
+            return
         message = f"on the host, HIP's `{call.name}` truncates `{lost}` to `int`"
         severity = Severity.ERROR if meant.is_floating else Severity.WARNING
         yield self.finding(call.node, message, advice=_advice(call, meant, file), severity=severity)

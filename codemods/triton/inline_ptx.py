@@ -57,7 +57,7 @@ class TritonInlinePtx(PythonCodemod):
             elif not texts:
                 advice = f"If it is PTX, write the same with Triton's operations for AMD, {_BRANCH}"
                 message = "the assembly was not checked: it is put together at run time"
-                yield self.finding(file.span(call.func), message, advice=advice, severity=Severity.WARNING)
+                yield self.finding(file.span(call.func), message, advice=advice, severity=Severity.NOTE)
 
 
 def _texts(file: PythonFile, node: cst.BaseExpression | None, seen: tuple[cst.CSTNode, ...] = ()) -> list[str]:

@@ -21,6 +21,7 @@ class CooperativeGroupsReduce(CppCodemod):
 
     name = "cooperative-groups-reduce"
     group = "warp"
+    finds_cuda_only = True
     needless_with_toolkit = True
     triggers = (b"cooperative_groups", b"cg::", b"tiled_partition", b"thread_block_tile")
     diagnostics = (

@@ -24,6 +24,7 @@ class LogicalWarp(CppCodemod):
 
     name = "logical-warp"
     group = "warp"
+    finds_cuda_only = True
     triggers = TRIGGERS
     diagnostics = (
         "use of undeclared identifier '__shfl_xor_sync'",
@@ -95,7 +96,7 @@ class LogicalWarp(CppCodemod):
         for stem in ("__shfl", "__shfl_", "__reduce_", "__match_"):
             for word in file.words(stem):
                 if code.startswith(b"##", lexer.skip_space(code, word.end_byte)):
-                    yield self.finding(word, message, advice=advice, severity=Severity.WARNING)
+                    yield self.finding(word, message, advice=advice, severity=Severity.NOTE)
 
 
 def _matters_on_32_lanes(plan: Plan) -> bool:

@@ -15,6 +15,7 @@ class Syncwarp(NameRule):
 
     name = "syncwarp"
     group = "warp"
+    finds_cuda_only = True
     needless_with_toolkit = True
     names = ("__syncwarp",)
     diagnostics = ("use of undeclared identifier '__syncwarp'",)
@@ -32,4 +33,4 @@ class Syncwarp(NameRule):
         if use.arguments and not (mask and mask.bits == 64):
             yield self.finding(use.name, "`__syncwarp` with a 32-bit mask does not compile for AMD", fix=fix)
         elif not use.arguments and use.is_live(rocm="<7"):
-            yield self.finding(use.name, "`__syncwarp` does not exist before ROCm 7", fix=fix)
+            yield self.finding(use.name, "`__syncwarp` does not exist before ROCm 7", fix=fix, is_on_some_releases=True)

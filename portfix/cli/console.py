@@ -12,7 +12,9 @@ from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
 from portfix.patch.diff import unified_diff
 from portfix.report.diff import coloured_diff
-from portfix.report.terminal import Painter, counted, printable, shown_path
+from portfix.report.findings import place
+from portfix.report.left_out import left_out_lines
+from portfix.report.terminal import Painter, printable, shown_path
 from portfix.workflows.runner import Runner
 from portfix.workspace.listings import Listings
 from portfix.workspace.reading import repository_top
@@ -58,8 +60,8 @@ def warn_of_ignored(written: Iterable[Path], changes: ChangeSet) -> None:
     for top in filter(None, set(new.values())):
         ignored = Listings().ignored_by_git(top) or set()
         own = (path for path in new if new[path] == top)
-        for place in sorted(ignored & {str(item) for path in own for item in (path, *path.parents)}):
-            note(f"warning: git ignores {shown_path(Path(place))}; commit it with `git add -f`")
+        for name in sorted(ignored & {str(item) for path in own for item in (path, *path.parents)}):
+            note(f"warning: git ignores {shown_path(Path(name))}; commit it with `git add -f`")
 
 
 def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoReturn:
@@ -67,9 +69,9 @@ def finish(runner: Runner, errors: Sequence[PortfixError], found: bool) -> NoRet
     print_errors(errors)
     if left_out := sorted(set(runner.workspace.submodules).difference(runner.workspace.given_folders)):
         note(f"Submodules are left out unless they are named: {', '.join(map(shown_path, left_out))}.")
-    if not_built := runner.workspace.scope.not_compiled:
-        files, sources = counted(len(not_built), "file"), ", ".join(sorted(set(not_built.values())))
-        note(f"Left out {files} that AMD does not compile, going by {sources}. Name one to check it.")
+    for source, finding in runner.notes:
+        note(f"note: {place(source, finding)}: {finding.message} [{finding.rule}]")
+    say(*left_out_lines(runner.workspace.scope.not_compiled, runner.left_out), stream=sys.stderr)
     if not runner.workspace.paths and not errors:
         note("warning: no C, C++, CUDA, HIP, Python or build files were found")
     if errors:

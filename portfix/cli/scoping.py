@@ -34,6 +34,7 @@ class Scoping:
             runner.paths, runner.narrow = changed.paths, changed.narrow
         if self.from_log is None:
             runner.workspace.scope = amd_build.follow(runner.workspace)
+            runner.workspace.scope.trusts_build = self.diff_base is None
             runner.paths = [path for path in runner.paths if runner.workspace.scope.state(path).possible]
             return runner, None
         log = logs.read(_text_of(self.from_log))

@@ -67,6 +67,8 @@ class Settings:
     undefines: tuple[str, ...] = ()
     undefined_on_amd: tuple[str, ...] = ()
     """The macros that the build gives only to NVIDIA."""
+    is_ported: bool = False
+    """Whether the project has a build for AMD already."""
     device_macros: tuple[str, ...] = ()
     limits: Limits = Limits()  # noqa: RUF009 (immutable)
     options: Mapping[str, str] = field(default_factory=dict)

@@ -65,6 +65,8 @@ def contains(outer: Spanned, inner: Spanned) -> bool:
 class Severity(StrEnum):
     ERROR = "error"
     WARNING = "warning"
+    NOTE = "note"
+    """About portfix and not about the code: something could not be checked. It fails no run."""
 
 
 class Safety(StrEnum):
@@ -172,3 +174,5 @@ class Finding:
     """What to do by hand, or why a fix was withheld."""
     lacks: str = ""
     """What AMD has no equivalent of, such as "tensor cores". A migration's summary groups by it."""
+    is_cuda_only: bool = False
+    """Whether no ROCm could compile the code, for any GPU."""

@@ -20,11 +20,13 @@ from portfix.core.source import Source
 from portfix.engine.prefixing import prefixed
 from portfix.engine.registry import Registry, Rule
 from portfix.engine.screening import Screen, screen_for
+from portfix.engine.sieve import Sieve
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.file_tree import AnyTarget, Tree
 from portfix.languages.source_file import SourceFile
 from portfix.platforms.target import Target
 from portfix.project.index import Project
+from portfix.project.scope import Scope
 from portfix.rules.codemod import Codemod
 from portfix.rules.cpp import CppRule
 
@@ -34,14 +36,17 @@ class Checked:
     findings: dict[Path, list[Finding]] = field(default_factory=dict)
     """For each file that has any, in the order in which they stand."""
     errors: list[PortfixError] = field(default_factory=list)
+    left_out: dict[Path, int] = field(default_factory=dict)
+    """How many findings of each file were in code that proved to be NVIDIA's."""
 
     def merge(self, other: Checked) -> None:
         self.findings.update(other.findings)
         self.errors += other.errors
+        self.left_out.update(other.left_out)
 
     def only(self, is_wanted: Callable[[Path, Finding], bool]) -> Checked:
         kept = {path: [item for item in items if is_wanted(path, item)] for path, items in self.findings.items()}
-        return Checked({path: items for path, items in kept.items() if items}, self.errors)
+        return Checked({path: items for path, items in kept.items() if items}, self.errors, self.left_out)
 
 
 class _Chosen(NamedTuple):
@@ -54,13 +59,18 @@ class _Chosen(NamedTuple):
 
 
 class Checker:
-    def __init__(self, tree: Tree, registry: Registry) -> None:
+    def __init__(self, tree: Tree, registry: Registry, scope: Scope | None = None) -> None:
         self._tree = tree
         self._registry = registry
-        self._project = Project(tree)
+        self._scope = scope or Scope()
+        self._start_afresh()
         self._selected: dict[tuple[Settings, frozenset[str]], _Chosen] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
         self._errors: list[PortfixError] = []
+
+    def _start_afresh(self) -> None:
+        self._project = Project(self._tree)
+        self._sieve = Sieve(self._project, self._scope, self._cuda_only)
 
     def check(self, paths: Iterable[Path]) -> Checked:
         result = Checked()
@@ -72,12 +82,15 @@ class Checker:
     def _check_within_limits(self, path: Path, result: Checked) -> None:
         try:
             with self._tree.settings(path).limits.guarding(path):
-                if findings := self._check_file(path):
-                    result.findings[path] = findings
+                findings, left_out = self._sieve.sift(path, self._check_file(path))
+            if findings:
+                result.findings[path] = findings
+            if left_out:
+                result.left_out[path] = left_out
         except PortfixError as error:
             result.errors.append(error)
             if isinstance(error, AbandonedError):
-                self._project = Project(self._tree)
+                self._start_afresh()
         self._project.release(path)
 
     def _check_file(self, path: Path) -> list[Finding]:
@@ -92,6 +105,12 @@ class Checker:
             found += self._run_all(path, chosen.auditors)
         findings = {(item.start_byte, item.end_byte, item.rule, item.message): item for item in found}
         return [findings[key] for key in sorted(findings)]
+
+    def _cuda_only(self, file: CppFile) -> Iterator[Finding]:
+        """By all rules, so that the selection does not change which code is taken to be NVIDIA's."""
+        screen = screen_for(rule for rule in self._registry.rules if rule.finds_cuda_only)
+        for rule in screen.passing(screen.triggered(file.source, Language.CPP), file):
+            yield from (finding for finding in self._run(rule, file, file.path) if finding.is_cuda_only)
 
     def _chosen(self, path: Path) -> _Chosen:
         settings = self._tree.settings(path)

@@ -76,3 +76,8 @@ class SourceFile(Memo):
     def kernel_strings(self) -> Sequence[KernelString]:
         """The GPU code that this file hands to a compiler at run time."""
         return ()
+
+    @property
+    def unread_kernels(self) -> Sequence[Span]:
+        """The arguments that give a compiler its code at run time, where none of the text could be found."""
+        return ()

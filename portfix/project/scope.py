@@ -18,6 +18,10 @@ class Scope:
     """Each with the name of the build file that says so."""
     ported: set[Path] = field(default_factory=set)
     """The tops of the projects that are taken to build for AMD as they stand."""
+    named: set[Path] = field(default_factory=set)
+    """The files that the user has asked for by name, of which nothing is left out."""
+    trusts_build: bool = True
+    """False where the code in question is newer than the last build that is known to have worked."""
 
     def state(self, path: Path) -> Truth:
         if path in self.compiled:

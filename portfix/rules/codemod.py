@@ -69,6 +69,8 @@ class Codemod:
     """Whether it looks at the headers that portfix wrote, in place of the user's files."""
     lacks: ClassVar[str] = ""
     """What AMD has no equivalent of, where a finding has no fix."""
+    finds_cuda_only: ClassVar[bool] = False
+    """Whether no ROCm could compile what its errors point at. In a ported project that shows code to be NVIDIA's."""
     audits_suppressions: ClassVar[bool] = False
     """Whether it runs after all others, to learn from `file.suppressions` which comments were needed."""
     commit: ClassVar[str] = ""
@@ -112,11 +114,14 @@ class Codemod:
         advice: str = "",
         severity: Severity | None = None,
         lacks: str = "",
+        is_on_some_releases: bool = False,
     ) -> Finding:
         """Without a fix, `advice` has to say what to do by hand."""
         severity = severity or self.severity
         lacks = lacks or (self.lacks if fix is None and severity is Severity.ERROR else "")
-        return Finding(self.name, severity, where.start_byte, where.end_byte, message, fix, advice, lacks)
+        is_cuda_only = self.finds_cuda_only and severity is Severity.ERROR and not is_on_some_releases
+        span = (where.start_byte, where.end_byte)
+        return Finding(self.name, severity, *span, message, fix, advice, lacks, is_cuda_only=is_cuda_only)
 
     def is_suppressed(self, where: Spanned, file: SourceFile) -> bool:
         """Findings are suppressed anyway. This is for a fix that reaches to other places."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 from portfix.core.language import Language
@@ -39,26 +40,46 @@ class CppRule(Codemod):
             findings += self._unparsed_beside(findings, file)
         live = (item for item in findings if file.is_live(item, file.on_rocm(self.rocm)).possible)
         wanted = [item for item in live if not self.is_suppressed(item, file) and file.is_compiled()]
-        yield from with_merged_guards(wanted, file.source)
+        yield from with_merged_guards([_within_choices(item, file) for item in wanted], file.source)
 
     def _unparsed_beside(self, findings: list[Finding], file: CppFile) -> list[Finding]:
-        """A warning for each line that has a garbled suspect, and no finding."""
+        """A note for each line that has a garbled suspect, and no finding."""
         reported_lines = {file.source.line_number(finding.start_byte) for finding in findings}
-        warnings = []
+        notes = []
         for suspect in self.suspects(file):
             line = file.source.line_number(suspect.start_byte)
             if line not in reported_lines and file.is_garbled(suspect):
                 reported_lines.add(line)
-                warnings.append(self._unparsed(suspect, file))
-        return warnings
+                notes.append(self._unparsed(suspect, file))
+        return notes
 
     def _unparsed(self, where: Spanned, file: CppFile) -> Finding:
         return self.finding(
             where,
             f"`{file.text(where)}` was not checked: the code round it could not be parsed",
             advice=f"Check it by hand (see `portfix explain {self.name}`), then add `// portfix: ignore[{self.name}]`",
-            severity=Severity.WARNING,
+            severity=Severity.NOTE,
         )
+
+
+def _within_choices(finding: Finding, file: CppFile) -> Finding:
+    """Withholds a fix that begins in a macro's argument and ends outside it, since NVIDIA would get half of it."""
+    if finding.fix is None or not file.choices:
+        return finding
+    offsets = [
+        at for edit in finding.fix.edits if edit.path in (None, file.path) for at in (edit.start_byte, edit.end_byte)
+    ]
+    own = [at for at in offsets if _is_in_statement(at, finding, file)]
+    for whole, _ in file.choices:
+        if len({whole.start_byte < at < whole.end_byte for at in own}) > 1:
+            advice = f"{finding.fix.title}. The fix was withheld: it would reach out of a macro's argument"
+            return replace(finding, fix=None, advice=advice)
+    return finding
+
+
+def _is_in_statement(offset: int, finding: Finding, file: CppFile) -> bool:
+    first, last = sorted((offset, finding.start_byte))
+    return b";" not in file.outline.code[first:last].rstrip(b"; \t\r\n")
 
 
 class CppCodemod(CppRule):

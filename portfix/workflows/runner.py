@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
-from portfix.core.model import Severity
+from portfix.core.model import Finding, Severity
 from portfix.core.source import Located
 from portfix.engine.changes import ChangeSet
 from portfix.engine.checking import Checked, Checker
@@ -33,6 +33,10 @@ class Runner:
         """Picks the findings that the user has asked about."""
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
         """Told how many files of a pass have been checked."""
+        self.notes: list[Located] = []
+        """What the last run could not check. They are no findings."""
+        self.left_out: dict[Path, int] = {}
+        """How many findings of each file the last run left out, as they were in code for NVIDIA alone."""
         self.jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
     @property
@@ -42,7 +46,10 @@ class Runner:
 
     def check(self) -> Checked:
         checked = self._check(self.workspace, self.paths)
-        return self.narrow(checked) if self.narrow else checked
+        self.left_out = checked.left_out
+        wanted = self.narrow(checked) if self.narrow else checked
+        self.notes = self.locate(wanted.only(_is_a_note))
+        return _without_notes(wanted)
 
     def fix(self, earlier: ChangeSet | None = None, veto: Veto | None = None) -> Fixed:
         """Nothing is written."""
@@ -52,9 +59,12 @@ class Runner:
             gc.collect(1)  # Its analyses refer to each other, and would stay through the passes that follow.
             return checked
 
-        return fix_until_stable(
-            self.workspace, self.paths, check, earlier, veto, self.narrow, Layout(self.workspace).edits
-        )
+        layout = Layout(self.workspace)
+        fixed = fix_until_stable(self.workspace, self.paths, check, earlier, veto, self.narrow, layout.edits)
+        self.left_out = fixed.found.left_out
+        self.notes = self.locate(fixed.left.only(_is_a_note), fixed.changes)
+        fixed.found, fixed.left = _without_notes(fixed.found), _without_notes(fixed.left)
+        return fixed
 
     def locate(
         self, checked: Checked, changes: ChangeSet | None = None, written: set[Path] | None = None
@@ -80,10 +90,10 @@ class Runner:
         size = len(paths) // (jobs * _BATCHES_PER_JOB) + 1
         batches = [paths[start : start + size] for start in range(0, len(paths), size)]
         if jobs == 1:
-            checker = Checker(tree, self.registry)
+            checker = Checker(tree, self.registry, self.workspace.scope)
             results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
         else:
-            results = check_in_processes(tree, self.registry, batches, jobs)
+            results = check_in_processes(tree, self.registry, self.workspace.scope, batches, jobs)
         parts, done = {}, 0
         self.on_progress(done, len(paths))
         with closing(results):
@@ -95,3 +105,11 @@ class Runner:
         for number in sorted(parts):
             result.merge(parts[number])
         return result
+
+
+def _is_a_note(path: Path, finding: Finding) -> bool:
+    return finding.severity is Severity.NOTE
+
+
+def _without_notes(checked: Checked) -> Checked:
+    return checked.only(lambda path, finding: not _is_a_note(path, finding))

@@ -12,17 +12,18 @@ from portfix.core.errors import PortfixError
 from portfix.engine.checking import Checked, Checker
 from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
+from portfix.project.scope import Scope
 
 _checker: Checker
 """A worker keeps one for all its batches, since they share headers."""
 
 
 def check_in_processes(
-    tree: Tree, registry: Registry, batches: Sequence[Sequence[Path]], jobs: int
+    tree: Tree, registry: Registry, scope: Scope, batches: Sequence[Sequence[Path]], jobs: int
 ) -> Generator[tuple[int, Checked], None, None]:
     """Each result comes with the number of its batch. Closing the generator stops the workers."""
     try:
-        with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, registry)) as pool:
+        with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, registry, scope)) as pool:
             try:
                 numbers = {pool.submit(_check, batch): number for number, batch in enumerate(batches)}
                 yield from ((numbers[future], future.result()) for future in as_completed(numbers))
@@ -36,11 +37,11 @@ def check_in_processes(
         raise PortfixError(f"cannot start {jobs} processes: {error.strerror or error}; try --jobs 1") from None
 
 
-def _start_worker(tree: Tree, registry: Registry) -> None:
+def _start_worker(tree: Tree, registry: Registry, scope: Scope) -> None:
     global _checker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _checker = Checker(tree, registry)
+    _checker = Checker(tree, registry, scope)
 
 
 def _check(batch: Sequence[Path]) -> Checked:

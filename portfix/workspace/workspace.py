@@ -158,13 +158,17 @@ class Workspace(Disk):
     ) -> None:
         """Adds what the build says to the settings at the top of a project. Those of the user come first."""
         own, known = self._finder.for_folder(root), self.settings(root / "any")
+        given = {define.partition("=")[0] for define in known.defines}
         self._learnt[own] = replace(
             known,
             defines=(*known.defines, *defines),
-            undefines=(*known.undefines, *undefines),
+            undefined_on_amd=(*known.undefined_on_amd, *(name for name in undefines if name not in given)),
             include_paths=(*known.include_paths, *include_paths),
             rocm=(known.rocm & rocm if rocm and own.rocm == RocmRange() else None) or known.rocm,
         )
+
+    def learn_of_port(self, root: Path) -> None:
+        self._learnt[self._finder.for_folder(root)] = replace(self.settings(root / "any"), is_ported=True)
 
     def is_named(self, path: Path) -> bool:
         return path in self._given

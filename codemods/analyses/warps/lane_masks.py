@@ -61,7 +61,11 @@ class MaskFlow:
         elif name not in _WIDE_FORMS.values():
             self.is_complete = False
         if functions := self._file.resolve(callee).symbols:
-            self._converted(parameter_type(functions[0], syntax.arguments(call).index(value), self._file))
+            place = syntax.arguments(call).index(value)
+            taken = [parameter_type(function, place, self._file) for function in functions]
+            # Of overloads, or of the alternatives of an `#if`, a wide one may be meant.
+            if all(map(_is_narrow, taken)):
+                self._converted(taken[0])
 
     def _into_variable(self, name: Node) -> None:
         found, symbols = self._file.type_of(name), self._file.resolve(name).symbols

@@ -142,7 +142,7 @@ class Block:
             return [OPAQUE]
         if passed := passed_for(name):
             return self._of_argument(passed, word)
-        if _SIZE_OF_A_WAVE.fullmatch(word) and not (symbol and _is_local(symbol)):
+        if _SIZE_OF_A_WAVE.fullmatch(word.rpartition("::")[2]) and not (symbol and _is_local(symbol)):
             return [64]  # It is chosen for each GPU, so what it divides are whole waves.
         expansions = file.expansions(name.node)
         if len(expansions) == 1 and expansions[0][1]:

@@ -7,7 +7,7 @@ from typing import Self
 
 from tree_sitter import Node
 
-from portfix.core.model import Truth
+from portfix.core.model import Span, Truth
 from portfix.languages.cpp import kernels
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.file_set import FileSet
@@ -28,6 +28,10 @@ class CppFile(ParsedFile):
     @cached_property
     def kernel_strings(self) -> list[KernelString]:
         return kernels.find(self)
+
+    @property
+    def unread_kernels(self) -> list[Span]:
+        return kernels.unread(self)
 
     # Names
 

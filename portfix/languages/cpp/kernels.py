@@ -68,6 +68,15 @@ def find(file: ParsedFile) -> list[KernelString]:
     return without_shared_literals(found)
 
 
+def unread(file: ParsedFile) -> list[Span]:
+    codes = (arguments[1] for call in file.calls(*_COMPILERS) if len(arguments := syntax.arguments(call)) > 1)
+    return [Span(*code.byte_range) for code in codes if not _has_a_literal(_texts(file, code, frozenset()))]
+
+
+def _has_a_literal(texts: list[_Text]) -> bool:
+    return any(isinstance(part, _Piece) for text in texts for part in text)
+
+
 def _as_seen_from(file: ParsedFile, part: _Piece | Hole) -> Literal | Hole | bytes:
     """Of another file's literal there is only the text, which cannot be edited."""
     if isinstance(part, Hole):

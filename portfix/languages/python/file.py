@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from portfix.core.model import Truth
+from portfix.core.model import Span, Truth
 from portfix.languages.literals import KernelString
 from portfix.languages.python import cst, kernels, vendor
 from portfix.languages.python.names import NamedModule
@@ -56,3 +56,7 @@ class PythonFile(NamedModule):
     @cached_property
     def kernel_strings(self) -> list[KernelString]:
         return kernels.find(self)
+
+    @property
+    def unread_kernels(self) -> list[Span]:
+        return kernels.unread(self)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from portfix.languages.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Part, without_shared_literals
+from portfix.core.model import Span, contains
+from portfix.languages.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Literal, Part, without_shared_literals
 from portfix.languages.python import cst, strings, vendor
 from portfix.languages.python.names import NamedModule
 from portfix.platforms.target import Vendor
@@ -39,6 +40,7 @@ _TEMPLATES = {
     **dict.fromkeys(("format", "format_map"), strings.FORMAT_FIELD),
     **dict.fromkeys(("substitute", "safe_substitute"), strings.DOLLAR_FIELD),
 }
+_WHOLE_KERNEL = re.compile(r"__global__[^{]*\{[^}]*\}")
 _MOST_ALTERNATIVES = 16
 
 
@@ -50,22 +52,63 @@ class _Text(NamedTuple):
 _UNKNOWN = [_Text((Hole(),), False)]
 
 
+class _Compilation(NamedTuple):
+    compiler: _Compiler
+    code: cst.BaseExpression
+    texts: list[_Text]
+
+    @property
+    def is_read(self) -> bool:
+        return any(isinstance(part, Literal) for text in self.texts for part in text.parts)
+
+
 def find(file: NamedModule) -> list[KernelString]:
+    """Where the way back from a call is lost, its kernel is taken to be among those that no other call gets."""
     found: list[KernelString] = []
-    for name, compiler in _COMPILERS.items():
-        if name.encode() in file.source.text:
-            for call in file.calls(name):
-                found += _compiled_by(file, call, compiler)
+    for compilation in _compilations(file):
+        found += (_string(text, compilation.compiler) for text in compilation.texts)
+    if lost := next((item for item in _compilations(file) if not item.is_read), None):
+        found += (_string(text, lost.compiler) for text in _spare_kernels(file))
     return without_shared_literals(found)
 
 
-def _compiled_by(file: NamedModule, call: cst.Call, compiler: _Compiler) -> Iterator[KernelString]:
-    code = _code_argument(file, call, compiler)
-    if code is None or not _may_run_on_amd(file, call):
-        return
-    for text in _Evaluator(file).of(code):
-        doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
-        yield KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt, compiler.builds_a_file)
+def unread(file: NamedModule) -> list[Span]:
+    lost = [item.code for item in _compilations(file) if not item.is_read]
+    return [] if not lost or _spare_kernels(file) else list(map(file.span, lost))
+
+
+def _string(text: _Text, compiler: _Compiler) -> KernelString:
+    doubt = "" if text.is_exact else BUILT_AT_RUN_TIME
+    return KernelString((compiler.prelude, *text.parts), compiler.suffix, doubt, compiler.builds_a_file)
+
+
+def _compilations(file: NamedModule) -> list[_Compilation]:
+    def search() -> Iterator[_Compilation]:
+        for name, compiler in _COMPILERS.items():
+            for call in file.calls(name) if name.encode() in file.source.text else ():
+                code = _code_argument(file, call, compiler)
+                if code is not None and file.code(code) not in ("None", "[]") and _may_run_on_amd(file, call):
+                    yield _Compilation(compiler, code, _Evaluator(file).of(code))
+
+    return file.memo(_compilations, lambda: list(search()))
+
+
+def _spare_kernels(file: NamedModule) -> list[_Text]:
+    """The literals with a whole kernel in them that lead to no call."""
+    texts = (text for item in _compilations(file) for text in item.texts)
+    taken = [part.body for text in texts for part in text.parts if isinstance(part, Literal)]
+    spare = []
+    literals: list[cst.SimpleString | cst.FormattedString] = [
+        *file.nodes(cst.SimpleString),
+        *file.nodes(cst.FormattedString),
+    ]
+    for node in literals:
+        is_a_docstring = isinstance(file.parent(node), cst.Expr)
+        if is_a_docstring or not _WHOLE_KERNEL.search(file.code(node)) or not _may_run_on_amd(file, node):
+            continue
+        if not any(contains(file.span(node), body) for body in taken):
+            spare.append(_Text(tuple(strings.parts_of(file, node)), False))
+    return spare
 
 
 def _may_run_on_amd(file: NamedModule, node: cst.CSTNode) -> bool:

@@ -301,8 +301,17 @@ def _is_called(file: NamedModule, function: cst.FunctionDef, on: Vendor, calls: 
 
     def compute() -> Truth:
         if isinstance(file.names.scope(function), cst.metadata.ClassScope):
-            return Truth.YES
-        uses = [use for use in file.names.uses(function.name) if function not in file.ancestors(use)]
+            mentions: list[cst.CSTNode] = list(_uses_of_method(file, function))
+        else:
+            mentions = list(file.names.uses(function.name))
+        uses = [use for use in mentions if function not in file.ancestors(use)]
         return Truth.of(not uses or any(is_live(file, use, on, (*calls, function)).possible for use in uses))
 
     return file.memo(("is called", function, on, calls), compute) if len(calls) < _DEEPEST_CALL else Truth.YES
+
+
+def _uses_of_method(file: NamedModule, method: cst.FunctionDef) -> list[cst.Attribute]:
+    """None for one that Python or a framework calls, or that the code gets from anything but `self`."""
+    uses = [item for item in file.nodes(cst.Attribute) if item.attr.value == method.name.value]
+    is_hook = method.name.value.startswith("__") or method.name.value in ("forward", "backward", "run")
+    return uses if not is_hook and all(_is_word(item.value, "self") for item in uses) else []

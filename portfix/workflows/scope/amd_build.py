@@ -26,8 +26,11 @@ def follow(workspace: Workspace) -> Scope:
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
             read = read if project.cpp.compat(root / "any") else _by_scripts(project, workspace, root)
         scope.merge(_by_listing(read, project, workspace, root))
+    for root in scope.ported:
+        workspace.learn_of_port(root)
     left_out = scope.not_compiled | _headers_of_only(scope.not_compiled, project.cpp.graph)
-    scope.compiled.update(filter(workspace.is_named, workspace.paths))
+    scope.named = set(filter(workspace.is_named, workspace.paths))
+    scope.compiled |= scope.named
     others = (path for path in workspace.paths if path not in scope.compiled)
     scope.not_compiled = {path: left_out[path] for path in others if path in left_out}
     return scope

@@ -37,7 +37,7 @@ class ParsedFile(PreprocessedFile):
 
     @cached_property
     def trees(self) -> Trees:
-        masked = mask(self.outline, self.qualifiers, self.launches, self.asm_statements)
+        masked = mask(self.outline, self.qualifiers, self.launches, self.asm_statements, self.choices)
         return Trees(self.outline, masked, lambda branch: self.is_live(branch).possible, self.project.parsed)
 
     def count_errors(self, near: Sequence[Spanned]) -> int:

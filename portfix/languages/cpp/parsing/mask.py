@@ -8,6 +8,7 @@ from portfix.languages.cpp import lexer
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.parsing.chevrons import Chevrons
 from portfix.languages.cpp.parsing.qualifiers import Qualifier
+from portfix.languages.cpp.preprocessing.choosing_macros import Choice
 from portfix.languages.cpp.preprocessing.outline import Outline
 
 _STRAY_TEMPLATE = re.compile(rb"template(?=\s+\w+\s*\()")
@@ -25,7 +26,11 @@ def blank(buffer: bytearray, where: Spanned) -> None:
 
 
 def mask(
-    outline: Outline, qualifiers: Iterable[Qualifier], launches: Iterable[Chevrons], statements: Iterable[AsmStatement]
+    outline: Outline,
+    qualifiers: Iterable[Qualifier],
+    launches: Iterable[Chevrons],
+    statements: Iterable[AsmStatement],
+    choices: Iterable[Choice],
 ) -> bytes:
     """Directives stay in: they are blanked, or parsed on their own, later."""
     buffer = bytearray(outline.code)
@@ -39,6 +44,9 @@ def mask(
     for qualifier in qualifiers:
         if qualifier.hidden:
             blank(buffer, qualifier)
+    for whole, kept in choices:
+        blank(buffer, Span(whole.start_byte, kept.start_byte))
+        blank(buffer, Span(kept.end_byte, whole.end_byte))
     for found in _STRAY_TEMPLATE.finditer(outline.code):
         if outline.code.endswith((b".", b"->", b"::"), 0, lexer.skip_space_backwards(outline.code, found.start())):
             blank(buffer, Span(*found.span()))

@@ -12,7 +12,7 @@ from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Span, Spanned, Truth
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
-from portfix.languages.cpp.preprocessing.dropped_arguments import choosing_macros, dropped_by
+from portfix.languages.cpp.preprocessing.choosing_macros import Choice, choices_of, choosing_macros, dropped_by
 from portfix.languages.cpp.preprocessing.file_set import FileSet
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive, Macro, Outline
 from portfix.languages.cpp.preprocessing.placement import is_nested
@@ -130,6 +130,11 @@ class PreprocessedFile(SourceFile):
     def _dropped_arguments(self, platform: Platform) -> Iterator[Span]:
         for name in self._vendors_macros:
             yield from dropped_by(self.macros_named(name, platform), self.outline)
+
+    @cached_property
+    def choices(self) -> list[Choice]:
+        """The uses of macros that choose by the vendor. Each is parsed as what it comes to on AMD."""
+        return [item for name in self._vendors_macros for item in choices_of(self.macros_named(name), self.outline)]
 
     @cached_property
     def _vendors_macros(self) -> list[str]:

@@ -267,6 +267,14 @@ class Outline:
             yield branch
             branch = branch.parent
 
+    def are_rivals(self, first: Spanned, second: Spanned) -> bool:
+        """Whether two places are in different branches of one `#if`, so that no build has both."""
+        if not self.conditionals:
+            return False
+        taken = {branch.conditional: branch for branch in self.branches_around(first.start_byte)}
+        others = self.branches_around(second.start_byte) if taken else ()
+        return any(taken.get(branch.conditional, branch) is not branch for branch in others)
+
 
 def _parameters(listed: bytes) -> tuple[str, ...]:
     names = listed.decode(errors="replace").replace(",", " ").split()

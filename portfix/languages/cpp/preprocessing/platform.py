@@ -25,6 +25,7 @@ class Platform:
     undefines: tuple[str, ...] = ()
     sets_switches: Truth = Truth.YES
     """Whether AMD's build defines a project's own switches for it, such as USE_HIP. The toolkit's does not."""
+    is_ported: bool = False
 
     def __hash__(self) -> int:
         return self._hash
@@ -63,6 +64,7 @@ def platforms(
         defines=(*settings.defines, *defines),
         undefines=(*settings.undefines, *settings.undefined_on_amd, *undefines),
         sets_switches=sets_switches,
+        is_ported=settings.is_ported,
     )
     return _the_one(amd), _the_one(Platform(Vendor.NVIDIA, settings.target, undefines=settings.undefines))
 
@@ -83,6 +85,9 @@ def predefined(platform: Platform, name: str) -> Predefined | None:
         return _flag(Truth.NO)
     if platform.vendor is Vendor.AMD and (given := _given_macro(name, platform)):
         return given
+    if name == "CUDA_VERSION" and platform.is_ported:
+        # It is undefined, or PyTorch's hipify has made it ROCm's version, such as 702.
+        return Predefined(Truth.MAYBE, Interval(0, 1999))
     if not _may_be_predefined(name):
         return None
     known = table("platforms")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from portfix.core.model import Truth
-from portfix.languages.cpp import syntax
+from portfix.languages.cpp import lexer, syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.parsing.qualifiers import UNKNOWN_MACRO
 from portfix.languages.cpp.preprocessing.outline import Macro
@@ -56,7 +56,7 @@ class _Walk:
         for parent in syntax.ancestors(node):
             is_garbled |= parent.is_error
             if parent.type in syntax.FUNCTIONS and not file.is_macro_wrapper(parent):
-                found = self._of_function(file, parent)
+                found = _UNKNOWN if _has_overrun(file, parent, node) else self._of_function(file, parent)
                 if found is not None:
                     return found
         if macro := file.macro_around(node):
@@ -114,6 +114,17 @@ class _Walk:
             if found.device and found.host:
                 break
         return found
+
+
+def _has_overrun(file: ParsedFile, function: Node, node: Node) -> bool:
+    """After an error, the parser may take the code that follows a function for a part of it."""
+    body = field(function, "body")
+    if body is None or not function.has_error or file.macro_around(function):
+        return False
+    end = file.memo(
+        ("end of body", body), lambda: lexer.closing_bracket(file.trees.code, body.start_byte, body.end_byte)
+    )
+    return end is not None and end < node.start_byte
 
 
 def _is_macro_with_a_block(function: Node) -> bool:

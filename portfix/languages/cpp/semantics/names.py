@@ -160,7 +160,8 @@ class Names:
         for symbol in symbols:
             is_declared = in_any_order or symbol.file is not self._file or symbol.node.start_byte <= at.start_byte
             is_itself = symbol.kind is Kind.USING and symbol.value == at
-            if is_declared and not is_itself and (not qualifies or symbol.kind in _MAY_QUALIFY):
+            is_rival = symbol.file is self._file and self._file.outline.are_rivals(symbol.node, at)
+            if is_declared and not is_itself and not is_rival and (not qualifies or symbol.kind in _MAY_QUALIFY):
                 found.append(symbol)
         return found
 

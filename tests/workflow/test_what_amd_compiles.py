@@ -1,0 +1,199 @@
+"""In a ported project, only what AMD compiles gets findings and fixes."""
+
+import subprocess
+
+import pytest
+from support.command import findings, make_files, portfix
+
+PTX = '__device__ unsigned flip(unsigned n) { asm("brev.b32 %0, %0;" : "+r"(n)); return n; }\n'
+CLAMP = "#include <algorithm>\n__device__ int limit(int v) { return std::clamp(v, 0, 9); }\n"
+ALIGNAS = "__global__ void stage() { __shared__ alignas(16) float tile[4]; }\n"
+PORTED = {"CMakeLists.txt": "project(p LANGUAGES CXX HIP)\nadd_library(p ${FOUND_SOMEHOW})\n"}
+SETUP = "import glob, os\nimport torch\nsources = ['both.cu']\n{}\nsetup(ext_modules=[CUDAExtension('p', sources)])\n"
+
+
+def reported(folder, *options):
+    return {(item["path"], item["rule"]) for item in findings(folder, *options)}
+
+
+def paths(folder, *options):
+    return {path for path, _ in reported(folder, *options)}
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_compiled"),
+    [
+        ("if(CUDAToolkit_FOUND)\nadd_subdirectory(nv)\nendif()", False),
+        ("if(FAST)\nadd_subdirectory(nv)\nendif()", True),
+        ("file(GLOB_RECURSE S nv/*.cu)\nif(NOT P_WITH_ROCM)\nadd_library(n ${S})\nendif()", False),
+        ('set(S nv/k.cu)\nif(GPU STREQUAL "CUDA" AND FAST)\ntarget_sources(p PRIVATE ${S})\nendif()', False),
+        ("set(S nv/k.cu)\nif(USE_HIP)\nlist(REMOVE_ITEM S nv/k.cu)\nendif()\nadd_library(n ${S})", False),
+        ("if(NOT CUDA_FOUND)\nreturn()\nendif()\nadd_library(n ${PROJECT_SOURCE_DIR}/nv/k.cu)", False),
+        ("if(USE_CUDA OR USE_HIP)\nadd_subdirectory(nv)\nendif()", True),
+        ("if(USE_HIP)\nset(USE_CUDA ON)\nendif()\nif(USE_CUDA)\nadd_subdirectory(nv)\nendif()", True),
+        ("if(USE_CUDA)\nif(AMD)\nfind_package(hip)\nendif()\nadd_subdirectory(nv)\nendif()", True),
+        ("if(USE_HIP)\nhipify(nv)\nfile(GLOB S nv/*.hip)\nelse()\nfile(GLOB S nv/*.cu)\nendif()\nadd_library(n ${S})", True),
+    ],
+)
+def test_cmakes_branches_are_followed(tmp_path, lines, is_compiled):
+    script = f"{PORTED['CMakeLists.txt']}{lines}\n"
+    make_files(tmp_path, {"CMakeLists.txt": script, "nv/CMakeLists.txt": "", "nv/k.cu": CLAMP})
+    assert paths(tmp_path) == ({"nv/k.cu"} if is_compiled else set())
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_compiled"),
+    [
+        ("more = glob.glob('nv/*.cu')\nif torch.version.cuda:\n    sources += more", False),
+        ("if not torch.version.hip:\n    sources.extend(glob.glob(os.path.join(here, 'nv', '*.cu')))", False),
+        ("more = glob.glob('nv/*.cu')\nif torch.version.hip:\n    sources += more", True),
+    ],
+)
+def test_the_globs_of_a_setup_script_are_followed(tmp_path, lines, is_compiled):
+    script = SETUP.format(f"is_rocm = torch.version.hip\n{lines}")
+    make_files(tmp_path, {"setup.py": script, "both.cu": "", "amd.hip": "", "nv/k.cu": CLAMP})
+    assert paths(tmp_path) == ({"nv/k.cu"} if is_compiled else set())
+
+
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [
+        ("CMakeLists.txt", "project(p)\nif(P_ENABLE_ROCM)\nadd_definitions(-DOURS)\nelse()\nadd_definitions(-DTHEIRS)\nendif()"),
+        ("setup.py", SETUP.format("use([('OURS', None)] if torch.version.hip else [('THEIRS', 1)])")),
+    ],
+)
+def test_the_definitions_of_a_vendors_branch_count(tmp_path, name, script):
+    code = f"#if !defined(OURS) || defined(THEIRS)\n{CLAMP}#else\n{ALIGNAS}#endif\n"
+    assert reported(make_files(tmp_path, {name: script, "both.cu": code})) == {("both.cu", "shared-alignas")}
+
+
+def test_twins_are_alternatives_unless_amds_includes_the_other(tmp_path):
+    code = f"#ifdef P_ENABLE_CUDA\n{CLAMP}#endif\n#ifdef P_ENABLE_HIP\n#endif\n"
+    files = {"k.cpp": code, "cuda/own.cu": CLAMP, "cuda/shared.cu": CLAMP, "hip/k.hip": '#include "../cuda/shared.cu"\n'}
+    assert paths(make_files(tmp_path, PORTED | files)) == {"cuda/shared.cu"}
+
+
+def test_python_that_only_nvidia_imports_is_left_out(tmp_path):
+    broken = "import torch\nmajor = torch.version.cuda.split('.')[0]\n"
+    top = "import torch\nfrom . import both\nif torch.version.hip is None:\n    from .fast import kernel\n"
+    files = {"p/__init__.py": top, "p/fast.py": "from p import deep\n", "p/deep.py": broken, "p/both.py": broken}
+    assert paths(make_files(tmp_path, PORTED | files | {"tests/test_p.py": "import p.deep\n"})) == {"p/both.py"}
+
+
+def test_ptx_shows_its_file_and_its_neighbours_to_be_nvidias(tmp_path):
+    files = {
+        "ptx.h": PTX,
+        "own.h": CLAMP,
+        "fast.cu": f'#include "ptx.h"\n#include "own.h"\n{ALIGNAS}',
+        "tensor.cu": f"#include <cutlass/cutlass.h>\n{CLAMP}",
+        "plain.cu": CLAMP + ALIGNAS,
+    }
+    make_files(tmp_path, files)
+    assert paths(tmp_path) == set(files), "a project with no build for AMD yet"
+    make_files(tmp_path, PORTED)
+    assert reported(tmp_path) == {("plain.cu", "device-clamp"), ("plain.cu", "shared-alignas")}
+    assert paths(tmp_path, "--select", "device-clamp") == {"plain.cu"}
+    assert paths(tmp_path, "--config", "follow-build=false") == set(files)
+    assert paths(tmp_path, "ptx.h") == {"ptx.h"}
+    result = portfix("apply", cwd=tmp_path)
+    assert "Left out 4 findings in 4 files" in result.err
+    assert {name for name, text in files.items() if (tmp_path / name).read_text() != text} == {"plain.cu"}
+
+
+@pytest.mark.parametrize(
+    ("test", "rules"),
+    [
+        ("#ifdef FAST", {"shared-alignas"}),
+        ("#if 1", {"shared-alignas", "device-clamp", "ptx-inline-asm"}),
+        ("#ifndef __gfx942__", {"shared-alignas", "device-clamp", "ptx-inline-asm"}),
+        ("#if HIP_VERSION_MAJOR < 7", {"shared-alignas", "device-clamp", "ptx-inline-asm"}),
+    ],
+)
+def test_in_a_compiled_file_only_a_branch_of_unknown_state_is_left_out(tmp_path, test, rules):
+    script = "project(p LANGUAGES HIP)\nadd_library(p k.cu)\n"
+    files = {"CMakeLists.txt": script, "k.cu": '#include "k.h"\n', "k.h": f"{test}\n{PTX}{CLAMP}#endif\n{ALIGNAS}"}
+    assert {rule for _, rule in reported(make_files(tmp_path, files))} == rules
+
+
+def test_new_lines_and_a_failed_builds_errors_are_reported(tmp_path):
+    make_files(tmp_path, PORTED | {"k.cu": "\n"})
+    for command in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm first"):
+        subprocess.run(["git", *command.split()], cwd=tmp_path, check=True)
+    make_files(tmp_path, {"k.cu": PTX, "log.txt": "k.cu:1:44: error: invalid instruction\n"})
+    assert paths(tmp_path) == set()
+    assert paths(tmp_path, "--diff-base", "HEAD") == {"k.cu"}
+    assert paths(tmp_path, "--from-log", "log.txt") == {"k.cu"}
+
+
+def test_a_port_is_not_told_of_its_own_fallbacks(tmp_path):
+    code = """__device__ int twice(int v) {
+#if __CUDA_ARCH__ >= 800
+  return v << 1;
+#else
+  return v * 2;
+#endif
+}
+size_t larger(size_t a, size_t b) { return max(a, b); }
+#if CUDA_VERSION >= 9000
+"""
+    make_files(tmp_path, {"k.cu": f"{code}{CLAMP}#endif\n"})
+    assert len(reported(tmp_path)) == 3
+    assert reported(make_files(tmp_path, PORTED)) == set()
+
+
+@pytest.mark.parametrize(("wide", "count"), [("unsigned long long", 0), ("unsigned", 1)])
+def test_an_error_has_to_hold_for_each_alternative_of_a_type(tmp_path, wide, count):
+    code = f"""#ifdef NARROW_WAVES
+typedef unsigned votes;
+__device__ int ones(votes v) {{ return __popc(v); }}
+#else
+typedef {wide} votes;
+__device__ int ones(votes v) {{ return __popcll(v); }}
+#endif
+__global__ void count(int* p) {{ votes v = __ballot(*p); *p = ones(v); }}
+"""
+    assert len(findings(make_files(tmp_path, {"k.hip": code}))) == count
+
+
+@pytest.mark.parametrize(("kernel", "has_fixes"), [("FOR_AMD((void*)) k", []), ("FOR_AMD(k)", [True]), ("FOR_AMD(&) k", [False])])
+def test_a_macro_that_chooses_is_expanded(tmp_path, kernel, has_fixes):
+    macro = "#ifdef USE_ROCM\n#define FOR_AMD(x) x\n#else\n#define FOR_AMD(x)\n#endif\n"
+    call = f"cudaFuncSetAttribute({kernel}, cudaFuncAttributeMaxDynamicSharedMemorySize, 1);"
+    make_files(tmp_path, {"k.cu": f"{macro}__global__ void k() {{}}\nvoid go() {{ {call} }}\n"})
+    assert [bool(item["fix"]) for item in findings(tmp_path)] == has_fixes
+    assert "note" not in portfix("check", cwd=tmp_path).err
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cause"),
+    [
+        ("k.cu", "void go() { cudaFuncSetAttribute(ODD(void) k k, 1, 2); }\n", "could not be parsed"),
+        ("k.py", "import cupy\nfrom kernels import CODE\ncupy.RawKernel(CODE, 'k')\n", "text could not be read"),
+        ("k.cpp", "void go() { nvrtcCreateProgram(&p, load(), 0, 0, 0, 0); }\n", "text could not be read"),
+    ],
+)
+def test_what_was_not_checked_is_a_note_that_fails_no_run(tmp_path, name, code, cause):
+    result = portfix("check", cwd=make_files(tmp_path, {name: code}))
+    assert result.status == 0
+    assert result.err.startswith(f"note: {name}:")
+    assert cause in result.err
+
+
+def test_a_kernel_that_goes_through_a_helper_is_checked(tmp_path):
+    code = '''import cupy
+made = {}
+def prepare(name, text):
+    made[name] = text
+prepare("k", "__global__ void k(float* p) { *p = __shfl_down_sync(0xffffffff, *p, 1); }")
+cupy.RawKernel(made["k"], "k")
+'''
+    assert reported(make_files(tmp_path, {"k.py": code})) == {("k.py", "logical-warp")}
+
+
+def test_a_launch_after_a_garbled_kernel_is_not_in_it(tmp_path):
+    code = """template <class T> __global__ void k(T* p) {
+  RESOLVE(T, p[0], auto q = p + 1; for (int i = 0; i < 4; ++i) { q[i] = 0; });
+}
+template <class T> void go(T* p) { k<<<1, 1>>>(p); }
+"""
+    assert findings(make_files(tmp_path, {"k.cu": code})) == []
