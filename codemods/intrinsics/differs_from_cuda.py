@@ -53,7 +53,7 @@ class DiffersFromCuda(NameRule):
             return
         message = f"`{use.word}` {row['message']}"
         if row["matters"] == "negative":
-            if _sign_is_read(use.call, file):
+            if _sign_is_read(use.call, file) and not _finds_a_set_bit(use, use.call):
                 yield self.finding(use.name, message, fix=Fix.safe(Edit.before(use.call, "(int)"), title="Cast it"))
         elif _matters(row["matters"], use, use.call):
             yield self.finding(use.name, message, fix=as_cuda(use))
@@ -66,6 +66,22 @@ def _matters(when: str, use: Use, call: Node) -> bool:
     if when == "number":
         return _is_used_as_number(use, call)
     return when in ("always", str(use.argument_type(0)))
+
+
+def _finds_a_set_bit(use: Use, call: Node) -> bool:
+    """Inside `if (mask)`, `__ffs(mask) - 1` is not negative."""
+    user = call.parent
+    if not use.word.startswith("__ffs") or user is None or not use.arguments:
+        return False
+    if syntax.operator(user) != "-" or use.file.values.integer(field(user, "right")) != 1:
+        return False
+    cast = syntax.cast_parts(use.arguments[0])
+    mask = syntax.spelling(cast[1] if cast else use.arguments[0])
+    block = syntax.enclosing(call, "compound_statement")
+    branch = block.parent if block else None
+    if branch is None or branch.type != "if_statement":
+        return False
+    return "".join(syntax.spelling(branch.named_children[0]).split()) in (f"({mask})", f"({mask}!=0)")
 
 
 def _sign_is_read(value: Node, file: CppFile, may_be_negative: bool = False) -> bool:
@@ -121,6 +137,8 @@ def _may_fuse(use: Use, call: Node) -> bool:
     if user and user.type == "binary_expression":
         return syntax.operator(user) in ("+", "-")
     callee = name_called_with(call)
+    if callee and callee.parts[-1].startswith("make_") and use.file.settings.is_ported:
+        return False  # A port's tests have passed with it, and no sum is in sight.
     is_for_an_intrinsic = callee and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
     return not is_for_an_intrinsic
 

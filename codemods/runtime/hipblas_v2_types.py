@@ -136,6 +136,7 @@ def _is_data_type(expression: Node | None, file: CppFile, depth: int) -> bool:
     if names := type_names(node, file):
         return not _DATA_TYPES.isdisjoint(map(file.settings.helper_prefix.usual, names))
     if symbols := file.resolve(node).symbols:
-        return any(_is_data_type(symbol.initial_value, file.home_of(symbol), depth - 1) for symbol in symbols)
+        on_7_too = (item for item in symbols if item.file.is_live(item.node, item.file.on_rocm(_ROCM_7)).possible)
+        return any(_is_data_type(symbol.initial_value, file.home_of(symbol), depth - 1) for symbol in on_7_too)
     name, on_7 = syntax.qualified_name(node), file.as_compiled_for(file.on_rocm(_ROCM_7))
     return name is not None and any(map(_DATA_TYPE.fullmatch, on_7.spellings(name.parts[-1])))

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, CppType, Example, Finding, NameRule, Node, Severity, Use, common_type
+from portfix.api import CppFile, CppType, Example, Finding, NameRule, Node, Severity, Use, common_type, syntax
 
 from ..analyses.min_max.calls import Call, global_call, has_own_for_numbers
 
@@ -12,7 +12,8 @@ class HostMinMaxTruncation(NameRule):
     without a warning: `min(6000000000LL, 5000000000LL)` is 705032704, and `max(0.5f, 0.25f)` is 0.
 
     There is no fix, since `std::min` wants operands of one type and treats a NaN differently. `portfix migrate`
-    supplies the missing overloads. In a project that builds for AMD already, only floating-point operands are reported.
+    supplies the missing overloads. In a project that builds for AMD already, only floating-point
+    operands are reported, and only where the host is seen to run the code.
     """
 
     name = "host-min-max-truncation"
@@ -38,11 +39,21 @@ class HostMinMaxTruncation(NameRule):
         left, right = call.types
         common = common_type(left, right) if left and right else None
         meant = common or lost
-        if self.settings.is_ported and not meant.is_floating:
+        if self.settings.is_ported and (not meant.is_floating or _only_kernels_call(call.node, file)):
             return
         message = f"on the host, HIP's `{call.name}` truncates `{lost}` to `int`"
         severity = Severity.ERROR if meant.is_floating else Severity.WARNING
         yield self.finding(call.node, message, advice=_advice(call, meant, file), severity=severity)
+
+
+def _only_kernels_call(place: Node, file: CppFile) -> bool:
+    """Whether a place is in a `__host__ __device__` function that no code for the host alone is seen to call."""
+    function = file.function_around(place)
+    name = syntax.function_name(function) if function else None
+    if name is None or not file.runs_on_device(place):
+        return False
+    calls = ((user, node) for user, node in file.mentions_in_project(name.parts[-1]) if syntax.call_of(node))
+    return all(user.runs_on_device(node) for user, node in calls)
 
 
 def _truncated_type(call: Call, file: CppFile) -> CppType | None:

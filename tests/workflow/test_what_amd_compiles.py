@@ -32,7 +32,10 @@ def paths(folder, *options):
         ("if(USE_CUDA OR USE_HIP)\nadd_subdirectory(nv)\nendif()", True),
         ("if(USE_HIP)\nset(USE_CUDA ON)\nendif()\nif(USE_CUDA)\nadd_subdirectory(nv)\nendif()", True),
         ("if(USE_CUDA)\nif(AMD)\nfind_package(hip)\nendif()\nadd_subdirectory(nv)\nendif()", True),
-        ("if(USE_HIP)\nhipify(nv)\nfile(GLOB S nv/*.hip)\nelse()\nfile(GLOB S nv/*.cu)\nendif()\nadd_library(n ${S})", True),
+        (
+            "if(USE_HIP)\nhipify(nv)\nfile(GLOB S nv/*.hip)\nelse()\nfile(GLOB S nv/*.cu)\nendif()\nbuild(${S})",
+            True,
+        ),
     ],
 )
 def test_cmakes_branches_are_followed(tmp_path, lines, is_compiled):
@@ -58,7 +61,11 @@ def test_the_globs_of_a_setup_script_are_followed(tmp_path, lines, is_compiled):
 @pytest.mark.parametrize(
     ("name", "script"),
     [
-        ("CMakeLists.txt", "project(p)\nif(P_ENABLE_ROCM)\nadd_definitions(-DOURS)\nelse()\nadd_definitions(-DTHEIRS)\nendif()"),
+        (
+            "CMakeLists.txt",
+            "project(p)\nif(P_ENABLE_ROCM)\nadd_definitions(-DOURS)\nelse()\nadd_definitions(-DTHEIRS)\nendif()",
+        ),
+        ("Makefile", "ifeq ($(GPU),hip)\nFLAGS += -DOURS\nelse\nFLAGS += -DTHEIRS\nendif\n"),
         ("setup.py", SETUP.format("use([('OURS', None)] if torch.version.hip else [('THEIRS', 1)])")),
     ],
 )
@@ -67,9 +74,22 @@ def test_the_definitions_of_a_vendors_branch_count(tmp_path, name, script):
     assert reported(make_files(tmp_path, {name: script, "both.cu": code})) == {("both.cu", "shared-alignas")}
 
 
+@pytest.mark.parametrize(("more", "expected"), [("", {"both.cu"}), ("OBJECTS = k.o\n", {"both.cu", "nv/k.cu"})])
+def test_a_makefiles_branches_are_followed(tmp_path, more, expected):
+    script = f"ifdef USE_HIP\nSOURCES = both.cu\nelse\nSOURCES = both.cu $(wildcard nv/*.cu)\nendif\n{more}"
+    assert (
+        paths(make_files(tmp_path, {"Makefile": script, "both.cu": PTX, "amd.hip": "", "nv/k.cu": CLAMP})) == expected
+    )
+
+
 def test_twins_are_alternatives_unless_amds_includes_the_other(tmp_path):
     code = f"#ifdef P_ENABLE_CUDA\n{CLAMP}#endif\n#ifdef P_ENABLE_HIP\n#endif\n"
-    files = {"k.cpp": code, "cuda/own.cu": CLAMP, "cuda/shared.cu": CLAMP, "hip/k.hip": '#include "../cuda/shared.cu"\n'}
+    files = {
+        "k.cpp": code,
+        "cuda/own.cu": CLAMP,
+        "cuda/shared.cu": CLAMP,
+        "hip/k.hip": '#include "../cuda/shared.cu"\n',
+    }
     assert paths(make_files(tmp_path, PORTED | files)) == {"cuda/shared.cu"}
 
 
@@ -155,7 +175,9 @@ __global__ void count(int* p) {{ votes v = __ballot(*p); *p = ones(v); }}
     assert len(findings(make_files(tmp_path, {"k.hip": code}))) == count
 
 
-@pytest.mark.parametrize(("kernel", "has_fixes"), [("FOR_AMD((void*)) k", []), ("FOR_AMD(k)", [True]), ("FOR_AMD(&) k", [False])])
+@pytest.mark.parametrize(
+    ("kernel", "has_fixes"), [("FOR_AMD((void*)) k", []), ("FOR_AMD(k)", [True]), ("FOR_AMD(&) k", [False])]
+)
 def test_a_macro_that_chooses_is_expanded(tmp_path, kernel, has_fixes):
     macro = "#ifdef USE_ROCM\n#define FOR_AMD(x) x\n#else\n#define FOR_AMD(x)\n#endif\n"
     call = f"cudaFuncSetAttribute({kernel}, cudaFuncAttributeMaxDynamicSharedMemorySize, 1);"
@@ -180,13 +202,13 @@ def test_what_was_not_checked_is_a_note_that_fails_no_run(tmp_path, name, code, 
 
 
 def test_a_kernel_that_goes_through_a_helper_is_checked(tmp_path):
-    code = '''import cupy
+    code = """import cupy
 made = {}
 def prepare(name, text):
     made[name] = text
 prepare("k", "__global__ void k(float* p) { *p = __shfl_down_sync(0xffffffff, *p, 1); }")
 cupy.RawKernel(made["k"], "k")
-'''
+"""
     assert reported(make_files(tmp_path, {"k.py": code})) == {("k.py", "logical-warp")}
 
 
@@ -197,3 +219,21 @@ def test_a_launch_after_a_garbled_kernel_is_not_in_it(tmp_path):
 template <class T> void go(T* p) { k<<<1, 1>>>(p); }
 """
     assert findings(make_files(tmp_path, {"k.cu": code})) == []
+
+
+def test_a_variable_is_judged_by_the_alternative_that_the_release_gets(tmp_path):
+    code = """void multiply() {
+#if hipblasVersionMajor >= %d
+  auto compute = HIPBLAS_COMPUTE_32F;
+#else
+  auto compute = HIPBLAS_R_32F;
+#endif
+  hipblasGemmEx(h, N, N, m, n, k, &x, a, t, m, b, t, k, &y, c, t, m, compute, algo);
+}
+"""
+    assert paths(make_files(tmp_path, {"right.hip": code % 3, "wrong.hip": code % 4})) == {"wrong.hip"}
+
+
+def test_a_bit_that_is_known_to_be_set_has_no_negative_place(tmp_path):
+    code = "__device__ long place(long m, long n) { if (%s) { auto at = __ffsll(m) - 1; return at; } return 0; }\n"
+    assert paths(make_files(tmp_path, {"right.cu": code % "m", "wrong.cu": code % "n"})) == {"wrong.cu"}

@@ -28,6 +28,7 @@ _VENDOR_WORDS = {"hip": Vendor.AMD, "rocm": Vendor.AMD, "amd": Vendor.AMD, "nvid
 _OTHER_DEVICES = ("xpu", "npu", "hpu", "mps", "xla", "tpu", "musa", "mlu", "intel")
 _EXITS = ("exit", "quit", "sys.exit", "os._exit", "skip", "pytest.skip", "self.skipTest")
 _LACKS_TOOLKIT = r"not [\w.]*CUDA_HOME|[\w.]*CUDA_HOME is None"
+_ASKS_ABOUT_CUDA = re.compile(r"cuda_(version|home|path|lib|toolkit)|nvcc_version|nvidia")
 _DEEPEST = 12
 _DEEPEST_CALL = 5
 
@@ -305,7 +306,10 @@ def _is_called(file: NamedModule, function: cst.FunctionDef, on: Vendor, calls: 
         else:
             mentions = list(file.names.uses(function.name))
         uses = [use for use in mentions if function not in file.ancestors(use)]
-        return Truth.of(not uses or any(is_live(file, use, on, (*calls, function)).possible for use in uses))
+        reached = (is_live(file, use, on, (*calls, function)) for use in uses)
+        if on is Vendor.AMD and file.settings.is_ported and _ASKS_ABOUT_CUDA.search(function.name.value):
+            return Truth.of(any(reached))  # Its callers in a port know what it is for.
+        return Truth.of(not uses or any(live.possible for live in reached))
 
     return file.memo(("is called", function, on, calls), compute) if len(calls) < _DEEPEST_CALL else Truth.YES
 

@@ -14,6 +14,7 @@ from portfix.project.build_files.mentions import ANYTHING
 
 _REFERENCE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
 _MOST_VALUES = 5000
+_LONGEST_VALUE = 1000
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Variables:
 
     def _only_text(self, name: str) -> str:
         texts = {value.text for value in self._held(name) if value.live.possible}
-        return texts.pop() if len(texts) == 1 else ANYTHING
+        text = texts.pop() if len(texts) == 1 else ANYTHING
+        return text if len(text) <= _LONGEST_VALUE else ANYTHING
 
 
 def _as_glob(value: Value, is_recursive: bool) -> Value:

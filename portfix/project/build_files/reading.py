@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,13 +11,14 @@ from portfix.core.errors import PortfixError
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.model import Truth
 from portfix.core.source import Source
+from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.vendor_signs import shows_a_port
 from portfix.languages.file_tree import readable
 from portfix.languages.python.file import PythonFile
 from portfix.languages.vendor_names import vendors_in
 from portfix.platforms.target import RocmRange, Vendor
-from portfix.project.build_files import setup_script, twins
+from portfix.project.build_files import make, setup_script, twins
 from portfix.project.build_files.cmake import CMakeReader
 from portfix.project.build_files.mentions import Mentions
 from portfix.project.index import Project
@@ -83,14 +85,16 @@ def _read_cmake(project: Project, root: Path, scripts: list[Source]) -> CMakeRea
 
 
 def _read_other(script: Source, project: Project, mentions: Mentions) -> None:
-    if script.path.name.startswith("setup") and names_amd(script):
-        try:
-            file = project.file(script.path)
-            if isinstance(file, PythonFile) and setup_script.read(file, mentions):
-                return
-        except PortfixError:  # A rule reports it.
-            pass
-    mentions.add_unread(script.text.decode(), script.path)
+    is_read = False
+    if names_amd(script):
+        with suppress(PortfixError, RecursionError):  # A rule reports it.
+            match project.file(script.path):
+                case PythonFile() as file if script.path.name.startswith("setup"):
+                    is_read = setup_script.read(file, mentions)
+                case MakeFile() as makefile:
+                    is_read = make.read(makefile, mentions)
+    if not is_read:
+        mentions.add_unread(script.text.decode(), script.path)
 
 
 def _weigh_sources(mentions: Mentions, sources: list[Source], graph: IncludeGraph, scope: Scope) -> None:

@@ -1,0 +1,90 @@
+"""Reads the vendor branches of a Makefile. Its variables are not followed."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from portfix.core.model import Truth
+from portfix.languages.buildfiles.make import MakeAssignment, MakeConditional, MakeFile, MakeLine
+from portfix.languages.vendor_names import vendor_of_switch
+from portfix.platforms.target import Vendor
+from portfix.project.build_files.mentions import ANYTHING, Mentions, definitions_in
+
+_VARIABLE = re.compile(r"\$[({]\w+[)}]")
+_FILE = re.compile(r"([\w./*+-]+)\.(cu|hip|cpp|cc|cxx|c|o)\b")
+_ON = frozenset({"1", "on", "yes", "y", "true"})
+_OFF = frozenset({"", "0", "off", "no", "n", "false"})
+
+
+def read(file: MakeFile, mentions: Mentions) -> bool:
+    """False, with nothing noted, for one that has no branch for AMD."""
+    branches = _Branches(file)
+    if not any(branches.is_for_amd(line) for line in file.lines):
+        return False
+    for line in file.lines:
+        live = branches.is_live(line, Vendor.AMD)
+        # What stands outside a branch for AMD may be put in a variable that only NVIDIA's branch uses.
+        known = live if branches.is_for_amd(line) and isinstance(line, MakeAssignment) else live & Truth.MAYBE
+        text = _VARIABLE.sub(ANYTHING, file.text(line))
+        for definition in definitions_in(text):
+            mentions.add_macro(definition, known)
+        for stem, suffix in _FILE.findall(text):
+            if suffix == "o" and live.possible:
+                mentions.add_source(f"{os.path.basename(stem)}.cu", Truth.MAYBE, file.path)
+            elif suffix != "o":
+                is_sure = "filter" not in text and ANYTHING not in stem
+                beside = os.path.join(file.path.parent, f"{stem}.{suffix}")
+                pattern = beside if mentions.matching(beside) else f"{stem}.{suffix}"
+                mentions.add_source(pattern, known if is_sure else known & Truth.MAYBE, file.path)
+    return True
+
+
+class _Branches:
+    def __init__(self, file: MakeFile) -> None:
+        self._file = file
+        self._shared: set[str] = set()
+        """The switches that are named for CUDA, and that a build for AMD may have on too."""
+        for line in file.of_kind(MakeConditional):
+            if any(vendor_of_switch(word) is Vendor.AMD for word in self._words(line)):
+                self._shared.update(word for outer in line.conditions for word in self._nvidias_words(outer))
+        self._shared.update([line.name for line in file.assignments() if self._turns_on_for_amd(line)])
+
+    def is_for_amd(self, line: MakeLine) -> bool:
+        return self.is_live(line, Vendor.AMD).possible and not self.is_live(line, Vendor.NVIDIA).possible
+
+    def is_live(self, line: MakeLine, vendor: Vendor) -> Truth:
+        live = Truth.YES
+        for branch in line.conditions:
+            live &= Truth.YES if branch.keyword == "else" else self._holds(branch, vendor)
+            for earlier in branch.earlier:
+                live &= ~self._holds(earlier, vendor)
+        return live
+
+    def _turns_on_for_amd(self, line: MakeAssignment) -> bool:
+        is_on = self._file.text(line.value).strip().lower() in _ON
+        return is_on and vendor_of_switch(line.name) is Vendor.NVIDIA and self.is_for_amd(line)
+
+    def _words(self, branch: MakeConditional) -> list[str]:
+        return [word for word in re.findall(r"\w+", self._file.text(branch.test)) if word != "strip"]
+
+    def _nvidias_words(self, branch: MakeConditional) -> list[str]:
+        return [word for word in self._words(branch) if vendor_of_switch(word) is Vendor.NVIDIA]
+
+    def _holds(self, branch: MakeConditional, vendor: Vendor) -> Truth:
+        words = self._words(branch)
+        if not 1 <= len(words) <= 2:
+            return Truth.MAYBE
+        name, value = words[0], "".join(words[1:])
+        if branch.keyword.endswith("def") or value.lower() in _ON:
+            holds = self._is_on(name, vendor)
+        elif value.lower() in _OFF:
+            holds = ~self._is_on(name, vendor)
+        else:
+            holds = self._is_on(value, vendor)
+        return ~holds if branch.keyword.startswith("ifn") else holds
+
+    def _is_on(self, switch: str, vendor: Vendor) -> Truth:
+        # `ifndef HIPCC` gives a tool its default, and chooses no vendor.
+        owner = None if switch in self._shared or switch in ("HIPCC", "NVCC") else vendor_of_switch(switch)
+        return Truth.MAYBE if owner is None else Truth.of(owner is vendor)
