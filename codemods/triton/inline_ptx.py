@@ -1,3 +1,4 @@
+import re
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from ..tables import table
 _CHANGE_THE_RESULT = ("rm", "rp", "rz", "rna", "rmi", "rpi", "rzi", "rni", "ftz", "sat", "satfinite", "relu", "f64")
 _INSTEAD: dict[str, str] = table("triton_ptx")["instead"]
 _BRANCH = "under a `tl.constexpr` that tells the vendor"
+_OF_ONE_GENERATION = re.compile(r"e2m[13]|e3m2|ue8m0|tcgen05|wgmma|mbarrier|multimem|griddepcontrol|\.bulk|setmaxnreg")
+"""A kernel with these runs on no older GPU of NVIDIA's either, so a port calls it only after a test of the GPU."""
 
 
 class TritonInlinePtx(PythonCodemod):
@@ -51,6 +54,8 @@ class TritonInlinePtx(PythonCodemod):
                 continue
             texts = _texts(file, code)
             if mnemonics := _ptx_mnemonics(texts):
+                if self.settings.is_ported and any(map(_OF_ONE_GENERATION.search, mnemonics)):
+                    continue
                 message = f"the PTX instruction `{mnemonics[0]}` does not exist on AMD"
                 severity = None if live else Severity.WARNING
                 yield self.finding(file.span(call.func), message, advice=_advice(mnemonics), severity=severity)

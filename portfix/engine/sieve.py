@@ -32,11 +32,14 @@ class Sieve:
             return [], _count(findings)
         if language is not Language.CPP or not self._scope.trusts_build or self._project.tree.read(path).is_generated:
             return findings, 0
+        kept = self._outside_nvidias_code(path, findings)
+        return kept, _count(findings) - _count(kept)
+
+    def _outside_nvidias_code(self, path: Path, findings: list[Finding]) -> list[Finding]:
         kept = [finding for finding in findings if not self._code.holds(path, finding)]
         fixes = {id(finding.fix): finding.fix for finding in kept if finding.fix}
         straying = {key for key, fix in fixes.items() if self._strays(fix, path)}
-        kept = [_without_fix(finding) if id(finding.fix) in straying else finding for finding in kept]
-        return kept, _count(findings) - _count(kept)
+        return [_without_fix(finding) if id(finding.fix) in straying else finding for finding in kept]
 
     def _is_nvidias_script(self, path: Path, findings: list[Finding]) -> bool:
         """A `setup.py` that knows nothing of AMD and could not build there, in a project whose other script does."""

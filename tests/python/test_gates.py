@@ -365,7 +365,7 @@ def test_warps_by_severity_and_architecture():
         ("CODE = tl.constexpr('sin.approx.f32 $0, $1;')\nASM(CODE)", [("error", "`tl.sin`")]),
         ("ASM(f'cvt.rn.{kind}.f32 $0, $1;')", [("error", "`.to(dtype)`")]),
         ("if FAST: ASM('lg2.approx.f32 $0, $1;')", [("warning", "`tl.log2`")]),
-        ("ASM(made())", [("warning", "If it is PTX")]),
+        ("ASM(made())", [("note", "If it is PTX")]),
         ("ASM('v_exp_f32 $0, $1')", []),
         ("ASM('')", []),
         ("ASM('v_exp_f32 $0, $1' if IS_HIP else 'ex2.approx.f32 $0, $1;')", []),

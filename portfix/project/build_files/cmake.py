@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -35,6 +36,8 @@ class _Place:
     """Whether only a build for AMD gets here."""
     switches: frozenset[str] = frozenset()
     """NVIDIA's switches in the conditions round it."""
+    outer_switches: frozenset[str] = frozenset()
+    """Those of them that stand in other scripts."""
 
 
 @dataclass
@@ -48,6 +51,11 @@ class CMakeReader:
     enables_hip: bool = False
     rocm: RocmRange | None = None
     _variables: Variables = field(default_factory=Variables)
+    _computed: set[tuple[str, Path]] = field(default_factory=set)
+    """Patterns for the sources whose names are put together, as in `${name}.cu`, each with its script."""
+    _words: set[str] = field(default_factory=set)
+    """Those of the commands that AMD may run."""
+    _switches_before_hip: dict[Path, set[str]] = field(default_factory=lambda: defaultdict(set))
     _visited: set[tuple[Path, Truth]] = field(default_factory=set)
 
     def read(self) -> None:
@@ -57,6 +65,17 @@ class CMakeReader:
                 self._run(_Place(script, script.parent, Truth.of(self._builds_for_amd(script)) | Truth.MAYBE))
         for value in self._variables.unused():
             self._mention(value, _Place(value.script, value.folder, Truth.MAYBE))
+        for script, switches in self._switches_before_hip.items():
+            if not any((script, live) in self._visited for live in (Truth.YES, Truth.MAYBE)):
+                self.shared_switches |= switches  # They open the only way to a script that compiles HIP.
+        self._mention_computed()
+
+    def _mention_computed(self) -> None:
+        for pattern, script in sorted(self._computed):
+            before, _, after = pattern.partition(ANYTHING)
+            for path in self.mentions.matching(pattern):
+                if pattern.count(ANYTHING) > 1 or path.name.removeprefix(before).removesuffix(after) in self._words:
+                    self.mentions.add_path(path, Truth.MAYBE, script)
 
     def _builds_for_amd(self, script: Path) -> bool:
         commands = self._commands(script)
@@ -113,6 +132,8 @@ class CMakeReader:
         self._note_facts(command, place)
         if command.name in _SILENT or not command.values:
             return
+        if place.live.possible:
+            self._words.update(map(os.path.basename, command.values))
         self._variables.enter(place.script, place.folder)
         if command.name in ("add_subdirectory", "include"):
             self._descend(command, place)
@@ -135,11 +156,12 @@ class CMakeReader:
 
     def _note_hip(self, place: _Place) -> None:
         self.enables_hip = True
-        self.shared_switches |= place.switches
+        self._switches_before_hip[place.script] |= place.switches
+        self.shared_switches |= place.switches - place.outer_switches
 
     def _descend(self, command: CMakeCommand, place: _Place) -> None:
         for value in self._variables.expand(command.values[0]):
-            inner = replace(place, live=place.live & value.live)
+            inner = replace(place, live=place.live & value.live, outer_switches=place.switches)
             target = Path(os.path.normpath(place.folder / value.text))
             if command.name == "include":
                 name = target.name if target.suffix else f"{target.name}.cmake"
@@ -160,7 +182,11 @@ class CMakeReader:
         for word in command.values:
             for definition in definitions_in(word):
                 self.mentions.add_macro(definition, live)
-        if command.name in _DEFINING or is_a_list or "COMPILE_DEFINITIONS" in command.values:
+        if (
+            command.name in _DEFINING
+            or is_a_list
+            or (command.name.startswith("set_") and "COMPILE_DEFINITIONS" in command.values)
+        ):
             for definition in _bare_definitions(command):
                 self.mentions.add_macro(definition, live)
 
@@ -180,9 +206,9 @@ class CMakeReader:
             return
         live = place.live & value.live
         if ANYTHING in os.path.basename(value.text) and not value.is_a_glob:
-            live &= Truth.MAYBE
-            if not live.possible:
-                return
+            if live.possible:
+                self._computed.add((os.path.basename(value.text), place.script))
+            return
         tried = (value.text, *(os.path.join(folder, value.text) for folder in (place.folder, value.folder)))
         pattern = next((item for item in tried if os.path.isabs(item) and self.mentions.matching(item)), value.text)
         self.mentions.add_source(pattern, live, place.script)
@@ -190,7 +216,10 @@ class CMakeReader:
 
 def _bare_definitions(command: CMakeCommand) -> Iterator[str]:
     skipped = {"target_compile_definitions": 1, "set": 1, "list": 2}.get(command.name, 0)
-    for word in command.values[skipped:]:
+    words = command.values[skipped:]
+    if "COMPILE_DEFINITIONS" in words:
+        words = words[words.index("COMPILE_DEFINITIONS") + 1 :]
+    for word in words:
         if re.fullmatch(r"[A-Za-z_]\w*(=.*)?", word) and word not in ("PUBLIC", "PRIVATE", "INTERFACE"):
             yield word
 

@@ -34,9 +34,7 @@ def read(file: MakeFile, mentions: Mentions) -> bool:
                 mentions.add_source(f"{os.path.basename(stem)}.cu", Truth.MAYBE, file.path)
             elif suffix != "o":
                 is_sure = "filter" not in text and ANYTHING not in stem
-                beside = os.path.join(file.path.parent, f"{stem}.{suffix}")
-                pattern = beside if mentions.matching(beside) else f"{stem}.{suffix}"
-                mentions.add_source(pattern, known if is_sure else known & Truth.MAYBE, file.path)
+                mentions.add_beside(f"{stem}.{suffix}", known if is_sure else known & Truth.MAYBE, file.path)
     return True
 
 

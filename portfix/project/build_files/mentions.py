@@ -55,6 +55,8 @@ class Mentions:
         if not namesakes:
             return []
         tail = os.path.normpath(pattern)
+        if tail == name:
+            return namesakes
         if ANYTHING in tail:
             head, _, tail = tail.partition(ANYTHING)
             namesakes = [path for path in namesakes if str(path).startswith(head) or not os.path.isabs(head)]
@@ -71,6 +73,11 @@ class Mentions:
         for path in paths:
             self.add_path(path, live & Truth.MAYBE if is_a_guess else live, script)
 
+    def add_beside(self, pattern: str, live: Truth, script: Path) -> None:
+        """For a path that may start at its script's folder, or anywhere else."""
+        beside = os.path.join(script.parent, pattern.removeprefix(f"{ANYTHING}/").lstrip("/"))
+        self.add_source(beside if self.matching(beside) else re.sub(r"^.*\./|^/", "", pattern), live, script)
+
     def add_path(self, path: Path, live: Truth, script: Path) -> None:
         known = self.sources.get(path)
         if known is None or known[0] | live is not known[0]:
@@ -83,6 +90,6 @@ class Mentions:
     def add_unread(self, text: str, script: Path) -> None:
         """For a script whose branches are not followed: AMD may get whatever it names."""
         for word in set(re.findall(r"[\w./*+-]+\.(?:cu|hip|cpp|cc|cxx|c)\b", text)):
-            self.add_source(re.sub(r"^.*\./|^/", "", word), Truth.MAYBE, script)
+            self.add_beside(word, Truth.MAYBE, script)
         for definition in definitions_in(text):
             self.add_macro(definition, Truth.MAYBE)

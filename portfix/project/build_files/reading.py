@@ -99,17 +99,22 @@ def _read_other(script: Source, project: Project, mentions: Mentions) -> None:
 
 def _weigh_sources(mentions: Mentions, sources: list[Source], graph: IncludeGraph, scope: Scope) -> None:
     scope.compiled = {path for path, (live, _) in mentions.sources.items() if live}
-    left_out = {path: script for path, (live, script) in mentions.sources.items() if not live.possible}
-    for source in sources if mentions.nvidia_folders else ():
-        folder = next((item for item in source.path.parents if item in mentions.nvidia_folders), None)
-        if folder and source.path not in mentions.sources:
-            left_out[source.path] = mentions.nvidia_folders[folder]
+    left_out = _for_nvidia_alone(mentions, sources)
     if not left_out:
         return
     # A back end for AMD may include NVIDIA's sources. So may a header that only the project's users include.
     others = (source.path for source in sources if source.path not in left_out)
     reached = graph.included_by(path for path in others if _is_a_start(path, graph))
     scope.not_compiled = {path: script for path, script in left_out.items() if path not in reached}
+
+
+def _for_nvidia_alone(mentions: Mentions, sources: list[Source]) -> dict[Path, str]:
+    left_out = {path: script for path, (live, script) in mentions.sources.items() if not live.possible}
+    for source in sources if mentions.nvidia_folders else ():
+        folder = next((item for item in source.path.parents if item in mentions.nvidia_folders), None)
+        if folder and source.path not in mentions.sources:
+            left_out[source.path] = mentions.nvidia_folders[folder]
+    return left_out
 
 
 def _is_a_start(path: Path, graph: IncludeGraph) -> bool:

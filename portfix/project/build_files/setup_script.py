@@ -27,9 +27,7 @@ def read(file: PythonFile, mentions: Mentions) -> bool:
         return False
     is_filtered = any(_is_taken_out(file, item) and file.is_live(item).possible for item in named)
     for pattern, live in sources:
-        beside = os.path.join(file.path.parent, pattern.removeprefix(f"{ANYTHING}/"))
-        known = live & Truth.MAYBE if is_filtered else live
-        mentions.add_source(beside if mentions.matching(beside) else pattern, known, file.path)
+        mentions.add_beside(pattern, live & Truth.MAYBE if is_filtered else live, file.path)
     for item in strings:
         for definition in _definitions(file, item):
             is_shared = _reaches(file, item, Vendor.NVIDIA, 0).possible
