@@ -1,6 +1,6 @@
-import re
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from portfix.api import Example, Finding, PythonCodemod, PythonFile, Severity, asm, cst

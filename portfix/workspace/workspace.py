@@ -169,6 +169,7 @@ class Workspace(Disk):
 
     def learn_of_port(self, root: Path) -> None:
         self._learnt[self._finder.for_folder(root)] = replace(self.settings(root / "any"), is_ported=True)
+        self._as_listed.clear()
 
     def is_named(self, path: Path) -> bool:
         return path in self._given
