@@ -38,6 +38,10 @@ def _spare_folder(helper: Helper) -> str:
     return f"{helper.prefix.name}_helpers"
 
 
+def _is_above_or_below(folder: Path, other: Path) -> bool:
+    return folder.is_relative_to(other) or other.is_relative_to(folder)
+
+
 def _place_to_paste(outline: Outline, helper: Helper) -> int:
     """Where its `#include` would go, but after the helpers that are there already."""
     first_use = helper.first_use(outline.code)
@@ -113,7 +117,8 @@ class HelperPlacer:
             header = place if place.name == helper.name else self._new_location(helper, sorted(users))
             if all(map(self._may_share, users)) and place.name != helper.name:
                 in_reach = (copy for other, copy in headers if other == helper and copy.is_relative_to(place))
-                header = min(in_reach, key=lambda copy: (len(copy.parts), copy), default=header)
+                in_line = [copy for copy in in_reach if _is_above_or_below(copy.parent, header.parent)]
+                header = min(in_line, key=lambda copy: (len(copy.parts), copy), default=header)
             headers[helper, header] |= users
         return headers
 

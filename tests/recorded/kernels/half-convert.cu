@@ -50,7 +50,7 @@ extern "C" __global__ void probe(unsigned* out) {
     RECORD(__double2half(d));
     RECORD(__half2char_rz(h));
     RECORD(__half2uchar_rz(h));
-    RECORD(f == f ? __float2bfloat16_rn(f) : __float2bfloat16_rz(f));  // HIP's own function keeps a NaN's bits.
+    RECORD(f == f ? (__float2bfloat16_rn(f)) : __float2bfloat16_rz(f));  // HIP's own function keeps a NaN's bits.
     RECORD(__float2bfloat16_rz(f));
     RECORD(__float2bfloat16_rd(f));
     RECORD(__float2bfloat16_ru(f));
