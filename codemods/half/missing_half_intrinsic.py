@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from portfix.api import CppFile, CppType, Example, Finding, Fix, Helper, NameRule, Node, Spanned, Use
+from portfix.languages.cpp.preprocessing.vendor_signs import shows_a_port
 from portfix.toolkit.function_table import HALF_HELPER, Function, supplied_by
 from portfix.toolkit.sources import HELPERS
 
@@ -72,7 +73,9 @@ class MissingHalfIntrinsic(NameRule):
             return
         if entry.since is None or use.is_live(rocm=f"<{entry.since}"):
             message, fix = _message(use.word, entry, operand), _fix(use, entry)
-            yield self.finding(use.name, message, fix=fix, is_on_some_releases=bool(entry.since))
+            finding = self.finding(use.name, message, fix=fix, is_on_some_releases=bool(entry.since))
+            # Ports often overlook one of these, so in code that they share it does not show that AMD stays out.
+            yield replace(finding, is_cuda_only=False) if _is_shared_with_a_port(use.file) else finding
 
     def suspects(self, file: CppFile) -> Iterator[Spanned]:
         """Most atomics are for other types."""
@@ -80,6 +83,13 @@ class MissingHalfIntrinsic(NameRule):
             line = file.text(file.source.line_at(word.start_byte)).encode()
             if not file.text(word).startswith("atomic") or any(family.search(line) for family in _FAMILIES.values()):
                 yield word
+
+
+def _is_shared_with_a_port(file: CppFile) -> bool:
+    """Whether a file has a branch for AMD, or is a header that includes one which has."""
+    includes = file.outline.includes if file.is_header else []
+    headers = filter(None, map(file.project.graph.header, includes))
+    return any(shows_a_port(outline.source) for outline in (file.outline, *headers))
 
 
 def _fix(use: Use, entry: Function) -> Fix:

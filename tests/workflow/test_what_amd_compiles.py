@@ -237,3 +237,15 @@ def test_a_variable_is_judged_by_the_alternative_that_the_release_gets(tmp_path)
 def test_a_bit_that_is_known_to_be_set_has_no_negative_place(tmp_path):
     code = "__device__ long place(long m, long n) { if (%s) { auto at = __ffsll(m) - 1; return at; } return 0; }\n"
     assert paths(make_files(tmp_path, {"right.cu": code % "m", "wrong.cu": code % "n"})) == {"wrong.cu"}
+
+
+def test_a_half_function_that_a_port_overlooked_is_still_reported(tmp_path):
+    narrow = "__device__ __half narrow(double v) { return __double2half(v); }\n"
+    port = "#ifdef __HIP_PLATFORM_AMD__\n#define LANES 64\n#endif\n"
+    files = {
+        "port.h": port,
+        "shared.h": f'#include "port.h"\n{narrow}',
+        "optional.cu": f"{port}#ifdef WITH_HALVES\n{narrow}#endif\n",
+        "nvidias.cu": narrow,
+    }
+    assert paths(make_files(tmp_path, PORTED | files)) == {"shared.h", "optional.cu"}
