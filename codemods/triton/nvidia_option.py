@@ -31,6 +31,7 @@ class TritonNvidiaOption(PythonCodemod):
             """
             import triton.language as tl
 
+
             @triton.jit
             def square(tile):
                 return tl.dot(tile, tile, input_precision="tf32")
@@ -39,6 +40,7 @@ class TritonNvidiaOption(PythonCodemod):
         Example.clean(
             """
             import triton.language as tl
+
 
             @triton.jit
             def square(tile):
