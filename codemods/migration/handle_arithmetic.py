@@ -19,7 +19,10 @@ class HandleArithmetic(CppCodemod):
 
     name = "handle-arithmetic"
     group = "migration"
-    commit = "Compute with device addresses as integers"
+    commit = """Compute with device addresses as integers
+
+    On NVIDIA such an address is an integer already.
+    """
     triggers = tuple(name.encode() for name in _HANDLES)
     diagnostics = ("arithmetic on a pointer to void",)
     query = "[(binary_expression) (assignment_expression)] @operation"

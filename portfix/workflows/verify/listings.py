@@ -32,14 +32,17 @@ class Listing(NamedTuple):
         return self.is_of_toolkit or any(entry.vendor is Vendor.AMD for entry in self.entries)
 
 
-def of_project(workspace: Workspace, root: Path) -> list[Listing]:
+def of_project(workspace: Workspace, root: Path, skips_unreadable: bool = True) -> list[Listing]:
     """The newest first. A database that the user has named is the only one, and has to be readable."""
     if named := workspace.settings(root / "any").compile_commands:
         return [_of_database(named / database.NAME if named.is_dir() else named)]
     listings = []
     for path in database.find([root, *(folder for folder in workspace.given_folders if folder.is_relative_to(root))]):
-        with suppress(PortfixError):  # A build may be writing it.
+        try:
             listings.append(_of_database(path))
+        except PortfixError:
+            if not skips_unreadable:  # A build may be writing it, which is not to stop a check.
+                raise
     with suppress(CacheError):
         listings += _recorded(root)
     return sorted((listing for listing in listings if listing.entries), key=lambda listing: -listing.time)
@@ -48,7 +51,7 @@ def of_project(workspace: Workspace, root: Path) -> list[Listing]:
 def commands_for(vendor: Vendor, workspace: Workspace) -> dict[Path, Entry]:
     """For each source the command that was written for a vendor, or else one from a build for it, or else any."""
     roots = dict.fromkeys(map(workspace.root, workspace.paths))
-    listings = [listing for root in roots for listing in of_project(workspace, root)]
+    listings = [listing for root in roots for listing in of_project(workspace, root, skips_unreadable=False)]
     listings.sort(key=lambda listing: listing.is_for_amd != (vendor is Vendor.AMD))
     entries = sorted((entry for item in listings for entry in item.entries), key=lambda one: one.vendor is not vendor)
     return {entry.source: entry for entry in reversed(entries)}
