@@ -204,13 +204,17 @@ def _named_runs(file: PythonFile, cases: _Cases) -> tuple[str, dict[OptionList, 
     """The variable takes in the neighbours too, if they are plain strings, and the same in all lists."""
     runs = {options: _bridged(file, options, _runs(file, options, groups)) for options, groups in cases.items()}
     named = [run for own in runs.values() for run in own if any((item.text,) == _FAST_MATH for item in run.items)]
-    are_alike = len(named) == len(cases) and len({tuple(item.text for item in run.items) for run in named}) == 1
-    if are_alike and len(named[0].items) > 1 and all(_is_plain(file, run) for run in named):
+    if len(named) == len(cases) and _can_share_a_variable(file, named):
         return _OWN_NAME, {
             options: [run._replace(variable=_OWN_NAME) if run in named else run for run in own]
             for options, own in runs.items()
         }
     return _SHARED_NAME, {options: _runs(file, options, groups, _SHARED_NAME) for options, groups in cases.items()}
+
+
+def _can_share_a_variable(file: PythonFile, runs: Sequence[Run]) -> bool:
+    texts, *others = {tuple(item.text for item in run.items) for run in runs}
+    return not others and len(texts) > 1 and all(_is_plain(file, run) for run in runs)
 
 
 def _is_plain(file: PythonFile, run: Run) -> bool:

@@ -58,9 +58,7 @@ def apply(
             say(*verification.totals(outcomes), stream=stream)
         if changed or left or not errors:
             say(*_summary(result, changed, left, dry_run), stream=stream)
-    is_unfinished = (
-        runner.is_failed_by(left) or (build is not None and build.leaves_errors) or leave_changes_unverified(outcomes)
-    )
+    is_unfinished = any((runner.is_failed_by(left), build and build.leaves_errors, leave_changes_unverified(outcomes)))
     finish(runner, errors, bool(result.changes.files) if dry_run else is_unfinished)
 
 

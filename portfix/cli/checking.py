@@ -45,12 +45,8 @@ def check(
         raise PortfixError(f"--statistics cannot be written as {output_format}")
     if write_baseline is not None:
         _write_baseline(Path(write_baseline), common, scoping)
-    if baseline is not None and scoping.from_log is not None:
-        raise PortfixError("--baseline and --from-log cannot be used together")
-    if fail_on:
-        common = replace(common, config=[*(common.config or ()), f"fail-on={fail_on}"])
-    runner, build = scoping.runner(common, unsafe_fixes)
-    known = None if baseline is None else _leave_out_known(Path(baseline), runner)
+    runner, build = scoping.runner(_failing_on(fail_on, common), unsafe_fixes)
+    known = None if baseline is None else _leave_out_known(Path(baseline), runner, scoping)
     if output_format is OutputFormat.SARIF:  # It carries the fixes.
         fixed = runner.fix()
         checked, errors, pending = fixed.found, runner.errors + fixed.left.errors, fixed.changes
@@ -72,6 +68,10 @@ def check(
     finish(runner, errors, (runner.is_failed_by(items) or leaves_errors) and not exit_zero)
 
 
+def _failing_on(severity: str | None, common: Common) -> Common:
+    return replace(common, config=[*(common.config or ()), f"fail-on={severity}"]) if severity else common
+
+
 def _write_baseline(file: Path, common: Common, scoping: Scoping) -> NoReturn:
     if scoping.from_log is not None or scoping.diff_base is not None:
         raise PortfixError("a baseline lists whole files, so it cannot be written with --from-log or --diff-base")
@@ -83,8 +83,10 @@ def _write_baseline(file: Path, common: Common, scoping: Scoping) -> NoReturn:
     finish(runner, errors, False)
 
 
-def _leave_out_known(file: Path, runner: Runner) -> Baseline:
+def _leave_out_known(file: Path, runner: Runner, scoping: Scoping) -> Baseline:
     """Before any other narrowing, so that each entry goes to the finding that it was written for."""
+    if scoping.from_log is not None:
+        raise PortfixError("--baseline and --from-log cannot be used together")
     baseline, narrow = Baseline(file, runner.workspace), runner.narrow
     baseline.read()
     runner.narrow = (lambda checked: narrow(baseline.narrow(checked))) if narrow else baseline.narrow

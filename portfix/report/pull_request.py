@@ -114,15 +114,16 @@ def _not_checked(outcomes: Sequence[Outcome], series: Sequence[Commit], top: Pat
     edited = {path for commit in series for path in commit.changes.files if path not in commit.helpers}
     for vendor, name in ((Vendor.AMD, "AMD"), (Vendor.NVIDIA, "NVIDIA")):
         own = [item for item in outcomes if item.job.compiler.vendor is vendor]
-        if not own:
-            yield f"\nNothing was compiled for {name}."
-            continue
-        if failing := {item.job.unit.path for item in own if item.status is Status.UNVERIFIED}:
-            yield f"\nUnverified for {name}, as they compiled neither before nor after: {_names(failing, top)}."
-        # Of a `setup.py`, only the macros are used.
-        seen = {path for item in own if item.after.ok for path in item.changed if path.name != "setup.py"}
-        if unseen := edited - seen - failing:
-            yield f"\nNo compilation for {name} has checked the changes to {_names(unseen, top)}."
+        yield from _gaps(own, name, edited, top) if own else [f"\nNothing was compiled for {name}."]
+
+
+def _gaps(outcomes: Sequence[Outcome], vendor: str, edited: set[Path], top: Path) -> Iterator[str]:
+    if failing := {item.job.unit.path for item in outcomes if item.status is Status.UNVERIFIED}:
+        yield f"\nUnverified for {vendor}, as they compiled neither before nor after: {_names(failing, top)}."
+    # Of a `setup.py`, only the macros are used.
+    seen = {path for item in outcomes if item.after.ok for path in item.changed if path.name != "setup.py"}
+    if unseen := edited - seen - failing:
+        yield f"\nNo compilation for {vendor} has checked the changes to {_names(unseen, top)}."
 
 
 def _names(paths: set[Path], top: Path) -> str:

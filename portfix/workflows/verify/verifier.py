@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -94,9 +94,7 @@ class Verifier:
         self._units = Units(tree, {})
         self._before: dict[Job, Compiled] = {}
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
-        vendors = dict.fromkeys(compiler.vendor for compiler in setup.compilers)
-        jobs = (job for vendor in vendors for unit in self._covering(paths, vendor) for job in self._jobs(unit, vendor))
-        self.jobs = sorted(jobs, key=lambda job: job.unit.path)
+        self.jobs = sorted(self._all_jobs(paths), key=lambda job: job.unit.path)
         units, project = [job.unit for job in self.jobs], Project(tree).cpp
         scripts = {unit: project.torch_script(unit.path) for unit in units if not (unit.written_for or unit.loaded)}
         needs_pytorch = any(scripts.values()) or any(unit.loaded for unit in units)
@@ -104,15 +102,23 @@ class Verifier:
         self._scripts = {unit: script.path for unit, script in scripts.items() if script and self._torch}
         self.lacks_pytorch = needs_pytorch and not self._torch
 
-    def _covering(self, paths: Sequence[Path], vendor: Vendor) -> list[Unit]:
-        """What a script loads is compiled only as the script does it."""
+    def _all_jobs(self, paths: Sequence[Path]) -> Iterator[Job]:
+        for vendor in dict.fromkeys(compiler.vendor for compiler in self._setup.compilers):
+            for unit in self._covering(paths, vendor):
+                yield from self._jobs(unit, vendor)
+
+    def _loaded_near(self, paths: Sequence[Path], vendor: Vendor) -> list[Unit]:
+        """Calls that compile the same in the same way give one unit."""
         roots = dict.fromkeys(map(self._tree.root, paths))
         calls = [item for root in roots for item in loading.loaded_in(self._tree, root, vendor)]
-        alike = {(item.path, item.options, item.text): Unit.of_call(item) for item in reversed(calls)}
+        return list({(item.path, item.options, item.text): Unit.of_call(item) for item in reversed(calls)}.values())
+
+    def _covering(self, paths: Sequence[Path], vendor: Vendor) -> list[Unit]:
+        """What a script loads is compiled only as the script does it."""
         plain = Units(self._tree, self._setup.commands.get(vendor, {})).covering(paths)
         using_a_gpu = {unit.path for unit in plain}
         wanted = using_a_gpu.union(paths)
-        loaded = [unit for unit in alike.values() if not wanted.isdisjoint(self._sources(unit))]
+        loaded = [unit for unit in self._loaded_near(paths, vendor) if not wanted.isdisjoint(self._sources(unit))]
         for_a_gpu = [unit for unit in loaded if unit.language == "gpu" or unit.path in using_a_gpu]
         taken = {path for unit in loaded for path in self._sources(unit)}
         units = [*for_a_gpu, *(unit for unit in plain if unit.path not in taken)]
