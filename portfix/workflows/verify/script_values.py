@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,8 +33,14 @@ class Call(NamedTuple):
     keywords: dict[str, Any]
 
 
+def _as_text(value: object) -> str:
+    if not isinstance(value, str | int | float | Path):
+        raise TypeError
+    return str(value)
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "str": str,
+    "str": _as_text,
     "bool": bool,
     "list": list,
     "open": lambda name, *_: Path(name),
@@ -80,7 +87,7 @@ class Script:
     def calls(self) -> list[Call]:
         """Those of the watched functions. The text of a file that was read begins with a `#line` that names it."""
         source = readable(self._tree, self._path)
-        with suppress(SyntaxError, ValueError, RecursionError):
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
             module = ast.parse(source.text.decode(errors="replace").lstrip("\ufeff") if source else "")
             self._run(module.body, {"__file__": str(self._path)})
             for function, outer in self._functions:
@@ -141,7 +148,7 @@ class Script:
             case ast.JoinedStr(parts):
                 return "".join(self._value(part, names) for part in parts)
             case ast.FormattedValue(value, _, None):
-                return str(_known(self._value(value, names)))
+                return _as_text(self._value(value, names))
             case ast.Attribute(owner, name):
                 return _attribute(self._value(owner, names), name)
             case ast.IfExp(test, body, orelse):
