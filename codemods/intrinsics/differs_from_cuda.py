@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Node, Use, field, syntax
+from portfix.api import CppFile, Edit, Example, Finding, Fix, Kind, NameRule, Node, Use, field, syntax
 
 from ..analyses.intrinsics import as_cuda, is_wrapped
-from ..analyses.shapes import is_wider_than_int, name_called_with
+from ..analyses.shapes import is_assigned_to, is_wider_than_int, name_called_with, uses_of_variable
 from ..tables import table
 
 _ROWS = {
@@ -21,7 +21,7 @@ class DiffersFromCuda(NameRule):
 
     `32 - 2 * __popc(x)` is four billion, `__half2int_rn` truncates, and `__fmul_rn` is fused with the sum beside it.
     [The conformance suite](../conformance.md) found these. A use is reported only where the difference can show:
-    `count += __popc(x)` is not.
+    `count += __popc(x)` is not. In a project that builds for AMD already, nor is a root that differs in its last bit.
 
     The fix casts to `int`, or calls a function that computes what NVIDIA's does. On NVIDIA the code is the same.
     """
@@ -60,9 +60,11 @@ class DiffersFromCuda(NameRule):
 
 
 def _matters(when: str, use: Use, call: Node) -> bool:
-    """`when` is `always`, a kind of use, or the type of the first operand."""
+    """`when` is `always`, `last bit`, a kind of use, or the type of the first operand."""
     if when == "fused":
         return _may_fuse(use, call)
+    if when == "last bit":
+        return not use.file.settings.is_ported  # A port's tests have passed with it.
     if when == "number":
         return _is_used_as_number(use, call)
     return when in ("always", str(use.argument_type(0)))
@@ -133,14 +135,28 @@ def _may_fuse(use: Use, call: Node) -> bool:
         return any(_is_product(item, use.file) for item in use.arguments)
     user = syntax.with_parentheses(call).parent
     if user and user.type == "assignment_expression" and syntax.operator(user) == "=":
-        return user.named_children[0].type == "identifier"
+        target = user.named_children[0]
+        return target.type == "identifier" and not _only_intrinsics_read(target, use.file)
     if user and user.type == "binary_expression":
         return syntax.operator(user) in ("+", "-")
     callee = name_called_with(call)
     if callee and callee.parts[-1].startswith("make_") and use.file.settings.is_ported:
         return False  # A port's tests have passed with it, and no sum is in sight.
-    is_for_an_intrinsic = callee and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
-    return not is_for_an_intrinsic
+    return not _is_for_an_intrinsic(call)
+
+
+def _is_for_an_intrinsic(value: Node) -> bool:
+    is_negated = value.parent is not None and value.parent.type == "unary_expression"
+    callee = name_called_with(value.parent if is_negated and value.parent else value)
+    return callee is not None and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
+
+
+def _only_intrinsics_read(variable: Node, file: CppFile) -> bool:
+    symbols = file.resolve(variable).symbols
+    if len(symbols) != 1 or symbols[0].kind is not Kind.VARIABLE or symbols[0].namespace is not None:
+        return False
+    reads = [use for use in uses_of_variable(variable, file) if not is_assigned_to(use)]
+    return bool(reads) and all(map(_is_for_an_intrinsic, reads))
 
 
 def _is_product(node: Node, file: CppFile) -> bool:

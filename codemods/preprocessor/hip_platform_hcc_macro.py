@@ -54,7 +54,7 @@ class HipPlatformHccMacro(CppCodemod):
 def _is_supplied(name: str, file: CppFile) -> bool:
     """Whether the project defines the old name itself."""
     is_set = any(define.partition("=")[0] == name for define in file.settings.defines)
-    is_set = is_set or build_says(file, rf"""(-D|\(["']|definitions\([^)]*){name}""")
+    is_set = is_set or build_says(file, rf"""(-D|\(["']|definitions\([^)]*|COMPILE_DEFINITIONS\s[^)]*){name}""")
     # A definition under `#ifndef` of the same name counts as another platform's.
     return is_set or bool(file.macros_named(name)) or name in file.preprocessed().macros.foreign
 

@@ -39,6 +39,8 @@ class Sieve:
         kept = [finding for finding in findings if not self._code.holds(path, finding)]
         fixes = {id(finding.fix): finding.fix for finding in kept if finding.fix}
         straying = {key for key, fix in fixes.items() if self._strays(fix, path)}
+        # A warning that shares its fix with NVIDIA's code has its grounds there.
+        kept = [finding for finding in kept if id(finding.fix) not in straying or finding.severity is Severity.ERROR]
         return [_without_fix(finding) if id(finding.fix) in straying else finding for finding in kept]
 
     def _is_nvidias_script(self, path: Path, findings: list[Finding]) -> bool:

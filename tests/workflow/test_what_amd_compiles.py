@@ -249,3 +249,47 @@ def test_a_half_function_that_a_port_overlooked_is_still_reported(tmp_path):
         "nvidias.cu": narrow,
     }
     assert paths(make_files(tmp_path, PORTED | files)) == {"shared.h", "optional.cu"}
+
+
+def test_a_header_that_each_back_end_has_is_amds(tmp_path):
+    files = {
+        "targets/cuda/votes.h": "typedef unsigned votes;\n",
+        "targets/hip/votes.h": "typedef unsigned votes;\n",
+        "k.hip": '#include "votes.h"\n__device__ votes vote(int a) { return __ballot(a); }\n',
+    }
+    assert paths(make_files(tmp_path, files)) == set()
+    assert paths(make_files(tmp_path, PORTED)) == {"k.hip"}
+
+
+def test_nvidias_branch_gets_no_part_of_a_shared_fix(tmp_path):
+    code = """#ifdef FAST
+__device__ int first(int v) { return __shfl_sync(0xffffffff, v, 0); }
+#endif
+__device__ int lane() { return threadIdx.x % warpSize; }
+"""
+    assert len(findings(make_files(tmp_path, {"k.cu": code}))) == 2
+    assert findings(make_files(tmp_path, PORTED)) == []
+
+
+def test_a_port_whose_build_chooses_the_wave_size_knows_of_64_lanes(tmp_path):
+    code = """#include <hip/hip_runtime.h>
+#if P_WARP_SIZE == 64
+#define SHIFT 6
+#endif
+__device__ int next(int v) { return __shfl_down_sync(P_FULL_MASK, v, 1); }
+"""
+    assert paths(make_files(tmp_path, {"k.cu": code})) == {"k.cu"}
+    assert paths(make_files(tmp_path, PORTED)) == set()
+
+
+def test_a_platform_macro_that_a_cmake_property_defines_is_supplied(tmp_path):
+    code = "#ifdef __HIP_PLATFORM_NVCC__\n#endif\n"
+    assert paths(make_files(tmp_path, {"k.cpp": code})) == {"k.cpp"}
+    script = "set_property(TARGET p APPEND PROPERTY INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_NVCC__)\n"
+    assert paths(make_files(tmp_path, {"CMakeLists.txt": script})) == set()
+
+
+def test_a_product_that_only_intrinsics_read_cannot_be_fused(tmp_path):
+    code = "__device__ double f(double a) { double e; e = __dmul_rn(a, a); return %s; }\n"
+    files = {"right.cu": code % "__fma_rn(a, -e, e)", "wrong.cu": code % "a + e"}
+    assert paths(make_files(tmp_path, files)) == {"wrong.cu"}

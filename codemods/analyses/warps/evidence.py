@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portfix.api import CppFile, Directive, Node, Span, Spanned, field, syntax
+from portfix.languages.vendor_names import vendors_in
+from portfix.platforms.target import Vendor
 
 from ..branches.conditions import condition_tokens
 from .names import ARCHITECTURE_MACRO, LIBRARY_SIZES, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
@@ -53,8 +55,17 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
         where = Span(*found.span())
         before = _NAME_BEFORE_A_VALUE.search(outline.code, max(0, where.start_byte - 80), where.start_byte)
         is_size = before is not None and SIZE_NAME.search(before[1].decode())
+        is_size = is_size or (file.settings.is_ported and _is_tested_as_a_size(where, file))
         if (is_size or _is_chosen_by_architecture(where, file)) and file.is_live(where).possible:
             yield Clue.found("a wave size of 64", where, file)
+
+
+def _is_tested_as_a_size(number: Span, file: CppFile) -> bool:
+    """As in `#if APP_WARP_SIZE == 64`, where the build chooses the size."""
+    directive = file.outline.directive_at(number.start_byte)
+    if directive is None or directive not in file.outline.opened_by:
+        return False
+    return any(SIZE_NAME.search(token.text) for token in directive.tokens)
 
 
 def is_for_old_cuda(macro: Directive) -> bool:
@@ -87,6 +98,8 @@ def is_per_architecture(where: Spanned, file: CppFile) -> bool:
 
 def is_written_for_amd(where: Spanned, file: CppFile) -> bool:
     """A lone `#ifdef __HIPCC__` does not count: that is what hipify makes of `#ifdef __CUDACC__`."""
+    if file.settings.is_ported and Vendor.AMD in vendors_in(file.path.parent.name):
+        return True
     if not file.is_amd_only(where):
         return False
     around = list(file.outline.branches_around(where.start_byte))

@@ -182,11 +182,7 @@ class CMakeReader:
         for word in command.values:
             for definition in definitions_in(word):
                 self.mentions.add_macro(definition, live)
-        if (
-            command.name in _DEFINING
-            or is_a_list
-            or (command.name.startswith("set_") and "COMPILE_DEFINITIONS" in command.values)
-        ):
+        if command.name in _DEFINING or is_a_list or _after_the_property(command):
             for definition in _bare_definitions(command):
                 self.mentions.add_macro(definition, live)
 
@@ -214,12 +210,15 @@ class CMakeReader:
         self.mentions.add_source(pattern, live, place.script)
 
 
+def _after_the_property(command: CMakeCommand) -> list[str]:
+    """The words with which a command sets a property that holds definitions."""
+    words = command.values if command.name.startswith("set_") else []
+    return next((words[at + 1 :] for at, word in enumerate(words) if word.endswith("COMPILE_DEFINITIONS")), [])
+
+
 def _bare_definitions(command: CMakeCommand) -> Iterator[str]:
     skipped = {"target_compile_definitions": 1, "set": 1, "list": 2}.get(command.name, 0)
-    words = command.values[skipped:]
-    if "COMPILE_DEFINITIONS" in words:
-        words = words[words.index("COMPILE_DEFINITIONS") + 1 :]
-    for word in words:
+    for word in _after_the_property(command) or command.values[skipped:]:
         if re.fullmatch(r"[A-Za-z_]\w*(=.*)?", word) and word not in ("PUBLIC", "PRIVATE", "INTERFACE"):
             yield word
 

@@ -39,7 +39,7 @@ def _bare(word: str) -> str:
 
 def _is_chosen(subject: str, value: str, on: Vendor) -> Truth:
     """As in `BACKEND STREQUAL "HIP"`."""
-    vendor = vendor_of_switch(value)
+    vendor = vendor_of_switch(value.removesuffix("-clang"))
     if vendor is Vendor.NVIDIA and "DEVICE" in subject.upper():
         return Truth.MAYBE  # PyTorch calls AMD's devices "cuda" too.
     if vendor and "COMPILER_ID" not in subject:

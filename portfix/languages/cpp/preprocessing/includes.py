@@ -19,6 +19,8 @@ from portfix.languages.cpp.preprocessing.cycles import Cycles
 from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.languages.cpp.tables import table
 from portfix.languages.file_tree import Tree, readable
+from portfix.languages.vendor_names import vendors_in
+from portfix.platforms.target import Vendor
 
 T = TypeVar("T")
 # These need no lexing, and so also match in some comments. They only narrow a search, or widen a group.
@@ -222,15 +224,17 @@ class IncludeGraph:
         return self._nearest_namesake(includer, name)
 
     def _nearest_namesake(self, includer: Path, name: str) -> Path | None:
-        """None for a tie."""
+        """None for a tie, unless it is between the back ends of a port."""
         tail, namesakes = self.index(includer).ending_in(name)
         candidates = [path for path in namesakes if path != includer]
         if len(candidates) == 1:
             return candidates[0]
         ranked = sorted((_distance(str(path).removesuffix(tail), includer), path) for path in candidates)
-        if not ranked or ranked[0][0] == ranked[1][0]:
-            return None
-        return ranked[0][1]
+        nearest = [path for distance, path in ranked if distance == ranked[0][0]]
+        if len(nearest) > 1 and self._tree.settings(includer).is_ported:
+            shared = os.path.commonpath(nearest)
+            nearest = [path for path in nearest if Vendor.AMD in vendors_in(os.path.relpath(path.parent, shared))]
+        return nearest[0] if len(nearest) == 1 else None
 
 
 def _is_from_outside(header: str) -> bool:
