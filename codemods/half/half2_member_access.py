@@ -1,4 +1,6 @@
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from portfix.api import (
     CppCodemod,
@@ -54,6 +56,22 @@ class Half2MemberAccess(CppCodemod):
         Example("__device__ void set(half2& v, half h) { v.x = h; }"),
         Example.clean("__device__ half* first(half2& v) { return (half*)&v.x; }"),
     )
+
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        """A port, which may have left these releases behind, hears of it once for each function."""
+        groups: dict[object, list[Finding]] = defaultdict(list)
+        for finding in super().check_file(file):
+            node = file.trees.node_at(finding)
+            function = file.function_around(node) if node and self.settings.is_ported else None
+            is_alone = function is None or self.is_suppressed(finding, file) or not self._is_affected(finding, file)
+            kind = finding.fix and (finding.fix.safety, finding.fix.assumption)
+            groups[finding if is_alone else (function, kind)].append(finding)
+        for first, *others in groups.values():
+            edits = tuple(edit for item in (first, *others) if item.fix for edit in item.fix.edits)
+            yield replace(first, fix=replace(first.fix, edits=edits) if first.fix else None)
+
+    def _is_affected(self, finding: Finding, file: CppFile) -> bool:
+        return file.is_live(finding, file.on_rocm(self.rocm)).possible
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
         access, member, owner = match["access"], file.text(match["member"]), file.type_of(match["owner"])

@@ -25,7 +25,7 @@ class Sieve:
 
     def sift(self, path: Path, findings: list[Finding]) -> tuple[list[Finding], int]:
         """The findings that concern AMD, and the number of the others."""
-        if not findings or path in self._scope.named or self._project.tree.root(path) not in self._scope.ported:
+        if not findings or path in self._scope.named or not self._scope.is_ported(path):
             return findings, 0
         language = language_of(path)
         if language is Language.PYTHON and (self._modules.holds(path) or self._is_nvidias_script(path, findings)):

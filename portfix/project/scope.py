@@ -17,7 +17,7 @@ class Scope:
     not_compiled: dict[Path, str] = field(default_factory=dict)
     """Each with the name of the build file that says so."""
     ported: set[Path] = field(default_factory=set)
-    """The tops of the projects that are taken to build for AMD as they stand."""
+    """The tops of the projects, or of their parts, that are taken to build for AMD as they stand."""
     named: set[Path] = field(default_factory=set)
     """The files that the user has asked for by name, of which nothing is left out."""
     trusts_build: bool = True
@@ -27,6 +27,9 @@ class Scope:
         if path in self.compiled:
             return Truth.YES
         return Truth.NO if path in self.not_compiled else Truth.MAYBE
+
+    def is_ported(self, path: Path) -> bool:
+        return not self.ported.isdisjoint(path.parents)
 
     def merge(self, other: Scope) -> None:
         self.compiled |= other.compiled

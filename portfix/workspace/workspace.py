@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +68,8 @@ class Workspace(Disk):
         """Those that were met and not named, and so are left out."""
         self.scope = Scope()
         self._finder = finder
+        self._ports: tuple[str, ...] = ()
+        self._as_ported: dict[Settings, Settings] = {}
         self._learnt: dict[Settings, Settings] = {}
         self._of_files: dict[Path, _Compiled] = {}
         self._as_listed: dict[tuple[Settings, _Compiled], Settings] = {}
@@ -127,6 +129,14 @@ class Workspace(Disk):
         return self._folders.links.get(path, ())
 
     def settings(self, path: Path) -> Settings:
+        known = self._as_built(path)
+        if not self._ports or not str(path).startswith(self._ports):
+            return known
+        if known not in self._as_ported:
+            self._as_ported[known] = replace(known, is_ported=True)
+        return self._as_ported[known]
+
+    def _as_built(self, path: Path) -> Settings:
         if (folder := folder_of(path)) not in self._settings:
             self._settings[folder] = self._finder.for_folder(path.parent)
         own = self._settings[folder]
@@ -167,9 +177,8 @@ class Workspace(Disk):
             rocm=(known.rocm & rocm if rocm and own.rocm == RocmRange() else None) or known.rocm,
         )
 
-    def learn_of_port(self, root: Path) -> None:
-        self._learnt[self._finder.for_folder(root)] = replace(self.settings(root / "any"), is_ported=True)
-        self._as_listed.clear()
+    def learn_of_ports(self, tops: Iterable[Path]) -> None:
+        self._ports = tuple(os.path.join(top, "") for top in tops)
 
     def is_named(self, path: Path) -> bool:
         return path in self._given

@@ -293,3 +293,37 @@ def test_a_product_that_only_intrinsics_read_cannot_be_fused(tmp_path):
     code = "__device__ double f(double a) { double e; e = __dmul_rn(a, a); return %s; }\n"
     files = {"right.cu": code % "__fma_rn(a, -e, e)", "wrong.cu": code % "a + e"}
     assert paths(make_files(tmp_path, files)) == {"wrong.cu"}
+
+
+def test_a_library_in_the_tree_makes_no_port_of_the_rest(tmp_path):
+    own = "project(p)\nadd_subdirectory(lib)\nif(USE_CUDA)\nadd_library(p k.cu)\nendif()\n"
+    files = {"CMakeLists.txt": own, "k.cu": PTX, "lib/CMakeLists.txt": PORTED["CMakeLists.txt"], "lib/fast.cu": PTX}
+    assert paths(make_files(tmp_path, files)) == {"k.cu"}
+
+
+def test_a_named_folder_of_nvidias_is_checked(tmp_path):
+    script = f"{PORTED['CMakeLists.txt']}if(USE_CUDA)\nadd_subdirectory(nv)\nendif()\n"
+    make_files(tmp_path, {"CMakeLists.txt": script, "nv/CMakeLists.txt": "", "nv/k.cu": PTX})
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    assert (paths(tmp_path), paths(tmp_path, "nv")) == (set(), {"nv/k.cu"})
+
+
+def test_a_port_hears_once_of_a_functions_half2_members(tmp_path):
+    make_files(tmp_path, PORTED | {"k.cu": "__device__ float sum(half2 v) { return (float)v.x + (float)v.y; }\n"})
+    assert len(findings(tmp_path)) == 1
+    portfix("apply", cwd=tmp_path)
+    assert "__low2float(v) + __high2float(v)" in (tmp_path / "k.cu").read_text()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        b"\xef\xbb\xbfproject(p HIP)\r\n# caf\xc3\xa9\r\ninclude(CMakeLists.txt)\r\nadd_subdirectory(.)\r\n",
+        b"project(p HIP)\n# caf\xe9\nif()\nelseif(NOT)\nendif()\nlist(APPEND)\nfile(GLOB S [ ** /)\nuse(${S} *.c)",
+        b"project(p HIP)\nset(A x)\n" + b'set(A "${A}${A}")\n' * 60,
+    ],
+    ids=["cycles", "nonsense", "growth"],
+)
+def test_an_odd_script_is_still_read(tmp_path, script):
+    (make_files(tmp_path, {"fast.cu": PTX, "k.cu": CLAMP}) / "CMakeLists.txt").write_bytes(script)
+    assert paths(tmp_path) == {"k.cu"}

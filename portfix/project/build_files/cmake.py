@@ -48,7 +48,8 @@ class CMakeReader:
     shared_switches: set[str] = field(default_factory=set)
     """Those that are named for CUDA, and that a build for AMD may have on too."""
     tests_for_amd: bool = False
-    enables_hip: bool = False
+    enabling_hip: set[Path] = field(default_factory=set)
+    """The scripts that compile HIP."""
     rocm: RocmRange | None = None
     _variables: Variables = field(default_factory=Variables)
     _computed: set[tuple[str, Path]] = field(default_factory=set)
@@ -155,7 +156,7 @@ class CMakeReader:
                 self.rocm = _demanded_rocm(command.blocks[-1]) or self.rocm
 
     def _note_hip(self, place: _Place) -> None:
-        self.enables_hip = True
+        self.enabling_hip.add(place.script)
         self._switches_before_hip[place.script] |= place.switches
         self.shared_switches |= place.switches - place.outer_switches
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +14,7 @@ from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.model import Truth
 from portfix.core.source import Source
 from portfix.languages.buildfiles.make import MakeFile
-from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph, RootIndex
 from portfix.languages.cpp.preprocessing.vendor_signs import shows_a_port
 from portfix.languages.file_tree import readable
 from portfix.languages.python.file import PythonFile
@@ -21,6 +23,7 @@ from portfix.platforms.target import RocmRange, Vendor
 from portfix.project.build_files import make, setup_script, twins
 from portfix.project.build_files.cmake import CMakeReader
 from portfix.project.build_files.mentions import Mentions
+from portfix.project.build_files.tops import Tops
 from portfix.project.index import Project
 from portfix.project.scope import Scope
 
@@ -39,26 +42,44 @@ class Reading:
 def read(project: Project, root: Path) -> Reading:
     files = project.tree.files(root)
     scripts = [source for path in files if _is_a_script(path) and (source := readable(project.tree, path))]
-    for_amd = list(filter(names_amd, scripts))
+    for_amd = [script for script in scripts if names_amd(script) and not script.path.name.startswith("Find")]
     if not for_amd:
         return Reading()
-    cmake = _read_cmake(project, root, [script for script in scripts if language_of(script.path) is Language.CMAKE])
+    tops = set(map(Tops(root, scripts).of, (script.path for script in for_amd)))
+    followed = [script.path for script in _within(tops, scripts) if language_of(script.path) is Language.CMAKE]
+    cmake = _read_cmake(project, root, followed)
     mentions = cmake.mentions
     for script in scripts:
-        if language_of(script.path) is not Language.CMAKE:
+        if script.path not in cmake.scripts:
             _read_other(script, project, mentions)
     reading = Reading(rocm=cmake.rocm)
-    sources = project.cpp.graph.index(root / "any").sources
-    if cmake.enables_hip or any(map(shows_a_port, sources)):
-        reading.scope.ported.add(root)
-    if any(b"hipify" in script.text.lower() for script in for_amd):
-        for pattern in list(mentions.hipified):
-            mentions.add_source(pattern, Truth.MAYBE, root)
-    elif reading.scope.ported:
-        mentions.nvidia_folders = dict.fromkeys(twins.nvidia_folders(sources), "folder names") | mentions.nvidia_folders
-    _weigh_sources(mentions, sources, project.cpp.graph, reading.scope)
-    _weigh_macros(mentions, sources, project.cpp.graph, reading)
+    graph = project.cpp.graph
+    sources = graph.index(root / "any").sources
+    reading.scope.ported = _ports(tops, cmake.enabling_hip, sources)
+    of_ports = _within(reading.scope.ported, sources)
+    _add_counterparts(mentions, for_amd, of_ports)
+    _weigh_sources(mentions, sources, graph, reading.scope)
+    _weigh_macros(mentions, of_ports, graph.index(root / "any"), reading)
     return reading
+
+
+def _within(folders: set[Path], files: Sequence[Source]) -> list[Source]:
+    starts = tuple(os.path.join(folder, "") for folder in folders)
+    return [file for file in files if str(file.path).startswith(starts)]
+
+
+def _ports(tops: set[Path], enabling_hip: set[Path], sources: Sequence[Source]) -> set[Path]:
+    signs = {*enabling_hip, *(source.path for source in _within(tops, sources) if shows_a_port(source))}
+    return tops.intersection(folder for path in signs for folder in path.parents)
+
+
+def _add_counterparts(mentions: Mentions, for_amd: list[Source], sources: list[Source]) -> None:
+    """What is named for HIP is generated from CUDA's sources, or else takes their place."""
+    if hipifying := next((script for script in for_amd if b"hipify" in script.text.lower()), None):
+        for pattern in list(mentions.hipified):
+            mentions.add_source(pattern, Truth.MAYBE, hipifying.path)
+    else:
+        mentions.nvidia_folders = dict.fromkeys(twins.nvidia_folders(sources), "folder names") | mentions.nvidia_folders
 
 
 def names_amd(script: Source) -> bool:
@@ -72,14 +93,14 @@ def _is_a_script(path: Path) -> bool:
     return language in (Language.CMAKE, Language.MAKE)
 
 
-def _read_cmake(project: Project, root: Path, scripts: list[Source]) -> CMakeReader:
-    files, paths = project.tree.files(root), [script.path for script in scripts]
+def _read_cmake(project: Project, root: Path, paths: list[Path]) -> CMakeReader:
+    files = project.tree.files(root)
     reader = CMakeReader(project, paths, Mentions(files))
     reader.read()
     if reader.shared_switches:  # They were taken to be off until they were found.
         reader = CMakeReader(project, paths, Mentions(files), reader.shared_switches)
         reader.read()
-    if not reader.tests_for_amd and not reader.enables_hip:
+    if not reader.tests_for_amd and not reader.enabling_hip:
         reader.mentions = Mentions(files)  # AMD's build is another, and may share its branches for CUDA.
     return reader
 
@@ -121,8 +142,8 @@ def _is_a_start(path: Path, graph: IncludeGraph) -> bool:
     return path.suffix.lower() in UNIT_SUFFIXES or graph.is_unused_header(path)
 
 
-def _weigh_macros(mentions: Mentions, sources: list[Source], graph: IncludeGraph, reading: Reading) -> None:
-    nvidias = twins.nvidia_switches(sources) if reading.scope.ported else set()
+def _weigh_macros(mentions: Mentions, sources: list[Source], index: RootIndex, reading: Reading) -> None:
+    nvidias = twins.nvidia_switches(sources)
     for name, definitions in mentions.macros.items():
         possible = [definition for definition, live in definitions.items() if live.possible]
         if not possible:
@@ -131,7 +152,5 @@ def _weigh_macros(mentions: Mentions, sources: list[Source], graph: IncludeGraph
         nvidias.discard(name)
         if len(possible) == 1 and definitions[possible[0]]:
             reading.defines.append(possible[0])
-    if sources:
-        index = graph.index(sources[0].path)
-        own = (name for name in nvidias if Vendor.AMD not in vendors_in(name) and not name.startswith("__"))
-        reading.undefines = sorted(name for name in own if not index.defining(name))
+    own = (name for name in nvidias if Vendor.AMD not in vendors_in(name) and not name.startswith("__"))
+    reading.undefines = sorted(name for name in own if not index.defining(name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,14 +27,22 @@ def follow(workspace: Workspace) -> Scope:
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
             read = read if project.cpp.compat(root / "any") else _by_scripts(project, workspace, root)
         scope.merge(_by_listing(read, project, workspace, root))
-    for root in scope.ported:
-        workspace.learn_of_port(root)
+    workspace.learn_of_ports(scope.ported)
     left_out = scope.not_compiled | _headers_of_only(scope.not_compiled, project.cpp.graph)
-    scope.named = set(filter(workspace.is_named, workspace.paths))
+    scope.named = {*filter(workspace.is_named, workspace.paths), *_in_named_folders(left_out, workspace)}
     scope.compiled |= scope.named
     others = (path for path in workspace.paths if path not in scope.compiled)
     scope.not_compiled = {path: left_out[path] for path in others if path in left_out}
     return scope
+
+
+def _in_named_folders(left_out: dict[Path, str], workspace: Workspace) -> Iterator[Path]:
+    """Whoever names a folder of which AMD compiles nothing wants to know what porting it takes."""
+    for folder in filter(workspace.is_named, workspace.given_folders if left_out else ()):
+        inside = [path for path in workspace.paths if path.is_relative_to(folder)]
+        units = [path for path in inside if path.suffix.lower() in UNIT_SUFFIXES]
+        if units and folder != workspace.root(units[0]) and all(path in left_out for path in units):
+            yield from inside
 
 
 def _headers_of_only(units: dict[Path, str], graph: IncludeGraph) -> dict[Path, str]:
@@ -51,7 +60,7 @@ def _by_listing(read: Scope, project: Project, workspace: Workspace, root: Path)
     """The newest for AMD decides. A build through the toolkit says nothing of a project's own for HIP."""
     is_migrated = project.cpp.compat(root / "any") is not None
     for listing in listings.of_project(workspace, root):
-        fits = listing.is_of_toolkit if is_migrated else not (listing.is_of_toolkit and root in read.ported)
+        fits = listing.is_of_toolkit if is_migrated else not (listing.is_of_toolkit and read.ported)
         if listing.is_for_amd and fits:
             return Listed(listing, workspace, root, project.cpp.graph).follow(read)
     return read
