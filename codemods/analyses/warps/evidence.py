@@ -55,8 +55,8 @@ def _wide_definitions(file: CppFile) -> Iterator[Clue]:
         where = Span(*found.span())
         before = _NAME_BEFORE_A_VALUE.search(outline.code, max(0, where.start_byte - 80), where.start_byte)
         is_size = before is not None and SIZE_NAME.search(before[1].decode())
-        is_size = is_size or (file.settings.is_ported and _is_tested_as_a_size(where, file))
-        if (is_size or _is_chosen_by_architecture(where, file)) and file.is_live(where).possible:
+        is_tested = file.settings.is_ported and _is_tested_as_a_size(where, file)
+        if (is_size or is_tested or _is_chosen_by_architecture(where, file)) and file.is_live(where).possible:
             yield Clue.found("a wave size of 64", where, file)
 
 
