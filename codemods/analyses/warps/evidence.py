@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portfix.api import CppFile, Directive, Node, Span, Spanned, field, syntax
+from portfix.api import CppFile, Directive, Node, Span, Spanned, Vendor, field, syntax
 from portfix.languages.vendor_names import vendors_in
-from portfix.platforms.target import Vendor
 
 from ..branches.conditions import condition_tokens
 from .names import ARCHITECTURE_MACRO, LIBRARY_SIZES, MASKED, SIZE_NAME, VOTES, WAVE_MACROS
