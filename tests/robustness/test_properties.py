@@ -95,7 +95,7 @@ def test_masking_keeps_every_offset(seed):
     chance = random.Random(seed)
     for files in SAMPLES.values():
         file = analyse(mangled(spread_out(next(iter(files.values())), chance), chance) + "// größe")
-        masked = mask(file.outline, file.qualifiers, file.launches, file.asm_statements)
+        masked = mask(file.outline, file.qualifiers, file.launches, file.asm_statements, file.choices)
         assert len(masked) == len(file.trees.code) == len(file.outline.code) == len(file.source.text)
 
 
