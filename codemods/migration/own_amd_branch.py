@@ -8,6 +8,7 @@ from ..analyses.branches.widening import extended
 from . import AS_CUDA
 
 _STAYING = ("__HIP__", "USE_ROCM")
+_OF_NVCC = ("__NVCC__", "__CUDACC__")
 _BY_HAND = f"Leave the branch out where `{MARK}` is defined, or compile the tree as HIP with `portfix migrate --as-hip`"
 _STALE = "Run `portfix migrate` again, or compile the tree as HIP with `portfix migrate --as-hip`"
 
@@ -17,7 +18,8 @@ class OwnAmdBranch(CppCodemod):
 
     The toolkit hides HIP's macros, so most such branches are not compiled. Two macros have to stay: `__HIP__`, which
     portfix's own fixes test, and `USE_ROCM` in a PyTorch extension. A branch under one of them is reported if it counts
-    on 64 lanes, works on the hardware's wave, or asks a hidden macro which pass it is in.
+    on 64 lanes, works on the hardware's wave, or asks a hidden macro which pass it is in. So is one that stands right
+    beside its twin for `__NVCC__` or `__CUDACC__`, since the toolkit takes both.
 
     The fix has the toolkit compile NVIDIA's branch. It is unsafe if that holds assembly, which may have no
     translation. To keep the project's own port instead, run `portfix migrate --as-hip`.
@@ -39,6 +41,12 @@ class OwnAmdBranch(CppCodemod):
             "#if defined(__HIP__) && !defined(PORTFIX_TOOLKIT)\n#define LANES 64\n#else\n#define LANES 32\n#endif",
             beside=AS_CUDA,
         ),
+        Example(
+            "#ifdef __NVCC__\ncudaError_t last;\n#endif\n#ifdef __HIP__\nhipError_t last;\n#endif",
+            "#ifdef __NVCC__\ncudaError_t last;\n#endif\n"
+            "#if defined(__HIP__) && !defined(PORTFIX_TOOLKIT)\nhipError_t last;\n#endif",
+            beside=AS_CUDA,
+        ),
         Example("#ifdef __HIP__\n#define UNROLL 4\n#else\n#define UNROLL 8\n#endif", is_clean=True, beside=AS_CUDA),
     )
 
@@ -51,15 +59,38 @@ class OwnAmdBranch(CppCodemod):
 
     def _check_chain(self, chain: Conditional, file: CppFile, hides_hip: bool) -> Iterator[Finding]:
         for branch in chain.branches:
-            sign = sign_of_the_wave(branch, file) if _is_for_amd(branch, file) else None
-            if sign is None:
+            message = _trouble_with(branch, file) if _is_for_amd(branch, file) else None
+            if message is None:
                 continue
-            message = f"the toolkit takes this branch with a warp of 32 lanes, but it {sign}"
             fix = _taking_nvidias(branch, file) if hides_hip else None
             if fix:
                 yield self.finding(branch.directive, message, fix=fix)
             else:
                 yield self.finding(branch.directive, message, advice=_BY_HAND if hides_hip else _STALE)
+
+
+def _trouble_with(branch: Branch, file: CppFile) -> str | None:
+    sign = sign_of_the_wave(branch, file)
+    if sign:
+        return f"the toolkit takes this branch with a warp of 32 lanes, but it {sign}"
+    if any(_is_twin_for_nvcc(chain, branch.conditional, file) for chain in file.outline.conditionals):
+        return "the toolkit takes both this branch and the one for nvcc beside it"
+    return None
+
+
+def _is_twin_for_nvcc(chain: Conditional, of_amd: Conditional, file: CppFile) -> bool:
+    """As in `#ifdef __NVCC__ ... #endif #ifdef __HIP__ ... #endif`, where no compiler was meant to take both."""
+    if len(chain.branches) > 1 or len(of_amd.branches) > 1 or chain is of_amd:
+        return False
+    branch = chain.branches[0]
+    if not any(token.text in _OF_NVCC for token in branch.directive.tokens):
+        return False
+    first, second = sorted((chain, of_amd), key=lambda item: item.branches[0].start_byte)
+    end, start = first.endif, second.branches[0].directive
+    if end is None or end.end_byte > start.start_byte or file.tokens(Span(end.end_byte, start.start_byte)):
+        return False
+    is_only_for_nvcc = not any(token.text in _STAYING for token in branch.directive.tokens)
+    return is_only_for_nvcc and _liveness(branch, file, on_amd=True).possible
 
 
 def _liveness(branch: Branch | None, file: CppFile, on_amd: bool) -> Truth:

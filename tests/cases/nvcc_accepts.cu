@@ -219,3 +219,19 @@ void go() {
 namespace name_of_a_macro_of_hip {
 const int MASK1 = 1, HW_ID = 2;
 }
+
+namespace size_from_a_vector {
+dim3 grid(uint3 given) {
+  dim3 direct(given), copied = given;
+  direct = make_uint3(copied.x, 2, 1);
+  return direct;
+}
+}
+
+#include <cuda.h>
+namespace attributes_through_the_driver {
+CUresult prepare(CUfunction kernel, CUoccupancyB2DSize shared_for, int* grid, int* block) {
+  cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 50000);
+  return cuOccupancyMaxPotentialBlockSizeWithFlags(grid, block, kernel, shared_for, 0, 0, 0);
+}
+}

@@ -34,6 +34,9 @@ inline hipError_t cuMemcpyAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t s
   return hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream);
 }
 
+// CUoccupancyB2DSize: the shared memory for a size of block.
+typedef size_t (*CUoccupancyB2DSize)(int);
+
 // cuOccupancyMaxPotentialBlockSize: HIP's takes no callback, so only a null pointer compiles for it.
 inline hipError_t cuOccupancyMaxPotentialBlockSize(int* grid, int* block, hipFunction_t kernel, decltype(nullptr),
                                                    size_t shared, int limit) {

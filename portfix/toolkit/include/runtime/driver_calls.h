@@ -79,6 +79,20 @@ static inline hipError_t cuFuncGetAttribute(int* value, hipFunction_attribute at
   return hipSuccess;
 }
 
+// HIP grants a module's kernel all shared memory unasked. The other attributes that can be set only tune.
+static inline hipError_t cuFuncSetAttribute(hipFunction_t kernel, hipFunction_attribute attribute, int value) {
+  if (attribute == HIP_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return hipSuccess;
+  if (attribute != HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) return hipErrorInvalidValue;
+  int fixed = 0;
+  const hipError_t status = hipFuncGetAttribute(&fixed, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel);
+  if (status != hipSuccess) return status;
+  const size_t total = (size_t)fixed + value;
+  if (portfix_only_nvidia_grants(total)) return portfix_refuse_shared_memory(total, value);
+  if (total > (size_t)portfix_current(hipDeviceAttributeSharedMemPerBlockOptin)) return hipErrorInvalidValue;
+  portfix_kernel_of(kernel)->granted_shared_memory = value;
+  return hipSuccess;
+}
+
 static inline hipError_t cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t kernel, int threads,
                                                                      size_t shared) {
   const hipError_t status = hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared);
@@ -105,4 +119,10 @@ static inline hipError_t cuOccupancyMaxPotentialBlockSize(int* grid, int* block,
     portfix_go_on_searching(&search, blocks);
   }
   return portfix_end_search(&search, grid, block);
+}
+
+static inline hipError_t cuOccupancyMaxPotentialBlockSizeWithFlags(int* grid, int* block, hipFunction_t kernel,
+                                                                   size_t (*shared_for)(int), size_t shared, int limit,
+                                                                   unsigned flags) {
+  return cuOccupancyMaxPotentialBlockSize(grid, block, kernel, shared_for, shared, limit);
 }

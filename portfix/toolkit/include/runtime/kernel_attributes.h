@@ -32,19 +32,21 @@ static inline hipError_t cudaFuncGetAttributes(hipFuncAttributes* found, const v
   return hipSuccess;
 }
 
+// A program may try a smaller size next. If it does not, the launch stops it, unless only the sum is too large.
+static inline hipError_t portfix_refuse_shared_memory(size_t total, int dynamic) {
+  const int most = portfix_current(hipDeviceAttributeSharedMemPerBlockOptin);
+  if (dynamic <= most) portfix_stop(PORTFIX_LACKS_SHARED_MEMORY, total, most);
+  fprintf(stderr, "portfix: " PORTFIX_LACKS_SHARED_MEMORY "\n", total, most);
+  return hipErrorInvalidValue;
+}
+
 static inline hipError_t cudaFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
   if (attribute != hipFuncAttributeMaxDynamicSharedMemorySize) return hipFuncSetAttribute(kernel, attribute, value);
   hipFuncAttributes has;
   hipError_t status = hipFuncGetAttributes(&has, kernel);
   if (status != hipSuccess) return status;
   const size_t total = has.sharedSizeBytes + value;
-  if (portfix_only_nvidia_grants(total)) {
-    // A program may try a smaller size next. If it does not, the launch stops it, unless only the sum is too large.
-    const int most = portfix_current(hipDeviceAttributeSharedMemPerBlockOptin);
-    if (value <= most) portfix_stop(PORTFIX_LACKS_SHARED_MEMORY, total, most);
-    fprintf(stderr, "portfix: " PORTFIX_LACKS_SHARED_MEMORY "\n", total, most);
-    return hipErrorInvalidValue;
-  }
+  if (portfix_only_nvidia_grants(total)) return portfix_refuse_shared_memory(total, value);
   status = hipFuncSetAttribute(kernel, attribute, value);
   if (status == hipSuccess) portfix_kernel_of(kernel)->granted_shared_memory = value;
   return status;

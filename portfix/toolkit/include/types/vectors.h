@@ -10,6 +10,8 @@
 #include <iosfwd>
 #include <type_traits>
 extern "C++" {
+struct dim3;
+struct uint3;
 namespace portfix {
 template <class T, unsigned count>
 struct VectorOf;
@@ -73,11 +75,19 @@ struct HIP_vector_base;
   struct portfix::VectorOf<T, count> { \
     typedef V type;                    \
   };
+// CUDA's dim3 can be made from a uint3, and HIP's cannot.
+#define PORTFIX_AS_SIZE(V, ...)                                                                                      \
+  template <class Size,                                                                                              \
+            class = typename std::enable_if<std::is_same<Size, dim3>::value && std::is_same<V, uint3>::value>::type> \
+  constexpr __host__ __device__ operator Size() const {                                                              \
+    return Size(__VA_ARGS__);                                                                                        \
+  }
 #define PORTFIX_MAKER constexpr __host__ __device__ inline
 #define PORTFIX_MADE(V) V
 #else
 #define PORTFIX_OPERATORS(V, T)
 #define PORTFIX_KNOWN_AS(V, T, count)
+#define PORTFIX_AS_SIZE(V, ...)
 #define PORTFIX_MAKER static inline
 #define PORTFIX_MADE(V) (V)
 #endif
@@ -86,6 +96,7 @@ struct HIP_vector_base;
   typedef struct __attribute__((aligned(alignment))) V { \
     T __VA_ARGS__;                                       \
     PORTFIX_OPERATORS(V, T)                              \
+    PORTFIX_AS_SIZE(V, __VA_ARGS__)                      \
   } V;                                                   \
   PORTFIX_MAKER V make_##V parameters { return PORTFIX_MADE(V){__VA_ARGS__}; }
 #define PORTFIX_FOUR(V, T, alignment) PORTFIX_VECTOR(V, T, alignment, (T x, T y, T z, T w), x, y, z, w)
