@@ -108,3 +108,14 @@ def test_a_build_is_right_without_the_fixes_that_the_stand_in_makes_itself(tmp_p
     environment = {**os.environ, **variables(archs=ONE_GPU)}
     result = portfix("build", "--", "nvcc", "-c", "k.cu", cwd=tmp_path, env=environment)
     assert (result.status, (tmp_path / "k.cu").read_text()) == (0, code), result.err
+
+
+def test_an_error_that_clang_puts_off_in_a_kernel_template_is_shown(tmp_path):
+    source = """struct Pair { int a, b; };
+template <class T> __host__ __device__ constexpr const T& least(const T& a, const T& b) { return a < b ? a : b; }
+template <class T> __global__ void k(T* p) { *p = least(p[0], p[1]); }
+void run() { k<Pair><<<1, 1>>>(nullptr); }
+"""
+    built = stand_in(make_files(tmp_path, {"k.cu": source}), "-c", "k.cu", archs=ONE_GPU)
+    assert not built.ok
+    assert "k.cu:2:100: error: invalid operands" in built.log

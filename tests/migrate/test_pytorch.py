@@ -135,7 +135,7 @@ def test_an_sdist_and_a_package_without_the_tree_work_on_rocm(tmp_path, monkeypa
     tree = make_files(tmp_path / "tree", {"setup.py": PLAIN_SETUP, "k.cu": WITH_PTX, "ops/__init__.py": loader})
     portfix("migrate", place, cwd=tree)
     on_rocm(tree, "setup.py", "sdist")
-    shutil.unpack_archive(tree / "dist" / "e-1.tar.gz", tmp_path, filter="data")
+    subprocess.run(["tar", "-xf", tree / "dist" / "e-1.tar.gz", "-C", tmp_path], check=True)
     assert (tmp_path / "e-1" / "portfix_asm.h").exists()
     shutil.copytree(tree / "ops", tmp_path / "site" / "ops")
     assert os.path.exists(on_rocm(tmp_path / "site", "-c", "import ops").stdout.splitlines()[-1] + "/bin/nvcc")

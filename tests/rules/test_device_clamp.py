@@ -48,3 +48,8 @@ def test_an_overload_for_other_types_does_not_hide_the_standard_one():
     code = "using namespace std; float3 clamp(float3, float, float); __device__ int f(int v) { return clamp(v, 0, 1); }"
     (finding,) = run(DeviceClamp, code).findings
     assert finding.fix is None
+
+
+def test_a_librarys_clamp_for_vectors_gets_no_safe_fix():
+    code = "using namespace std;\nusing namespace glm;\n__device__ ivec3 f(ivec3 v) { return clamp(v, v, v); }\n"
+    assert [finding.fix.assumption != "" for finding in run(DeviceClamp, code).findings] == [True]

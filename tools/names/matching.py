@@ -23,7 +23,7 @@ class Matcher:
 
     def candidates(self, name, declared):
         """The likeliest first."""
-        base = re.sub(r"_v\d$", "", name)
+        base = re.sub(r"_v\d(?=(_64)?$)", "", name)
         if base in HINTS["unrelated"]:
             return []
         if plain := HINTS["irregular"].get(base):

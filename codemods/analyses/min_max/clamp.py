@@ -23,7 +23,18 @@ def without_assertion(use: Use) -> Fix:
     inline = _written_out(call, file) if call and not use.written.template_arguments else None
     if call and inline:
         return Fix.safe(Edit.replace(call, editing.fitted(inline, call, file)), title="Write the comparisons out")
-    return replace(use.rename("portfix::clamp", CLAMP), title="Call `portfix::clamp`, which has no assertion")
+    renamed = replace(use.rename("portfix::clamp", CLAMP), title="Call `portfix::clamp`, which has no assertion")
+    return renamed.unsafe_if(_doubt_about_its_owner(use))
+
+
+def _doubt_about_its_owner(use: Use) -> str | None:
+    """A library whose headers are not in the tree, such as GLM, may have a `clamp` for its own types."""
+    if len(use.written.parts) > 1 or not use.arguments:
+        return None
+    value = use.argument_types[0]
+    if value and (value.is_arithmetic or value.is_dependent):
+        return None
+    return "the value is not known to be a number, so a library's own `clamp` may be the one that is called"
 
 
 def _written_out(call: Node, file: CppFile) -> str | None:

@@ -55,11 +55,12 @@ def compile_in_stages(command: list[str], scratch: Path, seen: Seen) -> None:
             processes.run(words)
             continue
         job = Pass(words)
-        text = _ir_of(job, front_end, scratch / "headers", seen)
+        text = _ir_of(job, front_end, scratch / "headers-read", seen)
         job.words[2:2] = front_end.overlay.options()
         if job.is_for_a_gpu:
             device_ir = text
         else:
+            _refuse_lost_kernels(job, text)
             _refuse_other_captures(job, text, device_ir)
         _compile(job, text, ir)
 
@@ -134,6 +135,16 @@ def _refuse_shifts_of_constants(job: Pass) -> None:
     if places:
         cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
         processes.report(1, b"".join(place + cause for place in places))
+
+
+def _refuse_lost_kernels(host: Pass, host_ir: str) -> None:
+    """clang drops a kernel template in silence if an error that it has put off spoils the instance."""
+    kernels = symbols.kernels_without_a_body(host_ir)
+    if kernels:
+        front_end = [word for word in host.front_end() if word != "-fgpu-defer-diag"]
+        said = processes.quietly([*front_end, "-w", "-fsyntax-only", *host.words[-3:]]).stderr
+        message = f"{host.words[-1]}: error: an error above keeps the kernel {kernels[0]} from being compiled\n"
+        processes.report(1, said + os.fsencode(message))
 
 
 def _refuse_other_captures(host: Pass, host_ir: str, device_ir: str) -> None:

@@ -6,6 +6,7 @@ import re
 
 _RENAMED_STATIC = re.compile(r"(?m)^@(_Z\w+)(\.static\.[0-9a-f]+) = ")
 _TEMPLATE_HANDLE = re.compile(r"(?m)^@(\w+) = linkonce_odr (?:\w+ )*constant ptr @(\w*__device_stub__\w+), comdat")
+_HANDLE_WITHOUT_A_BODY = re.compile(r"(?m)^@(\w+) = external (?:\w+ )*constant ptr, comdat")
 _REGISTRATION = re.compile(r"(?m)^.* call i32 @__hipRegisterFunction\(ptr %\w+, (ptr @[^,]+),")
 _DYNAMIC_SHARED_ARRAY = re.compile(r"(?m)^@([\w.]+) = external .*addrspace\(3\) global \[0 x .*, align (\d+).*\n")
 _SYMBOL = re.compile(r"@([\w.]+)")
@@ -53,6 +54,11 @@ def with_own_kernel_templates(ir: str) -> str:
             lines[at] = re.sub(r",? comdat(\([^)]*\))?", "", line, count=1)
     aliases = [f"@{name} = weak alias ptr, ptr @{name}.own\n" for name in own]
     return "".join([*lines, *aliases])
+
+
+def kernels_without_a_body(ir: str) -> list[str]:
+    """The instances of kernel templates that the host launches, and that clang has not made."""
+    return _HANDLE_WITHOUT_A_BODY.findall(ir)
 
 
 def with_noted_kernels(ir: str) -> str:

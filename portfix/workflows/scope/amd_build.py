@@ -20,9 +20,8 @@ from portfix.workspace.workspace import Workspace
 def follow(workspace: Workspace) -> Scope:
     """Gives the workspace the build's settings, and returns the state of its files."""
     project, scope = Project(workspace), Scope()
-    for root in dict.fromkeys(map(workspace.root, workspace.paths)):
-        if not workspace.settings(root / "any").follow_build:
-            continue
+    following = [path for path in workspace.paths if workspace.settings(path).follow_build]
+    for root in dict.fromkeys(map(workspace.root, following)):
         read = Scope()
         with suppress(PortfixError):  # A rule, or `verify`, reports a file that cannot be parsed.
             read = read if project.cpp.compat(root / "any") else _by_scripts(project, workspace, root)

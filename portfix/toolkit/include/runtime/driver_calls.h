@@ -2,6 +2,10 @@
 #pragma once
 #include "device.h"
 
+static inline hipError_t cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, hipDevice_t device) {
+  return portfix_attribute(value, portfix_to_hip_CUdevice_attribute_enum(attribute), device);
+}
+
 static inline hipError_t cuMemcpyAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes, hipStream_t stream) {
   return cudaMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream);
 }

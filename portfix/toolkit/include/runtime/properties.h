@@ -169,6 +169,10 @@ static inline hipError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, con
   return status;
 }
 
+static inline hipError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attribute, int device) {
+  return portfix_attribute(value, portfix_to_hip_cudaDeviceAttr(attribute), device);
+}
+
 #undef hipGetDeviceProperties
 #define hipGetDeviceProperties portfix_properties
 #define hipDeviceGetAttribute portfix_attribute
