@@ -57,6 +57,12 @@ def has_a_lost_constant(ir: str) -> bool:
     return " poison" in ir and bool(_LOST_CONSTANT.search(ir))
 
 
+def count_of_wide_shifts(ir: str) -> int:
+    """Those by a constant of their width or more."""
+    by_constants = [found for found in _SHIFT.finditer(ir) if _is_constant(found["right"])]
+    return sum(not 0 <= int(found["right"]) < int(found["bits"]) for found in by_constants)
+
+
 def _replaced(ir: str, operation: re.Pattern[str], steps_for: Callable[[re.Match[str]], _Steps | None]) -> str:
     def replacement(found: re.Match[str]) -> str:
         steps = steps_for(found)

@@ -56,6 +56,8 @@ class FrontEnd:
     def __init__(self, ir: Path) -> None:
         self.overlay = Overlay(ir.parent)
         self.precompiled_files: set[str] = set()
+        self.messages = b""
+        """Those of the last pass."""
         self._source = ""
         self._is_relocatable = False
         self._has_an_old_standard = False
@@ -79,6 +81,10 @@ class FrontEnd:
         elif self._stubbed_device_ir:
             self._refuse_lost_symbols(stubbed)
         return stubbed
+
+    def messages_with(self, command: list[str]) -> bytes:
+        """What the last pass says under other options."""
+        return self._run(command)[1]
 
     def _refuse_lost_symbols(self, host_ir: str) -> None:
         lost = stubs.lost_on_the_gpu(host_ir, self._stubbed_device_ir)
@@ -117,6 +123,7 @@ class FrontEnd:
             processes.report(*(first if self.overlay.edits == inherited else self._run(command)))
             processes.report(1, first[1])
         self._offer_edits()
+        self.messages = messages
         processes.report(0, messages if "-w" in command else b"".join([*warnings, messages]))
         return text
 

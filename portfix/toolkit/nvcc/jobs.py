@@ -11,6 +11,7 @@ from . import arithmetic, captures, precompiled, processes, symbols
 from .front_end import FrontEnd
 from .recording import Seen
 from .request import UsageError
+from .shifts import WideShifts
 
 IR_FILE = "unit.ll"
 """In the scratch folder. It holds the IR of the last pass."""
@@ -49,13 +50,18 @@ class Pass:
 def compile_in_stages(command: list[str], scratch: Path, seen: Seen) -> None:
     """`command` is a HIP compiler's, for one source. `seen` is filled in, also if it fails."""
     ir, device_ir = scratch / IR_FILE, ""
-    front_end = FrontEnd(ir)
-    for words in _jobs(command, scratch):
+    front_end, shifts = FrontEnd(ir), WideShifts()
+    jobs = _jobs(command, scratch)
+    last_pass = [words for words in jobs if Pass.is_one(words)][-1]
+    for words in jobs:
         if not Pass.is_one(words):
             processes.run(words)
             continue
         job = Pass(words)
         text = _ir_of(job, front_end, scratch / "headers-read", seen)
+        shifts.note_pass(job.front_end(), front_end, text)
+        if words is last_pass:
+            shifts.refuse_those_of_constants()
         job.words[2:2] = front_end.overlay.options()
         if job.is_for_a_gpu:
             device_ir = text
@@ -104,8 +110,6 @@ def _note(job: Pass, files: list[str], seen: Seen) -> None:
 
 
 def _compile(job: Pass, text: str, ir: Path) -> None:
-    if arithmetic.has_a_lost_constant(text):
-        _refuse_shifts_of_constants(job)
     ir.write_text(_like_nvcc(text, job), encoding="latin-1")
     done = processes.quietly(job.back_end(ir))
     if done.returncode:
@@ -125,16 +129,6 @@ def _like_nvcc(ir: str, job: Pass) -> str:
     if "-fgpu-rdc" not in job.words:
         ir = symbols.with_own_kernel_templates(ir)
     return ir
-
-
-def _refuse_shifts_of_constants(job: Pass) -> None:
-    """clang's warning knows the places, and the user may have turned it off."""
-    command = [word for word in job.front_end() if word not in ("-w", "-fcolor-diagnostics")]
-    said = processes.quietly([*command, "-fsyntax-only", "-Wshift-count-overflow", *job.words[-3:]]).stderr
-    places = re.findall(rb"(?m)^(.*): warning: shift count >= width", said)
-    if places:
-        cause = b": error: a constant is shifted by its width or more. nvcc makes that 0, and clang any number\n"
-        processes.report(1, b"".join(place + cause for place in places))
 
 
 def _refuse_lost_kernels(host: Pass, host_ir: str) -> None:
