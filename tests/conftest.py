@@ -5,7 +5,7 @@ pytest_plugins = ["support.precompiled", "support.compiler_marker", "support.ski
 
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
 for name in list(os.environ):
-    if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR"):
+    if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR", "HIP_ARCH"):
         del os.environ[name]
 # Without byte code, each of the many runs of portfix would spend most of its time compiling itself.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
