@@ -2,6 +2,9 @@
 #pragma once
 #include "device.h"
 
+#ifdef CUdevice_attribute  // In an older header that the user has edited, it is an alias of HIP's enum.
+#define portfix_to_hip_CUdevice_attribute_enum(value) (value)
+#endif
 static inline hipError_t cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, hipDevice_t device) {
   return portfix_attribute(value, portfix_to_hip_CUdevice_attribute_enum(attribute), device);
 }

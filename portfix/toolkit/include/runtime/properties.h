@@ -169,6 +169,9 @@ static inline hipError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, con
   return status;
 }
 
+#ifdef cudaDeviceAttr  // In an older header that the user has edited, it is an alias of HIP's enum.
+#define portfix_to_hip_cudaDeviceAttr(value) (value)
+#endif
 static inline hipError_t cudaDeviceGetAttribute(int* value, enum cudaDeviceAttr attribute, int device) {
   return portfix_attribute(value, portfix_to_hip_cudaDeviceAttr(attribute), device);
 }
