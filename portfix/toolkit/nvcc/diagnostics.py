@@ -39,10 +39,14 @@ class Diagnostic:
         return [note for note in self.notes if any(phrase in note.message for phrase in phrases)]
 
 
+def plain_text(messages: bytes) -> str:
+    return _COLOR.sub("", os.fsdecode(messages))
+
+
 def errors_in(messages: bytes) -> list[Diagnostic]:
     errors = []
     parent = latest = Diagnostic("", [])
-    for path, line, column, level, message in _MESSAGE.findall(_COLOR.sub("", os.fsdecode(messages))):
+    for path, line, column, level, message in _MESSAGE.findall(plain_text(messages)):
         place = Place(path, int(line), int(column))
         if level == "note" and message.startswith(_IN_A_MACRO):
             if os.path.isfile(path):  # A pasted word lies in no file.
