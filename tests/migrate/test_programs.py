@@ -15,7 +15,7 @@ import shutil
 import pytest
 from support.command import REPOSITORY, portfix
 from support.emulated import emulated
-from support.toolkit import BOTH_WAVES, printed, variables
+from support.toolkit import BOTH_WAVES, printed, stand_in, variables
 
 from portfix.toolkit.nvcc import symbols
 
@@ -76,3 +76,14 @@ def test_the_kernels_that_the_host_embeds_stay_as_they_are():
     handle = "@_Z1kIiEvv = linkonce_odr constant ptr @_Z16__device_stub__kIiEvv, comdat, align 8\n"
     edited = symbols.with_own_kernel_templates(embedded + handle)
     assert edited.startswith(embedded + "@_Z1kIiEvv.own = internal constant")
+
+
+def test_a_shift_of_constants_is_refused_beside_any_number_of_shifts_that_are_mended(tmp_path):
+    (tmp_path / "k.cu").write_text(
+        "template <int Bits> __global__ void mask(unsigned* o) { const unsigned m = (1u << Bits) - 1; *o = m; }\n"
+        "template <int Bits> __global__ void shift(unsigned* o) { *o >>= Bits; }\n"
+        "void run(unsigned* o) { mask<32><<<1, 1>>>(o), shift<32><<<1, 1>>>(o), shift<33><<<1, 1>>>(o); }\n"
+    )
+    built = stand_in(tmp_path, "-c", "k.cu", archs=["gfx942"])
+    assert re.findall(r"k\.cu:(\d+):\d+: error: a constant is shifted", built.log) == ["1"]
+    assert not built.ok

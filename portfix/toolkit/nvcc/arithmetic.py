@@ -28,6 +28,8 @@ _WIDE_CASTS = {
     for operation in ("fptosi", "fptoui")
     for width, real in ((32, "float"), (64, "double"))
 }
+_LOCATION = re.compile(r"(?m)^!(\d+) = (?:distinct )?!DILocation\(line: (\d+), column: (\d+)")
+_LOCATION_NUMBER = re.compile(r"!dbg !(\d+)")
 _LOST_CONSTANT = re.compile(r"(?m)^  (?!.*(?:shufflevector|#dbg_)).*\bi(?:8|16|32|64) (?:[^,}\n]*,? )?poison\b")
 
 _Steps = list[str]
@@ -57,10 +59,11 @@ def has_a_lost_constant(ir: str) -> bool:
     return " poison" in ir and bool(_LOST_CONSTANT.search(ir))
 
 
-def count_of_wide_shifts(ir: str) -> int:
-    """Those by a constant of their width or more."""
-    by_constants = [found for found in _SHIFT.finditer(ir) if _is_constant(found["right"])]
-    return sum(not 0 <= int(found["right"]) < int(found["bits"]) for found in by_constants)
+def places_of_shifts(ir: str) -> set[str]:
+    """Each as `LINE:COLUMN`. The IR needs line tables for that."""
+    locations = {number: f"{line}:{column}" for number, line, column in _LOCATION.findall(ir)}
+    numbers = (_LOCATION_NUMBER.search(shift[0]) for shift in _SHIFT.finditer(ir))
+    return {locations[number[1]] for number in numbers if number and number[1] in locations}
 
 
 def _replaced(ir: str, operation: re.Pattern[str], steps_for: Callable[[re.Match[str]], _Steps | None]) -> str:

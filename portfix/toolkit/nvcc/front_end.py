@@ -86,6 +86,11 @@ class FrontEnd:
         """What the last pass says under other options."""
         return self._run(command)[1]
 
+    def ir_with_lines(self, command: list[str]) -> str:
+        """That of the last pass, with the place of each instruction."""
+        self._run(command, "-debug-info-kind=line-tables-only")
+        return self._ir.read_text(encoding="latin-1")
+
     def _refuse_lost_symbols(self, host_ir: str) -> None:
         lost = stubs.lost_on_the_gpu(host_ir, self._stubbed_device_ir)
         if lost:
