@@ -22,6 +22,15 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision {
 struct tf32;
 }
+namespace experimental {
+namespace precision {
+struct u4;
+struct s4;
+struct b1;
+}  // namespace precision
+enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND = 2 };
+enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
+}  // namespace experimental
 
 __device__ inline float __float_to_tf32(float x) {
   return x - x == 0 ? __uint_as_float((__float_as_uint(x) + 0x1000) & 0xffffe000) : x;
@@ -29,6 +38,23 @@ __device__ inline float __float_to_tf32(float x) {
 
 namespace details {
 using namespace portfix::formats;
+
+// What holds elements of a type, and how many of them.
+template <class T, int elements = 1>
+struct StoredIn {
+  typedef T type;
+  static constexpr int count = elements;
+};
+template <class T>
+struct Storage : StoredIn<T> {};
+template <>
+struct Storage<precision::tf32> : StoredIn<float> {};
+template <>
+struct Storage<experimental::precision::u4> : StoredIn<unsigned, 8> {};
+template <>
+struct Storage<experimental::precision::s4> : StoredIn<int, 8> {};
+template <>
+struct Storage<experimental::precision::b1> : StoredIn<unsigned, 32> {};
 
 template <class Use>
 constexpr Operand operand_of() {
@@ -83,32 +109,45 @@ __device__ inline T accumulated(float sum, const Addend& addend, bool saturates)
 
 template <class Use, int m, int n, int k, class T, class Order = void>
 struct fragment {
-  static_assert(k <= 16, "portfix has no fragments of 4 bits or of 1");
   typedef T element_type;
-  typedef typename std::conditional<std::is_same<T, precision::tf32>::value, float, T>::type storage_element_type;
-  typedef details::FragmentLayout<details::operand_of<Use>(), m, n, k, sizeof(storage_element_type)> layout;
+  typedef typename details::Storage<T>::type storage_element_type;
+  static constexpr int packed = details::Storage<T>::count;
+  typedef typename std::conditional<(packed > 1), void, storage_element_type>::type in_memory;
+  typedef details::FragmentLayout<details::operand_of<Use>(), m, n, k / packed, sizeof(storage_element_type)> layout;
+  static_assert(packed == 1 || std::is_same<Order, std::conditional_t<layout::is_a, row_major, col_major>>::value,
+                "elements of 4 bits and of 1 are packed along the depth");
   // An operand of halves has 16 elements in every shape, and repeats those that it holds.
   enum {
-    num_elements = !layout::is_sum && std::is_same<T, __half>::value ? 16 : layout::held,
-    num_storage_elements = num_elements
+    num_storage_elements = !layout::is_sum && std::is_same<T, __half>::value ? 16 : layout::held,
+    num_elements = num_storage_elements * packed
   };
-  alignas(4) alignas(storage_element_type) storage_element_type x[num_elements];
+  alignas(8) storage_element_type x[num_storage_elements];
 };
 
-#define PORTFIX_EACH(Fragment) _Pragma("unroll") for (int at = 0; at < Fragment::num_elements; ++at)
+#define PORTFIX_EACH(Fragment) _Pragma("unroll") for (int at = 0; at < Fragment::num_storage_elements; ++at)
 template <class Fragment>
 __device__ inline void fill_fragment(Fragment& all, const typename Fragment::storage_element_type& value) {
-  PORTFIX_EACH(Fragment) all.x[at] = value;
+  if constexpr (Fragment::packed > 1) {
+    constexpr unsigned mask = (1u << 32 / Fragment::packed) - 1;
+    all.x[0] = (value & mask) * (~0u / mask);
+  } else {
+    PORTFIX_EACH(Fragment) all.x[at] = value;
+  }
 }
 template <class Fragment>
-__device__ inline void load_matrix_sync(Fragment& all, const typename Fragment::storage_element_type* from,
-                                        unsigned stride, layout_t order) {
+__device__ inline void load_matrix_sync(Fragment& all, const typename Fragment::in_memory* from, unsigned stride,
+                                        layout_t order) {
+  typedef unsigned __attribute__((may_alias)) Word;
   __syncwarp();
-  PORTFIX_EACH(Fragment) all.x[at] = from[Fragment::layout::offset_of(at, stride, order == mem_row_major)];
+  if constexpr (Fragment::packed > 1) {
+    all.x[0] = ((const Word*)from)[Fragment::layout::offset_of(0, stride / Fragment::packed, order == mem_row_major)];
+  } else {
+    PORTFIX_EACH(Fragment) all.x[at] = from[Fragment::layout::offset_of(at, stride, order == mem_row_major)];
+  }
 }
 template <class Use, int m, int n, int k, class T, class Order>
 __device__ inline void load_matrix_sync(fragment<Use, m, n, k, T, Order>& all,
-                                        const typename fragment<Use, m, n, k, T, Order>::storage_element_type* from,
+                                        const typename fragment<Use, m, n, k, T, Order>::in_memory* from,
                                         unsigned stride) {
   static_assert(!std::is_void<Order>::value, "an accumulator is loaded with a layout");
   wmma::load_matrix_sync(all, from, stride, std::is_same<Order, row_major>::value ? mem_row_major : mem_col_major);
@@ -128,6 +167,11 @@ __device__ inline void mma_sync(fragment<accumulator, m, n, k, T>& d, const A& a
   if constexpr (std::is_same<T, double>::value) {
     d = c;
     add_double_product(d.x, a.x[0], b.x[0]);
+  } else if constexpr (A::packed > 1) {
+    static_assert(A::packed == 8, "fragments of 1 bit are multiplied by bmma_sync");
+    constexpr bool is_signed = std::is_signed<typename A::storage_element_type>::value;
+    const auto sums = summed_over_words(a.x[0], b.x[0], nibble_product<is_signed>);
+    for (int at = 0; at < 2; ++at) d.x[at] = integer_sum(0ll + c.x[at] + sums[at], saturates);
   } else {
 #pragma unroll
     for (int tile = 0; tile < 2; ++tile) {
@@ -142,6 +186,15 @@ __device__ inline void mma_sync(fragment<accumulator, m, n, k, T>& d, const A& a
       }
     }
   }
+}
+
+template <class A, class B>
+__device__ inline void bmma_sync(fragment<accumulator, 8, 8, 128, int>& d, const A& a, const B& b,
+                                 const fragment<accumulator, 8, 8, 128, int>& c,
+                                 experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
+                                 experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
+  const auto counts = details::bit_counts(a.x[0], b.x[0], operation == experimental::bmmaBitOpAND);
+  for (int at = 0; at < 2; ++at) d.x[at] = unsigned(c.x[at]) + counts[at];
 }
 
 }  // namespace wmma

@@ -170,6 +170,35 @@ __device__ __forceinline__ void add_double_product(double* sums, double a, doubl
   }
 }
 
+// A product of 8 by 8, in which each lane has one word of each operand. `product` is that of two words.
+template <class Product>
+__device__ __forceinline__ Packed<int, 2> summed_over_words(unsigned a, unsigned b, Product product) {
+  Packed<int, 2> sums = {};
+#pragma unroll
+  for (int t = 0; t < 4; ++t) {
+    const unsigned left = from_warp_lane((wave_lane() & 28) + t, a);
+    const int column = (wave_lane() & 3) * 8 + t;
+    sums[0] += product(left, from_warp_lane(column, b));
+    sums[1] += product(left, from_warp_lane(column + 4, b));
+  }
+  return sums;
+}
+
+__device__ __forceinline__ Packed<int, 2> bit_counts(unsigned a, unsigned b, bool is_and) {
+  return summed_over_words(a, b, [=](unsigned x, unsigned y) { return __builtin_popcount(is_and ? x & y : x ^ y); });
+}
+
+template <bool is_signed>
+__device__ __forceinline__ int nibble_product(unsigned x, unsigned y) {
+  int sum = 0;
+#pragma unroll
+  for (int shift = 0; shift < 32; shift += 4) {
+    if (is_signed) sum += (int(x << shift) >> 28) * (int(y << shift) >> 28);
+    if (!is_signed) sum += (x >> shift & 15) * (y >> shift & 15);
+  }
+  return sum;
+}
+
 // Integers of 8 bits or less and fp8 are exact as halves, and so are sums of 16 products of the integers as floats.
 __device__ __forceinline__ unsigned as_halves(float low, float high) {
   return same_bits<unsigned>(__builtin_amdgcn_cvt_pkrtz(low, high));
