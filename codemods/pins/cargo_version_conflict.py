@@ -1,7 +1,8 @@
 from collections.abc import Iterator
-from fnmatch import fnmatch
-from os.path import normpath, relpath
+from fnmatch import fnmatchcase
+from os.path import relpath
 from pathlib import PurePath
+from posixpath import normpath
 
 from portfix.api import CargoFile, Codemod, Example, Finding, Fix, Language
 
@@ -112,7 +113,7 @@ def _members(top: Crate) -> list[Crate]:
     def is_in(crate: Crate, globs: object) -> bool:
         name = _folder(crate, top)
         texts = [normpath(str(glob)) for glob in globs] if isinstance(globs, list) else ()
-        return any(fnmatch(name, glob) and name.count("/") == glob.count("/") for glob in texts)
+        return any(fnmatchcase(name, glob) and name.count("/") == glob.count("/") for glob in texts)
 
     return [crate for crate in top.crates.local if is_in(crate, patterns) and not is_in(crate, table.get("exclude"))]
 

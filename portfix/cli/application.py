@@ -12,7 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from portfix import __version__
-from portfix.cli import applying, building, catalogue, checking, doctor, migrating, patches, running, verifying
+from portfix.cli import applying, building, catalogue, checking, doctor, migrating, patches, running, verifying, windows
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.option_groups import with_option_groups
 from portfix.core.errors import PortfixError
@@ -35,11 +35,12 @@ COMMANDS: list[Callable[..., None]] = [
 
 
 def run() -> None:
+    windows.prepare()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     with _failures_as_messages():
-        application()(prog_name="portfix")
+        application()(prog_name="portfix", windows_expand_args=False)  # It would expand those of --exclude too.
 
 
 def application() -> typer.Typer:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from portfix.cli import windows
 from portfix.cli.console import CLEAN, FAILED, FOUND, note, print_errors
 from portfix.cli.migrating import plan_migration, tree_of
 from portfix.cli.options import Common, Names, load_registry, split
@@ -29,6 +30,7 @@ def build(
     ] = None,
 ) -> None:
     """Run any CUDA build so that it builds for AMD. Exits with 1 if it fails, or if what it built is wrong on AMD."""
+    windows.refuse("portfix build")
     named = tree_of(Common([tree])) if tree else None
     registry, trees = load_registry(None), Trees(named)
 
@@ -57,4 +59,5 @@ def toolkit(
     extras: Annotated[Names, Option("--with", metavar="NAMES", help="Rare headers and names for it to serve.")] = None,
 ) -> None:
     """Print the folder of a toolkit that builds for AMD, and that build systems take for CUDA's."""
+    windows.refuse("portfix toolkit")
     print(toolkit_from(None, Recipe(Mode.HIP if as_hip else Mode.CUDA, tuple(split(extras)))))

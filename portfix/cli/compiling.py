@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from portfix.cli import windows
 from portfix.cli.console import note
 from portfix.cli.options import Common, Names, split
 from portfix.engine.fixing import Fixed, Veto
@@ -41,6 +42,7 @@ class Compiling:
     def fix_without_breaking(
         self, common: Common, runner: Runner, veto: Veto | None = None
     ) -> tuple[Fixed, list[Outcome]]:
+        windows.refuse("--verify")
         verifier = self.verifier(common, runner)
         with progress("Compiling") as verifier.on_progress:
             return fix_without_breaking(

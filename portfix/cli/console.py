@@ -1,13 +1,12 @@
 """Exit statuses, and how errors and patches are shown."""
 
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn, TextIO
 
 from portfix.core.errors import PortfixError
-from portfix.core.paths import name_below
+from portfix.core.paths import common_folder, name_below
 from portfix.engine.changes import ChangeSet
 from portfix.languages.file_tree import Tree
 from portfix.patch.diff import unified_diff
@@ -43,7 +42,7 @@ def print_patch(changes: ChangeSet, tree: Tree) -> None:
     paths, here = list(changes.files), Path.cwd()
     base = repository_top(here) or here
     if not all(path.is_relative_to(base) for path in paths):
-        base = Path(os.path.commonpath([*(tree.root(path) for path in paths), *paths]))
+        base = common_folder([*(tree.root(path) for path in paths), *paths])
     if sys.stdout.isatty():
         for path, change in changes.in_reading_order():
             print(*coloured_diff(change, name_below(path, base), Painter(sys.stdout)), sep="\n")

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from portfix.cli import windows
 from portfix.cli.console import finish, note, print_patch, warn_of_ignored
 from portfix.cli.options import Common, DryRun, UnsafeFixes
 from portfix.core.errors import PortfixError
@@ -101,6 +102,7 @@ def toolkit_serving(folder: Path) -> Compat | None:
 
 def flags(tree: Annotated[str, Argument(help="A migrated tree, or a folder in it.")] = ".") -> None:
     """Print the options that a HIP compiler needs for a migrated tree."""
+    windows.refuse("portfix flags")
     top = tree_of(Common([tree]))
     compat = toolkit_serving(top)
     if compat is None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from portfix.cli import windows
 from portfix.cli.console import print_errors
 from portfix.core.errors import PortfixError
 from portfix.engine.registry import Registry
@@ -96,7 +97,8 @@ class Common:
         except PortfixError:
             print_errors(registry.errors)  # They may be why a rule is unknown.
             raise
-        workspace = Workspace([Path(path) for path in self.paths or ["."]], finder, self.force_exclude)
+        given = [Path(name) for path in self.paths or ["."] for name in windows.expanded(path)]
+        workspace = Workspace(given, finder, self.force_exclude)
         return Runner(workspace, registry, self.jobs)
 
 

@@ -13,7 +13,7 @@ from portfix.cli.console import finish, note, say
 from portfix.cli.options import Common, UnsafeFixes
 from portfix.cli.scoping import Scoping
 from portfix.core.errors import PortfixError
-from portfix.core.paths import name_below, relative_name
+from portfix.core.paths import common_folder, name_below, relative_name
 from portfix.engine.changes import ChangeSet
 from portfix.patch import mail, series
 from portfix.patch.diff import unified_diff
@@ -125,7 +125,7 @@ def _top(folders: list[Path]) -> Path:
     if repository := tops.pop():
         return repository
     here = Path.cwd()
-    return here if all(item.is_relative_to(here) for item in folders) else Path(os.path.commonpath(folders))
+    return here if all(item.is_relative_to(here) for item in folders) else common_folder(folders)
 
 
 def _described(paths: list[str], top: Path) -> str:

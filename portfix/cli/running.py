@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from portfix.cli import windows
 from portfix.cli.console import note
-from portfix.emulator import running
 from portfix.platforms.target import parse_architecture
 
 
@@ -18,6 +18,9 @@ def run(
     ] = None,
 ) -> None:
     """Run a program that was built for AMD, with its kernels on the CPU. Exits with 125 if the emulator stops it."""
+    windows.refuse("portfix run")
+    from portfix.emulator import running  # It imports what only Linux has.
+
     running.refuse_nvidias(command[0])
     variables = running.environment(
         parse_architecture(arch) if arch else None, lambda: note("Compiling the emulator. This is done only once.")

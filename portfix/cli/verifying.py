@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from portfix.cli import windows
 from portfix.cli.catalogue import ListFormat
 from portfix.cli.compiling import Compiling
 from portfix.cli.console import finish
@@ -34,6 +35,7 @@ def verify(
     output_format: Annotated[ListFormat, Option(help="How the results are written.")] = ListFormat.TEXT,
 ) -> None:
     """Compile each file before and after the pending fixes, in a scratch copy. Exits with 1 if one then fails."""
+    windows.refuse("portfix verify")
     runner = asked = common.runner(unsafe_fixes) if migrate else Scoping().runner(common, unsafe_fixes)[0]
     verifier = compiling.verifier(common, asked)
     if migrate and asked.paths:

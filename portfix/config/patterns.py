@@ -38,8 +38,9 @@ class Patterns:
 
     @classmethod
     def checked(cls, base: Path, lines: Iterable[str]) -> Patterns:
-        """Patterns that the user gave us. These may also be written as `./src` or as an absolute path."""
-        anchors = (os.path.join(base, ""), "./")
+        """Patterns that the user gave us. These may also be `./src`, an absolute path, or a path of Windows."""
+        anchors = (os.path.join(base, "").replace(os.sep, "/"), "./")
+        lines = (line.replace(os.sep, "/") for line in lines)
         anchored = (
             next((f"/{line[len(item) :]}" for item in anchors if line.startswith(item)), line) for line in lines
         )

@@ -1,11 +1,29 @@
 """Paths as strings, where `pathlib` is too slow, and as others are to read them."""
 
 import os
+import sys
+from collections.abc import Sequence
 from pathlib import Path
+
+from portfix.core.errors import PortfixError
+
+if sys.platform == "win32":
+    # There, `sorted` and `min` would put `build.sh` before `Makefile`. Rules, plug-ins and the engine all sort paths,
+    # and the order decides which fix comes first, where a helper goes, and how a patch reads.
+    Path.__lt__ = lambda one, other: one.parts < other.parts
+    Path.__gt__ = lambda one, other: one.parts > other.parts
 
 
 def folder_of(path: Path) -> str:
-    return str(path).rpartition(os.sep)[0] or os.sep
+    folder = str(path).rpartition(os.sep)[0]
+    return folder if os.sep in folder else os.path.dirname(path)  # The top of a drive keeps its separator.
+
+
+def common_folder(paths: Sequence[Path]) -> Path:
+    try:
+        return Path(os.path.commonpath(paths))
+    except ValueError:
+        raise PortfixError("the files lie on different drives, so one patch cannot hold them") from None
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -14,7 +32,10 @@ def is_within(path: str, folder: str) -> bool:
 
 def relative_name(path: Path, base: Path) -> str:
     """With forward slashes, and `..` where needed."""
-    return Path(os.path.relpath(path, base)).as_posix()
+    try:
+        return Path(os.path.relpath(path, base)).as_posix()
+    except ValueError:
+        raise PortfixError(f"it lies on another drive than {base}, so no relative path leads to it", path) from None
 
 
 def name_below(path: Path, top: Path) -> str:

@@ -15,8 +15,8 @@ def printable(text: str) -> str:
 
 
 def shown_path(path: Path) -> str:
-    """Relative to the current folder, if it is inside it."""
-    name = str(path).removeprefix(os.path.join(os.getcwd(), ""))
+    """Relative to the current folder, if it is inside it, and with forward slashes."""
+    name = str(path).removeprefix(os.path.join(os.getcwd(), "")).replace(os.sep, "/")
     return f"./{name}" if name.lstrip().startswith("::") else name  # Such a line is a command to a CI runner.
 
 

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
@@ -14,6 +15,7 @@ from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
 from portfix.project.scope import Scope
 
+_MOST_JOBS_ON_WINDOWS = 61
 _checker: Checker
 """A worker keeps one for all its batches, since they share headers."""
 
@@ -22,6 +24,8 @@ def check_in_processes(
     tree: Tree, registry: Registry, scope: Scope, batches: Sequence[Sequence[Path]], jobs: int
 ) -> Generator[tuple[int, Checked], None, None]:
     """Each result comes with the number of its batch. Closing the generator stops the workers."""
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
     try:
         with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, registry, scope)) as pool:
             try:

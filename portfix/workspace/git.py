@@ -38,7 +38,8 @@ class Git:
     def _run(self, *arguments: str, feed: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
         environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **env}
         try:
-            command = ["git", "-c", "core.quotePath=true", *arguments]
+            # A tree that is only opened must not have its monitor run, which is any command in its `.git/config`.
+            command = ["git", "-c", "core.quotePath=true", "-c", "core.fsmonitor=", *arguments]
             done = subprocess.run(command, cwd=self.folder, input=feed, env=environment, capture_output=True)
         except OSError as error:
             raise PortfixError.from_os("run git", error, self.folder) from None

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import stat
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -43,7 +45,7 @@ class Listings:
         if folder not in self._listings:
             with os.scandir(folder) as listing:
                 found = dict(sorted((item.name, item) for item in listing))
-            wanted = (item for item in found.values() if item.is_dir(follow_symlinks=False) or language_of(item.path))
+            wanted = (item for item in found.values() if _is_a_real_folder(item) or language_of(item.path))
             self._listings[folder] = Listing([self._entry(item, folder) for item in wanted], frozenset(found))
         return self._listings[folder]
 
@@ -66,7 +68,14 @@ class Listings:
             self.links.setdefault(path, []).append(folder / item.name)
         if item.is_file(follow_symlinks=False):
             self.files[item.path] = path
-        return Entry(item.name, item.path, path, item.is_dir(follow_symlinks=False))
+        return Entry(item.name, item.path, path, _is_a_real_folder(item))
+
+
+def _is_a_real_folder(item: os.DirEntry[str]) -> bool:
+    """Neither a link, nor one of Windows' junctions."""
+    if sys.platform == "win32" and item.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return False
+    return item.is_dir(follow_symlinks=False)
 
 
 def ignore_files(folder: Path, names: Iterable[str]) -> Iterator[Patterns]:

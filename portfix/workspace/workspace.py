@@ -39,6 +39,8 @@ class Disk:
         return self._located[path]
 
     def _real(self, path: str) -> Path:
+        if os.name == "nt":  # Any letter case leads to the file, which has to have one name.
+            return Path(os.path.realpath(path))
         folder, name = os.path.split(path)
         if folder not in self._real_folders:
             self._real_folders[folder] = Path(os.path.realpath(folder))
@@ -78,7 +80,7 @@ class Workspace(Disk):
         self._settings: dict[str, Settings] = {}
         self._listings: dict[Path, list[Path]] = {}
         self.given_folders = [top if top.is_dir() else top.parent for top in self._given]
-        found = {str(path): path for item in given for path in self._discover(item, force_exclude)}
+        found = {path.as_posix(): path for item in given for path in self._discover(item, force_exclude)}
         self.paths = [found[name] for name in sorted(found)]
         """The files to check."""
 
@@ -121,7 +123,7 @@ class Workspace(Disk):
             everything = Settings()
             found = set(walk(root, lambda _: everything, [], self._folders))
             found.update(path for path in self.paths if is_within(str(path), str(root)))
-            self._listings[root] = sorted(found, key=str)
+            self._listings[root] = sorted(found, key=Path.as_posix)
         return self._listings[root]
 
     def links(self, path: Path) -> Sequence[Path]:

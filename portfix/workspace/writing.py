@@ -127,7 +127,7 @@ def _reporting(path: Path, errors: dict[Path, PortfixError]) -> Iterator[None]:
 
 def _stage(path: Path, change: FileChange, temporary: Path) -> None:
     if change.before is None:
-        if os.path.realpath(path) != str(path):
+        if Path(os.path.realpath(path)) != path:
             raise PortfixError("cannot write: it is reached through a symbolic link", path)
         path.parent.mkdir(parents=True, exist_ok=True)
     elif path.exists() and not os.access(path, os.W_OK):

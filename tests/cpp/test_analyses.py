@@ -173,3 +173,25 @@ def test_instances_of_a_template():
         void f(float* p) { launch(p); }
     """)
     assert list(map(str, file.instances_of(node))) == ["__half*", "float*"]
+
+
+@pytest.mark.parametrize(
+    ("directive", "found"),
+    [
+        ('"Util/types.H"', "util/Types.h"),
+        ('"..\\UTIL\\types.h"', "util/Types.h"),
+        ('"TYPES.h"', "util/Types.h"),
+        ('"twin.h"', "twin.h"),
+        ('"TWIN.h"', None),
+        ('"math.h"', None),
+        ("<types.h>", None),
+    ],
+)
+def test_an_include_may_be_in_another_letter_case_as_on_windows(directive, found):
+    headers = dict.fromkeys(["util/Types.h", "twin.h", "other/Twin.h", "other/Math.h"], "")
+    file = analyse({"src/kernel.cu": f"#include {directive}\n", **headers})
+    graph, top = file.project.graph, file.path.parents[1]
+    assert graph.direct_includes(file.path) == ({top / found} if found else set())
+    if found:
+        assert graph.dependents(top / found) == {file.path}
+        assert len(graph.includers(top / found)) == 1

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import os
-import pty
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from typer.main import get_command
 
 from portfix.cli.application import application
 from support.fork_server import ForkServer
+from support.windows import ON_WINDOWS, need_linux
 
 REPOSITORY = Path(__file__).parents[2]
 CASES = REPOSITORY / "tests" / "cases"
@@ -41,7 +41,9 @@ class Result:
 def portfix(*arguments, cwd, env=None, input=b"", **options):
     """In a fork of a loaded portfix, unless the environment or an option of `subprocess.run` needs a new Python."""
     environment = os.environ if env is None else env
-    if options or not _FORKS.suits(environment):
+    if ON_WINDOWS and not (options or env or input):  # It has no fork.
+        return _in_this_process(list(map(str, arguments)), cwd)
+    if options or ON_WINDOWS or not _FORKS.suits(environment):
         return in_a_fresh_process(*arguments, cwd=cwd, env=env, input=input or None, **options)
     return _result_of(_FORKS.run(list(map(str, arguments)), cwd, environment, input))
 
@@ -59,7 +61,8 @@ def _result_of(done):
 
 def on_a_terminal(*arguments, cwd, typed=""):
     """Both outputs are in `out`."""
-    ours, theirs = pty.openpty()
+    need_linux("a pseudo-terminal")
+    ours, theirs = os.openpty()
     environment = {**{key: value for key, value in os.environ.items() if key != "NO_COLOR"}, "TERM": "xterm"}
     command = [sys.executable, "-m", "portfix", *map(str, arguments)]
     process = subprocess.Popen(command, cwd=cwd, env=environment, stdin=theirs, stdout=theirs, stderr=theirs)
@@ -76,15 +79,19 @@ def on_a_terminal(*arguments, cwd, typed=""):
 
 def in_this_process(*arguments, cwd):
     """For the many tests of rules, where starting Python would take longer than the work."""
-    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", write_through=True) for _ in range(2))
     name, *words = map(str, arguments)
+    return _in_this_process([name, "--jobs=1", *words], cwd)
+
+
+def _in_this_process(words, cwd):
+    out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="\n", write_through=True) for _ in range(2))
     with (
         contextlib.chdir(cwd),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         pytest.raises(SystemExit) as stop,
     ):
-        PROGRAM([name, "--jobs=1", *words])
+        PROGRAM(words, prog_name="portfix")
     return Result(stop.value.code, out.buffer.getvalue(), err.buffer.getvalue().decode())
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import precompiled
+from support.windows import need_linux
 
 TOOLCHAINS = Path(os.environ.get("PORTFIX_TOOLCHAINS") or Path.home() / ".cache/portfix-toolchains/bin")
 ROCM = ("hipcc-5.7", "hipcc-6.4", "hipcc-7.2")
@@ -22,6 +23,7 @@ def tool(name):
     """Tests that call this, however indirectly, are those that need a compiler."""
     if forbidden:
         pytest.fail(f"a test with the marker no_compiler asks for {name}; call tool() in the test itself")
+    need_linux("the compilers")
     found = shutil.which(name, path=f"{TOOLCHAINS}{os.pathsep}{os.environ['PATH']}")
     if found is None:
         pytest.skip(name + NOT_INSTALLED)

@@ -1,12 +1,17 @@
 """Repositories for tests, which nothing in the machine's own git settings reaches."""
 
 import os
+import shutil
 import subprocess
+
+import pytest
 
 from support.command import make_files
 
 
 def git(*arguments, cwd, feed=None):
+    if shutil.which("git") is None:
+        pytest.skip("git is missing")
     done = subprocess.run(["git", *map(os.fspath, arguments)], cwd=cwd, input=feed, capture_output=True)
     assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
     return done.stdout.decode(errors="replace")

@@ -13,6 +13,7 @@ from portfix.languages.buildfiles.cmake import CMakeCommand
 from portfix.project.build_files.mentions import ANYTHING
 
 _REFERENCE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
+_PART_OF_AN_EXPRESSION = re.compile(r"(?:[A-Za-z]:(?=[/\\]))?[^$<>:;,]+")  # It may begin with a drive.
 _MOST_VALUES = 5000
 _LONGEST_VALUE = 1000
 
@@ -46,7 +47,7 @@ class Variables:
         while _REFERENCE.search(word):
             word = _REFERENCE.sub(lambda found: self._only_text(found[1]), word)
         if "$<" in word:  # A generator expression, which may drop what it holds.
-            return [replace(self._here, text=part, live=Truth.MAYBE) for part in re.findall(r"[^$<>:;,]+", word)]
+            return [replace(self._here, text=part, live=Truth.MAYBE) for part in _PART_OF_AN_EXPRESSION.findall(word)]
         return [replace(self._here, text=part) for part in word.split(";")]
 
     def use(self, word: str) -> list[Value]:

@@ -54,12 +54,12 @@ class Mentions:
             namesakes = self._by_name.get(name, [])
         if not namesakes:
             return []
-        tail = os.path.normpath(pattern)
+        tail = os.path.normpath(pattern).replace(os.sep, "/")
         if tail == name:
             return namesakes
         if ANYTHING in tail:
             head, _, tail = tail.partition(ANYTHING)
-            namesakes = [path for path in namesakes if str(path).startswith(head) or not os.path.isabs(head)]
+            namesakes = [path for path in namesakes if path.as_posix().startswith(head) or not os.path.isabs(head)]
             tail = f"*{tail}".rpartition(ANYTHING)[2].removeprefix("*/").lstrip("/") or "*"
         return [path for path in namesakes if path.match(tail)]
 

@@ -67,11 +67,16 @@ def load(path: Path) -> list[Entry]:
 def entry_of(item: Any, base: Path) -> Entry:
     directory = Path(os.path.realpath(base / item["directory"]))
     source = Path(os.path.realpath(directory / item["file"]))
-    words = item.get("arguments") or shlex.split(item["command"])
+    words = item.get("arguments") or _words(item["command"])
     compiler, *rest = words[1:] if os.path.basename(words[0]) in _LAUNCHERS else words
     expanded = list(_expanded(rest, directory))
     options = (word for word in expanded if word.startswith("-") or os.path.realpath(directory / word) != str(source))
     return Entry(source, directory, tuple(options), _vendor(os.path.basename(compiler), expanded, source))
+
+
+def _words(command: str) -> list[str]:
+    """On Windows, a backslash parts folders, unless it stands before a quote."""
+    return shlex.split(re.sub(r'\\(?!")', "/", command) if os.name == "nt" else command)
 
 
 def _expanded(words: list[str], directory: Path) -> Iterator[str]:
@@ -80,7 +85,7 @@ def _expanded(words: list[str], directory: Path) -> Iterator[str]:
     for word in rest:
         if word in ("--options-file", "-optf") or word.startswith(("@", "--options-file=")):
             name = re.sub(r"^(@|[\w-]+=?)", "", word, count=1) or next(rest)
-            yield from shlex.split(read_source(directory / name).text.decode())
+            yield from _words(read_source(directory / name).text.decode())
         else:
             yield word
 

@@ -56,7 +56,7 @@ class RootIndex:
     def _includers(self) -> dict[str, list[Path]]:
         found = defaultdict(list)
         for source in self.sources:
-            for name in {name.rpartition("/")[2] for name, _ in _included_names(source)}:
+            for name in {name.rpartition("/")[2].lower() for name, _ in _included_names(source)}:
                 found[name].append(source.path)
         return found
 
@@ -82,6 +82,22 @@ class RootIndex:
             self._endings[name] = tail, [path for path in namesakes if str(path).endswith(tail)]
         return self._endings[name]
 
+    def respelled(self, name: str) -> str | None:
+        """An included name in the letter case of the project's files, where only a compiler on Windows finds one."""
+        tail = "/" + name.lstrip("./")
+        paths = (path.as_posix() for path in self._by_small_name.get(tail.rpartition("/")[2].lower(), ()))
+        spellings = {path[-len(tail) :] for path in paths if path.lower().endswith(tail.lower())}
+        if len(spellings) != 1 or tail in spellings:
+            return None
+        return name.removesuffix(tail[1:]) + spellings.pop()[1:]
+
+    @cached_property
+    def _by_small_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = defaultdict(list)
+        for name, paths in self.by_name.items():
+            found[name.lower()] += paths
+        return found
+
     def holding(self, text: bytes) -> list[Path]:
         if text not in self._holders:
             is_in = needles(text).any_in
@@ -89,7 +105,8 @@ class RootIndex:
         return self._holders[text]
 
     def including(self, file_name: str) -> list[Path]:
-        return self._includers.get(file_name, [])
+        """In any letter case."""
+        return self._includers.get(file_name.lower(), [])
 
     def defining(self, macro: str) -> list[Path]:
         return self._definers.get(macro.encode(), [])
@@ -152,7 +169,7 @@ class IncludeGraph:
         if header not in self._includers:
             outlines = filter(None, map(self.outline, self.index(header).including(header.name)))
             includes = (include for outline in outlines for include in outline.includes)
-            namesakes = (include for include in includes if include.name.endswith(header.name))
+            namesakes = (include for include in includes if include.name.lower().endswith(header.name.lower()))
             self._includers[header] = [include for include in namesakes if self.resolve(include) == header]
         return self._includers[header]
 
@@ -221,6 +238,9 @@ class IncludeGraph:
                 return found
         if angled and _is_from_outside(name):
             return None
+        respelled = None if angled else self.index(includer).respelled(name)
+        if respelled and not _is_from_outside(name):
+            return self._search(includer, respelled, angled)
         return self._nearest_namesake(includer, name)
 
     def _nearest_namesake(self, includer: Path, name: str) -> Path | None:
@@ -250,7 +270,7 @@ def _is_listed(kind: str, header: str) -> bool:
 def _distance(folder: str, includer: Path) -> tuple[bool, int]:
     """A folder above the includer, or one for shared headers beside such a folder, beats a neighbour's own."""
     owner = os.path.dirname(folder) if os.path.basename(folder).lower() in _SHARED_FOLDERS else folder
-    return not is_within(str(includer), owner), -len(os.path.commonpath([folder or os.sep, includer]))
+    return not is_within(str(includer), owner), -len(os.path.commonpath([folder + os.sep, includer]))
 
 
 def _reach(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]], seen: set[Path]) -> set[Path]:
