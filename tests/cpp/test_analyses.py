@@ -189,7 +189,7 @@ def test_instances_of_a_template():
 )
 def test_an_include_may_be_in_another_letter_case_as_on_windows(directive, found):
     headers = dict.fromkeys(["util/Types.h", "twin.h", "other/Twin.h", "other/Math.h"], "")
-    file = analyse({"src/kernel.cu": f"#include {directive}\n", **headers})
+    file = analyse({"src/kernel.cu": f"#include {directive}\n", **headers}, "src/kernel.cu")
     graph, top = file.project.graph, file.path.parents[1]
     assert graph.direct_includes(file.path) == ({top / found} if found else set())
     if found:
