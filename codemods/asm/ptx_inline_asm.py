@@ -17,10 +17,10 @@ class PtxInlineAsm(CppCodemod):
 
     The statement is translated instruction by instruction into a branch for AMD, and NVIDIA keeps its PTX. That covers
     integer, bit, carry, float, half and video arithmetic, `cvt`, comparisons, loads, stores, atomics, fences,
-    `cp.async`, `ldmatrix`, `mma.sync`, `wmma`, textures and surfaces, with registers, guards, labels and `"C"`
-    operands; [PTX and tensor cores](../ptx.md) has the list. Every other `asm` statement in device code is reported,
-    unless it is AMD's own. For `wgmma`, TMA and the like, the finding says what AMD offers instead, and whether the
-    project has a fallback. PTX about lanes is left to `logical-warp`.
+    `cp.async`, `ldmatrix`, `mma.sync`, `wmma`, textures and surfaces, with registers, guards, labels, `"C"`
+    operands and the parameters of macros; [PTX and tensor cores](../ptx.md) has the list. Every other `asm` statement
+    in device code is reported, unless it is AMD's own. For `wgmma`, TMA and the like, the finding says what AMD offers
+    instead, and whether the project has a fallback. PTX about lanes is left to `logical-warp`.
     """
 
     name = "ptx-inline-asm"

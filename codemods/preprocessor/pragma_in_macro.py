@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span
+from portfix.api import CppCodemod, CppFile, Edit, Example, Finding, Fix, Macro, Span, lexer
 
 _KERNEL = """
 __global__ void fill(int* p) {
@@ -44,8 +44,8 @@ class PragmaInMacro(CppCodemod):
 
 def _with_amd_branch(macro: Macro, file: CppFile) -> tuple[Edit, Edit]:
     indent = file.source.indent_at(macro.start_byte)
-    escaped = _text_of(macro).replace("\\", "\\\\").replace('"', '\\"')
-    amd = f'#ifdef __HIP__\n{indent}#define {macro.name} _Pragma("{escaped}")\n{indent}#else\n{indent}'
+    pragma = f"_Pragma({lexer.string_literal(_text_of(macro))})"
+    amd = f"#ifdef __HIP__\n{indent}#define {macro.name} {pragma}\n{indent}#else\n{indent}"
     return Edit.before(macro, amd), Edit.after(Span(macro.start_byte, macro.line_end), f"\n{indent}#endif")
 
 

@@ -54,7 +54,7 @@ def _others_in_function(statement: AsmStatement, file: CppFile) -> dict[AsmState
         if other != statement and contains(function, other) and _function_of(other, file) == function:
             text = asm.template_text(file, other)
             if re.search(r"\bbra\b|:", text):
-                programs[other] = parser.items(text, is_whole=False)
+                programs[other] = parser.items(text)
     return programs
 
 

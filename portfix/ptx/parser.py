@@ -8,6 +8,7 @@ LONGEST = 1 << 16
 """The most characters of one statement."""
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _ITEM = re.compile(r"[\s;]*(?:([{}])|([\w$%]+)\s*:(?!:)|(?:@\s*(!?\s*[\w$%]+)\s+)?([^\s;{}\[]+)([^;]*))")
+_BEFORE_MODIFIER = re.compile(r"(?<=\w)\s+(?=\.[A-Za-z])")
 _OPERAND = re.compile(r"(?:[^,{\[]|\{[^}]*\}?|\[[^\]]*\]?)+")
 _TYPE = re.compile(r"([bsuf]|[bt]f|e\dm)\d+(x2)?|pred")
 
@@ -53,14 +54,12 @@ class Instruction(NamedTuple):
 Item = Scope | Label | Instruction
 
 
-def items(template: str, is_whole: bool = True) -> list[Item]:
-    """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`.
-
-    One that `is_whole` has to close the scopes that it opens.
-    """
+def items(template: str) -> list[Item]:
+    """An operand of the statement stays `%0`, and a register that was written `%%tid.x` becomes `%tid.x`."""
     if len(template) > LONGEST:
         raise PtxError(f"a statement of more than {LONGEST} characters")
     text = without_comments(template).replace("%%", "%").replace("%=", "").rstrip("; \t\r\n")
+    text = _BEFORE_MODIFIER.sub("", text)
     program = []
     at = 0
     while at < len(text):
@@ -69,8 +68,6 @@ def items(template: str, is_whole: bool = True) -> list[Item]:
             raise PtxError(f"`{text[at:].strip()[:20]}`")
         program.append(_item(found))
         at = found.end()
-    if is_whole and not _closes_its_scopes(program):
-        raise PtxError("a scope that spans several statements")
     return program
 
 
@@ -89,16 +86,22 @@ def _item(found: re.Match[str]) -> Item:
     return Instruction(name, tuple(modifiers), tuple(operands), guard or "")
 
 
-def _closes_its_scopes(program: list[Item]) -> bool:
-    depth = 0
-    for item in program:
-        if item is Scope.OPENS:
-            depth += 1
-        elif item is Scope.CLOSES:
-            depth -= 1
-        if depth < 0:
-            return False
-    return depth == 0
+def declared_names(declaration: Instruction) -> list[str]:
+    """Those of `.reg .u32 a, b<2>`."""
+    names: list[str] = []
+    for entry in declaration.operands:
+        if numbered := re.fullmatch(r"(.+)<(\d\d?)>", entry):
+            names += [f"{numbered[1]}{at}" for at in range(int(numbered[2]))]
+        else:
+            names.append(entry)
+    return names
+
+
+def declared_type(declaration: Instruction) -> str:
+    kinds = declaration.modifiers[1:]
+    if not declaration.operands or len(kinds) != 1 or kinds[0] == "b128":
+        raise PtxError(f"`{declaration.mnemonic}`")
+    return kinds[0]
 
 
 def is_type(modifier: str) -> bool:

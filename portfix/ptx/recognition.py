@@ -8,6 +8,7 @@ from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.ptx import parser
+from portfix.ptx.macro_parameters import possible_templates
 from portfix.ptx.table import TABLE, is_ptx
 
 _BY_HAND = "Write it in C++ under `#ifdef __HIP__`, and keep the PTX in the `#else`"
@@ -16,6 +17,8 @@ _AMD_CONSTRAINT = re.compile(r"[vsa{]")
 _PTX_CONSTRAINT = re.compile(r"[hlfdC]")
 _PTX_DIRECTIVE = re.compile(r"\.(reg|shared|local|param|pragma)\b")
 _OPERAND = re.compile(r"%(\d+|\[\w+\])")
+_BEFORE_TYPE = re.compile(r"(?<=\w)\s+(?=\.([busf]\d+|pred)\b)")
+_ONLY_BRACES = re.compile(r"[\s;]*[{}][\s;{}]*")
 _SYMBOL = re.compile(r"[\w.$@]+")
 
 
@@ -30,6 +33,8 @@ def is_for_nvidia(statement: AsmStatement, file: CppFile) -> bool:
         # Some processors have dotted instructions too, but not PTX's types.
         is_typed = any(re.search(r"\.([busf]\d+|pred)$", item) for item in known)
         return bool(on_device) or is_typed or file.is_cuda
+    if _ONLY_BRACES.fullmatch(asm.template_text(file, statement)):
+        return file.is_cuda or file.source.holds(b".reg")
     # Whatever else nvcc compiles for the device alone is PTX too.
     if node is None or not on_device or file.runs_on_host(node).possible:
         return False
@@ -40,7 +45,8 @@ def is_for_nvidia(statement: AsmStatement, file: CppFile) -> bool:
 
 def mnemonics(statement: AsmStatement, file: CppFile) -> list[str]:
     """The most telling first: PTX that computes, then what sets up predicates, and then the rest."""
-    found = [item.mnemonic for item in asm.instructions(asm.template_text(file, statement))]
+    texts = (_BEFORE_TYPE.sub("", text) for text in possible_templates(statement, file))
+    found = [item.mnemonic for text in texts for item in asm.instructions(text)]
     return sorted(found, key=lambda item: (not is_ptx(item), item.startswith("setp")))
 
 

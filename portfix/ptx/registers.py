@@ -11,6 +11,7 @@ from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
 from portfix.ptx import constants, parser
 from portfix.ptx.parser import Instruction, PtxError
+from portfix.ptx.shared_registers import SharedRegister
 from portfix.ptx.table import TABLE
 
 REGISTER = "portfix::ptx::Register"
@@ -22,27 +23,34 @@ class Registers:
     """`asm` evaluates each operand once, and before it writes any. So do those that are `bound` to a name."""
 
     def __init__(
-        self, statement: AsmStatement, file: CppFile, special: Mapping[str, str], bound: Collection[AsmOperand] = ()
+        self,
+        statement: AsmStatement,
+        file: CppFile,
+        special: Mapping[str, str],
+        shared: Collection[SharedRegister],
+        bound: Collection[AsmOperand] = (),
     ) -> None:
         self._statement, self._file, self._bound = statement, file, bound
         self.special = {**_SPECIAL, **special}
         self.is_volatile = statement.is_volatile
         self.has_toolkit = file.compat is not None and file.compat.has_dialect
-        self.scopes: list[dict[str, str]] = [{}]
+        self.scopes: list[dict[str, str]] = [{item.name: item.variable for item in shared}, {}]
         """In each, the C++ name of each `.reg`."""
-        self.types: dict[str, str] = {}
+        self._types = {item.variable: item.kind for item in shared}
+        self._own: list[str] = []
         self._uses = Counter[AsmOperand]()
         self._at_risk: set[AsmOperand] = set()
         self._has_written = False
 
     def declare(self, step: Instruction) -> None:
-        kind, names = _declared(step)
-        for name in names:
+        kind = parser.declared_type(step)
+        for name in parser.declared_names(step):
             local = local_name(name)
-            if local in self.types:
-                local += f"_{len(self.types)}"
+            if local in self._types:
+                local += f"_{len(self._types)}"
             self.scopes[-1][name] = local
-            self.types[local] = kind
+            self._types[local] = kind
+            self._own.append(local)
 
     def opening(self) -> Iterator[str]:
         """The statements that come before the first instruction."""
@@ -53,8 +61,8 @@ class Registers:
         for operand in self._statement.operands:
             if operand.constraint.isdigit() and (tied := self._meant(f"%{operand.number}")):
                 yield f"{self._expression(tied)} = ptx_{operand.number}"
-        if self.types:
-            yield f"{REGISTER} {', '.join(self.types)}"
+        if self._own:
+            yield f"{REGISTER} {', '.join(self._own)}"
 
     def to_bind(self, repeats: bool) -> set[AsmOperand]:
         """What a translation has shown to need a name. If it `repeats` or skips steps, no count of uses holds."""
@@ -76,7 +84,9 @@ class Registers:
     def constraint(self, text: str) -> str:
         """That of an operand of the statement, or the type of a `.reg`. Empty for anything else."""
         operand = self._meant(text)
-        return operand.constraint.lstrip("=+&") if operand else self.types.get(self._local(text), "")
+        if operand and operand.open_constraint:  # The code has to compile for the types of the macro's other uses too.
+            return "l"
+        return operand.constraint.lstrip("=+&") if operand else self._types.get(self._local(text), "")
 
     def read(self, text: str, kind: str = "b32") -> str:
         """A source, as something that converts to a `Register`. `kind` is the type of a constant."""
@@ -228,20 +238,3 @@ def braced(parts: Iterable[str]) -> str:
 
 def _is_constant(operand: AsmOperand) -> bool:
     return operand.constraint in ("n", "i")
-
-
-def _declared(step: Instruction) -> tuple[str, list[str]]:
-    """The type and the names of `.reg .u32 a, b<2>`, which may also be written `.reg.u32`."""
-    if not step.operands:
-        raise PtxError(f"`{step.mnemonic}`")
-    *spaced, first = step.operands[0].split()
-    kinds = [f".{word}" for word in step.modifiers[1:]] + spaced
-    if len(kinds) != 1 or kinds[0].count(".") != 1 or kinds[0] == ".b128":
-        raise PtxError(f"`.reg {' '.join(kinds)}`")
-    names: list[str] = []
-    for entry in (first, *step.operands[1:]):
-        if numbered := re.fullmatch(r"(.+)<(\d\d?)>", entry):
-            names += [f"{numbered[1]}{at}" for at in range(int(numbered[2]))]
-        else:
-            names.append(entry)
-    return kinds[0][1:], names

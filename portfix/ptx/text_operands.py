@@ -55,8 +55,7 @@ def _with_texts(template: str, statement: AsmStatement, texts: dict[AsmOperand, 
 
 
 def _has_text(operand: AsmOperand, text: str, file: CppFile) -> str:
-    escaped = text.encode("unicode_escape").decode().replace('"', '\\"')
-    return f'PORTFIX_HAS_TEXT({_on_one_line(operand, file)}, "{escaped}")'
+    return f"PORTFIX_HAS_TEXT({_on_one_line(operand, file)}, {lexer.string_literal(text)})"
 
 
 def _on_one_line(operand: AsmOperand, file: CppFile) -> str:

@@ -10,6 +10,9 @@ from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.preprocessing.outline import Branch
 from portfix.ptx.parser import PtxError
+from portfix.ptx.preparation import ParameterClashError, block_for_registers
+from portfix.ptx.registers import REGISTER
+from portfix.ptx.shared_registers import declared_variables
 from portfix.ptx.translation import translate
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
@@ -25,16 +28,30 @@ def live_statements(file: CppFile) -> list[AsmStatement]:
 
 
 def with_amd_branch(statement: AsmStatement, file: CppFile) -> tuple[Edit, ...]:
-    """Raises `PtxError` if there is no translation. The fix needs the helpers `PTX` and `AMD_OR_PTX`."""
+    """Raises `PtxError` if there is no translation. The fix needs the helpers `PTX` and `AMD_OR_PTX`.
+
+    Where the statement's macro has to change first, the edits do that, and the next pass translates.
+    """
+    try:
+        edits = _translated(statement, file)
+    except ParameterClashError as clash:
+        return clash.renaming
+    return block_for_registers(statement, file) or edits
+
+
+def _translated(statement: AsmStatement, file: CppFile) -> tuple[Edit, ...]:
     variants = {} if statement.is_complete else asm.by_branch(file, statement)
     if variants:
         codes = {branch: translate(variant, file) for branch, variant in variants.items()}
         return _with_repeated_chain(statement, codes, file)
     code = translate(statement, file)
+    variables = ", ".join(declared_variables(statement, file))
     if file.macro_around(statement) or not _has_own_lines(statement, file) or _copies(statement, file) > _MOST_BRANCHES:
         argument = f"{{ {'; '.join(code)}; }}" if _is_block(code) else code[0]
-        return Edit.wrap(statement, f"{_MACRO}(({argument}), ", ")")
-    return _guarded(statement, _lines(statement, code, file), file)
+        declaration = f"{_MACRO}_DECLARE({REGISTER}, {variables}); " if variables else ""
+        return Edit.wrap(statement, f"{declaration}{_MACRO}(({argument}), ", ")")
+    declaration = _lines(statement, [f"{REGISTER} {variables}"], file) if variables else ""
+    return _guarded(statement, declaration + _lines(statement, code, file), file)
 
 
 def _with_repeated_chain(

@@ -7,6 +7,7 @@ from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.ptx import parser
 from portfix.ptx.instructions import Translator
+from portfix.ptx.macro_parameters import possible_templates
 from portfix.ptx.parser import Instruction
 from portfix.ptx.registers import Registers
 from portfix.ptx.table import without_hints
@@ -27,7 +28,7 @@ def warp_feature(statement: AsmStatement, file: CppFile) -> str | None:
     """The first thing in a statement that has to do with the warp, such as `%laneid` or `shfl`."""
     variants = {} if statement.is_complete else asm.by_branch(file, statement)
     for variant in (statement, *variants.values()):
-        if found := _WARP_PTX.search(asm.template_text(file, variant)):
+        if found := _WARP_PTX.search("\n".join(possible_templates(variant, file))):
             return found[0]
     return None
 

@@ -30,7 +30,6 @@ def in_kernel(statement):
         ('asm("ld.shared::cluster.u32 %0, [%1];" : "=r"(a) : "r"(b));', "ld.shared::cluster", "C++"),
         ('asm("bar.red.popc.u32 %0, 1, 64, p;" : "=r"(a));', "bar.red", "whole block"),
         ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "mov", "gaps"),
-        ('asm("{ .reg .u32 t; mov.u32 t, 1;");', "mov", "spans several statements"),
         ('asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(a));', "vmad", "manual"),
         ('asm("add.u32 %0, %0;" : "+r"(a));', "add.u32", "C++"),
         ('asm("add.rn.u32 %0, %0, %0;" : "+r"(a));', "add.rn.u32", "C++"),
@@ -76,12 +75,12 @@ def test_other_assembly_is_left_alone(code):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        (in_kernel('asm volatile(".reg .pred p;");'), "declared for other statements"),
-        (in_kernel('asm volatile("}");'), "spans several statements"),
         (in_kernel('asm volatile("ret;");'), "in C++"),
         (in_kernel('asm volatile("next.generation.b32 %0;" : "=r"(a));'), "in C++"),
         (in_kernel('asm volatile(FROM_THE_BUILD : "=r"(a));'), "a macro"),
-        ("#define RUN(text) asm volatile(text)\n" + in_kernel('RUN("exit;");'), "a macro"),
+        ("#define RUN(text) asm volatile(text)\n" + in_kernel('RUN("trap;"); RUN("exit;");'), "Return from"),
+        ('#define NOT(kind, v) asm("not." #kind " %0, %0;" : "+r"(v))', "no use of it"),
+        ("#define RUN(...) asm(__VA_ARGS__)\n" + in_kernel('RUN("not.b32 %0, %0;" : "+r"(a));'), "more than text"),
         (in_kernel('asm("tex.1d.v4.f32.s32 {%0, _, _, _}, [%1, {0}];" : "=f"(f) : "l"(n));'), "built as HIP"),
         (in_kernel('asm("mul%1.f32 %0, %0, %0;" : "+f"(f) : "C"(elsewhere));'), "whose text it cannot find"),
         ('const char m[] = ".odd";\n' + in_kernel('asm("mul%1.f32 %0, %0, %0;" : "+f"(f) : "C"(m));'), "in C++"),
@@ -92,6 +91,46 @@ def test_other_assembly_is_left_alone(code):
 def test_any_other_asm_on_the_device_is_reported(code, cause):
     (finding,) = run(PtxInlineAsm, code).left
     assert cause in finding.advice
+
+
+DECLARE, WRITE = 'asm(".reg .u32 t;");', 'asm("mov.u32 t, 1;");'
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (in_kernel(DECLARE) + f"__device__ void other() {{ {WRITE} }}", "no earlier statement of its function"),
+        (in_kernel(f"{DECLARE} [=] {{ {WRITE} }}();"), "no earlier statement of its function"),
+        (in_kernel(f'asm("{{ .reg .u32 t;"); asm("}}"); {WRITE}'), "no earlier statement of its function"),
+        (in_kernel(f"{{ {DECLARE} }} {WRITE}"), "a block that has ended"),
+        (in_kernel(f"if (a) {DECLARE} {WRITE}"), "the body of an `if`"),
+        (in_kernel(f'{DECLARE} asm("{{"); {DECLARE} {WRITE} asm("}}");'), "two registers named `t`"),
+        (f"#define SET {WRITE}\n" + in_kernel('asm("{ .reg .u32 t;"); SET asm("}");' * 2), "two registers named `t`"),
+        ('#define BEGIN asm("{ .reg .u32 t;");\n' + in_kernel(f'BEGIN {WRITE} asm("}}");'), "opens and does not close"),
+    ],
+)
+def test_a_register_that_no_variable_can_stand_for_is_reported(code, cause):
+    assert any(cause in finding.advice for finding in run(PtxInlineAsm, code).left)
+
+
+def test_a_macro_is_translated_for_its_uses_in_the_project_and_refuses_others(tmp_path):
+    header = '#define COMBINE(op, v) asm(#op ".u32 %0, 40, 3;" : "=r"(v))\n'
+    choice = "#ifdef UP\n#define WAY add\n#else\n#define WAY sub\n#endif\n#define CHOSEN(op, v) COMBINE(op, v)\n"
+    head = '#include <hip/hip_runtime.h>\n#include "ops.h"\n'
+    make_files(tmp_path, {"ops.h": header, "k.cu": head + choice + in_kernel("CHOSEN(WAY, *p);")})
+    assert not hipcc("hipcc-7.2", tmp_path / "k.cu").ok
+    apply_all(tmp_path)
+    for options, result in (((), 37), (("-DUP",), 43)):
+        assert re.search(rf"v_mov_b32\w* v\d+, {result}\n", amd_assembly("hipcc-7.2", tmp_path / "k.cu", *options))
+    make_files(tmp_path, {"later.cu": head + in_kernel("COMBINE(min, *p);")})
+    assert "translated for other uses of its macro" in hipcc("hipcc-7.2", tmp_path / "later.cu").log
+
+
+def test_a_macro_that_grows_without_bounds_is_reported():
+    levels = "".join(f"#define M{at + 1}(v) M{at}(v) M{at}(v)\n" for at in range(40))
+    code = f'#define M0(v) asm("mov.u32 %0, " #v ";" : "=r"(a));\n{levels}{in_kernel("M40(1)")}'
+    (finding,) = run(PtxInlineAsm, code).findings
+    assert "too long to follow" in finding.advice
 
 
 def test_a_bug_in_the_translator_is_not_taken_for_an_unknown_instruction(monkeypatch):

@@ -25,8 +25,7 @@ from portfix.api import (
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.ptx.parser import PtxError
 from portfix.ptx.recognition import is_for_nvidia
-from portfix.ptx.translation import translate
-from portfix.ptx.vendor_branch import live_statements
+from portfix.ptx.vendor_branch import live_statements, with_amd_branch
 from portfix.ptx.warp import warp_feature
 
 from ...tables import table
@@ -143,7 +142,7 @@ def _untranslatable_ptx(where: Spanned, file: CppFile) -> Iterator[str]:
         if contains(where, statement) and _is_own(statement, where, file):
             try:
                 if warp_feature(statement, file) or is_for_nvidia(statement, file):
-                    translate(statement, file)
+                    with_amd_branch(statement, file)
             except PtxError as error:
                 yield f"the PTX `{error}`"
 

@@ -79,7 +79,7 @@ def _has_masks_for_cuda(files: list[CppFile]) -> bool:
 
 
 def _fix(sites: list[Site], clues: _Clues, files: list[CppFile]) -> Fix | None:
-    edits = [edit for site in sites for edit in site.edits]
+    edits = dict.fromkeys(edit for site in sites for edit in site.edits)  # Those in one macro may share some.
     if not edits:
         return None
     title = "Use a logical warp of 32 lanes"

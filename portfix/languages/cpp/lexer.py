@@ -166,3 +166,8 @@ def string_value(literal: str) -> str:
         return body[body.find("(") + 1 : body.rfind(")")]
     escapes = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
     return re.sub(r"\\(\r\n|.)", lambda found: escapes.get(found[1], found[1]), body, flags=re.DOTALL)
+
+
+def string_literal(text: str) -> str:
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+    return '"' + "".join(escapes.get(letter, letter) for letter in text) + '"'

@@ -34,6 +34,8 @@ class AsmOperand:
     name: str | None
     constraint: str
     is_output: bool
+    open_constraint: tuple[Token, ...] = ()
+    """Its tokens, if a parameter of the statement's macro is among them. `constraint` is then `UNREADABLE`."""
 
     @property
     def expression(self) -> Span:
@@ -77,6 +79,13 @@ class Instruction(NamedTuple):
 def find_statements(file: PreprocessedFile) -> list[AsmStatement]:
     keywords = sorted(token for word in _KEYWORDS for token in file.words(word))
     return [statement for keyword in keywords if (statement := _read(file, keyword))]
+
+
+def all_statements(file: PreprocessedFile) -> list[AsmStatement]:
+    """Also those that AMD does not compile."""
+    keywords = sorted(token for word in _KEYWORDS for token in lexer.find_word(file.outline.code, word))
+    in_code = (keyword for keyword in keywords if file.outline.is_code(keyword.start_byte))
+    return [statement for keyword in in_code if (statement := _read(file, keyword))]
 
 
 def by_branch(file: PreprocessedFile, statement: AsmStatement) -> dict[Branch, AsmStatement]:
@@ -176,14 +185,27 @@ def _operand(file: PreprocessedFile, tokens: Sequence[Token], is_output: bool, n
     name = None
     if len(tokens) > 3 and tokens[0].text == "[":
         name, tokens = tokens[1].text, tokens[3:]
-    if len(tokens) < 4 or tokens[1].text != "(" or lexer.group_end(tokens, 1) != len(tokens):
+    groups = (at for at, token in enumerate(tokens) if token.text == "(" and lexer.group_end(tokens, at) == len(tokens))
+    opening = next(groups, 0)
+    if not 0 < opening < len(tokens) - 2:
         return None
-    constraints = _readings(file, tokens[:1], tokens[0], frozenset())
-    if set(constraints) == {"l", "r"}:  # Such a macro goes by the size of a pointer, and HIP's have 64 bits.
-        constraints = ["l"]
+    written, span = tuple(tokens[:opening]), (tokens[opening].start_byte, tokens[-1].end_byte)
+    macro = file.macro_around(tokens[0])
+    if macro and any(token.text in (macro.parameters or ()) for token in written):
+        return AsmOperand(*span, number, name, UNREADABLE, is_output, written)
+    constraint = constraint_of(file, written)
+    return AsmOperand(*span, number, name, constraint, is_output) if constraint else None
+
+
+def constraint_of(file: PreprocessedFile, tokens: Sequence[Token]) -> str | None:
+    """None unless the tokens come to one text."""
+    constraints = _readings(file, tokens, tokens[0], frozenset()) if tokens else [""]
+    if {text.lstrip("=+") for text in constraints} == {"l", "r"}:
+        # Such a macro goes by the size of a pointer, and HIP's have 64 bits.
+        constraints = [text for text in constraints if text.endswith("l")]
     if len(constraints) > 1 or not constraints[0] or UNREADABLE in constraints[0]:
         return None
-    return AsmOperand(tokens[1].start_byte, tokens[-1].end_byte, number, name, constraints[0], is_output)
+    return constraints[0]
 
 
 def template_texts(file: PreprocessedFile, statement: AsmStatement) -> list[str]:

@@ -23,6 +23,7 @@ Match = dict[str, Node]
 _MOST_VARIANTS = 6
 # Each is no longer than `#define X`, whose place it takes.
 _MACRO_WRAPPERS = ((b"v f(){", b";}"), (b"class c{", b";};"), (b"v f={", b"};"))
+_STRINGIFIED_AFTER_STRING = re.compile(rb'"\s*#\s*\w+')
 _PASTE_OR_STRINGIFY = re.compile(rb"(?<=\w)\s*##\s*(?=\w)|(#)")
 
 
@@ -125,6 +126,7 @@ class Trees:
     def macro(self, macro: Macro) -> Node:
         if macro not in self._macros:
             text = self._masked[slice(*macro.body)]
+            text = _STRINGIFIED_AFTER_STRING.sub(lambda found: b'"'.rjust(len(found[0])), text)
             body = _PASTE_OR_STRINGIFY.sub(lambda found: (b" " if found[1] else b"_") * len(found[0]), text)
             attempts = []
             for opening, closing in _MACRO_WRAPPERS:

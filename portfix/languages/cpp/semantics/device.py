@@ -62,7 +62,8 @@ class _Walk:
         if macro := file.macro_around(node):
             return self._of_macro(file, macro)
         declaration = syntax.enclosing(node, "declaration")
-        if declaration and file.specifiers(declaration) & {"__device__", "__constant__", "__shared__"}:
+        # A kernel whose whole body is a macro with no semicolon reads as a declaration too.
+        if declaration and file.specifiers(declaration) & {*_DEVICE_WORDS, "__constant__", "__shared__"}:
             return _DEVICE
         is_in_class = syntax.enclosing(node, "field_declaration_list", "template_declaration") is not None
         is_stray = syntax.enclosing(node, "compound_statement", "expression_statement") is not None

@@ -18,6 +18,8 @@
   template <class F>        \
   __device__ __forceinline__
 #define PORTFIX_HAS(word) known<F::has(#word)>
+// For a piece of PTX that a macro may leave empty.
+#define PORTFIX_AS_TEXT(...) "" __VA_ARGS__
 // For a "C" operand. The test for a constant lets clang read an array that is only `const`.
 #define PORTFIX_HAS_TEXT(operand, text) \
   (__builtin_constant_p(__builtin_strcmp(operand, text)) ? __builtin_strcmp(operand, text) == 0 : false)

@@ -51,6 +51,17 @@ struct Form {
 template <auto value>
 constexpr auto known = value;
 
+// Which of the uses that were foreseen gives a macro's PTX these pieces, or -1.
+template <int pieces, int uses>
+constexpr int place_among(const char* const (&actual)[pieces], const char* const (&foreseen)[uses][pieces]) {
+  for (int use = 0; use < uses; ++use) {
+    int piece = 0;
+    while (piece < pieces && __builtin_strcmp(actual[piece], foreseen[use][piece]) == 0) ++piece;
+    if (piece == pieces) return use;
+  }
+  return -1;
+}
+
 template <char kind, int bits>
 struct Native {
   typedef unsigned long long type;
