@@ -54,7 +54,7 @@ class Bf16LegacyType(CppCodemod):
             message = f"`{_shown(source)}` does not convert to `{_shown(target)}`"
             if how == "copy":
                 yield self.finding(value, message, advice=_ADVICE)
-            elif file.amd.target.may_have("<6"):  # From ROCm 6 on, an assignment or a cast goes through `float`.
+            elif self.settings.reported_target.may_have("<6"):  # From 6 on, it goes through `float`.
                 yield self.finding(value, f"{message} on ROCm 5.7", advice=_ADVICE)
 
     def _calls(self, file: CppFile) -> Iterator[Finding]:

@@ -33,7 +33,8 @@ class Half2MemberAccess(CppCodemod):
     reads as 15360. ROCm 6 made them `__half`, as CUDA's are.
 
     The fix reads through `__low2half` and `__high2half`, or `__low2float` and `__high2float` in place of a cast
-    to `float`. A write is only reported.
+    to `float`. A write is only reported. A project that builds for AMD already hears of this only if its build or
+    the setting `rocm` admits these releases.
     """
 
     name = "half2-member-access"

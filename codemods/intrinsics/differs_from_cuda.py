@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 
-from portfix.api import CppFile, Edit, Example, Finding, Fix, Kind, NameRule, Node, Use, field, syntax
+from portfix.api import CppFile, Edit, Example, Finding, Fix, NameRule, Node, Use, field, syntax
 
+from ..analyses.fusing import ROUNDED_SUMS, is_product, may_reach_a_sum
 from ..analyses.intrinsics import as_cuda, is_wrapped
-from ..analyses.shapes import is_assigned_to, is_wider_than_int, name_called_with, uses_of_variable
+from ..analyses.shapes import is_wider_than_int, name_called_with
 from ..tables import table
 
 _ROWS = {
@@ -12,7 +13,6 @@ _ROWS = {
     for name in row["names"]
     for rounding in row.get("roundings", [""])
 }
-_SUMS = ("__fadd_rn", "__dadd_rn", "__fsub_rn", "__dsub_rn")
 _READ_THE_SIGN = ("<", "<=", ">", ">=", "/", "%", ">>")
 
 
@@ -130,40 +130,9 @@ def _receiver(user: Node) -> Node | None:
 
 
 def _may_fuse(use: Use, call: Node) -> bool:
-    """A product that is only stored cannot be fused, and nor can a sum that has no plain product in it."""
-    if use.word in _SUMS:
-        return any(_is_product(item, use.file) for item in use.arguments)
-    user = syntax.with_parentheses(call).parent
-    if user and user.type == "assignment_expression" and syntax.operator(user) == "=":
-        target = user.named_children[0]
-        return target.type == "identifier" and not _only_intrinsics_read(target, use.file)
-    if user and user.type == "binary_expression":
-        return syntax.operator(user) in ("+", "-")
-    callee = name_called_with(call)
-    if callee and callee.parts[-1].startswith("make_") and use.file.settings.is_ported:
-        return False  # A port's tests have passed with it, and no sum is in sight.
-    return not _is_for_an_intrinsic(call)
-
-
-def _is_for_an_intrinsic(value: Node) -> bool:
-    is_negated = value.parent is not None and value.parent.type == "unary_expression"
-    callee = name_called_with(value.parent if is_negated and value.parent else value)
-    return callee is not None and callee.parts[-1].startswith("__") and callee.parts[-1] not in _SUMS
-
-
-def _only_intrinsics_read(variable: Node, file: CppFile) -> bool:
-    symbols = file.resolve(variable).symbols
-    if len(symbols) != 1 or symbols[0].kind is not Kind.VARIABLE or symbols[0].namespace is not None:
-        return False
-    reads = [use for use in uses_of_variable(variable, file) if not is_assigned_to(use)]
-    return bool(reads) and all(map(_is_for_an_intrinsic, reads))
-
-
-def _is_product(node: Node, file: CppFile) -> bool:
-    node = syntax.unparenthesized(node)
-    symbols = file.resolve(node).symbols if node.type == "identifier" else ()
-    values = (node, *(item.initial_value for item in symbols if item.file is file))
-    return any(item and item.type == "binary_expression" and syntax.operator(item) == "*" for item in values)
+    if use.word in ROUNDED_SUMS:
+        return any(is_product(item, use.file) for item in use.arguments)
+    return may_reach_a_sum(call, use.file)
 
 
 def _is_used_as_number(use: Use, call: Node) -> bool:

@@ -12,7 +12,8 @@ class RenumberedEnum(CppCodemod):
     lie in HIP's structs and arrays, such as `CUmemorytype`.
 
     The fix names the constant that a literal or a `bool` stands for. Any other number is reported, unless the enum is
-    a status: a program mostly casts back one that it has stored.
+    a status: a program mostly casts back one that it has stored. In a project that builds for AMD already, a
+    number that does not show is taken to be HIP's.
     """
 
     name = "renumbered-enum"
@@ -55,8 +56,11 @@ def _may_differ(enum: str, operand: Node, found: CppType, file: CppFile) -> bool
         return False
     if found.is_a("bool") and constants.keys() >= {0, 1}:
         return constants[0].differs or constants[1].differs
-    # A status whose number does not show is taken to come from the same library.
-    return number is not None or not any(cuda.names()[item.name].kind == "status" for item in constants.values())
+    if number is not None:
+        return True
+    # A number that does not show is taken to come from the same library, if it is a status or a port has run with it.
+    is_a_status = any(cuda.names()[item.name].kind == "status" for item in constants.values())
+    return not is_a_status and not file.settings.is_ported
 
 
 def _parts(node: Node) -> tuple[str, Node | None]:

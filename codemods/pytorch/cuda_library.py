@@ -7,6 +7,8 @@ from portfix.api import Edit, Example, Finding, Fix, PythonCodemod, PythonFile, 
 from portfix.toolkit import cuda
 
 _ON_WINDOWS = r"""(?i)_?(is_)?windows|.*== ["'](nt|win32|windows)["']"""
+_LINKING = re.compile(r"(?i)link|ld_?flags")
+_COMPILING = re.compile(r"(?i)compile_(args|flags)|cflags|(cxx|nvcc)_?(args|flags)")
 _SCRIPT = """import torch
 from torch.utils.cpp_extension import CUDAExtension
 
@@ -18,7 +20,7 @@ class CudaLibrary(PythonCodemod):
     """A PyTorch extension is linked with a library of NVIDIA's.
 
     PyTorch renames the calls on ROCm, and leaves `-lcuda` and `libraries=["cublas"]` as they are. The fix names AMD's
-    library there.
+    library there. Among the options for compiling, `-l` does nothing, and is left alone.
     """
 
     name = "cuda-library"
@@ -64,7 +66,29 @@ def _is_linked(string: cst.SimpleString, file: PythonFile) -> bool:
     match file.enclosing(string, cst.Arg):
         case cst.Arg(keyword=cst.Name(value="libraries")):
             return True
-    return string.raw_value.startswith("-l")
+    return string.raw_value.startswith("-l") and not _is_for_compiling(string, file)
+
+
+def _is_for_compiling(string: cst.SimpleString, file: PythonFile) -> bool:
+    """A compiler that does not link ignores `-l`. The nearest name that tells what the options are for decides."""
+    for outer in file.ancestors(string):
+        name = _name_given_by(outer, file)
+        if _LINKING.search(name):
+            return False
+        if _COMPILING.search(name):
+            return True
+    return False
+
+
+def _name_given_by(node: cst.CSTNode, file: PythonFile) -> str:
+    match node:
+        case cst.Arg(keyword=cst.Name() as name) | cst.FunctionDef(name=name):
+            return name.value
+        case cst.Assign(targets=[cst.AssignTarget(target=target)]) | cst.AugAssign(target=target):
+            return file.code(target)
+        case cst.Call(func=cst.Attribute(value=owner, attr=cst.Name(value="append" | "extend"))):
+            return file.code(owner)
+    return ""
 
 
 def _is_for_amd(string: cst.SimpleString, file: PythonFile) -> bool:

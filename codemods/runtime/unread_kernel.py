@@ -7,8 +7,8 @@ class UnreadKernel(Codemod):
     """A kernel is compiled at run time, from text that portfix could not find.
 
     portfix follows the argument of `RawKernel`, `load_inline`, `nvrtcCreateProgram` and their kin back to its string
-    literals, and checks those. Where the text comes from a file or from another module, this note says so. It fails
-    no run.
+    literals, and checks those. A C++ file that Python reads by name is checked as the file that it is. Where the text
+    comes from anywhere else, such as another module, this note says so. It fails no run.
     """
 
     name = "unread-kernel"

@@ -14,7 +14,8 @@ class DeviceMinMaxMixed(NameRule):
     dividing it leaves a fraction.
 
     The fix casts to the type that nvcc's overload has. A call is left alone if its result goes straight
-    into a variable or a comparison, and its signed operand is a positive constant or caps a thread's index.
+    into a variable or a comparison, and its signed operand is a positive constant or caps a thread's index. In a
+    project that builds for AMD already, only a constant is taken to be negative.
     """
 
     name = "device-min-max-mixed"

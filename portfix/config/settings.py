@@ -14,7 +14,7 @@ from portfix.config.patterns import Patterns
 from portfix.core.errors import PortfixError, did_you_mean
 from portfix.core.model import Severity
 from portfix.core.prefix import Prefix
-from portfix.platforms.target import RocmRange, Target, parse_architecture
+from portfix.platforms.target import IN_USE, RocmRange, Target, parse_architecture
 
 DEFAULT_EXCLUDES = frozenset(
     {
@@ -59,6 +59,8 @@ class Settings:
     fail_on: Severity = Severity.WARNING
     """The least that a finding has to be to fail a run."""
     rocm: RocmRange = RocmRange()  # noqa: RUF009 (immutable)
+    is_rocm_chosen: bool = False
+    """Whether the user or the project's build has said which releases count."""
     arch: frozenset[str] = frozenset()
     helper_dir: Path | None = None
     helper_prefix: Prefix = Prefix()  # noqa: RUF009 (immutable)
@@ -77,6 +79,13 @@ class Settings:
     @property
     def target(self) -> Target:
         return Target(self.rocm, self.arch)
+
+    @property
+    def reported_target(self) -> Target:
+        """What a problem has to affect to be reported. Its fix still works on all of `target`."""
+        if self.is_ported and not self.is_rocm_chosen:
+            return Target(IN_USE, self.arch)
+        return self.target
 
     def ignored_in(self, path: Path) -> set[str]:
         """The selectors that `per-file-ignores` gives a file."""
@@ -111,6 +120,7 @@ class SettingsSchema:
         layer = Selection(**{key: changes.pop(key) for key in ("select", "extend_select", "ignore") if key in changes})
         limits = {name: changes.pop(key.replace("-", "_")) for key, name in _LIMITS.items() if key in table}
         changes["limits"] = replace(settings.limits, **limits)
+        changes["is_rocm_chosen"] = settings.is_rocm_chosen or "rocm" in table
         if "extend_exclude" in changes:
             changes["extend_exclude"] = (*settings.extend_exclude, changes["extend_exclude"])
         return replace(settings, selections=(*settings.selections, layer), **changes)

@@ -151,7 +151,7 @@ class Checker:
         suppressions.known = self._registry.schema.selectors
         named = [rule for rule in self._registry.rules if suppressions.names.intersection(rule.selectors())]
         self._run_all(path, screen_for(rule for rule in named if rule not in done and not rule.audits_suppressions))
-        if self._tree.settings(path).target != Target():
+        if self._tree.settings(path).reported_target != Target():
             wider = self._for_any_target
             wider._try_suppressions(path, ())
             for own, other in zip(suppressions.entries, wider._project.file(path).suppressions.entries, strict=True):

@@ -67,7 +67,7 @@ class Registry:
         )
 
     def selected(self, settings: Settings) -> list[Rule]:
-        possible = (rule for rule in self.rules if rule.affects(settings.target))
+        possible = (rule for rule in self.rules if rule.affects(settings.reported_target))
         return [rule for rule in possible if _is_selected(rule, settings, rule.name in self.promoted)]
 
 

@@ -85,7 +85,7 @@ class AnyTarget(Overlay):
     def settings(self, path: Path) -> Settings:
         own = self.base.settings(path)
         if own not in self._widened:
-            self._widened[own] = replace(own, rocm=RocmRange(), arch=frozenset())
+            self._widened[own] = replace(own, rocm=RocmRange(), is_rocm_chosen=True, arch=frozenset())
         return self._widened[own]
 
 

@@ -128,6 +128,8 @@ def _filled(numbers: list[int], defaults: PatchRelease) -> PatchRelease:
 
 
 ANY_ROCM = RocmRange((0, 0), (_LAST_MINOR, _LAST_MINOR))
+IN_USE = RocmRange((6, 1))
+"""The releases that a port is taken to build with, if it names none."""
 
 
 def parse_architecture(text: str) -> str:

@@ -176,7 +176,8 @@ class Workspace(Disk):
             defines=(*known.defines, *defines),
             undefined_on_amd=(*known.undefined_on_amd, *(name for name in undefines if name not in given)),
             include_paths=(*known.include_paths, *include_paths),
-            rocm=(known.rocm & rocm if rocm and own.rocm == RocmRange() else None) or known.rocm,
+            rocm=(known.rocm & rocm if rocm and not own.is_rocm_chosen else None) or known.rocm,
+            is_rocm_chosen=known.is_rocm_chosen or rocm is not None,
         )
 
     def learn_of_ports(self, tops: Iterable[Path]) -> None:

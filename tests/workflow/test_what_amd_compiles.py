@@ -44,6 +44,71 @@ def test_cmakes_branches_are_followed(tmp_path, lines, is_compiled):
     assert paths(tmp_path) == ({"nv/k.cu"} if is_compiled else set())
 
 
+CHOOSING = """function(gpu_library name)
+  cmake_parse_arguments(P "QUIET" "KIND" "BOTH;FAST" ${ARGN})
+  add_library(${name} ${P_BOTH} ${P_UNPARSED_ARGUMENTS})
+  if(USE_CUDA)
+    target_sources(${name} PRIVATE ${P_FAST})
+  endif()
+endfunction()
+"""
+RETURNING = "function(probe)\nif(NOT USE_CUDA)\nreturn()\nendif()\nadd_executable(t ${ARGV})\nendfunction()\n"
+NAMING = "macro(fast)\nadd_library(n nv/k.cu)\nendmacro()\n"
+SETTING = "function(choose)\nif(USE_HIP)\nset(S other.cu %s)\nendif()\nendfunction()\nset(S nv/k.cu)\nchoose()\n"
+LOOPING = """function(both)
+  if(USE_CUDA)
+    add_library(n ${ARGN})
+  endif()
+  foreach(source IN LISTS ARGN)
+    convert(${source})
+  endforeach()
+endfunction()
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_compiled"),
+    [
+        (f"{CHOOSING}gpu_library(n BOTH a.cu FAST nv/k.cu)", False),
+        (f"{CHOOSING}gpu_library(n FAST a.cu BOTH nv/k.cu)", True),
+        (f"{CHOOSING}gpu_library(n FAST a.cu KIND shared nv/k.cu)", True),
+        (f"{RETURNING}probe(nv/k.cu)", False),
+        (f"{RETURNING}probe(a.cu)\nadd_library(n nv/k.cu)", True),
+        (f"{NAMING}if(USE_CUDA)\nfast()\nendif()", False),
+        (f"{NAMING}if(USE_CUDA)\nfast()\nendif()\nFAST()", True),
+        (SETTING % "PARENT_SCOPE" + "add_library(n ${S})\nif(USE_CUDA)\nuse(nv/k.cu)\nendif()", False),
+        (SETTING % "" + "add_library(n ${S})\nif(USE_CUDA)\nuse(nv/k.cu)\nendif()", True),
+        (f"{LOOPING}both(nv/k.cu)", True),
+        ("function(again)\nif(USE_HIP)\nagain(${ARGN})\nendif()\nendfunction()\nagain(nv/k.cu)", True),
+    ],
+)
+def test_cmakes_functions_are_followed(tmp_path, lines, is_compiled):
+    make_files(tmp_path, {"CMakeLists.txt": f"{PORTED['CMakeLists.txt']}{lines}\n", "nv/k.cu": CLAMP})
+    assert paths(tmp_path) == ({"nv/k.cu"} if is_compiled else set())
+
+
+@pytest.mark.parametrize(
+    ("for_amd", "for_nvidia", "other_makefile", "is_compiled"),
+    [
+        ("ALL += amd.hip", "ALL += $(MORE)", "", False),
+        ("ALL += $(MORE)", "ALL += $(MORE)", "", True),
+        ("ALL += $(MO$(END))", "ALL += $(MORE)", "", True),
+        ("ALL += amd.hip", "ALL += $(MORE)", "ALL += $(FAST)", True),
+        ("FAST = amd.hip\nALL += $(FAST)", "ALL += $(FAST)", "", True),
+    ],
+)
+def test_a_makefiles_variables_are_followed(tmp_path, for_amd, for_nvidia, other_makefile, is_compiled):
+    script = f"FAST = nv/k.cu\nMORE := $(FAST)\nifdef USE_HIP\n{for_amd}\nelse\n{for_nvidia}\nendif\napp: $(ALL)\n"
+    make_files(tmp_path, {"Makefile": script, "more.mk": other_makefile, "amd.hip": "", "nv/k.cu": CLAMP})
+    assert paths(tmp_path) == ({"nv/k.cu"} if is_compiled else set())
+
+
+def test_a_default_that_amds_branch_replaces_is_nvidias(tmp_path):
+    script = "SOURCES = nv/k.cu\nifdef USE_HIP\nSOURCES %s amd.hip\nendif\napp: $(SOURCES)\n"
+    assert paths(make_files(tmp_path, {"Makefile": script % "=", "amd.hip": "", "nv/k.cu": CLAMP})) == set()
+    assert paths(make_files(tmp_path, {"Makefile": script % "+="})) == {"nv/k.cu"}
+
+
 @pytest.mark.parametrize(
     ("lines", "is_compiled"),
     [
@@ -289,10 +354,58 @@ def test_a_platform_macro_that_a_cmake_property_defines_is_supplied(tmp_path):
     assert paths(make_files(tmp_path, {"CMakeLists.txt": script})) == set()
 
 
-def test_a_product_that_only_intrinsics_read_cannot_be_fused(tmp_path):
-    code = "__device__ double f(double a) { double e; e = __dmul_rn(a, a); return %s; }\n"
-    files = {"right.cu": code % "__fma_rn(a, -e, e)", "wrong.cu": code % "a + e"}
-    assert paths(make_files(tmp_path, files)) == {"wrong.cu"}
+def test_a_product_is_reported_only_if_it_may_reach_a_sum(tmp_path):
+    harmless = (
+        "e = PRODUCT; return __fma_rn(a, -e, e);",
+        "double p = PRODUCT; return fma(p, a, a) * p;",
+        "e = PRODUCT; a = a / e; e = a * a; return e + a;",
+        "a += e; e = PRODUCT; return 1;",
+        "t.x = PRODUCT; return t.y + __fma_rn(a, a, -t.x);",
+    )
+    fused = (
+        "e = PRODUCT; return a + e;",
+        "double p = -PRODUCT; e = p; return __dadd_rn(a, e);",
+        "e = PRODUCT; if (a > 1) { e = 0; } return e + a;",
+        "for (int i = 0; i < 9; ++i) { a += e; e = PRODUCT; } return a;",
+        "while (a < 9) { e = PRODUCT; if (a > 1) break; e = 0; } return e + a;",
+        "t.x = PRODUCT; return __dadd_rn(a, t.x);",
+        "e = PRODUCT; e += a; return 1;",
+    )
+    lines = (
+        f"__device__ double f{at}(double a) {{ double e = 0; double2 t; {body} }}\n"
+        for at, body in enumerate(harmless + fused)
+    )
+    make_files(tmp_path, {"k.cu": "".join(lines).replace("PRODUCT", "__dmul_rn(a, a)")})
+    assert [(harmless + fused)[item["line"] - 1] for item in findings(tmp_path)] == list(fused)
+
+
+def test_a_port_has_run_with_the_values_that_do_not_show(tmp_path):
+    code = """cublasGemmAlgo_t algorithm() { return (cublasGemmAlgo_t)%s; }
+__device__ unsigned capped(unsigned at) { return min(at, %s); }
+"""
+    make_files(tmp_path, {"unknown.cu": "extern int n;\n" + code % ("n", "n - 1"), "known.cu": code % (99, -1)})
+    assert len(findings(tmp_path)) == 4
+    make_files(tmp_path, PORTED)
+    assert reported(tmp_path) == {("known.cu", "renumbered-enum"), ("known.cu", "device-min-max-mixed")}
+
+
+def test_a_library_among_the_options_for_compiling_is_not_linked(tmp_path):
+    script = "from torch.utils.cpp_extension import CUDAExtension\ndef %s():\n    return ['-lcudart']\n"
+    files = {"compiling.py": script % "cxx_args", "linking.py": script % "extra_ldflags"}
+    assert paths(make_files(tmp_path, files)) == {"linking.py"}
+
+
+@pytest.mark.parametrize(
+    ("reading", "has_a_note"),
+    [
+        ("code = (Path(__file__).parent / 'k.cuh').read_text()", False),
+        ("with open(os.path.join(here, 'k.cu')) as f:\n    code = f.read().replace('N', n)", False),
+        ("code = open('k.template').read()", True),
+    ],
+)
+def test_a_kernel_that_is_read_from_a_source_file_needs_no_note(tmp_path, reading, has_a_note):
+    make_files(tmp_path, {"k.py": f"import cupy\n{reading}\ncupy.RawKernel(code, 'k')\n"})
+    assert ("unread-kernel" in portfix("check", cwd=tmp_path).err) == has_a_note
 
 
 def test_a_library_in_the_tree_makes_no_port_of_the_rest(tmp_path):
@@ -308,10 +421,26 @@ def test_a_named_folder_of_nvidias_is_checked(tmp_path):
     assert (paths(tmp_path), paths(tmp_path, "nv")) == (set(), {"nv/k.cu"})
 
 
+HALF2_MEMBERS = "__device__ float sum(half2 v) { return (float)v.x + (float)v.y; }\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({}, 0),
+        ({"portfix.toml": 'rocm = ">=5.7"\n'}, 1),
+        ({"CMakeLists.txt": "project(p HIP)\nfind_package(hip 5.6 REQUIRED)\n"}, 1),
+        ({"CMakeLists.txt": "project(p HIP)\nif(hip_VERSION VERSION_LESS 6.2.0)\nmessage(FATAL_ERROR)\nendif()\n"}, 0),
+    ],
+)
+def test_a_port_hears_of_the_oldest_releases_only_if_it_names_them(tmp_path, files, count):
+    assert len(findings(make_files(tmp_path, PORTED | files | {"k.cu": HALF2_MEMBERS}))) == count
+
+
 def test_a_port_hears_once_of_a_functions_half2_members(tmp_path):
-    make_files(tmp_path, PORTED | {"k.cu": "__device__ float sum(half2 v) { return (float)v.x + (float)v.y; }\n"})
-    assert len(findings(tmp_path)) == 1
-    portfix("apply", cwd=tmp_path)
+    make_files(tmp_path, PORTED | {"k.cu": HALF2_MEMBERS})
+    assert len(findings(tmp_path, "--rocm", "5.7")) == 1
+    portfix("apply", "--rocm", "5.7", cwd=tmp_path)
     assert "__low2float(v) + __high2float(v)" in (tmp_path / "k.cu").read_text()
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
+from portfix.core.language import Language, language_of
 from portfix.core.model import Span, contains
 from portfix.languages.literals import BUILT_AT_RUN_TIME, Hole, KernelString, Literal, Part, without_shared_literals
 from portfix.languages.python import cst, strings, vendor
@@ -42,11 +43,14 @@ _TEMPLATES = {
 }
 _WHOLE_KERNEL = re.compile(r"__global__[^{]*\{[^}]*\}")
 _MOST_ALTERNATIVES = 16
+_DEEPEST_PATH = 6
 
 
 class _Text(NamedTuple):
     parts: tuple[Part, ...]
     is_exact: bool = True
+    has_a_source_file: bool = False
+    """Whether a part comes from a C++ file of the project, which is checked as such."""
 
 
 _UNKNOWN = [_Text((Hole(),), False)]
@@ -59,7 +63,8 @@ class _Compilation(NamedTuple):
 
     @property
     def is_read(self) -> bool:
-        return any(isinstance(part, Literal) for text in self.texts for part in text.parts)
+        has_a_literal = any(isinstance(part, Literal) for text in self.texts for part in text.parts)
+        return has_a_literal or all(text.has_a_source_file for text in self.texts)
 
 
 def find(file: NamedModule) -> list[KernelString]:
@@ -209,7 +214,7 @@ class _Evaluator:
                 assignments.append(binding)
         for binding in assignments:
             for text in _joined([self._given_to(binding), *map(self.of, additions)]):
-                yield _Text(text.parts, text.is_exact and not additions)
+                yield text._replace(is_exact=text.is_exact and not additions)
 
     def _given_to(self, binding: cst.CSTNode) -> list[_Text]:
         names = self._file.names
@@ -229,8 +234,29 @@ class _Evaluator:
         if method == "join" and call.args and self._file.names.string(owner) == "\n":
             return self.of(call.args[0].value)
         if method == "replace":
-            return [_Text(text.parts, False) for text in self.of(owner)]
+            return [text._replace(is_exact=False) for text in self.of(owner)]
+        if method in ("read", "read_text", "read_bytes") and self._names_a_source_file(owner):
+            return [_Text((Hole(),), False, has_a_source_file=True)]
         return self.of(owner) if method in _KEEP_THE_CODE else _UNKNOWN
+
+    def _names_a_source_file(self, opened: cst.BaseExpression, depth: int = 0) -> bool:
+        """Whether a path, or the file that is opened from it, ends in the name of a C++ file."""
+        names = self._file.names
+        value = names.value(opened)
+        if (name := names.string(value)) is not None:
+            return language_of(name) is Language.CPP
+        inner: list[cst.BaseExpression] = []
+        match value:
+            case cst.BinaryOperation(right=last):
+                inner = [last]
+            case cst.Call(func=cst.Attribute(value=path, attr=cst.Name("open" | "resolve"))):
+                inner = [path]
+            case cst.Call(args=arguments):
+                inner = [argument.value for argument in arguments]
+            case cst.Name():
+                items = (self._file.enclosing(binding, cst.WithItem) for binding in names.bindings(value))
+                inner = [item.item for item in items if item]
+        return depth < _DEEPEST_PATH and any(self._names_a_source_file(item, depth + 1) for item in inner)
 
 
 def _operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
@@ -248,10 +274,11 @@ def _operands(node: cst.BaseExpression) -> list[cst.BaseExpression]:
 def _joined(operands: Iterable[list[_Text]], separator: bytes = b"") -> Iterator[_Text]:
     for texts in product(*operands):
         parts = [part for text in texts for part in (*text.parts, separator)]
-        yield _Text(tuple(part for part in parts if part), all(text.is_exact for text in texts))
+        is_exact = all(text.is_exact for text in texts)
+        yield _Text(tuple(part for part in parts if part), is_exact, any(text.has_a_source_file for text in texts))
 
 
 def _formatted(texts: list[_Text], field: re.Pattern[bytes]) -> Iterator[_Text]:
     for text in texts:
         parts = [new for part in text.parts for new in strings.with_fields(part, field)]
-        yield _Text(tuple(parts), False)
+        yield text._replace(parts=tuple(parts), is_exact=False)

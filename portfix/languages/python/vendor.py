@@ -28,7 +28,7 @@ _VENDOR_WORDS = {"hip": Vendor.AMD, "rocm": Vendor.AMD, "amd": Vendor.AMD, "nvid
 _OTHER_DEVICES = ("xpu", "npu", "hpu", "mps", "xla", "tpu", "musa", "mlu", "intel")
 _EXITS = ("exit", "quit", "sys.exit", "os._exit", "skip", "pytest.skip", "self.skipTest")
 _LACKS_TOOLKIT = r"not [\w.]*CUDA_HOME|[\w.]*CUDA_HOME is None"
-_ASKS_ABOUT_CUDA = re.compile(r"cuda_(version|home|path|lib|toolkit)|nvcc_version|nvidia")
+_ASKS_ABOUT_CUDA = re.compile(r"cuda_(version|home|path|lib|toolkit)|nvcc_(?!args|flags|options)|nvidia")
 _DEEPEST = 12
 _DEEPEST_CALL = 5
 

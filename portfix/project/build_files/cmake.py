@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
@@ -16,6 +17,7 @@ from portfix.languages.buildfiles.cmake import CMakeBlock, CMakeCommand, CMakeFi
 from portfix.languages.vendor_names import vendor_of_switch, vendors_in
 from portfix.platforms.target import RocmRange, Vendor
 from portfix.project.build_files import cmake_conditions
+from portfix.project.build_files.cmake_functions import Function, Functions
 from portfix.project.build_files.cmake_variables import Value, Variables
 from portfix.project.build_files.mentions import ANYTHING, Mentions, definitions_in
 from portfix.project.index import Project
@@ -24,6 +26,8 @@ _COMPILING = re.compile(r"\w*(library|executable|sources|target|module|extension
 _DEFINING = ("add_compile_definitions", "target_compile_definitions")
 _SILENT = ("message", "if", "elseif", "else", "endif", "install", "source_group", "option")
 _ON = ("ON", "TRUE", "1", "YES")
+_MOST_STEPS = 50_000
+"""In functions. After that many commands, each is run only once for all its calls."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class _Place:
     """NVIDIA's switches in the conditions round it."""
     outer_switches: frozenset[str] = frozenset()
     """Those of them that stand in other scripts."""
+    calls: tuple[Function, ...] = ()
+    """The functions that are running, the innermost last."""
 
 
 @dataclass
@@ -58,6 +64,12 @@ class CMakeReader:
     """Those of the commands that AMD may run."""
     _switches_before_hip: dict[Path, set[str]] = field(default_factory=lambda: defaultdict(set))
     _visited: set[tuple[Path, Truth]] = field(default_factory=set)
+    _called: set[tuple[Function, Truth]] = field(default_factory=set)
+    _steps: int = 0
+
+    @cached_property
+    def _functions(self) -> Functions:
+        return Functions(command for script in self.scripts for command in self._commands(script))
 
     def read(self) -> None:
         """A script that no other leads to is the top of a build, or is reached in a way that was not understood."""
@@ -94,17 +106,36 @@ class CMakeReader:
         if (start.script, start.live) in self._visited:
             return
         self._visited.add((start.script, start.live))
+        own = [command for command in self._commands(start.script) if not self._functions.owner_of(command)]
+        self._run_commands(own, start)
+
+    def _run_commands(self, commands: list[CMakeCommand], start: _Place, body: CMakeBlock | None = None) -> None:
+        """`body` is the block of the function that they make up."""
         places: dict[CMakeBlock, _Place] = {}
         has_returned = False
-        for command in self._commands(start.script):
+        for command in commands:
             place = start
-            for block in command.blocks:
+            blocks = [block for block in command.blocks if block is not body]
+            for block in blocks:
                 place = places[block] = places.get(block) or self._inside(block, place)
             if has_returned:
                 place = replace(place, live=Truth.NO)
-            elif command.name == "return" and command.blocks:
-                has_returned = all(self._is_taken(block) for block in command.blocks)
+            elif command.name == "return" and blocks:
+                has_returned = all(self._is_taken(block) for block in blocks)
             self._follow(command, place)
+
+    def _call(self, function: Function, command: CMakeCommand, place: _Place) -> None:
+        """One that treats all vendors alike is run once, and its arguments count as those of any other command."""
+        is_traced = self._functions.chooses_by_vendor(function) and self._steps < _MOST_STEPS
+        if function in place.calls or not is_traced:
+            self._note_sources(command, place)
+        if function in place.calls or (not is_traced and (function, place.live) in self._called):
+            return
+        self._called.add((function, place.live))
+        self._steps += len(function.body)
+        inner = replace(place, outer_switches=place.switches, calls=(*place.calls, function))
+        with self._variables.calling(function, command.values, place.live):
+            self._run_commands(function.body, inner, function.block)
 
     def _inside(self, block: CMakeBlock, outer: _Place) -> _Place:
         is_taken = self._is_taken(block)
@@ -131,24 +162,28 @@ class CMakeReader:
 
     def _follow(self, command: CMakeCommand, place: _Place) -> None:
         self._note_facts(command, place)
-        if command.name in _SILENT or not command.values:
+        function = self._functions.called_by(command)
+        if command.name in _SILENT or not (command.values or function):
             return
         if place.live.possible:
             self._words.update(map(os.path.basename, command.values))
         self._variables.enter(place.script, place.folder)
-        if command.name in ("add_subdirectory", "include"):
+        if command.name in ("add_subdirectory", "include") and command.values:
             self._descend(command, place)
             return
         self._note_macros(command, place)
-        if not self._variables.follow(command, place.live):
+        if function:
+            self._call(function, command, place)
+        elif not self._variables.follow(command, place.live):
             self._note_sources(command, place)
 
     def _note_facts(self, command: CMakeCommand, place: _Place) -> None:
         match command.name, command.values:
             case ("enable_language" | "project" | "set_source_files_properties", words) if "HIP" in words:
                 self._note_hip(place)
-            case "find_package", [name, *_] if name.lower() in ("hip", "rocm"):
+            case "find_package", [name, *words] if name.lower() in ("hip", "rocm"):
                 self._note_hip(place)
+                self.rocm = _from_release("".join(words[:1])) or self.rocm
             case "set", [name, value, *_] if place.is_for_amd and place.live.possible and value.upper() in _ON:
                 if vendor_of_switch(name) is Vendor.NVIDIA:
                     self.shared_switches.add(name)
@@ -195,7 +230,8 @@ class CMakeReader:
             keyword = word if re.fullmatch("[A-Z_]+", word) else keyword
             # A function of the project's may keep what it is given for NVIDIA.
             is_sure = is_compiling and Vendor.NVIDIA not in vendors_in(f"{command.name} {keyword}")
-            for value in self._variables.use(word):
+            is_a_list = command.name == "foreach" and "LISTS" in command.values and word.isidentifier()
+            for value in self._variables.use(f"${{{word}}}" if is_a_list else word):
                 self._mention(value, place if is_sure else replace(place, live=place.live & Truth.MAYBE))
 
     def _mention(self, value: Value, place: _Place) -> None:
@@ -226,6 +262,11 @@ def _bare_definitions(command: CMakeCommand) -> Iterator[str]:
 
 def _demanded_rocm(block: CMakeBlock) -> RocmRange | None:
     match block.opener.values:
-        case [name, "VERSION_LESS", oldest] if Vendor.AMD in vendors_in(name) and re.fullmatch(r"\d\d?\.\d\d?", oldest):
-            return RocmRange.parse(f">={oldest}")
+        case [name, "VERSION_LESS", oldest] | ["NOT", name, "VERSION_GREATER_EQUAL", oldest]:
+            return _from_release(oldest) if Vendor.AMD in vendors_in(name) else None
     return None
+
+
+def _from_release(oldest: str) -> RocmRange | None:
+    series = re.fullmatch(r"(\d\d?\.\d\d?)(\.\d+)?", oldest)
+    return RocmRange.parse(f">={series[1]}") if series else None

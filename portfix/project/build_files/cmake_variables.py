@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from portfix.core.model import Truth
 from portfix.languages.buildfiles.cmake import CMakeCommand
+from portfix.project.build_files.cmake_functions import Function
 from portfix.project.build_files.mentions import ANYTHING
 
 _REFERENCE = re.compile(r"\$(?:ENV)?\{([^${}]*)\}")
@@ -29,10 +33,13 @@ class Value:
 
 
 class Variables:
-    """All scripts share one table. A value for NVIDIA stays in it, so that its sources are known to be NVIDIA's."""
+    """All scripts share one table, over which each call of a function lays its own.
+
+    A value for NVIDIA stays in it, so that its sources are known to be NVIDIA's.
+    """
 
     def __init__(self) -> None:
-        self._values: dict[str, list[Value]] = {}
+        self._values: ChainMap[str, list[Value]] = ChainMap()
         self._stored: dict[tuple[str, Path], Value] = {}
         self._used: set[tuple[str, Path]] = set()
         self._here = Value("", Truth.YES, Path(), Path())
@@ -40,12 +47,30 @@ class Variables:
     def enter(self, script: Path, folder: Path) -> None:
         self._here = Value("", Truth.YES, script, folder)
 
+    @contextmanager
+    def calling(self, function: Function, words: Sequence[str], live: Truth) -> Iterator[None]:
+        """Gives a function its arguments. What a macro sets stays set."""
+        arguments = [self._expanded([word], live) for word in words]
+        bound = dict(zip(function.parameters, arguments, strict=False))
+        bound |= {f"ARGV{place}": values for place, values in enumerate(arguments)}
+        bound["ARGV"] = list(chain(*arguments))
+        bound["ARGN"] = list(chain(*arguments[len(function.parameters) :]))
+        if any(len(values) != 1 for values in arguments[: len(function.parameters)]):
+            bound["ARGN"] = bound["ARGV"]  # A list fills several parameters, and may run over.
+        self._values = self._values.new_child()
+        for name, values in bound.items():
+            self._store(name, values)
+        yield
+        own, self._values = self._values.maps[0], self._values.parents
+        if function.is_a_macro:
+            self._values.update((name, values) for name, values in own.items() if name not in bound)
+
     def expand(self, word: str) -> list[Value]:
         """Each element of the list that an argument comes to."""
         if whole := _REFERENCE.fullmatch(word):
             return self._held(whole[1])
         while _REFERENCE.search(word):
-            word = _REFERENCE.sub(lambda found: self._only_text(found[1]), word)
+            word = self._substituted(word)
         if "$<" in word:  # A generator expression, which may drop what it holds.
             return [replace(self._here, text=part, live=Truth.MAYBE) for part in _PART_OF_AN_EXPRESSION.findall(word)]
         return [replace(self._here, text=part) for part in word.split(";")]
@@ -62,11 +87,16 @@ class Variables:
     def follow(self, command: CMakeCommand, live: Truth) -> bool:
         """False for a command that sets no variable."""
         match command.name, command.values:
+            case "set", [name, *words, "PARENT_SCOPE"]:
+                self._set(name, words, live, outward=1)
+            case "set", [name, *words] if "CACHE" in words:
+                self._set(name, words[: words.index("CACHE")], live, outward=len(self._values.maps))
             case "set", [name, *words]:
-                values = self._expanded(words[: words.index("CACHE")] if "CACHE" in words else words, live)
-                kept = [replace(value, live=value.live & ~live) for value in self._values.get(name, ())]
-                is_extended = f"${{{name}}}" in words and not live
-                self._store(name, [*(self._values.get(name, ()) if is_extended else [] if live else kept), *values])
+                self._set(name, words, live)
+            case "cmake_parse_arguments", ["PARSE_ARGV", _, prefix, *keywords]:
+                self._parse_arguments(prefix, keywords, self._held("ARGN"))
+            case "cmake_parse_arguments", [prefix, options, singles, lists, *words]:
+                self._parse_arguments(prefix, (options, singles, lists), self._expanded(words, Truth.YES))
             case "list", ["APPEND" | "PREPEND" | "INSERT", name, *words]:
                 self._store(name, [*self._values.get(name, ()), *self._expanded(words, live)])
             case "list", ["REMOVE_ITEM" | "FILTER" as action, name, *words]:
@@ -77,6 +107,32 @@ class Variables:
             case _:
                 return False
         return True
+
+    def _set(self, name: str, words: Sequence[str], live: Truth, outward: int = 0) -> None:
+        """`outward` is the number of callers that get the value too."""
+        old = self._values.get(name, [])
+        if f"${{{name}}}" not in words or live:
+            old = [] if live else [replace(value, live=value.live & ~live) for value in old]
+        self._store(name, [*old, *self._expanded(words, live)])
+        for table in self._values.maps[1 : outward + 1]:
+            table[name] = self._values[name]
+
+    def _parse_arguments(self, prefix: str, keywords: Sequence[str], arguments: list[Value]) -> None:
+        options, *others = ([value.text for value in self.expand(word)] for word in keywords or [""])
+        taken: dict[str, list[Value]] = {name: [] for name in chain(["UNPARSED_ARGUMENTS"], *others)}
+        current = "UNPARSED_ARGUMENTS"
+        for value in arguments:
+            if value.text in taken or value.text in options:
+                current = value.text if value.text in taken else "UNPARSED_ARGUMENTS"
+                continue
+            taken[current].append(value)
+            if others and current in others[0]:
+                current = "UNPARSED_ARGUMENTS"
+        for name, values in taken.items():
+            self._store(f"{self._substituted(prefix)}_{name}", values)
+
+    def _substituted(self, word: str) -> str:
+        return _REFERENCE.sub(lambda found: self._only_text(found[1]), word)
 
     def _expanded(self, words: Sequence[str], live: Truth) -> list[Value]:
         return [replace(value, live=value.live & live) for word in words for value in self.expand(word)]

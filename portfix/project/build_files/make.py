@@ -1,41 +1,92 @@
-"""Reads the vendor branches of a Makefile. Its variables are not followed."""
+"""Reads the vendor branches of a Makefile, and follows its variables to them."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 
 from portfix.core.model import Truth
+from portfix.core.source import Source
 from portfix.languages.buildfiles.make import MakeAssignment, MakeConditional, MakeFile, MakeLine
 from portfix.languages.vendor_names import vendor_of_switch
 from portfix.platforms.target import Vendor
 from portfix.project.build_files.mentions import ANYTHING, Mentions, definitions_in
 
 _VARIABLE = re.compile(r"\$[({]\w+[)}]")
+_REFERENCE = re.compile(r"\$[({](?:call\s+)?([\w.-]+)")
+_COMPUTED_REFERENCE = re.compile(r"\$[({](\w*)\$")
+"""It gives the start of a name such as `$(SOURCES_$(GPU))`."""
+_OF_IMPLICIT_RULES = ("CFLAGS", "CXXFLAGS", "CPPFLAGS")
 _FILE = re.compile(r"([\w./*+-]+)\.(cu|hip|cpp|cc|cxx|c|o)\b")
 _ON = frozenset({"1", "on", "yes", "y", "true"})
 _OFF = frozenset({"", "0", "off", "no", "n", "false"})
 
 
-def read(file: MakeFile, mentions: Mentions) -> bool:
-    """False, with nothing noted, for one that has no branch for AMD."""
+def read(file: MakeFile, mentions: Mentions, others: Iterable[Source]) -> bool:
+    """False, with nothing noted, for one that has no branch for AMD. The other Makefiles may share its variables."""
     branches = _Branches(file)
     if not any(branches.is_for_amd(line) for line in file.lines):
         return False
+    variables = _Variables(file, branches, others)
     for line in file.lines:
-        live = branches.is_live(line, Vendor.AMD)
-        # What stands outside a branch for AMD may be put in a variable that only NVIDIA's branch uses.
-        known = live if branches.is_for_amd(line) and isinstance(line, MakeAssignment) else live & Truth.MAYBE
+        known = variables.is_given_to_amd(line)
         text = _VARIABLE.sub(ANYTHING, file.text(line))
         for definition in definitions_in(text):
             mentions.add_macro(definition, known)
         for stem, suffix in _FILE.findall(text):
-            if suffix == "o" and live.possible:
+            if suffix == "o" and known.possible:
                 mentions.add_source(f"{os.path.basename(stem)}.cu", Truth.MAYBE, file.path)
             elif suffix != "o":
                 is_sure = "filter" not in text and ANYTHING not in stem
                 mentions.add_beside(f"{stem}.{suffix}", known if is_sure else known & Truth.MAYBE, file.path)
     return True
+
+
+class _Variables:
+    def __init__(self, file: MakeFile, branches: _Branches, others: Iterable[Source]) -> None:
+        self._file = file
+        self._branches = branches
+        self._uses: dict[str, list[MakeLine]] = defaultdict(list)
+        for line in file.lines:
+            for name in _REFERENCE.findall(file.text(line)):
+                self._uses[name].append(line)
+        self._used_elsewhere = {name for other in others for name in _REFERENCE.findall(other.text.decode())}
+        self._computed = tuple(_COMPUTED_REFERENCE.findall(file.source.text.decode()))
+        self._reach: dict[str, Truth] = {}
+
+    def is_given_to_amd(self, line: MakeLine) -> Truth:
+        """Whether what a line holds gets into a build for AMD."""
+        live = self._branches.is_live(line, Vendor.AMD)
+        if not isinstance(line, MakeAssignment) or not live.possible:
+            return live & Truth.MAYBE
+        if self._branches.is_for_amd(line):
+            return live
+        return Truth.NO if self._is_replaced(line) else live & self._reaches_amd(line.name)
+
+    def _reaches_amd(self, name: str) -> Truth:
+        if name not in self._reach:
+            self._reach[name] = Truth.MAYBE  # Ends a recursion.
+            reach = Truth.MAYBE if self._may_have_unseen_uses(name) else Truth.NO
+            for line in self._uses[name]:
+                is_filtered = "filter" in self._file.text(line)
+                reach |= self.is_given_to_amd(line) & (Truth.MAYBE if is_filtered else Truth.YES)
+            self._reach[name] = reach
+        return self._reach[name]
+
+    def _may_have_unseen_uses(self, name: str) -> bool:
+        is_exported = any("export" in line.modifiers for line in self._file.assignments(name))
+        is_shared = is_exported or name in self._used_elsewhere or name in _OF_IMPLICIT_RULES
+        return is_shared or not self._uses[name] or name.startswith(self._computed)
+
+    def _is_replaced(self, default: MakeAssignment) -> bool:
+        """Whether AMD's branch sets the variable anew before anything has used it."""
+        for line in self._file.assignments(default.name):
+            is_anew = line.operator in ("=", ":=") and not line.targets and line.start_byte > default.start_byte
+            if is_anew and self._branches.is_for_amd(line) and self._branches.is_live(line, Vendor.AMD):
+                return not any(default.end_byte <= use.start_byte <= line.start_byte for use in self._uses[line.name])
+        return False
 
 
 class _Branches:

@@ -51,7 +51,7 @@ def read(project: Project, root: Path) -> Reading:
     mentions = cmake.mentions
     for script in scripts:
         if script.path not in cmake.scripts:
-            _read_other(script, project, mentions)
+            _read_other(script, project, mentions, scripts)
     reading = Reading(rocm=cmake.rocm)
     graph = project.cpp.graph
     sources = graph.index(root / "any").sources
@@ -105,7 +105,7 @@ def _read_cmake(project: Project, root: Path, paths: list[Path]) -> CMakeReader:
     return reader
 
 
-def _read_other(script: Source, project: Project, mentions: Mentions) -> None:
+def _read_other(script: Source, project: Project, mentions: Mentions, scripts: list[Source]) -> None:
     is_read = False
     if names_amd(script):
         with suppress(PortfixError, RecursionError):  # A rule reports it.
@@ -113,7 +113,8 @@ def _read_other(script: Source, project: Project, mentions: Mentions) -> None:
                 case PythonFile() as file if script.path.name.startswith("setup"):
                     is_read = setup_script.read(file, mentions)
                 case MakeFile() as makefile:
-                    is_read = make.read(makefile, mentions)
+                    makefiles = (item for item in scripts if language_of(item.path) is Language.MAKE)
+                    is_read = make.read(makefile, mentions, (item for item in makefiles if item is not script))
     if not is_read:
         mentions.add_unread(script.text.decode(), script.path)
 
