@@ -13,7 +13,10 @@ from portfix.core.processes import run_attached
 from portfix.emulator import library, llvm
 from portfix.toolkit import binaries
 
-GPUS = ("gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1103")
+GPUS = (
+    *("gfx908", "gfx90a", "gfx942", "gfx950"),
+    *("gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1200", "gfx1201"),
+)
 STOPPED = 125
 _MOST_NOTES = 3
 

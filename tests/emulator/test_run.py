@@ -23,15 +23,17 @@ def built(name, folder, compiler, *options, archs=GPUS):
 
 
 @pytest.mark.parametrize(
-    ("compiler", "options", "quarter"),
+    ("compiler", "options", "quarter", "archs"),
     [
-        ("hipcc-6.4", ("-O0",), "0x1p-128"),
-        ("hipcc-7.2", ("--offload-compress", "-fgpu-flush-denormals-to-zero"), "0x0p+0"),
+        # Without optimization, clang 19 cannot compile a barrier of the whole grid for gfx12.
+        ("hipcc-6.4", ("-O0",), "0x1p-128", GPUS[:3]),
+        ("hipcc-7.2", ("--offload-compress", "-fgpu-flush-denormals-to-zero"), "0x0p+0", GPUS),
     ],
 )
-def test_the_runtime(tmp_path, compiler, options, quarter):
-    path = built("runtime", tmp_path, compiler, *options)
-    for arch, lanes in zip(GPUS, (64, 64, 32), strict=True):
+def test_the_runtime(tmp_path, compiler, options, quarter, archs):
+    path = built("runtime", tmp_path, compiler, *options, archs=archs)
+    for arch in archs:
+        lanes = 64 if arch.startswith("gfx9") else 32
         done = emulated(path, arch=arch)
         assert (done.stdout, done.stderr, done.returncode) == (f"{arch} {lanes}\n{quarter}\n{SPOKEN}", "", 0)
 
@@ -41,6 +43,13 @@ def test_libraries_of_headers_matrix_cores_and_rounding(tmp_path):
     for arch in ("gfx942", "gfx1100"):
         done = emulated(path, arch=arch)
         assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_what_newer_gpus_have_added(tmp_path):
+    path = built("newer_gpus", tmp_path, "hipcc-7.2", archs=("gfx950", "gfx1201"))
+    for arch in ("gfx950", "gfx1201"):
+        done = emulated(path, arch=arch)
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", ""), arch
 
 
 def test_each_fault_stops_the_run_and_is_placed(tmp_path):

@@ -43,6 +43,7 @@ def test_every_kernel_matches_nvidia(all_fixed, tmp_path, compiler, level, arch)
         ("gfx90a", "-O0", []),
         # clang 22 copies only 16 bits of each word before it swaps the bytes of a 64-bit number.
         ("gfx1100", "-O0", ["integer-intrinsics"]),
+        ("gfx1201", "-O3", []),
         ("gfx950", "-O1", []),
         ("gfx1030", "-Os", []),
     ],

@@ -12,7 +12,7 @@ import pytest
 from portfix.emulator.running import environment
 from support.compilers import TOOLCHAINS, hipcc, passing, tool
 
-GPUS = ("gfx90a", "gfx942", "gfx1100")
+GPUS = ("gfx90a", "gfx942", "gfx1100", "gfx1201")
 RUNTIME = TOOLCHAINS.parent / "hiprtc-6.3" / "lib"
 LINK = (f"-L{RUNTIME}", f"-Wl,-rpath,{RUNTIME}", "-lamdhip64", "--rtlib=libgcc")
 _LAUNCHER = Path(__file__).with_name("launch_probe.py")

@@ -8,6 +8,7 @@ const Gpu* find_gpu(const std::string& name) {
       {"gfx908", 9, 64, 65536, false},  {"gfx90a", 9, 64, 65536, true},    {"gfx942", 9, 64, 65536, true},
       {"gfx950", 9, 64, 163840, true},  {"gfx1030", 10, 32, 65536, false}, {"gfx1100", 11, 32, 65536, true},
       {"gfx1101", 11, 32, 65536, true}, {"gfx1102", 11, 32, 65536, true},  {"gfx1103", 11, 32, 65536, true},
+      {"gfx1200", 12, 32, 65536, true}, {"gfx1201", 12, 32, 65536, true},
   };
   for (const Gpu& one : *known)
     if (one.name == name) return &one;
@@ -21,7 +22,8 @@ const Gpu* first_offered;
 bool Gpu::runs(const std::string& target) const {
   const bool is_mi300 = name == "gfx942" || name == "gfx950";
   return target == name || (target == "gfx9-4-generic" && is_mi300) ||
-         (target == "gfx10-3-generic" && generation == 10) || (target == "gfx11-generic" && generation == 11);
+         (target == "gfx10-3-generic" && generation == 10) || (target == "gfx11-generic" && generation == 11) ||
+         (target == "gfx12-generic" && generation == 12);
 }
 
 void offer_targets(const std::vector<std::string>& targets) {

@@ -84,7 +84,7 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
   wave.mode = descriptor.resources1 >> 12 & 0xff;
   wave.state = State::running;
   wave.scc = wave.has_looped = wave.has_changed_memory = false;
-  wave.index_mode = 0;
+  wave.index_mode = wave.barrier_signals = 0;
   wave.divergence = {};
   wave.compute_unit = index_ % Gpu::compute_units;
   wave.s[exec + 1] = 0;  // A wave of 32 lanes never writes it, and ROCm's library reads it.
@@ -97,10 +97,7 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
     memcpy(wave.s + reg, values[bit], bit ? 8 : 16);
     reg += bit ? 2 : 4;
   }
-  int reg = descriptor.resources2 >> 1 & 31;
-  for (int axis = 0; axis < 3; axis++)
-    if (descriptor.resources2 >> (7 + axis) & 1) wave.s[reg++] = launch_.grid.place_of(index_)[axis];
-  wave.s[reg] = 0;  // the wave's offset in private memory
+  give_block_ids(wave, first_thread / wave.lanes);
 
   Dim3 thread = launch_.block.place_of(first_thread);
   for (int lane = 0, packs = gpu().packs_thread_ids; lane < wave.lanes; lane++) {
@@ -110,6 +107,22 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
       wave.v[0][lane] = thread.x, wave.v[1][lane] = thread.y, wave.v[2][lane] = thread.z;
     if (++thread.x == launch_.block.x && (thread.x = 0, ++thread.y == launch_.block.y)) thread.y = 0, thread.z++;
   }
+}
+
+void Block::give_block_ids(Wave& wave, u32 wave_index) const {
+  const u32 resources = launch_.kernel->descriptor->resources2;
+  const auto is_wanted = [&](int axis) { return resources >> (7 + axis) & 1; };
+  const Dim3 place = launch_.grid.place_of(index_);
+  if (gpu().generation >= 12) {
+    wave.s[ttmp + 7] = u16(place.y) | (is_wanted(2) ? place.z << 16 : 0);
+    wave.s[ttmp + 8] = wave_index << 25;
+    wave.s[ttmp + 9] = place.x;
+    return;
+  }
+  int reg = resources >> 1 & 31;
+  for (int axis = 0; axis < 3; axis++)
+    if (is_wanted(axis)) wave.s[reg++] = place[axis];
+  wave.s[reg] = 0;  // the wave's offset in private memory
 }
 
 void Block::report(size_t index, u64 pc, const Fault& fault) const {

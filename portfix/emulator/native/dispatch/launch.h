@@ -52,6 +52,7 @@ class Block {
 
  private:
   void start_wave(Wave& wave, u32 first_thread);
+  void give_block_ids(Wave& wave, u32 wave_index) const;
 
   const Launch& launch_;
   const Packet& packet_;

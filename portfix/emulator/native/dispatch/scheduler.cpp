@@ -121,9 +121,6 @@ class Scheduler {
   // Gives each wave of a block one turn.
   Round run_round(Resident& resident, u64& steps) {
     auto& waves = resident.block.waves;
-    const auto all = [&](auto test) {
-      return std::all_of(waves.begin(), waves.end(), [&](auto& wave) { return test(wave->state); });
-    };
     Round round = Round::stuck;
     for (size_t at = 0; at < waves.size(); at++) {
       Wave& wave = *waves[at];
@@ -140,11 +137,19 @@ class Scheduler {
       if (!repeats) round = std::min(round, yields ? Round::waited : Round::advanced);
       if (wave.has_looped || yields) wave.has_changed_memory = false;
     }
-    if (all([](State state) { return state == State::ended; })) return Round::finished;
-    if (all([](State state) { return state == State::ended || state == State::at_barrier; }))
-      for (auto& wave : waves)
-        if (wave->state == State::at_barrier) wave->state = State::running;
+    if (std::all_of(waves.begin(), waves.end(), [](auto& wave) { return wave->state == State::ended; }))
+      return Round::finished;
+    pass_barrier(resident.block);
     return round;
+  }
+
+  // A wave goes on once all that have not ended have signalled as often as it has.
+  static void pass_barrier(Block& block) {
+    u64 completed = ~0ull;
+    for (auto& wave : block.waves)
+      if (wave->state != State::ended) completed = std::min(completed, wave->barrier_signals);
+    for (auto& wave : block.waves)
+      if (wave->state == State::at_barrier && wave->barrier_signals == completed) wave->state = State::running;
   }
 
   // A long turn ends where a loop does, so that a wave which spins is seen in the same few states.

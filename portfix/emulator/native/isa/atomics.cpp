@@ -34,6 +34,8 @@ Update<Word> update_for(const std::string& name) {
   if (ends_with(verb, "max") && is_signed) return UPDATE(Signed(a) > Signed(b) ? a : b);
   if (ends_with(verb, "min")) return UPDATE(a < b ? a : b);
   if (ends_with(verb, "max")) return UPDATE(a > b ? a : b);
+  if (starts_with(name, "cond_sub")) return UPDATE(a >= b ? a - b : a);
+  if (starts_with(name, "sub_clamp") || verb == "csub") return UPDATE(a >= b ? a - b : 0);
   if (verb == "add") return UPDATE(a + b);
   if (verb == "sub") return UPDATE(a - b);
   if (verb == "rsub") return UPDATE(b - a);
@@ -54,7 +56,9 @@ Action atomic(const Instruction& instruction, const std::string& name) {
   if (!update) return {};
   const auto& operands = instruction.operands;
   const bool is_shared = starts_with(instruction.name, "ds_"), is_buffer = starts_with(instruction.name, "buffer_");
-  const bool returns = is_shared ? contains(name, "rtn") : instruction.has("glc") || instruction.has("sc0");
+  const bool returns = is_shared
+                           ? contains(name, "rtn")
+                           : instruction.has("glc") || instruction.has("sc0") || contains(instruction.text, "_RETURN");
   Operand value = operands[is_buffer ? 0 : returns + 1], compared = value;
   if (starts_with(name, "cmps")) {
     if (is_shared)

@@ -57,8 +57,10 @@ Action decode_comparison(Instruction instruction) {
   if (!operation || !accepted.count(test)) return {};
   const u32 wanted = accepted.at(test);
   auto& operands = instruction.operands;
+  const Computation computation(*operation, test + "_", instruction);
+  if (name[0] == 's' && type[0] == 'f')
+    return [=](Wave& wave) { wave.scc = wanted & computation.run_once(wave, operands.data()); };
   if (name[0] == 's') {
-    if (type[0] == 'f') return {};
     return [=, width = operation->sources[0], is_signed = type[0] == 'i'](Wave& wave) {
       const u64 bias = u64(is_signed) << (width.width - 1);
       const u64 a = read(wave, operands[0], width) ^ bias, b = read(wave, operands[1], width) ^ bias;
@@ -68,7 +70,7 @@ Action decode_comparison(Instruction instruction) {
   const bool narrows = starts_with(name, "v_cmpx");
   if (narrows && operands.size() == 2) operands.insert(operands.begin(), Operand::parse("exec"));
   select_fields(instruction, b32);
-  return [=, computation = Computation(*operation, test + "_", instruction)](Wave& wave) {
+  return [=](Wave& wave) {
     Lanes sources[2], outcomes;
     for (int at = 0; at < 2; at++) read_lanes(wave, operands[at + 1], operation->sources[at], sources[at]);
     computation.run(wave, sources, outcomes);

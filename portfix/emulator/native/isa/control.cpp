@@ -33,9 +33,10 @@ Action hardware_register(const Instruction& instruction) {
   unsigned offset = 0, size = 32;
   if (const size_t at = instruction.text.find("hwreg(HW_REG_"); at != std::string::npos)
     sscanf(instruction.text.c_str() + at, "hwreg(HW_REG_%31[A-Z0-9_], %u, %u", name, &offset, &size);
-  const std::string_view which = name;
+  std::string_view which = name;
+  if (starts_with(which, "WAVE_")) which.remove_prefix(5);
   if (starts_with(instruction.name, "s_setreg")) {
-    if (starts_with(which, "FLAT_SCR")) return [](Wave&) {};
+    if (starts_with_any(which, {"FLAT_SCR", "SCHED_MODE"})) return [](Wave&) {};
     if (which != "MODE") return {};
     return [offset, field = u32(ones(size) << offset), source = instruction.operands[1]](Wave& wave) {
       wave.mode = (wave.mode & ~field) | (read(wave, source, b32) << offset & field);
@@ -50,8 +51,12 @@ Action hardware_register(const Instruction& instruction) {
     value = [](Wave& wave) { return wave.compute_unit << 10; };
   else if (which == "XCC_ID")
     value = [](Wave&) { return 0; };
-  else if (which == "SHADER_CYCLES")
+  else if (which == "STATE_PRIV")  // HIP's `__smid` reads it on gfx12, where it has the number that HW_ID had.
+    value = [](Wave& wave) { return wave.scc << 9; };
+  else if (which == "SHADER_CYCLES" || which == "SHADER_CYCLES_LO")
     value = [](Wave&) { return clock_ticks(); };
+  else if (which == "SHADER_CYCLES_HI")
+    value = [](Wave&) { return clock_ticks() >> 32; };
   else
     return {};
   return [=, result = instruction.operands[0].reg](Wave& wave) { wave.s[result] = value(wave) >> offset & ones(size); };
@@ -75,9 +80,17 @@ Action enter(State state) {
   return [state](Wave& wave) { wave.state = state; };
 }
 
-void wait_at_barrier(Wave& wave) {
+void signal_barrier(Wave& wave) {
   wave.divergence.at_barrier(wave.active());
-  wave.state = State::at_barrier;
+  wave.barrier_signals++;
+}
+
+// gfx12 splits a barrier into a signal and a wait. Number -1 is the block's.
+Action barrier(const Instruction& instruction) {
+  if (instruction.name == "s_barrier") return [](Wave& wave) { signal_barrier(wave), wave.state = State::at_barrier; };
+  if (instruction.operands.empty() || i16(instruction.operands[0].value) != -1) return {};
+  if (instruction.name == "s_barrier_signal") return signal_barrier;
+  return instruction.name == "s_barrier_wait" ? enter(State::at_barrier) : Action{};
 }
 
 }  // namespace
@@ -85,15 +98,16 @@ void wait_at_barrier(Wave& wave) {
 Action decode_control(const Instruction& instruction, u64 next) {
   const std::string& name = instruction.name;
   const auto& operands = instruction.operands;
-  if (starts_with_any(name, {"s_nop", "v_nop", "s_waitcnt", "s_delay_alu", "s_clause", "s_setprio", "s_inst_prefetch",
-                             "s_set_inst_prefetch", "s_dcache_", "s_icache_", "s_wakeup", "ds_nop"}) ||
+  if (starts_with_any(
+          name, {"s_nop", "v_nop", "s_wait", "s_prefetch_", "s_buffer_prefetch", "s_delay_alu", "s_clause", "s_setprio",
+                 "s_inst_prefetch", "s_set_inst_prefetch", "s_dcache_", "s_icache_", "s_wakeup", "ds_nop"}) ||
       name == "s_sendmsg")
     return [](Wave&) {};
-  if (starts_with_any(name, {"buffer_wb", "buffer_inv", "buffer_gl"}))
+  if (starts_with_any(name, {"buffer_wb", "buffer_inv", "buffer_gl", "global_wb", "global_inv"}))
     return [](Wave&) { std::atomic_thread_fence(std::memory_order_seq_cst); };
   if (name == "s_endpgm") return enter(State::ended);
-  if (name == "s_barrier") return wait_at_barrier;
-  if (name == "s_sleep") return enter(State::yielding);
+  if (starts_with(name, "s_barrier")) return barrier(instruction);
+  if (starts_with(name, "s_sleep")) return enter(State::yielding);
   if (name == "ds_gws_barrier")
     return [count = operands[0]](Wave& wave) {
       wave.grid_barrier_size = read(wave, count, b32, __builtin_ctzll(wave.active() | 1ull << 63)) + 1;

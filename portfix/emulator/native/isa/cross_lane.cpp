@@ -18,23 +18,25 @@ std::array<u32, 64> active_values(const Wave& wave, const Operand& source) {
   return values;
 }
 
-// From gfx10 on, the two halves of a wide wave permute on their own.
+// On gfx10 and gfx11, the two halves of a wide wave permute on their own.
 int addressed_lane(u32 byte_address, int lane, bool spans_wave) {
   return spans_wave ? byte_address / 4 % 64 : (lane & 32) + byte_address / 4 % 32;
 }
 
 Action permute(const Instruction& instruction, bool pulls) {
   return [pulls, operands = instruction.operands, offset = u32(instruction.number("offset")),
-          spans_wave = gpu().generation == 9](Wave& wave) {
-    const auto values = active_values(wave, operands[2]);
+          spans_wave = gpu().generation == 9 || gpu().generation >= 12,
+          reads_inactive = contains(instruction.name, "_fi_")](Wave& wave) {
+    const auto values =
+        reads_inactive ? load<std::array<u32, 64>>(wave.v[operands[2].reg]) : active_values(wave, operands[2]);
     std::array<u32, 64> result{};
     u64 others = 0;
     for_each_lane(wave.active(), [&](int lane) {
-      const int other = addressed_lane(wave.v[operands[1].reg][lane] + offset, lane, spans_wave);
+      const int other = addressed_lane(wave.v[operands[1].reg][lane] + offset, lane, spans_wave && wave.lanes == 64);
       result[pulls ? lane : other] = values[pulls ? other : lane];
       others |= 1ull << other;
     });
-    if (pulls) wave.divergence.at_shuffle(wave.active(), others);
+    if (pulls && !reads_inactive) wave.divergence.at_shuffle(wave.active(), others);
     for_each_lane(wave.active(), [&](int lane) { wave.v[operands[0].reg][lane] = result[lane]; });
   };
 }
@@ -77,17 +79,27 @@ Action swizzle(const Instruction& instruction) {
 }
 
 Action permute_in_rows(const Instruction& instruction, int other_row) {
-  return [other_row, operands = instruction.operands, reads_inactive = instruction.entry("op_sel", 0),
-          zeroes = instruction.entry("op_sel", 1)](Wave& wave) {
+  return [other_row, is_per_lane = contains(instruction.name, "_var_"), operands = instruction.operands,
+          reads_inactive = instruction.entry("op_sel", 0), zeroes = instruction.entry("op_sel", 1)](Wave& wave) {
     const auto values = load<std::array<u32, 64>>(wave.v[operands[1].reg]);
-    const u64 selectors = read(wave, operands[2], b32) | read(wave, operands[3], b32) << 32;
+    const u64 selectors = is_per_lane ? 0 : read(wave, operands[2], b32) | read(wave, operands[3], b32) << 32;
     for_each_lane(wave.active(), [&](int lane) {
-      const int from = ((lane & 48) ^ other_row) + (selectors >> lane % 16 * 4 & 15);
+      const u64 column = is_per_lane ? wave.v[operands[2].reg][lane] : selectors >> lane % 16 * 4;
+      const int from = ((lane & 48) ^ other_row) + column % 16;
       if (reads_inactive || wave.active() >> from & 1)
         wave.v[operands[0].reg][lane] = values[from];
       else if (zeroes)
         wave.v[operands[0].reg][lane] = 0;
     });
+  };
+}
+
+// Exchanges the odd rows of the first operand with the even rows of the second. A row has `width` lanes.
+Action swap_rows(const Instruction& instruction, int width) {
+  return [width, first = instruction.operands[0].reg, second = instruction.operands[1].reg](Wave& wave) {
+    if (wave.active() != ~0ull) throw Fault{"the instruction is emulated only for a whole wave"};
+    for (int lane = 0; lane < 64; lane++)
+      if (lane & width) std::swap(wave.v[first][lane], wave.v[second][lane - width]);
   };
 }
 
@@ -147,9 +159,11 @@ Action decode_cross_lane(const Instruction& instruction) {
       for_each_lane(wave.lanes == 64 ? wave.active() : 0,
                     [&](int lane) { wave.v[operands[0].reg][lane] = values[lane ^ 32]; });
     };
-  if (name == "v_permlane16_b32" || name == "v_permlanex16_b32")
+  if (name == "v_permlane16_swap_b32") return swap_rows(instruction, 16);
+  if (name == "v_permlane32_swap_b32") return swap_rows(instruction, 32);
+  if (starts_with_any(name, {"v_permlane16_", "v_permlanex16_"}))
     return permute_in_rows(instruction, contains(name, "x16") ? 16 : 0);
-  if (name == "ds_bpermute_b32" || name == "ds_permute_b32") return permute(instruction, name == "ds_bpermute_b32");
+  if (starts_with_any(name, {"ds_bpermute_", "ds_permute_"})) return permute(instruction, starts_with(name, "ds_b"));
   return name == "ds_swizzle_b32" ? swizzle(instruction) : Action{};
 }
 

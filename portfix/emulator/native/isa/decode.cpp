@@ -34,8 +34,9 @@ Action decode(const std::string& line, u64 next) {
   if (Action moved = decode_cross_lane(instruction)) return moved;
   if (starts_with_any(name, {"s_load_", "ds_", "global_", "flat_", "scratch_", "buffer_"}))
     return decode_memory(instruction);
-  if (starts_with(name, "s_")) return decode_scalar(instruction);
-  if (starts_with_any(name, {"v_mfma", "v_wmma"})) return decode_matrix(instruction);
+  if (starts_with_any(name, {"s_", "v_s_"})) return decode_scalar(instruction);
+  if (starts_with_any(name, {"v_mfma", "v_wmma"}) && instruction.operands.size() == 4)
+    return decode_matrix(instruction);
   if (contains(instruction.encoding, "dpp")) return decode_dpp(instruction);
   return starts_with(name, "v_") ? decode_vector(instruction) : Action{};
 }

@@ -7,6 +7,9 @@
 namespace emulator {
 namespace {
 
+// What a minimum or a maximum makes of a NaN and a number.
+enum class Nan { wins_if_signaling, loses, wins };
+
 template <class T>
 struct Format {
   using Bits = std::conditional_t<sizeof(T) == 2, u16, std::conditional_t<sizeof(T) == 4, u32, u64>>;
@@ -29,12 +32,16 @@ struct Format {
       return value;
   }
 
+  static T quieted(T a) { return real(bits(a) | quiet); }
+
+  template <Nan rule>
   static T pick(T a, T b, bool takes_a) {
-    if (is_signaling(a) || is_signaling(b)) return real(bits(is_signaling(a) ? a : b) | quiet);
-    return is_nan(a) ? b : is_nan(b) || takes_a ? a : b;
+    if (rule != Nan::loses && (is_signaling(a) || is_signaling(b))) return quieted(is_signaling(a) ? a : b);
+    if (rule == Nan::wins && (is_nan(a) || is_nan(b))) return is_nan(a) ? a : b;
+    if (rule == Nan::loses && is_nan(a) && is_nan(b)) return quieted(a);
+    if (is_nan(a)) return b;
+    return is_nan(b) || takes_a ? a : b;
   }
-  static T min(T a, T b) { return pick(a, b, rank(a) < rank(b)); }
-  static T max(T a, T b) { return pick(a, b, rank(a) > rank(b)); }
 
   // The bit that `v_cmp_class` tests.
   static u32 category(T a) {
@@ -51,6 +58,26 @@ struct Format {
 double sine(double turns) {
   const double near = turns - std::rint(turns), size = std::fabs(near);
   return turns == 0 ? turns : std::sin(2 * M_PI * (size > 0.25 ? std::copysign(0.5, near) - near : near));
+}
+
+template <class T, Nan rule>
+void define_extremes(Operations& table, const std::string& least, const std::string& most, const std::string& end) {
+  using F = Format<T>;
+  static constexpr auto min = [](T a, T b) { return F::template pick<rule>(a, b, F::rank(a) < F::rank(b)); };
+  static constexpr auto max = [](T a, T b) { return F::template pick<rule>(a, b, F::rank(a) > F::rank(b)); };
+  table.define(least + end, min);
+  table.define(most + end, max);
+  if constexpr (sizeof(T) < 8) {
+    table.define(least + "3" + end, [](T a, T b, T c) { return min(min(a, b), c); });
+    table.define(most + "3" + end, [](T a, T b, T c) { return max(max(a, b), c); });
+    table.define(most + least + end, [](T a, T b, T c) { return min(max(a, b), c); });
+    table.define(least + most + end, [](T a, T b, T c) { return max(min(a, b), c); });
+    if constexpr (rule != Nan::wins)
+      table.define("med3" + end, [](T a, T b, T c) {
+        const bool has_nan = F::is_nan(a) || F::is_nan(b) || F::is_nan(c);
+        return has_nan ? min(min(a, b), c) : max(min(a, b), min(max(a, b), c));
+      });
+  }
 }
 
 template <class T>
@@ -71,16 +98,9 @@ void define_for(Operations& table, const char* suffix) {
       return std::fma(a, b, c);
   });
 
-  table.define("min_*", [](T a, T b) { return F::min(a, b); });
-  table.define("max_*", [](T a, T b) { return F::max(a, b); });
-  table.define("min3_*", [](T a, T b, T c) { return F::min(F::min(a, b), c); });
-  table.define("max3_*", [](T a, T b, T c) { return F::max(F::max(a, b), c); });
-  table.define("maxmin_*", [](T a, T b, T c) { return F::min(F::max(a, b), c); });
-  table.define("minmax_*", [](T a, T b, T c) { return F::max(F::min(a, b), c); });
-  table.define("med3_*", [](T a, T b, T c) {
-    const bool has_nan = F::is_nan(a) || F::is_nan(b) || F::is_nan(c);
-    return has_nan ? F::min(F::min(a, b), c) : F::max(F::min(a, b), F::min(F::max(a, b), c));
-  });
+  define_extremes<T, Nan::wins_if_signaling>(table, "min", "max", "_*");
+  define_extremes<T, Nan::loses>(table, "min", "max", "_num_*");
+  define_extremes<T, Nan::wins>(table, "minimum", "maximum", "_*");
   table.define("class_*", [](T a, u32 wanted) { return F::category(a) & wanted; });
 
   table.define("ceil_*", [](T a) -> T { return std::ceil(Wider(a)); });
@@ -137,6 +157,15 @@ double bfloat_dot(u32 a, u32 b) {
   return double(from_bfloat16(a)) * from_bfloat16(b) + double(from_bfloat16(a >> 16)) * from_bfloat16(b >> 16);
 }
 
+template <int a_exponent_bits, int b_exponent_bits>
+void define_fp8_dot(Operations& table, const char* name) {
+  table.define(name, [](u32 a, u32 b, float c) -> float {
+    double sum = c;
+    for (int at = 0; at < 32; at += 8) sum += from_fp8(a >> at, a_exponent_bits) * from_fp8(b >> at, b_exponent_bits);
+    return sum;
+  });
+}
+
 }  // namespace
 
 void define_float_operations(Operations& table) {
@@ -149,7 +178,12 @@ void define_float_operations(Operations& table) {
   table.define("dot2_f32_f16 dot2c_f32_f16 dot2acc_f32_f16", [](u32 a, u32 b, float c) -> float {
     return half_in(a, 0) * half_in(b, 0) + half_in(a, 1) * half_in(b, 1) + c;
   });
-  table.define("dot2_f32_bf16 dot2c_f32_bf16", [](u32 a, u32 b, float c) -> float { return bfloat_dot(a, b) + c; });
+  table.define("dot2_f32_bf16 dot2c_f32_bf16 dot2acc_f32_bf16",
+               [](u32 a, u32 b, float c) -> float { return bfloat_dot(a, b) + c; });
+  define_fp8_dot<4, 4>(table, "dot4_f32_fp8_fp8");
+  define_fp8_dot<4, 5>(table, "dot4_f32_fp8_bf8");
+  define_fp8_dot<5, 4>(table, "dot4_f32_bf8_fp8");
+  define_fp8_dot<5, 5>(table, "dot4_f32_bf8_bf8");
 }
 
 }  // namespace emulator

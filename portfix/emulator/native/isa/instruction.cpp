@@ -26,6 +26,13 @@ std::vector<std::string> words_of(const std::string& line) {
   return words;
 }
 
+// gfx12 has given new names to these.
+const auto& older_names = *new std::map<std::string, std::string>{
+    {"s_add_co_u32", "s_add_u32"},   {"s_add_co_i32", "s_add_i32"},         {"s_add_co_ci_u32", "s_addc_u32"},
+    {"s_sub_co_u32", "s_sub_u32"},   {"s_sub_co_i32", "s_sub_i32"},         {"s_sub_co_ci_u32", "s_subb_u32"},
+    {"s_addk_co_i32", "s_addk_i32"}, {"v_mad_co_u64_u32", "v_mad_u64_u32"}, {"v_mad_co_i64_i32", "v_mad_i64_i32"},
+};
+
 }  // namespace
 
 Operand Operand::parse(std::string text) {
@@ -50,6 +57,8 @@ Operand Operand::parse(std::string text) {
     operand.form = scalar, operand.reg = named.at(text);
   } else if (text == "src_shared_base" || text == "src_private_base") {
     operand.value = text == "src_shared_base" ? shared_aperture : private_aperture;
+  } else if (starts_with(text, "ttmp")) {
+    operand.form = scalar, operand.reg = ttmp + atoi(text.c_str() + 4 + (text[4] == '['));
   } else if (text.size() > 1 && strchr("sva", text[0]) && (isdigit(text[1]) || text[1] == '[')) {
     int last;
     operand.form = text[0] == 's' ? scalar : vector;
@@ -87,6 +96,7 @@ Instruction::Instruction(const std::string& line) : text(line) {
     if (ends_with(name, suffix)) encoding += suffix, name.resize(name.size() - suffix.size());
   for (std::string infix : {"_dual_", "_nc_"})
     if (contains(name, infix)) name.erase(name.find(infix), infix.size() - 1);
+  if (older_names.count(name)) name = older_names.at(name);
 }
 
 i64 Instruction::number(const char* modifier, i64 otherwise) const {

@@ -63,6 +63,9 @@ void define_integer_operations(Operations& table) {
   define_for<i32>(table, "i32");
   define_for<u32>(table, "u32");
 
+  table.define("add_u64", [](u64 a, u64 b) { return a + b; });
+  table.define("sub_u64", [](u64 a, u64 b) { return a - b; });
+  table.define("mul_u64", [](u64 a, u64 b) { return a * b; });
   table.define("abs_i32", [](i32 a) -> u32 { return a < 0 ? -u32(a) : a; });
   table.define("absdiff_i32", [](u32 a, u32 b) -> u32 { return i32(a - b) < 0 ? b - a : a - b; });
   table.define("add3_u32", [](u32 a, u32 b, u32 c) { return a + b + c; });

@@ -1,131 +1,293 @@
-// MFMA on gfx9 and WMMA on gfx11. Both ignore the execution mask. Sums are kept in double precision and rounded once.
+// MFMA on gfx9, and WMMA on gfx11 and gfx12. They ignore the execution mask. Sums are kept in double precision and
+// rounded once. The layouts are those of AMD's matrix instruction calculator.
 #include <algorithm>
+#include <array>
+#include <cmath>
 
+#include "../gpu.h"
 #include "operations.h"
 
 namespace emulator {
 namespace {
 
-struct Element {
-  int width = 0;
-  double (*value)(u64 bits) = nullptr;
+// A matrix as it lies in a wave: each lane holds several items of it. The columns of a row of B, C or D lie in
+// neighbouring lanes, and so do the rows of a column of A.
+struct alignas(64) Items {
+  double values[32 * 64];
+
+  double* item(int index) { return values + 64 * index; }
 };
 
-Element element_named(std::string_view type, bool is_signed) {
-  if (starts_with(type, "f64")) return {64, from_bits<double>};
-  if (starts_with(type, "f32")) return {32, [](u64 bits) -> double { return from_bits<float>(bits); }};
-  if (starts_with(type, "xf32")) return {32, [](u64 bits) -> double { return from_bits<float>(bits & 0xffffe000); }};
-  if (starts_with(type, "f16")) return {16, [](u64 bits) -> double { return float(from_bits<f16>(bits)); }};
-  if (starts_with(type, "bf16")) return {16, [](u64 bits) -> double { return from_bfloat16(bits); }};
-  if (starts_with(type, "fp8")) return {8, [](u64 bits) -> double { return from_fp8(bits, 4); }};
-  if (starts_with(type, "bf8")) return {8, [](u64 bits) -> double { return from_fp8(bits, 5); }};
-  if (starts_with(type, "i32")) return {32, [](u64 bits) -> double { return i32(bits); }};
-  if (type == "i8" || (type == "iu8" && is_signed)) return {8, [](u64 bits) -> double { return i8(bits); }};
-  if (type == "iu8") return {8, [](u64 bits) -> double { return u8(bits); }};
-  if (type == "iu4" && is_signed) return {4, [](u64 bits) -> double { return sign_extended(bits, 4); }};
-  if (type == "iu4") return {4, [](u64 bits) -> double { return bits & 15; }};
+struct Element {
+  int width = 0;
+  // Each takes one item of all 64 lanes, which starts at bit `shift` of a row of registers.
+  void (*unpack)(const u32* row, int shift, double* values) = nullptr;
+  void (*pack)(const double* values, u32* row, int shift) = nullptr;
+};
+
+template <double (*value)(u32 bits)>
+void unpack_words(const u32* __restrict row, int shift, double* __restrict values) {
+  for (int lane = 0; lane < 64; lane++) values[lane] = value(row[lane] >> shift);
+}
+
+void unpack_doubles(const u32* __restrict row, int, double* __restrict values) {
+  for (int lane = 0; lane < 64; lane++) values[lane] = from_bits<double>(row[lane] | u64(row[64 + lane]) << 32);
+}
+
+template <int exponent_bits>
+void unpack_fp8(const u32* row, int shift, double* values) {
+  static const auto table = [] {
+    std::array<double, 256> all;
+    for (int bits = 0; bits < 256; bits++) all[bits] = from_fp8(bits, exponent_bits);
+    return all;
+  }();
+  for (int lane = 0; lane < 64; lane++) values[lane] = table[u8(row[lane] >> shift)];
+}
+
+template <class Word, Word (*bits)(double value)>
+void pack_words(const double* __restrict values, u32* __restrict row, int shift) {
+  const u32 kept = ~(u32(Word(-1)) << shift);
+  for (int lane = 0; lane < 64; lane++) row[lane] = (row[lane] & kept) | u32(bits(values[lane])) << shift;
+}
+
+void pack_doubles(const double* __restrict values, u32* __restrict row, int) {
+  for (int lane = 0; lane < 64; lane++) row[lane] = bits_of(values[lane]), row[64 + lane] = bits_of(values[lane]) >> 32;
+}
+
+double single_in(u32 bits) { return from_bits<float>(bits); }
+double short_single_in(u32 bits) { return from_bits<float>(bits & 0xffffe000); }
+double half_in(u32 bits) { return float(from_bits<f16>(bits)); }
+double bfloat_in(u32 bits) { return from_bfloat16(bits); }
+template <int width, bool is_signed>
+double integer_in(u32 bits) {
+  return is_signed ? i32(bits << (32 - width)) >> (32 - width) : i32(bits & ones(width));
+}
+
+u32 as_single(double sum) { return bits_of(float(sum)); }
+u16 as_half(double sum) { return bits_of(to_half(sum)); }
+u16 as_bfloat(double sum) { return to_bfloat16(sum); }
+u32 as_wrapped(double sum) { return i64(sum); }
+u32 as_clamped(double sum) { return saturated<i32>(sum); }
+
+Element input_named(std::string_view type, bool is_signed) {
+  if (starts_with(type, "f64")) return {64, unpack_doubles};
+  if (starts_with(type, "f32")) return {32, unpack_words<single_in>};
+  if (starts_with(type, "xf32")) return {32, unpack_words<short_single_in>};
+  if (starts_with(type, "f16")) return {16, unpack_words<half_in>};
+  if (starts_with(type, "bf16")) return {16, unpack_words<bfloat_in>};
+  if (starts_with(type, "fp8")) return {8, unpack_fp8<4>};
+  if (starts_with(type, "bf8")) return {8, unpack_fp8<5>};
+  if (type == "i8" || (type == "iu8" && is_signed)) return {8, unpack_words<integer_in<8, true>>};
+  if (type == "iu8") return {8, unpack_words<integer_in<8, false>>};
+  if (type == "iu4" && is_signed) return {4, unpack_words<integer_in<4, true>>};
+  if (type == "iu4") return {4, unpack_words<integer_in<4, false>>};
   return {};
 }
 
-class Product {
- public:
-  explicit Product(const Instruction& instruction)
-      : operands_(instruction.operands), clamps_(instruction.has("clamp")) {
-    char result[8] = "", inputs[16] = "";
-    sscanf(instruction.name.c_str() + 7, "%7[^_]_%dx%dx%d%15s", result, &rows_, &columns_, &depth_, inputs);
-    const std::string_view types = inputs + (inputs[0] == '_');
-    is_wmma_ = starts_with(instruction.name, "v_wmma");
-    result_type_ = result;
-    result_ = element_named(result, true);
-    if (contains(types, "b_"))
-      sscanf(std::string(types).c_str(), "%*db_%15s", inputs), a_ = b_ = element_named(inputs, true);
-    else {
-      a_ = element_named(types, instruction.entry("neg_lo", 0));
-      b_ = element_named(contains(types, "8_") ? types.substr(4) : types, instruction.entry("neg_lo", 1));
+Element result_named(std::string_view type, bool clamps) {
+  if (type == "f64") return {64, unpack_doubles, pack_doubles};
+  if (type == "f32") return {32, unpack_words<single_in>, pack_words<u32, as_single>};
+  if (type == "f16") return {16, unpack_words<half_in>, pack_words<u16, as_half>};
+  if (type == "bf16") return {16, unpack_words<bfloat_in>, pack_words<u16, as_bfloat>};
+  if (type == "i32" && clamps) return {32, unpack_words<integer_in<32, true>>, pack_words<u32, as_clamped>};
+  if (type == "i32") return {32, unpack_words<integer_in<32, true>>, pack_words<u32, as_wrapped>};
+  return {};
+}
+
+// One of the four operands.
+struct Matrix {
+  Operand operand;
+  Element element;
+  int spacing;  // the bits from one item to the next
+  int first_bit = 0;
+  bool negates[2] = {};  // the even and the odd items
+  bool is_absolute = false;
+
+  Matrix(const Operand& operand, Element element) : operand(operand), element(element), spacing(element.width) {}
+  int item_count() const { return operand.count * 32 / spacing; }
+
+  void unpack(const Wave& wave, int count, Items& items) const {
+    for (int item = 0; item < count; item++) {
+      double* values = items.item(item);
+      const int bit = first_bit + item * spacing;
+      if (operand.form == Operand::vector)
+        element.unpack(wave.v[operand.reg + bit / 32], bit % 32, values);
+      else if (item)
+        std::copy_n(items.item(0), 64, values);
+      else
+        unpack_constant(wave, values);
     }
-    blocks_ = is_wmma_ || !result_.width ? 1 : operands_[0].count * 32 / result_.width * 64 / (rows_ * columns_);
-    broadcast_bits_ = instruction.number("cbsz"), broadcast_block_ = instruction.number("abid");
-    result_shift_ = 16 * instruction.entry("op_sel", 2);
-    const bool negates =
-        instruction.has("neg") || instruction.has("neg_hi") || (instruction.has("neg_lo") && types[0] != 'i');
-    is_known = a_.value && b_.value && result_.value && !instruction.has("blgp") && !negates;
+    for (int item = 0; item < count; item++) {
+      double* values = items.item(item);
+      if (is_absolute) std::transform(values, values + 64, values, [](double value) { return std::fabs(value); });
+      if (negates[item % 2]) std::transform(values, values + 64, values, std::negate());
+    }
   }
 
-  void operator()(Wave& wave) const {
-    double a[1024], b[1024];
-    unpack(wave, operands_[1], a_, a);
-    unpack(wave, operands_[2], b_, b);
-    u64 results[32][64];
-    const int words = result_.width == 64 ? 2 : 1;
-    for (int block = 0; block < blocks_; block++)
-      for (int row = 0; row < rows_; row++)
-        for (int column = 0; column < columns_; column++) {
-          const double* left =
-              a + (((block >> broadcast_bits_ << broadcast_bits_) + broadcast_block_) * rows_ + row) * depth_;
-          const double* right = b + (block * rows_ + column) * depth_;
-          const auto [item, lane] = place_of(block, row, column, wave.lanes);
-          Operand addend = operands_[3];
-          if (addend.form == Operand::vector) addend.reg += item * words, addend.shift = result_shift_;
-          double sum = result_.value(read(wave, addend, {u8(result_.width), false}, lane));
-          for (int k = 0; k < depth_; k++) sum = __builtin_fma(left[k], right[k], sum);
-          results[item][lane] = rounded(sum);
-        }
-    for (int word = 0; word < operands_[0].count; word++)
-      for (int lane = 0; lane < wave.lanes; lane++) {
-        u32& out = wave.v[operands_[0].reg + word][lane];
-        const u32 value = results[word / words][lane] >> 32 * (word % words);
-        out = result_.width == 16 ? (out & 0xffff0000u >> result_shift_) | value << result_shift_ : value;
-      }
+  void pack(Items& items, Wave& wave) const {
+    for (int item = 0; item < item_count(); item++) {
+      const int bit = first_bit + item * spacing;
+      element.pack(items.item(item), wave.v[operand.reg + bit / 32], bit % 32);
+    }
   }
-
-  bool is_known;
 
  private:
-  // Gives A by rows, or B by columns, block after block.
-  void unpack(const Wave& wave, const Operand& operand, Element element, double* values) const {
-    const int per_lane = is_wmma_ ? depth_ : depth_ * rows_ * blocks_ / 64;
-    for (int lane = 0; lane < wave.lanes; lane++)
-      for (int item = 0; item < per_lane; item++) {
-        Operand word = operand;
-        word.reg += item * element.width / 32;
-        const u64 bits = read(wave, word, element.width == 64 ? b64 : b32, lane) >> item * element.width % 32;
-        const int k = is_wmma_ ? item : lane / (rows_ * blocks_) * per_lane + item;
-        double& value = values[lane % (rows_ * blocks_) * depth_ + k];
-        if (is_wmma_ && lane >= 16 && bits_of(value) != bits_of(element.value(bits)))
-          throw Fault{"WMMA needs the same operands in each 16 lanes of a wave, but they differ", lane};
-        value = element.value(bits);
-      }
+  void unpack_constant(const Wave& wave, double* values) const {
+    if (operand.form == Operand::real && element.width == 16) return void(std::fill_n(values, 64, operand.real_value));
+    const u64 bits = read(wave, operand, {u8(element.width), false});
+    u32 rows[2][64];
+    std::fill_n(rows[0], 64, u32(bits));
+    std::fill_n(rows[1], 64, u32(bits >> 32));
+    element.unpack(rows[0], 0, values);
+  }
+};
+
+// What a name such as `v_mfma_f32_16x16x4_4b_f16` or `v_wmma_f32_16x16x16_fp8_bf8` says.
+struct Signature {
+  int rows = 1, columns = 1, depth = 1;
+  std::string result, a, b;
+  int broadcast_bits = 0;
+  bool permutes_lanes = false;
+
+  explicit Signature(const Instruction& instruction) {
+    char result_type[8] = "", inputs[16] = "";
+    sscanf(instruction.name.c_str() + 7, "%7[^_]_%dx%dx%d%15s", result_type, &rows, &columns, &depth, inputs);
+    result = result_type;
+    a = inputs + (inputs[0] == '_');
+    if (contains(a, "b_")) a.erase(0, a.find("b_") + 2);
+    b = contains(a, "8_") ? a.substr(4) : a;
+    if (a == "f8f6f4") {
+      a = small_format(instruction.number("cbsz"));
+      b = small_format(instruction.number("blgp"));
+    } else {
+      broadcast_bits = instruction.number("cbsz");
+      permutes_lanes = instruction.has("blgp");
+    }
   }
 
-  // Which of a lane's items holds an element of the result, and which lane.
-  std::pair<int, int> place_of(int block, int row, int column, int lanes) const {
-    if (is_wmma_) return {row / (lanes / 16), 16 * row % lanes + column};
-    const int height = result_.width == 64 ? 1 : 4;
-    const int side_by_side = std::max(1, 64 * height / (rows_ * columns_)), groups = 64 / side_by_side / columns_;
+ private:
+  static std::string small_format(int number) {
+    if (number > 1) return "";
+    return number ? "bf8" : "fp8";
+  }
+};
+
+class Product {
+ public:
+  Product(const Instruction& instruction, const Signature& shape)
+      : shape_(shape),
+        d_(instruction.operands[0], result_named(shape.result, instruction.has("clamp"))),
+        a_(instruction.operands[1], input_named(shape.a, instruction.entry("neg_lo", 0))),
+        b_(instruction.operands[2], input_named(shape.b, instruction.entry("neg_lo", 1))),
+        c_(instruction.operands[3], d_.element),
+        broadcast_block_(instruction.number("abid")) {
+    if (!is_known()) return;
+    if (gpu().generation == 11 && d_.element.width == 16) {
+      c_.spacing = d_.spacing = 32;
+      c_.first_bit = d_.first_bit = 16 * instruction.entry("op_sel", 2);
+    }
+    if (shape.result != "i32") read_signs(instruction);
+    lay_out();
+  }
+
+  bool is_known() const { return a_.element.width && b_.element.width && d_.element.width && !shape_.permutes_lanes; }
+
+  void operator()(Wave& wave) const {
+    Items a, b, sums;
+    a_.unpack(wave, a_.item_count(), a);
+    b_.unpack(wave, b_.item_count(), b);
+    c_.unpack(wave, d_.item_count(), sums);
+    if (repeats_inputs_) require_repeats(wave, a_.operand), require_repeats(wave, b_.operand);
+    if (shape_.columns == 4)
+      multiply<4>(a.values, b.values, sums.values);
+    else
+      multiply<16>(a.values, b.values, sums.values);
+    d_.pack(sums, wave);
+  }
+
+ private:
+  void read_signs(const Instruction& instruction) {
+    Matrix* sources[] = {&a_, &b_, &c_};
+    for (int at = 0; at < 3; at++) {
+      const bool whole = instruction.entry("neg", at);
+      const bool low = instruction.entry("neg_lo", at), high = instruction.entry("neg_hi", at);
+      sources[at]->negates[0] = whole || low;
+      sources[at]->negates[1] = whole || (at == 2 ? low : high);
+    }
+    c_.is_absolute = instruction.entry("neg_hi", 2);
+  }
+
+  // gfx12 numbers k in another order, but alike in A and B, so the same products are summed.
+  void lay_out() {
+    const int size = shape_.rows * shape_.columns, per_lane = std::min(shape_.depth, a_.item_count());
+    const int blocks = gpu().generation == 9 ? d_.item_count() * 64 / size : 1;
+    repeats_inputs_ = gpu().generation == 11;
+    for (int k = 0; k < shape_.depth; k++)
+      input_places_.push_back(k % per_lane * 64 + k / per_lane * shape_.rows * blocks);
+    for (int block = 0; block < blocks; block++)
+      for (int row = 0; row < shape_.rows; row++)
+        row_places_.push_back(gpu().generation == 9 ? place_in_mfma(block, row) : place_in_wmma(row));
+  }
+
+  int place_in_wmma(int row) const {
+    const int per_lane = d_.item_count(), groups = 16 / per_lane;
+    if (gpu().generation == 11) return row / groups * 64 + row % groups * 16;
+    return row % per_lane * 64 + row / 8 * 16 + row % 8 / per_lane * 32;
+  }
+
+  int place_in_mfma(int block, int row) const {
+    const int rows = shape_.rows, columns = shape_.columns;
+    if (d_.element.width == 64 && rows == 4) return 4 * block + 16 * row;
+    const int height = d_.element.width == 64 ? 1 : 4;
+    const int side_by_side = std::max(1, 64 * height / (rows * columns)), groups = 64 / side_by_side / columns;
     const int item =
-        row % height + height * (row / (height * groups) + rows_ / (height * groups) * (block / side_by_side));
-    if (result_.width == 64 && rows_ == 4) return {0, column + 4 * block + 16 * row};
-    return {item, column + columns_ * (row / height % groups + groups * (block % side_by_side))};
+        row % height + height * (row / (height * groups) + rows / (height * groups) * (block / side_by_side));
+    return item * 64 + columns * (row / height % groups + groups * (block % side_by_side));
   }
 
-  u64 rounded(double sum) const {
-    if (result_type_ == "i32") return u32(clamps_ ? saturated<i32>(sum) : i64(sum));
-    if (result_type_ == "bf16") return to_bfloat16(sum);
-    return result_.width == 16 ? bits_of(to_half(sum)) : bits_as(sum, {u8(result_.width), true});
+  static void require_repeats(const Wave& wave, const Operand& operand) {
+    for (int reg = operand.reg; reg < operand.reg + operand.count; reg++) {
+      const u32* row = wave.v[reg];
+      if (memcmp(row + 16, row, (wave.lanes - 16) * sizeof *row) == 0) continue;
+      const int lane = std::mismatch(row + 16, row + wave.lanes, row).first - row;
+      throw Fault{"WMMA needs the same operands in each 16 lanes of a wave, but they differ", lane};
+    }
   }
 
-  std::vector<Operand> operands_;
-  std::string result_type_;
-  Element a_, b_, result_;
-  int rows_ = 1, columns_ = 1, depth_ = 1, blocks_, broadcast_bits_, broadcast_block_, result_shift_;
-  bool clamps_, is_wmma_;
+  // The sums of four rows and `width` columns stay in the host's registers.
+  template <int width>
+  void multiply(const double* a, const double* b, double* sums) const {
+    using Row = double __attribute__((ext_vector_type(width)));
+    for (int first = 0; first < int(row_places_.size()); first += 4) {
+      const int block = first / shape_.rows, bits = shape_.broadcast_bits;
+      const double* left = a + ((block >> bits << bits) + broadcast_block_) * shape_.rows + first % shape_.rows;
+      for (int column = 0; column < shape_.columns; column += width) {
+        const double* right = b + block * shape_.rows + column;
+        Row tile[4], factors;
+        for (int row = 0; row < 4; row++) memcpy(&tile[row], sums + row_places_[first + row] + column, sizeof(Row));
+        for (int place : input_places_) {
+          memcpy(&factors, right + place, sizeof(Row));
+          for (int row = 0; row < 4; row++)
+            tile[row] = __builtin_elementwise_fma(Row(left[place + row]), factors, tile[row]);
+        }
+        for (int row = 0; row < 4; row++) memcpy(sums + row_places_[first + row] + column, &tile[row], sizeof(Row));
+      }
+    }
+  }
+
+  Signature shape_;
+  Matrix d_, a_, b_, c_;
+  int broadcast_block_;
+  bool repeats_inputs_ = false;
+  // Where among the items each k starts in A and in B, and each row of each block in C and D.
+  std::vector<int> input_places_, row_places_;
 };
 
 }  // namespace
 
 Action decode_matrix(const Instruction& instruction) {
-  const Product product(instruction);
-  return product.is_known ? product : Action{};
+  const Product product(instruction, Signature(instruction));
+  return product.is_known() ? product : Action{};
 }
 
 }  // namespace emulator

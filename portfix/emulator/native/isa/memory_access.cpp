@@ -95,10 +95,15 @@ Action load_or_store(const Instruction& instruction, const std::string& name, bo
 
 // Only its first word is checked, since compilers widen these loads beyond what they need.
 Action scalar_load(const Instruction& instruction) {
-  return [operands = instruction.operands, offset = instruction.number("offset")](Wave& wave) {
+  const Transfer transfer(instruction.name, instruction.operands[0].count);
+  const u64 unit = std::min(transfer.bytes, 4);
+  return [=, operands = instruction.operands, offset = instruction.number("offset")](Wave& wave) {
     const i64 extra = operands[2].is_register() ? read(wave, operands[2], b32) : operands[2].value;
-    const u8* place = wave.locate((read(wave, operands[1], b64) + extra + offset) & ~3ull, 4, -1);
-    memcpy(wave.s + operands[0].reg, place, 4 * operands[0].count);
+    const u8* place = wave.locate((read(wave, operands[1], b64) + extra + offset) & -unit, unit, -1);
+    u32* result = wave.s + operands[0].reg;
+    *result = 0;
+    memcpy(result, place, transfer.bytes);
+    if (transfer.is_signed) *result = sign_extended(*result, 8 * unit);
   };
 }
 

@@ -132,6 +132,7 @@ void select_fields(Instruction& instruction, Type result) {
   }
   for (size_t at = 1; at < operands.size(); at++)
     if (instruction.entry("op_sel", at - 1)) operands[at].shift = 16;
+  if (instruction.has("byte_sel")) operands[1].shift = 8 * instruction.number("byte_sel");
   if (result.width != 16) return;
   // On gfx9, only the instructions that have no short encoding leave the other half of the register alone.
   operands[0].field = 16;

@@ -68,19 +68,26 @@ Computation::Computation(const Operation& operation, const std::string& name, co
       clamps_(instruction.has("clamp") && operation.result.is_float),
       scale_(float(instruction.number("mul", 1)) / instruction.number("div", 1)) {}
 
-void Computation::run(const Wave& wave, Lanes* sources, Lanes& result) const {
+u32 Computation::run_once(const Wave& wave, const Operand* operands) const {
+  Lanes sources[3], result;
+  for (size_t at = 0; at < operation_->sources.size(); at++)
+    *sources[at].as<u64>() = read(wave, operands[at], operation_->sources[at]);
+  run(wave.mode, 1, sources, result);
+  return operation_->result.width == 16 ? *result.as<u16>() : *result.as<u32>();
+}
+
+void Computation::run(u32 mode, int count, Lanes* sources, Lanes& result) const {
   const Type type = operation_->result;
-  const int count = wave.lanes;
   constexpr u32 nearest_with_denormals = 0xf0;
-  if (!has_floats_ || ignores_mode_ || ((wave.mode & 0xff) == nearest_with_denormals && !always_flushes_)) {
+  if (!has_floats_ || ignores_mode_ || ((mode & 0xff) == nearest_with_denormals && !always_flushes_)) {
     operation_->compute(sources, result, count);
   } else {
-    const u32 kept = always_flushes_ ? 0 : wave.mode >> 4;
+    const u32 kept = always_flushes_ ? 0 : mode >> 4;
     for (size_t at = 0; at < operation_->sources.size(); at++)
       if (const Type source = operation_->sources[at]; source.is_float && !(mode_bits(kept, source) & 1))
         flush_denormals(sources[at], source, count);
     static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const int rounding = type.is_float ? mode_bits(wave.mode, type) : 0;
+    const int rounding = type.is_float ? mode_bits(mode, type) : 0;
     if (rounding) fesetround(directions[rounding]);
     operation_->compute(sources, result, count);
     if (rounding) fesetround(FE_TONEAREST);

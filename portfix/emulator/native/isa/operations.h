@@ -56,9 +56,13 @@ class Computation {
  public:
   Computation(const Operation& operation, const std::string& name, const Instruction& instruction);
   // It may change `sources`.
-  void run(const Wave& wave, Lanes* sources, Lanes& result) const;
+  void run(const Wave& wave, Lanes* sources, Lanes& result) const { run(wave.mode, wave.lanes, sources, result); }
+  // For a scalar instruction, whose result has up to 32 bits.
+  u32 run_once(const Wave& wave, const Operand* sources) const;
 
  private:
+  void run(u32 mode, int count, Lanes* sources, Lanes& result) const;
+
   const Operation* operation_;
   bool has_floats_, always_flushes_, ignores_mode_, clamps_;
   float scale_;
@@ -83,7 +87,7 @@ inline f16 to_half(double value) {
 
 inline float from_bfloat16(u32 bits) { return from_bits<float>(bits << 16); }
 u16 to_bfloat16(float value);
-// gfx942 has the FNUZ formats, and gfx950 those of the OCP.
+// gfx942 has the FNUZ formats, and gfx950 and gfx12 those of the OCP.
 float from_fp8(u8 bits, int exponent_bits);
 u8 to_fp8(float value, int exponent_bits);
 

@@ -43,6 +43,19 @@ u64 compute(const Operation& operation, const Wave& wave, const Operand* operand
   return operation.result.width == 64 ? *result.as<u64>() : *result.as<u32>();
 }
 
+// gfx12 has these, and also `v_s_rcp_f32` and its like, which work on scalar registers. None sets the condition code.
+Action float_arithmetic(Instruction& instruction, std::string name) {
+  auto& operands = instruction.operands;
+  if (starts_with(name, "s_")) name.erase(0, 2);
+  if (name == "cvt_hi_f32_f16") name = "cvt_f32_f16", operands[1].shift = 16;
+  const Operation* operation = operations().find(name);
+  if (starts_with(name, "fmac_")) operands.push_back(operands[0]);
+  if (!operation || operands.size() != operation->sources.size() + 1) return {};
+  return [=, computation = Computation(*operation, name, instruction)](Wave& wave) {
+    write_scalar(wave, operands[0], b32, computation.run_once(wave, &operands[1]));
+  };
+}
+
 }  // namespace
 
 Action decode_scalar(Instruction instruction) {
@@ -51,6 +64,7 @@ Action decode_scalar(Instruction instruction) {
   if (starts_with_any(name, {"movk", "cmovk", "addk", "mulk", "cmpk"})) name = without_short_constant(name, operands);
   const Type type = ends_with(name, "64") ? b64 : b32;
   if (starts_with(name, "cmp_")) return instruction.name = "s_" + name, decode_comparison(instruction);
+  if (contains_any(name, {"_f16", "_f32"})) return float_arithmetic(instruction, name);
   if (starts_with(name, "bitcmp"))
     return [=, wanted = name[6] == '1'](Wave& wave) {
       wave.scc = (read(wave, operands[0], type) >> read(wave, operands[1], b32) % type.width & 1) == wanted;
@@ -62,7 +76,7 @@ Action decode_scalar(Instruction instruction) {
   if (starts_with(name, "cmov"))
     return [=](Wave& wave) { write_scalar(wave, operands[0], type, read(wave, operands[wave.scc], type)); };
   if (starts_with_any(name, {"movrels_", "movreld_"})) return relative_move(operands, type, name[6] == 'd');
-  if (starts_with_any(name, {"add_", "addc_", "sub_", "subb_"}) && !contains(name, "_f"))
+  if (starts_with_any(name, {"add_", "addc_", "sub_", "subb_"}) && type.width == 32)
     return add_or_subtract(instruction, name);
   if (starts_with(name, "lshl") && ends_with(name, "_add_u32"))
     return [=, by = name[4] - '0'](Wave& wave) {
@@ -75,7 +89,7 @@ Action decode_scalar(Instruction instruction) {
   if (saves_exec) name.erase(name.find("_saveexec"), 9), operands.push_back(Operand::parse("exec"));
   if (starts_with(name, "bitset")) operands.push_back(operands[0]);
   const Operation* operation = operations().find(operations().find("s_" + name) ? "s_" + name : name);
-  if (!operation || contains(name, "_f") || operands.size() != operation->sources.size() + 1) return {};
+  if (!operation || operands.size() != operation->sources.size() + 1) return {};
   if (saves_exec)
     return [=](Wave& wave) {
       const u64 before = read(wave, operands[2], type), after = compute(*operation, wave, &operands[1]);
@@ -84,8 +98,8 @@ Action decode_scalar(Instruction instruction) {
       wave.scc = after;
     };
   const bool picks = starts_with_any(name, {"min", "max"});
-  const bool keeps_scc =
-      starts_with_any(name, {"mul", "ff1", "flbit", "ctz", "clz", "cls", "brev", "bitset", "sext", "pack", "bfm"});
+  const bool keeps_scc = starts_with_any(
+      name, {"add", "sub", "mul", "ff1", "flbit", "ctz", "clz", "cls", "brev", "bitset", "sext", "pack", "bfm"});
   return [=](Wave& wave) {
     const u64 result = compute(*operation, wave, &operands[1]);
     if (!keeps_scc) wave.scc = picks ? result != read(wave, operands[2], b32) : result != 0;

@@ -9,7 +9,7 @@
 namespace emulator {
 
 // Scalar registers beyond those that are numbered.
-enum : int { vcc = 106, m0 = 124, null_register = 125, exec = 126, flat_scratch = 128, scalar_count = 130 };
+enum : int { vcc = 106, ttmp = 108, m0 = 124, null_register = 125, exec = 126, flat_scratch = 128, scalar_count = 130 };
 // Accumulation registers follow the ordinary ones. The spare rows hold an operand while one instruction runs.
 enum : int { first_accumulator = 256, spare_row = 512, row_count = 516 };
 
@@ -29,6 +29,7 @@ struct Wave {
   State state;
   bool has_looped;          // whether the last instruction went backwards
   bool has_changed_memory;  // other than its own private memory
+  u64 barrier_signals;      // how often it has signalled the block's barrier
   u32 grid_barrier_size;    // how many waves must arrive
   DivergenceWatch divergence;
 
