@@ -10,6 +10,7 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.parsing import asm
 from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.preprocessing.expansion import TooLongError, uses_of
+from portfix.languages.cpp.preprocessing.outline import Macro
 from portfix.ptx.parser import PtxError
 
 _MOST_INSTANCES = 256
@@ -50,12 +51,10 @@ def instances(statement: AsmStatement, file: CppFile) -> dict[Texts, AsmStatemen
     pieces = open_pieces(statement, file)
     macro = file.macro_around(statement)
     assert macro is not None
-    try:
-        uses = file.memo((uses_of, macro.body), lambda: uses_of(macro, file))
-        read = [[use.strings(piece) for piece in pieces.values()] for use in uses]
-    except TooLongError as error:
-        raise PtxError(f"the macro `{macro.name}`, whose uses are too long to follow") from error
-    if not uses:
+    read = file.memo((instances, statement), lambda: _in_each_use(list(pieces.values()), macro, file))
+    if read is None:
+        raise PtxError(f"the macro `{macro.name}`, whose uses are too long to follow")
+    if not read:
         raise PtxError(f"the parameters of the macro `{macro.name}`, since it finds no use of it")
     found = {}
     for texts in read:
@@ -66,6 +65,14 @@ def instances(statement: AsmStatement, file: CppFile) -> dict[Texts, AsmStatemen
     if len(found) > _MOST_INSTANCES:
         raise PtxError(f"the macro `{macro.name}`, which gives more than {_MOST_INSTANCES} texts")
     return dict(sorted(found.items()))
+
+
+def _in_each_use(pieces: Sequence[Piece], macro: Macro, file: CppFile) -> set[tuple[str | None, ...]] | None:
+    try:
+        uses = file.memo((uses_of, macro.body), lambda: uses_of(macro, file))
+        return {tuple(map(use.strings, pieces)) for use in uses}
+    except TooLongError:
+        return None
 
 
 def _with_texts(statement: AsmStatement, texts: Mapping[str, str], file: CppFile) -> AsmStatement:

@@ -12,7 +12,7 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.file import PreprocessedFile
 from portfix.languages.cpp.preprocessing.outline import Macro
 
-_MOST_WORDS = 200_000
+_MOST_WORDS = 100_000
 _DEEPEST_ARGUMENT = 50
 _NESTING = {"(": 1, ")": -1}
 
@@ -118,7 +118,7 @@ class _Expander:
                 self.passed.append(arguments)
             body = self.substitute(_words(macro.body_tokens), arguments)
             came_from = word.came_from | {macro.name}
-            marked = [item._replace(came_from=item.came_from | came_from) for item in body]
+            marked = [Word(item.text, item.follows_space, item.came_from | came_from) for item in body]
             rest.extendleft(reversed(_in_place_of(word, marked)))
         return expanded
 
