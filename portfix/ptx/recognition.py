@@ -18,6 +18,7 @@ _PTX_CONSTRAINT = re.compile(r"[hlfdC]")
 _PTX_DIRECTIVE = re.compile(r"\.(reg|shared|local|param|pragma)\b")
 _OPERAND = re.compile(r"%(\d+|\[\w+\])")
 _BEFORE_TYPE = re.compile(r"(?<=\w)\s+(?=\.([busf]\d+|pred)\b)")
+_ENDS_IN_A_TYPE = re.compile(r"\.([busf]\d+|pred)$")
 _ONLY_BRACES = re.compile(r"[\s;]*[{}][\s;{}]*")
 _SYMBOL = re.compile(r"[\w.$@]+")
 
@@ -31,8 +32,7 @@ def is_for_nvidia(statement: AsmStatement, file: CppFile) -> bool:
     known = [item for item in mnemonics(statement, file) if _shows_ptx(item)]
     if known:
         # Some processors have dotted instructions too, but not PTX's types.
-        is_typed = any(re.search(r"\.([busf]\d+|pred)$", item) for item in known)
-        return bool(on_device) or is_typed or file.is_cuda
+        return bool(on_device) or any(map(_ENDS_IN_A_TYPE.search, known)) or file.is_cuda
     if _ONLY_BRACES.fullmatch(asm.template_text(file, statement)):
         return file.is_cuda or file.source.holds(b".reg")
     # Whatever else nvcc compiles for the device alone is PTX too.

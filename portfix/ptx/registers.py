@@ -11,7 +11,7 @@ from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.parsing.asm import AsmOperand, AsmStatement
 from portfix.ptx import constants, parser
 from portfix.ptx.parser import Instruction, PtxError
-from portfix.ptx.shared_registers import SharedRegister
+from portfix.ptx.register_scopes import SharedRegister
 from portfix.ptx.table import TABLE
 
 REGISTER = "portfix::ptx::Register"

@@ -11,8 +11,9 @@ from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.languages.cpp.preprocessing.outline import Branch
 from portfix.ptx.parser import PtxError
 from portfix.ptx.preparation import ParameterClashError, block_for_registers
+from portfix.ptx.register_scopes import VARIABLE_PREFIX
 from portfix.ptx.registers import REGISTER
-from portfix.ptx.shared_registers import declared_variables
+from portfix.ptx.shared_registers import declarations_behind, declared_variables
 from portfix.ptx.translation import translate
 
 _MACRO = "PORTFIX_AMD_OR_PTX"
@@ -36,7 +37,22 @@ def with_amd_branch(statement: AsmStatement, file: CppFile) -> tuple[Edit, ...]:
         edits = _translated(statement, file)
     except ParameterClashError as clash:
         return clash.renaming
+    if any(VARIABLE_PREFIX in edit.text for edit in edits):
+        _check_declarations(statement, file)
     return block_for_registers(statement, file) or edits
+
+
+def _check_declarations(statement: AsmStatement, file: CppFile) -> None:
+    """A statement that stays as it is declares no variable."""
+    for other in declarations_behind(statement, file):
+        try:
+            if other in live_statements(file):
+                _translated(other, file)
+        except ParameterClashError:
+            continue
+        except PtxError as error:
+            line = file.source.line_number(other.start_byte)
+            raise PtxError(f"a register from line {line}, where it cannot translate {error}") from error
 
 
 def _translated(statement: AsmStatement, file: CppFile) -> tuple[Edit, ...]:

@@ -103,6 +103,8 @@ DECLARE, WRITE = 'asm(".reg .u32 t;");', 'asm("mov.u32 t, 1;");'
         (in_kernel(f"{DECLARE} [=] {{ {WRITE} }}();"), "no earlier statement of its function"),
         (in_kernel(f'asm("{{ .reg .u32 t;"); asm("}}"); {WRITE}'), "no earlier statement of its function"),
         (in_kernel(f"{{ {DECLARE} }} {WRITE}"), "a block that has ended"),
+        (in_kernel(f"while (a--) {{ {DECLARE} {WRITE} }}"), "for its next round"),
+        (in_kernel(f'asm(".reg .u32 t; wgmma.fence.sync.aligned;"); {WRITE}'), "a register from line 2"),
         (in_kernel(f"if (a) {DECLARE} {WRITE}"), "the body of an `if`"),
         (in_kernel(f'{DECLARE} asm("{{"); {DECLARE} {WRITE} asm("}}");'), "two registers named `t`"),
         (f"#define SET {WRITE}\n" + in_kernel('asm("{ .reg .u32 t;"); SET asm("}");' * 2), "two registers named `t`"),
@@ -111,6 +113,13 @@ DECLARE, WRITE = 'asm(".reg .u32 t;");', 'asm("mov.u32 t, 1;");'
 )
 def test_a_register_that_no_variable_can_stand_for_is_reported(code, cause):
     assert any(cause in finding.advice for finding in run(PtxInlineAsm, code).left)
+
+
+@pytest.mark.parametrize("around", ["while (a--) {{ {} }}", "switch (a) {{ case 1: {} }}"])
+def test_a_scope_may_lie_in_a_loop_or_a_case(around):
+    outcome = run(PtxInlineAsm, in_kernel(around.format(f'asm("{{ .reg .u32 t;"); {WRITE} asm("}}");')))
+    assert outcome.left == []
+    assert outcome.code.count("ptx_reg_t") == 2
 
 
 def test_a_macro_is_translated_for_its_uses_in_the_project_and_refuses_others(tmp_path):
