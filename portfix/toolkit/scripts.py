@@ -1,10 +1,13 @@
 """The files of a toolkit other than its headers, and the copy of it that serves trees without a folder."""
 
+import json
+import sys
 from pathlib import Path
 
 from portfix.core.tables import load_table
 from portfix.toolkit import cuda
 from portfix.toolkit.nvcc.cache import cached_files
+from portfix.toolkit.nvcc.fixes import RULES
 from portfix.toolkit.nvcc.nvcc_options import TABLE, TABLE_AS_LITERAL
 from portfix.toolkit.recipe import Recipe, headers_of
 
@@ -20,6 +23,10 @@ NEEDED_ONLY_WITH = {
 }
 """The scripts that a copy may go without, each with the file of the toolkit whose use calls for it."""
 
+_RUN_THE_RULES = (
+    "import site, sys; site.addsitedir(sys.argv[1]); "
+    "from portfix.workflows.overlay.service import main; main(sys.argv[2])"
+)
 _LIBRARIES_OF_PYTORCH = {"c10_cuda": "c10_hip", "torch_cuda": "torch_hip"}
 _FOR_GIT = {
     ".gitignore": "# A pattern further up, such as *.cmake, must not keep this out of a commit.\n!*\n__pycache__/\n",
@@ -49,4 +56,14 @@ def _library_table() -> str:
 
 def installed(recipe: Recipe | None = None) -> Path:
     """The folder in the cache that holds every header and the scripts. By default, it compiles as CUDA."""
-    return cached_files("sources", headers_of(recipe or Recipe()) | scripts())
+    recipe = recipe or Recipe()
+    return cached_files("sources", headers_of(recipe) | scripts() | {f"{DRIVER}/{RULES}": _way_to_the_rules(recipe)})
+
+
+def _way_to_the_rules(recipe: Recipe) -> str:
+    """A build may have an environment of its own for Python, as pip's has, so that is ignored."""
+    python, usual = Path(sys.executable), Path(sys.executable).with_name("python3")
+    if usual.exists() and usual.samefile(python):  # Each of its names would get a toolkit of its own.
+        python = usual
+    command = [str(python), "-EP", "-c", _RUN_THE_RULES, str(Path(__file__).parents[2])]
+    return json.dumps({"command": command, "recipe": [recipe.mode.value, *recipe.extras]})

@@ -14,7 +14,7 @@ from portfix.core.errors import PortfixError
 from portfix.platforms.rocm import installed_release
 from portfix.workspace.reading import is_there, read_source
 
-_FILE_NAMES = (".portfix.toml", "portfix.toml", "pyproject.toml")
+FILE_NAMES = (".portfix.toml", "portfix.toml", "pyproject.toml")
 
 
 class SettingsFinder:
@@ -47,7 +47,7 @@ class SettingsFinder:
 
     def _search(self, folder: Path) -> Settings:
         prefix, parent = os.path.join(folder, ""), folder.parent
-        for name in _FILE_NAMES:
+        for name in FILE_NAMES:
             if is_there(prefix + name) and (settings := self._load(folder / name)):
                 return settings
         return self._fallback if parent == folder else self.for_folder(parent)

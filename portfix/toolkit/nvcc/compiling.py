@@ -32,11 +32,13 @@ def compile_source(
     language = request.settings.get("language")
     is_cuda = language == "cu" or (language is None and source.endswith((".cu", ".hip")))
     is_c = language == "c" or (language is None and source.endswith(".c"))
-    recorded = [] if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED) else [source]
     options = [*request.host_options, *request.for_both, *request.for_hip, *request.preprocessor]
     if request.standard:
         options.insert(0, f"-std={request.standard}")
-    with recorder.compiling(recorded, options, answers.capability(request, toolkit) if is_cuda else 0) as seen:
+    capability = answers.capability(request, toolkit) if is_cuda else 0
+    if request.goal in (Goal.DEPENDENCIES, Goal.PREPROCESSED):
+        recorder = Recorder(toolkit)  # They make nothing to record.
+    with recorder.compiling([source], options, capability) as seen:
         if is_cuda:
             compile_cuda(source, output, request, toolkit, scratch, seen)
         else:
@@ -66,17 +68,20 @@ def compile_cuda(source: str, output: str, request: Request, toolkit: Toolkit, s
         if old_standard and _preprocessed(command, source, scratch).returncode:
             command.append(clang.LIBRARY_STANDARD)
         if request.goal is Goal.PREPROCESSED:
-            preprocessing.preprocess(command, source, output, toolkit, scratch)
+            compiling = [*command, *_files(source, str(scratch / "unused.o"), request)]
+            copies = jobs.copies_of(seen.unit, compiling, toolkit, scratch) if seen.unit else {}
+            preprocessing.preprocess(command, source, output, copies, toolkit, scratch)
         else:
             processes.run([*command, "--cuda-host-only", _step(request), "-x", "hip", source, "-o", output])
         return
     try:
-        jobs.compile_in_stages([*command, *_files(source, output, request)], scratch, seen)
+        jobs.compile_in_stages([*command, *_files(source, output, request)], toolkit, scratch, seen)
     except processes.CommandError:
         if not old_standard:
             raise
         # Some header may need the newer standard. If the error has another cause, it comes again.
-        jobs.compile_in_stages([*command, clang.LIBRARY_STANDARD, *_files(source, output, request)], scratch, seen)
+        as_17 = [*command, clang.LIBRARY_STANDARD, *_files(source, output, request)]
+        jobs.compile_in_stages(as_17, toolkit, scratch, seen)
         with _deleted_if_refused(output):
             _refuse_other_layouts(command, source, old_standard, toolkit, scratch)
     with _deleted_if_refused(output):

@@ -10,6 +10,7 @@ from pathlib import Path
 from . import diagnostics, mends, precompiled, processes, spaces, stubs, unused_templates
 from .clang import ENTRY, is_before_17
 from .diagnostics import Diagnostic
+from .fixes import Copies
 from .overlay import Edit, Overlay, Use
 
 _Mends = dict[str, Callable[[Diagnostic, Overlay], Iterator[Edit]]]
@@ -53,8 +54,8 @@ _OPERATOR_OF_THE_TOOLKIT = "7portfix7Operand"
 class FrontEnd:
     """For the passes of one source. What an earlier pass has needed is mended in the later ones from the start."""
 
-    def __init__(self, ir: Path) -> None:
-        self.overlay = Overlay(ir.parent)
+    def __init__(self, ir: Path, copies: Copies) -> None:
+        self.overlay = Overlay(ir.parent, copies)
         self.precompiled_files: set[str] = set()
         self.messages = b""
         """Those of the last pass."""

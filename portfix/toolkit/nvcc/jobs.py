@@ -7,8 +7,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, captures, precompiled, processes, symbols
+from . import arithmetic, captures, fixes, precompiled, processes, recording, symbols, unreachable
+from .fixes import Copies
 from .front_end import FrontEnd
+from .inputs import Inputs
+from .machine import Toolkit
+from .record import Unit
 from .recording import Seen
 from .request import UsageError
 from .shifts import WideShifts
@@ -16,10 +20,12 @@ from .shifts import WideShifts
 IR_FILE = "unit.ll"
 """In the scratch folder. It holds the IR of the last pass."""
 
+_LISTING = "headers-read"
 _QUOTED_WORD = re.compile(r'"((?:\\.|[^"\\])*)"')
 _DRIVER_MESSAGE = re.compile(rb"(?m)^\S+: (?:fatal )?(warning|error): .*\n")
+_NO_REAL_FILE = re.compile(rb"(?<![^ \n])(%b/\S+|/dev/null:?(?!\S))" % fixes.HELPERS.encode())
+"""In a dependency file: a helper of the fixed copies, or the empty source of the precompiled headers."""
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc", "-emit-llvm", "-S")
-_SYSTEM_FOLDER = ("-internal-isystem", "-internal-externc-isystem")
 _DEVICE_LIBRARY = ("-mlink-builtin-bitcode", "-mlink-bitcode-file")
 
 
@@ -47,18 +53,56 @@ class Pass:
         return [*words, "-x", "ir", str(ir)]
 
 
-def compile_in_stages(command: list[str], scratch: Path, seen: Seen) -> None:
+def compile_in_stages(command: list[str], toolkit: Toolkit, scratch: Path, seen: Seen) -> None:
     """`command` is a HIP compiler's, for one source. `seen` is filled in, also if it fails."""
-    ir, device_ir = scratch / IR_FILE, ""
-    front_end, shifts = FrontEnd(ir), WideShifts()
     jobs = _jobs(command, scratch)
+    if seen.unit is None or not fixes.has_rules(toolkit):
+        _run(jobs, {}, scratch, seen)
+        return
+    seen.has_fixes = True
+    inputs = _inputs_of(seen.unit, jobs, toolkit, scratch)
+    copies = fixes.copies_for(inputs.unit, toolkit)
+    while True:
+        failure = _failure_of(jobs, copies, scratch, seen)
+        needed = fixes.copies_for(inputs.unit, toolkit) if inputs.add(seen.files) else copies
+        if needed == copies:
+            break
+        copies = needed
+    if failure:
+        raise failure
+
+
+def copies_of(unit: Unit, command: list[str], toolkit: Toolkit, scratch: Path) -> Copies:
+    """Those that a compile would read."""
+    if not fixes.has_rules(toolkit):
+        return {}
+    return fixes.copies_for(_inputs_of(unit, _jobs(command, scratch), toolkit, scratch).unit, toolkit)
+
+
+def _inputs_of(unit: Unit, jobs: list[list[str]], toolkit: Toolkit, scratch: Path) -> Inputs:
+    inputs = Inputs(unit, [Pass(words).front_end() for words in jobs if Pass.is_one(words)], toolkit)
+    inputs.find(scratch / _LISTING)
+    return inputs
+
+
+def _failure_of(jobs: list[list[str]], copies: Copies, scratch: Path, seen: Seen) -> processes.CommandError | None:
+    try:
+        _run(jobs, copies, scratch, seen)
+    except processes.CommandError as error:
+        return error
+    return None
+
+
+def _run(jobs: list[list[str]], copies: Copies, scratch: Path, seen: Seen) -> None:
+    ir, device_ir = scratch / IR_FILE, ""
+    front_end, shifts = FrontEnd(ir, copies), WideShifts()
     last_pass = [words for words in jobs if Pass.is_one(words)][-1]
     for words in jobs:
         if not Pass.is_one(words):
             processes.run(words)
             continue
-        job = Pass(words)
-        text = _ir_of(job, front_end, scratch / "headers-read", seen)
+        job = Pass(list(words))
+        text = _ir_of(job, front_end, scratch / _LISTING, seen)
         shifts.note_pass(job.front_end(), front_end, text)
         if words is last_pass:
             shifts.refuse_those_of_constants()
@@ -94,17 +138,19 @@ def _ir_of(job: Pass, front_end: FrontEnd, listing: Path, seen: Seen) -> str:
     try:
         return front_end.ir_of([*job.front_end(), *options], job.words[-1])
     finally:
-        _note(job, [*front_end.precompiled_files, *_files_in(listing)], seen)
+        _note(job, [*front_end.precompiled_files, *recording.files_listed_in(listing)], seen)
+        for dependencies in precompiled.values_of(job.words, ["-dependency-file"]):
+            _keep_only_real_files(Path(dependencies))
 
 
-def _files_in(listing: Path) -> list[str]:
-    return [re.sub(r"\\(.)", r"\1", line) for line in os.fsdecode(listing.read_bytes()).splitlines()]
+def _keep_only_real_files(dependencies: Path) -> None:
+    if dependencies.is_file():
+        dependencies.write_bytes(_NO_REAL_FILE.sub(b"", dependencies.read_bytes()))
 
 
 def _note(job: Pass, files: list[str], seen: Seen) -> None:
-    seen.files.update(files)
-    seen.system_folders.update(precompiled.values_of(job.words, _SYSTEM_FOLDER))
-    seen.macros.update(re.split(r"[=(]", macro)[0] for macro in precompiled.values_of(job.words, ["-D"]))
+    seen.files.update(path for path in files if not path.startswith(f"{fixes.HELPERS}/"))
+    seen.note_options(job.words)
     if job.is_for_a_gpu:
         seen.gpus.update(precompiled.values_of(job.words, ["-target-cpu"]))
 
@@ -113,6 +159,8 @@ def _compile(job: Pass, text: str, ir: Path) -> None:
     ir.write_text(_like_nvcc(text, job), encoding="latin-1")
     done = processes.quietly(job.back_end(ir))
     if done.returncode:
+        refusals = unreachable.explained(done.stderr, text)
+        processes.report(bool(refusals), refusals)
         # The IR does not say where in the source an `asm` stands. The job in one piece does.
         processes.run([*job.words[:-4], os.devnull, *job.words[-3:]])
     processes.report(done.returncode, done.stderr)

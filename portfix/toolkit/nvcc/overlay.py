@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .diagnostics import Place
+from .fixes import Copies
+from .request import UsageError
 from .tokens import Cursor, Lexed
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_LINE_DIRECTIVE = re.compile(r"#line (\d+)")
 _BYTE_ORDER_MARK = "\xef\xbb\xbf"
 
 
@@ -50,7 +53,7 @@ def directive_before(at: Cursor, directive: str) -> Edit:
     """On a line of its own, above the token's."""
     lines = _LINE_BREAK.split(at.file.text[: at.start])
     start = at.start - len(lines[-1].removeprefix(_BYTE_ORDER_MARK))
-    return Edit(at.file.path, start, start, f"{directive}\n#line {len(lines)}\n", is_directive=True)
+    return Edit(at.file.path, start, start, f"{directive}\n#line {_numbers_of(lines)[-1]}\n", is_directive=True)
 
 
 def emptied(opening: Cursor, statement: str, use: Use, since: Cursor | None = None) -> Edit:
@@ -64,9 +67,20 @@ def emptied(opening: Cursor, statement: str, use: Use, since: Cursor | None = No
     return Edit(opening.file.path, first.start, closing.end, f"{{ {statement}{text}", use)
 
 
+def _numbers_of(lines: list[str]) -> list[int]:
+    """As clang counts them. In a fixed copy, several lines may have the number of one in the real file."""
+    numbers = [1]
+    for line in lines[:-1]:
+        directive = _LINE_DIRECTIVE.fullmatch(line)
+        numbers.append(int(directive[1]) if directive else numbers[-1] + 1)
+    return numbers
+
+
 class Overlay:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, copies: Copies) -> None:
+        """The edits are made on top of the copies that portfix's rules have fixed."""
         self._folder = folder
+        self._copies = copies
         self._files: dict[str, Lexed] = {}
         self._edits: dict[tuple[str, int, int], Edit] = {}
 
@@ -89,9 +103,13 @@ class Overlay:
     def options(self) -> list[str]:
         """Writes the copies, and gives the options that lead clang's front end to them."""
         options = []
-        for number, path in enumerate(sorted({edit.path for edit in self.edits})):
+        mended = {edit.path for edit in self.edits}
+        texts = self._copies | {path: self._edited(path, self._applied(path)) for path in mended}
+        for number, (path, text) in enumerate(sorted(texts.items())):
+            if ";" in path:
+                raise UsageError(f"{path} needs a fix, and clang can be given no copy of a file with `;` in its path")
             copy = self._folder / f"mended-{number}"
-            copy.write_bytes(self._edited(path, self._applied(path)).encode("latin-1"))
+            copy.write_bytes(text.encode("latin-1"))
             options += ["-remap-file", f"{path};{copy}"]
         return options
 
@@ -101,23 +119,22 @@ class Overlay:
         if not os.path.isfile(path) or ";" in path:  # That would end its name in `-remap-file`.
             return None
         if path not in self._files:
-            self._files[path] = Lexed(path, Path(path).read_bytes().decode("latin-1"))
+            self._files[path] = Lexed(path, self._copies.get(path) or Path(path).read_bytes().decode("latin-1"))
         edits = [edit for edit in self._applied(path) if not edit.is_directive]
-        line_starts = [0, *(found.end() for found in _LINE_BREAK.finditer(self._edited(path, edits)))]
-        if place.line > len(line_starts):
-            return None
-        offset = line_starts[place.line - 1] + place.column - 1
-        for edit in edits:
-            if offset < edit.start + len(edit.text):
-                offset = min(offset, edit.start)
-                break
-            offset -= len(edit.text) - (edit.end - edit.start)
-        return self._files[path].cursor_at(offset)
+        text = self._edited(path, edits)
+        lines = _LINE_BREAK.split(text)
+        starts = [0, *(found.end() for found in _LINE_BREAK.finditer(text))]
+        for line, number, start in zip(lines, _numbers_of(lines), starts):
+            if number == place.line and place.column <= len(line) and not _LINE_DIRECTIVE.fullmatch(line):
+                found = self._files[path].cursor_at(_before_edits(start + place.column - 1, edits))
+                if found:
+                    return found
+        return None
 
     def line_before(self, edit: Edit) -> tuple[int, str]:
         """The number of its line, and what precedes it there."""
         lines = _LINE_BREAK.split(self._files[edit.path].text[: edit.start])
-        return len(lines), lines[-1]
+        return _numbers_of(lines)[-1], lines[-1]
 
     def _applied(self, path: str) -> list[Edit]:
         """In their order, without those that lie within another."""
@@ -133,3 +150,11 @@ class Overlay:
             pieces += [text[done : edit.start], edit.text]
             done = edit.end
         return "".join([*pieces, text[done:]])
+
+
+def _before_edits(offset: int, edits: list[Edit]) -> int:
+    for edit in edits:
+        if offset < edit.start + len(edit.text):
+            return min(offset, edit.start)
+        offset -= len(edit.text) - (edit.end - edit.start)
+    return offset

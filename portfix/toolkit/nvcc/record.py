@@ -37,6 +37,8 @@ class Unit(NamedTuple):
     undefined: list[str]
     """The macros that those files test, and that nothing defined."""
     uses_cuda: bool
+    has_fixes: bool = False
+    """Whether the compiler has read fixed copies of those files that needed a safe fix."""
 
     def values(self, option: str) -> list[str]:
         """Of an option such as `-I`, which may be joined to its value."""

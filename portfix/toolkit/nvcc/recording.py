@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import processes, record
+from . import precompiled, processes, record
 from .machine import Toolkit
 from .record import Product, Unit
 
@@ -23,6 +23,7 @@ FIXER = "fixer"
 
 _PROBE = re.compile(r"/(CMakeFiles/(CMakeTmp|CMakeScratch|[\d.]+(-\w+)?)/|meson-private/|conftest\.\w+$)")
 _SYSTEM_FOLDERS = ("/usr/include", "/usr/lib", "/usr/lib64", "/dev")
+_SYSTEM_FOLDER = ("-internal-isystem", "-internal-externc-isystem")
 _CONDITION = re.compile(rb"#[ \t]*(?:el)?if(?:n?def)?\b((?:\\\r?\n|.)*)")
 _DEFINITION = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
 # Compilers define names that begin with an underscore, and some in lower case, such as `linux`.
@@ -42,6 +43,13 @@ class Seen:
     """The names of those that the compiler was given."""
     is_complete: bool = True
     """Whether every macro comes from those files or options."""
+    unit: Unit | None = None
+    """The source before anything was seen of it. None for a build system's probe."""
+    has_fixes: bool = False
+
+    def note_options(self, front_end: list[str]) -> None:
+        self.system_folders.update(precompiled.values_of(front_end, _SYSTEM_FOLDER))
+        self.macros.update(re.split(r"[=(]", macro)[0] for macro in precompiled.values_of(front_end, ["-D"]))
 
 
 class Recorder:
@@ -61,7 +69,7 @@ class Recorder:
         units = [unit for unit in units if not _PROBE.search(unit.source)]
         for unit in units:
             _wait_for_fixes(unit)
-        seen = Seen()
+        seen = Seen(unit=units[0] if units else None)
         try:
             yield seen
         finally:
@@ -79,15 +87,15 @@ class Recorder:
     def _completed(self, unit: Unit, seen: Seen) -> Unit:
         forced = [name for name in unit.values("-include") if os.path.isfile(name)]
         read = set(map(os.path.realpath, (unit.source, *forced, *seen.files)))
-        of_cuda = _real_folders([self._toolkit.folder, *(self._toolkit.folder / "include").iterdir(), unit.toolkit])
-        of_others = of_cuda + _real_folders([*_SYSTEM_FOLDERS, *seen.system_folders])
+        of_cuda = folders_of_cuda(self._toolkit)
+        of_others = of_cuda + real_folders([*_SYSTEM_FOLDERS, *seen.system_folders])
         own = sorted(path for path in read if not f"{path}/".startswith(of_others))
-        given = seen.macros.union(define.partition("=")[0].partition("(")[0] for define in unit.defines)
         return unit._replace(
             gpus=sorted(seen.gpus),
             files={path: record.digest_of(path) for path in own},
-            undefined=sorted(_never_defined(own, read) - given) if seen.is_complete else [],
+            undefined=undefined_in(own, read, unit, seen) if seen.is_complete else [],
             uses_cuda=unit.uses_cuda or any(f"{path}/".startswith(of_cuda) for path in read),
+            has_fixes=seen.has_fixes,
         )
 
 
@@ -153,17 +161,29 @@ def _wait_for_fixes(unit: Unit) -> None:
             connection.recv(1)
 
 
-def _real_folders(paths: Iterable[str | Path]) -> tuple[str, ...]:
+def real_folders(paths: Iterable[str | Path]) -> tuple[str, ...]:
     return tuple(f"{os.path.realpath(path)}/" for path in paths)
 
 
-def _never_defined(own: Iterable[str], read: Iterable[str]) -> set[str]:
+def folders_of_cuda(toolkit: Toolkit) -> tuple[str, ...]:
+    """The toolkit's own, and those of ROCm that it leads to."""
+    return real_folders([toolkit.folder, *(toolkit.folder / "include").iterdir(), toolkit.headers])
+
+
+def files_listed_in(listing: Path) -> list[str]:
+    """By clang's `-header-include-file`."""
+    return [re.sub(r"\\(.)", r"\1", line) for line in os.fsdecode(listing.read_bytes()).splitlines()]
+
+
+def undefined_in(own: Iterable[str], read: Iterable[str], unit: Unit, seen: Seen) -> list[str]:
+    """The macros that some files test, and that neither a file nor an option defines."""
+    given = seen.macros.union(define.partition("=")[0].partition("(")[0] for define in unit.defines)
     conditions = [condition for path in own for condition in _CONDITION.findall(_content(path))]
     tested = set(_OWN_MACRO.findall(b" ".join(conditions)))
     for path in (*own, *read):
         if tested:
             tested.difference_update(_DEFINITION.findall(_content(path)))
-    return set(map(os.fsdecode, tested))
+    return sorted(set(map(os.fsdecode, tested)) - given)
 
 
 def _content(path: str) -> bytes:
