@@ -2,7 +2,7 @@
 #pragma once
 #include "code_libraries.h"
 #include "copying.h"
-#include "launching.h"
+#include "launch_attributes.h"
 #include "occupancy.h"
 #include "properties.h"
 

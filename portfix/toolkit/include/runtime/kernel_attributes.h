@@ -2,6 +2,8 @@
 #pragma once
 #include "properties.h"
 
+#define cudaFuncAttributeNonPortableClusterSizeAllowed ((hipFuncAttribute)14)
+
 // That of the current device. 0 if there is none.
 static inline int portfix_current(hipDeviceAttribute_t attribute) {
   int device = 0;
@@ -41,6 +43,7 @@ static inline hipError_t portfix_refuse_shared_memory(size_t total, int dynamic)
 }
 
 static inline hipError_t cudaFuncSetAttribute(const void* kernel, hipFuncAttribute attribute, int value) {
+  if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) return hipSuccess;  // The launch refuses a cluster.
   if (attribute != hipFuncAttributeMaxDynamicSharedMemorySize) return hipFuncSetAttribute(kernel, attribute, value);
   hipFuncAttributes has;
   hipError_t status = hipFuncGetAttributes(&has, kernel);

@@ -44,13 +44,6 @@ static inline hipError_t cudaGraphAddKernelNode(hipGraphNode_t* node, hipGraph_t
   return hipGraphAddKernelNode(node, graph, after, count, launch);
 }
 
-#if HIP_VERSION_MAJOR >= 7
-static inline hipError_t cudaLaunchKernelExC(const hipLaunchConfig_t* how, const void* kernel, void** arguments) {
-  if (how) portfix_prepare_launch(how->gridDim.x, how->blockDim.x, how->dynamicSmemBytes);
-  return hipLaunchKernelExC(how, kernel, arguments);
-}
-#endif
-
 #ifdef __cplusplus
 extern "C++" {
 template <class Kernel>
@@ -64,14 +57,6 @@ static hipError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 bl
                                               size_t shared = 0, hipStream_t stream = 0) {
   return cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared, stream);
 }
-
-#if HIP_VERSION_MAJOR >= 7
-template <class... Wanted, class... Given>
-static hipError_t cudaLaunchKernelEx(const hipLaunchConfig_t* how, void (*kernel)(Wanted...), Given&&... given) {
-  if (how) portfix_prepare_launch(how->gridDim.x, how->blockDim.x, how->dynamicSmemBytes);
-  return hipLaunchKernelEx(how, kernel, static_cast<Given&&>(given)...);
-}
-#endif
 
 #ifdef __HIP__
 inline hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
