@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include "runtime.h"
 
+// Programs name variables and members `cudaError`, which hides HIP's name for the type.
+#undef cudaError_t
+typedef hipError_t cudaError_t;
+
 #ifdef __cplusplus
 #define PORTFIX_DEFAULT(value) = value
 #else
