@@ -33,6 +33,7 @@ _ACCEPTED = (
     "c++11-narrowing",
     "c++14-extensions",
     "c++17-extensions",
+    "cuda-compat",
     "dynamic-exception-spec",
     "missing-template-arg-list-after-template-kw",
     "error=parentheses",
