@@ -58,6 +58,8 @@ class NoHipEquivalent(CppCodemod):
 
     def _listed_causes(self, file: CppFile) -> Iterator[Finding]:
         for cause in table("lacking")["cause"]:
+            if cause.get("only_as_hip") and file.compat and file.compat.has_dialect:
+                continue
             for where, what in _places_of(cause, file):
                 yield self.finding(where, f"HIP has no `{what}`", advice=cause["advice"], lacks=cause["title"])
 

@@ -69,7 +69,7 @@ def migrate(
         warn_of_ignored(written, changes)
         planned.unwritten = len(changes.files) - len(written)
     left = runner.locate(planned.fixed.left, changes, written)
-    summary = summarize(Overlay(runner.workspace, changes.sources), runner.workspace.paths, left)
+    summary = summarize(Overlay(runner.workspace, changes.sources), runner.workspace.paths, left, planned.is_external)
     stream = sys.stderr if dry_run else sys.stdout
     print(*migration.lines(planned, summary, dry_run, Painter(stream)), sep="\n", file=stream)
     if report:

@@ -25,6 +25,7 @@ Check = Callable[[Tree, Sequence[Path]], Checked]
 Narrow = Callable[[Checked], Checked]
 LayOut = Callable[[Source, Source, list[Span]], list[Edit]]
 """Given a text before and after some edits, and the places of those, it gives edits of white space."""
+WITHHELD = "The fix was withheld"
 _MOST_PASSES = 100
 _CONTINUATION_BYTES = range(0x80, 0xC0)
 """Those of a character in UTF-8 but its first."""
@@ -336,7 +337,7 @@ def _explain_withheld(candidates: Iterable[_Candidate], left: Checked) -> None:
     reasons = {id(finding): item.withheld for item in candidates for _, finding in item.findings}
     for path, findings in left.findings.items():
         left.findings[path] = [
-            replace(item, fix=None, advice=f"{item.fix.title}. The fix was withheld: {reasons[id(item)]}")
+            replace(item, fix=None, advice=f"{item.fix.title}. {WITHHELD}: {reasons[id(item)]}")
             if item.fix and id(item) in reasons
             else item
             for item in findings

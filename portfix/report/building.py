@@ -69,9 +69,8 @@ def _findings(verdict: Verdict) -> Iterator[str]:
     shown = sorted(verdict.left, key=lambda item: item not in verdict.wrong)[:_MOST_EXAMPLES]
     for item in shown:
         yield f"  {place(*item)}: {item.finding.message} [{item.finding.rule}]"
-    workspaces = [tree.runner.workspace for tree in verdict.examined]
     for path in dict.fromkeys(item.source.path for item in shown):
-        if not any(workspace.may_edit(path) for workspace in workspaces):
+        if not any(tree.workspace.is_own(path) for tree in verdict.examined):
             yield f"  {shown_path(path)} is generated, or is not the tree's own, so --fix never changes it."
     yield "  `portfix migrate --dry-run` ranks those of the whole tree."
 

@@ -28,6 +28,7 @@ def page(migration: Migration, summary: Summary, dry_run: bool) -> str:
         _overview(summary),
         *_causes("No equivalent on AMD", summary.lacking, "blocked", top),
         *_causes("Needs a decision", summary.decisions, "undecided", top),
+        *_causes(words.DORMANT, summary.dormant, "undecided", top),
         "<h2>Building</h2>",
         f"<pre>{_lines(words.build_notes(migration))}</pre>",
         "<h2>Changes</h2>",

@@ -14,6 +14,7 @@ from portfix.workflows.migrate import pytorch
 from portfix.workflows.migrate.plan import Migration
 from portfix.workflows.migrate.summary import Cause, Summary, condition_round
 
+DORMANT = "An error only if a kernel reaches it"
 _MOST_EXAMPLES = 3
 
 
@@ -21,6 +22,7 @@ def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter)
     for title, causes, colour in (
         ("No equivalent on AMD", summary.lacking, "red"),
         ("Needs a decision", summary.decisions, "yellow"),
+        (DORMANT, summary.dormant, "yellow"),
     ):
         if causes:
             yield paint(title, colour)
@@ -31,7 +33,7 @@ def lines(migration: Migration, summary: Summary, dry_run: bool, paint: Painter)
     if not migration.unwritten:
         yield paint(totals(summary), "bold")
         yield f"Nothing was compiled. To check, build with `{_command(migration)}`, or run `portfix verify`."
-    if summary.lacking or summary.decisions:
+    if summary.lacking or summary.decisions or summary.dormant:
         yield "`portfix check` shows each place, with what to do."
 
 
@@ -123,7 +125,8 @@ def _removed(migration: Migration, dry_run: bool) -> Iterator[str]:
 def totals(summary: Summary) -> str:
     quiet = counted(len(summary.quiet), "file")
     if not (summary.lacking or summary.decisions):
-        return f"No finding is left in {quiet}."
+        other = "other " if summary.dormant else ""
+        return f"No {other}finding is left in {quiet}."
     parts = []
     if summary.blocked:
         parts.append(f"{counted(len(summary.blocked), 'is', 'are')} blocked by what has no equivalent")

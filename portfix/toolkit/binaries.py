@@ -49,6 +49,11 @@ def member_names(path: Path) -> set[str]:
     return {os.fsdecode(name.removesuffix(b"/")) for name in names if not name.startswith(b"/")}
 
 
+def is_by_the_stand_in(path: Path) -> bool:
+    with _content_of(path) as content:
+        return content.find(b"portfix_note_kernel") >= 0
+
+
 def calls_hip(path: Path) -> bool:
     with _content_of(path) as content:
         return re.search(rb"\0_*hip[A-Za-z]", content) is not None

@@ -29,7 +29,9 @@ class CompiledWorkspace(Workspace):
         super().__init__([top] if top else [], finder)
         self._top = top
         self._is_generated = is_generated
-        self._may_edit: dict[Path, bool] = {}
+        self._is_own: dict[Path, bool] = {}
+        self.is_frozen = False
+        """Whether not even the user's own files may be edited."""
         for unit in units:
             for file in unit.files:
                 self._readers[Path(file)].append(unit)
@@ -43,9 +45,12 @@ class CompiledWorkspace(Workspace):
         return super().files(root) if self._top else sorted(self._readers)
 
     def may_edit(self, path: Path) -> bool:
-        if path not in self._may_edit:
-            self._may_edit[path] = super().may_edit(path) and not self._is_generated(path)
-        return self._may_edit[path]
+        return not self.is_frozen and self.is_own(path)
+
+    def is_own(self, path: Path) -> bool:
+        if path not in self._is_own:
+            self._is_own[path] = super().may_edit(path) and not self._is_generated(path)
+        return self._is_own[path]
 
     def settings(self, path: Path) -> Settings:
         if path not in self._readers:

@@ -14,7 +14,7 @@ KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "kernels").glob("*.cu"))
 PLAIN = "#include <cuda_runtime.h>\nvoid f(void* p) { cudaFree(p); }  // cudaMalloc\n"
 RUNTIME = "portfix_compat/portfix/runtime.h"
 BLOCKED = {
-    "gemm.cuh": "#include <cutlass/cutlass.h>\n",
+    "gemm.cuh": "#include <cudnn.h>\n",
     **{f"user{at}.cu": '#include "gemm.cuh"\n' for at in range(2)},
     "nested <b>.cu": "__global__ void a();\n__global__ void b() { a<<<1, 1>>>(); }\n",
     "cache.cu": "cudaGraphConditionalHandle loop;\n",

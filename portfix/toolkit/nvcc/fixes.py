@@ -17,6 +17,8 @@ from .request import UsageError
 
 RULES = "rules.json"
 """Beside the stand-in of portfix's own toolkit. It says how to run the rules, which a tree's copy does not have."""
+SWITCH = "PORTFIX_OVERLAY"
+"""With 0 in this variable, each file is compiled as it is saved."""
 HELPERS = "/portfix-helpers"
 """Where the copies find their helper headers. It exists only for the compiler."""
 
@@ -34,6 +36,14 @@ class Answer(NamedTuple):
 
 def has_rules(toolkit: Toolkit) -> bool:
     return _rules_of(toolkit).exists()
+
+
+def is_switched_on() -> bool:
+    return os.environ.get(SWITCH) != "0"
+
+
+def are_made_by(toolkit: Toolkit) -> bool:
+    return has_rules(toolkit) and is_switched_on()
 
 
 def copies_for(unit: Unit, toolkit: Toolkit) -> Copies:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, captures, fixes, precompiled, processes, recording, symbols, unreachable
+from . import arithmetic, captures, fixes, foreign, precompiled, processes, recording, symbols, unreachable
 from .fixes import Copies
 from .front_end import FrontEnd
 from .inputs import Inputs
@@ -56,25 +56,32 @@ class Pass:
 def compile_in_stages(command: list[str], toolkit: Toolkit, scratch: Path, seen: Seen) -> None:
     """`command` is a HIP compiler's, for one source. `seen` is filled in, also if it fails."""
     jobs = _jobs(command, scratch)
-    if seen.unit is None or not fixes.has_rules(toolkit):
-        _run(jobs, {}, scratch, seen)
-        return
-    seen.has_fixes = True
-    inputs = _inputs_of(seen.unit, jobs, toolkit, scratch)
+    if seen.unit and fixes.are_made_by(toolkit):
+        seen.has_fixes = True
+        failure = _failure_with_fixes(jobs, _inputs_of(seen.unit, jobs, toolkit, scratch), toolkit, scratch, seen)
+    else:
+        failure = _failure_of(jobs, {}, scratch, seen)
+        if failure and seen.unit and not fixes.has_rules(toolkit):
+            failure.messages += foreign.note_on(failure.messages, seen.unit.source, toolkit)
+    if failure:
+        raise failure
+
+
+def _failure_with_fixes(
+    jobs: list[list[str]], inputs: Inputs, toolkit: Toolkit, scratch: Path, seen: Seen
+) -> processes.CommandError | None:
     copies = fixes.copies_for(inputs.unit, toolkit)
     while True:
         failure = _failure_of(jobs, copies, scratch, seen)
         needed = fixes.copies_for(inputs.unit, toolkit) if inputs.add(seen.files) else copies
         if needed == copies:
-            break
+            return failure
         copies = needed
-    if failure:
-        raise failure
 
 
 def copies_of(unit: Unit, command: list[str], toolkit: Toolkit, scratch: Path) -> Copies:
     """Those that a compile would read."""
-    if not fixes.has_rules(toolkit):
+    if not fixes.are_made_by(toolkit):
         return {}
     return fixes.copies_for(_inputs_of(unit, _jobs(command, scratch), toolkit, scratch).unit, toolkit)
 

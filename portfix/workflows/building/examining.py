@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from portfix.core.errors import PortfixError
 from portfix.core.language import UNIT_SUFFIXES, Language, language_of
+from portfix.core.model import Safety
 from portfix.core.source import Located
 from portfix.engine.registry import Registry
 from portfix.languages.migrations import Migrations
 from portfix.project.index import Project
 from portfix.toolkit import binaries
 from portfix.toolkit.folder import Compat, Mode
+from portfix.toolkit.hooks import Installed
+from portfix.toolkit.nvcc import fixes
 from portfix.toolkit.nvcc.record import Product, Unit
 from portfix.toolkit.nvcc.setup import USUAL_CAPABILITY
 from portfix.workflows.building.trees import Trees, build_folder_above, sources_of
@@ -32,12 +35,23 @@ class Examined(NamedTuple):
     """The files of one tree."""
 
     runner: Runner
+    workspace: CompiledWorkspace
     planned: Migration
+    overlaid: frozenset[Path] = frozenset()
+    """The files of which the compiler has read a fixed copy, if they needed one."""
 
     @property
     def left(self) -> list[Located]:
         """The findings that no fix cures, in the files as they were read."""
-        return self.runner.locate(self.planned.fixed.left, self.planned.fixed.changes)
+        fixed = self.planned.fixed
+        cured = {
+            (path, finding.rule, finding.start_byte)
+            for path in self.overlaid
+            for finding in fixed.found.findings.get(path, ())
+            if finding.fix and finding.fix.safety is Safety.SAFE
+        }
+        located = self.runner.locate(fixed.left, fixed.changes)
+        return [item for item in located if (item.source.path, item.finding.rule, item.finding.start_byte) not in cured]
 
     @property
     def has_only_fixes_of_syntax(self) -> bool:
@@ -50,8 +64,8 @@ class Examined(NamedTuple):
     @property
     def errors(self) -> list[PortfixError]:
         """That someone else's file cannot be analysed does not fail the user's build."""
-        may_edit = self.runner.workspace.may_edit
-        own = [error for error in self.planned.fixed.left.errors if error.path is None or may_edit(error.path)]
+        is_own = self.workspace.is_own
+        own = [error for error in self.planned.fixed.left.errors if error.path is None or is_own(error.path)]
         return [*self.runner.errors, *own]
 
 
@@ -83,7 +97,13 @@ class Examiner:
         top = self._widened(self.trees.start)
         return self._examine(top, self.workspace(top), [])
 
-    def examine(self, units: Sequence[Unit], vendored: Path | None = None) -> list[Examined]:
+    def examine_as_built(self, units: Sequence[Unit], vendored: Path | None) -> list[Examined]:
+        """No change is planned for what the stand-in has fixed in its copies."""
+        as_saved = [unit for unit in units if not unit.has_fixes]
+        overlaid = [unit for unit in units if unit.has_fixes]
+        return self.examine(as_saved, vendored) + self.examine(overlaid, plans_edits=False)
+
+    def examine(self, units: Sequence[Unit], vendored: Path | None = None, plans_edits: bool = True) -> list[Examined]:
         """`vendored` is a tree whose copy of the toolkit is examined even if nothing was compiled."""
         by_top: dict[Path, list[Unit]] = defaultdict(list, {vendored: []} if vendored else {})
         for unit in units:
@@ -93,11 +113,14 @@ class Examiner:
         for top in sorted(filter(self.trees.is_users, by_top), reverse=True):  # An inner tree comes first.
             inside = {path for path in files if path.is_relative_to(top)}
             files -= inside
-            examined.append(self._examine(top, self.workspace(top, units), inside))
+            workspace = self.workspace(top, units)
+            workspace.is_frozen = not plans_edits
+            examined.append(self._examine(top, workspace, inside))
         elsewhere = files - _of_libraries(units)
         if elsewhere:
             examined.append(self._examine(Path(os.sep), CompiledWorkspace(None, self._finder, units, bool), elsewhere))
-        return examined
+        overlaid = frozenset(Path(file) for unit in units if unit.has_fixes for file in unit.files)
+        return [tree._replace(overlaid=overlaid) for tree in examined]
 
     def workspace(self, top: Path, units: Sequence[Unit] = ()) -> CompiledWorkspace:
         is_generated = partial(self.trees.is_generated, directories={Path(unit.directory) for unit in units})
@@ -124,16 +147,19 @@ class Examiner:
         build_folder = build_folder_above(holder)
         workspace = self.workspace((build_folder and sources_of(build_folder)) or self.trees.start)
         project, gpus = Project(workspace), sorted(binaries.gpus_in(holder))
+        toolkit = self.toolkit_serving(self.trees.start)
+        has_rules = toolkit is None or isinstance(toolkit, Installed)
+        has_fixes = has_rules and fixes.is_switched_on() and binaries.is_by_the_stand_in(holder)
         for path in workspace.paths:
             if path.suffix in UNIT_SUFFIXES and objects & {f"{path.name}.o", f"{path.stem}.o"}:
                 capability = USUAL_CAPABILITY if gpus else 0
                 unit = Unit(str(path), str(path.parent), [], "", capability, gpus, {}, [], uses_cuda=True)
-                yield with_includes(unit, project)
+                yield with_includes(unit._replace(has_fixes=has_fixes and path.suffix == ".cu"), project)
 
     def _examine(self, top: Path, workspace: CompiledWorkspace, files: Collection[Path]) -> Examined:
         runner = Runner(workspace, self.registry)
         runner.paths = sorted(path for path in files if path.is_file() and not workspace.is_excluded(path))
-        return Examined(runner, self._plan(runner, top, self._choices(top)))
+        return Examined(runner, workspace, self._plan(runner, top, self._choices(top)))
 
     def _choices(self, top: Path) -> Choices:
         if self.toolkit_serving(top):

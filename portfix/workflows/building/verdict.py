@@ -20,6 +20,7 @@ from portfix.workflows.building.command import Built
 from portfix.workflows.building.examining import Examined, Examiner
 from portfix.workflows.building.faults import Fault, Kind
 from portfix.workflows.building.fixing import Fixer
+from portfix.workflows.overlay.refusals import is_refused_when_reached
 from portfix.workflows.verify import hip_record
 from portfix.workflows.verify.causes import Cause, Causes
 
@@ -136,9 +137,9 @@ class Builder:
         gpus = sorted({gpu for unit in verdict.units for gpu in unit.gpus})
         if _has_one_wave_size(gpus) and (verdict.pending or verdict.wrong or not for_all_gpus):
             # A finding may hold only for GPUs that nothing was built for.
-            self._note_findings(verdict, self._examiner_for(gpus).examine(verdict.units, self._vendored))
+            self._note_findings(verdict, self._examiner_for(gpus).examine_as_built(verdict.units, self._vendored))
         elif not for_all_gpus:
-            self._note_findings(verdict, self._examiner.examine(verdict.units, self._vendored))
+            self._note_findings(verdict, self._examiner.examine_as_built(verdict.units, self._vendored))
         known = Causes(verdict.left, self._examiner.registry)
         for directory, log in verdict.built.failures if verdict.built.status else ():
             verdict.causes += known.in_log(log, directory, is_amd=True)
@@ -146,7 +147,10 @@ class Builder:
 
     def _note_findings(self, verdict: Verdict, examined: list[Examined]) -> None:
         verdict.examined = examined
-        verdict.left = [item for tree in examined for item in tree.left]
+        verdict.left = list(dict.fromkeys(item for tree in examined for item in tree.left))
+        if not verdict.built.status:  # No kernel has reached such code, or it would not have been built.
+            overlaid = {path for tree in examined for path in tree.overlaid}
+            verdict.left = [item for item in verdict.left if not _is_dormant(item, overlaid)]
         verdict.wrong = _wrong_results(verdict.left, self._examiner.registry)
         verdict.errors = [error for tree in examined for error in tree.errors]
 
@@ -157,6 +161,10 @@ def _copy_of(toolkit: Compat | None) -> Path | None:
     if not (toolkit.folder / DRIVER).is_dir():
         raise PortfixError("it has no stand-in for nvcc; run `portfix migrate` first", toolkit.folder)
     return toolkit.folder
+
+
+def _is_dormant(item: Located, overlaid: set[Path]) -> bool:
+    return item.source.path in overlaid and is_refused_when_reached(item.finding)
 
 
 def _wrong_results(left: Iterable[Located], registry: Registry) -> list[Located]:

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from portfix.core.language import Language, language_of
+from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.source import Located
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import OPENING, outline_of
 from portfix.languages.file_tree import Tree, readable
+from portfix.workflows.overlay.refusals import is_refused_when_reached
 
 
 @dataclass
@@ -27,6 +28,8 @@ class Summary:
     lacking: list[Cause]
     """What has no equivalent, the one that blocks most files first."""
     decisions: list[Cause]
+    dormant: list[Cause]
+    """PTX in headers that has no translation. It blocks only the kernels that reach it, which a compiler finds."""
     blocked: set[Path]
     undecided: set[Path]
     quiet: set[Path]
@@ -44,12 +47,19 @@ def condition_round(item: Located) -> str:
     return " ".join(outline.code[branch.directive.start_byte : branch.directive.end_byte].decode().split())
 
 
-def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located]) -> Summary:
+def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located], has_overlay: bool) -> Summary:
+    """`has_overlay` says whether the build for AMD compiles fixed copies."""
     graph = IncludeGraph(tree)
     lacking: dict[str, list[Located]] = defaultdict(list)
     decisions: dict[str, list[Located]] = defaultdict(list)
+    dormant = []
     for item in left:
-        (lacking[item.finding.lacks] if item.finding.lacks else decisions[item.finding.rule]).append(item)
+        if has_overlay and is_refused_when_reached(item.finding) and item.source.path.suffix not in UNIT_SUFFIXES:
+            dormant.append(item)
+        elif item.finding.lacks:
+            lacking[item.finding.lacks].append(item)
+        else:
+            decisions[item.finding.rule].append(item)
 
     def ranked(groups: dict[str, list[Located]]) -> list[Cause]:
         causes = [Cause(title, items, {item.source.path for item in items}) for title, items in groups.items()]
@@ -61,4 +71,6 @@ def summarize(tree: Tree, paths: Sequence[Path], left: Iterable[Located]) -> Sum
     blocked = {path for cause in first for path in cause.files}
     undecided = {path for cause in second for path in cause.files} - blocked
     sources = {path for path in paths if language_of(path) is Language.CPP and readable(tree, path)}
-    return Summary(first, second, blocked, undecided, sources - blocked - undecided)
+    holders = {item.source.path for item in dormant}
+    third = [Cause(dormant[0].finding.lacks, dormant, holders)] if dormant else []
+    return Summary(first, second, third, blocked, undecided, sources - blocked - undecided)

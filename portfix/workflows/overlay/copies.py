@@ -2,26 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from portfix.config.settings import Settings
 from portfix.core.errors import PortfixError
-from portfix.core.model import Edit, Finding, Spanned, contains
+from portfix.core.model import Severity
 from portfix.engine.changes import ChangeSet, FileChange
-from portfix.engine.fixing import Fixed
+from portfix.engine.fixing import WITHHELD, Fixed
 from portfix.engine.registry import Registry, Rule
-from portfix.languages.cpp.preprocessing.outline import outline_of
-from portfix.languages.file_tree import Overlay
 from portfix.platforms.target import RocmRange
-from portfix.project.index import Project
-from portfix.toolkit.nvcc import unreachable
 from portfix.toolkit.nvcc.fixes import HELPERS, Copies
 from portfix.toolkit.nvcc.record import Unit
 from portfix.toolkit.recipe import Recipe
 from portfix.workflows.migrate import notes
 from portfix.workflows.overlay.numbering import with_real_numbers
+from portfix.workflows.overlay.refusals import refuse_assembly
 from portfix.workflows.runner import Runner
 from portfix.workspace.compiled import CompiledWorkspace
 from portfix.workspace.settings_files import SettingsFinder
@@ -35,6 +33,7 @@ class UnitWorkspace(CompiledWorkspace):
 
     def __init__(self, finder: SettingsFinder, unit: Unit) -> None:
         self._own = {Path(path) for path in unit.files}
+        self._source = Path(unit.source).resolve()
         self._for_copies: dict[Settings, Settings] = {}
         super().__init__(None, finder, [unit], bool)
         self.paths = sorted(self._own)
@@ -54,6 +53,8 @@ class UnitWorkspace(CompiledWorkspace):
 
     def settings(self, path: Path) -> Settings:
         own = super().settings(path)
+        if own.origin is None:  # A library outside the tree goes by the tree's settings.
+            own = super().settings(self._source)
         if own not in self._for_copies:
             anywhere = replace(own, rocm=RocmRange(), arch=frozenset())
             self._for_copies[own] = replace(anywhere, unsafe_fixes=False, helper_dir=Path(HELPERS))
@@ -71,7 +72,10 @@ def copies_for(unit: Unit, recipe: Recipe, registry: Registry) -> Copies:
         fixed = runner.fix(changes)
         if fixed.changes is not changes:
             raise PortfixError(fixed.left.errors[-1].cause, Path(unit.source))
-        _refuse_assembly(fixed, Project(Overlay(workspace, changes.sources)), workspace)
+        _require_silent_fixes(fixed, runner)
+        refuse_assembly(fixed, workspace)
+    for error in fixed.left.errors:
+        print(f"nvcc warning: compiled without portfix's fixes: {error}", file=sys.stderr)
     return {str(path): _as_saved(change) for path, change in changes.files.items()}
 
 
@@ -83,34 +87,13 @@ def _is_of_pytorch(unit: Unit) -> bool:
     return any(define.startswith("TORCH_EXTENSION_NAME=") for define in unit.defines)
 
 
-def _refuse_assembly(fixed: Fixed, project: Project, workspace: UnitWorkspace) -> None:
-    """clang rejects NVIDIA's constraints even in a function that nothing calls."""
-    for path, findings in fixed.left.findings.items():
-        state = fixed.changes.state_of(path, workspace)
-        errors = [item for item in findings if item.is_cuda_only]
-        edits = list(_refusals(errors, state, project))
-        if edits:
-            fixed.changes.files[path] = state.edited(edits)[0]
-
-
-def _refusals(errors: list[Finding], state: FileChange, project: Project) -> Iterator[Edit]:
-    if not errors or state.before is None:
-        return
-    path = state.after.path
-    for statement in project.cpp.file(path).asm_statements:
-        error = next((item for item in errors if contains(statement, item)), None)
-        if error:
-            line = state.before.line_number(state.original_offset(statement.start_byte))
-            message = ". ".join(filter(None, (error.message, error.advice)))
-            refusal = unreachable.statement_refusing(str(path), line, f"{message} [{error.rule}]")
-            yield Edit.replace(statement, refusal + _directives_in(statement, state))
-
-
-def _directives_in(statement: Spanned, state: FileChange) -> str:
-    """They may open or close a branch round the statement."""
-    directives = [item for item in outline_of(state.after).directives if contains(statement, item)]
-    lines = [state.after.text[item.start_byte : item.end_byte].decode() for item in directives]
-    return "".join(f"\n{line}\n" for line in lines)
+def _require_silent_fixes(fixed: Fixed, runner: Runner) -> None:
+    """Without one of the others the compiler fails, and says more."""
+    for source, finding in runner.locate(fixed.left, fixed.changes):
+        is_silent = finding.severity is Severity.ERROR and not runner.registry.named(finding.rule).diagnostics
+        if is_silent and WITHHELD in finding.advice:
+            line = source.line_number(finding.start_byte)
+            raise PortfixError(f"line {line}: {finding.message}. {finding.advice}", source.path)
 
 
 def _as_saved(change: FileChange) -> str:

@@ -21,13 +21,18 @@ def main(answer_file: str) -> None:
     unit = Unit(**question["unit"])
     mode, *extras = question["recipe"]
     try:
-        registry = Registry.installed()
-        settings = {str(path): stamp_of(str(path)) for path in _places_of_settings(unit)}
-        copies = copies_for(unit, Recipe(Mode(mode), tuple(extras)), registry)
+        answer = answer_for(unit, Recipe(Mode(mode), tuple(extras)))
     except PortfixError as error:
-        sys.exit(f"nvcc fatal: portfix cannot fix {unit.source}: {error}")
-    rules = {path: stamp_of(path) for path in _files_of(registry)}
-    Path(answer_file).write_text(json.dumps(Answer(copies, settings | rules)._asdict()))
+        sys.exit(f"nvcc fatal: portfix cannot make the fixes for {unit.source}: {error}")
+    Path(answer_file).write_text(json.dumps(answer._asdict()))
+
+
+def answer_for(unit: Unit, recipe: Recipe) -> Answer:
+    registry = Registry.installed()
+    of_settings = {str(path): stamp_of(str(path)) for path in _places_of_settings(unit)}
+    copies = copies_for(unit, recipe, registry)
+    of_rules = {path: stamp_of(path) for path in _files_of(registry)}
+    return Answer(copies, of_settings | of_rules)
 
 
 def _places_of_settings(unit: Unit) -> Iterator[Path]:

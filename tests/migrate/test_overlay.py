@@ -1,0 +1,136 @@
+"""The stand-in compiles fixed copies of the files that need a safe fix, and leaves the files themselves alone."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from support.command import CASES, make_files, portfix, snapshot
+from support.compilers import nvcc, passing
+from support.toolkit import printed, toolkit_for_any_gpu, variables
+
+from portfix.toolkit.nvcc import fixes
+from portfix.toolkit.nvcc.machine import Toolkit
+from portfix.toolkit.nvcc.record import Unit
+from portfix.toolkit.recipe import Recipe
+from portfix.workflows.overlay import service
+
+PROGRAM = """\
+#include <cstdio>
+#include <tiles/bits.h>
+#include <tiles/hopper.h>
+__global__ void read(unsigned* words, long more) {
+  cudaGridDependencySynchronize();
+  tiles::Tile<2>::read(words);
+  asm("add.u32 %0, %0, %1;" : "+r"(words[1]) : "r"((unsigned)more));
+#ifdef HOPPER
+  words[0] = tiles::finish(words[0]);
+#endif
+}
+int next() { static int count; return ++count; }
+int tens_and_ones(int tens, int ones) { return 10 * tens + ones; }
+int main() {
+  unsigned* words;
+  cudaMallocManaged(&words, 8);
+  words[0] = 0x1230, words[1] = 0x4000;
+  cudaLaunchAttribute overlap;
+  tiles::allow_overlap(overlap);
+  cudaLaunchConfig_t how = {dim3(1), dim3(1), 0, 0, &overlap, 1};
+  cudaError_t cudaError = cudaLaunchKernelEx(&how, read, words, 5);
+  cudaError_t waited = cudaDeviceSynchronize();
+  printf("%d %d %u %u ", cudaError, waited, words[0], words[1]);
+  printf("%d %d %d\\n", tiles::line_after_a_skipped_fix, __LINE__, tens_and_ones(next(), next()));
+}
+"""
+MAKEFILE = """\
+app: app.cu
+\tnvcc -arch=sm_80 -I../library '-DTILES_FIELD="4, 4"' $(FLAGS) -MMD -MF app.d -MT app -c app.cu && nvcc app.o -o app
+-include app.d
+"""
+ASSEMBLY = 'inline __device__ int low(int x) { asm("bfe.u32 %0, %0, 0, " WIDTH ";" : "+r"(x)); return x; }\n'
+
+
+@pytest.fixture
+def tree(tmp_path):
+    shutil.copytree(CASES / "tiles", tmp_path / "library")
+    return make_files(tmp_path / "tree", {"app.cu": PROGRAM, "Makefile": MAKEFILE})
+
+
+def build(tree, *arguments, **environment):
+    return portfix("build", *arguments, cwd=tree, env=os.environ | variables(archs=["gfx942"]) | environment)
+
+
+def test_a_library_and_its_user_are_built_with_no_edit(tree):
+    passing(nvcc(tree / "app.cu", f"-I{tree.parent}/library", "-arch=sm_80"))
+    assert build(tree, "--", "make", PORTFIX_OVERLAY="0").status == 1
+    before = snapshot(tree.parent)
+    result = build(tree, "--", "make")
+    assert (result.status, "succeeded" in result.err, "finding" in result.err) == (0, True, False), result.err
+    assert printed(tree / "app", ["gfx942"]) == "0 0 3 6 23 24 21"  # g++ evaluates the last argument first.
+    assert {name: text for name, text in snapshot(tree.parent).items() if name in before} == before
+    dependencies = (tree / "app.d").read_text().replace("\\\n", " ").split()[1:]
+    assert "../library/tiles/bits.h" in dependencies
+    assert [name for name in dependencies if not (tree / name).is_file()] == []
+    assert "up to date" in build(tree, "--", "make").out
+
+
+def test_an_instruction_that_amd_lacks_is_an_error_where_a_kernel_reaches_it(tree):
+    result = build(tree, "--", "make", "FLAGS=-DHOPPER")
+    assert result.status == 1
+    assert "library/tiles/hopper.h:12: error: the PTX instruction `wgmma.wait_group.sync.aligned`" in result.err
+    chain = ["the kernel read reaches it", "  through tiles::finish", "  through tiles::wait_for"]
+    assert "".join(f"note: {line}\n" for line in chain) in result.err
+
+
+def test_fix_writes_only_the_users_own_files(tree):
+    library = snapshot(tree.parent / "library")
+    result = build(tree, "--fix", "--", "make")
+    assert (result.status, "succeeded" in result.err) == (0, True), result.err
+    assert "portfix::ptx::add_" in (tree / "app.cu").read_text()
+    assert snapshot(tree.parent / "library") == library
+    assert printed(tree / "app", ["gfx942"]).startswith("0 0 3 6 23 ")
+
+
+def test_a_copied_toolkit_says_that_the_library_needs_the_installed_one(tree):
+    portfix("migrate", "--vendor", cwd=tree)
+    environment = os.environ | variables(archs=["gfx942"])
+    done = subprocess.run(["make", "USE_HIP=1"], cwd=tree, env=environment, capture_output=True, text=True)
+    assert done.returncode
+    assert "library/tiles/bits.h is not the tree's own" in done.stderr
+    assert "`portfix migrate --external`" in done.stderr
+
+
+def test_migrate_calls_no_file_blocked_for_ptx_that_nothing_need_reach(tree):
+    shutil.move(tree.parent / "library" / "tiles", tree)
+    summary = portfix("migrate", "--dry-run", cwd=tree).err
+    assert "only if a kernel reaches it" in summary
+    assert "blocked" not in summary
+
+
+def test_copies_are_kept_by_what_decides_them(tmp_path, monkeypatch):
+    toolkit, header = Toolkit(toolkit_for_any_gpu("hipcc-7.2")), tmp_path / "low.h"
+    make_files(tmp_path, {"low.h": b"\xef\xbb\xbf" + ASSEMBLY.replace("\n", "\r\n").encode()})
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    asked = []
+
+    def ask(unit, toolkit):
+        asked.append(unit)
+        return service.answer_for(unit, Recipe())
+
+    monkeypatch.setattr(fixes, "_ask_the_rules", ask)
+
+    def copy_with(width):
+        options, files = [f'-DWIDTH="{width}"'], {str(header): ""}
+        unit = Unit(str(header), str(tmp_path), options, str(toolkit.headers), 80, [], files, [], uses_cuda=True)
+        return fixes.copies_for(unit, toolkit).get(str(header))
+
+    first = copy_with(3)
+    assert (copy_with(3), len(asked)) == (first, 1)
+    assert first != copy_with(5)
+    for entry in (tmp_path / "cache" / "portfix" / "fixes").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-9])
+    assert (copy_with(3), len(asked)) == (first, 3)
+    header.write_text(ASSEMBLY.replace("low", "lowest"))
+    assert "lowest" in copy_with(3)
+    (tmp_path / "portfix.toml").write_text('ignore = ["ptx-inline-asm"]\n')
+    assert copy_with(3) is None
