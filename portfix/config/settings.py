@@ -71,6 +71,8 @@ class Settings:
     """The macros that the build gives only to NVIDIA."""
     is_ported: bool = False
     """Whether the project has a build for AMD already."""
+    is_for_one_compile: bool = False
+    """Whether the fixed text is compiled only with these `defines`, so that it may rest on their values."""
     device_macros: tuple[str, ...] = ()
     limits: Limits = Limits()  # noqa: RUF009 (immutable)
     options: Mapping[str, str] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from portfix.languages.cpp.preprocessing.outline import Branch, Macro, negated_n
 def overridable_macro(statement: AsmStatement, file: CppFile) -> str | None:
     """The name of one whose definition is only a default, so that a translation cannot know its text."""
     for macro in _macros_in_template(statement, file):
-        if _is_default(macro, statement, file):
+        if _is_default(macro, statement, file) and not _is_the_only_one(macro, file):
             return macro.name
     return None
 
@@ -40,6 +40,14 @@ def _is_default(macro: Macro, statement: AsmStatement, file: CppFile) -> bool:
             return True
         branch = branch.parent
     return False
+
+
+def _is_the_only_one(macro: Macro, file: CppFile) -> bool:
+    """In one compile, a `-D` has already made the default dead, so only another file could overrule it."""
+    if not file.settings.is_for_one_compile:
+        return False
+    histories = (holder.outline.macro_history.get(macro.name, ()) for holder in file.files_holding(macro.name))
+    return sum(map(len, histories)) == 1
 
 
 def _tests(branch: Branch, name: str) -> bool:

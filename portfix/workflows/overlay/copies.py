@@ -56,8 +56,10 @@ class UnitWorkspace(CompiledWorkspace):
         if own.origin is None:  # A library outside the tree goes by the tree's settings.
             own = super().settings(self._source)
         if own not in self._for_copies:
-            anywhere = replace(own, rocm=RocmRange(), arch=frozenset())
-            self._for_copies[own] = replace(anywhere, unsafe_fixes=False, helper_dir=Path(HELPERS))
+            anywhere = replace(own, rocm=RocmRange(), arch=frozenset(), is_rocm_chosen=True)
+            self._for_copies[own] = replace(
+                anywhere, unsafe_fixes=False, helper_dir=Path(HELPERS), is_for_one_compile=True
+            )
         return self._for_copies[own]
 
 

@@ -14,6 +14,7 @@ from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.choosing_macros import Choice, choices_of, choosing_macros, dropped_by
 from portfix.languages.cpp.preprocessing.file_set import FileSet
+from portfix.languages.cpp.preprocessing.given import given_macros
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive, Macro, Outline
 from portfix.languages.cpp.preprocessing.placement import is_nested
 from portfix.languages.cpp.preprocessing.platform import Platform, platforms
@@ -240,7 +241,10 @@ class PreprocessedFile(SourceFile):
         """Every definition that may be in force somewhere in this file."""
         own = (item for item in self.outline.macro_history.get(name, ()) if self.is_live(item, platform).possible)
         at_end = self.preprocessed(platform).macros.definitions(name)
-        return tuple(dict.fromkeys((*at_end, *(item for item in own if isinstance(item, Macro)))))
+        found = tuple(dict.fromkeys((*at_end, *(item for item in own if isinstance(item, Macro)))))
+        if self.settings.is_for_one_compile and not found:
+            return given_macros(self.settings.defines).get(name, ())
+        return found
 
     def macros_at(self, name: str, where: Spanned) -> tuple[Macro, ...]:
         """The definitions that may be in force at one place."""

@@ -191,9 +191,13 @@ class Outline:
             return None
         after = self.directives.index(branch.directive) + 1
         name = negated_name(branch.directive)
-        if not any(isinstance(item, Macro) and item.name == name for item in self.directives[after : after + 2]):
+        first_two = self.directives[after : after + 2]
+        defining = [item for item in first_two if isinstance(item, Macro) and item.name == name]
+        if not defining or any(token.is_string for token in defining[0].body_tokens):
             return None
         code = self.code_without_directives
+        if defining[0].body_tokens and len(self.directives) == after + 2 and not code.strip():
+            return None  # It only gives the macro a default.
         return None if code[: branch.start_byte].strip() or code[branch.end_byte :].strip() else branch
 
     def directive_at(self, offset: int) -> Directive | None:
