@@ -1,14 +1,24 @@
 import os
 import sys
 
+import pytest
+
 pytest_plugins = ["support.precompiled", "support.compiler_marker", "support.skips"]
 
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
 for name in list(os.environ):
-    if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR", "HIP_ARCH"):
+    if name.startswith(("GIT_", "MAKE", "MFLAGS")) or name in ("FORCE_COLOR", "NO_COLOR", "HIP_ARCH", "HIPCC"):
         del os.environ[name]
 # Without byte code, each of the many runs of portfix would spend most of its time compiling itself.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The hooks of a migrated tree run `portfix`.
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+# The stand-in takes a second to start the rules for each new source, and their fixes would hide what the toolkit does.
+# The fixture `overlay` turns them on.
+os.environ["PORTFIX_OVERLAY"] = "0"
 os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+
+
+@pytest.fixture
+def overlay(monkeypatch):
+    monkeypatch.delenv("PORTFIX_OVERLAY")

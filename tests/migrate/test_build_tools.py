@@ -160,6 +160,7 @@ AC_OUTPUT
     assert emulated(tmp_path / "app", arch="gfx942").stdout == "11"
 
 
+@pytest.mark.usefixtures("overlay")
 def test_ccache_returns_an_object_only_for_the_same_code_and_gpu(tmp_path):
     """One toolkit serves all GPUs here, so ccache cannot tell them apart by the compiler's date."""
     ccache = tool("ccache")

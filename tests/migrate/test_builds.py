@@ -76,6 +76,7 @@ def migrated(folder, files=None):
     return tree
 
 
+@pytest.mark.usefixtures("overlay")
 def test_the_example_builds_for_amd_with_cmake(tmp_path):
     tree = migrated(tmp_path)
     cmake_for_amd(tree)

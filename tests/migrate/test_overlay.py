@@ -15,6 +15,8 @@ from portfix.toolkit.nvcc.record import Unit
 from portfix.toolkit.recipe import Recipe
 from portfix.workflows.overlay import service
 
+pytestmark = pytest.mark.usefixtures("overlay")
+
 PROGRAM = """\
 #include <cstdio>
 #include <tiles/bits.h>

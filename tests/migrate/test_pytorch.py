@@ -67,6 +67,7 @@ def on_rocm(folder, *arguments):
     return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True)
 
 
+@pytest.mark.usefixtures("overlay")
 def test_an_extension_is_built_as_cuda_and_agrees_with_pytorch_on_the_warp(tmp_path):
     files = {"setup.py": SETUP, "cudaops/k.cu": KERNEL, "cudaops/seven.inl": "__device__ int seven() { return 7; }\n"}
     make_files(tmp_path, files)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from portfix.toolkit import scripts
-from portfix.toolkit.nvcc import fixes, setup
+from portfix.toolkit.nvcc import setup
 from support.compilers import Compiled, tool
 from support.emulated import RUNTIME, emulated
 
@@ -31,11 +31,8 @@ def toolkit_for_any_gpu(compiler):
 
 
 def stand_in(folder, *arguments, compiler="hipcc-7.2", archs=BOTH_WAVES):
-    """Runs the `nvcc` of portfix's own toolkit. All tests share its precompiled headers.
-
-    The sources are compiled as they are saved, since a rule's fix would hide what the toolkit itself does with them.
-    """
-    environment = {**os.environ, **variables(compiler, archs), fixes.SWITCH: "0"}
+    """Runs the `nvcc` of portfix's own toolkit. All tests share its precompiled headers."""
+    environment = {**os.environ, **variables(compiler, archs)}
     command = [toolkit_for_any_gpu(compiler) / "bin" / "nvcc", *map(str, arguments)]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
     return Compiled(done.returncode == 0, done.stderr, done.stdout)
