@@ -147,7 +147,7 @@ def test_the_summary_begins_with_what_blocks_most(tmp_path):
     assert result.status == 1
     assert result.out.startswith("No equivalent on AMD\n")
     assert re.findall(r"(?m)^ +(\d+) files?  ([\w -]+)", result.out) == [
-        ("3", "tensor cores"),
+        ("3", "NVIDIA"),
         ("1", "dynamic parallelism"),
         ("1", "unmapped APIs "),
     ]
