@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from dataclasses import field as data_field
+from typing import NamedTuple
 
-from portfix.api import CppFile, CppType, Kind, Macro, Node, Symbol, Token, field, lexer, syntax
+from portfix.api import CppFile, CppType, Kind, Macro, Node, Symbol, field, syntax
 
 from ..tables import table
 
@@ -27,7 +28,6 @@ _PLACES = (*_NAMES, "this", "field_expression", "subscript_expression", "pointer
 _NOT_EVALUATED = ("lambda_expression", "sizeof_expression", "decltype", "template_argument_list", "type_descriptor")
 _NOTHING_YET = ("nullptr", "NULL", "0", "-1", "false")
 _DEEPEST_CALL = 6
-_AFTER_PARAMETERS = re.compile(rb"\s*(?:[{:#\w]|&&?\s*\{|->[^;{]*\{)")
 _MOST_OVERLOADS = 4
 
 
@@ -164,12 +164,26 @@ def callees(call: Node, file: CppFile) -> list[Symbol]:
     return list(file.names.members(owner.definition, method.parts[-1]).symbols)
 
 
+class _Target(NamedTuple):
+    """What a call may run."""
+
+    macros: tuple[Macro, ...]
+    functions: list[tuple[CppFile, Node]]
+    of_a_library: Effects
+
+    @classmethod
+    def of(cls, call: Node, file: CppFile) -> _Target:
+        name = syntax.qualified_name(_function_of(call))
+        is_own = any(symbol.kind is Kind.FUNCTION for symbol in callees(call, file))
+        macros = file.macros_at(str(name), call) if name else ()
+        return cls(macros, _functions_called(call, file), Effects() if is_own else _of_a_library(call, file))
+
+
 class EffectReader:
     """It remembers the functions that it has read."""
 
     def __init__(self) -> None:
         self._of_functions: dict[Node, Effects] = {}
-        self._definitions_by_name: dict[str, list[tuple[CppFile, Node]]] = {}
         self._depth = 0
 
     def of(self, code: Node, file: CppFile) -> Effects:
@@ -218,18 +232,13 @@ class EffectReader:
         return tested is not None and tested in self.of(body, file).writes
 
     def _of_a_call(self, call: Node, file: CppFile) -> Effects:
-        name = syntax.qualified_name(_function_of(call))
+        target = file.memo((_Target, call), lambda: _Target.of(call, file))
         effects = Effects()
-        if name:
-            for macro in file.macros_at(str(name), call):
-                effects.add(self._of_a_macro(macro, call, file))
-        symbols = callees(call, file)
-        if not any(symbol.kind is Kind.FUNCTION for symbol in symbols):
-            effects.add(_of_a_library(call, file))
-        for symbol in symbols[:_MOST_OVERLOADS]:
-            for home, function in self._definitions(symbol, file):
-                if len(syntax.parameters(function)) >= len(_arguments_of(call)):
-                    effects.add(self._of_a_function(function, home, call, file))
+        effects.add(target.of_a_library)
+        for macro in target.macros:
+            effects.add(self._of_a_macro(macro, call, file))
+        for home, function in target.functions:
+            effects.add(self._of_a_function(function, home, call, file))
         return effects
 
     def _of_a_macro(self, macro: Macro, call: Node, file: CppFile) -> Effects:
@@ -239,32 +248,6 @@ class EffectReader:
         given = zip(macro.parameters or (), _arguments_of(call), strict=False)
         bound: _Binding = {parameter: place_of(argument, file) for parameter, argument in given}
         return _as_seen_by_the_caller(self._of_a_body(body, home), bound)
-
-    def _definitions(self, symbol: Symbol, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
-        home = file.home_of(symbol)
-        if symbol.declaration.type == "function_definition":
-            yield home, symbol.declaration
-        elif symbol.kind is Kind.FUNCTION:
-            yield from self._defined_elsewhere(symbol, file)
-        elif symbol.value and symbol.value.type == "lambda_expression":
-            yield home, symbol.value
-        elif symbol.kind in (Kind.VARIABLE, Kind.PARAMETER):
-            kind = home.type_of(symbol.node)
-            methods = file.names.members(kind.definition, "operator()").symbols if kind and kind.definition else ()
-            for method in methods:
-                yield from self._definitions(method, file)
-
-    def _defined_elsewhere(self, declared: Symbol, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
-        """In the file that declares it, or in one that includes that."""
-        if declared.name not in self._definitions_by_name:
-            self._definitions_by_name[declared.name] = list(_definitions_named(declared.name, file))
-        owner = field(syntax.enclosing(declared.declaration, "struct_specifier", "class_specifier"), "name")
-        for home, function in self._definitions_by_name[declared.name]:
-            name = syntax.function_name(function)
-            if owner and name and name.parts[-2:-1] != (syntax.spelling(owner),):
-                continue
-            if home.path == declared.file.path or home.includes(declared.file):
-                yield home, function
 
     def _of_a_function(self, function: Node, home: CppFile, call: Node, file: CppFile) -> Effects:
         body = field(function, "body")
@@ -321,25 +304,46 @@ def _tested_for_nothing(condition: Node) -> Node | None:
     return None
 
 
-def _definitions_named(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
-    for home in file.files_holding(name):
-        if not any(_may_open_a_definition(word, home) for word in home.words(name)):
-            continue  # Most files only call it, and need not be parsed.
-        for mention in home.mentions(name):
-            function = syntax.enclosing(mention, "function_definition")
-            own_name = syntax.function_name(function) if function else None
-            if function and own_name and own_name.last.end_byte == mention.end_byte:
+def _functions_called(call: Node, file: CppFile) -> list[tuple[CppFile, Node]]:
+    symbols = callees(call, file)[:_MOST_OVERLOADS]
+    definitions = (definition for symbol in symbols for definition in _definitions(symbol, file))
+    return [(home, node) for home, node in definitions if len(syntax.parameters(node)) >= len(_arguments_of(call))]
+
+
+def _definitions(symbol: Symbol, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
+    home = file.home_of(symbol)
+    if symbol.declaration.type == "function_definition":
+        yield home, symbol.declaration
+    elif symbol.kind is Kind.FUNCTION:
+        yield from home.memo((_defined_elsewhere, symbol), lambda: list(_defined_elsewhere(symbol, home)))
+    elif symbol.value and symbol.value.type == "lambda_expression":
+        yield home, symbol.value
+    elif symbol.kind in (Kind.VARIABLE, Kind.PARAMETER):
+        kind = home.type_of(symbol.node)
+        methods = file.names.members(kind.definition, "operator()").symbols if kind and kind.definition else ()
+        for method in methods:
+            yield from _definitions(method, file)
+
+
+def _defined_elsewhere(declared: Symbol, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
+    """In the file that declares it, or in one that includes that."""
+    owner = field(syntax.enclosing(declared.declaration, "struct_specifier", "class_specifier"), "name")
+    for home in file.files_defining(declared.name):
+        if owner and not home.source.holds(syntax.spelling(owner).encode()):
+            continue
+        if home.path != file.path and not home.includes(file):
+            continue
+        for function, name in _definitions_in(home, declared.name):
+            if not owner or name.parts[-2:-1] == (syntax.spelling(owner),):
                 yield home, function
 
 
-def _may_open_a_definition(name: Token, file: CppFile) -> bool:
-    """After its parameters comes a body, an initializer, a qualifier, a trailing type or a directive."""
-    code = file.outline.code
-    opening = lexer.skip_space(code, name.end_byte)
-    if not code.startswith(b"(", opening):
-        return False
-    closing = lexer.closing_bracket(code, opening, len(code))
-    return closing is None or _AFTER_PARAMETERS.match(code, closing + 1) is not None
+def _definitions_in(file: CppFile, word: str) -> Iterator[tuple[Node, syntax.QualifiedName]]:
+    for mention in file.mentions(word):
+        function = syntax.enclosing(mention, "function_definition")
+        name = syntax.function_name(function) if function else None
+        if function and name and name.last.end_byte == mention.end_byte:
+            yield function, name
 
 
 def _of_a_library(call: Node, file: CppFile) -> Effects:

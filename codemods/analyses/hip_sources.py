@@ -4,7 +4,7 @@ from portfix.api import CppFile
 
 
 def is_compiled_by_hipcc(file: CppFile) -> bool:
-    return any(_has_kernels(user) for user in (file, *(file.includers if file.is_header else ())))
+    return _has_kernels(file) or (file.is_header and any(map(_has_kernels, file.each_includer())))
 
 
 def _has_kernels(file: CppFile) -> bool:

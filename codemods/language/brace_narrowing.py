@@ -61,12 +61,14 @@ def _may_have_a_list(file: CppFile) -> bool:
 
 
 def _is_allowed(file: CppFile) -> bool:
-    if any(_ALLOWS.search(script) for script in build_scripts(file)):
+    key = (_ALLOWS, file.project.tree.root(file.path))
+    if file.project.memo(key, lambda: any(map(_ALLOWS.search, build_scripts(file)))):
         return True
-    pragmas = (
-        owner.text(item)
-        for owner in (file, *file.headers)
-        for item in owner.outline.directives
-        if item.keyword == "pragma"
-    )
-    return any("narrowing" in pragma for pragma in pragmas)
+    return any(map(_has_a_pragma, (file, *file.headers)))
+
+
+def _has_a_pragma(file: CppFile) -> bool:
+    def search() -> bool:
+        return any(item.keyword == "pragma" and "narrowing" in file.text(item) for item in file.outline.directives)
+
+    return file.memo(_has_a_pragma, search)

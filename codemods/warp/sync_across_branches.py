@@ -1,14 +1,14 @@
 from collections.abc import Hashable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, islice, product
 from typing import NamedTuple
 
-from portfix.api import CppCodemod, CppFile, Example, Finding, Match, Node, contains, field, syntax
+from portfix.api import CppCodemod, CppFile, Example, Finding, Node, contains, field, syntax
 
 from ..analyses.warps.calls import Frame, Place, runs_of
 from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
-from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, may_meet, meetings_in
+from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, MeetingSearch, may_meet
 from ..analyses.warps.presence import Demands, can_be_met, demands, rounds
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
@@ -68,13 +68,17 @@ class SyncAcrossBranches(CppCodemod):
         """),
     )
 
-    def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        function = match["function"]
+    def check_file(self, file: CppFile) -> Iterator[Finding]:
+        search = MeetingSearch()
+        for match in file.trees.matches(self.query, self.triggers):
+            yield from self._check_function(match["function"], file, search)
+
+    def _check_function(self, function: Node, file: CppFile, search: MeetingSearch) -> Iterator[Finding]:
         if not _may_have_two_sides(Frame(function, file)):
             return
         worst: dict[Node, Clash] = {}
         for frame in runs_of(function, file):
-            run = _Run(frame)
+            run = _Run(frame, search)
             for clash in (*run.clashes(), *run.uneven_loops()):
                 if clash.node not in worst or clash.split > worst[clash.node].split:
                     worst[clash.node] = clash
@@ -105,11 +109,14 @@ def _may_have_two_sides(frame: Frame) -> bool:
 class _Run:
     """The meetings of one function, as one chain of calls gets to it."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: Frame, search: MeetingSearch) -> None:
         self._frame = frame
-        self._block: Block = block_of(frame)
-        self._meetings = list(islice(meetings_in(frame), _MOST_MEETINGS))
+        self._meetings = list(islice(search.within(frame), _MOST_MEETINGS))
         self._demands = cache(lambda meeting: demands(meeting.place, self._block))
+
+    @cached_property
+    def _block(self) -> Block:
+        return block_of(self._frame)
 
     def clashes(self) -> Iterator[Clash]:
         guarded = self._by_their_guards()

@@ -41,3 +41,8 @@ def relative_name(path: Path, base: Path) -> str:
 def name_below(path: Path, top: Path) -> str:
     """With forward slashes. It stays absolute if it lies elsewhere."""
     return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+
+
+def by_parts(path: Path) -> tuple[str, ...]:
+    """A key that sorts paths in their usual order, far sooner than comparing them does."""
+    return path.parts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -96,13 +97,10 @@ class Trial:
         if (file.path, where.start_byte) in self._seen or not depth:
             return
         self._seen.add((file.path, where.start_byte))
-        words = [token for token in file.tokens(where) if token.is_word and _is_own(token, where, file)]
+        words, own = file.memo((_read, where.start_byte, where.end_byte), lambda: _read(where, file))
+        if own:
+            yield own
         for word in words:
-            if _is_nvidias(word.text) and not file.is_supplied(word.text):
-                yield f"`{word.text}`"
-        yield from _device_launches(where, file)
-        yield from _untranslatable_ptx(where, file)
-        for word in {word.text: word for word in words}.values():
             yield from self._in_definitions(word, file, depth - 1)
 
     def _in_definitions(self, word: Token, file: CppFile, depth: int) -> Iterator[str]:
@@ -129,6 +127,15 @@ class Trial:
             for branch in dead:
                 yield from self._obstacles(branch, owner, depth)
         yield from self._obstacles(place, owner, depth)
+
+
+def _read(where: Spanned, file: CppFile) -> tuple[list[Token], str | None]:
+    """Each word of some code once, and the first obstacle in that code itself."""
+    tokens = (token for token in file.tokens(where) if token.is_word and _is_own(token, where, file))
+    words = {token.text: token for token in tokens}
+    unknown = (f"`{word}`" for word in words if _is_nvidias(word) and not file.is_supplied(word))
+    obstacles = itertools.chain(unknown, _device_launches(where, file), _untranslatable_ptx(where, file))
+    return list(words.values()), next(obstacles, None)
 
 
 def _device_launches(where: Spanned, file: CppFile) -> Iterator[str]:

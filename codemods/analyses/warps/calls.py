@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
+from portfix.languages.cpp.preprocessing.definitions import may_define_function, may_define_methods_of
 
 _DEEPEST = 8
 _MOST_OVERLOADS = 4
@@ -34,10 +36,7 @@ class Place(NamedTuple):
 
     def chain(self) -> list[Place]:
         """This place, and then each call on the device that leads to it."""
-        call = self.frame.call
-        if call is None or self.frame.is_kernel:
-            return [self]
-        return [self, *call.chain()]
+        return [self, *self.frame.callers]
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,14 @@ class Frame:
     def body(self) -> Node:
         return field(self.function, "body") or self.function
 
-    @property
+    @cached_property
     def is_kernel(self) -> bool:
         return self.file.memo(("is kernel", self.function), lambda: "__global__" in self.file.specifiers(self.function))
+
+    @cached_property
+    def callers(self) -> list[Place]:
+        """Each call on the device that leads here, the nearest first."""
+        return [] if self.call is None or self.is_kernel else self.call.chain()
 
     @property
     def outermost(self) -> Frame:
@@ -65,11 +69,16 @@ class Frame:
         """What was passed for a parameter: of this function, of its template, or of a function round a lambda."""
         if self.call is None:
             return None
-        for taken, given in self._parameters_and_arguments(self.call.node):
-            if symbol.declaration in taken:
-                position = taken.index(symbol.declaration)
-                return self.call.at(given[position]) if position < len(given) else None
-        return self.call.frame.argument_for(symbol)
+        if symbol.declaration not in self._bound:
+            return self.call.frame.argument_for(symbol)
+        argument = self._bound[symbol.declaration]
+        return self.call.at(argument) if argument else None
+
+    @cached_property
+    def _bound(self) -> dict[Node, Node | None]:
+        """The argument for each parameter."""
+        lists = self._parameters_and_arguments(self.call.node) if self.call else ()
+        return {name: value for taken, given in lists for name, value in zip_longest(taken, given[: len(taken)])}
 
     def argument_of_macro(self, symbol: Symbol) -> Place | None:
         macro = self.file.macro_around(symbol.node)
@@ -121,7 +130,7 @@ def _callee(call: Node) -> Node | None:
 
 def passed_for(name: Place) -> Place | None:
     """The argument, if a name is a parameter's."""
-    symbol = name.symbol
+    symbol = name.symbol if name.frame.call else None
     if symbol is None:
         return None
     if symbol.kind is Kind.MACRO_PARAMETER:
@@ -133,6 +142,12 @@ def origin(place: Place) -> Place:
     """The outermost argument that a parameter stands for, or else the place itself."""
     passed = passed_for(place)
     return origin(passed) if passed else place
+
+
+def origins_of_operands(call: Place) -> tuple[Node, ...]:
+    """What a call is really given, as its object and its arguments."""
+    operands = (receiver(call.node), *_arguments(call.node))
+    return tuple(origin(call.at(operand)).node for operand in operands if operand)
 
 
 def steps(body: Node) -> Iterator[Node]:
@@ -175,7 +190,7 @@ def _constructors_and_destructor(declaration: Node, file: CppFile) -> list[tuple
     kinds = {part.type for part in syntax.declarator_chain(field(declaration, "declarator"))}
     if name is None or kinds & {"pointer_declarator", "reference_declarator"}:
         return []
-    return [*_definitions(name.parts[-1], file)[:_MOST_OVERLOADS], *_definitions(f"~{name.parts[-1]}", file)]
+    return [*islice(_definitions(name.parts[-1], file), _MOST_OVERLOADS), *_definitions(f"~{name.parts[-1]}", file)]
 
 
 def _called_through(callee: Node, place: Place) -> list[tuple[CppFile, Node]]:
@@ -205,39 +220,69 @@ def _macro_bodies(name: Node, file: CppFile) -> list[tuple[CppFile, Node]]:
 
 
 def _functions(name: Place, argument_count: int) -> list[tuple[CppFile, Node]]:
-    own = [(file, node) for file, node in _bodies_of(name) if not file.source.is_generated]
-    return [(file, node) for file, node in own if len(syntax.parameters(node)) >= argument_count][:_MOST_OVERLOADS]
+    def search() -> list[tuple[CppFile, Node]]:
+        own = ((file, node) for file, node in _bodies_of(name) if not file.source.is_generated)
+        fitting = ((file, node) for file, node in own if len(syntax.parameters(node)) >= argument_count)
+        return list(islice(fitting, _MOST_OVERLOADS))
+
+    return name.file.memo((_functions, name.node, argument_count), search)
 
 
-def _bodies_of(name: Place) -> list[tuple[CppFile, Node]]:
+def _bodies_of(name: Place) -> Iterable[tuple[CppFile, Node]]:
     written = syntax.qualified_name(name.node)
     if written is None:
         return []
     word = written.parts[-1]
     declared = [(name.file.home_of(symbol), symbol.declaration) for symbol in name.file.resolve(name.node).symbols]
     defined = [(file, node) for file, node in declared if node.type == "function_definition"]
+    if not declared and len(written.parts) > 1:  # The class may be a template's parameter.
+        return ((file, node) for file, node, _ in _methods(word, _possible_definers(word, name.file)))
     if not defined and declared:
-        defined = _definitions(word, name.file)
-    elif not defined and len(written.parts) > 1:  # The class may be a template's parameter.
-        defined = [(file, node) for file, node in _definitions(word, name.file) if _class_name(node)]
+        defined = list(_definitions(word, name.file))
     if not defined and any("__device__" in file.specifiers(node) for file, node in declared):
         defined = list(_in_other_units(word, name.file))
     return defined
 
 
 def _in_other_units(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
-    for holder in file.files_holding(name):
+    for holder in file.files_defining(name):
         yield from ((holder, function) for function in _definitions_in(holder).get(name, ()))
 
 
 def _methods_of(owner: Place, name: str) -> list[tuple[CppFile, Node]]:
     """Those of the class that the object's declaration names; failing that, those of any class."""
-    methods = [(file, node) for file, node in _definitions(name, owner.file) if _class_name(node)]
-    words = declared_with(owner)
-    fitting = [(file, node) for file, node in methods if _class_name(node) in words]
-    if fitting or name == "operator()":
-        return fitting[:_MOST_OVERLOADS]
-    return methods if len(methods) == 1 else []
+    near, classes = owner.file, frozenset(declared_with(owner))
+
+    def search() -> list[tuple[CppFile, Node]]:
+        holders = _possible_definers(name, near)
+        naming = {near}.union(*map(near.names.headers_with, classes)) if holders else set()
+        homes = (holder for holder in holders if holder in naming and _may_be_home_of(classes, holder))
+        fitting = ((file, node) for file, node, of_class in _methods(name, homes) if of_class in classes)
+        found = list(islice(fitting, _MOST_OVERLOADS))
+        if found or name == "operator()":
+            return found
+        of_any_class = [(file, node) for file, node, _ in islice(_methods(name, holders), 2)]
+        return of_any_class if len(of_any_class) == 1 else []
+
+    return near.memo((_methods_of, name, classes), search)
+
+
+def _may_be_home_of(classes: Iterable[str], file: CppFile) -> bool:
+    return any(may_define_methods_of(file.outline, name) for name in classes)
+
+
+def _methods(name: str, holders: Iterable[CppFile]) -> Iterator[tuple[CppFile, Node, str]]:
+    """Each with the name of its class. A file is parsed only when its turn comes."""
+    for holder in holders:
+        yield from _methods_in(holder, name)
+
+
+def _methods_in(file: CppFile, name: str) -> list[tuple[CppFile, Node, str]]:
+    def search() -> list[tuple[CppFile, Node, str]]:
+        functions = _definitions_in(file).get(name, ())
+        return [(file, node, of_class) for node in functions if (of_class := _class_name(node))]
+
+    return file.memo((_methods_in, name), search)
 
 
 def declared_with(value: Place) -> dict[str, Node]:
@@ -258,16 +303,18 @@ def _class_name(function: Node) -> str | None:
     return owner.parts[-1] if owner else None
 
 
-def _definitions(name: str, file: CppFile) -> list[tuple[CppFile, Node]]:
+def _definitions(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
     """Of any scope, in a file and its headers."""
+    for holder in _possible_definers(name, file):
+        yield from ((holder, function) for function in _definitions_in(holder).get(name, ()))
 
-    def search() -> Iterator[tuple[CppFile, Node]]:
-        word = name.removesuffix("()")
-        for holder in (file, *file.headers):
-            if not holder.source.is_generated and holder.source.holds(word.encode()):
-                yield from ((holder, function) for function in _definitions_in(holder).get(name, ()))
 
-    return file.memo((_definitions, name), lambda: list(search()))
+def _possible_definers(name: str, file: CppFile) -> list[CppFile]:
+    def search() -> list[CppFile]:
+        holders = (holder for holder in (file, *file.names.headers_with(name)) if not holder.source.is_generated)
+        return [holder for holder in holders if may_define_function(holder.outline, name)]
+
+    return file.memo((_possible_definers, name), search)
 
 
 def _definitions_in(file: CppFile) -> dict[str, list[Node]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from portfix.api import CppFile, Node, asm, contains, syntax
 
-from .calls import Frame, Place, called_name, declared_with, entered_by, origin, receiver, steps
+from .calls import Frame, Place, called_name, declared_with, entered_by, origin, origins_of_operands, receiver, steps
 from .groups import WHOLE_BLOCK, group_size
 from .storage import storage_of
 
@@ -54,16 +54,35 @@ class Meeting(NamedTuple):
         return self.waits and other.arrives and self.kind == other.kind and is_same
 
 
-def meetings_in(frame: Frame) -> Iterator[Meeting]:
-    """In the order of the code."""
-    for node in _candidates(frame):
-        place = Place(node, frame)
+class MeetingSearch:
+    """Templates that pass functions on have countless chains of calls, so a call that led nowhere is not made again."""
+
+    def __init__(self) -> None:
+        self._barren: dict[tuple[Node, ...], int] = {}
+        """For a call with its operands, the least depth at which it has led to no meeting."""
+
+    def within(self, frame: Frame) -> Iterator[Meeting]:
+        """In the order of the code."""
+        depth = len(frame.callers)
+        for node in _candidates(frame):
+            place = Place(node, frame)
+            call = (node, *origins_of_operands(place))
+            if self._barren.get(call, depth + 1) <= depth:
+                continue
+            is_barren = True
+            for meeting in self._behind(place):
+                is_barren = False
+                yield meeting
+            if is_barren:
+                self._barren[call] = depth
+
+    def _behind(self, place: Place) -> Iterator[Meeting]:
         entered = entered_by(place)
         meeting = None if entered else _meeting_at(place)
         if meeting:
             yield meeting
         for inner in entered:
-            yield from meetings_in(inner)
+            yield from self.within(inner)
 
 
 def may_meet(frame: Frame) -> list[Node]:
@@ -72,13 +91,15 @@ def may_meet(frame: Frame) -> list[Node]:
 
 
 def _candidates(frame: Frame) -> list[Node]:
-    known: dict[Node, list[Node]] = frame.file.memo(_candidates, dict)
-    if frame.function not in known:
-        known[frame.function] = []  # Ends the recursion.
+    key = (_candidates, frame.function)
+
+    def search() -> list[Node]:
+        frame.file.memo(key, list)  # Ends the recursion.
         alone = Frame(frame.function, frame.file)
         nodes = (node for node in steps(frame.body) if node.type in ("call_expression", "expression_statement"))
-        known[frame.function] = [node for node in nodes if _may_lead_to_one(Place(node, alone))]
-    return known[frame.function]
+        return [node for node in nodes if _may_lead_to_one(Place(node, alone))]
+
+    return frame.file.memo(key, search)
 
 
 def _may_lead_to_one(place: Place) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -21,6 +22,8 @@ _DELIMITING = frozenset(
         *("initializer_list", "init_declarator", "condition_clause", "argument_list"),
     }
 )
+_RECENT_NODES = 2048
+"""For how many nodes an answer is kept. Each keeps its tree alive."""
 
 
 class QualifiedName(NamedTuple):
@@ -55,14 +58,23 @@ def operator(node: Node) -> str:
 
 
 def ancestors(node: Node) -> Iterator[Node]:
-    parent = node.parent
+    parent = _parent(node)
     while parent:
         yield parent
-        parent = parent.parent
+        parent = _parent(parent)
+
+
+@lru_cache(maxsize=_RECENT_NODES)
+def _parent(node: Node) -> Node | None:
+    """Tree-sitter searches for it from the root."""
+    return node.parent
 
 
 def enclosing(node: Node, *kinds: str) -> Node | None:
-    return next((parent for parent in ancestors(node) if parent.type in kinds), None)
+    parent = _parent(node)
+    while parent and parent.type not in kinds:
+        parent = _parent(parent)
+    return parent
 
 
 def descendants(node: Node, *kinds: str) -> Iterator[Node]:
@@ -100,6 +112,7 @@ def call_of(callee: Node) -> Node | None:
     return parent if parent and parent.type == "call_expression" and field(parent, "function") == callee else None
 
 
+@lru_cache(maxsize=_RECENT_NODES)
 def qualified_name(node: Node | None) -> QualifiedName | None:
     """Takes `::a::b<int>::c<T>` apart; None if the node is no name."""
     if node is not None and node.type in _PLAIN_NAMES:
@@ -187,6 +200,7 @@ def _unlabelled_inner(declarator: Node) -> Node | None:
     return next(inner, first_child(declarator) if declarator.type == "reference_declarator" else None)
 
 
+@lru_cache(maxsize=_RECENT_NODES)
 def function_declarator(function: Node) -> Node | None:
     chain = declarator_chain(field(function, "declarator"))
     return next((node for node in reversed(chain) if node.type.endswith("function_declarator")), None)

@@ -10,9 +10,11 @@ from typing import Self
 
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Span, Spanned, Truth
+from portfix.core.paths import by_parts
 from portfix.languages.cpp import lexer
 from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.choosing_macros import Choice, choices_of, choosing_macros, dropped_by
+from portfix.languages.cpp.preprocessing.definitions import may_define_function
 from portfix.languages.cpp.preprocessing.file_set import FileSet
 from portfix.languages.cpp.preprocessing.given import given_macros
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive, Macro, Outline
@@ -207,8 +209,13 @@ class PreprocessedFile(SourceFile):
     @cached_property
     def includers(self) -> list[Self]:
         """The files that include this one on any platform, directly or not."""
+        return list(self.each_includer())
+
+    def each_includer(self, suffix: str | None = None) -> Iterator[Self]:
+        """The same, or those with some suffix. Each is opened only when its turn comes."""
         graph = self.project.graph
-        return [self.project.file(path) for path in sorted(graph.dependents(self.path)) if graph.outline(path)]
+        wanted = (path for path in graph.dependents(self.path) if suffix is None or path.suffix == suffix)
+        return (self.project.file(path) for path in sorted(wanted, key=by_parts) if graph.outline(path))
 
     @property
     def is_included_in_a_block(self) -> bool:
@@ -234,6 +241,15 @@ class PreprocessedFile(SourceFile):
         yield from (
             self.project.file(path) for path in self.project.graph.holding(text, self.path) if path != self.path
         )
+
+    def files_defining(self, function: str) -> Iterator[Self]:
+        """The files of the project that may define a function of some name, this one first."""
+        graph = self.project.graph
+        if may_define_function(self.outline, function):
+            yield self
+        for path in graph.index(self.path).defining_function(function):
+            if path != self.path and graph.outline(path):
+                yield self.project.file(path)
 
     # Macros
 

@@ -16,6 +16,7 @@ from portfix.core.paths import folder_of, is_within
 from portfix.core.source import Source
 from portfix.core.words import needles, words_in
 from portfix.languages.cpp.preprocessing.cycles import Cycles
+from portfix.languages.cpp.preprocessing.definitions import may_define_function
 from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.languages.cpp.tables import table
 from portfix.languages.file_tree import Tree, readable
@@ -38,6 +39,7 @@ class RootIndex:
         self._tree = tree
         self._root = root
         self._holders: dict[bytes, list[Path]] = {}
+        self._function_definers: dict[str, list[Path]] = {}
         self._endings: dict[str, tuple[str, list[Path]]] = {}
 
     @cached_property
@@ -104,6 +106,13 @@ class RootIndex:
             self._holders[text] = [source.path for source in self.sources if is_in(source.text)]
         return self._holders[text]
 
+    def defining_function(self, name: str) -> list[Path]:
+        """At least those that do."""
+        if name not in self._function_definers:
+            outlines = (outline_of(self._tree.read(path)) for path in self.holding(name.encode()))
+            self._function_definers[name] = [item.source.path for item in outlines if may_define_function(item, name)]
+        return self._function_definers[name]
+
     def including(self, file_name: str) -> list[Path]:
         """In any letter case."""
         return self._includers.get(file_name.lower(), [])
@@ -125,6 +134,7 @@ class IncludeGraph:
         self._resolved: dict[tuple[str, str, bool], Path | None] = {}
         self._includers: dict[Path, list[Include]] = {}
         self._included: dict[Path, set[Path]] = {}
+        self._direct_includers: dict[Path, list[Path]] = {}
         self.cycles = Cycles(self.direct_includes)
 
     def outline(self, path: Path) -> Outline | None:
@@ -218,7 +228,10 @@ class IncludeGraph:
         return readable(self._tree, path)
 
     def _above(self, path: Path) -> list[Path]:
-        return [other for other in self.index(path).including(path.name) if path in self.direct_includes(other)]
+        if (above := self._direct_includers.get(path)) is None:
+            candidates = self.index(path).including(path.name)
+            above = self._direct_includers[path] = [item for item in candidates if path in self.direct_includes(item)]
+        return above
 
     def direct_includes(self, path: Path) -> set[Path]:
         """On any platform."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from tree_sitter import Node
 from portfix.languages.cpp import lexer, syntax
 from portfix.languages.cpp.parsing.file import ParsedFile
 from portfix.languages.cpp.preprocessing.outline import Macro, Outline
-from portfix.languages.cpp.semantics.namespaces import WordIndex, survey
+from portfix.languages.cpp.semantics.namespaces import WordIndex, all_words, exposed_words, survey
 from portfix.languages.cpp.semantics.symbols import (
     CLASSES,
     SCOPES,
@@ -57,9 +57,10 @@ class Names:
         self._may_declare: dict[str, bool] = file.project.memo(("may declare", file.outline), dict)
         self._openings: dict[str, frozenset[Namespace] | None] = file.project.memo(("opens", file.outline), dict)
         self._members: dict[tuple[Node, str], Meaning] = {}
+        self._directives: dict[Namespace | None, list[tuple[ParsedFile, Namespace, Node]]] = {}
         self._resolving: set[Node] = set()
+        self._resolved: dict[Node, Meaning] = {}
         self._captured: dict[tuple[Macro, str], Meaning] = {}
-        self._index = file.project.memo(WordIndex, WordIndex)
 
     @cached_property
     def top(self) -> Scope:
@@ -73,14 +74,19 @@ class Names:
 
     def resolve(self, node: Node) -> Meaning:
         """The empty meaning is "unknown"."""
+        if node in self._resolved:
+            return self._resolved[node]
         name = syntax.qualified_name(node)
         if name is None or node in self._resolving:
             return Meaning()
         self._resolving.add(node)
         try:
-            return self.lookup(name.parts, node, name.is_absolute)
+            meaning = self.lookup(name.parts, node, name.is_absolute)
         finally:
             self._resolving.discard(node)
+        if not self._resolving:  # Or it may be incomplete, for having met a name that was still being resolved.
+            self._resolved[node] = meaning
+        return meaning
 
     def lookup(self, parts: Sequence[str], at: Node, is_absolute: bool = False) -> Meaning:
         """What a name would mean if it were written at a node."""
@@ -115,15 +121,33 @@ class Names:
 
     def headers_naming(self, word: str) -> list[ParsedFile]:
         """The file's headers that have a word outside all classes and functions, in any branch."""
+        return self._headers_among(self._index_of_exposed_words.naming(word))
+
+    def headers_with(self, word: str) -> list[ParsedFile]:
+        """The file's headers that have a word anywhere in their code."""
+        return self._headers_among(self._index_of_all_words.naming(word))
+
+    def _headers_among(self, outlines: Iterable[Outline]) -> list[ParsedFile]:
         places = self._header_places
-        found = sorted(places[outline] for outline in self._index.naming(word) if outline in places)
+        found = sorted(places[outline] for outline in outlines if outline in places)
         return [self._file.headers[place] for place in found]
 
     @cached_property
+    def _index_of_all_words(self) -> WordIndex:
+        return self._index(all_words)
+
+    @cached_property
+    def _index_of_exposed_words(self) -> WordIndex:
+        return self._index(exposed_words)
+
+    def _index(self, words_of: Callable[[Outline], set[bytes]]) -> WordIndex:
+        index = self._file.project.memo(words_of, lambda: WordIndex(words_of))
+        index.add(self._header_places)
+        return index
+
+    @cached_property
     def _header_places(self) -> dict[Outline, int]:
-        places = {header.outline: place for place, header in enumerate(self._file.headers)}
-        self._index.add(places)
-        return places
+        return {header.outline: place for place, header in enumerate(self._file.headers)}
 
     def globals_named(self, name: str) -> list[Symbol]:
         """What this file alone declares under a name, outside any namespace, in code that AMD may compile."""
@@ -208,11 +232,12 @@ class Names:
 
     def _using_directives(self, inside: Namespace | None) -> list[tuple[ParsedFile, Namespace, Node]]:
         """At least those that hold in a namespace, or in any. Of headers with the same one, the shortest is parsed."""
-        wanted = (
-            header for where, header in self._users_of_namespaces if inside is None or inside[: len(where)] == where
-        )
-        files = dict.fromkeys((*wanted, self._file))
-        return [(file, *entry) for file in files for entry in names_in(file).top.using_directives]
+        if inside not in self._directives:
+            users = self._users_of_namespaces
+            wanted = (header for where, header in users if inside is None or inside[: len(where)] == where)
+            files = dict.fromkeys((*wanted, self._file))
+            self._directives[inside] = [(file, *item) for file in files for item in names_in(file).top.using_directives]
+        return self._directives[inside]
 
     @cached_property
     def _users_of_namespaces(self) -> list[tuple[Namespace, ParsedFile]]:

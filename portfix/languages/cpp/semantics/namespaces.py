@@ -6,7 +6,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -35,23 +35,32 @@ class Survey:
 
 
 class WordIndex:
-    """The headers that have a word at namespace level, of those that were added."""
+    """The headers that have a word, of those that were added."""
 
-    def __init__(self) -> None:
+    def __init__(self, words_of: Callable[[Outline], set[bytes]]) -> None:
+        self._words_of = words_of
         self._added: set[Outline] = set()
         self._naming: dict[bytes, list[Outline]] = defaultdict(list)
 
     def add(self, outlines: Iterable[Outline]) -> None:
         for outline in set(outlines) - self._added:
-            found, code = survey(outline), outline.code_without_directives
-            edges = [0, *found.bodies, len(code)]
-            outside = b" ".join(code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-            for word in words_in(outside):
+            for word in self._words_of(outline):
                 self._naming[word].append(outline)
             self._added.add(outline)
 
     def naming(self, word: str) -> Sequence[Outline]:
         return self._naming.get(longest_word(word.encode()), ())
+
+
+def exposed_words(outline: Outline) -> set[bytes]:
+    """Those at namespace level."""
+    code = outline.code_without_directives
+    edges = [0, *survey(outline).bodies, len(code)]
+    return words_in(b" ".join(code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)))
+
+
+def all_words(outline: Outline) -> set[bytes]:
+    return words_in(outline.code)
 
 
 @lru_cache(maxsize=MOST_SOURCES_SHARED)
