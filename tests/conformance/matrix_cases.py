@@ -1,11 +1,12 @@
 """Tensor cores: PTX's instructions, and nvcuda::wmma."""
 
 import re
+from itertools import product
 
 from .case import Case
 from .ptx_cases import spelled_out, statement
 
-_BITS = {"f16": 16, "bf16": 16, "tf32": 32, "f32": 32, "s32": 32, "f64": 64, "s4": 4, "u4": 4}
+_BITS = {"f16": 16, "bf16": 16, "tf32": 32, "f32": 32, "s32": 32, "f64": 64, "s4": 4, "u4": 4, "b1": 1}
 # Small whole numbers, whose sums are exact, and then any.
 _WORDS = {
     "f16": (
@@ -29,34 +30,97 @@ _PRODUCTS = (
     "{m8n8k32,m16n8k32,m16n8k64}.row.col.s32.s4.u4.s32",
     "m16n8k32.row.col.f32.{e4m3.e4m3,e5m2.e4m3}.f32",
     "{m8n8k4,m16n8k4,m16n8k8,m16n8k16}.row.col.f64.f64.f64.f64",
+    "{m8n8k128,m16n8k128,m16n8k256}.row.col.s32.b1.b1.s32.{xor,and}.popc",
 )
+_VOLTAS_PRODUCTS = ("m8n8k4.{row,col}.{row,col}.{f32.f16.f16.f32,f16.f16.f16.f16}", "m8n8k4.row.col.f32.f16.f16.f16")
+# With the lanes that give the metadata.
+_SPARSE_PRODUCTS = {
+    "sp.m16n8k16.row.col.f32.f16.f16.f32": (0, 3),
+    "sp::ordered_metadata.m16n8k32.row.col.{f32.f16.f16.f32,f16.f16.f16.f16}": (1,),
+    "sp.m16n8k32.row.col.f32.bf16.bf16.f32": (0,),
+    "sp.m16n8k8.row.col.f32.tf32.tf32.f32": (2,),
+    "sp::ordered_metadata.m16n8k16.row.col.f32.tf32.tf32.f32": (1,),
+    "sp.m16n8k32.row.col.s32.u8.s8.s32": (0, 1),
+    "sp::ordered_metadata.m16n8k64.row.col.{s32.s8.u8.s32.satfinite,s32.s4.s4.s32,f32.e4m3.e5m2.f32}": (0,),
+    "sp.m16n8k64.row.col.s32.u4.s4.s32": (1,),
+    "sp::ordered_metadata.m16n8k128.row.col.s32.s4.u4.s32.satfinite": (0,),
+}
+# An infinity in a few places of a word of halves, and subnormal numbers in the others.
+_EXTREME = "small({0}, 40) ? small({0} + 20, 8) * 0x10001u : 0x7c00u"
 
 
-def _product(form, style):
-    shape, *_, d, a, b, c = form.split(".")
-    m, n, k = map(int, shape[1:].replace("n", " ").replace("k", " ").split())
-    words = [_WORDS.get(kind, ("in<unsigned>({0})",)) for kind in (a, b, c)]
-    if style >= len(words[0]):
+def _register_counts(form):
+    """Of the result and the three operands, each with its type."""
+    kinds = re.findall(r"\.((?:[bt]?f|[bsu]|e\dm)\d+)", form)
+    m, n, k = map(int, re.search(r"m(\d+)n(\d+)k(\d+)", form).groups())
+    elements = [m * n, m * k // (2 if form.startswith("sp") else 1), k * n, m * n]
+    lanes = 8 if form.startswith("m8n8k4") and kinds[1] == "f16" else 32
+    bits = (min(_BITS.get(kind, 8), 32) for kind in kinds)
+    return [(count * size // (32 * lanes), kind) for count, size, kind in zip(elements, bits, kinds, strict=True)]
+
+
+def _product(form, style, remark="", metadata=None, selector=None, right=None):
+    """`right` takes the place of the usual words of the right operand."""
+    counts = _register_counts(form)
+    styles = [_WORDS.get(kind, ("in<unsigned>({0})",)) for _, kind in counts[1:]]
+    if style >= len(styles[0]):
         return None
-    sizes = zip((m * n, m * k, k * n, m * n), (d, a, b, c), strict=True)
-    groups = [
-        [{"f16": "f16x2", "f32": "f32", "f64": "f64"}.get(kind, "u32")] * (size * min(_BITS.get(kind, 8), 32) // 1024)
-        for size, kind in sizes
-    ]
+    words = [styles[0][style], right or styles[1][style], styles[2][style]]
+    groups = [[{"f16": "f16x2", "f32": "f32", "f64": "f64"}.get(kind, "u32")] * count for count, kind in counts]
     numbers = iter(range(99))
     listed = ", ".join("{" + ",".join(f"%{next(numbers)}" for _ in group) + "}" for group in groups)
+    if metadata:
+        listed += f", %{next(numbers)}, {selector:#x}"
     numbers = iter(range(99))
     sources = [
-        (kind, word[style].format(next(numbers)))
-        for group, word in zip(groups[1:], words, strict=True)
-        for kind in group
+        (kind, word.format(next(numbers))) for group, word in zip(groups[1:], words, strict=True) for kind in group
     ]
-    return statement(f"mma.sync.aligned.{form} {listed};", groups[0], sources, f"mma.{form}{' on fractions' * style}")
+    sources += [("u32", metadata)] if metadata else []
+    mnemonic = re.sub(r"(?=m\d+n)", "sync.aligned.", form)
+    return statement(f"mma.{mnemonic} {listed};", groups[0], sources, f"mma.{form}{remark}{' on fractions' * style}")
+
+
+def _metadata(digits):
+    """Eight of these hexadecimal digits, each of which names two places of four."""
+    digit = f"(0x{digits}ull >> 4 * small(40 + i, {len(digits)}) & 15)"
+    return f"[] {{ unsigned all = 0; for (int i = 0; i < 8; ++i) all |= {digit} << 4 * i; return all; }}()"
+
+
+def _sparse_products():
+    for pattern, selectors in _SPARSE_PRODUCTS.items():
+        for form, selector in product(spelled_out(pattern), selectors):
+            yield _product(
+                form, 0, f" with selector {selector}", _metadata("4e" if "tf32" in form else "489cde"), selector
+            )
+    form = "sp.m16n8k32.row.col.f32.f16.f16.f32"
+    yield _product(form, 1, "", _metadata("489cde"), 0)
+    yield _product(form, 0, " with places in any order", _metadata("12346789bcde"), 0)
+    yield _product(form, 0, " beside infinities", _metadata("489cde"), 0, "small({0}, 40) ? 0x3c004000u : 0x7c00u")
+
+
+def _tile(condition):
+    """Products in a row, which share operands. Some need the result of another."""
+    mma = (
+        'asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"'
+        ' : "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));'
+    )
+    return (
+        f"auto mma = [](float4& d, unsigned* a, unsigned* b) {{ {mma} }}; unsigned w[8]; float4 c[3] = {{}}; "
+        f"for (int i = 0; i < 8; ++i) w[i] = cast<unsigned>({_WORDS['f16'][0].format('i')}); "
+        f'_Pragma("nounroll") for (int round = 0; {condition}; ++round) {{ '
+        "mma(c[0], w, w + 4); mma(c[1], w, w + 6); mma(c[0], w + 4, w + 6); "
+        "c[2].y += c[1].x; mma(c[2], w + 4, w); w[0] ^= 0x8000; } put(c[0], c[1], c[2]);"
+    )
 
 
 def instructions():
     products = (_product(form, style) for pattern in _PRODUCTS for form in spelled_out(pattern) for style in (0, 1))
     yield from filter(None, products)
+    yield from (_product(form, 1) for pattern in _VOLTAS_PRODUCTS for form in spelled_out(pattern))
+    yield from _sparse_products()
+    yield _product("m16n8k16.row.col.f16.f16.f16.f16", 0, " on infinities and subnormal numbers", right=_EXTREME)
+    yield Case("mma in a row", _tile("round < blockDim.x / 100"))
+    yield Case("mma in a row, where a warp leaves the loop before the other", _tile("round < threadIdx.x / 32 % 3 + 1"))
     whole = _product("m16n8k16.row.col.f32.f16.f16.f32", 0)
     declarations, _, rest = whole.code.partition("asm ")
     call, _, kept = rest.rpartition(" put(")
@@ -75,6 +139,28 @@ def instructions():
         store = statement(text, ["u64"], [row, *["u32"] * count])
         yield from (case._replace(code=stage + case.code) for case in (load, store))
     yield statement("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;", ["u32"], ["u32"])
+
+
+def _packed_fragments():
+    for depth, element, call in (
+        (32, "s4", "mma_sync(d, a, b, c, true)"),
+        (32, "u4", "mma_sync(d, a, b, c)"),
+        (128, "b1", "bmma_sync(d, a, b, c)"),
+        (128, "b1", "bmma_sync(d, a, b, c, experimental::bmmaBitOpAND, experimental::bmmaAccumulateOpPOPC)"),
+    ):
+        shape, kind = f"8, 8, {depth}", f"experimental::precision::{element}"
+        code = (
+            "using namespace nvcuda::wmma; __syncthreads(); auto* x = (unsigned*)arena[0]; auto* y = (int*)arena[1]; "
+            "x[threadIdx.x] = mixed(threadIdx.x), y[threadIdx.x] = in<int>(1); __syncthreads(); "
+            f"fragment<matrix_a, {shape}, {kind}, row_major> a; fragment<matrix_b, {shape}, {kind}, col_major> b; "
+            f"fragment<accumulator, {shape}, int> c, d; fill_fragment(a, threadIdx.x - 9); "
+            "put(a.x[0], int(a.num_elements), int(a.num_storage_elements), int(sizeof a), int(d.num_elements)); "
+            f"load_matrix_sync(a, x, {depth}); load_matrix_sync(b, x + threadIdx.x / 32 * 8, {2 * depth}); "
+            f"load_matrix_sync(c, y + threadIdx.x / 32 * 16, 16, mem_col_major); {call}; "
+            "put(a.x[0], b.x[0], d.x[0], d.x[1]); __syncthreads(); "
+            "if (threadIdx.x / 32 == 1) store_matrix_sync(y, d, 16, mem_row_major); __syncthreads(); put(y[threadIdx.x]);"
+        )
+        yield Case(f"wmma {shape}, {element}: {call}", code)
 
 
 def fragments():
@@ -108,6 +194,7 @@ def fragments():
         yield Case(f"wmma {shape}, {element} into {total}", code)
         operands = code.partition("mma_sync(d")[0] + "for (auto each : a.x) put(each); for (auto each : b.x) put(each);"
         yield from [Case(f"wmma {shape}, the elements of {element} operands", operands)] if total != "__half" else []
+    yield from _packed_fragments()
     yield Case("__float_to_tf32", "put(nvcuda::wmma::__float_to_tf32(in<float>(0)));")
 
 
@@ -120,6 +207,9 @@ _STORED = {
     "s8": "signed char",
     "u8": "unsigned char",
     "s32": "int",
+    "s4": "signed char",
+    "u4": "signed char",
+    "b1": "signed char",
 }
 
 
@@ -131,7 +221,7 @@ def _fragment(use, shape, kind):
     return [kind if kind in ("f32", "f64") else "u32"] * count
 
 
-def _fragment_product(shape, d, element, c, layouts, space, stride):
+def _fragment_product(shape, d, element, c, layouts, space, stride, operation=""):
     """Loads the three operands, multiplies them and stores the result, all in one statement."""
     kinds = {"a": element, "b": element, "c": c, "d": d}
     results, listed = [], {}
@@ -146,8 +236,8 @@ def _fragment_product(shape, d, element, c, layouts, space, stride):
     text = "".join(
         f"wmma.load.{forms[use]} {listed[use]}, {place}{stride}; " for use, place in zip("abc", (x, x, y), strict=True)
     )
-    product = f"wmma.mma.sync.aligned.{layout['a']}.{layout['b']}.{shape}.{types}"
-    text += f"{product} {', '.join(listed[use] for use in 'dabc')}; wmma.store.{forms['d']} {z}, {listed['d']}{stride};"
+    mma = f"wmma.mma{operation}.sync.aligned.{layout['a']}.{layout['b']}.{shape}.{types}"
+    text += f"{mma} {', '.join(listed[use] for use in 'dabc')}; wmma.store.{forms['d']} {z}, {listed['d']}{stride};"
     address = ("u32", "unsigned(__cvta_generic_to_shared({}))") if space else ("u64", "{}")
     case = statement(text, results, [(address[0], address[1].format(name)) for name in "xyz"])
     least = 0 if element == "u8" else -3
@@ -159,7 +249,7 @@ def _fragment_product(shape, d, element, c, layouts, space, stride):
         "for (int i = threadIdx.x; i < 4096 / sizeof *z; i += threads) z[i] = 0.f; __syncthreads(); "
     )
     end = " __syncthreads(); put(z[threadIdx.x], z[threadIdx.x + 256]);"
-    return Case(f"{product}{space}{stride}", start + case.code + end)
+    return Case(f"{mma}{space}{stride}", start + case.code + end)
 
 
 def fragment_instructions():
@@ -174,5 +264,9 @@ def fragment_instructions():
         ("m8n32k16", "s32", "s8", "s32", "row col row row", "", ""),
         ("m16n16k8", "f32", "tf32", "f32", "row row col col", "", ""),
         ("m8n8k4", "f64", "f64", "f64", "col col row col", "", ""),
+        ("m8n8k32", "s32", "s4", "s32", "row col row col", "", ""),
+        ("m8n8k32", "s32", "u4", "s32", "row col col row", ".shared", ", 32"),
+        ("m8n8k128", "s32", "b1", "s32", "row col row row", "", "", ".xor.popc"),
+        ("m8n8k128", "s32", "b1", "s32", "row col col col", ".shared", ", 128", ".and.popc"),
     ):
         yield _fragment_product(*row)

@@ -23,7 +23,7 @@ def in_kernel(statement):
 @pytest.mark.parametrize(
     ("statement", "instruction", "offer"),
     [
-        ('asm("mma.sp.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0};" : "+f"(f));', "mma.sp", "dense"),
+        ('asm("mma.sync.aligned.kind::f8f6f4.m16n8k32.row.col.f32.e2m1.e2m1.f32 {%0};" : "+f"(f));', "mma", "9.0"),
         ('asm("setp.ne.b32 p, %0, 0;" :: "r"(a));', "setp", "a write to `p`"),
         ('asm("wgmma.fence.sync.aligned;");', "wgmma", "mma.sync"),
         ('asm("cp.async.bulk.tensor.2d.shared::cluster.global [%0], [%1];" :: "r"(a), "l"(p));', "async.bulk", "TMA"),

@@ -45,6 +45,8 @@ def operand_lists(shapes, has_result):
         choices = [spellings(shape, usual, ()) for shape in shapes]
         if shapes:
             choices[-1] = spellings(shapes[-1], usual, ("r", "p", *OTHER_LAST_OPERANDS))
+        if is_a_product and len(shapes) > 4:
+            choices[-2:] = ["r"], ["0"]  # A sparse one's metadata, and which lanes give it.
         if has_result:
             choices[0] = spellings(shapes[0], usual, REGISTERS)
         yield from map(", ".join, product(*choices))

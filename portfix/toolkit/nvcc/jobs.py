@@ -7,7 +7,18 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import arithmetic, captures, fixes, foreign, precompiled, processes, recording, symbols, unreachable
+from . import (
+    arithmetic,
+    captures,
+    fixes,
+    foreign,
+    precompiled,
+    processes,
+    product_runs,
+    recording,
+    symbols,
+    unreachable,
+)
 from .fixes import Copies
 from .front_end import FrontEnd
 from .inputs import Inputs
@@ -51,6 +62,11 @@ class Pass:
     def back_end(self, ir: Path) -> list[str]:
         words = precompiled.without(self.words[:-3], ("-dependency-file",))
         return [*words, "-x", "ir", str(ir)]
+
+    def optimizer(self, ir: Path, output: Path) -> list[str]:
+        """It writes the IR that the back end would turn into machine code."""
+        words = [word for word in self.back_end(ir)[:-5] if word not in (*_ACTIONS, "-emit-llvm-uselists")]
+        return [*words, "-emit-llvm", "-o", str(output), "-x", "ir", str(ir)]
 
 
 def compile_in_stages(command: list[str], toolkit: Toolkit, scratch: Path, seen: Seen) -> None:
@@ -163,7 +179,10 @@ def _note(job: Pass, files: list[str], seen: Seen) -> None:
 
 
 def _compile(job: Pass, text: str, ir: Path) -> None:
-    ir.write_text(_like_nvcc(text, job), encoding="latin-1")
+    text = _like_nvcc(text, job)
+    ir.write_text(text, encoding="latin-1")
+    if product_runs.has_products(text):
+        ir = _with_runs_of_products(job, text, ir.parent)
     done = processes.quietly(job.back_end(ir))
     if done.returncode:
         refusals = unreachable.explained(done.stderr, text)
@@ -171,6 +190,17 @@ def _compile(job: Pass, text: str, ir: Path) -> None:
         # The IR does not say where in the source an `asm` stands. The job in one piece does.
         processes.run([*job.words[:-4], os.devnull, *job.words[-3:]])
     processes.report(done.returncode, done.stderr)
+
+
+def _with_runs_of_products(job: Pass, text: str, scratch: Path) -> Path:
+    with_calls, optimized = scratch / "products.ll", scratch / "runs.ll"
+    with_calls.write_text(product_runs.with_products_as_calls(text), encoding="latin-1")
+    done = processes.quietly(job.optimizer(with_calls, optimized))
+    if done.returncode:
+        processes.report(done.returncode, done.stderr)
+    text = product_runs.with_one_test_for_each_run(optimized.read_text(encoding="latin-1"))
+    optimized.write_text(text, encoding="latin-1")
+    return optimized
 
 
 def _like_nvcc(ir: str, job: Pass) -> str:

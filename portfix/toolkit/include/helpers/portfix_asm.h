@@ -42,6 +42,8 @@ namespace ptx {
 #include "ptx/memory.inc"
 #include "ptx/barriers.inc"
 #include "ptx/tensor_cores.inc"
+#include "ptx/sparse_products.inc"
+#include "ptx/matrix_moves.inc"
 #include "ptx/fragments.inc"
 #include "ptx/images.inc"
 

@@ -75,34 +75,52 @@ __device__ inline unsigned word_of(const Fragment& operand, int group, int half)
     return as_halves(operand.x[4 * group + 2 * half], operand.x[4 * group + 2 * half + 1]);
 }
 
-template <class Tall, class Wide>
-__device__ inline Packed<float, 4> product(const Tall& a, int row, const Wide& b, int column) {
-  typedef typename Tall::storage_element_type T;
-  constexpr Element short_element = std::is_same<T, __nv_bfloat16>::value ? Element::bf16 : Element::f16;
-  constexpr Element element = sizeof(T) == 4 ? Element::tf32 : short_element;
-  return tile_product<element>(
-      {{word_of(a, 2 * row, 0), word_of(a, 2 * row + 1, 0), word_of(a, 2 * row, 1), word_of(a, 2 * row + 1, 1)},
-       {word_of(b, column, 0), word_of(b, column, 1)}});
+template <class Fragment>
+constexpr Element element_of() {
+  typedef typename Fragment::storage_element_type T;
+  if (std::is_integral<T>::value) return Element::integer;
+  if (std::is_same<T, float>::value) return Element::tf32;
+  return std::is_same<T, __nv_bfloat16>::value ? Element::bf16 : Element::f16;
 }
 
-// Adds an element of a product to one of an accumulator.
-template <class T, class Addend>
-__device__ inline T accumulated(float sum, const Addend& addend, bool saturates) {
-  if constexpr (std::is_same<T, int>::value) {
-    return integer_sum(0ll + addend + int(sum), saturates);
-  } else {
-    if constexpr (sizeof addend == 2) {
-      sum += __half2float(addend);
-    } else {
-      sum += addend;
-    }
+template <class Tall, class Wide, class Sums>
+__device__ inline Sums plus_tile(Sums c, const Tall& a, int row, const Wide& b, int column, bool saturates) {
+  const RowWords<2> rows = {word_of(a, 2 * row, 0), word_of(a, 2 * row + 1, 0), word_of(a, 2 * row, 1),
+                            word_of(a, 2 * row + 1, 1)};
+  const ColumnWords<2> columns = {word_of(b, column, 0), word_of(b, column, 1)};
+  return multiply_add<element_of<Tall>(), 2>(rows, columns, c, saturates);
+}
+
+// The shape 8 by 8 is the upper half of a tile.
+template <class T>
+__device__ inline Packed<int, 4> plus_nibbles(Packed<int, 4> c, T a, T b, bool saturates) {
+  RowWords<4> rows = {};
+  ColumnWords<4> columns;
+#pragma unroll
+  for (int pair = 0; pair < 4; ++pair) {
+    rows[2 * pair] = integer_pair<4, std::is_signed<T>::value>(a, pair);
+    columns[pair] = integer_pair<4, std::is_signed<T>::value>(b, pair);
+  }
+  return multiply_add<Element::integer, 4>(rows, columns, c, saturates);
+}
+
+// An element of an accumulator as it is summed, and back.
+template <class T>
+__device__ inline T as_sum(T element) {
+  return element;
+}
+__device__ inline float as_sum(__half element) { return __half2float(element); }
+
+template <class T, class Sum>
+__device__ inline T as_element(Sum sum, bool saturates) {
+  if constexpr (std::is_same<Sum, float>::value) {
     const float most = sizeof(T) == 2 ? 65504 : __FLT_MAX__;
     if (saturates) sum = sum != sum ? 0 : fminf(fmaxf(sum, -most), most);
-    if constexpr (sizeof(T) == 2) {
-      return __float2half(sum);
-    } else {
-      return sum;
-    }
+  }
+  if constexpr (sizeof(T) == 2) {
+    return __float2half(sum);
+  } else {
+    return sum;
   }
 }
 }  // namespace details
@@ -114,7 +132,8 @@ struct fragment {
   static constexpr int packed = details::Storage<T>::count;
   typedef typename std::conditional<(packed > 1), void, storage_element_type>::type in_memory;
   typedef details::FragmentLayout<details::operand_of<Use>(), m, n, k / packed, sizeof(storage_element_type)> layout;
-  static_assert(packed == 1 || std::is_same<Order, std::conditional_t<layout::is_a, row_major, col_major>>::value,
+  static_assert(packed == 1 ||
+                    std::is_same<Order, typename std::conditional<layout::is_a, row_major, col_major>::type>::value,
                 "elements of 4 bits and of 1 are packed along the depth");
   // An operand of halves has 16 elements in every shape, and repeats those that it holds.
   enum {
@@ -169,21 +188,20 @@ __device__ inline void mma_sync(fragment<accumulator, m, n, k, T>& d, const A& a
     add_double_product(d.x, a.x[0], b.x[0]);
   } else if constexpr (A::packed > 1) {
     static_assert(A::packed == 8, "fragments of 1 bit are multiplied by bmma_sync");
-    constexpr bool is_signed = std::is_signed<typename A::storage_element_type>::value;
-    const auto sums = summed_over_words(a.x[0], b.x[0], nibble_product<is_signed>);
-    for (int at = 0; at < 2; ++at) d.x[at] = integer_sum(0ll + c.x[at] + sums[at], saturates);
+    const Packed<int, 4> sums = plus_nibbles(Packed<int, 4>{c.x[0], c.x[1], 0, 0}, a.x[0], b.x[0], saturates);
+    for (int at = 0; at < 2; ++at) d.x[at] = sums[at];
   } else {
 #pragma unroll
     for (int tile = 0; tile < 2; ++tile) {
-      Packed<float, 4> sums;
-      if constexpr (m == 8)
-        sums = product(b, tile, a, 0);
-      else
-        sums = product(a, m == n ? 0 : tile, b, m == n ? tile : 0);
+      Packed<decltype(as_sum(c.x[0])), 4> sums;
 #pragma unroll
-      for (int at = 4 * tile; at < 4 * tile + 4; ++at) {
-        d.x[at] = accumulated<T>(sums[at % 4], c.x[at], saturates);
-      }
+      for (int at = 0; at < 4; ++at) sums[at] = as_sum(c.x[4 * tile + at]);
+      if constexpr (m == 8)
+        sums = plus_tile(sums, b, tile, a, 0, saturates);
+      else
+        sums = plus_tile(sums, a, m == n ? 0 : tile, b, m == n ? tile : 0, saturates);
+#pragma unroll
+      for (int at = 0; at < 4; ++at) d.x[4 * tile + at] = as_element<T>(sums[at], saturates);
     }
   }
 }
@@ -194,7 +212,7 @@ __device__ inline void bmma_sync(fragment<accumulator, 8, 8, 128, int>& d, const
                                  experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
                                  experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
   const auto counts = details::bit_counts(a.x[0], b.x[0], operation == experimental::bmmaBitOpAND);
-  for (int at = 0; at < 2; ++at) d.x[at] = unsigned(c.x[at]) + counts[at];
+  for (int at = 0; at < 2; ++at) d.x[at] = c.x[at] + counts[at];
 }
 
 }  // namespace wmma

@@ -1,17 +1,4 @@
 
-struct MatrixShape {
-  int m, n, k;
-};
-
-template <class F>
-constexpr MatrixShape shape_of = [] {
-  if (F::has("m32n8k16")) return MatrixShape{32, 8, 16};
-  if (F::has("m8n32k16")) return MatrixShape{8, 32, 16};
-  if (F::has("m16n16k8")) return MatrixShape{16, 16, 8};
-  if (F::has("m8n8k4")) return MatrixShape{8, 8, 4};
-  return MatrixShape{16, 16, 16};
-}();
-
 template <class F>
 constexpr Operand operand_of = [] {
   if (F::has("a")) return Operand::a;
@@ -22,16 +9,19 @@ constexpr Operand operand_of = [] {
 // What a lane holds of the matrix that `wmma.load` or `wmma.store` names.
 template <class F>
 struct Fragment {
-  typedef FragmentLayout<operand_of<F>, shape_of<F>.m, shape_of<F>.n, shape_of<F>.k, sizeof(Word<F>)> Layout;
-  typedef Word<F> __attribute__((may_alias)) Cell;
-  static constexpr int bits = F::type().bits;
+  // Elements of less than a byte are moved in words.
+  static constexpr int packed = F::type().bits < 8 ? 32 / F::type().bits : 1;
+  static constexpr int bits = F::type().bits * packed;
+  typedef FragmentLayout<operand_of<F>, shape_of<F>.m, shape_of<F>.n, shape_of<F>.k / packed, bits / 8> Layout;
+  typedef typename Native<'u', bits>::type __attribute__((may_alias)) Cell;
   static constexpr int in_register = bits < 32 ? 32 / bits : 1;
   // An operand of halves has 16 elements in every shape, and repeats those that it holds.
   static constexpr int count = F::has("f16") && !Layout::is_sum ? 16 : Layout::held;
-  static constexpr int tight_stride = F::has("row") ? Layout::columns : Layout::rows;
+  static constexpr int tight_stride = (F::has("row") ? Layout::columns : Layout::rows) * packed;
 
   __device__ static Cell* cell(Address address, int at, Register stride) {
-    return in_space<Word<F>, space_of<F>>(address) + Layout::offset_of(at, stride.as<unsigned>(), PORTFIX_HAS(row));
+    return (Cell*)in_space<char, space_of<F>>(address) +
+           Layout::offset_of(at, stride.as<unsigned>() / packed, PORTFIX_HAS(row));
   }
 };
 
@@ -73,7 +63,7 @@ __device__ __forceinline__ Registers tile_of(const Registers& all, int tile, int
 
 // It has the four types of `mma`. The layouts in memory make no difference to the registers.
 PORTFIX_INSTRUCTION Registers wmma_mma(F, Registers a, Registers b, Registers c) {
-  if constexpr (PORTFIX_HAS(f64)) {
+  if constexpr (shape_of<F>.m == 8 && shape_of<F>.n == 8) {
     return mma_(F(), a, b, c);
   } else {
     constexpr MatrixShape shape = shape_of<F>;
