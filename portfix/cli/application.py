@@ -12,7 +12,19 @@ import typer
 from typer.core import TyperCommand
 
 from portfix import __version__
-from portfix.cli import applying, building, catalogue, checking, doctor, migrating, patches, running, verifying, windows
+from portfix.cli import (
+    applying,
+    building,
+    catalogue,
+    checking,
+    doctor,
+    migrating,
+    patches,
+    running,
+    serving,
+    verifying,
+    windows,
+)
 from portfix.cli.console import FAILED, print_errors
 from portfix.cli.option_groups import with_option_groups
 from portfix.core.errors import PortfixError
@@ -28,6 +40,7 @@ COMMANDS: list[Callable[..., None]] = [
     migrating.flags,
     verifying.verify,
     running.run,
+    serving.server,
     catalogue.rules,
     catalogue.explain,
     doctor.doctor,

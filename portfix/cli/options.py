@@ -20,6 +20,8 @@ from portfix.workspace.workspace import Workspace
 Names = list[str] | None
 DryRun = Annotated[bool, Option("--dry-run", "--diff", help="Write nothing; print a patch.")]
 UnsafeFixes = Annotated[bool | None, Option(help="Also make the fixes that rest on a guess.", show_default=False)]
+Config = Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")]
+Isolated = Annotated[bool, Option("--isolated", help="Read no settings files.")]
 Plugins = Annotated[Names, Option("--plugin", metavar="FILE.py", help="Also load the codemods in this file.")]
 
 
@@ -60,8 +62,8 @@ class Common:
         str | None,
         Option(metavar="FILE", help="A compile_commands.json. [default: in the project or its build folder]"),
     ] = None
-    config: Annotated[Names, Option(metavar="FILE|KEY=VALUE", help="A settings file, or one setting in TOML.")] = None
-    isolated: Annotated[bool, Option("--isolated", help="Read no settings files.")] = False
+    config: Config = None
+    isolated: Isolated = False
     plugin: Plugins = None
     jobs: Annotated[
         int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes to use. [default: one for each core]")

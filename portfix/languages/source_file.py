@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ from portfix.languages.literals import KernelString
 from portfix.languages.suppression import Suppressions
 
 T = TypeVar("T")
+_HAS_NO_CODE = re.compile(r"\s*(#|//|$)")
 
 
 class Memo:
@@ -51,7 +53,7 @@ class SourceFile(Memo):
         source = self.source
         line = source.line_at(comment.start_byte)
         if not source.text[line.start_byte : comment.start_byte].strip():
-            while line.end_byte < len(source.text) and self.text(line).lstrip()[:1] in ("", "#", "/"):
+            while line.end_byte < len(source.text) and _HAS_NO_CODE.match(self.text(line)):
                 line = source.line_at(source.next_line_start(line.end_byte))
         return self.statement_at(line)
 

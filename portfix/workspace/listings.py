@@ -33,7 +33,7 @@ class Listing(NamedTuple):
 
 class Listings:
     def __init__(self) -> None:
-        self._listings: dict[Path, Listing] = {}
+        self.listed: dict[Path, Listing] = {}
         self._ignored: dict[Path, set[str] | None] = {}
         self.files: dict[str, Path] = {}
         """The regular source files met so far. Dictionaries find the very same `Path` far sooner than an equal one."""
@@ -42,12 +42,12 @@ class Listings:
 
     def of(self, folder: Path) -> Listing:
         """Takes a real path. Raises `OSError`."""
-        if folder not in self._listings:
+        if folder not in self.listed:
             with os.scandir(folder) as listing:
                 found = dict(sorted((item.name, item) for item in listing))
             wanted = (item for item in found.values() if _is_a_real_folder(item) or language_of(item.path))
-            self._listings[folder] = Listing([self._entry(item, folder) for item in wanted], frozenset(found))
-        return self._listings[folder]
+            self.listed[folder] = Listing([self._entry(item, folder) for item in wanted], frozenset(found))
+        return self.listed[folder]
 
     def ignored_by_git(self, repository: Path) -> set[str] | None:
         """None if git cannot say."""
