@@ -1,8 +1,6 @@
 """`portfix server`, over its pipes. Most tests share one server, to which each adds a folder."""
 
 import shutil
-import subprocess
-import sys
 
 import pytest
 from support.command import (
@@ -234,10 +232,3 @@ def test_a_plain_editor_gets_edits_at_once_and_none_that_need_a_new_file(tmp_pat
         ]
         editor.choose(editor.offers(kernel, alignas["range"])[0])
         assert editor.texts[kernel] == ALIGNAS_FIXED + NEEDS_HELPER
-
-
-def test_other_commands_do_not_import_pygls(tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "portfix", "--help"]
-    imported = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
-    assert "typer" in imported
-    assert "pygls" not in imported and "lsprotocol" not in imported

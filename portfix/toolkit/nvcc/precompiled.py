@@ -5,7 +5,6 @@ Units share them whatever they define and wherever they search, unless those hea
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import re
@@ -59,6 +58,8 @@ class _Precompiled:
     @contextmanager
     def in_use(self) -> Iterator[bool]:
         """Says whether it could be made. Parallel jobs wait for the one that makes it, and none deletes it."""
+        import fcntl  # Windows lacks it, and portfix imports this module there too.
+
         self.folder.mkdir(parents=True, exist_ok=True)
         with open(self.folder / "lock", "a") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH)
@@ -205,6 +206,8 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _delete_the_oldest(cache: Path) -> None:
+    import fcntl
+
     with suppress(FileNotFoundError):  # Another job is at the same work.
         for folder in sorted(cache.iterdir(), key=os.path.getmtime)[:-MOST_KEPT]:
             with open(folder / "lock", "a") as lock, suppress(BlockingIOError):
