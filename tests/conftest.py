@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-pytest_plugins = ["support.precompiled", "support.compiler_marker", "support.skips"]
+pytest_plugins = ["support.cache", "support.precompiled", "support.compiler_marker", "support.skips"]
 
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
 for name in list(os.environ):
@@ -16,6 +16,8 @@ os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.enviro
 # The stand-in takes a second to start the rules for each new source, and their fixes would hide what the toolkit does.
 # The fixture `overlay` turns them on.
 os.environ["PORTFIX_OVERLAY"] = "0"
+# Only the tests of the cache of findings use one, in a folder of their own.
+os.environ["PORTFIX_NO_CACHE"] = "1"
 os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
 
 

@@ -2,9 +2,8 @@
 
 import re
 
-from portfix.api import CppFile, Language
-from portfix.core.language import language_of
-from portfix.languages.file_tree import readable
+from portfix.api import CppFile
+from portfix.languages.file_tree import readable, scripts_in
 
 
 def build_says(file: CppFile, pattern: str) -> bool:
@@ -12,7 +11,7 @@ def build_says(file: CppFile, pattern: str) -> bool:
     root = tree.root(file.path)
 
     def search() -> bool:
-        scripts = (readable(tree, path) for path in tree.files(root) if language_of(path) is not Language.CPP)
+        scripts = (readable(tree, path) for path in scripts_in(tree, root))
         return any(re.search(pattern.encode(), script.text) for script in scripts if script)
 
     return file.project.memo((build_says, root, pattern), search)

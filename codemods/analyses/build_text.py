@@ -6,7 +6,7 @@ from pathlib import Path
 
 from portfix.api import CppFile, Language
 from portfix.core.language import language_of
-from portfix.languages.file_tree import Tree, readable
+from portfix.languages.file_tree import Tree, readable, scripts_in
 
 
 def build_scripts(file: CppFile) -> list[str]:
@@ -17,13 +17,10 @@ def build_scripts(file: CppFile) -> list[str]:
 
 
 def _read(tree: Tree, root: Path) -> Iterator[str]:
-    for path in filter(_is_for_building, tree.files(root)):
+    for path in filter(_is_for_building, scripts_in(tree, root)):
         if source := readable(tree, path):
             yield re.sub(r"(?m)(^|\s)#.*", "", source.text.decode())
 
 
 def _is_for_building(path: Path) -> bool:
-    language = language_of(path)
-    if language is Language.PYTHON:
-        return path.name.startswith(("setup", "build"))
-    return language is not Language.CPP
+    return language_of(path) is not Language.PYTHON or path.name.startswith(("setup", "build"))

@@ -12,7 +12,7 @@ HEADERS = table("headers")
 def is_projects_own(include: Include, file: CppFile) -> bool:
     """Also if the project has several files of the name, and which one is meant cannot be told."""
     graph = file.project.graph
-    namesakes = graph.index(file.path).by_name.get(Path(include.name).name, [])
+    namesakes = graph.index(file.path).named(Path(include.name).name)
     is_ambiguous = any(path != file.path and path.as_posix().endswith(f"/{include.name}") for path in namesakes)
     return is_ambiguous or graph.resolve(include) is not None
 

@@ -66,7 +66,7 @@ def _fix(include: Include, file: CppFile) -> Fix:
 def _needs_constants(file: CppFile) -> bool:
     """Whether any file that is compiled with this one uses a constant that the project does not define."""
     graph = file.project.graph
-    for path in graph.compiled_with(file.path, lambda source: b"CUDART_" in source.text):
+    for path in graph.compiled_with(file.path, [b"CUDART_"]):
         user = file.project.file(path)
         if any(not user.macros_named(name.decode()) for name in _constants() & {*_CONSTANT.findall(user.outline.code)}):
             return True

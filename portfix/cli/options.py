@@ -65,6 +65,7 @@ class Common:
     config: Config = None
     isolated: Isolated = False
     plugin: Plugins = None
+    no_cache: Annotated[bool, Option("--no-cache", help="Check every file anew, and store nothing.")] = False
     jobs: Annotated[
         int | None, Option("--jobs", "-j", metavar="N", min=1, help="Processes to use. [default: one for each core]")
     ] = None
@@ -101,7 +102,10 @@ class Common:
             raise
         given = [Path(name) for path in self.paths or ["."] for name in windows.expanded(path)]
         workspace = Workspace(given, finder, self.force_exclude)
-        return Runner(workspace, registry, self.jobs)
+        runner = Runner(workspace, registry, self.jobs)
+        if self.no_cache:
+            runner.uses_cache = False
+        return runner
 
 
 def split(values: Names) -> list[str]:

@@ -32,6 +32,9 @@ class Patterns:
             except (ValueError, IndexError, re.error):  # pathspec lets errors of its own and of `re` through.
                 self.invalid.append(line)
 
+    def __repr__(self) -> str:
+        return f"Patterns({self._prefix!r}, {[(regex.pattern, include) for regex, include in self._regexes]})"
+
     @property
     def is_too_starry(self) -> bool:
         return any(map(_TOO_MANY_STARS.search, self.invalid))

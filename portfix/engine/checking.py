@@ -19,6 +19,7 @@ from portfix.core.model import Edit, Finding, Fix, Helper
 from portfix.core.source import Source
 from portfix.engine.prefixing import prefixed
 from portfix.engine.registry import Registry, Rule
+from portfix.engine.reuse.record import Record, Recorder, Result
 from portfix.engine.screening import Screen, screen_for
 from portfix.engine.sieve import Sieve
 from portfix.languages.cpp.file import CppFile
@@ -38,8 +39,13 @@ class Checked:
     errors: list[PortfixError] = field(default_factory=list)
     left_out: dict[Path, int] = field(default_factory=dict)
     """How many findings of each file were in code that proved to be NVIDIA's."""
+    record: Record | None = None
+    """For the cache, if the checker was asked for it."""
 
     def merge(self, other: Checked) -> None:
+        if other.record:
+            self.record = self.record or Record()
+            self.record.merge(other.record)
         self.findings.update(other.findings)
         self.errors += other.errors
         self.left_out.update(other.left_out)
@@ -59,10 +65,11 @@ class _Chosen(NamedTuple):
 
 
 class Checker:
-    def __init__(self, tree: Tree, registry: Registry, scope: Scope | None = None) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, registry: Registry, scope: Scope | None = None, records: bool = False) -> None:
         self._registry = registry
         self._scope = scope or Scope()
+        self._recorder = Recorder(tree, self._scope) if records else None
+        self._tree = self._recorder.tree if self._recorder else tree
         self._start_afresh()
         self._selected: dict[tuple[Settings, frozenset[str]], _Chosen] = {}
         self._codemods: dict[tuple[Rule, Settings], Codemod] = {}
@@ -76,8 +83,21 @@ class Checker:
         result = Checked()
         self._errors = result.errors
         for path in paths:
-            self._check_within_limits(path, result)
+            if self._recorder:
+                self._check_and_record(path, result, self._recorder)
+            else:
+                self._check_within_limits(path, result)
+        if self._recorder:
+            result.record = self._recorder.take(self._project.cpp.graph)
         return result
+
+    def _check_and_record(self, path: Path, result: Checked, recorder: Recorder) -> None:
+        """An error may have its cause outside the tree, so such a file is checked each time."""
+        errors = len(result.errors)
+        with recorder.ledger.checking(path):
+            self._check_within_limits(path, result)
+        if len(result.errors) == errors:
+            recorder.results[str(path)] = Result(result.findings.get(path, []), result.left_out.get(path, 0))
 
     def _check_within_limits(self, path: Path, result: Checked) -> None:
         try:

@@ -161,7 +161,7 @@ class HelperPlacer:
             holds_it = helper.name in outline_of(self._tree.read(path)).pasted_helpers
             if path != user and holds_it and self._tree.may_edit(path):
                 self._paste_into_file(path, helper, need, changes)
-        for path in self._graph.index(user).by_name.get(helper.name, ()):
+        for path in self._graph.index(user).named(helper.name):
             if self._generated(path) and not Compat.is_part(path):
                 self._write(helper, path, {user: need}, changes)
 

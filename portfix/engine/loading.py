@@ -28,9 +28,11 @@ class Loaded:
     rules: dict[str, type[Codemod]] = field(default_factory=dict)
     plugins: dict[type[Codemod], str] = field(default_factory=dict)
     errors: list[PortfixError] = field(default_factory=list)
+    code: set[Path] = field(default_factory=set)
 
     def add_plugin(self, label: str, load: Callable[[], object]) -> None:
         """None of its rules if it does not load. Otherwise, all but those that could not work."""
+        earlier_modules = set(sys.modules)
         try:
             with redirect_stdout(sys.stderr):
                 found = self._new_rules(load())
@@ -40,6 +42,8 @@ class Loaded:
             cause = error.cause if isinstance(error, PortfixError) else repr(error)
             self.errors.append(PortfixError(f"the plug-in {label} was skipped: {cause}"))
             return
+        imported = () if label == _OWN else sys.modules.keys() - earlier_modules
+        self.code.update(_code_of({*imported, *(rule.__module__ for rule in found)}))
         for rule in found:
             if flaw := flaws.get(rule):
                 self.errors.append(PortfixError(f"the rule `{rule.name}` of the plug-in {label} was skipped: {flaw}"))
@@ -70,6 +74,14 @@ def load(files: Sequence[Path]) -> Loaded:
     for number, path in enumerate(dict.fromkeys(files)):
         loaded.add_plugin(path.name, partial(_run_file, path, f"portfix_plugin_{number}"))
     return loaded
+
+
+def _code_of(modules: set[str]) -> Iterator[Path]:
+    """The packages that some modules are part of, with their tables. The standard library goes by its version."""
+    for name in {module.partition(".")[0] for module in modules} - sys.stdlib_module_names:
+        top = sys.modules.get(name)
+        places = getattr(top, "__path__", None) or [getattr(top, "__file__", None)]
+        yield from (Path(place) for place in places if place)
 
 
 def _origin(entry: EntryPoint) -> str:

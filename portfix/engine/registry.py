@@ -27,12 +27,14 @@ class Registry:
     """Those of `--plugin`. None if the rules were handed in, and not loaded."""
     promoted: frozenset[str] = frozenset()
     """Rules that count as on by default in this run."""
+    code: frozenset[Path] = frozenset()
+    """The files and folders from which the rules were loaded."""
 
     @classmethod
     def installed(cls, files: Sequence[Path] = (), promoted: frozenset[str] = frozenset()) -> Registry:
         loaded = loading.load(files)
         rules = tuple(rule for _, rule in sorted(loaded.rules.items()))
-        return cls(rules, loaded.plugins, tuple(loaded.errors), tuple(files), promoted)
+        return cls(rules, loaded.plugins, tuple(loaded.errors), tuple(files), promoted, frozenset(loaded.code))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """A worker that was not forked cannot import a plug-in file by name, so it loads everything again."""
@@ -44,6 +46,11 @@ class Registry:
     def schema(self) -> SettingsSchema:
         selectors = frozenset(selector for rule in self.rules for selector in rule.selectors())
         return SettingsSchema(selectors, tuple(option for rule in self.rules for option in rule.options))
+
+    @property
+    def is_cacheable(self) -> bool:
+        """Nothing tells whether a rule that was handed in has changed, or what else a plug-in reads."""
+        return bool(self.code) and all(rule.is_cacheable for rule in self.plugins)
 
     def named(self, name: str) -> Rule:
         rules = {rule.name: rule for rule in self.rules}

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Protocol
 
 from portfix.config.settings import Settings
+from portfix.core import reads
 from portfix.core.errors import PortfixError
+from portfix.core.language import Language, language_of
 from portfix.core.source import Files, Source
 from portfix.platforms.target import RocmRange
 
@@ -40,6 +42,12 @@ def readable(tree: Tree, path: Path) -> Source | None:
     except PortfixError:
         return None
     return None if source.is_generated or source.is_hipified_copy else source
+
+
+def scripts_in(tree: Tree, root: Path) -> list[Path]:
+    """The files of a project that are no C++."""
+    reads.note(reads.SCRIPTS, root)
+    return [path for path in reads.unnoted(lambda: tree.files(root)) if language_of(path) is not Language.CPP]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from portfix.core import reads
 from portfix.core.errors import PortfixError
 from portfix.core.language import Language, language_of
 from portfix.core.source import Source
-from portfix.languages.file_tree import Tree
+from portfix.languages.file_tree import Tree, scripts_in
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.hooks import NOTE, Hook, Installed, hook_in, recipe_in
 from portfix.toolkit.scripts import FOR_PYTORCH
@@ -29,7 +30,10 @@ class Migrations:
 
     def serving(self, folder: Path) -> Compat | None:
         """None if the folder is in no migrated tree."""
-        found = self._search(folder)
+        reads.note(reads.TOOLKIT, folder)
+        found = reads.unnoted(lambda: self._search(folder))
+        if found:
+            reads.note(reads.SHARED, found.folder)
         return found and self._toolkits.setdefault(found.top, found)
 
     def _search(self, folder: Path) -> Compat | None:
@@ -57,7 +61,7 @@ class Migrations:
         """Those that ask portfix. One in `src/` also serves `include/`, so the whole project is searched."""
         root = self._tree.root(folder / "any")
         if root not in self._hooks:
-            inside = [path for path in self._tree.files(root) if language_of(path) in _MAY_HAVE_A_HOOK]
+            inside = [path for path in scripts_in(self._tree, root) if language_of(path) in _MAY_HAVE_A_HOOK]
             above = [place / name for place in root.parents for name in _USUAL_BUILD_FILES]
             hooks = map(hook_in, self._sources([*inside, *above]))
             self._hooks[root] = [hook for hook in hooks if hook and hook.recipe]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Set
 from functools import cached_property
 from typing import Any, TypeVar
 
 from portfix.config.settings import Settings
+from portfix.core import reads
 from portfix.core.model import Span, Spanned
 from portfix.core.source import Source
 from portfix.languages.literals import KernelString
@@ -19,14 +20,21 @@ _HAS_NO_CODE = re.compile(r"\s*(#|//|$)")
 
 class Memo:
     def __init__(self) -> None:
-        self._memo: dict[Hashable, Any] = {}
+        self._memo: dict[Hashable, tuple[Any, Set[reads.Question] | None]] = {}
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keeps the result of an analysis."""
-        if key not in self._memo:
-            self._memo[key] = compute()
-        result: T = self._memo[key]
+        """Keeps the result of an analysis. What that has read counts as read by each check that uses it."""
+        kept = self._memo.get(key)
+        if kept is None:
+            kept = self._memo[key] = reads.with_reads(compute)
+        elif kept[1]:
+            reads.note_again(kept[1])
+        result: T = kept[0]
         return result
+
+    def table(self, key: Hashable) -> dict[Any, Any]:
+        """For answers that rest only on the analyses of files that whoever asks has in hand."""
+        return self.memo(key, dict)
 
 
 class SourceFile(Memo):

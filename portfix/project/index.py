@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from portfix.core import reads
 from portfix.core.language import Language, language_of
 from portfix.core.model import Spanned
 from portfix.languages.buildfiles.cargo import CargoFile
@@ -14,7 +15,7 @@ from portfix.languages.buildfiles.make import MakeFile
 from portfix.languages.buildfiles.shell import ShellFile
 from portfix.languages.cpp.file import CppProject
 from portfix.languages.cpp.kernels import may_hold_kernels
-from portfix.languages.file_tree import Tree
+from portfix.languages.file_tree import Tree, scripts_in
 from portfix.languages.python.file import PythonFile
 from portfix.languages.source_file import Memo, SourceFile
 from portfix.project.kernel_file import KernelFile
@@ -41,6 +42,7 @@ class Project(Memo):
         language = language_of(path)
         if language in (Language.CPP, None):
             return self.cpp.file(path)
+        reads.share(str(path))
         if path not in self._files:
             if language is Language.PYTHON:
                 self._files[path] = PythonFile(self.tree.read(path), self.tree.settings(path), self.cpp)
@@ -70,9 +72,12 @@ class Project(Memo):
     def paths(self, language: Language, near: Path) -> list[Path]:
         """All files of one language in the project that a file belongs to."""
         root = self.tree.root(near)
-        return self.memo(
-            (language, root), lambda: [path for path in self.tree.files(root) if language_of(path) is language]
-        )
+
+        def search() -> list[Path]:
+            paths = self.tree.files(root) if language is Language.CPP else scripts_in(self.tree, root)
+            return [path for path in paths if language_of(path) is language]
+
+        return self.memo((language, root), search)
 
     def release(self, path: Path) -> None:
         """Frees what no other file's check will ask for."""

@@ -14,6 +14,7 @@ from portfix.core.model import Spanned, Truth
 from portfix.languages.cpp.file import CppFile, CppProject
 from portfix.languages.cpp.preprocessing import vendor_signs
 from portfix.languages.cpp.preprocessing.outline import Branch, Include
+from portfix.languages.source_file import Memo
 from portfix.project.scope import Scope
 
 
@@ -24,16 +25,13 @@ class _Shown(NamedTuple):
     is_whole: bool
 
 
-class NvidiaCode:
+class NvidiaCode(Memo):
     def __init__(self, project: CppProject, scope: Scope, cuda_only: Callable[[CppFile], Iterable[Spanned]]) -> None:
         """`cuda_only` gives the places in a file that no ROCm could compile."""
+        super().__init__()
         self._project = project
         self._scope = scope
         self._cuda_only = cuda_only
-        self._shown: dict[Path, _Shown] = {}
-        self._compiled: dict[Path, bool] = {}
-        self._spoilt: dict[Path, bool] = {}
-        self._unreached: dict[Path, bool] = {}
 
     def holds(self, path: Path, where: Spanned) -> bool:
         file = self._project.file(path)
@@ -47,7 +45,7 @@ class NvidiaCode:
         return self._is_spoilt(file)
 
     def _shown_by(self, file: CppFile) -> _Shown:
-        if file.path not in self._shown:
+        def search() -> _Shown:
             branches, is_whole = set[Branch](), False
             for place in (*vendor_signs.nvidias_includes(file), *self._cuda_only(file)):
                 branch = _innermost_doubtful(place, file)
@@ -55,15 +53,18 @@ class NvidiaCode:
                     is_whole |= not file.is_amd_only(place)
                 elif file.is_live(branch, file.nvidia).possible and vendor_signs.hangs_on_unknown_macro(branch, file):
                     branches.add(branch)
-            self._shown[file.path] = _Shown(frozenset(branches), is_whole)
-        return self._shown[file.path]
+            return _Shown(frozenset(branches), is_whole)
+
+        return self.memo(("shown", file.path), search)
 
     def _is_spoilt(self, file: CppFile) -> bool:
         """Whether a file of unknown state cannot be compiled, through its own code or a header that it must include."""
-        if file.path not in self._spoilt:
+
+        def search() -> bool:
             sure = () if self._is_compiled(file) else _closure(file, self._surely_included)
-            self._spoilt[file.path] = any(self._shown_by(item).is_whole for item in sure)
-        return self._spoilt[file.path]
+            return any(self._shown_by(item).is_whole for item in sure)
+
+        return self.memo(("spoilt", file.path), search)
 
     def _surely_included(self, file: CppFile) -> Iterator[CppFile]:
         """Of a file's headers, those of unknown state."""
@@ -75,9 +76,9 @@ class NvidiaCode:
 
     def _is_compiled(self, file: CppFile) -> bool:
         """By the build's word or by its own branches for AMD; or else a file that is has to include it."""
-        if file.path not in self._compiled:
-            self._compiled[file.path] = any(map(self._is_known, _closure(file, self._sure_includers)))
-        return self._compiled[file.path]
+        return self.memo(
+            ("compiled", file.path), lambda: any(map(self._is_known, _closure(file, self._sure_includers)))
+        )
 
     def _is_known(self, file: CppFile) -> bool:
         state = self._scope.state(file.path)
@@ -91,10 +92,12 @@ class NvidiaCode:
 
     def _is_unreached(self, file: CppFile) -> bool:
         """Whether every way to a header leads through NVIDIA's code."""
-        if file.path not in self._unreached:
+
+        def search() -> bool:
             ways = _closure(file, self._possible_includers)
-            self._unreached[file.path] = not any(map(self._is_a_start, ways)) and file.is_header
-        return self._unreached[file.path]
+            return not any(map(self._is_a_start, ways)) and file.is_header
+
+        return self.memo(("unreached", file.path), search)
 
     def _possible_includers(self, file: CppFile) -> Iterator[CppFile]:
         for owner, include in self._includes_of(file):

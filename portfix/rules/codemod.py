@@ -73,6 +73,8 @@ class Codemod:
     """Whether no ROCm could compile what its errors point at. In a ported project that shows code to be NVIDIA's."""
     audits_suppressions: ClassVar[bool] = False
     """Whether it runs after all others, to learn from `file.suppressions` which comments were needed."""
+    is_cacheable: ClassVar[bool] = False
+    """A plug-in's promise that the rule learns only from `file`, and keeps nothing but by `memo`."""
     commit: ClassVar[str] = ""
     """For `portfix patches`: a commit's subject, a blank line, and why the fix keeps behaviour."""
     examples: ClassVar[tuple[Example, ...]] = ()

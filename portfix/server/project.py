@@ -82,6 +82,7 @@ class OpenProject:
     def _runner(self, path: Path) -> Runner:
         self.workspace.settings(path)  # It raises for faulty ones, below which the walk has found no file.
         runner = Runner(self.workspace, self._registry, jobs=1)
+        runner.uses_cache = False  # It would store each keystroke.
         runner.paths = [path] if path in self._checked else []
         return runner
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from enum import Enum
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
+from portfix.core import reads
 from portfix.core.errors import PortfixError
 from portfix.core.source import COMPAT_FOLDER, Files
 from portfix.toolkit import cuda, dialect, hip_macros
 from portfix.toolkit.nvcc.request import NEWEST_CAPABILITY, OLDEST_CAPABILITY
 
+T = TypeVar("T")
 OWN = "portfix"
 """For the toolkit's own headers, which no source includes."""
 AHEAD = "ahead"
@@ -44,6 +48,9 @@ class Compat:
         self.folder = folder
         self._headers: dict[str, bool] = {}
 
+    def __repr__(self) -> str:
+        return f"Compat({self.folder!r})"
+
     @classmethod
     def above(cls, tree: Files, place: Path) -> Compat | None:
         """The one in a folder, or in the nearest above it."""
@@ -69,7 +76,11 @@ class Compat:
         return COMPAT_FOLDER in path.parts
 
     def has_file(self, name: str) -> bool:
-        return self._tree.locate(str(self.folder / name)) is not None
+        return self._for_all_users(lambda: self._tree.locate(str(self.folder / name))) is not None
+
+    def _for_all_users(self, read: Callable[[], T]) -> T:
+        """What is read of the folder is kept, so it counts for every file that the folder serves."""
+        return reads.as_part_of(reads.SHARED, self.folder, read)
 
     @cached_property
     def mode(self) -> Mode:
@@ -100,9 +111,9 @@ class Compat:
         return self._headers[header]
 
     def _read(self, name: str) -> str:
-        path = self._tree.locate(str(self.folder / name))
+        path = self._for_all_users(lambda: self._tree.locate(str(self.folder / name)))
         try:
-            return self._tree.read(path).text.decode() if path else ""
+            return self._for_all_users(lambda: self._tree.read(path)).text.decode() if path else ""
         except PortfixError:
             return ""  # The compiler will say more of it than a finding could.
 

@@ -74,6 +74,9 @@ class Installed(Compat):
         self.mode = recipe.mode
         self.serves_pytorch = serves_pytorch
 
+    def __repr__(self) -> str:
+        return f"Installed({self.top!r}, {self.recipe!r}, {self.serves_pytorch})"
+
     def on_disk(self) -> Path:
         return self._in_the_cache
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
@@ -16,6 +17,7 @@ from portfix.engine.checking import Checked, Checker
 from portfix.engine.fixing import Fixed, Narrow, Veto, fix_until_stable
 from portfix.engine.registry import Registry
 from portfix.languages.file_tree import Tree
+from portfix.workflows.cache.findings import CachedCheck
 from portfix.workflows.layout import Layout
 from portfix.workflows.workers import check_in_processes
 from portfix.workspace.workspace import Workspace
@@ -37,6 +39,7 @@ class Runner:
         """What the last run could not check. They are no findings."""
         self.left_out: dict[Path, int] = {}
         """How many findings of each file the last run left out, as they were in code for NVIDIA alone."""
+        self.uses_cache = not os.environ.get("PORTFIX_NO_CACHE")
         self.jobs = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
     @property
@@ -86,14 +89,26 @@ class Runner:
         )
 
     def _check(self, tree: Tree, paths: Sequence[Path]) -> Checked:
+        cached = self._cached_check(tree, paths)
+        check_anew = partial(self._check_anew, tree, records=cached is not None)
+        return cached.run(check_anew) if cached else check_anew(paths)
+
+    def _cached_check(self, tree: Tree, paths: Sequence[Path]) -> CachedCheck | None:
+        if self.uses_cache and paths and self.registry.is_cacheable:
+            with suppress(OSError, PortfixError):
+                return CachedCheck(tree, paths, self.registry, self.workspace.scope)
+        return None
+
+    def _check_anew(self, tree: Tree, paths: Sequence[Path], records: bool) -> Checked:
+        new_checker = partial(Checker, tree, self.registry, self.workspace.scope, records)
         jobs = max(1, min(self.jobs, len(paths) // _FEWEST_FILES_PER_JOB))
         size = len(paths) // (jobs * _BATCHES_PER_JOB) + 1
         batches = [paths[start : start + size] for start in range(0, len(paths), size)]
         if jobs == 1:
-            checker = Checker(tree, self.registry, self.workspace.scope)
+            checker = new_checker()
             results = ((number, checker.check(batch)) for number, batch in enumerate(batches))
         else:
-            results = check_in_processes(tree, self.registry, self.workspace.scope, batches, jobs)
+            results = check_in_processes(new_checker, batches, jobs)
         parts, done = {}, 0
         self.on_progress(done, len(paths))
         with closing(results):

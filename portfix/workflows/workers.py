@@ -5,15 +5,12 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
 from portfix.engine.checking import Checked, Checker
-from portfix.engine.registry import Registry
-from portfix.languages.file_tree import Tree
-from portfix.project.scope import Scope
 
 _MOST_JOBS_ON_WINDOWS = 61
 _checker: Checker
@@ -21,13 +18,13 @@ _checker: Checker
 
 
 def check_in_processes(
-    tree: Tree, registry: Registry, scope: Scope, batches: Sequence[Sequence[Path]], jobs: int
+    new_checker: Callable[[], Checker], batches: Sequence[Sequence[Path]], jobs: int
 ) -> Generator[tuple[int, Checked], None, None]:
     """Each result comes with the number of its batch. Closing the generator stops the workers."""
     if sys.platform == "win32":
         jobs = min(jobs, _MOST_JOBS_ON_WINDOWS)
     try:
-        with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(tree, registry, scope)) as pool:
+        with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(new_checker,)) as pool:
             try:
                 numbers = {pool.submit(_check, batch): number for number, batch in enumerate(batches)}
                 yield from ((numbers[future], future.result()) for future in as_completed(numbers))
@@ -41,11 +38,11 @@ def check_in_processes(
         raise PortfixError(f"cannot start {jobs} processes: {error.strerror or error}; try --jobs 1") from None
 
 
-def _start_worker(tree: Tree, registry: Registry, scope: Scope) -> None:
+def _start_worker(new_checker: Callable[[], Checker]) -> None:
     global _checker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    _checker = Checker(tree, registry, scope)
+    _checker = new_checker()
 
 
 def _check(batch: Sequence[Path]) -> Checked:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from portfix.api import CargoFile, Language
+from portfix.core import reads
 from portfix.core.errors import PortfixError
 from portfix.languages.buildfiles.cargo import TomlString
 from portfix.languages.buildfiles.file import Neighbours
@@ -314,5 +315,6 @@ class Crates:
 def crate_of(file: CargoFile) -> Crate:
     """Raises `PortfixError` if the manifest is no valid TOML."""
     project, manifest = file.project, file.data
+    reads.share("crates")
     crates = project.memo(("crates", project.tree.root(file.path)), lambda: Crates(project, file.path))
     return crates.at(file.path.parent) or Crate(crates, "workspace", (), manifest, file)

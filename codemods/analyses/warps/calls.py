@@ -311,8 +311,9 @@ def _definitions(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
 
 def _possible_definers(name: str, file: CppFile) -> list[CppFile]:
     def search() -> list[CppFile]:
-        holders = (holder for holder in (file, *file.names.headers_with(name)) if not holder.source.is_generated)
-        return [holder for holder in holders if may_define_function(holder.outline, name)]
+        own = (holder for holder in (file, *file.names.headers_with(name)) if not holder.source.is_generated)
+        definers = (holder for holder in own if may_define_function(holder.outline, name))
+        return [file if holder is file else file.project.file(holder.path) for holder in definers]
 
     return file.memo((_possible_definers, name), search)
 

@@ -94,7 +94,7 @@ def _candidates(frame: Frame) -> list[Node]:
     key = (_candidates, frame.function)
 
     def search() -> list[Node]:
-        frame.file.memo(key, list)  # Ends the recursion.
+        frame.file.memo(key, tuple)  # Ends the recursion.
         alone = Frame(frame.function, frame.file)
         nodes = (node for node in steps(frame.body) if node.type in ("call_expression", "expression_statement"))
         return [node for node in nodes if _may_lead_to_one(Place(node, alone))]

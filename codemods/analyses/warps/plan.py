@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portfix.api import CppFile, Fix, Node, Span, Spanned, syntax
-from portfix.core.source import Source
 
 from ...helpers import AMD_OR_PTX, PTX, WARP
 from .evidence import Clue
@@ -26,17 +25,18 @@ class Plan(NamedTuple):
 
 
 def plan_for(file: CppFile) -> Plan:
-    project = file.project
-    plans: dict[Path, Plan] = project.memo("warp plans", dict)
-    if file.path not in plans:
-        together = project.graph.compiled_with(file.path, lambda source: _has_signs(source, file))
-        plans |= dict.fromkeys(together, _decide([project.file(path) for path in together]))
-    return plans[file.path]
+    """The files with signs that are compiled together share one plan. A file without any only looks on."""
+    project, signs = file.project, file.settings.helper_prefix.spellings(*SIGNS)
+    first_asked: dict[Path, Path] = project.table(plan_for)
 
+    def decide() -> Plan:
+        together = project.graph.compiled_with(file.path, signs)
+        plan = _decide([project.file(path) for path in together])
+        if file.source.holds_any(signs):
+            first_asked.update(dict.fromkeys(together, file.path))
+        return plan
 
-def _has_signs(source: Source, file: CppFile) -> bool:
-    prefix = file.settings.helper_prefix
-    return file.project.memo((_has_signs, source.path), lambda: source.holds_any(prefix.spellings(*SIGNS)))
+    return project.memo((plan_for, first_asked.get(file.path, file.path)), decide)
 
 
 class _Clues(NamedTuple):

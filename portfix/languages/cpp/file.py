@@ -25,9 +25,9 @@ from portfix.toolkit.folder import Compat
 
 
 class CppFile(ParsedFile):
-    @cached_property
+    @property
     def kernel_strings(self) -> list[KernelString]:
-        return kernels.find(self)
+        return self.memo(kernels.find, lambda: kernels.find(self))
 
     @property
     def unread_kernels(self) -> list[Span]:

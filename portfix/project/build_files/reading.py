@@ -14,7 +14,8 @@ from portfix.core.language import UNIT_SUFFIXES, Language, language_of
 from portfix.core.model import Truth
 from portfix.core.source import Source
 from portfix.languages.buildfiles.make import MakeFile
-from portfix.languages.cpp.preprocessing.includes import IncludeGraph, RootIndex
+from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.root_index import RootIndex
 from portfix.languages.cpp.preprocessing.vendor_signs import shows_a_port
 from portfix.languages.file_tree import readable
 from portfix.languages.python.file import PythonFile

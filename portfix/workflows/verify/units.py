@@ -133,13 +133,11 @@ class Units:
     def reach(self, path: Path) -> set[Path]:
         """Every file that a unit may include. Where several have the name, it errs towards all of them."""
         if path not in self._reach:
-            found, namesakes = [path], self._graph.index(path).by_name
+            found, index = [path], self._graph.index(path)
             for outline in filter(None, map(self._graph.outline, found)):
                 for include in outline.includes:
                     beside = self._tree.locate(os.path.normpath(outline.source.path.parent / include.name))
-                    named = (
-                        [beside] if beside and not include.angled else namesakes.get(os.path.basename(include.name), [])
-                    )
+                    named = [beside] if beside and not include.angled else index.named(os.path.basename(include.name))
                     found += [item for item in named if item not in found]
             self._reach[path] = set(found)
         return self._reach[path]

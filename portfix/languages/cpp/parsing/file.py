@@ -9,6 +9,7 @@ from typing import Self
 
 from tree_sitter import Node
 
+from portfix.core import reads
 from portfix.core.model import Span, Spanned, contains
 from portfix.languages.cpp import syntax
 from portfix.languages.cpp.parsing import asm
@@ -24,7 +25,8 @@ from portfix.languages.cpp.preprocessing.outline import Macro
 class ParsedFile(PreprocessedFile):
     @cached_property
     def qualifiers(self) -> list[Qualifier]:
-        return QualifierFinder(self).find_all()
+        """A macro that no header defines is sought in the whole project, and every later analysis rests on that."""
+        return reads.as_part_of(reads.ANALYSIS, self.path, lambda: QualifierFinder(self).find_all())
 
     @cached_property
     def launches(self) -> list[Launch]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from portfix.core import reads
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.model import Span, Spanned, Truth
 from portfix.core.paths import by_parts
@@ -26,6 +27,8 @@ from portfix.platforms.target import RocmRange
 
 
 class PreprocessedFile(SourceFile):
+    """A cached property may rest only on the file and its headers. What looks at other files has to use `memo`."""
+
     project: FileSet[Self]
 
     def __init__(self, project: FileSet[Self], outline: Outline) -> None:
@@ -107,8 +110,14 @@ class PreprocessedFile(SourceFile):
 
     def preprocessed(self, platform: Platform | None = None) -> Preprocessed:
         chosen = platform or self.amd
-        found: Preprocessed | None = self._memo.get(chosen)
-        return found or self.memo(chosen, lambda: self.project.preprocessor(chosen).run(self.outline))
+        if (found := self._preprocessed.get(chosen)) is None:
+            preprocessor = self.project.preprocessor(chosen)
+            found = self._preprocessed[chosen] = reads.unnoted(lambda: preprocessor.run(self.outline))
+        return found
+
+    @cached_property
+    def _preprocessed(self) -> dict[Platform, Preprocessed]:
+        return {}
 
     def on_rocm(self, releases: RocmRange) -> Platform:
         """AMD's platform, for those of some releases that are aimed at."""
@@ -143,7 +152,7 @@ class PreprocessedFile(SourceFile):
     def _vendors_macros(self) -> list[str]:
         """Those in use here that may drop an argument, and that the vendors define differently."""
         graph = self.project.graph
-        known: dict[Path, frozenset[str]] = self.project.memo(choosing_macros, dict)
+        known: dict[Path, frozenset[str]] = self.project.table(choosing_macros)
         names = graph.gathered(self.path, lambda source: choosing_macros(graph.outline(source.path)), known)
         used = (name for name in names if name.encode() in self.outline.code)
         return [name for name in used if set(self.macros_named(name)) != set(self.macros_named(name, self.nvidia))]
@@ -200,16 +209,18 @@ class PreprocessedFile(SourceFile):
     @cached_property
     def headers(self) -> list[Self]:
         """The project's headers that this file may include on AMD, directly or not."""
-        return [self.project.file(path) for path in self.preprocessed().headers if path != self.path]
+        paths = (path for path in self.preprocessed().headers if path != self.path)
+        return reads.unnoted(lambda: list(map(self.project.file, paths)))
 
     def includes(self, header: PreprocessedFile) -> bool:
         """Whether it is among `headers`."""
         return header.path != self.path and header.path in self.preprocessed().headers
 
-    @cached_property
+    @property
     def includers(self) -> list[Self]:
         """The files that include this one on any platform, directly or not."""
-        return list(self.each_includer())
+        reads.note(reads.USERS, self.path)
+        return reads.unnoted(lambda: self.memo("includers", lambda: list(self.each_includer())))
 
     def each_includer(self, suffix: str | None = None) -> Iterator[Self]:
         """The same, or those with some suffix. Each is opened only when its turn comes."""

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
+from portfix.core import reads
 from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.paths import folder_of
 from portfix.core.source import Source
@@ -55,9 +56,13 @@ class FileSet(Memo, Generic[File]):
 
     def file(self, path: Path) -> File:
         """Raises `PortfixError` if it cannot be read."""
-        if path not in self._files:
-            self._files[path] = self.open_anew(self.graph.outline(path) or self.graph.outline_anew(path))
-        return self._files[path]
+        reads.note(reads.ANALYSIS, path)
+        if (file := self._files.get(path)) is None:
+            file = self._files[path] = reads.as_part_of(reads.ANALYSIS, path, lambda: self._open(path))
+        return file
+
+    def _open(self, path: Path) -> File:
+        return self.open_anew(self.graph.outline(path) or self.graph.outline_anew(path))
 
     def open_anew(self, outline: Outline) -> File:
         self._opened.append(self._open_file(self, outline))

@@ -78,9 +78,9 @@ class Types:
         name = syntax.qualified_name(node)
         word = name.parts[-1] if name else ""
         is_known = not name or CppType(canonical_name([word])).vector or word == "HIP_vector_type"
-        found = (
-            self.named(node) if is_known or word in self._file.project.graph.index(self._file.path).aliases else None
-        )
+        if not is_known and not self._file.project.graph.index(self._file.path).may_be_an_alias(word):
+            return None
+        found = self.named(node)
         return found if found and found.vector else None
 
     def _named_by_identifier(self, node: Node) -> CppType | None:

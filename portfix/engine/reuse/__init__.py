@@ -1,0 +1,1 @@
+"""Tells which earlier findings still hold, by asking again what their checks asked."""
