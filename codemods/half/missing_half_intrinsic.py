@@ -95,8 +95,8 @@ def _is_shared_with_a_port(file: CppFile) -> bool:
 def _fix(use: Use, entry: Function) -> Fix:
     if entry.same_as is None or use.file.macros_at(entry.same_as, use.name):
         return use.rename(entry.macro, _HELPER)
-    commit = f"Call {entry.same_as}, which HIP has too\n\nIt is CUDA's other name for `{use.word}`, and rounds alike."
-    return replace(use.rename(entry.same_as), commit=commit)
+    reason = f"In CUDA, `{entry.same_as}` and `{use.word}` round alike."
+    return replace(use.rename(entry.same_as), commit=f"Call {entry.same_as}, which HIP has too\n\n{reason}")
 
 
 def _operand(use: Use) -> CppType | None:

@@ -64,9 +64,11 @@ class HalfOperatorUndefine(PythonCodemod):
                 lacking.update(_without_counterpart(given))
         for item, options in lacking.items():
             new = _COUNTERPARTS[item.text]
-            message = f"PyTorch does not rename `{item.text}` here, so on AMD `{new[2:]}` stays defined"
-            if edits := add_beside(file, options, item, new):
-                fix = Fix.safe(*edits, title=f"Add `{new}`").unsafe_if(_doubt(file, item))
+            message = f"PyTorch does not rename `-U__CUDA_NO_HALF*` here, so on AMD it still defines `{new[2:]}`"
+            row = [other for other in lacking if lacking[other] == options and _go_together(file, item, other)]
+            added = [_COUNTERPARTS[other.text] for other in row]
+            if edits := add_beside(file, options, row[-1], *added):
+                fix = Fix.safe(*edits, title=f"Add `{' '.join(added)}`").unsafe_if(_doubt(file, item))
                 yield self.finding(item.span, message, fix=fix)
             else:
                 advice = f"Add `{new}`. There is no fix, as the option stands in no plain list"
@@ -79,6 +81,12 @@ def _without_counterpart(given: Options) -> Iterator[tuple[Item, OptionList]]:
         if old in present and old not in given.removed and new not in present:
             yield from ((item, options) for item, options in given.items if item.text == old)
             present.add(new)
+
+
+def _go_together(file: PythonFile, item: Item, other: Item) -> bool:
+    """Options that share a line get counterparts that do, unless only one of the fixes is safe."""
+    line, other_line = (file.source.line_at(one.span.start_byte) for one in (item, other))
+    return line == other_line and _doubt(file, item) == _doubt(file, other)
 
 
 def _doubt(file: PythonFile, item: Item) -> str | None:

@@ -42,6 +42,10 @@ def _is_above_or_below(folder: Path, other: Path) -> bool:
     return folder.is_relative_to(other) or other.is_relative_to(folder)
 
 
+def _is_blank_at(source: Source, offset: int) -> bool:
+    return not source.text[slice(*source.line_at(offset))].strip()
+
+
 def _place_to_paste(outline: Outline, helper: Helper) -> int:
     """Where its `#include` would go, but after the helpers that are there already."""
     first_use = helper.first_use(outline.code)
@@ -150,8 +154,9 @@ class HelperPlacer:
             edit = Edit.replace(earlier, pasted(helper.name, body))
         else:
             at = _place_to_paste(outline, helper)
-            is_blank_below = not outline.source.text[slice(*outline.source.line_at(at))].strip()
-            edit = Edit(at, at, pasted(helper.name, body) + ("\n" if is_blank_below else "\n\n"))
+            above = "\n" if at and not _is_blank_at(outline.source, at - 1) else ""
+            below = "\n" if _is_blank_at(outline.source, at) else "\n\n"
+            edit = Edit(at, at, above + pasted(helper.name, body) + below)
         self._edit(user, [edit], need, changes)
 
     def _keep_copies_alike(self, user: Path, helper: Helper, changes: ChangeSet) -> None:

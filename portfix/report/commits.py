@@ -17,6 +17,8 @@ from portfix.report.terminal import counted, printable
 from portfix.rules.codemod import Codemod
 
 _FIRST_LETTER = re.compile(r"^(?!hip|nv|roc|gfx|cu[A-Z])[a-z]")
+_NAME = re.compile(r"`[^`]+`")
+_LAST_NAMES = re.compile(r"(?<= )`[^`]+`(?:, `[^`]+`)*$")
 _WIDTH = 72
 _MOST_PLACES = 3
 _MOST_PROBLEMS = 4
@@ -37,11 +39,15 @@ def subject(commit: Commit, rule: type[Codemod]) -> str:
 
 
 def problems(findings: Iterable[Located]) -> dict[str, list[Located]]:
-    """What is wrong in this project, each with its places."""
-    found = defaultdict(list)
+    """What is wrong in this project, each with its places. Messages that differ only in their last names become one."""
+    places = defaultdict(list)
+    names: dict[str, list[str]] = defaultdict(list)
     for item in findings:
-        found[_FIRST_LETTER.sub(lambda letter: letter[0].upper(), item.finding.message)].append(item)
-    return found
+        message = _FIRST_LETTER.sub(lambda letter: letter[0].upper(), item.finding.message)
+        opening = _LAST_NAMES.sub("", message)
+        places[opening].append(item)
+        names[opening] += _NAME.findall(message, len(opening))
+    return {opening + ", ".join(dict.fromkeys(names[opening])): items for opening, items in places.items()}
 
 
 def toolchains(rule: type[Codemod]) -> str:

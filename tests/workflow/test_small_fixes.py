@@ -71,3 +71,30 @@ def test_a_sum_of_differences_needs_no_helper(tmp_path):
     apply_all(tmp_path)
     assert "a = __builtin_amdgcn_sad_u8(a, b, c);" in (tmp_path / "k.cu").read_text()
     assert not list(tmp_path.glob("portfix_*"))
+
+
+def test_a_list_that_is_replaced_whole_is_passed_by_its_name(tmp_path):
+    call = 'load("k", ["k.cu"], extra_cuda_cflags={})\n'
+    options = '["--use_fast_math", "--extra-device-vectorization"]'
+    make_files(tmp_path, {"ext.py": "from torch.utils.cpp_extension import load\n" + call.format(options)})
+    apply_all(tmp_path)
+    assert (tmp_path / "ext.py").read_text().endswith(call.format("vendor_flags"))
+
+
+def test_options_that_share_a_line_get_counterparts_that_do(tmp_path):
+    row = '    "-U__{0}_NO_HALF_OPERATORS__", "-U__{0}_NO_HALF_CONVERSIONS__",\n'
+    script = 'from torch.utils.cpp_extension import load\nload("k", ["k.cu"], extra_cuda_cflags=[\n{}])\n'
+    make_files(tmp_path, {"ext.py": script.format(row.format("CUDA"))})
+    apply_all(tmp_path)
+    assert (tmp_path / "ext.py").read_text() == script.format(row.format("CUDA") + row.format("HIP"))
+
+
+def test_a_commit_names_each_option_once(tmp_path):
+    lists = ('"-res-usage", "-lineinfo"', '"-lineinfo", "--expt-relaxed-constexpr"')
+    calls = "".join(f'load("k", ["k.cu"], extra_cuda_cflags=[{options}])\n' for options in lists)
+    make_files(tmp_path, {"ext.py": f"from torch.utils.cpp_extension import load\n{calls}"})
+    portfix("patches", "-o", "series", cwd=tmp_path)
+    (patch,) = (tmp_path / "series").glob("*.patch")
+    message = " ".join(patch.read_text().partition("\n---\n")[0].split())
+    assert "hipcc does not take nvcc's `-res-usage`, `-lineinfo`, `--expt-relaxed-constexpr`." in message
+    assert message.count("hipcc does not take") == 1

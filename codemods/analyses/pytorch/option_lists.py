@@ -167,9 +167,9 @@ def adding(file: PythonFile, call: cst.Call, codes: Sequence[str], as_list: str)
     return f"{owner}.insert({index}, {codes[0]})" if len(codes) == 1 else f"{owner}[{index}:{index}] = {as_list}"
 
 
-def add_beside(file: PythonFile, options: OptionList, item: Item, argument: str) -> list[Edit] | None:
-    """Adds an argument for both vendors: on the next line if the list goes on there, else right after an item."""
-    code = argument if options.form is Form.WORDS else options.quoted(argument)
+def add_beside(file: PythonFile, options: OptionList, item: Item, *arguments: str) -> list[Edit] | None:
+    """Adds arguments for both vendors: on the next line if the list goes on there, else right after an item."""
+    codes = [argument if options.form is Form.WORDS else options.quoted(argument) for argument in arguments]
     line = file.source.line_at(item.span.end_byte)
     last = [other for other in options.items if other.span.start_byte < line.end_byte][-1]
     is_last_an_option = re.match("-[DU].", last.text)  # Any other may have its value on the next line.
@@ -177,5 +177,5 @@ def add_beside(file: PythonFile, options: OptionList, item: Item, argument: str)
     if isinstance(options.node, cst.List) and is_last_an_option and ends_line:
         first = next(other for other in options.items if other.span.start_byte >= line.start_byte)
         lead = re.sub(r"\S", " ", file.text(Span(line.start_byte, first.span.start_byte)))
-        return [Edit.after(line, f"\n{lead}{code},")]
-    return replace_item(file, options, item, [file.text(item.span), code])
+        return [Edit.after(line, f"\n{lead}{', '.join(codes)},")]
+    return replace_item(file, options, item, [file.text(item.span), *codes])

@@ -104,7 +104,16 @@ class Chooser:
         must_stay_tuple = isinstance(node, cst.Tuple) and not self._extension_by(node)
         if len(runs[0].items) == count and not runs[0].variable and not must_stay_tuple:
             return [self._whole_list(node, runs[0].amd)]
+        if len(runs[0].items) == count and runs[0].variable and self._is_only_read(node):
+            return [Edit.replace(self.file.span(node), runs[0].variable)]
         return self._in_sequence(node, runs)
+
+    def _is_only_read(self, node: cst.BaseExpression) -> bool:
+        """Then a variable can stand for the list, and need not be copied."""
+        match self.file.parent(node):
+            case cst.Arg(keyword=cst.Name("extra_cuda_cflags")):
+                return True
+        return False
 
     def definition(self, name: str, amd: Sequence[str], nvidia: Sequence[str], above: cst.BaseStatement) -> Edit:
         """A variable at the top level that holds each vendor's arguments."""
