@@ -4,7 +4,9 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,14 +53,44 @@ def refuse_nvidias(name: str) -> None:
         raise PortfixError("it holds only NVIDIA's code; delete it, and build again for AMD", Path(program).absolute())
 
 
-def run(command: Sequence[str], variables: dict[str, str]) -> Ran:
+def run(
+    command: Sequence[str], variables: dict[str, str], interval: float, show_progress: Callable[[str], None]
+) -> Ran:
+    """Each process that runs kernels reports its progress every `interval` seconds, unless that is 0."""
     with tempfile.TemporaryDirectory(prefix="portfix-run-") as scratch:
-        marker, notes = Path(scratch, "stopped"), Path(scratch, "notes")
+        marker, notes, progress = Path(scratch, "stopped"), Path(scratch, "notes"), Path(scratch, "progress")
         notes.touch()
-        ended = run_attached(command, variables | {"PORTFIX_RUN_STOPPED": str(marker), "PORTFIX_RUN_NOTES": str(notes)})
+        own = {
+            "PORTFIX_RUN_STOPPED": str(marker),
+            "PORTFIX_RUN_NOTES": str(notes),
+            "PORTFIX_RUN_PROGRESS": str(progress),
+            "PORTFIX_RUN_PROGRESS_NANOSECONDS": f"{interval * 1e9:.0f}",
+        }
+        with _listening(progress, show_progress):
+            ended = run_attached(command, variables | own)
         if marker.exists():
             return Ran(STOPPED, [])
         return Ran(ended.status, _worth_showing(notes.read_text(), has_failed=ended.status != 0))
+
+
+@contextmanager
+def _listening(path: Path, show: Callable[[str], None]) -> Iterator[None]:
+    """Makes a named pipe, and shows each line as it comes."""
+
+    def listen() -> None:
+        for line in pipe:
+            show(line.rstrip())
+
+    os.mkfifo(path)
+    # A pipe ends when its last writer has closed it, so we are one of them.
+    with path.open("r+b", buffering=0) as writer, path.open(errors="replace") as pipe:
+        listener = threading.Thread(target=listen)
+        listener.start()
+        try:
+            yield
+        finally:
+            writer.close()
+            listener.join()
 
 
 def _worth_showing(notes: str, has_failed: bool) -> list[str]:

@@ -2,12 +2,13 @@
 
 import os
 import random
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from support.command import make_files, portfix
+from support.command import make_files, on_a_terminal, portfix
 from support.compilers import hipcc, passing, tool
 from support.emulated import GPUS, LINK, RUNTIME, emulated, program
 from support.seeds import SEEDS
@@ -52,8 +53,29 @@ def test_what_newer_gpus_have_added(tmp_path):
         assert (done.returncode, done.stdout, done.stderr) == (0, "", ""), arch
 
 
-def test_each_fault_stops_the_run_and_is_placed(tmp_path):
-    path = built("faults", tmp_path, "hipcc-7.2", "-g", archs=("gfx942",))
+@pytest.fixture(scope="module")
+def faults(tmp_path_factory):
+    return built("faults", tmp_path_factory.mktemp("faults"), "hipcc-7.2", "-g", archs=("gfx942",))
+
+
+def test_progress_is_shown_beside_the_programs_own_output(faults, tmp_path):
+    script = f"{faults} wait > both.txt 2>&1; cat both.txt; echo done"
+    shown = portfix("run", "--progress", "1e-9", "--", "sh", "-c", script, cwd=tmp_path)
+    assert (shown.status, shown.out) == (0, "done\n")
+    form = r"portfix run: faults after \d+ s .*: launch 1 has finished (\d+) of 20 blocks of wait_for_last\(.*\)"
+    finished = [int(re.fullmatch(form, line)[1]) for line in shown.err.splitlines()]
+    assert (min(finished), max(finished)) == (0, 20)
+    assert portfix("run", "--progress", "0", "--", faults, "wait", cwd=tmp_path).err == ""
+
+
+def test_progress_is_for_a_terminal_unless_it_is_asked_for(tmp_path):
+    command = ("run", "--", "printenv", "PORTFIX_RUN_PROGRESS_NANOSECONDS")
+    tool("llvm-objdump-22")
+    assert portfix(*command, cwd=tmp_path).out == "0\n"
+    assert on_a_terminal(*command, cwd=tmp_path).out.split()[-1] == "10000000000"
+
+
+def test_each_fault_stops_the_run_and_is_placed(faults, tmp_path):
     said = {
         "overrun": [
             "offset 400 of an allocation of 400",
@@ -73,13 +95,13 @@ def test_each_fault_stops_the_run_and_is_placed(tmp_path):
         "api": ["hipMallocArray, which is not emulated"],
     }
     for fault, parts in said.items():
-        done = emulated(path, fault)
+        done = emulated(faults, fault)
         assert (done.returncode, [part for part in parts if part not in done.stderr]) == (125, []), done.stderr
-    assert emulated(path, "wait").returncode == 3
-    assert emulated(path, "leave").returncode == 3
-    assert "has no code for gfx1100; it was built for gfx942" in emulated(path, "overrun", arch="gfx1100").stderr
-    assert portfix("run", "--", path, "none", cwd=tmp_path).status == 3
-    assert portfix("run", "--", "sh", "-c", f"{path} overrun; true", cwd=tmp_path).status == 125
+    assert emulated(faults, "wait").returncode == 3
+    assert emulated(faults, "leave").returncode == 3
+    assert "has no code for gfx1100; it was built for gfx942" in emulated(faults, "overrun", arch="gfx1100").stderr
+    assert portfix("run", "--", faults, "none", cwd=tmp_path).status == 3
+    assert portfix("run", "--", "sh", "-c", f"{faults} overrun; true", cwd=tmp_path).status == 125
 
 
 def test_never_written_memory_that_reaches_the_host_is_noted(tmp_path):

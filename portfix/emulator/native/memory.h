@@ -1,5 +1,6 @@
 // The memory that a kernel may touch. Device addresses are host addresses.
 #pragma once
+#include <algorithm>
 #include <optional>
 
 #include "base.h"
@@ -22,6 +23,8 @@ struct Allocation {
   bool holds(u64 address, u64 count) const {
     return address - start < size && address + count <= rounded_up(start + size, 4);
   }
+  // Where the last access of `count` bytes may begin, if it holds any.
+  u64 last_offset_for(u64 count) const { return std::min(size - 1, rounded_up(start + size, 4) - start - count); }
 };
 
 // Null if there is no room.

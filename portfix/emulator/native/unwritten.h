@@ -11,9 +11,9 @@ namespace emulator {
 template <int bytes>
 bool is_like_fresh(const u32* words) {
   constexpr u32 mask = ones(bytes < 4 ? 8 * bytes : 32);
-  for (int word = 0; word < (bytes + 3) / 4; word++)
-    if ((words[word] & mask) == (fresh_word & mask)) return true;
-  return false;
+  bool is_like = false;
+  for (int word = 0; word < (bytes + 3) / 4; word++) is_like |= (words[word] & mask) == (fresh_word & mask);
+  return is_like;
 }
 
 // The program has put the pattern into an allocation itself, so that it proves nothing there.

@@ -48,7 +48,12 @@ Module::Module(Bytes elf) {
       const auto descriptor = symbols.find(facts[".symbol"].text);
       if (descriptor == symbols.end() || descriptor->second.size < sizeof(Descriptor)) throw BadImage{};
       const std::string& name = facts[".name"].text;
-      kernels[name] = {this, name, facts, reinterpret_cast<const Descriptor*>(descriptor->second.start)};
+      Kernel& kernel =
+          kernels[name] = {this, name, facts, reinterpret_cast<const Descriptor*>(descriptor->second.start)};
+      kernel.lanes = facts[".wavefront_size"].number == 64 ? 64 : 32;
+      kernel.vector_registers = std::min<u64>(facts[".vgpr_count"].number, 256);
+      kernel.accumulators = std::min<u64>(facts[".agpr_count"].number, 256);
+      kernel.has_dynamic_stack = facts[".uses_dynamic_stack"].number;
     }
   }
   const int file = memfd_create("code object", MFD_CLOEXEC);
@@ -120,7 +125,7 @@ const Module::Step& Module::decode_at(u64 pc) {
 void Module::disassemble_from(u64 offset) {
   std::vector<std::string> arguments{"-d", "-z", "--start-address=" + hex(offset),
                                      "--stop-address=" + hex(offset + bytes_disassembled_at_once), path_};
-  if (gpu().generation > 9 && !kernels.empty() && kernels.begin()->second.facts[".wavefront_size"].number == 64)
+  if (gpu().generation > 9 && !kernels.empty() && kernels.begin()->second.lanes == 64)
     arguments.push_back("--mattr=+wavefrontsize64");
   std::istringstream listing(output_of("PORTFIX_RUN_OBJDUMP", arguments));
   // As in "\ts_endpgm      // 000000001A40: BF810000"

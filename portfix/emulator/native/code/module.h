@@ -25,6 +25,9 @@ struct Kernel {
   std::string name;
   Metadata facts;
   const Descriptor* descriptor;
+  // Those of `facts` that each wave needs.
+  u32 lanes, vector_registers, accumulators;
+  bool has_dynamic_stack;
 
   std::string readable_name() const;
 };

@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include <mutex>
+
 #include "../gpu.h"
 #include "hostcall.h"
 
@@ -13,6 +15,21 @@ struct GridBarrier {
   u64 threads_before, threads_in_all;
   u32 counters[2], block_count;
 };
+
+// Waves are large, so they are kept from one launch to the next.
+struct SpareWaves {
+  std::mutex lock;
+  std::vector<std::unique_ptr<Wave>> waves;
+};
+SpareWaves& spare = *new SpareWaves;
+
+std::unique_ptr<Wave> take_wave() {
+  std::lock_guard guard(spare.lock);
+  if (spare.waves.empty()) return std::unique_ptr<Wave>(new Wave);
+  std::unique_ptr<Wave> wave = std::move(spare.waves.back());
+  spare.waves.pop_back();
+  return wave;
+}
 
 std::string shown(Dim3 place) {
   return "(" + std::to_string(place.x) + ", " + std::to_string(place.y) + ", " + std::to_string(place.z) + ")";
@@ -56,29 +73,48 @@ Packet::Packet(const Launch& launch) {
   }
 }
 
-void Block::start(u64 index) {
-  const u64 lanes = launch_.kernel->facts[".wavefront_size"].number == 64 ? 64 : 32;
-  index_ = index;
-  shared_.assign(rounded_up(launch_.kernel->descriptor->shared_bytes + launch_.dynamic_shared, 4), fresh_byte);
-  waves.resize(rounded_up(launch_.block.count(), lanes) / lanes);
-  for (size_t at = 0; at < waves.size(); at++) {
-    if (!waves[at]) waves[at].reset(new Wave);
-    waves[at]->lanes = lanes;
-    start_wave(*waves[at], at * lanes);
+Block::Block(const Launch& launch, const Packet& packet)
+    : launch_(launch),
+      packet_(packet),
+      shared_(rounded_up(launch.kernel->descriptor->shared_bytes + launch.dynamic_shared, 4)) {
+  const Kernel& kernel = *launch.kernel;
+  thread_ids_.resize(rounded_up(launch.block.count(), kernel.lanes));
+  Dim3 thread{0, 0, 0};
+  for (u32& id : thread_ids_) {
+    id = thread.x | thread.y << 10 | thread.z << 20;
+    if (++thread.x == launch.block.x && (thread.x = 0, ++thread.y == launch.block.y)) thread.y = 0, thread.z++;
+  }
+  while (waves.size() < thread_ids_.size() / kernel.lanes) {
+    Wave& wave = *waves.emplace_back(take_wave());
+    wave.lanes = kernel.lanes;
+    wave.scratch_per_lane =
+        rounded_up(kernel.descriptor->private_bytes + (kernel.has_dynamic_stack ? dynamic_stack_bytes : 0), 4);
+    wave.scratch.assign(wave.scratch_per_lane * wave.lanes, fresh_byte);
+    std::fill(wave.known, std::end(wave.known), Allocation{});
+    wave.look_ups = 0;
   }
 }
 
-void Block::start_wave(Wave& wave, u32 first_thread) {
+Block::~Block() {
+  std::lock_guard guard(spare.lock);
+  for (auto& wave : waves) spare.waves.push_back(std::move(wave));
+}
+
+void Block::start(u64 index) {
+  index_ = index;
+  place_ = launch_.grid.place_of(index);
+  std::fill(shared_.begin(), shared_.end(), fresh_byte);
+  for (size_t at = 0; at < waves.size(); at++) start_wave(*waves[at], at);
+}
+
+void Block::start_wave(Wave& wave, u32 wave_index) {
   const Descriptor& descriptor = *launch_.kernel->descriptor;
-  const Metadata& facts = launch_.kernel->facts;
-  memset(wave.v, fresh_byte, std::min<u64>(facts[".vgpr_count"].number, 256) * sizeof wave.v[0]);
-  memset(wave.v + first_accumulator, fresh_byte, std::min<u64>(facts[".agpr_count"].number, 256) * sizeof wave.v[0]);
+  const u32 first_thread = wave_index * wave.lanes;
+  memset(wave.v, fresh_byte, launch_.kernel->vector_registers * sizeof wave.v[0]);
+  memset(wave.v + first_accumulator, fresh_byte, launch_.kernel->accumulators * sizeof wave.v[0]);
   memset(wave.s, fresh_byte, sizeof wave.s);
-  const u64 fixed = descriptor.private_bytes;
-  wave.scratch_per_lane = rounded_up(fixed + (facts[".uses_dynamic_stack"].number ? dynamic_stack_bytes : 0), 4);
-  wave.scratch.resize(wave.scratch_per_lane * wave.lanes, fresh_byte);
-  for (int lane = 0; fixed && lane < wave.lanes; lane++)
-    memset(&wave.scratch[lane * wave.scratch_per_lane], fresh_byte, fixed);
+  for (int lane = 0; descriptor.private_bytes && lane < wave.lanes; lane++)
+    memset(&wave.scratch[lane * wave.scratch_per_lane], fresh_byte, descriptor.private_bytes);
   wave.shared = &shared_;
   wave.pc = u64(&descriptor) + descriptor.entry_offset;
   wave.mode = descriptor.resources1 >> 12 & 0xff;
@@ -97,40 +133,36 @@ void Block::start_wave(Wave& wave, u32 first_thread) {
     memcpy(wave.s + reg, values[bit], bit ? 8 : 16);
     reg += bit ? 2 : 4;
   }
-  give_block_ids(wave, first_thread / wave.lanes);
+  give_block_ids(wave, wave_index);
 
-  Dim3 thread = launch_.block.place_of(first_thread);
-  for (int lane = 0, packs = gpu().packs_thread_ids; lane < wave.lanes; lane++) {
-    if (packs)
-      wave.v[0][lane] = thread.x | thread.y << 10 | thread.z << 20;
-    else
-      wave.v[0][lane] = thread.x, wave.v[1][lane] = thread.y, wave.v[2][lane] = thread.z;
-    if (++thread.x == launch_.block.x && (thread.x = 0, ++thread.y == launch_.block.y)) thread.y = 0, thread.z++;
-  }
+  const u32* ids = &thread_ids_[first_thread];
+  if (gpu().packs_thread_ids)
+    std::copy_n(ids, wave.lanes, wave.v[0]);
+  else
+    for (int axis = 0; axis < 3; axis++)
+      for (int lane = 0; lane < wave.lanes; lane++) wave.v[axis][lane] = ids[lane] >> 10 * axis & 1023;
 }
 
 void Block::give_block_ids(Wave& wave, u32 wave_index) const {
   const u32 resources = launch_.kernel->descriptor->resources2;
   const auto is_wanted = [&](int axis) { return resources >> (7 + axis) & 1; };
-  const Dim3 place = launch_.grid.place_of(index_);
   if (gpu().generation >= 12) {
-    wave.s[ttmp + 7] = u16(place.y) | (is_wanted(2) ? place.z << 16 : 0);
+    wave.s[ttmp + 7] = u16(place_.y) | (is_wanted(2) ? place_.z << 16 : 0);
     wave.s[ttmp + 8] = wave_index << 25;
-    wave.s[ttmp + 9] = place.x;
+    wave.s[ttmp + 9] = place_.x;
     return;
   }
   int reg = resources >> 1 & 31;
   for (int axis = 0; axis < 3; axis++)
-    if (is_wanted(axis)) wave.s[reg++] = place[axis];
+    if (is_wanted(axis)) wave.s[reg++] = place_[axis];
   wave.s[reg] = 0;  // the wave's offset in private memory
 }
 
 void Block::report(size_t index, u64 pc, const Fault& fault) const {
   const Wave& wave = *waves[index];
   const int lane = fault.lane >= 0 ? fault.lane : wave.active() ? __builtin_ctzll(wave.active()) : 0;
-  stop(fault.what + "\n  kernel: " + launch_.kernel->readable_name() + "\n  block " +
-       shown(launch_.grid.place_of(index_)) + ", thread " + shown(launch_.block.place_of(index * wave.lanes + lane)) +
-       launch_.kernel->module->describe(pc));
+  stop(fault.what + "\n  kernel: " + launch_.kernel->readable_name() + "\n  block " + shown(place_) + ", thread " +
+       shown(launch_.block.place_of(index * wave.lanes + lane)) + launch_.kernel->module->describe(pc));
 }
 
 }  // namespace emulator

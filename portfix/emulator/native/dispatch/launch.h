@@ -42,7 +42,9 @@ class Packet {
 
 class Block {
  public:
-  Block(const Launch& launch, const Packet& packet) : launch_(launch), packet_(packet) {}
+  Block(const Launch& launch, const Packet& packet);
+  Block(Block&&) = default;
+  ~Block();
   // Sets the registers as the hardware does before the first instruction.
   void start(u64 index);
   // Stops the run.
@@ -51,13 +53,15 @@ class Block {
   std::vector<std::unique_ptr<Wave>> waves;
 
  private:
-  void start_wave(Wave& wave, u32 first_thread);
+  void start_wave(Wave& wave, u32 wave_index);
   void give_block_ids(Wave& wave, u32 wave_index) const;
 
   const Launch& launch_;
   const Packet& packet_;
   u64 index_;
+  Dim3 place_;
   std::vector<u8> shared_;
+  std::vector<u32> thread_ids_;  // x, y and z, in 10 bits each
 };
 
 }  // namespace emulator

@@ -11,22 +11,16 @@
 #include "../gpu.h"
 #include "hostcall.h"
 #include "launch.h"
+#include "progress.h"
 
 namespace emulator {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr u64 steps_per_turn = 4096;
+// A launch that is shorter is over before another thread could have started.
+constexpr u64 steps_between_looks = 8192;
 constexpr auto patience = std::chrono::seconds(2);
-
-struct Statistics {
-  std::atomic<u64> steps{0}, nanoseconds{0};
-
-  ~Statistics() {
-    if (getenv("PORTFIX_RUN_STATISTICS"))
-      fprintf(stderr, "portfix run: %lu wave instructions in %lu ns\n", steps.load(), nanoseconds.load());
-  }
-} statistics;
 
 // Tells whether a wave has come back to a state that it was in, by Brent's method for finding cycles.
 class LoopWatch {
@@ -37,8 +31,7 @@ class LoopWatch {
     const auto hash = [](const void* bytes, size_t size) {
       return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
     };
-    const u64 rows = std::min<u64>(kernel.facts[".vgpr_count"].number, 256);
-    const u64 state = wave.pc ^ hash(wave.s, sizeof wave.s) ^ hash(wave.v, rows * sizeof wave.v[0]) ^
+    const u64 state = wave.pc ^ hash(wave.s, sizeof wave.s) ^ hash(wave.v, kernel.vector_registers * sizeof wave.v[0]) ^
                       hash(wave.scratch.data(), wave.scratch.size());
     if (state == remembered_)
       period_ = turns_ - remembered_at_, remembered_at_ = turns_;
@@ -66,23 +59,29 @@ class Scheduler {
               blocks_per_compute_unit(*launch.kernel, launch.block.count(), launch.dynamic_shared)) {}
 
   void run() {
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
-    std::vector<std::thread> workers;
-    // They are not the caller's thread, whose floating-point settings and stack may be anything.
-    while (workers.size() < std::min<u64>(CPU_COUNT(&cores), launch_.grid.count()))
-      workers.emplace_back([this] { work(); });
-    for (std::thread& worker : workers) worker.join();
+    fenv_t callers;
+    fegetenv(&callers);
+    work(true);
+    fesetenv(&callers);
+    for (std::thread& helper : helpers_) helper.join();
   }
 
  private:
   enum class Round { finished, advanced, waited, stuck };
 
-  void work() {
+  void start_helpers() {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    const u64 blocks_left = launch_.grid.count() - std::min<u64>(next_block_, launch_.grid.count());
+    while (helpers_.size() < std::min<u64>(CPU_COUNT(&cores) - 1, blocks_left))
+      helpers_.emplace_back([this] { work(false); });
+  }
+
+  void work(bool works_alone) {
     fesetenv(FE_DFL_ENV);
     const auto began = Clock::now();
     std::list<Resident> residents, spare;
-    u64 steps = 0, seen_progress = 0;
+    u64 steps = 0, counted_steps = 0, seen_progress = 0;
     auto progress_at = began;
     for (bool wants_more = true; (wants_more && admit(residents, spare)) || !residents.empty();) {
       bool has_advanced = false;
@@ -92,9 +91,14 @@ class Scheduler {
         has_advanced |= round != Round::stuck;
         wants_more &= round != Round::advanced;
         if (round == Round::finished)
-          spare.splice(spare.end(), residents, resident++), room_++;
+          spare.splice(spare.end(), residents, resident++), room_++, finished_blocks_++;
         else
           ++resident;
+      }
+      if (steps - counted_steps >= steps_between_looks) {
+        if (std::exchange(works_alone, false)) start_helpers();
+        count_progress(launch_, finished_blocks_, steps - counted_steps);
+        counted_steps = steps;
       }
       if (has_advanced)
         progress_.fetch_add(1, std::memory_order_relaxed);
@@ -104,8 +108,8 @@ class Scheduler {
         report_hang(residents.front().block);
       if (!has_advanced) std::this_thread::yield();
     }
-    statistics.steps += steps;
-    statistics.nanoseconds += std::chrono::nanoseconds(Clock::now() - began).count();
+    count_progress(launch_, finished_blocks_, steps - counted_steps);
+    count_working_time(Clock::now() - began);
   }
 
   bool admit(std::list<Resident>& residents, std::list<Resident>& spare) {
@@ -191,7 +195,8 @@ class Scheduler {
   const Launch& launch_;
   const Packet packet_;
   std::atomic<i64> room_;  // for more blocks on the GPU
-  std::atomic<u64> next_block_{0}, progress_{0};
+  std::atomic<u64> next_block_{0}, finished_blocks_{0}, progress_{0};
+  std::vector<std::thread> helpers_;
   std::mutex grid_barrier_;
   std::atomic<u32> grid_barriers_passed_{0};
   u32 arrivals_ = 0;
@@ -199,6 +204,9 @@ class Scheduler {
 
 }  // namespace
 
-void Launch::run() const { Scheduler(*this).run(); }
+void Launch::run() const {
+  count_launch();
+  Scheduler(*this).run();
+}
 
 }  // namespace emulator

@@ -1,4 +1,4 @@
-// Atomics. They are the host's own, since blocks run on several cores.
+// Atomics. Those on global memory are the host's own, since blocks run on several cores.
 #include <cmath>
 
 #include "memory_access.h"
@@ -67,22 +67,28 @@ Action atomic(const Instruction& instruction, const std::string& name) {
       compared.reg += sizeof(Word) / 4;
     if (starts_with(name, "cmpst_")) std::swap(value, compared);
   }
-  return [=, result = operands[0], addressing = Addressing(instruction, is_buffer || returns)](Wave& wave) {
-    constexpr Type type = Type::of<Word>();
-    Lanes addresses, values, expected, seen{};
-    const u64 mask = addressing.compute(wave, sizeof(Word), addresses);
-    read_lanes(wave, value, type, values);
-    read_lanes(wave, compared, type, expected);
-    for_each_lane(mask, [&](int lane) {
-      if (addresses.as<u64>()[lane] % sizeof(Word)) throw Fault{"an atomic is not aligned", lane};
-      Word* place = reinterpret_cast<Word*>(wave.locate(addresses.as<u64>()[lane], sizeof(Word), lane));
+  constexpr Type type = Type::of<Word>();
+  const Addressing addressing(instruction, is_buffer || returns, sizeof(Word), instruction.number("offset"));
+  return [=, value = Source(value, type), compared = Source(compared, type),
+          result = Target(operands[0], type)](Wave& wave) {
+    Lanes spare[2], seen{};
+    Places places;
+    addressing.locate(wave, places);
+    const u32 *values = value.rows(wave, spare[0]), *expected = compared.rows(wave, spare[1]);
+    for_each_lane(places.lanes, [&](int lane) {
+      const bool is_private = places.private_lanes >> lane & 1;  // A lane's copy of that memory may lie anywhere.
+      if (!is_private && u64(places.of[lane]) % sizeof(Word)) throw Fault{"an atomic is not aligned", lane};
+      Word* place = reinterpret_cast<Word*>(places.of[lane]);
+      const bool is_contended = places.global_lanes >> lane & 1;
       Word old = __atomic_load_n(place, __ATOMIC_SEQ_CST), next;
-      do next = update(old, values.as<Word>()[lane], expected.as<Word>()[lane]);
-      while (next != old && !__atomic_compare_exchange_n(place, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+      do next = update(old, in_lane<Word>(values, lane), in_lane<Word>(expected, lane));
+      while (is_contended && next != old &&
+             !__atomic_compare_exchange_n(place, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+      if (!is_contended) *place = next;
       wave.has_changed_memory |= next != old;
-      seen.as<Word>()[lane] = old;
+      set_lane(seen.words, lane, old);
     });
-    if (returns) write_lanes(wave, result, type, seen);
+    if (returns) result.write(wave, seen.words);
   };
 }
 

@@ -57,27 +57,21 @@ Action decode_comparison(Instruction instruction) {
   if (!operation || !accepted.count(test)) return {};
   const u32 wanted = accepted.at(test);
   auto& operands = instruction.operands;
-  const Computation computation(*operation, test + "_", instruction);
-  if (name[0] == 's' && type[0] == 'f')
-    return [=](Wave& wave) { wave.scc = wanted & computation.run_once(wave, operands.data()); };
-  if (name[0] == 's') {
-    return [=, width = operation->sources[0], is_signed = type[0] == 'i'](Wave& wave) {
-      const u64 bias = u64(is_signed) << (width.width - 1);
-      const u64 a = read(wave, operands[0], width) ^ bias, b = read(wave, operands[1], width) ^ bias;
-      wave.scc = wanted & (a < b ? less : a == b ? equal : greater);
+  if (name[0] == 's')
+    return [wanted, order = Expression(*operation, test + "_", instruction, &operands[0])](Wave& wave) {
+      wave.scc = wanted & order.evaluate(wave);
     };
-  }
   const bool narrows = starts_with(name, "v_cmpx");
   if (narrows && operands.size() == 2) operands.insert(operands.begin(), Operand::parse("exec"));
   select_fields(instruction, b32);
-  return [=](Wave& wave) {
-    Lanes sources[2], outcomes;
-    for (int at = 0; at < 2; at++) read_lanes(wave, operands[at + 1], operation->sources[at], sources[at]);
-    computation.run(wave, sources, outcomes);
-    const u64 mask = mask_of(outcomes, wanted, wave.lanes) & wave.active();
-    wave.set_mask(operands[0].reg, mask);
-    if (narrows) wave.set_mask(exec, mask);
-  };
+  return
+      [=, result = operands[0].reg, order = Expression(*operation, test + "_", instruction, &operands[1])](Wave& wave) {
+        Lanes outcomes;
+        order.evaluate(wave, outcomes);
+        const u64 mask = mask_of(outcomes.words, wanted, wave.lanes) & wave.active();
+        wave.set_mask(result, mask);
+        if (narrows) wave.set_mask(exec, mask);
+      };
 }
 
 }  // namespace emulator

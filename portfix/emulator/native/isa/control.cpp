@@ -116,16 +116,17 @@ Action decode_control(const Instruction& instruction, u64 next) {
   if (name == "s_trap" || name == "s_sethalt")
     return [](Wave&) { throw Fault{"the kernel trapped, as it does after a failed assertion"}; };
   if (starts_with_any(name, {"s_branch", "s_cbranch"})) return branch(instruction, next);
-  if (name == "s_getpc_b64") return [next, result = operands[0]](Wave& wave) { write_scalar(wave, result, b64, next); };
+  if (name == "s_getpc_b64")
+    return [next, result = operands[0].reg](Wave& wave) { write_scalar(wave, result, b64, next); };
   if (name == "s_setpc_b64")
     return [target = operands[0]](Wave& wave) { wave.pc = read(wave, target, b64), wave.has_looped = true; };
   if (name == "s_swappc_b64")
-    return [next, result = operands[0], target = operands[1]](Wave& wave) {
+    return [next, result = operands[0].reg, target = operands[1]](Wave& wave) {
       wave.pc = read(wave, target, b64);
       write_scalar(wave, result, b64, next);
     };
   if (name == "s_memtime" || name == "s_memrealtime" || contains(instruction.text, "MSG_RTN_GET_REALTIME"))
-    return [result = operands[0]](Wave& wave) { write_scalar(wave, result, b64, clock_ticks()); };
+    return [result = operands[0].reg](Wave& wave) { write_scalar(wave, result, b64, clock_ticks()); };
   if (starts_with_any(name, {"s_getreg", "s_setreg"})) return hardware_register(instruction);
   if (name == "s_round_mode") return set_mode(0x0f, operands[0].value & 15);
   if (name == "s_denorm_mode") return set_mode(0xf0, (operands[0].value & 15) << 4);

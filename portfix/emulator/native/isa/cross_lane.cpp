@@ -8,36 +8,37 @@
 namespace emulator {
 namespace {
 
-// For each lane, the one that it reads; -1 for none.
+// For each lane, the one that it reads.
 using Pattern = std::array<int, 64>;
 
 // An inactive lane reads as 0.
 std::array<u32, 64> active_values(const Wave& wave, const Operand& source) {
   std::array<u32, 64> values{};
-  for_each_lane(wave.active(), [&](int lane) { values[lane] = wave.v[source.reg][lane]; });
+  choose(values.data(), wave.v[source.reg], values.data(), wave.active(), wave.lanes);
   return values;
 }
 
-// On gfx10 and gfx11, the two halves of a wide wave permute on their own.
-int addressed_lane(u32 byte_address, int lane, bool spans_wave) {
-  return spans_wave ? byte_address / 4 % 64 : (lane & 32) + byte_address / 4 % 32;
-}
-
 Action permute(const Instruction& instruction, bool pulls) {
-  return [pulls, operands = instruction.operands, offset = u32(instruction.number("offset")),
-          spans_wave = gpu().generation == 9 || gpu().generation >= 12,
-          reads_inactive = contains(instruction.name, "_fi_")](Wave& wave) {
+  // On gfx10 and gfx11, the two halves of a wide wave permute on their own.
+  const bool spans_wave = gpu().generation == 9 || gpu().generation >= 12;
+  const bool reads_inactive = contains(instruction.name, "_fi_");
+  return [=, operands = instruction.operands, offset = u32(instruction.number("offset"))](Wave& wave) {
     const auto values =
         reads_inactive ? load<std::array<u32, 64>>(wave.v[operands[2].reg]) : active_values(wave, operands[2]);
-    std::array<u32, 64> result{};
-    u64 others = 0;
-    for_each_lane(wave.active(), [&](int lane) {
-      const int other = addressed_lane(wave.v[operands[1].reg][lane] + offset, lane, spans_wave && wave.lanes == 64);
-      result[pulls ? lane : other] = values[pulls ? other : lane];
-      others |= 1ull << other;
+    const u32 *byte_addresses = wave.v[operands[1].reg], reach = spans_wave ? wave.lanes - 1 : 31;
+    const u64 active = wave.active();
+    u32 others[64], result[64] = {};
+    u64 sources = 0;
+    across(wave.lanes, [&](int lane) {
+      others[lane] = (lane & ~reach) | ((byte_addresses[lane] + offset) / 4 & reach);
+      sources |= (active >> lane & 1) << others[lane];
     });
-    if (pulls && !reads_inactive) wave.divergence.at_shuffle(wave.active(), others);
-    for_each_lane(wave.active(), [&](int lane) { wave.v[operands[0].reg][lane] = result[lane]; });
+    if (pulls)
+      across(wave.lanes, [&](int lane) { result[lane] = values[others[lane]]; });
+    else
+      for_each_lane(active, [&](int lane) { result[others[lane]] = values[lane]; });
+    if (pulls && !reads_inactive) wave.divergence.at_shuffle(active, sources);
+    choose(wave.v[operands[0].reg], result, wave.v[operands[0].reg], active, wave.lanes);
   };
 }
 
@@ -103,6 +104,20 @@ Action swap_rows(const Instruction& instruction, int width) {
   };
 }
 
+// `first` is the lane for which bit 0 of the mask stands.
+Action count_lanes_below(const std::vector<Operand>& operands, int first) {
+  return [first, mask = Source(operands[1], b32), addend = Source(operands[2], b32),
+          target = Target(operands[0], b32)](Wave& wave) {
+    Lanes spare, counts;
+    const u32* masks = mask.rows(wave, spare);
+    addend.copy(wave, counts);
+    across(wave.lanes,
+           [&](int lane) { counts.words[lane] += __builtin_popcount(masks[lane] & u32(ones(lane) >> first)); });
+    target.write(wave, counts.words);
+  };
+}
+
+// The lane that one reads, or -1 for none.
 std::optional<int> dpp_source(const Instruction& dpp, int lane) {
   const int row = lane & 48, column = lane & 15;
   if (dpp.has("quad_perm")) return (lane & 60) + dpp.entry("quad_perm", lane & 3);
@@ -132,27 +147,18 @@ Action decode_cross_lane(const Instruction& instruction) {
   const std::string& name = instruction.name;
   const auto& operands = instruction.operands;
   if (name == "v_readfirstlane_b32")
-    return [=](Wave& wave) {
-      write_scalar(wave, operands[0], b32,
-                   read(wave, operands[1], b32, wave.active() ? __builtin_ctzll(wave.active()) : 0));
+    return [result = operands[0].reg, source = Source(operands[1], b32)](Wave& wave) {
+      write_scalar(wave, result, b32, source.value(wave, wave.active() ? __builtin_ctzll(wave.active()) : 0));
     };
   if (name == "v_readlane_b32")
-    return [=](Wave& wave) {
-      write_scalar(wave, operands[0], b32, read(wave, operands[1], b32, read(wave, operands[2], b32) % wave.lanes));
+    return [result = operands[0].reg, source = Source(operands[1], b32), lane = Source(operands[2], b32)](Wave& wave) {
+      write_scalar(wave, result, b32, source.value(wave, lane.value(wave) & (wave.lanes - 1)));
     };
   if (name == "v_writelane_b32")
-    return [=](Wave& wave) {
-      wave.v[operands[0].reg][read(wave, operands[2], b32) % wave.lanes] = read(wave, operands[1], b32);
+    return [result = operands[0].reg, source = Source(operands[1], b32), lane = Source(operands[2], b32)](Wave& wave) {
+      wave.v[result][lane.value(wave) & (wave.lanes - 1)] = source.value(wave);
     };
-  if (starts_with(name, "v_mbcnt_"))
-    return [=, shift = contains(name, "_hi_") ? 32 : 0](Wave& wave) {
-      Lanes masks, counts;
-      read_lanes(wave, operands[1], b32, masks);
-      read_lanes(wave, operands[2], b32, counts);
-      for (int lane = 0; lane < wave.lanes; lane++)
-        counts.as<u32>()[lane] += __builtin_popcount(masks.as<u32>()[lane] & u32(ones(lane) >> shift));
-      write_lanes(wave, operands[0], b32, counts);
-    };
+  if (starts_with(name, "v_mbcnt_")) return count_lanes_below(operands, contains(name, "_hi_") ? 32 : 0);
   if (name == "v_permlane64_b32")
     return [=](Wave& wave) {
       const auto values = load<std::array<u32, 64>>(wave.v[operands[1].reg]);
@@ -170,10 +176,11 @@ Action decode_cross_lane(const Instruction& instruction) {
 // The first source comes from another lane. It is put into a spare row, on which the plain instruction then runs.
 Action decode_dpp(Instruction instruction) {
   Pattern from;
-  u64 enabled = 0;
+  u64 enabled = 0, has_source = 0;
   for (int lane = 0; lane < 64; lane++) {
     if (!dpp_source(instruction, lane)) return {};
-    from[lane] = *dpp_source(instruction, lane);
+    from[lane] = std::max(0, *dpp_source(instruction, lane));
+    has_source |= u64(*dpp_source(instruction, lane) >= 0) << lane;
     enabled |=
         u64(instruction.number("row_mask", 15) >> lane / 16 & instruction.number("bank_mask", 15) >> lane % 16 / 4 & 1)
         << lane;
@@ -187,14 +194,16 @@ Action decode_dpp(Instruction instruction) {
   return [=, zeroes = instruction.has("bound_ctrl") || instruction.has("dpp8"),
           reads_inactive = instruction.has("fi")](Wave& wave) {
     const u64 active = wave.active();
-    u64 written = active & enabled;
-    for (int lane = 0; lane < wave.lanes; lane++) {
-      const bool is_valid = from[lane] >= 0 && (reads_inactive || active >> from[lane] & 1);
-      for (int word = 0; word < source.count; word++)
-        wave.v[spare_row + 2 + word][lane] = is_valid ? wave.v[source.reg + word][from[lane]] : 0;
-      if (!is_valid && !zeroes) written &= ~(1ull << lane);
+    const u64 readable = reads_inactive ? ~0ull : active;
+    u64 valid = 0;
+    across(wave.lanes, [&](int lane) { valid |= (readable >> from[lane] & 1) << lane; });
+    valid &= has_source;
+    for (int word = 0; word < source.count; word++) {
+      u32 moved[64], none[64] = {};
+      across(wave.lanes, [&](int lane) { moved[lane] = wave.v[source.reg + word][from[lane]]; });
+      choose(wave.v[spare_row + 2 + word], moved, none, valid, wave.lanes);
     }
-    wave.set_mask(exec, written);
+    wave.set_mask(exec, active & enabled & (zeroes ? ~0ull : valid));
     plain(wave);
     wave.set_mask(exec, active);
   };

@@ -6,10 +6,18 @@
 namespace emulator {
 namespace {
 
+bool reads_result(const Instruction& reader, const Instruction& writer) {
+  return std::any_of(reader.operands.begin(), reader.operands.end(), [&](const Operand& operand) {
+    return operand.form == Operand::vector && operand.reg == writer.operands[0].reg;
+  });
+}
+
 // Both halves of a dual issue read their operands before either writes.
 Action decode_dual(const std::string& first, const std::string& second, u64 next) {
   const Action one = decode(first, next), other = decode(second, next);
   if (!one || !other) return {};
+  if (!reads_result(Instruction(second), Instruction(first)))
+    return [one, other](Wave& wave) { one(wave), other(wave); };
   return [one, other, result = Instruction(first).operands[0].reg](Wave& wave) {
     auto &row = wave.v[result], &kept = wave.v[spare_row + 1];
     memcpy(kept, row, sizeof row);

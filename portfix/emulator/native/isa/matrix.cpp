@@ -193,7 +193,7 @@ class Product {
   bool is_known() const { return a_.element.width && b_.element.width && d_.element.width && !shape_.permutes_lanes; }
 
   void operator()(Wave& wave) const {
-    Items a, b, sums;
+    static thread_local Items a, b, sums;  // The stack is the program's, and may be small.
     a_.unpack(wave, a_.item_count(), a);
     b_.unpack(wave, b_.item_count(), b);
     c_.unpack(wave, d_.item_count(), sums);

@@ -26,37 +26,60 @@ struct Transfer {
         is_half_word(contains(name, "d16")) {}
 };
 
+// Goes through a whole wave without looking for each next lane.
+template <class Function>
+void for_each_place(const Wave& wave, const Places& places, Function function) {
+  if (places.lanes != ones(wave.lanes)) return for_each_lane(places.lanes, function);
+  for (int first = 0, count = wave.lanes; first < count; first += 8)
+#pragma clang loop unroll(full) vectorize(disable)
+    for (int lane = first; lane < first + 8; lane++) function(lane);
+}
+
 // With a fixed size, the host moves 8 or 16 bytes at once, as the GPU does. Kernels count on that.
 template <int bytes>
-void load_rows(Wave& wave, const u64* addresses, u64 mask, int reg, Transfer transfer) {
-  for_each_lane(mask, [&](int lane) {
-    u32 words[(bytes + 3) / 4] = {};
-    memcpy(words, wave.locate(addresses[lane], bytes, lane), bytes);
-    if constexpr (bytes < 4) {
-      if (transfer.is_signed) words[0] = sign_extended(words[0], 8 * bytes);
-      if (transfer.is_half_word)
-        words[0] = (wave.v[reg][lane] & 0xffff0000u >> transfer.shift) | u32(u16(words[0])) << transfer.shift;
-    }
-    for (size_t word = 0; word < std::size(words); word++) wave.v[reg + word][lane] = words[word];
+void load_rows(Wave& wave, const Places& places, int reg, Transfer transfer) {
+  constexpr int words = (bytes + 3) / 4;
+  alignas(64) u32 loaded[64][words], rows[words][64];
+  for_each_lane(wave.active() & ~places.lanes, [&](int lane) { memset(loaded[lane], 0, sizeof loaded[lane]); });
+  for_each_place(wave, places, [&](int lane) {
+    u32 value[words] = {};
+    memcpy(value, places.of[lane], bytes);
+    memcpy(loaded[lane], value, sizeof value);
   });
+  across(wave.lanes, [&](int lane) {
+    for (int word = 0; word < words; word++) rows[word][lane] = loaded[lane][word];
+  });
+  if constexpr (bytes < 4) {
+    const u32 sign = u32(transfer.is_signed) << (8 * bytes - 1), shift = transfer.is_half_word ? transfer.shift : 0;
+    const u32 written = transfer.is_half_word ? 0xffffu << shift : ~0u;
+    across(wave.lanes, [&](int lane) {
+      rows[0][lane] = (wave.v[reg][lane] & ~written) | (((rows[0][lane] ^ sign) - sign) << shift & written);
+    });
+  }
+  for (int word = 0; word < words; word++)
+    choose(wave.v[reg + word], rows[word], wave.v[reg + word], wave.active(), wave.lanes);
 }
 
 template <int bytes>
-void store_rows(Wave& wave, const u64* addresses, u64 mask, int reg, Transfer transfer) {
-  bool has_changed = false;
-  for_each_lane(mask, [&](int lane) {
-    u32 words[(bytes + 3) / 4];
-    for (size_t word = 0; word < std::size(words); word++)
-      words[word] = wave.v[reg + word][lane] >> (bytes < 4 ? transfer.shift : 0);
-    u8* place = wave.locate(addresses[lane], bytes, lane);
-    has_changed = has_changed || (addresses[lane] >> 32 != private_aperture >> 32 && memcmp(place, words, bytes));
-    memcpy(place, words, bytes);
-    if (is_like_fresh<bytes>(words) && addresses[lane] < shared_aperture) note_written_pattern(place);
+void store_rows(Wave& wave, const Places& places, int reg, Transfer transfer) {
+  constexpr int words = (bytes + 3) / 4;
+  const int shift = bytes < 4 ? transfer.shift : 0;
+  alignas(64) u32 stored[64][words], like_fresh[64];
+  across(wave.lanes, [&](int lane) {
+    for (int word = 0; word < words; word++) stored[lane][word] = wave.v[reg + word][lane] >> shift;
+    like_fresh[lane] = is_like_fresh<bytes>(stored[lane]);
   });
-  wave.has_changed_memory |= has_changed;
+  for (u64 rest = places.lanes & ~places.private_lanes; rest && !wave.has_changed_memory; rest &= rest - 1) {
+    const int lane = __builtin_ctzll(rest);
+    wave.has_changed_memory = memcmp(places.of[lane], stored[lane], bytes);
+  }
+  for_each_place(wave, places, [&](int lane) { memcpy(places.of[lane], stored[lane], bytes); });
+  if (places.global_lanes)
+    for_each_lane(places.global_lanes & mask_of(like_fresh, 1, wave.lanes),
+                  [&](int lane) { note_written_pattern(places.of[lane]); });
 }
 
-using Mover = void (*)(Wave&, const u64*, u64, int, Transfer);
+using Mover = void (*)(Wave&, const Places&, int, Transfer);
 
 template <int... sizes>
 Mover mover_for(int bytes, bool loads) {
@@ -75,21 +98,21 @@ Action load_or_store(const Instruction& instruction, const std::string& name, bo
   if (data.shift) transfer.shift = data.shift;
   const Mover move = mover_for<1, 2, 4, 8, 12, 16>(transfer.bytes, loads);
   if (!move) return {};
+  const auto addressing_at = [&](i64 offset) { return Addressing(instruction, is_data_first, transfer.bytes, offset); };
+  if (parts == 1)
+    return [move, transfer, reg = data.reg, addressing = addressing_at(instruction.number("offset"))](Wave& wave) {
+      Places places;
+      addressing.locate(wave, places);
+      move(wave, places, reg, transfer);
+    };
   const int stride = transfer.bytes * (contains_any(name, {"st64", "stride64"}) ? 64 : 1);
-  const std::array<u32, 2> offsets = {u32(instruction.number("offset0") * stride),
-                                      u32(instruction.number("offset1") * stride)};
-  const std::array rows = {data.reg, loads || parts == 1 ? data.reg + words : operands[2].reg};
-  return [=, addressing = Addressing(instruction, is_data_first)](Wave& wave) {
-    Lanes base, shifted;
-    const u64 mask = addressing.compute(wave, transfer.bytes, base);
-    for (int word = 0; loads && word < words; word++)
-      for_each_lane(wave.active() & ~mask, [&](int lane) { wave.v[data.reg + word][lane] = 0; });
-    if (parts == 1) return move(wave, base.as<u64>(), mask, data.reg, transfer);
-    for (int part = 0; part < parts; part++) {
-      for (int lane = 0; lane < 64; lane++)
-        shifted.as<u64>()[lane] = shared_aperture + u32(base.as<u64>()[lane] + offsets[part]);
-      move(wave, shifted.as<u64>(), mask, rows[part], transfer);
-    }
+  const std::array addressings = {addressing_at(instruction.number("offset0") * stride),
+                                  addressing_at(instruction.number("offset1") * stride)};
+  const std::array rows = {data.reg, loads ? data.reg + words : operands[2].reg};
+  return [=](Wave& wave) {
+    Places places[2];
+    for (int part = 0; part < 2; part++) addressings[part].locate(wave, places[part]);
+    for (int part = 0; part < 2; part++) move(wave, places[part], rows[part], transfer);
   };
 }
 
@@ -97,10 +120,11 @@ Action load_or_store(const Instruction& instruction, const std::string& name, bo
 Action scalar_load(const Instruction& instruction) {
   const Transfer transfer(instruction.name, instruction.operands[0].count);
   const u64 unit = std::min(transfer.bytes, 4);
-  return [=, operands = instruction.operands, offset = instruction.number("offset")](Wave& wave) {
-    const i64 extra = operands[2].is_register() ? read(wave, operands[2], b32) : operands[2].value;
-    const u8* place = wave.locate((read(wave, operands[1], b64) + extra + offset) & -unit, unit, -1);
-    u32* result = wave.s + operands[0].reg;
+  const auto& operands = instruction.operands;
+  const Source base(operands[1], b64), extra(operands[2], operands[2].is_register() ? b32 : b64);
+  return [=, reg = operands[0].reg, offset = instruction.number("offset")](Wave& wave) {
+    const u8* place = wave.locate((base.value(wave) + extra.value(wave) + offset) & -unit, unit, -1);
+    u32* result = wave.s + reg;
     *result = 0;
     memcpy(result, place, transfer.bytes);
     if (transfer.is_signed) *result = sign_extended(*result, 8 * unit);
@@ -108,55 +132,6 @@ Action scalar_load(const Instruction& instruction) {
 }
 
 }  // namespace
-
-Addressing::Addressing(const Instruction& instruction, size_t first)
-    : vector(instruction.operands[first]), offset(instruction.number("offset")) {
-  const std::string& name = instruction.name;
-  space = global;
-  if (starts_with(name, "ds_")) space = shared;
-  if (starts_with(name, "scratch_")) space = scratch;
-  if (starts_with(name, "buffer_")) space = buffer;
-  if (space != shared && !starts_with(name, "flat_")) scalar = instruction.operands.back();
-  if (space == buffer)
-    resource = instruction.operands[first + 1], has_index = instruction.has("idxen"),
-    has_offset = instruction.has("offen");
-}
-
-u64 Addressing::compute(const Wave& wave, u32 size, Lanes& addresses) const {
-  u64 *address = addresses.as<u64>(), mask = wave.active();
-  const int count = wave.lanes;
-  if (space == global && vector.count == 2) {
-    read_lanes(wave, vector, b64, addresses);
-    for (i64 lane = 0, added = offset; lane < count; lane++) address[lane] += added;
-    return mask;
-  }
-  Lanes words;
-  read_lanes(wave, vector, b32, words);
-  const u32* word = words.as<u32>();
-  constexpr u32 is_swizzled_by_lane = 1 << 23;
-  if (space == global) {
-    for (u64 lane = 0, base = read(wave, scalar, b64) + offset; lane < u64(count); lane++)
-      address[lane] = base + word[lane];
-  } else if (space != buffer || wave.s[resource.reg + 3] & is_swizzled_by_lane) {
-    // A buffer of private memory counts its scalar offset in bytes of the whole wave.
-    const u32 base = read(wave, scalar, b32) / (space == buffer ? count : 1) + offset;
-    const u64 aperture = space == shared ? shared_aperture : private_aperture;
-    for (int lane = 0; lane < count; lane++) address[lane] = aperture + u32(base + word[lane]);
-  } else {
-    const u32* descriptor = wave.s + resource.reg;
-    const u64 base = load<u64>(descriptor) & ones(48), stride = descriptor[1] >> 16 & 0x3fff, records = descriptor[2];
-    for (int lane = 0; lane < count; lane++) {
-      const u64 index = has_index ? word[lane] : 0,
-                within = u32((has_offset ? wave.v[vector.reg + has_index][lane] : 0) + offset);
-      address[lane] = base + index * stride + within + read(wave, scalar, b32);
-      if (has_index && stride ? index >= records : within >= records)
-        mask &= ~(1ull << lane);
-      else if (!stride && within + size > records && mask >> lane & 1)
-        throw Fault{"an access lies partly beyond its buffer", lane};
-    }
-  }
-  return mask;
-}
 
 Action decode_memory(const Instruction& instruction) {
   if (starts_with(instruction.name, "s_load_")) return scalar_load(instruction);

@@ -5,30 +5,32 @@
 namespace emulator {
 namespace {
 
-template <class Word>
-Word modified(Word value, const Operand& operand, int width) {
-  const Word sign = Word(1) << (width - 1);
-  return (value & (operand.is_absolute ? sign - 1 : ~Word(0))) ^ (operand.negates ? sign : 0);
+// As many lanes as the widest hosts have in a register.
+using Words = u32 __attribute__((ext_vector_type(16)));
+using Flags = bool __attribute__((ext_vector_type(16)));
+
+u64 bits_as(double value, Type type) {
+  if (type.width == 16) return bits_of(f16(float(value)));
+  return type.width == 32 ? bits_of(float(value)) : bits_of(value);
 }
 
-u32 field_of(u32 word, const Operand& operand) {
-  const int unused = operand.field ? 32 - operand.field : 0;
-  const u32 top = word >> operand.shift << unused;
-  return operand.extends_sign ? u32(i32(top) >> unused) : top >> unused;
+u64 constant_of(const Operand& operand, Type type) {
+  if (operand.form == Operand::real) return bits_as(operand.real_value, type);
+  const bool is_upper_half = operand.is_literal && type.width == 64 && type.is_float && operand.value >> 32 == 0;
+  return is_upper_half ? operand.value << 32 : operand.value;
 }
 
-template <class Word>
-void fill(Lanes& lanes, int count, u64 value) {
-  for (int lane = 0; lane < count; lane++) lanes.as<Word>()[lane] = value;
+void fill(u32* row, u32 value, int lanes) {
+  const Words words = value;
+  for (int first = 0; first < 32; first += 16) memcpy(row + first, &words, sizeof words);
+  for (int first = 32; first < 64 && lanes == 64; first += 16) memcpy(row + first, &words, sizeof words);
 }
 
-void blend(u32* __restrict row, const u32* __restrict values, u64 mask, int lanes) {
-  for (int base = 0; base < lanes; base += 32, row += 32, values += 32) {
-    const u32 part = mask >> base;
-    if (part == ~0u)
-      memcpy(row, values, 32 * sizeof *row);
-    else
-      for (u32 lane = 0; lane < 32; lane++) row[lane] ^= (row[lane] ^ values[lane]) & -(part >> lane & 1);
+__attribute__((always_inline)) inline void choose_32(u32* result, const u32* if_set, const u32* if_clear, u32 mask) {
+  for (int first = 0; first < 32; first += 16) {
+    const Words chosen = __builtin_convertvector(__builtin_bit_cast(Flags, u16(mask >> first)), Words);
+    const Words words = chosen != 0 ? load<Words>(if_set + first) : load<Words>(if_clear + first);
+    memcpy(result + first, &words, sizeof words);
   }
 }
 
@@ -41,81 +43,77 @@ void select_sdwa(Operand& operand, const Instruction& instruction, const char* m
 
 }  // namespace
 
-double real_of(u64 bits, Type type) {
-  if (type.width == 16) return float(from_bits<f16>(bits));
-  return type.width == 32 ? from_bits<float>(bits) : from_bits<double>(bits);
-}
-
-u64 bits_as(double value, Type type) {
-  if (type.width == 16) return bits_of(f16(float(value)));
-  return type.width == 32 ? bits_of(float(value)) : bits_of(value);
-}
-
-u64 read_modified(const Wave& wave, const Operand& operand, Type type, int lane) {
-  const bool is_wide = type.width == 64;
-  u64 value = operand.value;
-  if (operand.form == Operand::vector)
-    value = wave.v[operand.reg][lane] | (is_wide ? u64(wave.v[operand.reg + 1][lane]) << 32 : 0);
-  else if (operand.form == Operand::scalar && operand.reg != null_register)
-    value = is_wide ? load<u64>(wave.s + operand.reg) : wave.s[operand.reg];
-  else if (operand.form == Operand::real)
-    value = bits_as(operand.real_value, type);
-  else if (operand.is_literal && is_wide && type.is_float && value >> 32 == 0)
-    value <<= 32;  // A literal is the upper half of a double.
-  return modified<u64>((is_wide ? value : field_of(value, operand)) & ones(type.width), operand, type.width);
-}
-
-void read_lanes(const Wave& wave, const Operand& source, Type type, Lanes& into) {
-  const int count = wave.lanes;
-  const Operand operand = source;  // A copy cannot be changed by the loops' stores, so they are vectorised.
-  if (operand.form != Operand::vector) {
-    const u64 value = read(wave, operand, type);
-    if (type.width == 16) return fill<u16>(into, count, value);
-    if (type.width == 32) return fill<u32>(into, count, value);
-    return fill<u64>(into, count, value);
-  }
-  const u32* __restrict row = wave.v[operand.reg];
-  if (type.width == 64)
-    for (int lane = 0; lane < count; lane++)
-      into.as<u64>()[lane] = modified(row[lane] | u64(row[64 + lane]) << 32, operand, 64);
-  else if (type.width == 16)
-    for (int lane = 0; lane < count; lane++) into.as<u16>()[lane] = modified(field_of(row[lane], operand), operand, 16);
-  else if (operand.field || operand.shift || operand.negates || operand.is_absolute)
-    for (int lane = 0; lane < count; lane++) into.as<u32>()[lane] = modified(field_of(row[lane], operand), operand, 32);
-  else if (count == 64)
-    memcpy(into.bytes, row, 64 * sizeof *row);
-  else
-    memcpy(into.bytes, row, 32 * sizeof *row);
-}
-
-void write_lanes(Wave& wave, const Operand& operand, Type type, const Lanes& values) {
-  const int count = wave.lanes;
-  u32* row = wave.v[operand.reg];
-  if (type.width == 32 && !operand.field) return blend(row, values.as<u32>(), wave.active(), count);
-  alignas(64) u32 words[64];
-  if (type.width == 64) {
-    for (int part = 0; part < 2; part++) {
-      for (int lane = 0; lane < count; lane++) words[lane] = values.as<u64>()[lane] >> 32 * part;
-      blend(row + 64 * part, words, wave.active(), count);
-    }
+Source::Source(const Operand& operand, Type type)
+    : is_vector_(operand.form == Operand::vector), is_wide_(type.width == 64) {
+  const u32 width = is_wide_ ? 32 : type.width, sign = 1u << (width - 1);
+  const u32 field = operand.field && operand.field < width ? operand.field : width;
+  lower_ = {operand.shift, u32(ones(field))};
+  if (is_wide_) upper_.kept = ~0u;
+  Edit& top = is_wide_ ? upper_ : lower_;
+  if (operand.is_absolute) top.kept &= sign - 1;
+  if (operand.negates) top.flipped = sign;
+  if (operand.extends_sign && field < width) top.flipped = top.bias = 1u << (field - 1);
+  is_plain_ = is_vector_ && !operand.shift && field == width && !operand.is_absolute && !operand.negates;
+  if (is_vector_ || (operand.form == Operand::scalar && operand.reg != null_register)) {
+    reg_ = operand.reg;
+    upper_reg_ = reg_ + is_wide_;
     return;
   }
-  const int shift = operand.shift, unused = operand.field ? 32 - operand.field : 0;
-  const u32 field = ~0u >> unused << shift, kept = operand.keeps_rest ? ~field : 0;
-  const u32 written = operand.extends_sign ? ~0u : field;
-  for (int lane = 0; lane < count; lane++) {
-    const u32 value = type.width == 16 ? values.as<u16>()[lane] : values.as<u32>()[lane];
-    words[lane] = (row[lane] & kept) | (u32(i32(value << unused) >> unused) << shift & written);
-  }
-  blend(row, words, wave.active(), count);
+  const u64 constant = constant_of(operand, type), value = joined(constant, constant >> 32);
+  lower_ = {0, 0, u32(value)};
+  upper_ = {0, 0, u32(value >> 32)};
 }
 
-u64 mask_of(const Lanes& flags, u32 wanted, int lanes) {
+const u32* Source::copy(const Wave& wave, Lanes& into) const {
+  u32* __restrict words = into.words;
+  if (is_vector_) {
+    const u32* row = wave.v[reg_];
+    across(wave.lanes, [=, edit = lower_](int lane) { words[lane] = edit(row[lane]); });
+    if (is_wide_) across(wave.lanes, [=, edit = upper_](int lane) { words[64 + lane] = edit(row[64 + lane]); });
+  } else {
+    const u64 uniform = value(wave);
+    fill(words, uniform, wave.lanes);
+    if (is_wide_) fill(words + 64, uniform >> 32, wave.lanes);
+  }
+  return words;
+}
+
+Target::Target(const Operand& operand, Type type)
+    : reg_(operand.reg),
+      width_(type.width),
+      shift_(operand.shift),
+      field_(operand.field),
+      keeps_rest_(operand.keeps_rest),
+      extends_sign_(operand.extends_sign) {}
+
+void Target::write(Wave& wave, const u32* values) const {
+  const int count = wave.lanes;
+  const u64 active = wave.active();
+  u32* row = wave.v[reg_];
+  Lanes merged;
+  if (width_ == 16 || field_) {
+    const u32 shift = shift_, unused = field_ ? 32 - field_ : 0, used = ones(width_);
+    const u32 field = ~0u >> unused << shift, kept = keeps_rest_ ? ~field : 0, written = extends_sign_ ? ~0u : field;
+    across(count, [&](int lane) {
+      const u32 extended = i32((values[lane] & used) << unused) >> unused;
+      merged.words[lane] = (row[lane] & kept) | (extended << shift & written);
+    });
+    values = merged.words;
+  }
+  choose(row, values, row, active, count);
+  if (width_ == 64) choose(row + 64, values + 64, row + 64, active, count);
+}
+
+void choose(u32* result, const u32* if_set, const u32* if_clear, u64 mask, int lanes) {
+  choose_32(result, if_set, if_clear, mask);
+  if (lanes == 64) choose_32(result + 32, if_set + 32, if_clear + 32, mask >> 32);
+}
+
+u64 mask_of(const u32* flags, u32 wanted, int lanes) {
   u64 mask = 0;
-  for (int base = 0; base < lanes; base += 32) {
-    u32 part = 0;
-    for (u32 lane = 0; lane < 32; lane++) part |= u32((flags.as<u32>()[base + lane] & wanted) != 0) << lane;
-    mask |= u64(part) << base;
+  for (int first = 0; first < lanes; first += 16) {
+    const Words found = load<Words>(flags + first) & wanted;
+    mask |= u64(__builtin_bit_cast(u16, __builtin_convertvector(found != 0, Flags))) << first;
   }
   return mask;
 }

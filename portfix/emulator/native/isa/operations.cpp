@@ -7,30 +7,41 @@ namespace emulator {
 namespace {
 
 template <class Word>
-void flush(Lanes& lanes, int count, int fraction_bits) {
+void flush(const u32* values, u32* result, int lanes, int fraction_bits) {
   const Word sign = Word(1) << (8 * sizeof(Word) - 1), exponent = (sign - 1) & ~ones(fraction_bits);
-  for (Word* value = lanes.as<Word>(); value < lanes.as<Word>() + count; value++)
-    *value &= *value & exponent ? ~Word(0) : sign;
+  across(lanes, [=](int lane) {
+    const Word value = in_lane<Word>(values, lane);
+    set_lane<Word>(result, lane, value & exponent ? value : value & sign);
+  });
 }
 
-void flush_denormals(Lanes& lanes, Type type, int count) {
+const u32* without_denormals(const u32* values, Type type, int lanes, Lanes& result) {
   if (type.width == 16)
-    flush<u16>(lanes, count, 10);
+    flush<u16>(values, result.words, lanes, 10);
   else if (type.width == 32)
-    flush<u32>(lanes, count, 23);
+    flush<u32>(values, result.words, lanes, 23);
   else
-    flush<u64>(lanes, count, 52);
+    flush<u64>(values, result.words, lanes, 52);
+  return result.words;
 }
 
 // The mode has two bits for single precision, and then two for half and double precision.
 int mode_bits(u32 mode, Type type) { return mode >> (type.width == 32 ? 0 : 2) & 3; }
 
+// The bits of the mode that say how a type is rounded, and whether its denormal numbers are kept.
+u32 modes_of(Type type) {
+  if (!type.is_float) return 0;
+  return type.width == 32 ? 0x33 : 0xcc;
+}
+
 template <class Real>
-void scale_and_clamp(Lanes& lanes, int count, float scale, bool clamps) {
-  for (Real* value = lanes.as<Real>(); value < lanes.as<Real>() + count; value++) {
-    if (scale != 1) *value = *value * scale;
-    if (clamps) *value = *value > 1 ? Real(1) : *value > 0 ? *value : Real(0);
-  }
+void scale_and_clamp(Lanes& values, int lanes, float scale, bool clamps) {
+  across(lanes, [&](int lane) {
+    Real value = in_lane<Real>(values.words, lane);
+    if (scale != 1) value = value * scale;
+    if (clamps) value = value > 1 ? Real(1) : value > 0 ? value : Real(0);
+    set_lane(values.words, lane, value);
+  });
 }
 
 }  // namespace
@@ -61,42 +72,49 @@ const Operations& operations() {
 
 Computation::Computation(const Operation& operation, const std::string& name, const Instruction& instruction)
     : operation_(&operation),
-      has_floats_(operation.result.is_float || operation.sources[0].is_float),
       always_flushes_(ends_with(name, "_f32") &&
                       starts_with_any(name, {"rcp_", "rsq_", "sqrt_", "exp_", "log_", "mad", "mac_"})),
-      ignores_mode_(starts_with(name, "class_")),
       clamps_(instruction.has("clamp") && operation.result.is_float),
-      scale_(float(instruction.number("mul", 1)) / instruction.number("div", 1)) {}
-
-u32 Computation::run_once(const Wave& wave, const Operand* operands) const {
-  Lanes sources[3], result;
-  for (size_t at = 0; at < operation_->sources.size(); at++)
-    *sources[at].as<u64>() = read(wave, operands[at], operation_->sources[at]);
-  run(wave.mode, 1, sources, result);
-  return operation_->result.width == 16 ? *result.as<u16>() : *result.as<u32>();
+      scale_(float(instruction.number("mul", 1)) / instruction.number("div", 1)) {
+  constexpr u32 nearest_with_denormals = 0xf0, no_mode = ~0u;
+  if (!starts_with(name, "class_")) heeded_modes_ = modes_of(operation.result) | modes_of(operation.sources[0]);
+  plain_mode_ = always_flushes_ || clamps_ || scale_ != 1 ? no_mode : nearest_with_denormals & heeded_modes_;
 }
 
-void Computation::run(u32 mode, int count, Lanes* sources, Lanes& result) const {
+void Computation::run_with_care(u32 mode, int lanes, const Rows sources, Lanes& result) const {
   const Type type = operation_->result;
-  constexpr u32 nearest_with_denormals = 0xf0;
-  if (!has_floats_ || ignores_mode_ || ((mode & 0xff) == nearest_with_denormals && !always_flushes_)) {
-    operation_->compute(sources, result, count);
-  } else {
-    const u32 kept = always_flushes_ ? 0 : mode >> 4;
-    for (size_t at = 0; at < operation_->sources.size(); at++)
-      if (const Type source = operation_->sources[at]; source.is_float && !(mode_bits(kept, source) & 1))
-        flush_denormals(sources[at], source, count);
-    static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    const int rounding = type.is_float ? mode_bits(mode, type) : 0;
-    if (rounding) fesetround(directions[rounding]);
-    operation_->compute(sources, result, count);
-    if (rounding) fesetround(FE_TONEAREST);
-    if (type.is_float && !(mode_bits(kept, type) & 2)) flush_denormals(result, type, count);
+  const u32 kept = always_flushes_ ? 0 : mode >> 4;
+  Lanes flushed[3];
+  Rows rows;
+  for (size_t at = 0; at < operation_->source_count; at++) {
+    const Type source = operation_->sources[at];
+    const bool flushes = source.is_float && !(mode_bits(kept, source) & 1);
+    rows[at] = flushes ? without_denormals(sources[at], source, lanes, flushed[at]) : sources[at];
   }
+  static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+  const int rounding = type.is_float ? mode_bits(mode, type) : 0;
+  if (rounding) fesetround(directions[rounding]);
+  operation_->compute(rows, result.words, lanes);
+  if (rounding) fesetround(FE_TONEAREST);
+  if (type.is_float && !(mode_bits(kept, type) & 2)) without_denormals(result.words, type, lanes, result);
   if (!clamps_ && scale_ == 1) return;
-  if (type.width == 16) return scale_and_clamp<f16>(result, count, scale_, clamps_);
-  if (type.width == 32) return scale_and_clamp<float>(result, count, scale_, clamps_);
-  scale_and_clamp<double>(result, count, scale_, clamps_);
+  if (type.width == 16) return scale_and_clamp<f16>(result, lanes, scale_, clamps_);
+  if (type.width == 32) return scale_and_clamp<float>(result, lanes, scale_, clamps_);
+  scale_and_clamp<double>(result, lanes, scale_, clamps_);
+}
+
+u64 Computation::run_once_with_care(u32 mode, std::array<u64, 3> values) const {
+  Lanes sources[3], result;
+  for (int at = 0; at < 3; at++) across(32, [&](int lane) { set_lane(sources[at].words, lane, values[at]); });
+  const Rows rows = {sources[0].words, sources[1].words, sources[2].words};
+  run_with_care(mode, 32, rows, result);
+  return operation_->result.width == 64 ? in_lane<u64>(result.words, 0) : result.words[0];
+}
+
+Expression::Expression(const Operation& operation, const std::string& name, const Instruction& instruction,
+                       const Operand* sources)
+    : computation_(operation, name, instruction), count_(operation.source_count) {
+  for (int at = 0; at < count_; at++) sources_[at] = Source(sources[at], operation.sources[at]);
 }
 
 }  // namespace emulator

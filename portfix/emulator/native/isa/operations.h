@@ -1,6 +1,7 @@
 // The table of what is computed from up to three values, under names such as `add_f32`. Scalar, vector and packed
 // instructions share it.
 #pragma once
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -8,10 +9,15 @@
 
 namespace emulator {
 
+// Up to three sources, each as a `Lanes` or a register.
+using Rows = const u32* [3];
+
 struct Operation {
   Type result;
-  std::vector<Type> sources;
-  std::function<void(const Lanes* sources, Lanes& result, int count)> compute;
+  Type sources[3];
+  size_t source_count;
+  void (*compute)(const Rows sources, u32* result, int lanes);
+  u64 (*compute_once)(u64 a, u64 b, u64 c);
 };
 
 class Operations {
@@ -26,19 +32,23 @@ class Operations {
   std::string suffix;
 
  private:
-  template <class Function, class Result, class... Source>
-  static Operation wrapped(Function function, Result (Function::*)(Source...) const) {
-    return {Type::of<Result>(), {Type::of<Source>()...}, [function](const Lanes* sources, Lanes& result, int count) {
-              each<Result, Source...>(function, sources, result.as<Result>(), count,
-                                      std::index_sequence_for<Source...>{});
-            }};
+  template <class Function, class Result, class... Given>
+  static Operation wrapped(Function function, Result (Function::*)(Given...) const) {
+    return wrapped<Result, Given...>(function, std::index_sequence_for<Given...>{});
   }
 
-  template <class Result, class... Source, class Function, size_t... at>
-  static void each(Function function, const Lanes* sources, Result* __restrict result, int count,
-                   std::index_sequence<at...>) {
-#pragma clang loop interleave(disable) unroll(disable)
-    for (int lane = 0; lane < count; lane++) result[lane] = function(sources[at].template as<Source>()[lane]...);
+  template <class Result, class... Given, class Function, size_t... at>
+  static Operation wrapped(Function given, std::index_sequence<at...>) {
+    static_assert(std::is_empty_v<Function>, "an operation captures nothing");
+    static const Function function = given;
+    const auto compute = [](const Rows sources, u32* __restrict result, int lanes) {
+      across(lanes, [=](int lane) { set_lane(result, lane, function(in_lane<Given>(sources[at], lane)...)); });
+    };
+    const auto compute_once = [](u64 a, u64 b, u64 c) {
+      const u64 values[] = {a, b, c};
+      return bits_of(function(from_bits<Given>(values[at])...));
+    };
+    return {Type::of<Result>(), {Type::of<Given>()...}, sizeof...(Given), compute, compute_once};
   }
 
   void add(std::string_view names, const Operation& operation);
@@ -55,17 +65,50 @@ void define_conversions(Operations&);
 class Computation {
  public:
   Computation(const Operation& operation, const std::string& name, const Instruction& instruction);
-  // It may change `sources`.
-  void run(const Wave& wave, Lanes* sources, Lanes& result) const { run(wave.mode, wave.lanes, sources, result); }
-  // For a scalar instruction, whose result has up to 32 bits.
-  u32 run_once(const Wave& wave, const Operand* sources) const;
+
+  void run(const Wave& wave, const Rows sources, Lanes& result) const {
+    if (is_plain_in(wave.mode)) return operation_->compute(sources, result.words, wave.lanes);
+    run_with_care(wave.mode, wave.lanes, sources, result);
+  }
+  u64 run_once(const Wave& wave, u64 a, u64 b, u64 c) const {
+    return is_plain_in(wave.mode) ? operation_->compute_once(a, b, c) : run_once_with_care(wave.mode, {a, b, c});
+  }
 
  private:
-  void run(u32 mode, int count, Lanes* sources, Lanes& result) const;
+  bool is_plain_in(u32 mode) const { return (mode & heeded_modes_) == plain_mode_; }
+  void run_with_care(u32 mode, int lanes, const Rows sources, Lanes& result) const;
+  u64 run_once_with_care(u32 mode, std::array<u64, 3> values) const;
 
   const Operation* operation_;
-  bool has_floats_, always_flushes_, ignores_mode_, clamps_;
+  u32 heeded_modes_ = 0, plain_mode_ = 0;
+  bool always_flushes_, clamps_;
   float scale_;
+};
+
+// A computation on the operands of an instruction.
+class Expression {
+ public:
+  Expression(const Operation& operation, const std::string& name, const Instruction& instruction,
+             const Operand* sources);
+
+  void evaluate(const Wave& wave, Lanes& result) const {
+    Lanes spare[3];
+    Rows rows;
+    rows[0] = sources_[0].rows(wave, spare[0]);
+    if (count_ > 1) rows[1] = sources_[1].rows(wave, spare[1]);
+    if (count_ > 2) rows[2] = sources_[2].rows(wave, spare[2]);
+    computation_.run(wave, rows, result);
+  }
+  // For a scalar instruction.
+  u64 evaluate(const Wave& wave) const {
+    const u64 third = count_ > 2 ? sources_[2].value(wave) : 0;
+    return computation_.run_once(wave, sources_[0].value(wave), sources_[1].value(wave), third);
+  }
+
+ private:
+  Computation computation_;
+  int count_;
+  Source sources_[3];
 };
 
 // To the nearest whole number that the type has, toward zero. A NaN gives 0.

@@ -19,15 +19,21 @@ Action mixed_precision(Instruction& instruction) {
   const Operation* widening = operations().find("cvt_f32_f16");
   const Computation fused(*operations().find("fma_f32"), "fma_f32", instruction);
   const Computation narrowing(*operations().find("cvt_f16_f32"), "cvt_f16_f32", instruction);
-  return [=](Wave& wave) {
-    Lanes sources[3], halves, result;
+  Source sources[3];
+  for (int at = 0; at < 3; at++) sources[at] = Source(operands[at + 1], is_half[at] ? half : single);
+  return [=, target = Target(operands[0], narrows ? half : single)](Wave& wave) {
+    Lanes spare[3], widened[3], result, narrowed;
+    Rows rows;
     for (int at = 0; at < 3; at++) {
-      read_lanes(wave, operands[at + 1], is_half[at] ? half : single, is_half[at] ? halves : sources[at]);
-      if (is_half[at]) widening->compute(&halves, sources[at], wave.lanes);
+      rows[at] = sources[at].rows(wave, spare[at]);
+      if (!is_half[at]) continue;
+      widening->compute(rows + at, widened[at].words, wave.lanes);
+      rows[at] = widened[at].words;
     }
-    fused.run(wave, sources, result);
-    if (narrows) narrowing.run(wave, &result, halves);
-    write_lanes(wave, operands[0], narrows ? half : single, narrows ? halves : result);
+    fused.run(wave, rows, result);
+    rows[0] = result.words;
+    if (narrows) narrowing.run(wave, rows, narrowed);
+    target.write(wave, narrows ? narrowed.words : result.words);
   };
 }
 
@@ -53,11 +59,12 @@ Action packed_move(const Instruction& instruction) {
   std::array<Operand, 2> sources = {instruction.operands[1], instruction.operands[2]};
   for (int at = 0; at < 2; at++)
     if (instruction.entry("op_sel", at)) sources[at].is_register() ? void(sources[at].reg++) : void(sources[at] = {});
-  return [sources, result = instruction.operands[0]](Wave& wave) {
-    Lanes values[2];
-    Operand row = result;
-    for (int at = 0; at < 2; at++) read_lanes(wave, sources[at], b32, values[at]);
-    for (int at = 0; at < 2; at++, row.reg++) write_lanes(wave, row, b32, values[at]);
+  return [lower = Source(sources[0], b32), upper = Source(sources[1], b32),
+          target = Target(instruction.operands[0], b64)](Wave& wave) {
+    Lanes result, spare;
+    lower.copy(wave, result);
+    memcpy(result.words + 64, upper.rows(wave, spare), sizeof wave.v[0]);
+    target.write(wave, result.words);
   };
 }
 
@@ -71,17 +78,16 @@ Action decode_packed(Instruction instruction) {
   if (operation && instruction.has("clamp") && !operation->result.is_float)
     operation = operations().find(name + "+clamp");
   if (!operation) return {};
-  if (instruction.operands.size() == operation->sources.size()) instruction.operands.push_back(instruction.operands[0]);
+  if (instruction.operands.size() == operation->source_count) instruction.operands.push_back(instruction.operands[0]);
   const Type type = operation->result;
-  const std::array halves = {operands_of_half(instruction, 0, type.width),
-                             operands_of_half(instruction, 1, type.width)};
-  return [=, computation = Computation(*operation, name, instruction)](Wave& wave) {
-    Lanes sources[3], results[2];
-    for (int upper = 0; upper < 2; upper++) {
-      for (size_t at = 1; at < halves[upper].size(); at++) read_lanes(wave, halves[upper][at], type, sources[at - 1]);
-      computation.run(wave, sources, results[upper]);
-    }
-    for (int upper = 0; upper < 2; upper++) write_lanes(wave, halves[upper][0], type, results[upper]);
+  const auto low = operands_of_half(instruction, 0, type.width), high = operands_of_half(instruction, 1, type.width);
+  const Expression lower(*operation, name, instruction, &low[1]), upper(*operation, name, instruction, &high[1]);
+  return [=, lower_target = Target(low[0], type), upper_target = Target(high[0], type)](Wave& wave) {
+    Lanes results[2];
+    lower.evaluate(wave, results[0]);
+    upper.evaluate(wave, results[1]);
+    lower_target.write(wave, results[0].words);
+    upper_target.write(wave, results[1].words);
   };
 }
 

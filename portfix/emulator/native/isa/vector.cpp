@@ -6,85 +6,80 @@ namespace {
 
 using Operands = std::vector<Operand>;
 
-void spread(u64 mask, int count, u32* bits) {
-  for (int base = 0; base < count; base += 32)
-    for (u32 lane = 0, part = mask >> base; lane < 32; lane++) bits[base + lane] = part >> lane & 1;
-}
-
-template <class Word>
-Action select(const Operands& operands) {
-  return [=](Wave& wave) {
-    Lanes if_clear, if_set;
-    u32 chosen[64];
-    const int count = wave.lanes;
-    read_lanes(wave, operands[1], Type::of<Word>(), if_clear);
-    read_lanes(wave, operands[2], Type::of<Word>(), if_set);
-    spread(wave.mask(operands.size() > 3 ? operands[3].reg : vcc), count, chosen);
-    Word* result = if_clear.as<Word>();
-    for (int lane = 0; lane < count; lane++) result[lane] ^= (result[lane] ^ if_set.as<Word>()[lane]) & -chosen[lane];
-    write_lanes(wave, operands[0], Type::of<Word>(), if_clear);
+Action select(const Operands& operands, Type type) {
+  const Source if_clear(operands[1], type), if_set(operands[2], type);
+  const int condition = operands.size() > 3 ? operands[3].reg : vcc;
+  return [=, target = Target(operands[0], type)](Wave& wave) {
+    Lanes spare[2], result;
+    choose(result.words, if_set.rows(wave, spare[0]), if_clear.rows(wave, spare[1]), wave.mask(condition), wave.lanes);
+    target.write(wave, result.words);
   };
 }
 
 Action with_carry(const Instruction& instruction, int carry_out) {
-  const bool subtracts = starts_with(instruction.name, "v_sub"), is_reversed = contains(instruction.name, "rev");
-  return [=, operands = instruction.operands, clamps = instruction.has("clamp")](Wave& wave) {
-    Lanes left, right, carries;
-    const int count = wave.lanes;
-    read_lanes(wave, operands[1 + is_reversed], b32, left);
-    read_lanes(wave, operands[2 - is_reversed], b32, right);
-    u32 *a = left.as<u32>(), *b = right.as<u32>(), *carry = carries.as<u32>();
-    spread(operands.size() > 3 ? wave.mask(operands[3].reg) : 0, count, carry);
-    // a - b - borrow is the complement of ~a + b + borrow.
-    const u32 flip = subtracts ? ~0u : 0, limit = clamps ? ~0u : 0;
-    for (int lane = 0; lane < count; lane++) {
-      const u32 partial = (a[lane] ^ flip) + b[lane], sum = partial + carry[lane];
-      carry[lane] = (partial < b[lane]) | (sum < partial);
-      a[lane] = (sum | (limit & -carry[lane])) ^ flip;
-    }
-    write_lanes(wave, operands[0], b32, left);
-    wave.set_mask(carry_out, mask_of(carries, 1, count) & wave.active());
+  const Operands& operands = instruction.operands;
+  const bool is_reversed = contains(instruction.name, "rev");
+  const Source left(operands[1 + is_reversed], b32), right(operands[2 - is_reversed], b32);
+  const int carry_in = operands.size() > 3 ? operands[3].reg : null_register;
+  // a - b - borrow is the complement of ~a + b + borrow.
+  const u32 flip = starts_with(instruction.name, "v_sub") ? ~0u : 0, limit = instruction.has("clamp") ? ~0u : 0;
+  return [=, target = Target(operands[0], b32)](Wave& wave) {
+    Lanes spare[2], sums, carries;
+    const u32 *a = left.rows(wave, spare[0]), *b = right.rows(wave, spare[1]);
+    const u64 carried = wave.mask(carry_in);
+    across(wave.lanes, [&](int lane) {
+      const u32 partial = (a[lane] ^ flip) + b[lane], sum = partial + (carried >> lane & 1);
+      const u32 carry = (partial < b[lane]) | (sum < partial);
+      carries.words[lane] = carry;
+      sums.words[lane] = (sum | (limit & -carry)) ^ flip;
+    });
+    target.write(wave, sums.words);
+    wave.set_mask(carry_out, mask_of(carries.words, 1, wave.lanes) & wave.active());
   };
 }
 
-template <class Word>
-Action truth_table(const Operands& operands, u32 table) {
-  return [=](Wave& wave) {
-    Lanes sources[3], result{};
-    for (int at = 0; at < 3; at++) read_lanes(wave, operands[at + 1], Type::of<Word>(), sources[at]);
-    for (int row = 0; row < 8; row++)
-      for (int lane = 0; table >> row & 1 && lane < wave.lanes; lane++) {
-        const auto term = [&](int at) { return sources[at].as<Word>()[lane] ^ (row & 4 >> at ? 0 : ~0u); };
-        result.as<Word>()[lane] |= term(0) & term(1) & term(2);
-      }
-    write_lanes(wave, operands[0], Type::of<Word>(), result);
+Action truth_table(const Operands& operands, Type type, u32 table) {
+  const Source first(operands[1], type), second(operands[2], type), third(operands[3], type);
+  return [=, target = Target(operands[0], type)](Wave& wave) {
+    Lanes spare[3], result;
+    const u32 *a = first.rows(wave, spare[0]), *b = second.rows(wave, spare[1]), *c = third.rows(wave, spare[2]);
+    across(wave.lanes, [&](int lane) {
+      u32 bits = 0;
+#pragma unroll
+      for (int row = 0; row < 8; row++)
+        bits |= -(table >> row & 1) & (row & 4 ? a[lane] : ~a[lane]) & (row & 2 ? b[lane] : ~b[lane]) &
+                (row & 1 ? c[lane] : ~c[lane]);
+      result.words[lane] = bits;
+    });
+    target.write(wave, result.words);
   };
 }
 
-// `offsets` is as the wave's `index_mode`.
+// `mode` is as the wave's `index_mode`.
+void move_by_index(Wave& wave, Operand result, Operand source, u32 mode) {
+  Operand& offset = mode & 1 ? source : result;
+  if (u64(offset.reg) + wave.s[m0] >= first_accumulator)
+    throw Fault{"an index into an array in registers is out of bounds"};
+  offset.reg += wave.s[m0];
+  Lanes spare;
+  Target(result, b32).write(wave, Source(source, b32).rows(wave, spare));
+}
+
 Action move(const Operands& operands, u32 offsets) {
-  return [=](Wave& wave) {
-    Operand result = operands[0], source = operands[1];
-    if (const u32 mode = offsets | wave.index_mode) {
-      Operand& offset = mode & 1 ? source : result;
-      if (u64(offset.reg) + wave.s[m0] >= first_accumulator)
-        throw Fault{"an index into an array in registers is out of bounds"};
-      offset.reg += wave.s[m0];
-    }
-    Lanes values;
-    read_lanes(wave, source, b32, values);
-    write_lanes(wave, result, b32, values);
+  return [=, source = Source(operands[1], b32), target = Target(operands[0], b32)](Wave& wave) {
+    if (const u32 mode = offsets | wave.index_mode) return move_by_index(wave, operands[0], operands[1], mode);
+    Lanes spare;
+    target.write(wave, source.rows(wave, spare));
   };
 }
 
-template <class Word>
-Action swap(Operands operands) {
-  if (sizeof(Word) == 2)
+Action swap(Operands operands, Type type) {
+  if (type.width == 16)
     for (Operand& operand : operands) operand.field = 16, operand.keeps_rest = true;
   return [=](Wave& wave) {
     Lanes values[2];
-    for (int at = 0; at < 2; at++) read_lanes(wave, operands[at], Type::of<Word>(), values[at]);
-    for (int at = 0; at < 2; at++) write_lanes(wave, operands[at], Type::of<Word>(), values[1 - at]);
+    for (int at = 0; at < 2; at++) Source(operands[at], type).copy(wave, values[at]);
+    for (int at = 0; at < 2; at++) Target(operands[at], type).write(wave, values[1 - at].words);
   };
 }
 
@@ -98,20 +93,26 @@ Action from_table(Instruction& instruction, std::string name, int carry_out) {
   if (operation && instruction.has("clamp") && !operation->result.is_float)
     operation = operations().find(name + "+clamp");
   if (!operation) return {};
-  if (operands.size() == operation->sources.size()) operands.push_back(operands[0]);  // v_fmac adds to its result.
-  if (operands.size() != operation->sources.size() + 1) return {};
+  if (operands.size() == operation->source_count) operands.push_back(operands[0]);  // v_fmac adds to its result.
+  if (operands.size() != operation->source_count + 1) return {};
   if (!starts_with(name, "dot")) select_fields(instruction, operation->result);
   if (starts_with_any(name, {"cvt_pk_fp8", "cvt_pk_bf8"})) operands[0].keeps_rest = true;
-  const Operation* carry = carry_out == null_register ? nullptr : operations().find(name + "+carry");
-  return [=, computation = Computation(*operation, name, instruction)](Wave& wave) {
-    Lanes sources[3], result;
-    for (size_t at = 1; at < operands.size(); at++)
-      read_lanes(wave, operands[at], operation->sources[at - 1], sources[at - 1]);
-    computation.run(wave, sources, result);
-    write_lanes(wave, operands[0], operation->result, result);
-    if (carry) carry->compute(sources, result, wave.lanes);
-    if (carry_out != null_register)
-      wave.set_mask(carry_out, carry ? mask_of(result, 1, wave.lanes) & wave.active() : 0);
+  const Expression expression(*operation, name, instruction, &operands[1]);
+  const Target target(operands[0], operation->result);
+  const Operation* carry = operations().find(name + "+carry");
+  if (carry && carry_out != null_register)
+    return [=, overflow = Expression(*carry, name, instruction, &operands[1])](Wave& wave) {
+      Lanes result, carries;
+      expression.evaluate(wave, result);
+      overflow.evaluate(wave, carries);
+      target.write(wave, result.words);
+      wave.set_mask(carry_out, mask_of(carries.words, 1, wave.lanes) & wave.active());
+    };
+  return [=](Wave& wave) {
+    Lanes result;
+    expression.evaluate(wave, result);
+    target.write(wave, result.words);
+    wave.set_mask(carry_out, 0);
   };
 }
 
@@ -126,15 +127,14 @@ Action decode_vector(Instruction instruction) {
   if (contains(name, "_co_") || starts_with_any(name, {"mad_u64_u32", "mad_i64_i32", "div_scale"}))
     carry_out = operands[1].reg, operands.erase(operands.begin() + 1);
 
-  const bool is_narrow = ends_with(name, "16");
-  if (starts_with(name, "swap_b")) return is_narrow ? swap<u16>(operands) : swap<u32>(operands);
+  const Type type = ends_with(name, "16") ? b16 : b32;
+  if (starts_with(name, "swap_b")) return swap(operands, type);
   if (!contains(name, "_co_") && !starts_with_any(name, {"cndmask", "bitop3", "mov_b32", "movrels_", "movreld_"}))
     return from_table(instruction, name, carry_out);
-  select_fields(instruction, is_narrow ? b16 : b32);
+  select_fields(instruction, type);
   if (contains(name, "_co_")) return with_carry(instruction, carry_out);
-  if (starts_with(name, "cndmask")) return is_narrow ? select<u16>(operands) : select<u32>(operands);
-  if (starts_with(name, "bitop3"))
-    return (is_narrow ? truth_table<u16> : truth_table<u32>)(operands, instruction.number("bitop3"));
+  if (starts_with(name, "cndmask")) return select(operands, type);
+  if (starts_with(name, "bitop3")) return truth_table(operands, type, instruction.number("bitop3"));
   return move(operands, name == "movrels_b32" ? 1 : name == "movreld_b32" ? 2 : 0);
 }
 

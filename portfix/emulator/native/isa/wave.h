@@ -15,8 +15,17 @@ enum : int { first_accumulator = 256, spare_row = 512, row_count = 516 };
 
 // Flat addresses of shared and private memory have these upper halves.
 constexpr u64 shared_aperture = 1ull << 48, private_aperture = 2ull << 48;
+constexpr bool is_shared_address(u64 address) { return address >> 32 == shared_aperture >> 32; }
+constexpr bool is_private_address(u64 address) { return address >> 32 == private_aperture >> 32; }
 
 enum class State { running, yielding, at_barrier, at_grid_barrier, ended };
+
+// Memory in which the accesses of several lanes may lie.
+struct Region {
+  u64 start, last_offset;  // The flat address, and how far from it an access may begin.
+  u8* place;
+  u32 bytes_per_lane;  // Each lane has its own copy of private memory.
+};
 
 struct Wave {
   alignas(64) u32 v[row_count][64];
@@ -37,7 +46,9 @@ struct Wave {
   std::vector<u8> scratch;  // lane after lane
   u64 scratch_per_lane;
   u32 compute_unit;
-  Allocation recent[4];  // A look-up in the table of all allocations takes a lock.
+  // A look-up in the table of all allocations takes a lock.
+  Allocation known[16];
+  u32 look_ups;
 
   u64 mask(int reg) const {
     if (reg == null_register) return 0;
@@ -46,20 +57,19 @@ struct Wave {
   u64 active() const { return mask(exec); }
 
   void set_mask(int reg, u64 value) {
-    if (reg != null_register) memcpy(s + reg, &value, lanes == 64 ? 8 : 4);
+    if (reg == null_register) return;
+    if (lanes == 64)
+      memcpy(s + reg, &value, sizeof value);
+    else
+      s[reg] = value;
   }
 
-  // The host's address of a flat one. Throws a `Fault` if it is out of bounds.
+  // Both take a flat address, and throw a `Fault` if the access is out of bounds.
+  Region region_of(u64 address, u32 size, int lane);
   u8* locate(u64 address, u32 size, int lane) {
-    if (recent[0].holds(address, size)) return reinterpret_cast<u8*>(address);
-    const u64 offset = u32(address);
-    if (address >> 32 == shared_aperture >> 32 && offset + size <= shared->size()) return shared->data() + offset;
-    if (address >> 32 == private_aperture >> 32 && offset + size <= scratch_per_lane)
-      return scratch.data() + lane * scratch_per_lane + offset;
-    return locate_anew(address, size, lane);
+    const Region region = region_of(address, size, lane);
+    return region.place + (address - region.start) + i64(lane) * region.bytes_per_lane;
   }
-
-  u8* locate_anew(u64 address, u32 size, int lane);
 };
 
 template <class Function>
