@@ -107,7 +107,7 @@ class ArgumentOrder(CppCodemod):
 def _is_read_by_nvcc(file: CppFile) -> bool:
     if file.path.suffix in (".cu", ".cuh"):
         return True
-    return file.is_header and any(file.each_includer(".cu"))
+    return file.is_header and file.is_included_from(".cu")
 
 
 class _Reordering:
@@ -149,7 +149,7 @@ class _Reordering:
         return kind is not None and bool(kind.is_arithmetic or kind.vector)
 
     def _may_be_read_as_c(self) -> bool:
-        return any(self._file.each_includer(".c"))
+        return self._file.is_included_from(".c")
 
     def _statement(self) -> Node | None:
         """The one round the operands, if they can be evaluated before all the rest of it."""

@@ -51,7 +51,7 @@ class OwnAmdBranch(CppCodemod):
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
-        if not (file.compat and file.compat.has_dialect and file.is_compiled(file.nvidia)):
+        if not (file.compat and file.compat.has_dialect):
             return
         for chain in file.outline.conditionals:
             if _liveness(chain.branches[0].parent, file, on_amd=False).possible:
@@ -60,7 +60,7 @@ class OwnAmdBranch(CppCodemod):
     def _check_chain(self, chain: Conditional, file: CppFile, hides_hip: bool) -> Iterator[Finding]:
         for branch in chain.branches:
             message = _trouble_with(branch, file) if _is_for_amd(branch, file) else None
-            if message is None:
+            if message is None or not file.is_compiled(file.nvidia):
                 continue
             fix = _taking_nvidias(branch, file) if hides_hip else None
             if fix:

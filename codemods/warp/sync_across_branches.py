@@ -1,4 +1,5 @@
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator
 from functools import cache, cached_property
 from itertools import combinations, islice, product
 from typing import NamedTuple
@@ -8,8 +9,18 @@ from portfix.api import CppCodemod, CppFile, Example, Finding, Node, contains, f
 from ..analyses.warps.calls import Frame, Place, runs_of
 from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
-from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting, MeetingSearch, may_meet
-from ..analyses.warps.presence import Demands, can_be_met, demands, rounds
+from ..analyses.warps.meetings import (
+    BLOCK_BARRIER,
+    EVERY_LANE,
+    WARP,
+    WAVE,
+    Meeting,
+    MeetingSearch,
+    calls_and_statements,
+    candidates,
+    may_meet,
+)
+from ..analyses.warps.presence import Demands, can_be_met, demands, limits_of, rounds
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
 _MOST_MEETINGS = 100
@@ -99,11 +110,38 @@ class Clash(NamedTuple):
 def _may_have_two_sides(frame: Frame) -> bool:
     """A kernel may also call two functions that each choose their own threads."""
     if frame.is_kernel:
-        return len(may_meet(frame)) > 1
-    branches = syntax.descendants(frame.body, *_BRANCHES)
-    if not any(branches) or not frame.file.runs_on_device(frame.body).possible:
+        return len(candidates(frame)) > 1
+    file = frame.file
+    tests = (field(branch, "condition") for branch in syntax.descendants(frame.body, *_BRANCHES))
+    if not any(_may_part_threads(test, file) for test in tests) or not file.runs_on_device(frame.body).possible:
         return False
-    return len({(syntax.enclosing(node, "for_statement"), *guards_round(node)) for node in may_meet(frame)}) > 1
+    by_guards, by_loop = defaultdict(list), defaultdict(list)
+    for node in calls_and_statements(frame):
+        by_guards[tuple(guard for guard in guards_round(node) if _may_part_threads(guard.test, file))].append(node)
+        loop = syntax.enclosing(node, "for_statement")
+        if _may_part_threads(field(loop, "condition"), file):
+            by_loop[loop].append(node)
+    return _two_may_meet(by_guards.values(), frame) or _two_may_meet(by_loop.values(), frame)
+
+
+def _may_part_threads(test: Node | None, file: CppFile) -> bool:
+    """Templates are full of tests that the compiler decides, and of loops that it unrolls."""
+    if test is None or test.parent is None:
+        return False
+    owner = test.parent
+
+    def is_open() -> bool:
+        if owner.type == "for_statement":
+            return not all(limit and file.values.is_constant(limit) for limit in limits_of(owner))
+        is_constexpr = any(word.type == "constexpr" for word in owner.children)
+        return not is_constexpr and not file.values.is_constant(field(test, "value") or test)
+
+    return file.memo((_may_part_threads, test), is_open)
+
+
+def _two_may_meet(sides: Collection[list[Node]], frame: Frame) -> bool:
+    meeting = (side for side in sides if any(may_meet(node, frame) for node in side))
+    return len(sides) > 1 and len(list(islice(meeting, 2))) == 2
 
 
 class _Run:

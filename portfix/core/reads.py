@@ -29,6 +29,8 @@ MAY_EDIT = "may edit"
 # What is worked out from that. Its answer often stays the same when the tree changes.
 INCLUDES = "includes"
 """The files that a file's includes mean."""
+INCLUDED_FROM = "included from"
+"""Whether some file with a suffix includes a header, directly or not."""
 LOOKUP = "lookup"
 HOLDS = "holds"
 NAMESAKES = "namesakes"

@@ -6,6 +6,12 @@ import pytest
 from support.command import ALIGNAS, NEEDS_HELPER, findings, in_this_process, make_files, portfix, snapshot
 from support.git import repository
 
+from portfix.engine.registry import Registry
+from portfix.engine.reuse.record import Record
+from portfix.toolkit.nvcc.record import Unit
+from portfix.toolkit.recipe import Recipe
+from portfix.workflows.overlay.copies import copies_for
+
 FILES = {
     "a.cu": '#include "a.h"\n' + ALIGNAS,
     "a.h": "int a;\n",
@@ -124,3 +130,29 @@ def test_nothing_is_written_into_the_tree(top):
     before = snapshot(top)
     findings(top)
     assert snapshot(top) == before
+
+
+def test_the_units_of_a_build_share_what_was_found_in_their_headers(tmp_path, findings_cache, checked_anew):
+    files = {
+        "clean.cuh": "inline int twice(int v) { return max(v, v) + v; }\n",
+        "fixed.cuh": 'inline __device__ int low(int x) { asm("bfe.u32 %0, %0, 0, 3;" : "+r"(x)); return x; }\n',
+        **dict.fromkeys(("first.cu", "second.cu"), '#include "clean.cuh"\n#include "fixed.cuh"\n'),
+    }
+    top = make_files(tmp_path, files)
+
+    def copies_with(source):
+        read = {str(top / name): "" for name in (source, "clean.cuh", "fixed.cuh")}
+        unit = Unit(str(top / source), str(top), [], str(top / "toolkit"), 80, [], read, [], uses_cuda=True)
+        return copies_for(unit, Recipe(), Registry.installed())
+
+    first = copies_with("first.cu")
+    checked_anew.clear()
+    assert copies_with("second.cu") == first != {}
+    assert "second.cu" in checked_anew
+    assert "clean.cuh" not in checked_anew
+
+
+def test_a_file_that_two_jobs_saw_differently_spoils_the_record():
+    record, other = (Record(of_the_tree={("text", "a.h", ""): digest}) for digest in ("old", "new"))
+    record.merge(other)
+    assert not record.is_of_one_tree

@@ -122,6 +122,14 @@ CAUSES = {
         {"k.cu": CLAMP.replace("__device__", "PLACE"), "other.h": "#define PLACE __host__\n"},
         {"other.h": "#define PLACE __device__\n"},
     ),
+    "an includer that nvcc compiles": (
+        {
+            "k.cu.h": "int f(int, int);\nint g(int& i) { return f(i++, i++); }\n",
+            "a.cu": "",
+            "b.h": '#include "k.cu.h"\n',
+        },
+        {"a.cu": '#include "b.h"\n'},
+    ),
     "a build file": (
         {"k.cu": "__device__ char f(int v) { char c{v}; return c; }\n", "Makefile": "all:\n"},
         {"Makefile": "CXXFLAGS = -Wno-c++11-narrowing\nall:\n"},

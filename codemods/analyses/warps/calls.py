@@ -363,10 +363,18 @@ def _calls_by_name(function: Node, file: CppFile) -> Iterator[tuple[CppFile, Nod
     name = _own_name(function)
     if not name.isidentifier():
         return
-    for user, mention in file.mentions_in_project(name):
-        member = mention.parent
-        call = syntax.call_of(member if member and member.type == "field_expression" else mention)
-        if member and member.type == "declaration" and field(member, "type") == mention:
-            call = member
-        if call and (user is file or user.includes(file) or user.is_header):
-            yield user, call
+    for user in _possible_callers(name, function, file):
+        for mention in user.mentions(name):
+            member = mention.parent
+            call = syntax.call_of(member if member and member.type == "field_expression" else mention)
+            if member and member.type == "declaration" and field(member, "type") == mention:
+                call = member
+            if call:
+                yield user, call
+
+
+def _possible_callers(name: str, function: Node, file: CppFile) -> Iterator[CppFile]:
+    """A header may only have a declaration in sight, but not of a method in its class, nor of a local lambda."""
+    is_local = syntax.enclosing(function, "field_declaration_list", "compound_statement") is not None
+    users = file.includers_holding(name) if is_local else file.files_holding(name)
+    return (user for user in users if user is file or user.includes(file) or (user.is_header and not is_local))

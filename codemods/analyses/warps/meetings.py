@@ -64,7 +64,7 @@ class MeetingSearch:
     def within(self, frame: Frame) -> Iterator[Meeting]:
         """In the order of the code."""
         depth = len(frame.callers)
-        for node in _candidates(frame):
+        for node in candidates(frame):
             place = Place(node, frame)
             call = (node, *origins_of_operands(place))
             if self._barren.get(call, depth + 1) <= depth:
@@ -85,31 +85,61 @@ class MeetingSearch:
             yield from self.within(inner)
 
 
-def may_meet(frame: Frame) -> list[Node]:
-    """The calls and statements of a function that may lead to a meeting, whoever calls it."""
-    return _candidates(Frame(frame.function, frame.file))
+def calls_and_statements(frame: Frame) -> Iterator[Node]:
+    return (node for node in steps(frame.body) if node.type in ("call_expression", "expression_statement"))
 
 
-def _candidates(frame: Frame) -> list[Node]:
-    key = (_candidates, frame.function)
+def may_meet(node: Node, frame: Frame) -> bool:
+    """Whether a call or a statement may lead to a meeting, whoever calls its function."""
+    place = Place(node, Frame(frame.function, frame.file))
+    entered = _functions_entered_by(place)
+    return any(map(_leads_to_one, entered)) if entered else _may_be_one(place)
 
+
+def candidates(frame: Frame) -> list[Node]:
     def search() -> list[Node]:
-        frame.file.memo(key, tuple)  # Ends the recursion.
-        alone = Frame(frame.function, frame.file)
-        nodes = (node for node in steps(frame.body) if node.type in ("call_expression", "expression_statement"))
-        return [node for node in nodes if _may_lead_to_one(Place(node, alone))]
+        return [node for node in calls_and_statements(frame) if may_meet(node, frame)]
 
-    return frame.file.memo(key, search)
+    return frame.file.memo((candidates, frame.function), search)
 
 
-def _may_lead_to_one(place: Place) -> bool:
-    if entered := entered_by(place):
-        return any(map(_candidates, entered))
+def _functions_entered_by(place: Place) -> list[Frame]:
+    return [Frame(inner.function, inner.file) for inner in entered_by(place)]
+
+
+def _leads_to_one(start: Frame) -> bool:
+    """Functions call one another in circles, so each has a search of its own, which ends at the nearest meeting."""
+
+    def search() -> bool:
+        reached, seen = [start], {start}
+        for frame in reached:
+            callees = _callees_unless_it_meets(frame)
+            if callees is None:
+                return True
+            reached += [callee for callee in callees if callee not in seen]
+            seen.update(callees)
+        return False
+
+    return start.file.memo((_leads_to_one, start.function), search)
+
+
+def _callees_unless_it_meets(frame: Frame) -> list[Frame] | None:
+    def search() -> list[Frame] | None:
+        places = [Place(node, frame) for node in calls_and_statements(frame)]
+        if any(_may_be_one(place) and not entered_by(place) for place in places):
+            return None
+        return list(dict.fromkeys(callee for place in places for callee in _functions_entered_by(place)))
+
+    return frame.file.memo((_callees_unless_it_meets, frame.function), search)
+
+
+def _may_be_one(place: Place) -> bool:
     if _meeting_at(place):
         return True
     # What a parameter is, only the caller knows.
     name = called_name(place.node)
-    taken = {syntax.spelling(node) for node in _parameter_names(place.frame.function)}
+    function = place.frame.function
+    taken = place.file.memo((_parameter_names, function), lambda: set(map(syntax.spelling, _parameter_names(function))))
     return name in taken or bool(_OF_A_GROUP.fullmatch(name) or _WITH_A_MASK.fullmatch(name))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from portfix.api import field, syntax
+from portfix.api import Node, field, syntax
 
 from . import formulas
 from .calls import Place
@@ -28,11 +28,16 @@ def _demands_of(tests: list[Value]) -> Demands:
     return frozenset(test for test in tests if test == 0 or not isinstance(test, int))
 
 
+def limits_of(loop: Node) -> tuple[Node | None, Node | None]:
+    """Where the counter of a `for` loop starts, and what it is compared with."""
+    start = field(field(field(loop, "initializer"), "declarator"), "value")
+    return start, field(field(loop, "condition"), "right")
+
+
 def rounds(loop: Place, block: Block) -> list[int] | None:
     """How often each thread runs a `for` loop, if it counts in ones between numbers that depend on the thread."""
     test, update = field(loop.node, "condition"), field(loop.node, "update")
-    start = field(field(field(loop.node, "initializer"), "declarator"), "value")
-    bound = field(test, "right")
+    start, bound = limits_of(loop.node)
     if not (test and update and start and bound) or update.type != "update_expression":
         return None
     distances = each(partial(formulas.binary, "-"), block.values(loop.at(bound)), block.values(loop.at(start)))

@@ -75,10 +75,15 @@ def _assigned(node: Node) -> Node | None:
 
 
 def polls_in(place: Place) -> Iterator[Poll]:
+    return _polls_in(place, set())
+
+
+def _polls_in(place: Place, barren: set[Node]) -> Iterator[Poll]:
+    """Templates have countless chains of calls, so a function that has had no poll is not entered again."""
     for node in steps(place.node):
         step = place.at(node)
         if node.type == "call_expression":
-            yield from _polls_of_call(step)
+            yield from _polls_of_call(step, barren)
         elif node.type in _ACCESSES and _is_volatile_read(step) and (storage := storage_of(step)):
             yield Poll(step, storage, is_lock=False)
 
@@ -92,11 +97,14 @@ def _is_volatile_read(access: Place) -> bool:
     return is_cast or (found is not None and found.is_volatile)
 
 
-def _polls_of_call(call: Place) -> Iterator[Poll]:
+def _polls_of_call(call: Place, barren: set[Node]) -> Iterator[Poll]:
     target = _atomic_target(call.node)
     if target is None:
         for inner in entered_by(call):
-            yield from polls_in(Place(inner.body, inner))
+            polls = [] if inner.function in barren else list(_polls_in(Place(inner.body, inner), barren))
+            if not polls:
+                barren.add(inner.function)
+            yield from polls
         return
     storage = storage_of(call.at(target))
     if storage and only_reads(call):

@@ -20,7 +20,8 @@ from portfix.project.scope import Scope
 
 Answer = str | list[str]
 OF_THE_TREE = frozenset({reads.TEXT, reads.PLACE, reads.LOCATE, reads.FILES, reads.LINKS, reads.MAY_EDIT})
-DERIVED = SURVEYS | {reads.INCLUDES, reads.LOOKUP, reads.HOLDS, reads.NAMESAKES, reads.SCRIPTS, reads.TOOLKIT}
+_OF_INCLUDES = frozenset({reads.INCLUDES, reads.INCLUDED_FROM, reads.LOOKUP})
+DERIVED = SURVEYS | _OF_INCLUDES | {reads.HOLDS, reads.NAMESAKES, reads.SCRIPTS, reads.TOOLKIT}
 
 
 class WatchedTree:
@@ -129,6 +130,8 @@ class Answers:
         match kind:
             case reads.INCLUDES:
                 return _described([(name, str(found)) for name, found in self.graph.resolved_names(path)])
+            case reads.INCLUDED_FROM:
+                return str(self.graph.is_included_from(path, detail))
             case reads.LOOKUP:
                 return str(self.graph.lookup(path, detail[1:], angled=detail[0] == "<"))
             case reads.HOLDS:

@@ -40,16 +40,18 @@ class Record:
     of_the_tree: dict[Question, Answer] = field(default_factory=dict)
     """While all of these answers hold, so do all results."""
     grounds: Grounds = field(default_factory=Grounds)
+    is_of_one_tree: bool = True
+    """False if a file changed while several processes read it."""
 
     def merge(self, other: Record) -> None:
-        """Both have to be of one tree."""
+        self.is_of_one_tree &= other.is_of_one_tree
         self.results |= other.results
         self.grounds.derived |= other.grounds.derived
         for question, parts in other.grounds.rests_on.items():
             self.grounds.rests_on[question] |= parts
         for question, answer in other.of_the_tree.items():
             if self.of_the_tree.setdefault(question, answer) != answer:
-                self.of_the_tree[question] = "changed while two processes read it"
+                self.is_of_one_tree = False
 
 
 class Recorder:

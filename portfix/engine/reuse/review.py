@@ -20,7 +20,9 @@ class Review:
     def __init__(self, of_the_tree: dict[Question, Answer], answers: Answers) -> None:
         self._before = of_the_tree
         self._answers = answers
+        needed = set(answers.tree.asked)
         self.changed = {question for question, answer in of_the_tree.items() if answers.to(question) != answer}
+        answers.tree.asked = needed
         self._edited = {subject for kind, subject, _ in self.changed if kind == reads.TEXT}
         self._changed_parts: dict[str, tuple[set[str], RootIndex]] = {}
 
@@ -32,8 +34,7 @@ class Review:
         """A record of the tree as it is now, with those of the wanted results that nothing has touched."""
         rests_on, derived = record.grounds.rests_on, record.grounds.derived
         needed = reached_from(_checks(wanted), rests_on)
-        is_changed = bool(self.changed)
-        wrong = [item for item in needed & derived.keys() if is_changed and not self._holds(item, derived[item])]
+        wrong = [item for item in self._in_doubt(needed, derived) if not self._holds(item, derived[item])]
         users = defaultdict(list)
         for question in needed & rests_on.keys():
             for part in rests_on[question]:
@@ -43,16 +44,29 @@ class Review:
         kept = reached_from(_checks(results), rests_on)
         grounds = Grounds({question: derived[question] for question in kept & derived.keys()})
         grounds.rests_on |= {question: rests_on[question] for question in kept & rests_on.keys()}
-        asked = self._before.keys() | self._answers.tree.asked
+        gone = self._gone()
+        asked = {item for item in self._before if item[1] not in gone or item in kept} | self._answers.tree.asked
         return Record(results, {question: self._answers.to(question) for question in asked}, grounds)
+
+    def _gone(self) -> set[str]:
+        """The files that have left a project. Each unit of a build is a project, and would add its own for ever."""
+        listings = (question for question in self.changed if question[0] == reads.FILES)
+        return set[str]().union(*(set(self._before[item]).difference(self._answers.to(item)) for item in listings))
+
+    def _in_doubt(self, needed: set[Question], derived: dict[Question, Answer]) -> Iterable[Question]:
+        questions = needed & derived.keys() if self.changed else set()
+        if not self._has_only_edits:
+            return questions
+        includes = ((reads.INCLUDES, name, "") for name in self._edited)
+        has_same_includes = all(derived.get(question) == self._answers.to(question) for question in includes)
+        unaffected = (*_ABOUT_ONE_FILE, reads.INCLUDED_FROM) if has_same_includes else _ABOUT_ONE_FILE
+        return (item for item in questions if item[0] not in unaffected or item[1] in self._edited)
 
     def _holds(self, question: Question, answer: Answer) -> bool:
         kind, subject, detail = question
         if kind in SURVEYS:
             names, index = self._changed_part(subject)
             return names.intersection(answer) == set(map(str, index.survey(kind, detail)))
-        if kind in _ABOUT_ONE_FILE and self._has_only_edits and subject not in self._edited:
-            return True
         return self._answers.to(question) == answer
 
     def _changed_part(self, root: str) -> tuple[set[str], RootIndex]:

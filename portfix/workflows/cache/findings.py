@@ -18,7 +18,7 @@ from portfix.workflows.cache import program
 from portfix.workflows.cache.folder import CacheFolder
 from portfix.workflows.cache.format import Stored, encode
 
-_MOST_OPENED = 12
+_MOST_OPENED = 24
 _MOST_REVIEWED = 3
 
 
@@ -41,7 +41,7 @@ class CachedCheck:
         if checked.record and checked.record.results:
             record.merge(checked.record)
             is_stored = False
-        if not is_stored and record.results:
+        if not is_stored and record.results and record.is_of_one_tree:
             self._folder.write(self._of_these_files, encode(record))
         return self._in_order(record, checked)
 

@@ -222,11 +222,15 @@ class PreprocessedFile(SourceFile):
         reads.note(reads.USERS, self.path)
         return reads.unnoted(lambda: self.memo("includers", lambda: list(self.each_includer())))
 
-    def each_includer(self, suffix: str | None = None) -> Iterator[Self]:
-        """The same, or those with some suffix. Each is opened only when its turn comes."""
+    def each_includer(self) -> Iterator[Self]:
+        """The same. Each is opened only when its turn comes."""
         graph = self.project.graph
-        wanted = (path for path in graph.dependents(self.path) if suffix is None or path.suffix == suffix)
-        return (self.project.file(path) for path in sorted(wanted, key=by_parts) if graph.outline(path))
+        paths = sorted(graph.dependents(self.path), key=by_parts)
+        return (self.project.file(path) for path in paths if graph.outline(path))
+
+    def is_included_from(self, suffix: str) -> bool:
+        """Whether one of them has a suffix, such as `.cu`."""
+        return self.project.graph.is_included_from(self.path, suffix)
 
     @property
     def is_included_in_a_block(self) -> bool:
@@ -252,6 +256,14 @@ class PreprocessedFile(SourceFile):
         yield from (
             self.project.file(path) for path in self.project.graph.holding(text, self.path) if path != self.path
         )
+
+    def includers_holding(self, text: str) -> Iterator[Self]:
+        """This file, and those that hold some text and include it on any platform."""
+        yield self
+        graph = self.project.graph
+        includers = self.memo("dependents", lambda: graph.dependents(self.path))
+        holders = (path for path in graph.index(self.path).holding(text.encode()) if path in includers)
+        yield from (self.project.file(path) for path in holders if graph.outline(path))
 
     def files_defining(self, function: str) -> Iterator[Self]:
         """The files of the project that may define a function of some name, this one first."""

@@ -102,6 +102,18 @@ class IncludeGraph(Memo):
         reads.note(reads.ABOVE, header)
         return _reach([header], self._above, set()) - {header}
 
+    def is_included_from(self, header: Path, suffix: str) -> bool:
+        """Whether one of its `dependents` has a suffix."""
+        reads.note(reads.INCLUDED_FROM, header, suffix)
+        reached, seen = [header], {header}
+        for path in reached:
+            includers = [includer for includer in self._above(path) if includer not in seen]
+            if any(includer.suffix == suffix for includer in includers):
+                return True
+            reached += includers
+            seen.update(includers)
+        return False
+
     def compiled_beside(self, path: Path) -> set[Path]:
         """The files that include one, and all that those include, on any platform."""
         reads.note(reads.BESIDE, path)

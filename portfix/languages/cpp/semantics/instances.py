@@ -55,9 +55,8 @@ def _template_parameter(name: str, at: Node, file: ParsedFile) -> _TemplateParam
 
 def _uses(word: str, file: ParsedFile) -> Iterator[tuple[ParsedFile, Node]]:
     """The mentions of a word in a file, and in those that include it."""
-    dependents = file.project.graph.dependents(file.path)
-    for user in file.files_holding(word):
-        if user is file or (user.path in dependents and user.includes(file)):
+    for user in file.includers_holding(word):
+        if user is file or user.includes(file):
             for use in user.mentions(word):
                 yield user, use
 
