@@ -409,6 +409,8 @@ def _bound_by(call: Node, function: Node, inside: Effects, file: CppFile) -> _Bi
         bound[_THIS] = owner if syntax.operator(callee) == "->" else _joined(owner, "&")
     elif name and name.parts[-1] == "operator()":
         bound[_THIS] = _joined(place_of(callee, file), "&")
+    elif field(function, "type") is None and function.type == "function_definition":
+        bound[_THIS] = None  # A constructor works on a new object.
     parameters = syntax.parameters(function)
     given = dict(zip(parameters, _arguments_of(call), strict=False))
     for root, *_ in inside.reads | inside.writes:

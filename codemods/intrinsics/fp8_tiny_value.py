@@ -23,6 +23,8 @@ from ..helpers import FP8_RANGE
 from ..tables import table
 
 _TYPE = re.compile(r"__hip_fp8(?:x([24]))?_e(?:4m3|5m2)(?:_fnuz)?")
+_COARSE_TYPE = re.compile(r"__(hip|nv)_fp8_\w+|(__)?half")
+_CHOOSING = ("fminf", "fmaxf", "fmin", "fmax", "min", "max")
 _FUNCTION = re.compile(r"__hip_cvt_(float|double)(2?)_to_fp8(?:x2)?")
 
 
@@ -54,6 +56,7 @@ class Fp8TinyValue(CppCodemod):
             "__device__ auto narrow(float v) { return __hip_fp8_e5m2(v); }",
             "__device__ auto narrow(float v) { return __hip_fp8_e5m2(portfix::tiny_to_zero(v)); }",
         ),
+        Example.clean("__device__ auto add(__hip_fp8_e5m2 a) { return __hip_fp8_e5m2(float(a) + float(a)); }"),
         Example.clean("#ifdef __gfx950__\n__device__ void narrow(float v) { __hip_fp8_e5m2 small(v); }\n#endif"),
     )
 
@@ -117,8 +120,19 @@ def _type_of_misread(value: Node, file: CppFile) -> CppType | None:
 
 
 def _may_be_tiny(value: Node, file: CppFile) -> bool:
+    """Not so a sum, a minimum or a maximum of values that were fp8 or half before."""
+    value = syntax.unparenthesized(value)
     callee = syntax.callee_name(value)
-    return not file.values.is_constant(value) and not (callee and callee.parts[-1].startswith("tiny_to_zero"))
+    if file.values.is_constant(value) or (callee and callee.parts[-1].startswith("tiny_to_zero")):
+        return False
+    if cast := syntax.cast_parts(value):
+        source = file.type_of(cast[1])
+        return not (source and any(map(_COARSE_TYPE.fullmatch, file.spellings(source.name))))
+    if value.type == "binary_expression" and syntax.operator(value) in ("+", "-"):
+        return any(_may_be_tiny(operand, file) for operand in value.named_children)
+    if callee and callee.parts[-1] in _CHOOSING:
+        return any(_may_be_tiny(operand, file) for operand in syntax.arguments(value))
+    return True
 
 
 def _is_in_software(value: Node, file: CppFile) -> bool:

@@ -19,6 +19,7 @@ from ..analyses.branches.arch_guard import DEVICE_PASS, ArchGuard, Enabling
 from ..analyses.branches.arch_terms import ARCH
 from ..analyses.branches.feature_macros import feature_macro
 
+_HOPPER_AND_LATER = range(900, 2000)
 _NOTHING_TO_RUN = f"`{ARCH}` is not defined on AMD, which is left with nothing to run here"
 
 
@@ -32,7 +33,8 @@ class CudaArchGuard(CppCodemod):
     terms about the architecture change, so the project's own switches keep their say. That is
     safe where AMD is left with nothing to run, and unsafe where it has a fallback or the rest of a function.
     If the branch is for NVIDIA alone, a fallback is kept in silence; without one it is an error. In a
-    project that builds for AMD already, a branch with a fallback, or with what only NVIDIA has, is left alone.
+    project that builds for AMD already, a branch is left alone if it has a fallback, holds what only NVIDIA has, or
+    is for Hopper and later.
     """
 
     name = "cuda-arch-guard"
@@ -126,7 +128,15 @@ def _is_meant_for_nvidia(chain: Conditional, outcome: object, file: CppFile) -> 
     """A port runs on its fallbacks, and does without what only NVIDIA has."""
     if not isinstance(outcome, Enabling) or any(contains(chain.branches[0], item) for item in _asm_words(file)):
         return True
+    if _asks_for_hopper(chain):
+        return True
     return not any(outcome.stranded) and not is_idle(taken_on_amd(chain, file), file)
+
+
+def _asks_for_hopper(chain: Conditional) -> bool:
+    """Most of NVIDIA's own GPUs skip such a branch, so the project has a way round it."""
+    numbers = filter(None, (lexer.integer_literal(token.text) for token in chain.branches[0].directive.tokens))
+    return min((number[0] for number in numbers), default=0) in _HOPPER_AND_LATER
 
 
 def _asm_words(file: CppFile) -> Iterator[Spanned]:

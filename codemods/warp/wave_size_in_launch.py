@@ -12,7 +12,8 @@ class WaveSizeInLaunch(CppCodemod):
     """A wave size that is chosen by `__GFX9__` gets into a launch configuration.
 
     Architecture macros are defined only in the device pass. The host pass takes the other branch, so it
-    launches blocks for 32 lanes while the kernel was compiled for 64.
+    launches blocks for 32 lanes while the kernel was compiled for 64. With `__AMDGCN_WAVEFRONT_SIZE` the host
+    takes 64 lanes, so a size that is only rounded up to those suits every GPU, and is not reported.
     """
 
     name = "wave-size-in-launch"
@@ -30,24 +31,35 @@ class WaveSizeInLaunch(CppCodemod):
             void launch() { dim3 block(4 * kLanes); k<<<1, block>>>(); }
             """
         ),
+        Example.clean(
+            """
+            #if __AMDGCN_WAVEFRONT_SIZE == 32
+            constexpr int kWarpSize = 32;
+            #else
+            constexpr int kWarpSize = 64;
+            #endif
+            void launch(int n) { k<<<1, round_up(n, kWarpSize)>>>(); }
+            """
+        ),
         Example.clean("void launch(hipDeviceProp_t prop) { k<<<1, 4 * prop.warpSize>>>(); }"),
     )
 
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not evidence.sees_wide_definitions(file):
             return
-        for setting in _launch_settings(file):
-            for name in syntax.descendants(setting, "identifier"):
+        for settings in _launch_settings(file):
+            for name in (name for setting in settings for name in syntax.descendants(setting, "identifier")):
                 if origin := chosen_by_architecture(name, file, set()):
                     message = (
                         f"the host cannot see the architecture by which `{origin}` is chosen, yet it sizes this launch"
                     )
                     yield self.finding(name, message, advice="On the host, ask `hipDeviceAttributeWarpSize` instead")
+                    break
 
 
-def _launch_settings(file: CppFile) -> Iterator[Node]:
+def _launch_settings(file: CppFile) -> Iterator[list[Node]]:
     for launch in file.launches:
         if node := file.trees.node_at(launch):
-            yield field(node, "arguments") or node
+            yield [field(node, "arguments") or node]
     for call in file.calls(*_LAUNCHERS):
-        yield from syntax.arguments(call)[1:3]
+        yield syntax.arguments(call)[1:3]

@@ -6,9 +6,9 @@ from portfix.platforms.target import Vendor
 
 _AMD = frozenset({"hip", "rocm", "amd", "amdgpu", "hcc", "hipcc"})
 _NVIDIA = frozenset({"cuda", "cudatoolkit", "nvidia", "nvcc"})
-_PLAIN_ENDINGS = frozenset(
-    {"found", "enabled", "enable", "compiler", "build", "backend", "support", "available", "gpu", "platform", "on"}
-)
+_STATES = frozenset({"found", "enabled", "enable", "available", "on"})
+_PARTS = frozenset({"compiler", "build", "backend", "support", "gpu", "platform", "lib", "library"})
+_PLAIN_ENDINGS = _STATES | _PARTS
 _NEGATIONS = frozenset({"no", "not", "non", "disable", "without", "skip", "exclude"})
 
 

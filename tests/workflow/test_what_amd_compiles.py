@@ -456,3 +456,46 @@ def test_a_port_hears_once_of_a_functions_half2_members(tmp_path):
 def test_an_odd_script_is_still_read(tmp_path, script):
     (make_files(tmp_path, {"fast.cu": PTX, "k.cu": CLAMP}) / "CMakeLists.txt").write_bytes(script)
     assert paths(tmp_path) == {"k.cu"}
+
+
+@pytest.mark.parametrize(("other", "count"), [("", 0), ("if(OTHER)\nenable_language(HIP)\nendif()\n", 1)])
+def test_what_is_defined_where_hip_is_enabled_holds_for_amd(tmp_path, other, count):
+    script = "project(p)\nif(GPU)\nif(P_WITH_ROCM)\nenable_language(HIP)\nadd_definitions(-DRED)\nendif()\nendif()\n"
+    files = {"CMakeLists.txt": script + other, "k.cu": f"#ifndef RED\n{CLAMP}#endif\n"}
+    assert len(findings(make_files(tmp_path, files))) == count
+
+
+CHOSEN_WAVE = "#ifdef __GFX9__\nconstexpr int kWave = 64;\n#else\nconstexpr int kWave = 32;\n#endif\n"
+CLAMPED_INDEX = "__device__ void f(unsigned& i, int n) { i = min(max(i, 0), %s); }\n"
+ARCH_GUARD = "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= %d\n  *p = 1;\n#endif\n}\n"
+VOTE = "__device__ unsigned vote(int v) { return (unsigned)(__ballot(v) >> (threadIdx.x & 32)) + __shfl(v, 0, 32); }\n"
+SLICES = """struct View {
+  int size;
+  View(int n) { size = n; }
+  View part(int n) { return View(size - n); }
+  int take() { return size--; }
+};
+void use(int, int);
+void f(View v) { use(%s); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({"k.cu": f"#ifndef USE_AMD_ROCM\n{CLAMP}#endif\n"}, 0),
+        ({"cuda-ref/k.cu": CLAMP, "hip-ref/k.hip": ""}, 0),
+        ({"cuda-ref/k.cu": CLAMP, "hip-gen/k.hip": ""}, 1),
+        ({"CMakeLists.txt": "project(p HIP)\nif(P_BUILD_CUDA_LIB)\nadd_library(n k.cu)\nendif()\n", "k.cu": CLAMP}, 0),
+        ({"k.cu": CLAMPED_INDEX % "n - 1"}, 0),
+        ({"k.cu": CLAMPED_INDEX % "-1"}, 1),
+        ({"k.cu": ARCH_GUARD % 900}, 0),
+        ({"k.cu": ARCH_GUARD % 600}, 1),
+        ({"hip/src/k.cu": VOTE}, 0),
+        ({"k.cu": SLICES % "v.part(1).size, v.part(2).size"}, 0),
+        ({"k.cu": SLICES % "v.take(), v.take()"}, 1),
+        ({"k.cu": CHOSEN_WAVE + "void f(int n) { k<<<n / kWave, round_up(n, kWave)>>>(); }\n"}, 1),
+    ],
+)
+def test_a_port_hears_only_of_what_goes_wrong_for_it(tmp_path, files, count):
+    assert len(findings(make_files(tmp_path, PORTED | files))) == count

@@ -58,16 +58,32 @@ def is_harmless(call: Call, common: CppType, file: CppFile) -> bool:
         return False  # A `double` has only 53 bits.
     if common.is_unsigned and _may_be_given_a_negative(call, file):
         return False
-    return _is_converted_or_compared(_whole_sum(call.node), file)
+    return _is_converted_or_compared(_whole_sum(_whole_clamp(call.node, file)), file)
+
+
+def _whole_clamp(inner: Node, file: CppFile) -> Node:
+    """The outer call of `min(max(i, 0), last)`, if `last` is taken not to be negative."""
+    value = syntax.with_parentheses(inner)
+    outer = value.parent.parent if value.parent and value.parent.type == "argument_list" else None
+    if outer is None or str(syntax.callee_name(outer)) not in ("min", "max"):
+        return inner
+    bounds = (item for item in syntax.arguments(outer) if item != value)
+    return inner if any(_may_be_negative(bound, file) for bound in bounds) else outer
+
+
+def _may_be_negative(operand: Node, file: CppFile) -> bool:
+    found = file.type_of(operand)
+    if (found and found.is_unsigned) or _is_natural(operand, file):
+        return False
+    # A port's tests have passed on both vendors' GPUs, and a negative variable would have shown.
+    return not file.settings.is_ported or file.values.integer(operand) is not None
 
 
 def _may_be_given_a_negative(call: Call, file: CppFile) -> bool:
     pairs = zip(call.operands, call.types, strict=True)
     signed = next((item for item, found in pairs if found and not found.is_unsigned), None)
-    if signed is None or _is_natural(signed, file):
+    if signed is None or not _may_be_negative(signed, file):
         return False
-    if file.settings.is_ported and file.values.integer(signed) is None:
-        return False  # A port's tests have passed on both vendors' GPUs, and a negative operand would have shown.
     # What a thread's index is capped at is a size.
     caps_an_index = call.name == "min" and any(_is_index(item, file) for item in call.operands if item != signed)
     return not caps_an_index or file.values.integer(signed) is not None

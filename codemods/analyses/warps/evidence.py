@@ -97,13 +97,20 @@ def is_per_architecture(where: Spanned, file: CppFile) -> bool:
 
 def is_written_for_amd(where: Spanned, file: CppFile) -> bool:
     """A lone `#ifdef __HIPCC__` does not count: that is what hipify makes of `#ifdef __CUDACC__`."""
-    if file.settings.is_ported and Vendor.AMD in vendors_in(file.path.parent.name):
+    if file.settings.is_ported and _is_in_a_folder_for_amd(file):
         return True
     if not file.is_amd_only(where):
         return False
     around = list(file.outline.branches_around(where.start_byte))
     words = {token.text for branch in around for token in branch.directive.tokens}
     return "__HIPCC__" not in words or any(len(branch.conditional.branches) > 1 for branch in around)
+
+
+def _is_in_a_folder_for_amd(file: CppFile) -> bool:
+    """Such as `platforms/hip/src/kernels`."""
+    root = file.project.tree.root(file.path)
+    below_root = (folder for folder in file.path.parents if root in folder.parents)
+    return any(Vendor.AMD in vendors_in(folder.name) for folder in (file.path.parent, *below_root))
 
 
 def is_written_for_cuda(file: CppFile) -> bool:

@@ -71,6 +71,13 @@ class CMakeReader:
     def _functions(self) -> Functions:
         return Functions(command for script in self.scripts for command in self._commands(script))
 
+    @cached_property
+    def _block_enabling_hip(self) -> CMakeBlock | None:
+        """If there is only one, every build for AMD gets there, whatever other switches it stands under."""
+        commands = (command for script in self.scripts for command in self._commands(script))
+        enabling = [command for command in commands if command.name == "enable_language" and "HIP" in command.values]
+        return enabling[0].blocks[-1] if len(enabling) == 1 and enabling[0].blocks else None
+
     def read(self) -> None:
         """A script that no other leads to is the top of a build, or is reached in a way that was not understood."""
         for script in sorted(self.scripts, key=lambda path: (path.name != "CMakeLists.txt", len(path.parts))):
@@ -212,6 +219,8 @@ class CMakeReader:
     def _note_macros(self, command: CMakeCommand, place: _Place) -> None:
         """One that all vendors get may be meant for a single target."""
         live = place.live if place.is_for_amd else place.live & Truth.MAYBE
+        if place.is_for_amd and live.possible and command.blocks and command.blocks[-1] is self._block_enabling_hip:
+            live = Truth.YES
         is_a_list = command.name in ("set", "list") and any("DEF" in word for word in command.values[:2])
         if command.name in ("set", "list", "string"):
             live = live if "FLAGS" in " ".join(command.values[:2]) or is_a_list else live & Truth.MAYBE

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from portfix.core.source import Source
-from portfix.languages.vendor_names import amd_twins, vendor_of_switch
+from portfix.languages.vendor_names import amd_twins, vendor_of_switch, vendors_in
 from portfix.platforms.target import Vendor
 
 _TEST = re.compile(rb"#[ \t]*(?:el)?if[^\r\n]*")
@@ -21,8 +21,8 @@ def nvidia_switches(sources: Iterable[Source]) -> set[str]:
 
 
 def nvidia_folders(sources: Sequence[Source]) -> set[Path]:
-    """Such as `src/cuda`, where `src/hip` holds sources too."""
+    """Such as `src/cuda` or `src/cuda-ref`, where `src/hip` or `src/hip-ref` holds sources too."""
     folders = {folder for parent in {source.path.parent for source in sources} for folder in (parent, *parent.parents)}
     known = {(folder.parent, folder.name.lower()) for folder in folders}
-    named = (folder for folder in folders if folder.name.lower() in ("cuda", "nvidia"))
+    named = (folder for folder in folders if vendors_in(folder.name) == {Vendor.NVIDIA})
     return {folder for folder in named if any((folder.parent, twin) in known for twin in amd_twins(folder.name))}
