@@ -2,7 +2,7 @@ PYTHON ?= $(shell command -v python3.11 || command -v python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-quick lint docs names conformance
+.PHONY: demo test test-quick test-windows lint docs names conformance
 
 # `apply --dry-run` exits with 1 when it has a patch to show.
 demo: $(VENV)/.installed
@@ -13,6 +13,10 @@ test: $(VENV)/.installed
 
 test-quick: $(VENV)/.installed
 	$(BIN)/pytest -n auto -m no_compiler $(TESTS)
+
+test-windows: $(VENV)/.installed
+	cd tests && $(abspath $(BIN))/python -m windows.commands $(abspath $(VENV))/on-linux.json
+	python=$$(tools/install-wine) && PORTFIX_ON_LINUX=$(abspath $(VENV))/on-linux.json $$python -m pytest -m no_compiler $(TESTS)
 
 lint: $(VENV)/.linters
 	$(BIN)/ruff check

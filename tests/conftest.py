@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-pytest_plugins = ["support.cache", "support.precompiled", "support.compiler_marker", "support.skips"]
+pytest_plugins = ["support.windows", "support.cache", "support.precompiled", "support.compiler_marker", "support.skips"]
+collect_ignore = [] if sys.platform == "win32" else ["windows"]
 
 # Nothing of the machine's own, nor of a CI runner's, may colour the output or change what git and make do.
 for name in list(os.environ):

@@ -30,7 +30,7 @@ def run(
 ) -> None:
     """Run a program that was built for AMD, with its kernels on the CPU. Exits with 125 if the emulator stops it."""
     windows.refuse("portfix run")
-    from portfix.emulator import running  # It imports what only Linux has.
+    from portfix.emulator import running  # No other command is to wait for it.
 
     running.refuse_nvidias(command[0])
     variables = running.environment(

@@ -1,6 +1,5 @@
 """Compiles the stand-in runtime, once for each version of it, each compiler and each kind of processor."""
 
-import fcntl
 import json
 import os
 import re
@@ -30,6 +29,7 @@ _NOT_IN_CUDA = (
 
 def folder_for(compiler: Path, before_building: Callable[[], None]) -> Path:
     """It holds `runtime.so`, and `redirect.so`, which makes programs load that."""
+    import fcntl  # Windows lacks it, and the tests import this module there too.
 
     def fill(draft: Path, final: Path) -> None:
         before_building()

@@ -2,13 +2,14 @@
 
 import os
 import re
-import resource
 import signal
 import subprocess
 import sys
 
 import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix, snapshot
+
+resource = pytest.importorskip("resource", reason="Windows lacks limits on resources")
 
 FILES = {
     "a.cu": NEEDS_HELPER,

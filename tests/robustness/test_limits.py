@@ -2,11 +2,12 @@
 
 import json
 import random
-import resource
 
 import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix
 from support.compilers import tool
+
+resource = pytest.importorskip("resource", reason="Windows lacks limits on resources")
 
 TRIGGERS = ALIGNAS + NEEDS_HELPER + "__device__ float4 s(int v) { return {__shfl_xor_sync(~0u, v, 1)}; }\n"
 PYTHON = "import torch\nassert torch.version.cuda\n"

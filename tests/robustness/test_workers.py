@@ -1,12 +1,12 @@
 """Several processes give what one gives, and none is left behind when a run goes wrong."""
 
 import multiprocessing
-import signal
 import subprocess
 import sys
 
 import pytest
 from support.command import ALIGNAS, make_files, portfix
+from support.windows import need_linux
 
 from portfix.cli.options import Common
 
@@ -33,6 +33,7 @@ def tree(tmp_path):
 
 def run(tree, jobs=2, method="fork", before="", in_worker=""):
     """The output ends only when every process has, so a worker that lingers makes this time out."""
+    need_linux("forks, signals and limits on resources")
     before = "Checker.check = check" if in_worker else before
     program = PROGRAM.format(method=method, before=before, in_worker=in_worker or "pass")
     command = [sys.executable, "-c", program, *CHECK, f"--jobs={jobs}"]
@@ -49,7 +50,7 @@ def test_each_way_to_start_processes_gives_the_same_findings(tree, method):
 @pytest.mark.parametrize(
     ("stop", "status"),
     [
-        ("os.kill(parent, signal.SIGKILL)", -signal.SIGKILL),
+        ("os.kill(parent, signal.SIGKILL)", -9),
         ("os.kill(parent, signal.SIGINT)", 130),
         ("os.killpg(parent, signal.SIGINT)", 130),
     ],
