@@ -112,6 +112,6 @@ def _failures_as_messages() -> Iterator[None]:
     except OSError as error:
         # Whatever is still buffered would fail again when Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
+        if not (isinstance(error, BrokenPipeError) or windows.is_a_closed_pipe(error)):
             print_errors([PortfixError(str(error) if error.filename else f"cannot write the output: {error.strerror}")])
         sys.exit(FAILED)

@@ -1,5 +1,6 @@
 """What the program does otherwise on Windows, so that it gives there what it gives on Linux."""
 
+import errno
 import glob
 import io
 import os
@@ -25,6 +26,10 @@ def prepare() -> None:
 def refuse(what: str) -> None:
     if sys.platform == "win32":
         raise PortfixError(f"`{what}` needs Linux or WSL")
+
+
+def is_a_closed_pipe(error: OSError) -> bool:
+    return sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
 
 
 def expanded(path: str) -> list[str]:
