@@ -69,9 +69,21 @@ def file_name(family):
     return re.sub(r"\W+", "_", family.lower())
 
 
+def includes(family):
+    return [f"#include <{name}>" for name in _HEADERS.get(family, "").split()]
+
+
+def write_source(folder, family, lines):
+    folder.mkdir(parents=True, exist_ok=True)
+    for header in HERE.glob("*.h"):
+        (folder / header.name).write_text(header.read_text())
+    (path := folder / f"{file_name(family)}.cu").write_text("".join(f"{line}\n" for line in lines))
+    return path
+
+
 def write_program(folder, family, cases):
     """Each case has a line of its own."""
-    lines = [*(f"#include <{name}>" for name in _HEADERS.get(family, "").split()), '#include "harness.h"']
+    lines = [*includes(family), '#include "harness.h"']
     lines += ['#include "textures.h"'] * family.endswith("textures")
     runs = []
     for start in range(0, len(cases), CASES_PER_KERNEL):
@@ -82,11 +94,7 @@ def write_program(folder, family, cases):
             lines.append(f"  {{ Put put{{shared->results + {at}}}; {handle}{case.code} }}  // case {start + at}")
         lines.append("}")
         runs.append(f"  run(from_{start}, {{{', '.join(case.handle for case in some)}}});")
-    folder.mkdir(parents=True, exist_ok=True)
-    for header in HERE.glob("*.h"):
-        (folder / header.name).write_text(header.read_text())
-    (path := folder / f"{file_name(family)}.cu").write_text("\n".join((*lines, "int main() {", *runs, "}\n")))
-    return path
+    return write_source(folder, family, [*lines, "int main() {", *runs, "}"])
 
 
 def results_in(output):
