@@ -44,6 +44,9 @@ std::vector<Operand> operands_of_half(const Instruction& instruction, int upper,
     Operand& operand = operands[at];
     const int part = at ? instruction.entry(upper ? "op_sel_hi" : "op_sel", at - 1, upper) : upper;
     if (at) operand.negates = instruction.entry(upper ? "neg_hi" : "neg_lo", at - 1);
+    // An instruction on integers gets a constant such as 1.0 as the bits of a float, and not of a half.
+    if (operand.form == Operand::real && width == 16 && !ends_with(instruction.name, "f16"))
+      operand.form = Operand::integer, operand.value = bits_of(float(operand.real_value));
     if (width == 16)
       operand.shift = 16 * part;
     else if (operand.is_register())
