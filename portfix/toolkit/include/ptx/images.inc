@@ -36,7 +36,7 @@ __device__ __forceinline__ uint4 sample_at(images::Constant sampler, const Regis
 template <class F>
 __device__ __forceinline__ uint4 texel_or_zero(images::Constant sampler, const Registers& place) {
   const Packed<int, 3> at = whole_coordinates<F>(place);
-  const images::Image image = images::image_of(sampler);
+  const auto& image = sampler.first.image;
   for (int axis = 0; axis < 3; ++axis) {
     if (unsigned(at[axis]) >= unsigned(image.size[axis])) return {};
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <mutex>
 #include "arrays.h"
+#include "deciding.h"
 #include "views.h"
 
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
@@ -35,7 +36,10 @@ inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, co
   if (!bytes_of(format)) return hipErrorInvalidValue;
   if (format.x != 8 && format.x != 16 && format.x != 32)
     portfix_stop("textures and surfaces can only have channels of 8, 16 and 32 bits on AMD.");
-  sampler.image = levels[0];
+  const Image& image = levels[0];
+  const bool is_too_large =
+      image.size[0] > largest_size || image.size[1] > largest_size || image.size[2] > largest_size;
+  if (resource.resType != hipResourceTypeLinear && (is_too_large || image.row > ~0u)) return hipErrorInvalidValue;
   sampler.level_count = int(levels.size());
   sampler.resource = resource;
   sampler.channel_bytes = format.x / 8;
@@ -44,21 +48,46 @@ inline hipError_t describe(Sampler& sampler, const hipResourceDesc& resource, co
   return hipSuccess;
 }
 
+// On the device, the levels follow the sampler, and then comes the table for sRGB.
+inline size_t bytes_on_the_device(size_t level_count) {
+  return sizeof(Sampler) + level_count * sizeof(Level) + srgb_count * sizeof(float);
+}
+inline hipError_t send(Sampler* copy, Sampler sampler, std::vector<Level> levels) {
+  const size_t level_bytes = levels.size() * sizeof(Level);
+  sampler.levels = (const Level*)(copy + 1);
+  sampler.srgb = (const float*)(sampler.levels + levels.size());
+  decide(sampler, levels);
+  if (sampler.decoding & looks_up_srgb) {
+    float table[srgb_count];
+    for (int byte = 0; byte < srgb_count; ++byte) table[byte] = from_srgb(byte);
+    if (const hipError_t status = hipMemcpy((void*)sampler.srgb, table, sizeof table, hipMemcpyHostToDevice))
+      return status;
+  }
+  if (const hipError_t status = hipMemcpy(copy + 1, levels.data(), level_bytes, hipMemcpyHostToDevice)) return status;
+  return hipMemcpy(copy, &sampler, sizeof sampler, hipMemcpyHostToDevice);
+}
+
 inline hipError_t create(unsigned long long* handle, const hipResourceDesc& resource, const hipTextureDesc& how,
                          const hipResourceViewDesc* view = nullptr) {
   Sampler sampler = {};
-  std::vector<Image> levels;
-  if (const hipError_t status = describe(sampler, resource, view, levels)) return status;
-
-  // On the device, the levels follow the sampler.
-  Sampler* copy;
-  const size_t level_bytes = levels.size() * sizeof(Image);
-  if (const hipError_t status = hipMalloc((void**)&copy, sizeof sampler + level_bytes)) return status;
+  std::vector<Image> images;
+  if (const hipError_t status = describe(sampler, resource, view, images)) return status;
   sampler.how = how;
-  sampler.levels = (const Image*)(copy + 1);
+  std::vector<Level> levels;
+  for (const Image& image : images) levels.push_back({image, {}});
+
+  Sampler* copy;
+  if (const hipError_t status = hipMalloc((void**)&copy, bytes_on_the_device(levels.size()))) return status;
   *handle = (unsigned long long)copy;
-  if (const hipError_t status = hipMemcpy(copy + 1, levels.data(), level_bytes, hipMemcpyHostToDevice)) return status;
-  return hipMemcpy(copy, &sampler, sizeof sampler, hipMemcpyHostToDevice);
+  return send(copy, sampler, levels);
+}
+
+// For a texture of one level, as that of a reference is.
+inline hipError_t change_settings(Sampler* copy, const hipTextureDesc& how) {
+  Sampler sampler;
+  if (const hipError_t status = hipMemcpy(&sampler, copy, sizeof sampler, hipMemcpyDeviceToHost)) return status;
+  sampler.how = how;
+  return send(copy, sampler, {sampler.first});
 }
 
 // A reference's settings may change after it was bound, so each launch compares them with those that were sent.
@@ -95,7 +124,7 @@ inline void send_changed_settings() {
     if (memcmp(&how, &binding.sent, sizeof how) == 0) continue;
     binding.sent = how;
     (void)hipDeviceSynchronize();
-    (void)hipMemcpy(&((Sampler*)binding.reference->textureObject)->how, &how, sizeof how, hipMemcpyHostToDevice);
+    (void)change_settings((Sampler*)binding.reference->textureObject, how);
   }
 }
 inline hipError_t unbind(const textureReference* reference) {
