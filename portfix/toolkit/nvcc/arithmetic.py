@@ -23,9 +23,9 @@ _CAST = re.compile(
 _BYTE_AS_BOOL = re.compile(rf"{_RESULT}trunc (?:nuw )?i8 (?P<value>%[\w.]+) to i1{_METADATA}")
 _RANGE_OF_A_BYTE = re.compile(r"(?m)^(  %[\w.]+ = load (?:volatile )?i8, .*), !range !\d+")
 _ABSOLUTE_VALUE = re.compile(r"(@llvm\.abs\.i\d+\([^,]+, i1) true")
-_WIDE_CASTS = {
-    f"@llvm.{operation}.sat.i32.f{width}": real
-    for operation in ("fptosi", "fptoui")
+_CALLED_BY_CASTS = {
+    f"{result} @llvm.{name}.f{width}(": real
+    for result, name in (("i32", "fptosi.sat.i32"), ("i32", "fptoui.sat.i32"), ("i1", "is.constant"))
     for width, real in ((32, "float"), (64, "double"))
 }
 _LOCATION = re.compile(r"(?m)^!(\d+) = (?:distinct )?!DILocation\(line: (\d+), column: (\d+)")
@@ -44,9 +44,9 @@ def as_on_nvidia(ir: str) -> str:
     ir = _replaced(_RANGE_OF_A_BYTE.sub(r"\1", ir), _BYTE_AS_BOOL, lambda found: [f"icmp ne i8 {found['value']}, 0"])
     # The absolute value of the lowest integer is itself.
     ir = _ABSOLUTE_VALUE.sub(r"\1 false", ir)
-    for name, real in _WIDE_CASTS.items():
-        if name in ir and f"declare i32 {name}(" not in ir:
-            ir += f"declare i32 {name}({real})\n"
+    for head, real in _CALLED_BY_CASTS.items():
+        if head in ir and f"declare {head}" not in ir:
+            ir += f"declare {head}{real})\n"
     return ir
 
 
@@ -118,15 +118,38 @@ def _cast_on_a_gpu(found: re.Match[str]) -> _Steps | None:
     bits, real, value = int(found["bits"]), found["real"], found["value"]
     if bits > 64:
         return _plain_cast(found)  # AMD's back end cannot saturate there.
-    saturating = f"@llvm.{found['operation']}.sat.i{max(bits, 32)}.f{found['width']}({real} {value})"
+    if bits == 64:
+        steps = [f"%.number = call i64 @llvm.{found['operation']}.sat.i64.f{found['width']}({real} {value})"]
+    else:
+        steps = _cast_by_the_hardware(found)
     if bits < 32:
-        return [f"%.wide = call i32 {saturating}", f"trunc i32 %.wide to i{bits}"]
+        return [*steps, f"trunc i32 %.number to i{bits}"]
     if bits == 32 and real == "float":
-        return None
+        return [*steps, "bitcast i32 %.number to i32"]
     return [
-        f"%.number = call i{bits} {saturating}",
+        *steps,
         f"%.is_nan = fcmp uno {real} {value}, {value}",
         f"select i1 %.is_nan, i{bits} {-(1 << (bits - 1))}, i{bits} %.number",
+    ]
+
+
+def _cast_by_the_hardware(found: re.Match[str]) -> _Steps:
+    """To 32 bits, as `%.number`. AMD's instruction saturates, but LLVM does not count on it, and adds nine more.
+
+    So the plain cast gets a value whose bits LLVM cannot know. They are mixed with a hidden zero, which is the same in
+    all lanes, so that a scalar stays one. A constant is left to the saturating cast, which LLVM folds.
+    """
+    operation, real, value, width = found["operation"], found["real"], found["value"], found["width"]
+    return [
+        f'%.zero = call i{width} asm "", "=s,0"(i{width} 0) nounwind willreturn memory(none)',
+        f"%.bits = bitcast {real} {value} to i{width}",
+        f"%.mixed = xor i{width} %.bits, %.zero",
+        f"%.hidden = bitcast i{width} %.mixed to {real}",
+        f"%.cast = {operation} {real} %.hidden to i32",
+        "%.plain = freeze i32 %.cast",
+        f"%.folded = call i32 @llvm.{operation}.sat.i32.f{width}({real} {value})",
+        f"%.is_constant = call i1 @llvm.is.constant.f{width}({real} {value})",
+        "%.number = select i1 %.is_constant, i32 %.folded, i32 %.plain",
     ]
 
 

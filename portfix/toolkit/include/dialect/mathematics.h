@@ -23,8 +23,9 @@ __device__ inline T bessel_below_order(int order, T x, T zeroth, T first) {
   }
   return product * (fabs(first) > fabs(zeroth) ? first : zeroth * x / (2 - x * ratio));
 }
+// From the functions of orders 0 and 1.
 template <class T>
-__device__ inline T second_bessel(int order, T x, T before, T last) {
+__device__ inline T upward_bessel(int order, T x, T before, T last) {
   for (int at = 1; at < order && !isinf(last); ++at) {
     const T next = 2 * at / x * last - before;
     before = last;
@@ -51,11 +52,40 @@ __device__ inline double short_remquo(double x, double y, int* quotient) {
   *quotient %= 8;
   return rest;
 }
-__device__ inline float upward_bessel(int order, float x) { return jnf(order, x); }
-__device__ inline double upward_bessel(int order, double x) { return jn(order, x); }
 template <class T>
 __device__ inline T zero_as(T result, T sign) {
   return result == 0 ? copysign(T(0), sign) : result;
+}
+
+__device__ inline double gamma_of(double x) { return zero_as(__ocml_tgamma_f64(x), __ocml_sinpi_f64(x)); }
+// AMD's for floats is further off than CUDA allows. With x = whole + rest, the result is that for 1 + rest, times or
+// over the numbers between. Their product is kept in two floats.
+__device__ inline float gamma_of(float x) {
+  const float rest = x - rintf(x);
+  const bool is_odd = rintf(rintf(x) / 2) * 2 != rintf(x);
+  // Beyond these bounds every result overflows or underflows, and only the sign of a zero is left to find.
+  const float whole = fminf(fmaxf(rintf(x), -48 + is_odd), 37);
+  const bool divides = whole <= 0;
+  const int scale = fabsf(whole) > 24 ? -96 : 0;
+  float high = ldexpf(1, scale), low = 0;
+  for (float step = divides ? whole : 1; step < fmaxf(whole, 1); ++step) {
+    const float factor = rest + step;
+    const float product = formats::opaque(high * factor);
+    low = fmaf(low, factor, fmaf(high, factor, -product));
+    high = product;
+  }
+  // Taylor's series of 1 / gamma(1 + rest), less its first term of 1.
+  const float terms[] = {1.28050282e-4f,  -2.15241674e-4f, -1.16516759e-3f, 7.21894325e-3f, -9.62197153e-3f,
+                         -4.21977346e-2f, 0.166538611f,    -4.20026350e-2f, -0.655878072f,  0.577215665f};
+  float series = -2.01348548e-5f;
+  for (float term : terms) series = fmaf(series, rest, term);
+  series *= rest;
+  const float above = divides ? 1 : high + low;
+  const float below = divides ? fmaf(high, series, low) + high : 1 + series;
+  const float result = ldexpf(above / below, divides ? scale : -scale);
+  if (x == 0) return 1 / x;
+  if (x > 36) return INFINITY;
+  return x < 0 && rest == 0 ? NAN : result;
 }
 
 // Beyond these bounds, every number overflows or underflows.
@@ -73,9 +103,7 @@ __device__ inline int bounded_exponent(long exponent) {
   PORTFIX_STANDARD(T, scalbln##f, (T x, long n),                                                                \
                    PORTFIX_OCML(scalbn, bits)(x, portfix::mathematics::bounded_exponent(n)))                    \
   PORTFIX_STANDARD(T, log1p##f, (T x), x == 0 ? x : PORTFIX_OCML(log1p, bits)(x))                               \
-  PORTFIX_STANDARD(T, tgamma##f, (T x),                                                                         \
-                   portfix::mathematics::zero_as<T>(__ocml_tgamma_f64(x), PORTFIX_OCML(sinpi, bits)(x)))        \
-  PORTFIX_STANDARD(T, lgamma##f, (T x), __ocml_lgamma_f64(x))                                                   \
+  PORTFIX_STANDARD(T, tgamma##f, (T x), portfix::mathematics::gamma_of(x))                                      \
   PORTFIX_STANDARD(int, ilogb##f, (T x), x != x ? INT_MIN : PORTFIX_OCML(ilogb, bits)(x))                       \
   PORTFIX_STANDARD(long, lrint##f, (T x), portfix::formats::to_integer<long>(x, portfix::formats::to_nearest))  \
   PORTFIX_STANDARD(long long, llrint##f, (T x), lrint##f(x))                                                    \
@@ -92,12 +120,11 @@ __device__ inline int bounded_exponent(long exponent) {
   PORTFIX_PREFERRED(T, cyl_bessel_i1##f, (T x), copysign(PORTFIX_OCML(i1, bits)(fabs(x)), x))                   \
   PORTFIX_PREFERRED(T, j1##f, (T x), portfix::mathematics::zero_as<T>(PORTFIX_OCML(j1, bits)(x), x))            \
   __device__ inline T jn##f(int n, T x) PORTFIX_WINS {                                                          \
-    if (n < 0) return T(NAN);                                                                                   \
-    if (n == 1) return j1##f(x);                                                                                \
-    if (fabs(x) < n) return portfix::mathematics::bessel_below_order(n, x, j0##f(x), j1##f(x));                 \
-    return portfix::mathematics::upward_bessel(n, x);                                                           \
+    const T zeroth = j0##f(x), first = j1##f(x);                                                                \
+    if (n > 1 && fabs(x) < n) return portfix::mathematics::bessel_below_order(n, x, zeroth, first);             \
+    return portfix::mathematics::upward_bessel(n, x, zeroth, first);                                            \
   }                                                                                                             \
-  PORTFIX_PREFERRED(T, yn##f, (int n, T x), portfix::mathematics::second_bessel(n, x, y0##f(x), y1##f(x)))      \
+  PORTFIX_PREFERRED(T, yn##f, (int n, T x), portfix::mathematics::upward_bessel(n, x, y0##f(x), y1##f(x)))      \
   PORTFIX_PREFERRED(T, norm##f, (int count, const T* parts), portfix::mathematics::length(count, parts))        \
   PORTFIX_PREFERRED(T, rnorm##f, (int count, const T* parts), 1 / portfix::mathematics::length(count, parts))
 PORTFIX_FUNCTIONS(float, 32, f)
@@ -146,7 +173,6 @@ __device__ double fdivide(double x, double y) {
 PORTFIX_AS_F(float, expm1)
 PORTFIX_AS_F(float, log1p)
 PORTFIX_AS_F(float, tgamma)
-PORTFIX_AS_F(float, lgamma)
 PORTFIX_AS_F(int, ilogb)
 PORTFIX_AS_F(long, lrint)
 PORTFIX_AS_F(long long, llrint)

@@ -24,6 +24,8 @@ namespace portfix {
 namespace as_cuda {
 
 #include "shared/formats.inc"
+#include "shared/integer_conversions.inc"
+#include "shared/half_arithmetic.inc"
 #include "shared/rounding.inc"
 #include "shared/intrinsics.inc"
 

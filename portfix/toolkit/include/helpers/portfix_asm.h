@@ -29,6 +29,10 @@ namespace portfix {
 namespace ptx {
 
 #include "shared/formats.inc"
+#include "shared/integer_conversions.inc"
+#include "shared/half_arithmetic.inc"
+#include "shared/fp8_formats.inc"
+#include "shared/short_atomics.inc"
 #include "shared/rounding.inc"
 #include "shared/matrix.inc"
 #include "shared/fragment_layout.inc"

@@ -32,6 +32,8 @@ namespace halves {
 // The members and conversions of HIP's types change with the release and with __HIP_NO_HALF_CONVERSIONS__.
 // Their bits do not, so everything here works on those.
 #include "shared/formats.inc"
+#include "shared/integer_conversions.inc"
+#include "shared/half_arithmetic.inc"
 
 #include "shared/short_atomics.inc"
 
@@ -86,8 +88,8 @@ PORTFIX_HALF_INLINE Bits high_bits(const Pair& pair) {
 #define PORTFIX_HALF_ARGUMENTS_2(part) part(x), part(y)
 #define PORTFIX_HALF_ARGUMENTS_3(part) part(x), part(y), part(z)
 // Each function has a form on bits, which its overloads for half and for bfloat16 call.
-#define PORTFIX_HALF_ON_BITS(Word, name, count, result)                                      \
-  template <class Format, class Math = Arithmetic<Format>>                                   \
+#define PORTFIX_HALF_ON_BITS(Word, Kind, name, count, result)                                \
+  template <class Format, class Math = Kind<Format>>                                         \
   PORTFIX_HALF_INLINE Word name(Arithmetic<Format>, PORTFIX_HALF_PARAMETERS_##count(Word)) { \
     return result;                                                                           \
   }
@@ -107,16 +109,19 @@ PORTFIX_HALF_INLINE Bits high_bits(const Pair& pair) {
     return same_bits<Result>(compared_pairs<Format>(outcomes, same_bits<unsigned>(x), same_bits<unsigned>(y), yes)); \
   }
 
-#define PORTFIX_HALF_FUNCTION(name, pair_name, count, result)                                                \
-  PORTFIX_HALF_ON_BITS(Bits, name, count, result)                                                            \
-  PORTFIX_HALF_OVERLOAD(__half, HalfFormat, name, count, PORTFIX_HALF_CALL(name, count, low_bits))           \
-  PORTFIX_HALF_OVERLOAD(__hip_bfloat16, BfloatFormat, name, count, PORTFIX_HALF_CALL(name, count, low_bits)) \
-  PORTFIX_HALF_PAIRS(pair_name, count,                                                                       \
-                     joined(PORTFIX_HALF_CALL(name, count, low_bits), PORTFIX_HALF_CALL(name, count, high_bits)))
-#define PORTFIX_HALF_MATH(name, pair_name, result) PORTFIX_HALF_FUNCTION(name, pair_name, 1, result)
-#define PORTFIX_HALF_OF_PAIRS(name, count, result)    \
-  PORTFIX_HALF_ON_BITS(unsigned, name, count, result) \
+#define PORTFIX_HALF_OF_ONE(name, count, result)                                                   \
+  PORTFIX_HALF_ON_BITS(Bits, Arithmetic, name, count, result)                                      \
+  PORTFIX_HALF_OVERLOAD(__half, HalfFormat, name, count, PORTFIX_HALF_CALL(name, count, low_bits)) \
+  PORTFIX_HALF_OVERLOAD(__hip_bfloat16, BfloatFormat, name, count, PORTFIX_HALF_CALL(name, count, low_bits))
+#define PORTFIX_HALF_OF_PAIRS(name, count, result)                    \
+  PORTFIX_HALF_ON_BITS(unsigned, PairArithmetic, name, count, result) \
   PORTFIX_HALF_PAIRS(name, count, PORTFIX_HALF_CALL(name, count, same_bits<unsigned>))
+#define PORTFIX_HALF_FUNCTION(name, pair_name, count, result) \
+  PORTFIX_HALF_OF_ONE(name, count, result)                    \
+  PORTFIX_HALF_OF_PAIRS(pair_name, count, result)
+#define PORTFIX_HALF_MATH(name, pair_name, result) \
+  PORTFIX_HALF_OF_ONE(name, 1, result)             \
+  PORTFIX_HALF_PAIRS(pair_name, 1, joined(PORTFIX_HALF_CALL(name, 1, low_bits), PORTFIX_HALF_CALL(name, 1, high_bits)))
 #define PORTFIX_HALF_TO_PAIR(for_half, bfloat_name, parameters, low, high) \
   template <class Pair = __hip_bfloat162, class Math = BfloatFormat>       \
   PORTFIX_HALF_INLINE Pair bfloat_name parameters {                        \
@@ -166,6 +171,7 @@ __device__ inline typename Number<T>::type atomic_add(T* address, Value value) {
 #undef PORTFIX_HALF_FUNCTION
 #undef PORTFIX_HALF_INLINE
 #undef PORTFIX_HALF_MATH
+#undef PORTFIX_HALF_OF_ONE
 #undef PORTFIX_HALF_OF_PAIRS
 #undef PORTFIX_HALF_ON_BITS
 #undef PORTFIX_HALF_OVERLOAD

@@ -17,7 +17,7 @@ __device__ __forceinline__ Register converted_integer(Value<F, 1> x) {
   if constexpr (to.is_integer()) {
     return PORTFIX_HAS(sat) ? clamped<Value<F>>(__int128(x)) : Value<F>(x);
   } else if constexpr (to.bits < 32) {
-    return real_out<F>(to_odd_float(x));
+    return real_out<F>(before_narrowing<Format<F>>(x));
   } else {
     return real_out<F>(from_integer<direction_of<F>, Value<F>>(x));
   }

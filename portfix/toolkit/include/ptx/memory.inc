@@ -133,6 +133,8 @@ PORTFIX_INSTRUCTION Register atom_(F, Address address, Register b, Register c = 
   Value<F>* const number = (Value<F>*)word;
   if constexpr (PORTFIX_HAS(add) && F::type().bits > 16) {
     return __hip_atomic_fetch_add(number, b.as<Value<F>>(), order, scope);
+  } else if constexpr (PORTFIX_HAS(add) && order == __ATOMIC_RELAXED && scope == __HIP_MEMORY_SCOPE_AGENT) {
+    return fetch_and_add<Format<F>>(word, b.as<Word<F>>());
   } else if constexpr (PORTFIX_HAS(min)) {
     return __hip_atomic_fetch_min(number, b.as<Value<F>>(), order, scope);
   } else if constexpr (PORTFIX_HAS(max)) {

@@ -50,8 +50,11 @@ __device__ __forceinline__ unsigned long long real_out(Real value) {
     return same_bits<unsigned long long>(real_in<F>(double(value)));
   } else if constexpr (type.bits == 32) {
     return same_bits<unsigned>(PORTFIX_HAS(ftz) ? flushed(value) : float(value));
+  } else if constexpr (type.bits == 8) {
+    return Format<F>::narrow(value, true);
   } else if constexpr (PORTFIX_HAS(satfinite)) {
-    return Format<F>::rounded(value, direction_of<F>, true);
+    const Bits bits = Format<F>::narrow(value, direction_of<F>);
+    return bits - (sign_of_infinity<Format<F>>(bits) != 0);
   } else {
     constexpr bool flushes = F::has("ftz") && !F::type(1).kind;  // A conversion flushes only floats.
     const Bits bits = Format<F>::narrow(value, direction_of<F>);
@@ -65,6 +68,31 @@ __device__ __forceinline__ Register on_reals(Operation operation, Operands... op
   unsigned long long bits = real_out<F>(operation(real_in<F>(operands)...));
   if constexpr (F::type().count == 2) bits |= real_out<F>(operation(real_in<F>(operands, 1)...)) << 16;
   return bits;
+}
+
+// The arithmetic of one or of two numbers of 16 bits.
+template <class F, int count = F::type().count>
+struct Short : Arithmetic<Format<F>> {};
+template <class F>
+struct Short<F, 2> : PairArithmetic<Format<F>> {};
+
+template <class F, class Operation, class... Operands>
+__device__ __forceinline__ Register on_shorts(Operation operation, Operands... operands) {
+  const auto if_flushed = [](Word<F> x) -> Word<F> { return PORTFIX_HAS(ftz) ? PairBits<Format<F>>::flushed(x) : x; };
+  Word<F> result = operation(if_flushed(operands)...);
+  if (PORTFIX_HAS(sat)) result = Short<F>::saturated(result);
+  if (PORTFIX_HAS(relu)) result = Short<F>::rectified(result);
+  return if_flushed(result);
+}
+
+// `ftz` also takes a result of a * b + c that becomes a normal half only by the coarse steps of subnormal ones.
+template <class F>
+__device__ __forceinline__ Register without_tiny(Word<F> result, Register a, Register b, Register c) {
+  for (int at = 0; PORTFIX_HAS(ftz) && at < F::type().count; ++at) {
+    const float exact = __builtin_fmaf(real_in<F>(a, at), real_in<F>(b, at), real_in<F>(c, at));
+    if (__builtin_fabsf(exact) < 0x1.ffep-15f) result &= ~(0x7fff << 16 * at);
+  }
+  return result;
 }
 
 // The hardware has these for halves, one or two at a time.
@@ -90,6 +118,8 @@ PORTFIX_INSTRUCTION Register real_sum(F, Register a, Register b) {
 #pragma clang fp contract(off)
   if constexpr (is_plain_half<F>) {
     return same_bits<unsigned>(halves_in(a) + halves_in(b));
+  } else if constexpr (F::type().bits == 16) {
+    return on_shorts<F>(Short<F>::sum, a, b);
   } else {
     return on_reals<F>([](auto x, auto y) { return rounded_sum<direction_of<F>>(x, y); }, in_result_type<F>(a), b);
   }
@@ -99,6 +129,8 @@ PORTFIX_INSTRUCTION Register real_product(F, Register a, Register b) {
 #pragma clang fp contract(off)
   if constexpr (is_plain_half<F>) {
     return same_bits<unsigned>(halves_in(a) * halves_in(b));
+  } else if constexpr (F::type().bits == 16) {
+    return without_tiny<F>(on_shorts<F>(Short<F>::product, a, b), a, b, 0);
   } else {
     return on_reals<F>([](auto x, auto y) { return rounded_product<direction_of<F>>(x, y); }, a, b);
   }
@@ -108,7 +140,7 @@ PORTFIX_INSTRUCTION Register fma_(F, Register a, Register b, Register c) {
   if constexpr (is_plain_half<F>) {
     return same_bits<unsigned>(__builtin_elementwise_fma(halves_in(a), halves_in(b), halves_in(c)));
   } else if constexpr (F::type().bits == 16) {
-    return on_reals<F>([](float x, float y, float z) { return fused_to_odd(x, y, z); }, a, b, c);
+    return without_tiny<F>(on_shorts<F>(Short<F>::fused, a, b, c), a, b, c);
   } else {
     const auto fused = [](auto x, auto y, auto z) { return rounded_fma<direction_of<F>>(x, y, z); };
     return on_reals<F>(fused, in_result_type<F>(a), in_result_type<F>(b), c);
@@ -120,14 +152,24 @@ constexpr unsigned long long signs_of = F::type().count == 2 ? 0x80008000 : 1ull
 
 template <class F, bool takes_larger>
 __device__ __forceinline__ Register real_extreme(Register a, Register b) {
-  const auto extreme = [](auto x, auto y) -> decltype(x) {
-    if (PORTFIX_HAS(NaN) && (is_nan(x) || is_nan(y))) return x + y;
-    if (is_nan(x)) return y;
-    if (is_nan(y)) return x;
-    const bool is_larger = x == y ? __builtin_copysign(1, x) > 0 : x > y;  // 0 is above -0.
-    return is_larger == takes_larger ? x : y;
-  };
-  return on_reals<F>(extreme, a, b);
+  if constexpr (F::type().bits == 16 && PORTFIX_HAS(NaN)) {
+    return on_shorts<F>(takes_larger ? Short<F>::larger_nan : Short<F>::smaller_nan, a, b);
+  } else if constexpr (F::type().bits == 16) {
+    return on_shorts<F>(takes_larger ? Short<F>::larger : Short<F>::smaller, a, b);
+  } else {
+    // Numbers are in the order of their bits as integers, unless both are negative. So -0 is below +0.
+    typedef typename Native<'s', F::type().bits>::type Signed;
+    const auto x = real_in<F>(a);
+    const auto y = real_in<F>(b);
+    const Signed x_bits = same_bits<Signed>(x);
+    const Signed y_bits = same_bits<Signed>(y);
+    const bool is_larger = (x_bits > y_bits) != ((x_bits & y_bits) < 0);
+    const bool x_is_nan = is_nan(x);
+    const bool y_is_nan = is_nan(y);
+    const bool takes_x = !x_is_nan & (y_is_nan | (is_larger == takes_larger));
+    const auto chosen = takes_x ? x : y;
+    return PORTFIX_HAS(NaN) && (x_is_nan | y_is_nan) ? x + y : chosen;
+  }
 }
 
 PORTFIX_INSTRUCTION Register copysign_(F, Register sign, Register size) {
@@ -168,11 +210,11 @@ PORTFIX_INSTRUCTION Register rsqrt_(F, Register a) {
 }
 
 PORTFIX_INSTRUCTION Register sin_(F, Register a) {
-  return on_reals<F>([](float x) { return ::sinf(x); }, a);
+  return on_reals<F>([](float x) { return ::__sinf(x); }, a);
 }
 
 PORTFIX_INSTRUCTION Register cos_(F, Register a) {
-  return on_reals<F>([](float x) { return ::cosf(x); }, a);
+  return on_reals<F>([](float x) { return ::__cosf(x); }, a);
 }
 
 PORTFIX_INSTRUCTION Register lg2_(F, Register a) {

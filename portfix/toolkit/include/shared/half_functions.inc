@@ -1,5 +1,5 @@
 // Functions of half and bfloat16. Each name is CUDA's without its leading underscores. A result is computed from the
-// bits of the operands `x`, `y` and `z`, with `Math` as the format's `Arithmetic`.
+// bits of the operands `x`, `y` and `z`, with `Math` as the format's `Arithmetic` or `PairArithmetic`.
 // The header that includes this list defines its macros, since each has types of its own.
 
 // A function of single numbers, its form for pairs, and how many operands they have.

@@ -58,13 +58,13 @@ __device__ inline float __saturatef(float x) {
   if (x > 1) return 1;
   return x > 0 ? x : 0;
 }
-__device__ inline float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
+__device__ inline float __frsqrt_rn(float x) { return rounded_reciprocal_root(x); }
 __device__ inline float __log2f(float x) { return __builtin_log2f(x); }
 __device__ inline float __powf(float x, float y) { return __builtin_exp2f(y * __builtin_log2f(x)); }
 __device__ inline float __tanhf(float x) { return ::tanhf(x); }
 // CUDA takes the reciprocal of a divisor above 2^126 as zero.
 __device__ inline float __fdividef(float x, float y) {
-  return __builtin_fabsf(y) > 0x1p126f ? x * __builtin_copysignf(0, y) : x / y;
+  return x / (__builtin_fabsf(y) > 0x1p126f ? y * __builtin_inff() : y);
 }
 
 // An address in shared memory is an offset of 32 bits.

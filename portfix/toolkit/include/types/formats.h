@@ -5,6 +5,9 @@
 namespace portfix {
 namespace formats {
 #include "shared/formats.inc"
+#include "shared/integer_conversions.inc"
+#include "shared/half_arithmetic.inc"
+#include "shared/fp8_formats.inc"
 #ifdef __HIP__
 #include "shared/short_atomics.inc"
 #endif

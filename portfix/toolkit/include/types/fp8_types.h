@@ -1,4 +1,4 @@
-// fp8 in CUDA's two formats. They are computed in software, since gfx942's instructions have other formats.
+// fp8 in CUDA's two formats.
 #pragma once
 #ifdef __cplusplus
 extern "C++" {
@@ -18,8 +18,8 @@ PORTFIX_FUNCTION float to_odd_float(__nv_bfloat16_raw x) { return BfloatFormat::
 PORTFIX_FUNCTION float to_odd_float(__nv_bfloat16 x) { return __bfloat162float(x); }
 template <class T>
 PORTFIX_FUNCTION unsigned to_fp8(T x, __nv_fp8_interpretation_t format, bool saturates = true) {
-  if (format == __NV_E4M3) return E4M3Format::rounded(to_odd_float(x), to_nearest, saturates);
-  return E5M2Format::rounded(to_odd_float(x), to_nearest, saturates);
+  if (format == __NV_E4M3) return E4M3Format::narrow(to_odd_float(x), saturates);
+  return E5M2Format::narrow(to_odd_float(x), saturates);
 }
 // A double's NaN keeps its sign.
 PORTFIX_FUNCTION unsigned to_fp8(double x, __nv_fp8_interpretation_t format, bool saturates = true) {

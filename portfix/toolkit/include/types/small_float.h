@@ -113,31 +113,35 @@ PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_DOUBLED(PORTFIX_ONE a) { return {a, a}; }
 #define PORTFIX_XYZ_3(Word) PORTFIX_XYZ_2(Word), z = portfix::formats::same_bits<Word>(c)
 #define PORTFIX_WORD(pair) portfix::formats::same_bits<unsigned>(pair)
 #define PORTFIX_PAIR(word) portfix::formats::same_bits<PORTFIX_TWO>(unsigned(word))
-#define PORTFIX_ON_BITS(qualifiers, name, pair_name, count, result)            \
-  qualifiers PORTFIX_ONE name(PORTFIX_OPERANDS_##count(PORTFIX_ONE)) {         \
-    typedef PORTFIX_MATH Math __attribute__((unused));                         \
-    PORTFIX_XYZ_##count(unsigned short);                                       \
-    return PORTFIX_BITS(result);                                               \
-  }                                                                            \
+#define PORTFIX_ON_ONE(qualifiers, name, count, result)                \
+  qualifiers PORTFIX_ONE name(PORTFIX_OPERANDS_##count(PORTFIX_ONE)) { \
+    typedef PORTFIX_MATH Math __attribute__((unused));                 \
+    PORTFIX_XYZ_##count(unsigned short);                               \
+    return PORTFIX_BITS(result);                                       \
+  }
+#define PORTFIX_ON_TWO(qualifiers, name, count, result)                \
+  qualifiers PORTFIX_TWO name(PORTFIX_OPERANDS_##count(PORTFIX_TWO)) { \
+    typedef portfix::formats::PairArithmetic<PORTFIX_FORMAT> Math;     \
+    PORTFIX_XYZ_##count(unsigned);                                     \
+    return PORTFIX_PAIR(result);                                       \
+  }
+#define PORTFIX_ON_EACH(qualifiers, name, pair_name, count, result)            \
+  PORTFIX_ON_ONE(qualifiers, name, count, result)                              \
   qualifiers PORTFIX_TWO pair_name(PORTFIX_OPERANDS_##count(PORTFIX_TWO)) {    \
     return {name(PORTFIX_HALVES_##count(x)), name(PORTFIX_HALVES_##count(y))}; \
   }
 
 // What the lines of half_functions.inc mean here.
 #define PORTFIX_HALF_FUNCTION(name, pair_name, count, result) \
-  PORTFIX_ON_BITS(PORTFIX_FUNCTION, __##name, __##pair_name, count, result)
+  PORTFIX_ON_ONE(PORTFIX_FUNCTION, __##name, count, result)   \
+  PORTFIX_ON_TWO(PORTFIX_FUNCTION, __##pair_name, count, result)
 #ifdef __HIP__
 #define PORTFIX_HALF_MATH(name, pair_name, result) \
-  PORTFIX_ON_BITS(__device__ inline __attribute__((always_inline)), name, pair_name, 1, result)
+  PORTFIX_ON_EACH(__device__ inline __attribute__((always_inline)), name, pair_name, 1, result)
 #else
 #define PORTFIX_HALF_MATH(name, pair_name, result)
 #endif
-#define PORTFIX_HALF_OF_PAIRS(name, count, result)                               \
-  PORTFIX_FUNCTION PORTFIX_TWO __##name(PORTFIX_OPERANDS_##count(PORTFIX_TWO)) { \
-    typedef PORTFIX_MATH Math __attribute__((unused));                           \
-    PORTFIX_XYZ_##count(unsigned);                                               \
-    return PORTFIX_PAIR(result);                                                 \
-  }
+#define PORTFIX_HALF_OF_PAIRS(name, count, result) PORTFIX_ON_TWO(PORTFIX_FUNCTION, __##name, count, result)
 #define PORTFIX_HALF_TO_PAIR(half_name, bfloat_name, parameters, low, high)                \
   PORTFIX_FUNCTION PORTFIX_TWO PORTFIX_EITHER(__##half_name, __##bfloat_name) parameters { \
     typedef PORTFIX_MATH Math;                                                             \
@@ -186,17 +190,25 @@ PORTFIX_HALF_FUNCTION(hsub, hsub2, 2, Math::difference(x, y))
 PORTFIX_HALF_FUNCTION(hmul, hmul2, 2, Math::product(x, y))
 PORTFIX_HALF_FUNCTION(hfma, hfma2, 3, Math::fused(x, y, z))
 #endif
-PORTFIX_HALF_FUNCTION(hdiv, h2div, 2, Math::narrow(Math::widen(x) / Math::widen(y)))
-PORTFIX_HALF_FUNCTION(habs, habs2, 1, x & 0x7fff)
-PORTFIX_HALF_FUNCTION(hneg, hneg2, 1, x ^ 0x8000)
+PORTFIX_ON_EACH(PORTFIX_FUNCTION, __hdiv, __h2div, 2, Math::narrow(Math::widen(x) / Math::widen(y)))
+PORTFIX_ON_EACH(PORTFIX_FUNCTION, __habs, __habs2, 1, x & 0x7fff)
+PORTFIX_ON_EACH(PORTFIX_FUNCTION, __hneg, __hneg2, 1, x ^ 0x8000)
 
 #define PORTFIX_AS_FLOAT(name, pair_name, function) \
   PORTFIX_HALF_MATH(name, pair_name, Math::narrow(function(Math::widen(x))))
-PORTFIX_AS_FLOAT(htrunc, h2trunc, truncf)
-PORTFIX_AS_FLOAT(hceil, h2ceil, ceilf)
-PORTFIX_AS_FLOAT(hfloor, h2floor, floorf)
-PORTFIX_AS_FLOAT(hrint, h2rint, rintf)
-PORTFIX_AS_FLOAT(hsqrt, h2sqrt, sqrtf)
+// The hardware rounds these correctly on halves. It only approximates the others, so they go through floats.
+#ifdef PORTFIX_IS_NATIVE
+#define PORTFIX_EXACT(name, pair_name, stem) \
+  PORTFIX_HALF_MATH(name, pair_name, Math::canonical(__builtin_##stem##f16(PORTFIX_AS(_Float16, x))))
+#else
+#define PORTFIX_EXACT(name, pair_name, stem) PORTFIX_AS_FLOAT(name, pair_name, stem##f)
+#endif
+PORTFIX_EXACT(htrunc, h2trunc, trunc)
+PORTFIX_EXACT(hceil, h2ceil, ceil)
+PORTFIX_EXACT(hfloor, h2floor, floor)
+PORTFIX_EXACT(hrint, h2rint, rint)
+PORTFIX_EXACT(hsqrt, h2sqrt, sqrt)
+#undef PORTFIX_EXACT
 PORTFIX_AS_FLOAT(hrsqrt, h2rsqrt, rsqrtf)
 PORTFIX_AS_FLOAT(hsin, h2sin, sinf)
 PORTFIX_AS_FLOAT(hcos, h2cos, cosf)
