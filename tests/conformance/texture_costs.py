@@ -49,9 +49,7 @@ def _program():
     lines = ['#include "harness.h"', '#include "textures.h"']
     for at, call in enumerate(calls):
         head = f'extern "C" __global__ void read_{at}(u64 handle, void* out, float y, float z)'
-        body = (
-            f"const float x = threadIdx.x * 0.7f; auto result = {call}; ((decltype(result)*)out)[threadIdx.x] = result;"
-        )
+        body = f"const float x = threadIdx.x * 0.7f; ((decltype({call})*)out)[threadIdx.x] = {call};"
         lines.append(f"{head} {{ {body} }}")
     lines.append("int main(int, char** given) { void* out; check(cudaMalloc(&out, 512));")
     kernels = [f"read_{calls.index(read.call)}" for read in READS.values()]
