@@ -4,7 +4,6 @@ import stat
 
 import pytest
 from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, findings, make_files, portfix, snapshot
-from support.windows import need_linux
 
 UNSAFE = "__global__ void k() { __shared__ float alignas(16) s[4]; }\n"
 
@@ -49,7 +48,6 @@ def test_apply_leaves_unsafe_fixes_and_lists_them_at_their_new_place(tmp_path):
 
 
 def test_control_characters_do_not_reach_the_terminal(tmp_path):
-    need_linux("control characters in names")
     assert "\x1b" not in portfix("check", cwd=make_files(tmp_path, {"\x1b[2J.cu": f"/* \x1b[2J */ {ALIGNAS}"})).out
 
 

@@ -21,6 +21,8 @@ FILES = {
     "größe 共享/😀.cu": NEEDS_HELPER,
     "case/Util/Types.h": "using vector = float2;\n",
     "case/src/user.cu": '#include "..\\UTIL\\types.h"\n__device__ void f() { vector v{1.f}; }\n',
+    # It is to stay, though it is named like an entry of a build's record.
+    "heat/package.json": "{}\n",
     "build.sh": "/opt/rocm-5.4.3/bin/hipcc a.cu\n",
     "setup.py": "import torch\r\nassert torch.version.cuda\r\n",
 }

@@ -146,7 +146,8 @@ def read(entry: Path) -> Product | None:
 
 
 def _mirror_of(folder: str) -> Path:
-    return cache_folder() / "records" / folder.lstrip(os.sep)
+    """Without its drive too, or this would be the folder itself, whose JSON files would be deleted as damaged."""
+    return cache_folder() / "records" / os.path.splitdrive(folder)[1].lstrip(os.sep)
 
 
 def _entry_for(output: str) -> Path:
