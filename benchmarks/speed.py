@@ -14,6 +14,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import product
 from operator import truediv
 from pathlib import Path
 from statistics import median
@@ -24,8 +26,7 @@ from portfix.core.language import SUFFIXES
 
 PORTFIX = (sys.executable, "-m", "portfix")
 CHECK = (*PORTFIX, "check", "--output-format", "concise")
-COMMANDS = {
-    "`check`": (*CHECK, "-j1"),
+FIXING = {
     "`apply --dry-run`": (*PORTFIX, "apply", "--dry-run", "-j1"),
     "`migrate --dry-run`": (*PORTFIX, "migrate", "--dry-run", "-j1"),
 }
@@ -36,6 +37,16 @@ __global__ void kernel_{0}(float* out, float v) {{
 }}
 """
 Command = Sequence[str | Path]
+
+
+class Again(tuple[str | Path, ...]):
+    """A command that finds the cache as the one before it has left it. Any other starts without one."""
+
+    edited: Path | None = None
+
+    def after_editing(self, path: Path) -> Again:
+        self.edited = path
+        return self
 
 
 class Cost(NamedTuple):
@@ -77,9 +88,15 @@ class Benchmark:
         # An installed program has its byte code.
         self._environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
         self._environment["PYTHONPYCACHEPREFIX"] = str(scratch / "byte-code")
+        self._environment["XDG_CACHE_HOME"] = str(scratch / "cache")
+        self._environment.pop("PORTFIX_NO_CACHE", None)
         self._once((*PORTFIX, "migrate", "--dry-run", Path(__file__).parents[1] / "examples"))
 
     def _once(self, command: Command) -> Cost:
+        if not isinstance(command, Again):
+            shutil.rmtree(self._scratch / "cache/portfix/findings", ignore_errors=True)
+        elif command.edited:
+            command.edited.write_bytes(command.edited.read_bytes() + b"\nstatic_assert(true);\n")
         with tempfile.TemporaryFile() as output:
             start = time.perf_counter()
             process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT, env=self._environment)
@@ -103,15 +120,30 @@ class Benchmark:
             return
         *ours, theirs = self._rounds(*works.values(), peer)
         for work, cost in zip(works, ours, strict=True):
-            yield work, str(cost), f"`{peer[0]}`: {theirs}", f"{times(cost.cpu, theirs.cpu)} the CPU"
+            yield work, str(cost), f"`{peer[0]}`: {theirs}", f"{times(cost.cpu, theirs.cpu, digits=2)} the CPU"
 
-    def commands(self) -> Iterator[Row]:
+    def check(self) -> Iterator[Row]:
+        copy = shutil.copytree(self._tree, self._scratch / "edited", symlinks=True)
+        source = copy / self._typical_file().relative_to(self._tree)
+        command = (*CHECK, "-j1", copy)
+        works: dict[str, Command] = {
+            "`check`, first run": command,
+            "`check`, second run": Again(command),
+            f"`check`, after an edit of {source.name}": Again(command).after_editing(source),
+        }
+        return self._against(self._ast_grep(), works)
+
+    def apply(self) -> Iterator[Row]:
+        command = (*FIXING["`apply --dry-run`"], self._tree)
+        works: dict[str, Command] = {"`apply --dry-run`, first run": command, "Second run": Again(command)}
+        return self._against(self._ast_grep(), works)
+
+    def _ast_grep(self) -> Command:
         globs = ", ".join(f'"*{suffix}"' for suffix in sorted(SUFFIXES))
         rules = Path(shutil.copy(Path(__file__).with_name("ast-grep.yml"), self._folder("ast-grep/rules")))
         settings = rules.parent.with_name("sgconfig.yml")
         settings.write_text(f"ruleDirs: [rules]\nlanguageGlobs:\n  cpp: [{globs}]\n")
-        peer = ("ast-grep", "scan", "--threads", "1", "--report-style", "short", "--config", settings, self._tree)
-        return self._against(peer, {work: (*command, self._tree) for work, command in COMMANDS.items()})
+        return ("ast-grep", "scan", "--threads", "1", "--report-style", "short", "--config", settings, self._tree)
 
     def migrate(self) -> Iterator[Row]:
         peer = ("hipify-perl", "-quiet-warnings", "-no-output", *_sources(self._legacy))
@@ -130,19 +162,31 @@ class Benchmark:
         costs = f"{median(each):.2f} s each", f"One alone: {median(one.cpu):.2f} s"
         yield "Control: two separate runs at once", *costs, f"{gain} the throughput"
 
-    def file(self) -> Iterator[Row]:
+    def _typical_file(self) -> Path:
         by_size = sorted((path for path in _sources(self._tree) if path.suffix in (".cu", ".hip")), key=os.path.getsize)
-        path = self._file or (by_size or _sources(self._tree))[len(by_size) // 2]
+        return self._file.resolve() if self._file else (by_size or _sources(self._tree))[len(by_size) // 2]
+
+    def file(self) -> Iterator[Row]:
+        path = self._typical_file()
         own, typer = self._rounds((*CHECK, path), (sys.executable, "-c", "import typer"), runs=10 * self._runs)
         yield f"`check {path.name}`", str(own), f"`import typer`: {typer}", f"{times(own.cpu, typer.cpu)} the CPU"
 
-    def growth(self) -> Iterator[Row]:
+    @cached_property
+    def _ten_copies_and_one(self) -> tuple[Path, Path]:
         copies = self._folder("copies")
-        for number in range(10):
-            for path in Common([str(self._legacy)]).runner().paths:
-                shutil.copy(path, self._folder(f"copies/{number}/{path.parent.relative_to(self._legacy)}"))
-        alone = shutil.copytree(copies / "0", self._scratch / "alone")
-        for work, command in COMMANDS.items():
+        for path, number in product(Common([str(self._legacy)]).runner().paths, range(10)):
+            shutil.copy(path, self._folder(f"copies/{number}/{path.parent.relative_to(self._legacy)}"))
+        return copies, shutil.copytree(copies / "0", self._scratch / "alone")
+
+    def growth(self) -> Iterator[Row]:
+        large, small = ((*CHECK, "-j1", tree) for tree in self._ten_copies_and_one)
+        costs = self._rounds(large, Again(large), small, Again(small))
+        for run, whole, tenth in zip(("first", "second"), costs[:2], costs[2:], strict=True):
+            yield _tenfold_row(f"`check`, {run} run, ten times the tree", whole, tenth)
+
+    def growth_of_fixes(self) -> Iterator[Row]:
+        copies, alone = self._ten_copies_and_one
+        for work, command in FIXING.items():
             yield self._tenfold(f"{work}, ten times the tree", (*command, copies), (*command, alone))
         many, few = (self._folder(f"findings-{count}") / "kernels.cu" for count in (3000, 300))
         for path, count in ((many, 3000), (few, 300)):
@@ -151,12 +195,15 @@ class Benchmark:
         yield self._tenfold("`apply --dry-run`, 9,000 findings in one file", (*fix, many), (*fix, few))
 
     def _tenfold(self, work: str, large: Command, small: Command) -> Row:
-        whole, tenth = self._rounds(large, small)
-        return work, str(whole), f"A tenth: {tenth}", f"{times(whole.cpu, tenth.cpu)} the CPU"
+        return _tenfold_row(work, *self._rounds(large, small))
 
     def _folder(self, name: str) -> Path:
         (self._scratch / name).mkdir(parents=True, exist_ok=True)
         return self._scratch / name
+
+
+def _tenfold_row(work: str, whole: Runs, tenth: Runs) -> Row:
+    return work, str(whole), f"A tenth: {tenth}", f"{times(whole.cpu, tenth.cpu)} the CPU"
 
 
 def _sources(tree: Path) -> list[Path]:
@@ -164,8 +211,8 @@ def _sources(tree: Path) -> list[Path]:
 
 
 ROWS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
-    method.__name__: method
-    for method in (Benchmark.commands, Benchmark.migrate, Benchmark.jobs, Benchmark.file, Benchmark.growth)
+    name: getattr(Benchmark, name)
+    for name in ("check", "apply", "migrate", "jobs", "file", "growth", "growth_of_fixes")
 }
 
 
@@ -173,7 +220,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Time portfix beside its peers.")
     parser.add_argument("tree", type=Path)
     parser.add_argument("--migrate", type=Path, metavar="FOLDER", help="to migrate and to copy (default: the tree)")
-    parser.add_argument("--file", type=Path, help="to check alone (default: the GPU source of median size)")
+    parser.add_argument(
+        "--file", type=Path, help="to edit, and to check alone (default: the GPU source of median size)"
+    )
     parser.add_argument("--runs", type=int, default=7, help="the number of rounds")
     parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
