@@ -85,11 +85,14 @@ class SyncAcrossBranches(CppCodemod):
             yield from self._check_function(match["function"], file, search)
 
     def _check_function(self, function: Node, file: CppFile, search: MeetingSearch) -> Iterator[Finding]:
-        if not _may_have_two_sides(Frame(function, file)):
+        alone = Frame(function, file)
+        if not _may_have_two_sides(alone):
             return
         worst: dict[Node, Clash] = {}
         for frame in runs_of(function, file):
             run = _Run(frame, search)
+            if not alone.is_kernel and not run.parts_threads():
+                continue
             for clash in (*run.clashes(), *run.uneven_loops()):
                 if clash.node not in worst or clash.split > worst[clash.node].split:
                     worst[clash.node] = clash
@@ -112,8 +115,7 @@ def _may_have_two_sides(frame: Frame) -> bool:
     if frame.is_kernel:
         return len(candidates(frame)) > 1
     file = frame.file
-    tests = (field(branch, "condition") for branch in syntax.descendants(frame.body, *_BRANCHES))
-    if not any(_may_part_threads(test, file) for test in tests) or not file.runs_on_device(frame.body).possible:
+    if not any(_open_tests(frame)) or not file.runs_on_device(frame.body).possible:
         return False
     by_guards, by_loop = defaultdict(list), defaultdict(list)
     for node in calls_and_statements(frame):
@@ -122,6 +124,11 @@ def _may_have_two_sides(frame: Frame) -> bool:
         if _may_part_threads(field(loop, "condition"), file):
             by_loop[loop].append(node)
     return _two_may_meet(by_guards.values(), frame) or _two_may_meet(by_loop.values(), frame)
+
+
+def _open_tests(frame: Frame) -> Iterator[Node]:
+    tests = (field(branch, "condition") for branch in syntax.descendants(frame.body, *_BRANCHES))
+    return (test for test in tests if test and _may_part_threads(test, frame.file))
 
 
 def _may_part_threads(test: Node | None, file: CppFile) -> bool:
@@ -149,12 +156,25 @@ class _Run:
 
     def __init__(self, frame: Frame, search: MeetingSearch) -> None:
         self._frame = frame
-        self._meetings = list(islice(search.within(frame), _MOST_MEETINGS))
+        self._search = search
         self._demands = cache(lambda meeting: demands(meeting.place, self._block))
 
     @cached_property
     def _block(self) -> Block:
         return block_of(self._frame)
+
+    @cached_property
+    def _meetings(self) -> list[Meeting]:
+        return list(islice(self._search.within(self._frame), _MOST_MEETINGS))
+
+    def parts_threads(self) -> bool:
+        """Whether a test of the function itself depends on the thread. That is found sooner than its meetings."""
+        for test in _open_tests(self._frame):
+            loop = test.parent if test.parent and test.parent.type == "for_statement" else None
+            deciding = filter(None, limits_of(loop)) if loop else (test,)
+            if any(len(self._block.values(Place(node, self._frame))) > 1 for node in deciding):
+                return True
+        return False
 
     def clashes(self) -> Iterator[Clash]:
         guarded = self._by_their_guards()

@@ -61,6 +61,11 @@ class Frame:
         """Each call on the device that leads here, the nearest first."""
         return [] if self.call is None or self.is_kernel else self.call.chain()
 
+    @cached_property
+    def origins(self) -> dict[Node, Place | None]:
+        """Kept by `origin`, since each call further down asks again."""
+        return {}
+
     @property
     def outermost(self) -> Frame:
         return Place(self.function, self).chain()[-1].frame
@@ -140,8 +145,11 @@ def passed_for(name: Place) -> Place | None:
 
 def origin(place: Place) -> Place:
     """The outermost argument that a parameter stands for, or else the place itself."""
-    passed = passed_for(place)
-    return origin(passed) if passed else place
+    known = place.frame.origins
+    if place.node not in known:
+        passed = passed_for(place)
+        known[place.node] = origin(passed) if passed else None
+    return known[place.node] or place
 
 
 def origins_of_operands(call: Place) -> tuple[Node, ...]:
@@ -251,7 +259,8 @@ def _in_other_units(name: str, file: CppFile) -> Iterator[tuple[CppFile, Node]]:
 
 def _methods_of(owner: Place, name: str) -> list[tuple[CppFile, Node]]:
     """Those of the class that the object's declaration names; failing that, those of any class."""
-    near, classes = owner.file, frozenset(declared_with(owner))
+    near = owner.file
+    classes = near.memo((declared_with, owner.node), lambda: frozenset(declared_with(owner)))
 
     def search() -> list[tuple[CppFile, Node]]:
         holders = _possible_definers(name, near)
