@@ -37,6 +37,7 @@ class Module {
   struct Step {
     Action action;
     u64 next;
+    mutable std::atomic<const Step*> following{nullptr};  // at `next`, once a wave has got there
   };
 
   // Throws `BadImage`.
@@ -46,6 +47,15 @@ class Module {
     const u64 index = (pc - u64(image_)) / 4;
     const Step* step = index < word_count_ ? steps_[index].load(std::memory_order_acquire) : nullptr;
     return step ? *step : decode_at(pc);
+  }
+
+  // It spares most instructions the look-up.
+  const Step& step_after(const Step& last, u64 pc) {
+    if (pc != last.next) return step_at(pc);
+    if (const Step* known = last.following.load(std::memory_order_acquire)) return *known;
+    const Step& step = step_at(pc);
+    last.following.store(&step, std::memory_order_release);
+    return step;
   }
 
   bool is_decoding() { return !std::unique_lock(decoding_, std::try_to_lock); }

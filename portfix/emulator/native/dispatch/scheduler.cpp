@@ -28,21 +28,27 @@ class LoopWatch {
   bool repeats(const Wave& wave, const Kernel& kernel) {
     if (wave.has_changed_memory) return *this = {}, false;
     if (++turns_ < 4) return false;
-    const auto hash = [](const void* bytes, size_t size) {
-      return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
-    };
-    const u64 state = wave.pc ^ hash(wave.s, sizeof wave.s) ^ hash(wave.v, kernel.vector_registers * sizeof wave.v[0]) ^
-                      hash(wave.scratch.data(), wave.scratch.size());
-    if (state == remembered_)
+    // Most loops count in a scalar register, so the far larger rest is seldom looked at.
+    const u64 scalars = wave.pc ^ hash(wave.s, sizeof wave.s);
+    if (scalars == scalars_ && hash_of_lanes(wave, kernel) == lanes_)
       period_ = turns_ - remembered_at_, remembered_at_ = turns_;
     else if (period_ && turns_ > remembered_at_ + period_)
       period_ = 0;
-    if (!period_ && turns_ >= 2 * remembered_at_) remembered_ = state, remembered_at_ = turns_;
+    if (!period_ && turns_ >= 2 * remembered_at_)
+      scalars_ = scalars, lanes_ = hash_of_lanes(wave, kernel), remembered_at_ = turns_;
     return period_;
   }
 
  private:
-  u64 turns_ = 0, remembered_ = 0, remembered_at_ = 0, period_ = 0;
+  static u64 hash(const void* bytes, size_t size) {
+    return std::hash<std::string_view>()({static_cast<const char*>(bytes), size});
+  }
+  static u64 hash_of_lanes(const Wave& wave, const Kernel& kernel) {
+    return hash(wave.v, kernel.vector_registers * sizeof wave.v[0]) ^ hash(wave.scratch.data(), wave.scratch.size());
+  }
+
+  u64 scalars_ = 0, lanes_ = 0;  // The hashes of the state that is remembered.
+  u64 turns_ = 0, remembered_at_ = 0, period_ = 0;
 };
 
 struct Resident {
@@ -161,13 +167,15 @@ class Scheduler {
     Wave& wave = *block.waves[index];
     Module& module = *launch_.kernel->module;
     u64 pc = wave.pc, steps = 0;
+    const Module::Step* step = nullptr;
     try {
       for (wave.has_looped = false; wave.state == State::running && (steps < steps_per_turn || !wave.has_looped);
            steps++) {
         if (steps + 1 == steps_per_turn) wave.has_looped = false;
-        const Module::Step& step = module.step_at(pc = wave.pc);
-        wave.pc = step.next;
-        step.action(wave);
+        pc = wave.pc;
+        step = step ? &module.step_after(*step, pc) : &module.step_at(pc);
+        wave.pc = step->next;
+        step->action(wave);
       }
     } catch (const Fault& fault) {
       block.report(index, pc, fault);

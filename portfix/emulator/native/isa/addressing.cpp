@@ -1,35 +1,37 @@
-#include <algorithm>
-
 #include "memory_access.h"
 
 namespace emulator {
 namespace {
 
-// Most accesses of a wave lie in one region, and are checked together.
-bool locate_together(Wave& wave, const u64* addresses, u32 size, Places& places) {
+// Both turn flat addresses into the host's. Most accesses of a wave lie in one region, and are checked together.
+bool locate_together(Wave& wave, u32 size, Places& places) {
   const u64 lanes = places.lanes;
   const int first = __builtin_ctzll(lanes);
-  const Region region = wave.region_of(addresses[first], size, first);
-  u64 farthest = 0;
-  across(wave.lanes, [&](int lane) {
-    const u64 offset = addresses[lane] - region.start;
-    farthest = std::max(farthest, offset & -(lanes >> lane & 1));
-    places.of[lane] = reinterpret_cast<u8*>(u64(region.place) + offset + u64(u32(lane)) * region.bytes_per_lane);
+  const Region region = wave.region_of(places.addresses[first], size, first);
+  u64 signs = 0;  // An access is outside if its distance from either end is negative.
+  across(wave.span(), [&](int lane) {
+    const u64 offset = places.addresses[lane] - region.start;
+    signs |= (offset | (region.last_offset - offset)) & lanes << (63 - lane);
   });
-  if (is_private_address(region.start))
-    places.private_lanes = lanes;
-  else if (!is_shared_address(region.start))
+  if (i64(signs) < 0) return false;
+  if (region.start == u64(region.place)) {
     places.global_lanes = lanes;
-  return farthest <= region.last_offset;
+    return true;
+  }
+  if (is_private_address(region.start)) places.private_lanes = lanes;
+  across(wave.span(), [&](int lane) {
+    places.addresses[lane] += u64(region.place) - region.start + u64(u32(lane)) * region.bytes_per_lane;
+  });
+  return true;
 }
 
-void locate_each(Wave& wave, const u64* addresses, u32 size, Places& places) {
-  places.private_lanes = places.global_lanes = 0;
+void locate_each(Wave& wave, u32 size, Places& places) {
   for_each_lane(places.lanes, [&](int lane) {
-    places.of[lane] = wave.locate(addresses[lane], size, lane);
-    if (is_private_address(addresses[lane]))
+    const u64 flat = places.addresses[lane];
+    places.addresses[lane] = u64(wave.locate(flat, size, lane));
+    if (is_private_address(flat))
       places.private_lanes |= 1ull << lane;
-    else if (!is_shared_address(addresses[lane]))
+    else if (!is_shared_address(flat))
       places.global_lanes |= 1ull << lane;
   });
 }
@@ -57,14 +59,14 @@ void Addressing::locate(Wave& wave, Places& places) const {
   places.lanes = wave.active();
   places.private_lanes = places.global_lanes = 0;
   if (space_ == shared && locate_in_shared(wave, offsets, places)) return;
-  alignas(64) u64 addresses[64];
+  u64* addresses = places.addresses;
   if (space_ == global)
     address_in_global(wave, offsets, addresses);
   else if (space_ == shared || is_private(wave))
     address_in_aperture(wave, offsets, addresses);
   else
     places.lanes = address_in_buffer(wave, addresses);
-  if (places.lanes && !locate_together(wave, addresses, size_, places)) locate_each(wave, addresses, size_, places);
+  if (places.lanes && !locate_together(wave, size_, places)) locate_each(wave, size_, places);
 }
 
 bool Addressing::is_private(const Wave& wave) const {
@@ -73,33 +75,31 @@ bool Addressing::is_private(const Wave& wave) const {
 }
 
 // The commonest of all accesses needs no flat addresses, unless one is out of bounds.
-bool Addressing::locate_in_shared(Wave& wave, const u32* offsets, Places& places) const {
+bool Addressing::locate_in_shared(Wave& wave, const u32* __restrict offsets, Places& places) const {
   const u32 added = offset_;
-  const u64 start = u64(wave.shared->data());
-  Lanes outside;
-  if (wave.shared->size() < size_) return false;
-  const u32 last = wave.shared->size() - size_;
-  across(wave.lanes, [&](int lane) {
+  const u64 start = u64(wave.shared->data()), last = wave.shared->size() - size_, lanes = places.lanes;
+  u64 signs = 0;
+  across(wave.span(), [&](int lane) {
     const u32 offset = offsets[lane] + added;
-    outside.words[lane] = offset > last;
-    places.of[lane] = reinterpret_cast<u8*>(start + offset);
+    signs |= (last - offset) & lanes << (63 - lane);
+    places.addresses[lane] = start + offset;
   });
-  return !(mask_of(outside.words, 1, wave.lanes) & places.lanes);
+  return i64(signs) >= 0;
 }
 
-void Addressing::address_in_aperture(const Wave& wave, const u32* offsets, u64* addresses) const {
+void Addressing::address_in_aperture(const Wave& wave, const u32* offsets, u64* __restrict addresses) const {
   // A buffer of private memory counts its scalar offset in bytes of the whole wave.
   const u32 base = u32(scalar_.value(wave)) / (space_ == buffer ? wave.lanes : 1) + offset_;
   const u64 aperture = space_ == shared ? shared_aperture : private_aperture;
-  across(wave.lanes, [&](int lane) { addresses[lane] = aperture + u32(base + offsets[lane]); });
+  across(wave.span(), [&](int lane) { addresses[lane] = aperture + u32(base + offsets[lane]); });
 }
 
-void Addressing::address_in_global(const Wave& wave, const u32* offsets, u64* addresses) const {
+void Addressing::address_in_global(const Wave& wave, const u32* offsets, u64* __restrict addresses) const {
   const u64 base = scalar_.value(wave) + offset_;
   if (is_wide_)
-    across(wave.lanes, [&](int lane) { addresses[lane] = base + in_lane<u64>(offsets, lane); });
+    across(wave.span(), [&](int lane) { addresses[lane] = base + in_lane<u64>(offsets, lane); });
   else
-    across(wave.lanes, [&](int lane) { addresses[lane] = base + offsets[lane]; });
+    across(wave.span(), [&](int lane) { addresses[lane] = base + offsets[lane]; });
 }
 
 // Gives the lanes whose access is inside the buffer.

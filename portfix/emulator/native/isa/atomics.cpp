@@ -77,8 +77,8 @@ Action atomic(const Instruction& instruction, const std::string& name) {
     const u32 *values = value.rows(wave, spare[0]), *expected = compared.rows(wave, spare[1]);
     for_each_lane(places.lanes, [&](int lane) {
       const bool is_private = places.private_lanes >> lane & 1;  // A lane's copy of that memory may lie anywhere.
-      if (!is_private && u64(places.of[lane]) % sizeof(Word)) throw Fault{"an atomic is not aligned", lane};
-      Word* place = reinterpret_cast<Word*>(places.of[lane]);
+      if (!is_private && u64(places.of(lane)) % sizeof(Word)) throw Fault{"an atomic is not aligned", lane};
+      Word* place = reinterpret_cast<Word*>(places.of(lane));
       const bool is_contended = places.global_lanes >> lane & 1;
       Word old = __atomic_load_n(place, __ATOMIC_SEQ_CST), next;
       do next = update(old, in_lane<Word>(values, lane), in_lane<Word>(expected, lane));

@@ -67,8 +67,8 @@ Action decode_comparison(Instruction instruction) {
   return
       [=, result = operands[0].reg, order = Expression(*operation, test + "_", instruction, &operands[1])](Wave& wave) {
         Lanes outcomes;
-        order.evaluate(wave, outcomes);
-        const u64 mask = mask_of(outcomes.words, wanted, wave.lanes) & wave.active();
+        order.evaluate(wave, outcomes.words);
+        const u64 mask = mask_of(outcomes.words, wanted, wave.span()) & wave.active();
         wave.set_mask(result, mask);
         if (narrows) wave.set_mask(exec, mask);
       };

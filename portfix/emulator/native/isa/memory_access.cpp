@@ -29,8 +29,8 @@ struct Transfer {
 // Goes through a whole wave without looking for each next lane.
 template <class Function>
 void for_each_place(const Wave& wave, const Places& places, Function function) {
-  if (places.lanes != ones(wave.lanes)) return for_each_lane(places.lanes, function);
-  for (int first = 0, count = wave.lanes; first < count; first += 8)
+  if (places.lanes != ones(wave.span())) return for_each_lane(places.lanes, function);
+  for (int first = 0, count = wave.span(); first < count; first += 8)
 #pragma clang loop unroll(full) vectorize(disable)
     for (int lane = first; lane < first + 8; lane++) function(lane);
 }
@@ -43,21 +43,28 @@ void load_rows(Wave& wave, const Places& places, int reg, Transfer transfer) {
   for_each_lane(wave.active() & ~places.lanes, [&](int lane) { memset(loaded[lane], 0, sizeof loaded[lane]); });
   for_each_place(wave, places, [&](int lane) {
     u32 value[words] = {};
-    memcpy(value, places.of[lane], bytes);
+    memcpy(value, places.of(lane), bytes);
     memcpy(loaded[lane], value, sizeof value);
   });
-  across(wave.lanes, [&](int lane) {
+  across(wave.span(), [&](int lane) {
     for (int word = 0; word < words; word++) rows[word][lane] = loaded[lane][word];
   });
   if constexpr (bytes < 4) {
     const u32 sign = u32(transfer.is_signed) << (8 * bytes - 1), shift = transfer.is_half_word ? transfer.shift : 0;
     const u32 written = transfer.is_half_word ? 0xffffu << shift : ~0u;
-    across(wave.lanes, [&](int lane) {
+    across(wave.span(), [&](int lane) {
       rows[0][lane] = (wave.v[reg][lane] & ~written) | (((rows[0][lane] ^ sign) - sign) << shift & written);
     });
   }
-  for (int word = 0; word < words; word++)
-    choose(wave.v[reg + word], rows[word], wave.v[reg + word], wave.active(), wave.lanes);
+  for (int word = 0; word < words; word++) write_row(wave, reg + word, rows[word]);
+}
+
+// The commonest load needs no rearranging.
+template <>
+void load_rows<4>(Wave& wave, const Places& places, int reg, Transfer) {
+  u32* row = wave.v[reg];
+  for_each_lane(wave.active() & ~places.lanes, [&](int lane) { row[lane] = 0; });
+  for_each_place(wave, places, [&](int lane) { row[lane] = load<u32>(places.of(lane)); });
 }
 
 template <int bytes>
@@ -65,18 +72,18 @@ void store_rows(Wave& wave, const Places& places, int reg, Transfer transfer) {
   constexpr int words = (bytes + 3) / 4;
   const int shift = bytes < 4 ? transfer.shift : 0;
   alignas(64) u32 stored[64][words], like_fresh[64];
-  across(wave.lanes, [&](int lane) {
+  across(wave.span(), [&](int lane) {
     for (int word = 0; word < words; word++) stored[lane][word] = wave.v[reg + word][lane] >> shift;
     like_fresh[lane] = is_like_fresh<bytes>(stored[lane]);
   });
   for (u64 rest = places.lanes & ~places.private_lanes; rest && !wave.has_changed_memory; rest &= rest - 1) {
     const int lane = __builtin_ctzll(rest);
-    wave.has_changed_memory = memcmp(places.of[lane], stored[lane], bytes);
+    wave.has_changed_memory = memcmp(places.of(lane), stored[lane], bytes);
   }
-  for_each_place(wave, places, [&](int lane) { memcpy(places.of[lane], stored[lane], bytes); });
+  for_each_place(wave, places, [&](int lane) { memcpy(places.of(lane), stored[lane], bytes); });
   if (places.global_lanes)
-    for_each_lane(places.global_lanes & mask_of(like_fresh, 1, wave.lanes),
-                  [&](int lane) { note_written_pattern(places.of[lane]); });
+    for_each_lane(places.global_lanes & mask_of(like_fresh, 1, wave.span()),
+                  [&](int lane) { note_written_pattern(places.of(lane)); });
 }
 
 using Mover = void (*)(Wave&, const Places&, int, Transfer);

@@ -6,9 +6,11 @@ namespace emulator {
 
 // Where in the host's memory each lane's access goes.
 struct alignas(64) Places {
-  u8* of[64];
+  u64 addresses[64];
   u64 lanes;  // that have a place. A buffer drops the accesses that are beyond it.
   u64 private_lanes, global_lanes;
+
+  u8* of(int lane) const { return reinterpret_cast<u8*>(addresses[lane]); }
 };
 
 class Addressing {

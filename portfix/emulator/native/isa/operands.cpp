@@ -68,12 +68,12 @@ const u32* Source::copy(const Wave& wave, Lanes& into) const {
   u32* __restrict words = into.words;
   if (is_vector_) {
     const u32* row = wave.v[reg_];
-    across(wave.lanes, [=, edit = lower_](int lane) { words[lane] = edit(row[lane]); });
-    if (is_wide_) across(wave.lanes, [=, edit = upper_](int lane) { words[64 + lane] = edit(row[64 + lane]); });
+    across(wave.span(), [=, edit = lower_](int lane) { words[lane] = edit(row[lane]); });
+    if (is_wide_) across(wave.span(), [=, edit = upper_](int lane) { words[64 + lane] = edit(row[64 + lane]); });
   } else {
     const u64 uniform = value(wave);
-    fill(words, uniform, wave.lanes);
-    if (is_wide_) fill(words + 64, uniform >> 32, wave.lanes);
+    fill(words, uniform, wave.span());
+    if (is_wide_) fill(words + 64, uniform >> 32, wave.span());
   }
   return words;
 }
@@ -83,25 +83,31 @@ Target::Target(const Operand& operand, Type type)
       width_(type.width),
       shift_(operand.shift),
       field_(operand.field),
+      is_part_(type.width == 16 || operand.field),
       keeps_rest_(operand.keeps_rest),
       extends_sign_(operand.extends_sign) {}
 
 void Target::write(Wave& wave, const u32* values) const {
-  const int count = wave.lanes;
-  const u64 active = wave.active();
-  u32* row = wave.v[reg_];
+  const u32* row = wave.v[reg_];
   Lanes merged;
-  if (width_ == 16 || field_) {
+  if (is_part_) {
     const u32 shift = shift_, unused = field_ ? 32 - field_ : 0, used = ones(width_);
     const u32 field = ~0u >> unused << shift, kept = keeps_rest_ ? ~field : 0, written = extends_sign_ ? ~0u : field;
-    across(count, [&](int lane) {
+    across(wave.span(), [&](int lane) {
       const u32 extended = i32((values[lane] & used) << unused) >> unused;
       merged.words[lane] = (row[lane] & kept) | (extended << shift & written);
     });
     values = merged.words;
   }
-  choose(row, values, row, active, count);
-  if (width_ == 64) choose(row + 64, values + 64, row + 64, active, count);
+  write_row(wave, reg_, values);
+  if (width_ == 64) write_row(wave, reg_ + 1, values + 64);
+}
+
+void write_row(Wave& wave, int reg, const u32* values) {
+  u32* row = wave.v[reg];
+  if (!wave.is_span_active()) return choose(row, values, row, wave.active(), wave.span());
+  memmove(row, values, 32 * sizeof *row);
+  if (wave.span() == 64) memmove(row + 32, values + 32, 32 * sizeof *row);
 }
 
 void choose(u32* result, const u32* if_set, const u32* if_clear, u64 mask, int lanes) {
@@ -111,11 +117,20 @@ void choose(u32* result, const u32* if_set, const u32* if_clear, u64 mask, int l
 
 u64 mask_of(const u32* flags, u32 wanted, int lanes) {
   u64 mask = 0;
+#pragma clang loop unroll(disable)
   for (int first = 0; first < lanes; first += 16) {
     const Words found = load<Words>(flags + first) & wanted;
     mask |= u64(__builtin_bit_cast(u16, __builtin_convertvector(found != 0, Flags))) << first;
   }
   return mask;
+}
+
+void spread(u64 mask, u32* flags, int lanes) {
+#pragma clang loop unroll(disable)
+  for (int first = 0; first < lanes; first += 16) {
+    const Words bits = __builtin_convertvector(__builtin_bit_cast(Flags, u16(mask >> first)), Words) & 1;
+    memcpy(flags + first, &bits, sizeof bits);
+  }
 }
 
 void select_fields(Instruction& instruction, Type result) {

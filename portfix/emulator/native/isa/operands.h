@@ -88,11 +88,19 @@ class Target {
   Target(const Operand&, Type);
   // Only the active lanes are written.
   void write(Wave& wave, const u32* values) const;
+  // `compute` gets the rows to fill, which may be the register itself. So each lane has to read before it writes.
+  template <class Function>
+  void compute(Wave& wave, Function compute) const {
+    Lanes spare;
+    const bool is_direct = !is_part_ && wave.is_span_active();
+    compute(is_direct ? wave.v[reg_] : spare.words);
+    if (!is_direct) write(wave, spare.words);
+  }
 
  private:
   u16 reg_;
   u8 width_, shift_, field_;
-  bool keeps_rest_, extends_sign_;
+  bool is_part_, keeps_rest_, extends_sign_;
 };
 
 // For the instructions that are too rare to keep a `Source`.
@@ -110,8 +118,12 @@ inline void write_scalar(Wave& wave, int reg, Type type, u64 value) {
 
 // Each lane of `result` is that of `if_set` or of `if_clear`, by its bit of `mask`. The rows may be the same.
 void choose(u32* result, const u32* if_set, const u32* if_clear, u64 mask, int lanes);
+// Copies the active lanes.
+void write_row(Wave& wave, int reg, const u32* values);
 // Bit n is set if lane n of `flags` shares a bit with `wanted`.
 u64 mask_of(const u32* flags, u32 wanted, int lanes);
+// Lane n of `flags` gets bit n of `mask`.
+void spread(u64 mask, u32* flags, int lanes);
 
 // Applies SDWA's and op_sel's choice of fields to the operands of a vector instruction.
 void select_fields(Instruction&, Type result);

@@ -15,14 +15,14 @@ void flush(const u32* values, u32* result, int lanes, int fraction_bits) {
   });
 }
 
-const u32* without_denormals(const u32* values, Type type, int lanes, Lanes& result) {
+const u32* without_denormals(const u32* values, Type type, int lanes, u32* result) {
   if (type.width == 16)
-    flush<u16>(values, result.words, lanes, 10);
+    flush<u16>(values, result, lanes, 10);
   else if (type.width == 32)
-    flush<u32>(values, result.words, lanes, 23);
+    flush<u32>(values, result, lanes, 23);
   else
-    flush<u64>(values, result.words, lanes, 52);
-  return result.words;
+    flush<u64>(values, result, lanes, 52);
+  return result;
 }
 
 // The mode has two bits for single precision, and then two for half and double precision.
@@ -35,12 +35,12 @@ u32 modes_of(Type type) {
 }
 
 template <class Real>
-void scale_and_clamp(Lanes& values, int lanes, float scale, bool clamps) {
+void scale_and_clamp(u32* values, int lanes, float scale, bool clamps) {
   across(lanes, [&](int lane) {
-    Real value = in_lane<Real>(values.words, lane);
+    Real value = in_lane<Real>(values, lane);
     if (scale != 1) value = value * scale;
     if (clamps) value = value > 1 ? Real(1) : value > 0 ? value : Real(0);
-    set_lane(values.words, lane, value);
+    set_lane(values, lane, value);
   });
 }
 
@@ -81,7 +81,7 @@ Computation::Computation(const Operation& operation, const std::string& name, co
   plain_mode_ = always_flushes_ || clamps_ || scale_ != 1 ? no_mode : nearest_with_denormals & heeded_modes_;
 }
 
-void Computation::run_with_care(u32 mode, int lanes, const Rows sources, Lanes& result) const {
+void Computation::run_with_care(u32 mode, int lanes, const Rows sources, u32* result) const {
   const Type type = operation_->result;
   const u32 kept = always_flushes_ ? 0 : mode >> 4;
   Lanes flushed[3];
@@ -89,14 +89,14 @@ void Computation::run_with_care(u32 mode, int lanes, const Rows sources, Lanes& 
   for (size_t at = 0; at < operation_->source_count; at++) {
     const Type source = operation_->sources[at];
     const bool flushes = source.is_float && !(mode_bits(kept, source) & 1);
-    rows[at] = flushes ? without_denormals(sources[at], source, lanes, flushed[at]) : sources[at];
+    rows[at] = flushes ? without_denormals(sources[at], source, lanes, flushed[at].words) : sources[at];
   }
   static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
   const int rounding = type.is_float ? mode_bits(mode, type) : 0;
   if (rounding) fesetround(directions[rounding]);
-  operation_->compute(rows, result.words, lanes);
+  operation_->compute(rows, result, lanes);
   if (rounding) fesetround(FE_TONEAREST);
-  if (type.is_float && !(mode_bits(kept, type) & 2)) without_denormals(result.words, type, lanes, result);
+  if (type.is_float && !(mode_bits(kept, type) & 2)) without_denormals(result, type, lanes, result);
   if (!clamps_ && scale_ == 1) return;
   if (type.width == 16) return scale_and_clamp<f16>(result, lanes, scale_, clamps_);
   if (type.width == 32) return scale_and_clamp<float>(result, lanes, scale_, clamps_);
@@ -107,7 +107,7 @@ u64 Computation::run_once_with_care(u32 mode, std::array<u64, 3> values) const {
   Lanes sources[3], result;
   for (int at = 0; at < 3; at++) across(32, [&](int lane) { set_lane(sources[at].words, lane, values[at]); });
   const Rows rows = {sources[0].words, sources[1].words, sources[2].words};
-  run_with_care(mode, 32, rows, result);
+  run_with_care(mode, 32, rows, result.words);
   return operation_->result.width == 64 ? in_lane<u64>(result.words, 0) : result.words[0];
 }
 

@@ -16,6 +16,7 @@ struct Operation {
   Type result;
   Type sources[3];
   size_t source_count;
+  // `result` may be among the sources.
   void (*compute)(const Rows sources, u32* result, int lanes);
   u64 (*compute_once)(u64 a, u64 b, u64 c);
 };
@@ -41,8 +42,16 @@ class Operations {
   static Operation wrapped(Function given, std::index_sequence<at...>) {
     static_assert(std::is_empty_v<Function>, "an operation captures nothing");
     static const Function function = given;
-    const auto compute = [](const Rows sources, u32* __restrict result, int lanes) {
-      across(lanes, [=](int lane) { set_lane(result, lane, function(in_lane<Given>(sources[at], lane)...)); });
+    const auto compute = [](const Rows sources, u32* result, int lanes) {
+      const Rows rows = {sources[at]...};
+      int first = 0;
+#pragma clang loop unroll(disable)
+      do {
+        // As `across`, with the promise that no lane writes what another reads. So `function` has no local array.
+#pragma clang loop vectorize(assume_safety) interleave(disable) unroll(disable)
+        for (int lane = first; lane < first + 32; lane++)
+          set_lane(result, lane, function(in_lane<Given>(rows[at], lane)...));
+      } while ((first += 32) < lanes);
     };
     const auto compute_once = [](u64 a, u64 b, u64 c) {
       const u64 values[] = {a, b, c};
@@ -66,9 +75,9 @@ class Computation {
  public:
   Computation(const Operation& operation, const std::string& name, const Instruction& instruction);
 
-  void run(const Wave& wave, const Rows sources, Lanes& result) const {
-    if (is_plain_in(wave.mode)) return operation_->compute(sources, result.words, wave.lanes);
-    run_with_care(wave.mode, wave.lanes, sources, result);
+  void run(const Wave& wave, const Rows sources, u32* result) const {
+    if (is_plain_in(wave.mode)) return operation_->compute(sources, result, wave.span());
+    run_with_care(wave.mode, wave.span(), sources, result);
   }
   u64 run_once(const Wave& wave, u64 a, u64 b, u64 c) const {
     return is_plain_in(wave.mode) ? operation_->compute_once(a, b, c) : run_once_with_care(wave.mode, {a, b, c});
@@ -76,7 +85,7 @@ class Computation {
 
  private:
   bool is_plain_in(u32 mode) const { return (mode & heeded_modes_) == plain_mode_; }
-  void run_with_care(u32 mode, int lanes, const Rows sources, Lanes& result) const;
+  void run_with_care(u32 mode, int lanes, const Rows sources, u32* result) const;
   u64 run_once_with_care(u32 mode, std::array<u64, 3> values) const;
 
   const Operation* operation_;
@@ -91,7 +100,7 @@ class Expression {
   Expression(const Operation& operation, const std::string& name, const Instruction& instruction,
              const Operand* sources);
 
-  void evaluate(const Wave& wave, Lanes& result) const {
+  __attribute__((always_inline)) void evaluate(const Wave& wave, u32* result) const {
     Lanes spare[3];
     Rows rows;
     rows[0] = sources_[0].rows(wave, spare[0]);

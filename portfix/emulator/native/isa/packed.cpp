@@ -27,12 +27,12 @@ Action mixed_precision(Instruction& instruction) {
     for (int at = 0; at < 3; at++) {
       rows[at] = sources[at].rows(wave, spare[at]);
       if (!is_half[at]) continue;
-      widening->compute(rows + at, widened[at].words, wave.lanes);
+      widening->compute(rows + at, widened[at].words, wave.span());
       rows[at] = widened[at].words;
     }
-    fused.run(wave, rows, result);
+    fused.run(wave, rows, result.words);
     rows[0] = result.words;
-    if (narrows) narrowing.run(wave, rows, narrowed);
+    if (narrows) narrowing.run(wave, rows, narrowed.words);
     target.write(wave, narrows ? narrowed.words : result.words);
   };
 }
@@ -87,8 +87,8 @@ Action decode_packed(Instruction instruction) {
   const Expression lower(*operation, name, instruction, &low[1]), upper(*operation, name, instruction, &high[1]);
   return [=, lower_target = Target(low[0], type), upper_target = Target(high[0], type)](Wave& wave) {
     Lanes results[2];
-    lower.evaluate(wave, results[0]);
-    upper.evaluate(wave, results[1]);
+    lower.evaluate(wave, results[0].words);
+    upper.evaluate(wave, results[1].words);
     lower_target.write(wave, results[0].words);
     upper_target.write(wave, results[1].words);
   };

@@ -10,9 +10,9 @@ Action select(const Operands& operands, Type type) {
   const Source if_clear(operands[1], type), if_set(operands[2], type);
   const int condition = operands.size() > 3 ? operands[3].reg : vcc;
   return [=, target = Target(operands[0], type)](Wave& wave) {
-    Lanes spare[2], result;
-    choose(result.words, if_set.rows(wave, spare[0]), if_clear.rows(wave, spare[1]), wave.mask(condition), wave.lanes);
-    target.write(wave, result.words);
+    Lanes spare[2];
+    const u32 *set = if_set.rows(wave, spare[0]), *clear = if_clear.rows(wave, spare[1]);
+    target.compute(wave, [&](u32* result) { choose(result, set, clear, wave.mask(condition), wave.span()); });
   };
 }
 
@@ -26,15 +26,15 @@ Action with_carry(const Instruction& instruction, int carry_out) {
   return [=, target = Target(operands[0], b32)](Wave& wave) {
     Lanes spare[2], sums, carries;
     const u32 *a = left.rows(wave, spare[0]), *b = right.rows(wave, spare[1]);
-    const u64 carried = wave.mask(carry_in);
-    across(wave.lanes, [&](int lane) {
-      const u32 partial = (a[lane] ^ flip) + b[lane], sum = partial + (carried >> lane & 1);
+    spread(wave.mask(carry_in), carries.words, wave.span());
+    across(wave.span(), [&](int lane) {
+      const u32 partial = (a[lane] ^ flip) + b[lane], sum = partial + carries.words[lane];
       const u32 carry = (partial < b[lane]) | (sum < partial);
       carries.words[lane] = carry;
       sums.words[lane] = (sum | (limit & -carry)) ^ flip;
     });
     target.write(wave, sums.words);
-    wave.set_mask(carry_out, mask_of(carries.words, 1, wave.lanes) & wave.active());
+    wave.set_mask(carry_out, mask_of(carries.words, 1, wave.span()) & wave.active());
   };
 }
 
@@ -43,7 +43,7 @@ Action truth_table(const Operands& operands, Type type, u32 table) {
   return [=, target = Target(operands[0], type)](Wave& wave) {
     Lanes spare[3], result;
     const u32 *a = first.rows(wave, spare[0]), *b = second.rows(wave, spare[1]), *c = third.rows(wave, spare[2]);
-    across(wave.lanes, [&](int lane) {
+    across(wave.span(), [&](int lane) {
       u32 bits = 0;
 #pragma unroll
       for (int row = 0; row < 8; row++)
@@ -103,15 +103,13 @@ Action from_table(Instruction& instruction, std::string name, int carry_out) {
   if (carry && carry_out != null_register)
     return [=, overflow = Expression(*carry, name, instruction, &operands[1])](Wave& wave) {
       Lanes result, carries;
-      expression.evaluate(wave, result);
-      overflow.evaluate(wave, carries);
+      expression.evaluate(wave, result.words);
+      overflow.evaluate(wave, carries.words);
       target.write(wave, result.words);
-      wave.set_mask(carry_out, mask_of(carries.words, 1, wave.lanes) & wave.active());
+      wave.set_mask(carry_out, mask_of(carries.words, 1, wave.span()) & wave.active());
     };
   return [=](Wave& wave) {
-    Lanes result;
-    expression.evaluate(wave, result);
-    target.write(wave, result.words);
+    target.compute(wave, [&](u32* result) { expression.evaluate(wave, result); });
     wave.set_mask(carry_out, 0);
   };
 }

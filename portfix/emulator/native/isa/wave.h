@@ -55,6 +55,9 @@ struct Wave {
     return lanes == 64 ? load<u64>(s + reg) : s[reg];
   }
   u64 active() const { return mask(exec); }
+  // How many lanes an instruction has to go through: an idle upper half is left out.
+  int span() const { return s[exec + 1] ? lanes : 32; }
+  bool is_span_active() const { return active() == ones(span()); }
 
   void set_mask(int reg, u64 value) {
     if (reg == null_register) return;
