@@ -37,7 +37,8 @@ _EXTENSION = {"setup.py": "from torch.utils.cpp_extension import CUDAExtension\n
 class TorchHipifyLeftover(CppCodemod):
     """PyTorch's hipify leaves something in an extension as it is, or garbles it.
 
-    On ROCm, PyTorch compiles a renamed copy of each source that `setup.py` names. That copy fails to build on these.
+    On ROCm, PyTorch compiles a renamed copy of each source that `setup.py` or a call of `load` names. That copy fails
+    to build on these.
 
     | In the source | What happens | The fix |
     |---|---|---|

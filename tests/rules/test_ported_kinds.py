@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from support.command import REPOSITORY, apply_all, findings, make_files
-from support.compilers import hipcc, nvcc, passing, tool
+from support.compilers import TOOLCHAINS, hipcc, host_compiler, nvcc, passing, tool
 from support.emulated import emulated, program
 
 from portfix.engine.registry import Registry
@@ -152,3 +152,37 @@ def test_a_barrier_that_hipcub_drops():
 def test_math_in_a_function_for_both_sides_counts_if_the_host_calls_it(caller, count):
     both = "__host__ __device__ __forceinline__ float both(float x) { return rsqrtf(x); }"
     assert len(reported("host-math-function", f"{both}\n{caller} float user() {{ return both(2); }}")) == count
+
+
+BINDING = """#include <cstdint>
+#ifdef IN_FLOAT
+  using bf = float;
+#else
+  #include <cuda_bf16.h>
+  using bf = __nv_bfloat16;
+#endif
+void launch(const bf* in, __nv_bfloat162 *out);
+void forward(void* in, void* out) { launch((bf*)in, static_cast<__nv_bfloat162*>(out)); }
+"""
+
+
+def test_a_binding_builds_with_the_hosts_compiler_after_the_fix(tmp_path):
+    script = "from torch.utils.cpp_extension import load\nload('k', ['op.cpp', 'k.cu'])\n"
+    before, after = (make_files(tmp_path / name, {"run.py": script, "op.cpp": BINDING}) for name in ("before", "after"))
+    apply_all(after)
+    assert findings(after) == []
+    passing(nvcc(after / "op.cpp"))
+    for folder in (before, after):
+        done = subprocess.run([tool("torch-hipify"), "op.cpp"], cwd=folder, capture_output=True, text=True, check=True)
+        for release in ("6.4", "7.2"):
+            options = ("-fsyntax-only", "-D__HIP_PLATFORM_AMD__", f"-I{TOOLCHAINS.parent}/root-{release}/include")
+            compiled = host_compiler(done.stdout.strip(), *options)
+            assert compiled.ok == (folder is after), compiled.log
+            assert compiled.ok or "hip_bf16.h" in compiled.log
+
+
+@pytest.mark.parametrize(("sources", "count"), [("'src/k.cu'", 1), ("f'src/{name}.cu'", 1), ("'other.cu'", 0)])
+def test_a_source_that_load_is_given_goes_through_hipify(tmp_path, sources, count):
+    script = f"from torch.utils.cpp_extension import load\nload('k', [{sources}])\n"
+    make_files(tmp_path, {"run.py": script, "src/k.cu": "#include <cuda_bf16.h>\nnv_bfloat162 pair;\n"})
+    assert [item["rule"] for item in findings(tmp_path)] == ["torch-hipify-leftover"] * count

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -14,10 +14,11 @@ from portfix.core.language import UNIT_SUFFIXES
 from portfix.core.paths import folder_of
 from portfix.core.source import Source
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
+from portfix.languages.cpp.preprocessing.loaders import loads_files, may_name
 from portfix.languages.cpp.preprocessing.outline import Outline
 from portfix.languages.cpp.preprocessing.platform import Platform
 from portfix.languages.cpp.preprocessing.preprocessor import Preprocessor
-from portfix.languages.file_tree import Tree, readable
+from portfix.languages.file_tree import Tree, readable, scripts_in
 from portfix.languages.migrations import Migrations
 from portfix.languages.source_file import Memo
 from portfix.toolkit.folder import Compat
@@ -90,7 +91,31 @@ class FileSet(Memo, Generic[File]):
 
     def is_hipified_by_torch(self, path: Path) -> bool:
         compat = self.compat(path)
-        return not (compat and compat.has_dialect) and self.torch_script(path) is not None
+        if compat and compat.has_dialect:
+            return False
+        return self.torch_script(path) is not None or self._is_loaded_by_torch(path)
+
+    def _is_loaded_by_torch(self, path: Path) -> bool:
+        """Whether a script in a source's folder, or in one above, may give it to PyTorch's `load`."""
+        if path.suffix.lower() not in UNIT_SUFFIXES or path.suffix == ".hip":
+            return False
+        root = self.tree.root(path)
+        folders = (folder for folder in path.parents if folder.is_relative_to(root))
+        return any(may_name(script, path) for folder in folders for script in self._loaders_in(folder, root))
+
+    def _loaders_in(self, folder: Path, root: Path) -> list[Source]:
+        def by_folder() -> dict[Path, list[Path]]:
+            found = defaultdict(list)
+            for script in scripts_in(self.tree, root):
+                if script.suffix == ".py":
+                    found[script.parent].append(script)
+            return found
+
+        def search() -> list[Source]:
+            scripts = self.memo(("Python by folder", root), by_folder).get(folder, ())
+            return [source for path in scripts if (source := readable(self.tree, path)) and loads_files(source)]
+
+        return self.memo(("loaders", folder, root), search)
 
     def torch_script(self, path: Path) -> Source | None:
         """The nearest `setup.py`, if it builds a PyTorch extension that may hold a file."""
