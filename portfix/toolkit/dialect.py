@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda, handles, hip_macros, nvml
+from portfix.toolkit import cuda, handles, hip_macros, nvml, users_macros
 from portfix.toolkit.header_text import Header, defining
 from portfix.toolkit.sources import INCLUDE, TABLES, assembled, filled_in
 
@@ -164,11 +164,11 @@ def adapted(header: Header, family: str) -> Header:
     closing = _includes_of_parts(family) + _refusals(family)
     if family == cuda.IMPLICIT:
         for_hip = _FOR_READERS["hip"]
-        header.opening += for_hip.format(includes(["before", "enter"]))
+        header.opening += includes([users_macros.HIDING]) + for_hip.format(includes(["before", "enter"]))
         # The dialect has surfaces of its own.
         header.adapters = [adapter for adapter in header.adapters if not adapter.words[0].startswith("surf")]
         closing = for_hip.format(includes(["leave"])) + closing
-        closing += includes([hip_macros.HIDING])
+        closing += includes([users_macros.SHOWING, hip_macros.HIDING])
     elif family == "nvml":
         closing = nvml.declarations() + closing
     elif is_own(family):

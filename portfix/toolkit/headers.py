@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from portfix.core.tables import load_table
-from portfix.toolkit import cuda, dialect, enums, functions, handles, hip_macros
+from portfix.toolkit import cuda, dialect, enums, functions, handles, hip_macros, users_macros
 from portfix.toolkit.cuda import Adapter, Family, Name
 from portfix.toolkit.folder import AHEAD, OWN, Mode, forwarding_name
 from portfix.toolkit.header_text import Header, defining
@@ -70,7 +70,8 @@ class _Choice:
             headers[place] = self._forwarding_header(parts, _own_folder_from(place))
         if self._mode is Mode.CUDA:
             headers |= self._wrappers()
-            headers |= {f"{OWN}/{name}.h": Header(text) for name, text in hip_macros.headers().items()}
+            about_macros = hip_macros.headers() | users_macros.headers()
+            headers |= {f"{OWN}/{name}.h": Header(text) for name, text in about_macros.items()}
             parts = _add_included_files(headers, self._mode)
             headers[f"{OWN}/enter.h"] = Header(dialect.entering(parts))
             headers[f"{OWN}/leave.h"] = Header(dialect.leaving(parts))

@@ -149,6 +149,20 @@ __global__ void count() { atomicAdd(&threads, 1); }
 void run() { count<<<{2, 3}, {4, 2, 1}>>>(); }
 }
 
+namespace kernel_for_the_gpu_alone {
+template <class T> struct View {
+  T* data;
+#ifdef __CUDA_ARCH__
+  __device__ T& operator[](int at) { return data[at]; }
+#else
+  T operator[](int at);
+#endif
+};
+__device__ int cell;
+template <class T> __global__ void fill(T value) { View<T>{&cell}[0] = value; }
+void run() { fill<<<1, 1>>>(31); }
+}
+
 namespace lib { template <class T> __device__ T bump(T value); }
 template <class T> __device__ T lib::bump(T value, int by) { return value + by; }
 
@@ -263,6 +277,7 @@ __global__ void check() {
   CHECK(member_template_of_a_scope::run<6>() == 20);
   CHECK(dependent_base::Derived<int>().run(8) == 16);
   CHECK(braces_in_a_launch::threads == 48);  // at run time
+  CHECK(kernel_for_the_gpu_alone::cell == 31);  // at run time
   CHECK(lib::bump<int>(1, 2) == 3);
   CHECK(call_not_reached::halve(84, (call_not_reached::Journal*)nullptr) == 42);
   CHECK(library_call_on_a_path_not_taken::checked(1) == 1);
@@ -281,6 +296,7 @@ __global__ void check() {
 }
 int main() {
   braces_in_a_launch::run();
+  kernel_for_the_gpu_alone::run();
   check<<<1, 1>>>();
   printf("status %d\n", cudaDeviceSynchronize());
 }

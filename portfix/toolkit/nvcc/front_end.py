@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import diagnostics, mends, precompiled, processes, spaces, stubs, unused_templates
+from . import diagnostics, mends, precompiled, processes, spaces, stubs, symbols, unused_templates
 from .clang import ENTRY, is_before_17
 from .diagnostics import Diagnostic
 from .fixes import Copies
@@ -75,7 +75,10 @@ class FrontEnd:
         is_for_a_gpu = "-fcuda-is-device" in command
         if not is_for_a_gpu:
             self.overlay.remove(edit for edit in self.overlay.edits if edit.use is Use.ONE_SIDE)
-        text = self._with_own_operators(command, self._mended(command))
+        text = self._mended(command)
+        if not is_for_a_gpu:
+            text = self._with_every_kernel(command, text)
+        text = self._with_own_operators(command, text)
         stubbed = stubs.with_stubs(text)
         if is_for_a_gpu and any(edit.use is Use.ONE_SIDE for edit in self.overlay.edits):
             self._stubbed_device_ir = stubbed
@@ -91,6 +94,22 @@ class FrontEnd:
         """That of the last pass, with the place of each instruction."""
         self._run(command, "-debug-info-kind=line-tables-only")
         return self._ir.read_text(encoding="latin-1")
+
+    def _with_every_kernel(self, command: list[str], host_ir: str) -> str:
+        """clang drops a kernel template in silence if an error that it has put off spoils the instance."""
+        if not symbols.kernels_without_a_body(host_ir):
+            return host_ir
+        at_once = [word for word in command if word != "-fgpu-defer-diag"]
+        _, messages = self._run(at_once, "-w", *_EVERY_ERROR)
+        for error in diagnostics.errors_in(messages):
+            self.overlay.add(spaces.kernel_for_the_gpu_alone(error, self.overlay))
+        host_ir = self._mended(command)
+        lost = symbols.kernels_without_a_body(host_ir)
+        if lost:
+            _, messages = self._run(at_once, "-w")
+            cause = f"{self._source}: error: an error above keeps the kernel {lost[0]} from being compiled\n"
+            processes.report(1, messages + os.fsencode(cause))
+        return host_ir
 
     def _refuse_lost_symbols(self, host_ir: str) -> None:
         lost = stubs.lost_on_the_gpu(host_ir, self._stubbed_device_ir)

@@ -133,7 +133,6 @@ def _run(jobs: list[list[str]], copies: Copies, scratch: Path, seen: Seen) -> No
         if job.is_for_a_gpu:
             device_ir = text
         else:
-            _refuse_lost_kernels(job, text)
             _refuse_other_captures(job, text, device_ir)
         _compile(job, text, ir)
 
@@ -214,16 +213,6 @@ def _like_nvcc(ir: str, job: Pass) -> str:
     if "-fgpu-rdc" not in job.words:
         ir = symbols.with_own_kernel_templates(ir)
     return ir
-
-
-def _refuse_lost_kernels(host: Pass, host_ir: str) -> None:
-    """clang drops a kernel template in silence if an error that it has put off spoils the instance."""
-    kernels = symbols.kernels_without_a_body(host_ir)
-    if kernels:
-        front_end = [word for word in host.front_end() if word != "-fgpu-defer-diag"]
-        said = processes.quietly([*front_end, "-w", "-fsyntax-only", *host.words[-3:]]).stderr
-        message = f"{host.words[-1]}: error: an error above keeps the kernel {kernels[0]} from being compiled\n"
-        processes.report(1, said + os.fsencode(message))
 
 
 def _refuse_other_captures(host: Pass, host_ir: str, device_ir: str) -> None:

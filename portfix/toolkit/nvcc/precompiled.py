@@ -34,6 +34,7 @@ _JOINED_OF_THE_UNIT = re.compile(
 )
 _MAY_BE_PASTED = re.compile(r"(?!__CUDACC_)_|PORTFIX_")
 """A reserved name may be pasted together, and so not be among the headers' words. Those of nvcc's options never are."""
+_ONLY_HIDES_MACROS = ("/hide_short_names.h", "/show_short_names.h")
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _FIRST_PART_OF_AN_INCLUDE = re.compile(rb'include(?:_next)?\s*\(?\s*[<"]([^/>"\n]+)')
@@ -114,7 +115,8 @@ class _Precompiled:
         if subprocess.run(command, capture_output=True).returncode:
             return False  # The unit is compiled without, and shows the error.
         read = [path for path in _files_in(listing) if path != os.devnull]
-        code = _COMMENT.sub(b" ", b"\n".join(Path(path).read_bytes() for path in read))
+        texts = [Path(path).read_bytes() for path in read if not path.endswith(_ONLY_HIDES_MACROS)]
+        code = _COMMENT.sub(b" ", b"\n".join(texts))
         words = set(code.translate(_WORDS_ONLY).split())
         _write(self.folder / "words", b"\n".join([b"", *words, b""]))
         _write(self.folder / "sought", b"\n".join(set(_FIRST_PART_OF_AN_INCLUDE.findall(code))))

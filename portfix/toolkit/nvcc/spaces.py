@@ -105,6 +105,16 @@ def mention_of_the_other_side(error: Diagnostic, overlay: Overlay) -> Iterator[E
         yield from _brought_over(note, UNCALLED, overlay)
 
 
+def kernel_for_the_gpu_alone(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """For the host's pass, which needs no kernel's body. It may call what exists only under `__CUDA_ARCH__`."""
+    for step in (error, *error.notes_with("in instantiation of ")):
+        at = overlay.cursor_at(step.places[0])
+        for block in at.blocks_around() if at else ():
+            head = [token.text for token in block.start_of_statement().up_to(block)]
+            if "__global__" in head and block.partner():
+                yield emptied(block, "", Use.ONE_SIDE)
+
+
 def _brought_over(declaration: Diagnostic, mark: str, overlay: Overlay) -> Iterator[Edit]:
     name, at = overlay.cursor_at(declaration.places[-1]), _attribute_place(declaration, overlay)
     # A macro may declare functions of this side too. A member that the compiler writes has no text.

@@ -3,6 +3,7 @@
 #ifndef __HIP__
 #include "hidden_macros.h"  // A host compiler has not read implicit.h.
 #endif
+#include "hide_short_names.h"
 #pragma push_macro("PORTFIX_SHOWS_HIP")
 #if defined(__HIDDEN__HIP_PLATFORM_AMD__) && !defined(PORTFIX_SHOWS_HIP)
 #define PORTFIX_SHOWS_HIP
