@@ -1,4 +1,4 @@
-"""The headers that keep a project's macros with short names from the parameters of HIP's and the toolkit's templates."""
+"""The headers that keep a project's macros with short names out of HIP's and the toolkit's templates."""
 
 from portfix.core.tables import load_table
 from portfix.toolkit.sources import TABLES
