@@ -20,7 +20,7 @@ WARP = Helper(
         *("PORTFIX_ACTIVEMASK", "PORTFIX_MATCH_", "PORTFIX_REDUCE_", "PORTFIX_SYNCWARP", "portfix::warp::"),
     ),
 )
-PTX = Helper(HELPERS / "portfix_asm.h", ("portfix::ptx::",))
+PTX = Helper(HELPERS / "portfix_asm.h", ("portfix::ptx::", "PORTFIX_AS_TEXT", "PORTFIX_HAS_TEXT"))
 AS_CUDA = Helper(HELPERS / "portfix_as_cuda.h", ("PORTFIX_AS_CUDA",))
 REFUSAL = Helper(HELPERS / "portfix_refusal.h", ("PORTFIX_NEEDS_INDEPENDENT_",))
 RETRY = Helper(HELPERS / "portfix_retry.h", ("PORTFIX_RETRY_WHILE",))
