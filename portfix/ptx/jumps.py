@@ -13,6 +13,8 @@ from portfix.languages.cpp.parsing.asm import AsmStatement
 from portfix.ptx import parser
 from portfix.ptx.parser import Instruction, Item, Label, PtxError
 
+_JUMP, _LABEL = r"\bbra\b", ":"
+
 
 def labels_of(program: Sequence[Item]) -> set[str]:
     return {item.name for item in program if isinstance(item, Label)}
@@ -28,11 +30,12 @@ def shares_labels(program: Sequence[Item], statement: AsmStatement, file: CppFil
     labels, targets = labels_of(program), _targets_outside(program)
     if not labels and not targets:
         return False
-    others = _others_in_function(statement, file)
-    is_a_target = any(labels & _targets_outside(other) for other in others.values())
+    jumping = _others_in_function(statement, _JUMP, file)
+    is_a_target = any(labels & _targets_outside(other) for other in jumping.values())
     if not targets and not is_a_target:
         return False
 
+    others = _others_in_function(statement, _LABEL, file)
     for label in sorted(labels | targets):
         homes = [other for other, items in others.items() if label in labels_of(items)]
         if label in labels and homes:
@@ -44,18 +47,21 @@ def shares_labels(program: Sequence[Item], statement: AsmStatement, file: CppFil
     return True
 
 
-def _others_in_function(statement: AsmStatement, file: CppFile) -> dict[AsmStatement, list[Item]]:
-    """None for a statement in a macro, which may bring its labels twice."""
+def _others_in_function(statement: AsmStatement, sign: str, file: CppFile) -> dict[AsmStatement, list[Item]]:
+    """Those whose text shows the sign. None for a statement in a macro, which may bring its labels twice."""
     function = _function_of(statement, file)
     if function is None:
         return {}
-    programs = {}
-    for other in file.asm_statements:
-        if other != statement and contains(function, other) and _function_of(other, file) == function:
-            text = asm.template_text(file, other)
-            if re.search(r"\bbra\b|:", text):
-                programs[other] = parser.items(text)
-    return programs
+    showing = file.memo((_by_function, sign), lambda: _by_function(sign, file)).get(function, [])
+    return {other: parser.items(asm.template_text(file, other)) for other in showing if other != statement}
+
+
+def _by_function(sign: str, file: CppFile) -> dict[Node | None, list[AsmStatement]]:
+    found: dict[Node | None, list[AsmStatement]] = {}
+    for statement in file.asm_statements:
+        if re.search(sign, asm.template_text(file, statement)):
+            found.setdefault(_function_of(statement, file), []).append(statement)
+    return found
 
 
 def _function_of(statement: AsmStatement, file: CppFile) -> Node | None:

@@ -81,6 +81,11 @@ class FileRegisters:
         self._file = file
         statements = asm.all_statements(file) if file.source.holds(b".reg") else []
         self._summaries = {item.start_byte: self._summarize(item) for item in statements}
+        self._users: dict[str, set[int]] = {}
+        """For each name, where the statements start that use it and do not declare it."""
+        for start, summary in self._summaries.items():
+            for name in summary.foreign:
+                self._users.setdefault(name, set()).add(start)
         if not any(summary.lasting for summary in self._summaries.values()):
             statements = []
         self._by_home: dict[Macro | Node | None, list[AsmStatement]] = {}
@@ -106,9 +111,8 @@ class FileRegisters:
         return node if node is None or node.type in kinds else syntax.enclosing(node, *kinds)
 
     def is_for_others(self, declaration: Instruction, statement: AsmStatement) -> bool:
-        names = parser.declared_names(declaration)
-        others = (summary for at, summary in self._summaries.items() if at != statement.start_byte)
-        return any(not summary.foreign.isdisjoint(names) for summary in others)
+        users = (start for name in parser.declared_names(declaration) for start in self._users.get(name, ()))
+        return any(start != statement.start_byte for start in users)
 
     def _name_registers_of(self, statement: AsmStatement) -> Iterator[SharedRegister]:
         """Two in the branches of one `#if` get the same name, since later code may mean either."""

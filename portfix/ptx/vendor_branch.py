@@ -1,5 +1,6 @@
 """Gives an `asm` statement an AMD branch, and keeps its PTX, byte for byte, for NVIDIA."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -115,9 +116,11 @@ def _copies(statement: AsmStatement, file: CppFile) -> int:
 
 
 def _is_nvidia_argument(statement: AsmStatement, file: CppFile) -> bool:
-    spellings = file.settings.helper_prefix.spellings(_MACRO)
-    names = file.memo(_MACRO, lambda: [name for name in spellings if file.holds_in_code(name.encode())])
-    uses = (word for name in names for word in file.words(name, Span(0, statement.start_byte)))
-    openings = (lexer.skip_space(file.outline.code, word.end_byte) for word in uses)
-    nearest = max(openings, default=None)
-    return nearest is not None and lexer.closing_bracket(file.outline.code, nearest, statement.start_byte) is None
+    openings = file.memo(_MACRO, lambda: _openings_of_the_macro(file))
+    before = bisect_right(openings, statement.start_byte)
+    return before > 0 and lexer.closing_bracket(file.outline.code, openings[before - 1], statement.start_byte) is None
+
+
+def _openings_of_the_macro(file: CppFile) -> list[int]:
+    uses = (word for name in file.settings.helper_prefix.spellings(_MACRO) for word in file.words(name))
+    return sorted(lexer.skip_space(file.outline.code, word.end_byte) for word in uses)
