@@ -2,11 +2,13 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+from portfix.core.code_digest import digest_of
 from portfix.core.tables import load_table
 from portfix.toolkit import cuda
-from portfix.toolkit.nvcc.cache import cached_files
+from portfix.toolkit.nvcc.cache import cache_folder, cached_files, is_whole, place_for
 from portfix.toolkit.nvcc.fixes import RULES
 from portfix.toolkit.nvcc.nvcc_options import TABLE, TABLE_AS_LITERAL
 from portfix.toolkit.recipe import Recipe, headers_of
@@ -57,7 +59,18 @@ def _library_table() -> str:
 def installed(recipe: Recipe | None = None) -> Path:
     """The folder in the cache that holds every header and the scripts. By default, it compiles as CUDA."""
     recipe = recipe or Recipe()
-    return cached_files("sources", headers_of(recipe) | scripts() | {f"{DRIVER}/{RULES}": _way_to_the_rules(recipe)})
+    way_to_the_rules = _way_to_the_rules(recipe)
+    # The folder is named after its texts, which take a third of a second to put together. Each build asks for it.
+    shortcut = place_for("shortcuts", (way_to_the_rules, digest_of(Path(__file__).parents[1])))
+    with suppress(OSError, ValueError):
+        folder = cache_folder() / "sources" / shortcut.read_text()
+        if is_whole(folder):
+            return folder
+    folder = cached_files("sources", headers_of(recipe) | scripts() | {f"{DRIVER}/{RULES}": way_to_the_rules})
+    with suppress(OSError):  # The cache may be read-only.
+        shortcut.parent.mkdir(exist_ok=True)
+        shortcut.write_text(folder.name)
+    return folder
 
 
 def _way_to_the_rules(recipe: Recipe) -> str:

@@ -11,6 +11,7 @@ from support.compilers import tool
 
 from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import cache, setup
+from portfix.toolkit.recipe import Recipe
 
 FILES = {"a.h": "first", "deep/b.h": "second"}
 
@@ -45,6 +46,16 @@ def test_a_damaged_folder_is_mended_once(damage):
     damage(folder)
     assert snapshot(cache.cached_files("kind", FILES)) == whole
     assert cache.cached("kind", sorted(FILES.items()), lambda *_: pytest.fail("it was made again")) == folder
+
+
+def test_the_headers_are_put_together_again_only_for_another_recipe_or_other_code(monkeypatch):
+    asked = []
+    monkeypatch.setattr(scripts, "headers_of", lambda recipe: asked.append(recipe) or {"a.h": str(len(asked))})
+    first = scripts.installed()
+    assert (scripts.installed(), len(asked)) == (first, 1)
+    assert (scripts.installed(Recipe(extras=("rare.h",))) / "a.h").read_text() == "2"
+    monkeypatch.setattr(scripts, "digest_of", lambda _: "that of another release")
+    assert (scripts.installed() / "a.h").read_text() == "3"
 
 
 def test_the_stand_in_works_after_every_file_was_cut_short(tmp_path):

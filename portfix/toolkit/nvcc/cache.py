@@ -60,7 +60,7 @@ def cached(kind: str, facts: object, fill: Callable[[Path, Path], object]) -> Pa
     `fill` gets a draft and its final place, so that no one sees it half written.
     """
     final = place_for(kind, facts)
-    if _is_whole(final):
+    if is_whole(final):
         return final
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
@@ -95,7 +95,7 @@ def _fingerprint(path: Path) -> str:
     return f"program {digest}" if os.access(path, os.X_OK) else digest
 
 
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         contents = dict(json.loads((folder / _CONTENTS).read_text()))
     except (OSError, ValueError, TypeError):
