@@ -1,4 +1,6 @@
+import gc
 import os
+import signal
 import sys
 
 import pytest
@@ -20,6 +22,12 @@ os.environ["PORTFIX_OVERLAY"] = "0"
 # Only the tests of the cache of findings use one, in a folder of their own.
 os.environ["PORTFIX_NO_CACHE"] = "1"
 os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
+# With huge pages and a heap that grows in large steps, the compilers have half the page faults.
+os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:glibc.malloc.tcache_count=1000"
+# A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+# As in portfix's own process, most of what a rule allocates lives on.
+gc.set_threshold(100_000, 10, 10)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ def with_toolkit(folder, family, cases, compiler, archs):
     """The results on each GPU. The program is built as a user's is: by the stand-in for nvcc."""
     source = suite.write_program(folder, family, cases)
     portfix("migrate", "--external", cwd=folder)
-    passing(stand_in(folder, source.name, "-w", "-o", "cases", compiler=compiler, archs=archs))
+    passing(stand_in(folder, source.name, "-o", "cases", compiler=compiler, archs=archs))
     return {arch: results_of(folder / "cases", arch) for arch in archs}
 
 

@@ -3,11 +3,18 @@
 import os
 import re
 import signal
-import subprocess
-import sys
 
 import pytest
-from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix, snapshot
+from support.command import (
+    ALIGNAS,
+    ALIGNAS_FIXED,
+    NEEDS_HELPER,
+    after_a_prelude,
+    in_a_fresh_process,
+    make_files,
+    portfix,
+    snapshot,
+)
 
 resource = pytest.importorskip("resource", reason="Windows lacks limits on resources")
 
@@ -16,11 +23,10 @@ FILES = {
     "sum.cuh": "__device__ int sum(int v) { return v + __shfl_xor_sync(0xffffffff, v, warpSize / 2); }\n",
     "z/user.cu": '#include "../sum.cuh"\n__global__ void k(int* p) { *p = sum(threadIdx.x % warpSize); }\n',
 }
-# The real program, which gets a signal just before one of its calls that change the disk.
+# The program gets a signal just before one of its calls that change the disk.
 STOPPED = """
-import os, sys
-from portfix.cli import main
-signal, left = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+import os
+signal, left = {signal}, {step}
 def counted(function):
     def call(*arguments):
         global left
@@ -29,7 +35,6 @@ def counted(function):
         return function(*arguments)
     return call
 os.fsync, os.replace = counted(os.fsync), counted(os.replace)
-main()
 """
 
 
@@ -53,12 +58,8 @@ def test_a_stop_at_any_step_leaves_whole_files_and_the_next_run_finishes(tmp_pat
     steps = 2 * sum(before.get(name) != text for name, text in after.items())
     for step in range(0, steps, stride):
         folder = make_files(tmp_path / str(step), FILES)
-        done = subprocess.run(
-            [sys.executable, "-c", STOPPED, str(stop.value), str(step), *command.split()],
-            cwd=folder,
-            capture_output=True,
-        )
-        assert (done.returncode, done.stderr) == (130 if stop is signal.SIGINT else -stop, b"")
+        done = after_a_prelude(STOPPED.format(signal=stop.value, step=step), *command.split(), cwd=folder)
+        assert (done.status, done.err) == (130 if stop is signal.SIGINT else -stop, "")
         assert_is_sound(folder, before, after)
         assert stop is signal.SIGKILL or not list(folder.rglob("*.portfix-tmp"))
         assert portfix(*command.split(), cwd=folder).status == 0

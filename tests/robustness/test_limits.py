@@ -4,25 +4,23 @@ import json
 import random
 
 import pytest
-from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, in_a_fresh_process, make_files, portfix
+from support.command import ALIGNAS, ALIGNAS_FIXED, NEEDS_HELPER, after_a_prelude, make_files, portfix
 from support.compilers import tool
-
-resource = pytest.importorskip("resource", reason="Windows lacks limits on resources")
 
 TRIGGERS = ALIGNAS + NEEDS_HELPER + "__device__ float4 s(int v) { return {__shfl_xor_sync(~0u, v, 1)}; }\n"
 PYTHON = "import torch\nassert torch.version.cuda\n"
 PINNED = "/opt/rocm-6.1.0"
 MANY = 100_000
 TOO_DEEP = "brackets are nested more than 256 deep"
-
-
-def set_caps():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+SET_CAPS = """
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+"""
 
 
 def capped(*arguments, cwd):
-    return in_a_fresh_process(*arguments, cwd=cwd, preexec_fn=set_caps)
+    return after_a_prelude(SET_CAPS, *arguments, cwd=cwd)
 
 
 def applied(folder, files, *options):

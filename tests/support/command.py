@@ -48,8 +48,14 @@ def portfix(*arguments, cwd, env=None, input=b"", **options):
     return _result_of(_FORKS.run(list(map(str, arguments)), cwd, environment, input))
 
 
+def after_a_prelude(prelude, *arguments, cwd):
+    """In a fork that first runs some Python, which may set a limit or a trap."""
+    need_linux("fork")
+    return _result_of(_FORKS.run(list(map(str, arguments)), cwd, os.environ, b"", prelude))
+
+
 def in_a_fresh_process(*arguments, cwd, **options):
-    """For tests of start-up, imports, signals and limits."""
+    """For tests of start-up and imports."""
     command = [sys.executable, "-m", "portfix", *map(str, arguments)]
     return _result_of(subprocess.run(command, cwd=cwd, capture_output=True, **options))
 

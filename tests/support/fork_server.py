@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from portfix.cli import main
+from portfix.toolkit.recipe import Recipe, headers_of
 
 TESTS = Path(__file__).parents[1]
 STREAMS = 3
@@ -35,7 +36,7 @@ class ForkServer:
         """Python reads some variables only when it starts."""
         return _read_at_start(environment) == _read_at_start(self._environment)
 
-    def run(self, arguments, cwd, environment, feed):
+    def run(self, arguments, cwd, environment, feed, prelude=""):
         with self._one_at_a_time, ThreadPoolExecutor(STREAMS) as threads:
             if self._process is None:
                 self._start()
@@ -43,7 +44,7 @@ class ForkServer:
             threads.submit(_write_all, stdin, feed)
             out, err = threads.submit(_read_all, stdout), threads.submit(_read_all, stderr)
             try:
-                self._messages.send((arguments, os.path.abspath(cwd), dict(environment)))
+                self._messages.send((arguments, os.path.abspath(cwd), dict(environment), prelude))
                 status = self._messages.recv()
             except BaseException:  # The next command must not get this one's status.
                 self._stop()
@@ -92,10 +93,11 @@ def _read_all(descriptor):
 
 
 def _warm_up():
-    """A run imports the rules, reads their tables and compiles their queries."""
+    """A run imports the rules, reads their tables and compiles their queries. `migrate` needs the toolkit's headers."""
     sys.argv = ["portfix", "check", "--isolated", "--select=ALL", "--jobs=1", str(TESTS / "hazards")]
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere), contextlib.suppress(SystemExit):
         main()
+    headers_of(Recipe())
     tempfile.tempdir = None  # Each command looks at its own TMPDIR.
     gc.freeze()  # Or each fork would copy all memory, only to look for garbage in it.
 
@@ -114,7 +116,7 @@ def _serve(channel):
     os._exit(0)
 
 
-def _become(streams, arguments, cwd, environment):
+def _become(streams, arguments, cwd, environment, prelude):
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
         os.close(descriptor)
@@ -126,6 +128,7 @@ def _become(streams, arguments, cwd, environment):
     os.environ.clear()
     os.environ.update({name: os.fspath(value) for name, value in environment.items()})
     sys.argv = ["portfix", *arguments]
+    exec(prelude, {})
 
 
 if __name__ == "__main__":
