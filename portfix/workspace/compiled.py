@@ -63,7 +63,7 @@ class CompiledWorkspace(Workspace):
         """A macro on which the units differ stays unknown."""
         defines = tuple(sorted(set.intersection(*map(_defines, units))))
         undefines = tuple(sorted(set.intersection(*map(_undefines, units))))
-        folders = tuple(units[0].folders("-iquote", "-I", "-isystem"))
+        folders = tuple(units[0].own_folders)
         key = (own, defines, undefines, folders)
         if key not in self._alike:
             self._alike[key] = replace(

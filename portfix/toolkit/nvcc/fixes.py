@@ -49,7 +49,7 @@ def are_made_by(toolkit: Toolkit) -> bool:
 def copies_for(unit: Unit, toolkit: Toolkit) -> Copies:
     """`unit` has the files that may be fixed."""
     digests = _digests(unit.files)
-    folders = [str(folder) for folder in unit.folders("-iquote", "-I", "-isystem")]
+    folders = [str(folder) for folder in unit.own_folders]
     facts = (unit.toolkit, digests, unit.defines, unit.undefined, unit.capability, folders)
     kept = _kept(facts)
     if kept is not None:

@@ -49,6 +49,12 @@ class Unit(NamedTuple):
         return [Path(self.directory, name).resolve() for option in options for name in self.values(option)]
 
     @property
+    def own_folders(self) -> list[Path]:
+        """Those that are searched for headers. A build may name the toolkit's too, which is left out."""
+        searched = self.folders("-iquote", "-I", "-isystem")
+        return [folder for folder in searched if not (folder / "portfix_settings.h").exists()]
+
+    @property
     def defines(self) -> list[str]:
         """Each as NAME=VALUE. The last `-D` or `-U` of a name counts."""
         macros: dict[str, str] = {}

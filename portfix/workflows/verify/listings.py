@@ -77,7 +77,7 @@ def _recorded(root: Path) -> Iterator[Listing]:
 def _as_entry(unit: record.Unit) -> Entry:
     """The record has a compiler's spelling, of which nvcc shares that of the preprocessor's options."""
     arguments = [f"-D{define}" for define in unit.defines]
-    arguments += [f"-I{folder}" for folder in unit.folders("-iquote", "-I", "-isystem") if not _is_ours(folder)]
+    arguments += [f"-I{folder}" for folder in unit.own_folders]
     arguments += [word for name in unit.values("-include") for word in ("-include", name)]
     arguments += [word.replace("gnu++", "c++") for word in unit.options if word.startswith("-std=")]
     if unit.capability:
@@ -85,7 +85,3 @@ def _as_entry(unit: record.Unit) -> Entry:
         arguments += ["-rdc=true"] if "-fgpu-rdc" in unit.options else []
     vendor = Vendor.NVIDIA if unit.capability else None
     return Entry(Path(unit.source).resolve(), Path(unit.directory), tuple(arguments), vendor)
-
-
-def _is_ours(folder: Path) -> bool:
-    return (folder / "portfix_settings.h").exists()
