@@ -87,7 +87,9 @@ class LogicalWarp(CppCodemod):
         for site in plan.sites[file.path]:
             severity = Severity.ERROR if site.use is Use.CUDA_ONLY else Severity.WARNING
             fix = None if site.obstacle else plan.fix
-            yield self.finding(site.where, _message(site), fix=fix, advice=site.obstacle, severity=severity)
+            lacks = "inline PTX" if site.obstacle and _is_ptx(site) else ""
+            message = _message(site)
+            yield self.finding(site.where, message, fix=fix, advice=site.obstacle, severity=severity, lacks=lacks)
 
     def _pasted_names(self, file: CppFile) -> Iterator[Finding]:
         message = "a warp intrinsic's name is pasted together, so it was not checked"
@@ -104,6 +106,10 @@ def _matters_on_32_lanes(plan: Plan) -> bool:
     return any(site.use in (Use.CUDA_ONLY, Use.MASKED) for site in sites)
 
 
+def _is_ptx(site: Site) -> bool:
+    return site.use is Use.CUDA_ONLY and not site.name.startswith("__")
+
+
 def _message(site: Site) -> str:
     if site.use is Use.SIZE:
         return "`warpSize` may be 64 on AMD, in code that works on 32 lanes"
@@ -111,6 +117,6 @@ def _message(site: Site) -> str:
         return f"`{site.name}` spans up to 64 lanes on AMD, in code that works on 32"
     if site.use is Use.MASKED:
         return f"`{site.name}` is missing before ROCm 7, and spans up to 64 lanes there"
-    if not site.name.startswith("__"):
+    if _is_ptx(site):
         return f"the PTX `{site.name}` does not exist on AMD"
     return f"`{site.name}` with a 32-bit mask does not compile for AMD"

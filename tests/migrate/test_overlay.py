@@ -23,7 +23,7 @@ PROGRAM = """\
 #include <tiles/hopper.h>
 __global__ void read(unsigned* words, long more) {
   cudaGridDependencySynchronize();
-  tiles::Tile<2>::read(words);
+  tiles::Tile<2>::read(words), words[0] = tiles::from_the_left(words[0]);
   asm("add.u32 %0, %0, %1;" : "+r"(words[1]) : "r"((unsigned)more));
 #ifdef HOPPER
   words[0] = tiles::finish(words[0]);
@@ -82,6 +82,13 @@ def test_an_instruction_that_amd_lacks_is_an_error_where_a_kernel_reaches_it(tre
     assert "library/tiles/hopper.h:12: error: the PTX instruction `wgmma.wait_group.sync.aligned`" in result.err
     chain = ["the kernel read reaches it", "  through tiles::finish", "  through tiles::wait_for"]
     assert "".join(f"note: {line}\n" for line in chain) in result.err
+
+
+def test_the_toolkits_folder_among_a_builds_own_is_not_analysed(tree):
+    """CMake projects add CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES."""
+    make_files(tree, {"toolkit/portfix_settings.h": "", "own/a.h": ""})
+    unit = Unit(str(tree / "app.cu"), str(tree), ["-Itoolkit", "-isystem", "own"], "", 80, [], {}, [], True)
+    assert unit.own_folders == [tree.resolve() / "own"]
 
 
 def test_fix_writes_only_the_users_own_files(tree):

@@ -71,7 +71,7 @@ def test_a_body_that_stays_empty_is_an_error(code, cause):
         kernel("*out = 1;").replace("800", "800 || defined(USE_ROCM)"),
         kernel("*out = 1;", "#ifdef __HIPCC__\n#define __CUDA_ARCH__ 1300\n#endif"),
         "#ifdef __NVCC__\n" + kernel("*out = 1;") + "#endif\n",
-        kernel('asm("griddepcontrol.wait;");').replace("#endif", "#endif\n*out = 1;"),
+        kernel('asm("wgmma.fence.sync.aligned;");').replace("#endif", "#endif\n*out = 1;"),
         kernel("*out = 1;").replace(">= 800", "< 600"),
         "#if __CUDA_ARCH__ >= 700\n#define MAX_BLOCKS 32\n#else\n#define MAX_BLOCKS 16\n#endif\n",
     ],

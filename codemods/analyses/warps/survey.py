@@ -71,6 +71,10 @@ def survey(file: CppFile) -> Survey:
     return file.project.memo(("warp survey", file.path), lambda: _Surveyor(file).run())
 
 
+def _is_compiled_as_cuda(file: CppFile) -> bool:
+    return bool(file.compat and file.compat.has_dialect)
+
+
 class _Surveyor:
     def __init__(self, file: CppFile) -> None:
         self._file = file
@@ -78,7 +82,7 @@ class _Surveyor:
 
     def run(self) -> Survey:
         file, result = self._file, self._result
-        is_cuda = bool(file.compat and file.compat.has_dialect)  # Then only PTX is left to do.
+        is_cuda = _is_compiled_as_cuda(file)  # Then only PTX is left to do.
         if not is_cuda:
             self._intrinsics()
         for statement in live_statements(file):
@@ -93,10 +97,21 @@ class _Surveyor:
             self._signs_for_unmasked_code()
         if (result.sites or result.proofs or result.hints or result.wide) and not file.is_compiled():
             return Survey(file.path)
-        result.wide += evidence.wide_definitions(file)
-        if result.sites:
-            result.wide_headers = [clue for header in file.headers for clue in evidence.wide_definitions(header)]
+        self._weigh_signs_of_64()
         return result
+
+    def _weigh_signs_of_64(self) -> None:
+        """Under the toolkit a warp has 32 lanes, as on NVIDIA. Only code for AMD alone can mean another."""
+        file, result = self._file, self._result
+        is_cuda = _is_compiled_as_cuda(file)
+
+        def telling(clues: list[Clue], home: CppFile) -> list[Clue]:
+            return [clue for clue in clues if not is_cuda or home.is_amd_only(Span(clue.at, clue.at + 1))]
+
+        result.wide = telling(result.wide + evidence.wide_definitions(file), file)
+        result.unknown = telling(result.unknown, file)
+        for header in file.headers if result.sites else ():
+            result.wide_headers += telling(evidence.wide_definitions(header), header)
 
     def _intrinsics(self) -> None:
         for name in MASKED:

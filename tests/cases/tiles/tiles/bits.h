@@ -33,4 +33,15 @@ struct Tile {
 
 // Only nvcc takes this cast, and no rule fixes it: the stand-in has to mend the fixed copy.
 inline int low_bits(void* address) { return (int)address & 3; }
+
+// As in a bundled CUB. Elsewhere the name would show code for 64 lanes, and the second statement has no translation.
+#define CUB_PTX_WARP_THREADS 32
+TILES_DEVICE float from_the_left(float x) {
+  asm("shfl.sync.up.b32 %0, %0, 1, 0, -1;" : "+f"(x));
+  return x;
+}
+TILES_DEVICE float never_called(float x) {
+  asm("{ shfl.sync.up.b32 %0, %0, 1, 0, -1; wgmma.fence.sync.aligned; }" : "+f"(x));
+  return x;
+}
 }  // namespace tiles
