@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-GPUS = ("gfx90a", "gfx942", "gfx1100", "gfx1030")
+GPUS = ("gfx90a", "gfx942", "gfx1100", "gfx1201", "gfx1030")
 PROGRAM = r"""
 __global__ void __launch_bounds__(64) tile(const uint4* in, float4* out, int rounds) {
   float4 c[4][4] = {};

@@ -27,3 +27,15 @@ def test_whole_waves_are_cheap_and_half_empty_and_diverged_ones_are_right(tmp_pa
         lanes = 64 if arch.startswith("gfx9") else 32
         for_a_round = instructions(arch, lanes, rounds=3, more=0) - instructions(arch, lanes, rounds=2, more=0)
         assert for_a_round / 16 <= limit, arch
+
+
+def test_a_tile_that_no_large_block_could_hold_on_nvidia_gets_more_registers(tmp_path):
+    shutil.copy(CASES / "large_tiles.cu", tmp_path)
+    assert portfix("migrate", "--external", cwd=tmp_path).status == 0
+
+    def most_threads(archs, *options):
+        passing(stand_in(tmp_path, "large_tiles.cu", *options, "-o", "tiles", archs=archs))
+        return [emulated(tmp_path / "tiles", arch=arch).stdout.split() for arch in archs]
+
+    assert most_threads(["gfx942", "gfx1100"]) == [["512", "1024", "1024", "1024"]] * 2
+    assert most_threads(["gfx1100"], "-maxrregcount=64") == [["1024"] * 4]

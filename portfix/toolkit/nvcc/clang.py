@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from . import host, nvcc_options
+from . import block_limits, host, nvcc_options
 from .request import Request
 
 ENTRY = Path("portfix", "implicit.h")
@@ -151,6 +151,8 @@ def _device_options(request: Request) -> list[str]:
     options = [*nvcc_options.OPTIMIZED_DEVICE, *request.arithmetic.hip_options()]
     if request.is_on("device_debug") or any(option in _DEBUGGING for option in request.for_host):
         options += ["-Xarch_device", "-gline-tables-only"]  # With them, `portfix run` shows the line of a fault.
+    if request.is_on("limits_registers"):  # On NVIDIA, that lets a large kernel have a large block.
+        options.append(f"{block_limits.DEFAULT_BOUND}=1024")
     if request.is_relocatable:
         options += ["-fgpu-rdc", "--no-offload-new-driver"]
     if request.settings.get("default_stream") == "per-thread":

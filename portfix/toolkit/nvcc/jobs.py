@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import (
     arithmetic,
+    block_limits,
     captures,
     fixes,
     foreign,
@@ -61,6 +62,7 @@ class Pass:
 
     def back_end(self, ir: Path) -> list[str]:
         words = precompiled.without(self.words[:-3], ("-dependency-file",))
+        words = [word for word in words if not word.startswith(block_limits.DEFAULT_BOUND)]  # It would draw a warning.
         return [*words, "-x", "ir", str(ir)]
 
     def optimizer(self, ir: Path, output: Path) -> list[str]:
@@ -180,8 +182,8 @@ def _note(job: Pass, files: list[str], seen: Seen) -> None:
 def _compile(job: Pass, text: str, ir: Path) -> None:
     text = _like_nvcc(text, job)
     ir.write_text(text, encoding="latin-1")
-    if product_runs.has_products(text):
-        ir = _with_runs_of_products(job, text, ir.parent)
+    if job.is_for_a_gpu and block_limits.has_products(text):
+        ir = _with_cheaper_products(job, text, ir.parent)
     done = processes.quietly(job.back_end(ir))
     if done.returncode:
         refusals = unreachable.explained(done.stderr, text)
@@ -191,14 +193,16 @@ def _compile(job: Pass, text: str, ir: Path) -> None:
     processes.report(done.returncode, done.stderr)
 
 
-def _with_runs_of_products(job: Pass, text: str, scratch: Path) -> Path:
+def _with_cheaper_products(job: Pass, text: str, scratch: Path) -> Path:
     with_calls, optimized = scratch / "products.ll", scratch / "runs.ll"
     with_calls.write_text(product_runs.with_products_as_calls(text), encoding="latin-1")
     done = processes.quietly(job.optimizer(with_calls, optimized))
     if done.returncode:
         processes.report(done.returncode, done.stderr)
-    text = product_runs.with_one_test_for_each_run(optimized.read_text(encoding="latin-1"))
-    optimized.write_text(text, encoding="latin-1")
+    text = optimized.read_text(encoding="latin-1")
+    if not any(word.startswith(block_limits.DEFAULT_BOUND) for word in job.words):
+        text = block_limits.with_room_for_large_tiles(text)
+    optimized.write_text(product_runs.with_one_test_for_each_run(text), encoding="latin-1")
     return optimized
 
 

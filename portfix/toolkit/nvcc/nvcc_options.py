@@ -151,7 +151,7 @@ def settings_of(row: Mapping[str, Any], value: str) -> dict[str, str]:
 
 def _settings_of_ptxas(options: str) -> dict[str, str]:
     """It fuses products and sums unless it is told not to, or does not optimize."""
-    settings = {}
+    settings = {"limits_registers": "true"} if "maxrregcount" in options else {}
     for mode in re.findall(r"(?<!\S)--?fmad[= ](true|false)", options):
         settings["ptxas_fmad"] = mode
     for level in re.findall(r"(?<!\S)(?:-O|--opt-level)[= ]?(\d)", options):

@@ -11,9 +11,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-_FUNCTION = "multiply_add_in_wave"
+FUNCTION = "multiply_add_in_wave"
 _CALL = re.compile(
-    rf"(?m)^  %(?P<name>[\w.]+) = (?P<callee>(?:tail )?call [^<@\n]*(?P<type><4 x \w+>) @\w+{_FUNCTION}\w+)"
+    rf"(?m)^  %(?P<name>[\w.]+) = (?P<callee>(?:tail )?call [^<@\n]*(?P<type><4 x \w+>) @\w+{FUNCTION}\w+)"
     r"\(i1 [\w ]*?(?P<test>%[\w.]+)(?P<operands>,.*\))(?: #\d+)?(?P<metadata>, !.*)?$"
 )
 _FIRST_OPERAND = re.compile(r", (?P<type><4 x \w+>) [^%,<]*(?P<value>%[\w.]+)")
@@ -29,8 +29,8 @@ _COMPUTATION = re.compile(r"  %([\w.]+) = (?!load|atomicrmw|cmpxchg)")
 _LIKELY = '!prof !{!"branch_weights", i32 2000, i32 1}'
 
 
-def has_products(ir: str) -> bool:
-    return _FUNCTION in ir and bool(_CALL.search(ir))
+def _has_products(ir: str) -> bool:
+    return FUNCTION in ir and bool(_CALL.search(ir))
 
 
 def with_products_as_calls(ir: str) -> str:
@@ -113,7 +113,7 @@ class _Run:
 
 def _with_runs(definition: re.Match[str]) -> str:
     head, body = definition["head"], definition["body"]
-    if not has_products(body):
+    if not _has_products(body):
         return definition[0]
     written, run = [head], _Run()
     block = str(len(_NUMBERED_PARAMETER.findall(head)))  # Without a label, the first block has the next number.

@@ -39,9 +39,11 @@ constexpr unsigned most_threads(unsigned threads, Hints...) {
 }
 }  // namespace portfix
 #undef __launch_bounds__
-#define __launch_bounds__(...) __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__))))
+// A kernel has no tail calls. That attribute only tells nvcc/block_limits.py that it has a limit of its own.
+#define __launch_bounds__(...) \
+  __attribute__((amdgpu_flat_work_group_size(1, ::portfix::most_threads(__VA_ARGS__)), disable_tail_calls))
 // It limits NVIDIA's registers, and changes no result.
-#define __maxnreg__(...)
+#define __maxnreg__(...) __attribute__((disable_tail_calls))
 
 // clang's lambdas are callable from both sides wherever they are valid there, and need none of nvcc's placeholders.
 namespace portfix {

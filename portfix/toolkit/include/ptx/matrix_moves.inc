@@ -39,28 +39,46 @@ __device__ __forceinline__ unsigned transposed_pair(unsigned pair) {
   return __builtin_amdgcn_perm(from_warp_lane(first + 4, pair), from_warp_lane(first, pair), bytes);
 }
 
+// Two matrices need no more shuffles than one. A lane pairs like columns of both. Even rows offer their even column
+// first, and odd rows their odd one.
+__device__ __forceinline__ void transpose_both(Register& one, Register& other) {
+  const int row = wave_lane() >> 2 & 7;
+  const bool is_odd = row % 2;
+  const int source = (wave_lane() & 3) * 8 + row / 2 + 4 * is_odd;
+  const unsigned like = is_odd ? 0x07060302 : 0x05040100;
+  const unsigned first = from_warp_lane(source, __builtin_amdgcn_perm(other, one, like));
+  const unsigned second = from_warp_lane(source ^ 4, __builtin_amdgcn_perm(other, one, like ^ 0x02020202));
+  const unsigned in_order = is_odd ? 0x01000504 : 0x05040100;
+  one = __builtin_amdgcn_perm(second, first, in_order);
+  other = __builtin_amdgcn_perm(second, first, in_order | 0x02020202);
+}
+
+PORTFIX_INSTRUCTION Registers transposed_if_asked(F, Registers pairs) {
+  if constexpr (PORTFIX_HAS(trans)) {
+    if (matrices_of<F> == 1) pairs.at[0] = transposed_pair(pairs.at[0]);
+    if (matrices_of<F> >= 2) transpose_both(pairs.at[0], pairs.at[1]);
+    if (matrices_of<F> == 4) transpose_both(pairs.at[2], pairs.at[3]);
+  }
+  return pairs;
+}
+
 // The lanes read what others wrote, so the compiler must not move accesses across.
 PORTFIX_INSTRUCTION Registers ldmatrix_(F, Address address) {
   const MatrixRows<F> rows(address);
   Registers results;
   keep_order();
 #pragma unroll
-  for (int at = 0; at < matrices_of<F>; ++at) {
-    const unsigned pair = *rows.own_pair(at);
-    results.at[at] = PORTFIX_HAS(trans) ? transposed_pair(pair) : pair;
-  }
+  for (int at = 0; at < matrices_of<F>; ++at) results.at[at] = *rows.own_pair(at);
   keep_order();
-  return results;
+  return transposed_if_asked(F(), results);
 }
 
 PORTFIX_INSTRUCTION void stmatrix_(F, Address address, Registers values) {
   const MatrixRows<F> rows(address);
+  const Registers pairs = transposed_if_asked(F(), values);
   keep_order();
 #pragma unroll
-  for (int at = 0; at < matrices_of<F>; ++at) {
-    const unsigned pair = values.at[at];
-    *rows.own_pair(at) = PORTFIX_HAS(trans) ? transposed_pair(pair) : pair;
-  }
+  for (int at = 0; at < matrices_of<F>; ++at) *rows.own_pair(at) = pairs.at[at];
   keep_order();
 }
 

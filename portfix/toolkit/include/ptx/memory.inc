@@ -162,11 +162,13 @@ PORTFIX_INSTRUCTION void red_(F, Address address, Register b) { atom_(F(), addre
 template <int bytes, class F>
 __device__ __forceinline__ void cp_async(F, Address to, Address from, Register read = bytes) {
   typedef typename Cells<unsigned, bytes / 4>::type Data;
+  alignas(16) static const char zeros[16] = {};
   const char* const source = in_space<char, 1>(from);
   const unsigned count = read;
   Data data = {};
-  if (count >= bytes) {
-    data = *(const Data*)source;
+  if (count >= bytes || count == 0) {
+    // With no branch between them, the loads of several copies are under way at once.
+    data = *in_space<const Data, 1>({count ? source : zeros});
   } else {
     for (unsigned at = 0; at < count; ++at) data[at / 4] |= (source[at] & 255u) << (at % 4 * 8);
   }
