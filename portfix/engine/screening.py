@@ -56,7 +56,7 @@ def _has_in_sight(wanted: tuple[str, ...], file: SourceFile) -> bool:
     words = _words(wanted)
     if not isinstance(file, CppFile):
         return bool(own(file.source))
-    known: dict[Path, frozenset[bool]] = file.project.table((_has_in_sight, wanted))
+    known: dict[Path, frozenset[bool]] = file.project.memo_table((_has_in_sight, wanted))
     return bool(file.project.graph.gathered(file.path, own, known))
 
 

@@ -32,7 +32,7 @@ class Memo:
         result: T = kept[0]
         return result
 
-    def table(self, key: Hashable) -> dict[Any, Any]:
+    def memo_table(self, key: Hashable) -> dict[Any, Any]:
         """For answers that rest only on the analyses of files that whoever asks has in hand."""
         return self.memo(key, dict)
 

@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 def plan_for(file: CppFile) -> Plan:
     """The files with signs that are compiled together share one plan. A file without any only looks on."""
     project, signs = file.project, file.settings.helper_prefix.spellings(*SIGNS)
-    first_asked: dict[Path, Path] = project.table(plan_for)
+    first_asked: dict[Path, Path] = project.memo_table(plan_for)
 
     def decide() -> Plan:
         together = project.graph.compiled_with(file.path, signs)

@@ -152,7 +152,7 @@ class PreprocessedFile(SourceFile):
     def _vendors_macros(self) -> list[str]:
         """Those in use here that may drop an argument, and that the vendors define differently."""
         graph = self.project.graph
-        known: dict[Path, frozenset[str]] = self.project.table(choosing_macros)
+        known: dict[Path, frozenset[str]] = self.project.memo_table(choosing_macros)
         names = graph.gathered(self.path, lambda source: choosing_macros(graph.outline(source.path)), known)
         used = (name for name in names if name.encode() in self.outline.code)
         return [name for name in used if set(self.macros_named(name)) != set(self.macros_named(name, self.nvidia))]

@@ -54,8 +54,8 @@ class Names:
         self._scopes: dict[Node, Scope] = {}
         self._globals: dict[str, list[Symbol]] = {}
         # These hold no nodes, so they outlive the trees.
-        self._may_declare: dict[str, bool] = file.project.table(("may declare", file.outline))
-        self._openings: dict[str, frozenset[Namespace] | None] = file.project.table(("opens", file.outline))
+        self._may_declare: dict[str, bool] = file.project.memo_table(("may declare", file.outline))
+        self._openings: dict[str, frozenset[Namespace] | None] = file.project.memo_table(("opens", file.outline))
         self._members: dict[tuple[Node, str], Meaning] = {}
         self._directives: dict[Namespace | None, list[tuple[ParsedFile, Namespace, Node]]] = {}
         self._resolving: set[Node] = set()
