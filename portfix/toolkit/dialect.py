@@ -164,6 +164,7 @@ def adapted(header: Header, family: str) -> Header:
     closing = _includes_of_parts(family) + _refusals(family)
     if family == cuda.IMPLICIT:
         for_hip = _FOR_READERS["hip"]
+        header.opening += "#pragma GCC system_header\n"  # It is found by its path, and not in a system folder.
         header.opening += includes([users_macros.HIDING]) + for_hip.format(includes(["before", "enter"]))
         # The dialect has surfaces of its own.
         header.adapters = [adapter for adapter in header.adapters if not adapter.words[0].startswith("surf")]

@@ -132,6 +132,8 @@ def _host_options(request: Request) -> list[str]:
     given = [option for option in request.host_options if not option.startswith("-std=")]
     # -Werror was chosen for another compiler's warnings.
     options += [option for option in nvcc_options.for_the_host_pass(given) if option != "-Werror"]
+    if "-Wconversion" in given and "-Wsign-conversion" not in given:
+        options.append("-Wno-sign-conversion")  # To g++, the one does not include the other.
     openmp_header = host.openmp_header()
     if openmp_header:
         options.append(f"-idirafter{openmp_header.parent}")  # nvcc finds it among the headers of GCC.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import diagnostics, mends, precompiled, processes, spaces, stubs, symbols, unused_templates
-from .clang import ENTRY, is_before_17
+from .clang import is_before_17
 from .diagnostics import Diagnostic
 from .fixes import Copies
 from .overlay import Edit, Overlay, Use
@@ -201,9 +201,7 @@ class FrontEnd:
         step = [*options, *self.overlay.options(), "-emit-llvm", "-disable-llvm-passes", "-o", str(self._ir)]
         step += ["-x", "hip", self._source]
         if any(self._is_of_the_system(edit.path) for edit in self.overlay.edits):  # It may be precompiled.
-            # Found through its system folder, the toolkit's header gives no warnings.
-            plain = [str(ENTRY) if word.endswith(f"/{ENTRY}") else word for word in command]
-            done = processes.quietly([*plain, *step])
+            done = processes.quietly([*command, *step])
         else:
             with precompiled.headers_for(command) as faster:
                 self.precompiled_files.update(precompiled.files_read_for(faster))

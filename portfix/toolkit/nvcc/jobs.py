@@ -67,7 +67,9 @@ class Pass:
 
     def optimizer(self, ir: Path, output: Path) -> list[str]:
         """It writes the IR that the back end would turn into machine code."""
-        words = [word for word in self.back_end(ir)[:-5] if word not in (*_ACTIONS, "-emit-llvm-uselists")]
+        # Where names are discarded, a function of AMD's libraries can come out with one name for two values.
+        unwanted = (*_ACTIONS, "-emit-llvm-uselists", "-discard-value-names")
+        words = [word for word in self.back_end(ir)[:-5] if word not in unwanted]
         return [*words, "-emit-llvm", "-o", str(output), "-x", "ir", str(ir)]
 
 

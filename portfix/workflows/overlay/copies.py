@@ -100,4 +100,6 @@ def _require_silent_fixes(fixed: Fixed, runner: Runner) -> None:
 
 def _as_saved(change: FileChange) -> str:
     text = _INCLUDE_OF_A_HELPER.sub(b"", with_real_numbers(change))
+    if change.before is None:  # The user can do nothing about a warning in a helper.
+        text = b"#pragma GCC system_header\n#line 1\n" + text
     return change.after.encode(text).decode("latin-1")
