@@ -14,3 +14,5 @@ def main() -> None:
         run()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # Or Python would search all of it for garbage, only to end.

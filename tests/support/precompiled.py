@@ -58,7 +58,8 @@ def _are_harmless(options):
 
 
 def _header(command, side, opening):
-    name = re.sub(r"[^\w.+-]", "_", " ".join([Path(command[0]).name, *command[1:], side, opening]))
+    telling = [word for word in command[1:] if side == "device" or not word.startswith("--offload-arch")]
+    name = re.sub(r"[^\w.+-]", "_", " ".join([Path(command[0]).name, *telling, side, opening]))
     header = Path(os.environ[FOLDER_VARIABLE], f"{name}.pch")
     if not header.exists():
         # Two workers may get here at once. Each uses its own names, and clang looks at the source again later.
