@@ -84,19 +84,11 @@ __device__ __forceinline__ Packed<float, 4> product_by_wmma(RowWords<depth> a, C
   return sums;
 }
 
-// LLVM would move a sum down to its first use, and keep both its terms in registers until there.
-template <class T>
-__device__ __forceinline__ T kept_here(T sum) {
-  asm("" : "+v"(sum));
-  return sum;
-}
-
 template <Element element, int depth, class Sums>
 __device__ __forceinline__ Sums multiply_add(RowWords<depth> a, ColumnWords<depth> b, Sums c, bool saturates = false) {
   if constexpr (element == Element::tf32) {
     return plus_product(c, product_by_shuffles<element, depth>(a, b), saturates);
   } else {
-    const Sums sums = plus_product(c, product_by_wmma<element, depth>(a, b), saturates);
-    return {kept_here(sums[0]), kept_here(sums[1]), kept_here(sums[2]), kept_here(sums[3])};
+    return plus_product(c, product_by_wmma<element, depth>(a, b), saturates);
   }
 }
