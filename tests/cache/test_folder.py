@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support.command import ALIGNAS, NEEDS_HELPER, findings, make_files
@@ -58,13 +59,14 @@ def test_a_cache_that_cannot_be_written_is_still_read(top, findings_cache, check
 
     findings(top)
     stored = records(findings_cache)
-    for name in ("utime", "replace", "unlink", "open"):  # Permissions would not stop root.
-        original = getattr(os, name)
+    # Permissions would not stop root.
+    for owner, name in ((os, "utime"), (os, "replace"), (os, "unlink"), (Path, "write_bytes")):
+        original = getattr(owner, name)
 
         def guarded(path, *rest, original=original, **options):
             return (refuse if str(findings_cache) in str(path) else original)(path, *rest, **options)
 
-        monkeypatch.setattr(os, name, guarded)
+        monkeypatch.setattr(owner, name, guarded)
     make_files(top, {"a.cu": "int a;\n"})
     checked_anew.clear()
     assert (len(findings(top)), checked_anew, records(findings_cache)) == (1, ["a.cu"], stored)

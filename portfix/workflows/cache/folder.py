@@ -6,7 +6,6 @@ They lie in the user's cache, since a project could bring along a folder with fi
 from __future__ import annotations
 
 import os
-import tempfile
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -52,9 +51,9 @@ class CacheFolder:
         """Of the files with one prefix, only the latest few stay."""
         with suppress(OSError):
             self._make()
-            descriptor, draft = tempfile.mkstemp(dir=self._folder)
-            with open(descriptor, "wb") as file:
-                file.write(data)
+            # On Windows, `tempfile` would try name after name in a folder that it may not write to.
+            draft = self._folder / f"draft-{os.urandom(12).hex()}"
+            draft.write_bytes(data)
             os.replace(draft, self._folder / f"{prefix}-{digest(data)}")
         for entry in self._entries(prefix)[_MOST_VERSIONS:]:
             self._remove(entry)
