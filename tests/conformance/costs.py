@@ -70,7 +70,8 @@ def in_plain_hip(folder, family, cases, gpu):
     source, cases = plain_hip.what_compiles(write_kernels, folder, family, cases, gpu)
     mode = ("--cuda-device-only", "--no-gpu-bundle-output", "-c", "-o", folder / "cases.o")
     passing(hipcc(COMPILER, source, "-w", "-O3", arch=gpu, mode=mode))
-    return _by_case(cases, folder / "cases.o")
+    # Some compile to a kernel that only stops, as CUDA's formats of fp8 do on gfx942.
+    return {name: cost for name, cost in _by_case(cases, folder / "cases.o").items() if len(cost.instructions) > 1}
 
 
 def ranked(family, cases, gpu):

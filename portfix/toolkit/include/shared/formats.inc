@@ -95,13 +95,12 @@ struct HalfFormat : SmallFormat<5, 10> {
   }
   static __host__ __device__ Bits narrow(float x, Direction direction = to_nearest) {
     // LLVM 19 to 22 compute a narrowed product as x * y + 0, which loses the sign of a zero.
-    x = opaque(x);
+    if (direction == to_nearest) x = opaque(x);
     Bits result = same_bits<Bits>(_Float16(x));
     if (direction != to_nearest) {
-      const unsigned size = same_bits<unsigned>(x) & 0x7fffffff;
-      const unsigned nearest_size = same_bits<unsigned>(widen(result)) & 0x7fffffff;
+      result = same_bits<unsigned>(__builtin_amdgcn_cvt_pkrtz(x, x));
       const bool is_outward = direction == (result & sign_bit ? downward : upward);
-      result += is_outward ? int(nearest_size < size) : -int(nearest_size > size);
+      result += is_outward && same_bits<unsigned>(widen(result)) != same_bits<unsigned>(x);
     }
     return is_nan(x) ? Bits(canonical_nan) : result;
   }

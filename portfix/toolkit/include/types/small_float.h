@@ -209,16 +209,23 @@ PORTFIX_EXACT(hfloor, h2floor, floor)
 PORTFIX_EXACT(hrint, h2rint, rint)
 PORTFIX_EXACT(hsqrt, h2sqrt, sqrt)
 #undef PORTFIX_EXACT
+#ifdef PORTFIX_IS_NATIVE
+// For every half, the bare instructions round to what the library's functions do.
+PORTFIX_AS_FLOAT(hrcp, h2rcp, __builtin_amdgcn_rcpf)
+PORTFIX_AS_FLOAT(hrsqrt, h2rsqrt, __builtin_amdgcn_rsqf)
+PORTFIX_HALF_MATH(hexp, h2exp, Math::narrow(__builtin_amdgcn_exp2f(Math::widen(x) * 1.44269504f)))
+#else
+PORTFIX_HALF_MATH(hrcp, h2rcp, Math::narrow(1.f / Math::widen(x)))
 PORTFIX_AS_FLOAT(hrsqrt, h2rsqrt, rsqrtf)
+PORTFIX_AS_FLOAT(hexp, h2exp, expf)
+#endif
 PORTFIX_AS_FLOAT(hsin, h2sin, sinf)
 PORTFIX_AS_FLOAT(hcos, h2cos, cosf)
 PORTFIX_AS_FLOAT(hlog, h2log, logf)
 PORTFIX_AS_FLOAT(hlog2, h2log2, log2f)
 PORTFIX_AS_FLOAT(hlog10, h2log10, log10f)
-PORTFIX_AS_FLOAT(hexp, h2exp, expf)
 PORTFIX_AS_FLOAT(hexp2, h2exp2, exp2f)
 PORTFIX_AS_FLOAT(hexp10, h2exp10, exp10f)
-PORTFIX_HALF_MATH(hrcp, h2rcp, Math::narrow(1.f / Math::widen(x)))
 
 #define PORTFIX_TRUTH(test) PORTFIX_BITS(test ? PORTFIX_FORMAT::one : 0u)
 PORTFIX_FUNCTION bool __hisnan(PORTFIX_ONE a) { return !PORTFIX_MATH::is_number(a.__x); }
