@@ -84,7 +84,11 @@ PORTFIX_BOTH double share(unsigned x, unsigned y) { return (x ^ (unsigned long l
 PORTFIX_BOTH float2 normals(unsigned x, unsigned y) {
   const float radius = sqrtf(-2 * logf(share(x)));
   const float angle = 6.2831855f * share(y);
+#ifdef __HIP_DEVICE_COMPILE__
+  return {radius * __sinf(angle), radius * __cosf(angle)};  // cuRAND takes the fast ones too.
+#else
   return {radius * sinf(angle), radius * cosf(angle)};
+#endif
 }
 PORTFIX_BOTH double2 normals(uint4 bits) {
   const double radius = sqrt(-2 * log(share(bits.x, bits.y)));
