@@ -10,6 +10,7 @@ from portfix.core.model import Severity
 from portfix.core.source import Located
 from portfix.engine.registry import Registry
 from portfix.platforms.target import Target, parse_architecture
+from portfix.ptx.untranslated import is_refused_when_reached
 from portfix.toolkit.folder import Compat
 from portfix.toolkit.hooks import Installed
 from portfix.toolkit.nvcc import record
@@ -20,7 +21,6 @@ from portfix.workflows.building.command import Built
 from portfix.workflows.building.examining import Examined, Examiner
 from portfix.workflows.building.faults import Fault, Kind
 from portfix.workflows.building.fixing import Fixer
-from portfix.workflows.overlay.refusals import is_refused_when_reached
 from portfix.workflows.verify import hip_record
 from portfix.workflows.verify.causes import Cause, Causes
 

@@ -12,7 +12,7 @@ from portfix.core.source import Located
 from portfix.languages.cpp.preprocessing.includes import IncludeGraph
 from portfix.languages.cpp.preprocessing.outline import OPENING, outline_of
 from portfix.languages.file_tree import Tree, readable
-from portfix.workflows.overlay.refusals import is_refused_when_reached
+from portfix.ptx.untranslated import is_refused_when_reached
 
 
 @dataclass

@@ -6,11 +6,8 @@ from portfix.engine.fixing import Fixed
 from portfix.languages.cpp.preprocessing.outline import outline_of
 from portfix.languages.file_tree import Overlay, Tree
 from portfix.project.index import Project
+from portfix.ptx.untranslated import is_refused_when_reached
 from portfix.toolkit.nvcc.unreachable import statement_refusing
-
-
-def is_refused_when_reached(finding: Finding) -> bool:
-    return finding.lacks == "inline PTX"
 
 
 def refuse_assembly(fixed: Fixed, tree: Tree) -> None:
