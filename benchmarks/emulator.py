@@ -1,33 +1,45 @@
-"""Prints how many wave instructions `portfix run` executes in a second on each core. It needs a HIP compiler."""
+"""Prints how many wave instructions the emulator executes in a second of CPU time. It needs a HIP compiler."""
 
 import os
 import re
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
-PORTFIX = (sys.executable, "-m", "portfix")
+from portfix.emulator.running import environment
+
 GPUS = ("gfx942", "gfx1100")
 ROUNDS = 5
 
 
+def childrens_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def millions_in_a_second(program: Path, variables: dict[str, str]) -> float:
+    before = childrens_seconds()
+    said = subprocess.run([program], env=variables, capture_output=True, text=True, check=True).stderr
+    instructions = int(re.findall(r"(\d+) wave instructions", said)[0])
+    return instructions / (childrens_seconds() - before) / 1e6
+
+
 def main() -> None:
-    source = Path(__file__).with_name("matrix_product.cu").absolute()
-    environment = {**os.environ, "HIP_ARCH": " ".join(GPUS), "PORTFIX_RUN_STATISTICS": "1"}
+    source = Path(__file__).with_name("matrix_product.cu")
+    build = [sys.executable, "-m", "portfix", "build", "--", "nvcc", source.name, "-o", "product"]
+    for_all_gpus = {**os.environ, "HIP_ARCH": " ".join(GPUS)}
     with tempfile.TemporaryDirectory(prefix="portfix-benchmark-") as scratch:
-
-        def said_by(*command: str | Path) -> str:
-            done = subprocess.run([*PORTFIX, *command], cwd=scratch, env=environment, capture_output=True, text=True)
-            if done.returncode:
-                sys.exit(done.stderr)
-            return done.stderr
-
-        said_by("build", "--", "nvcc", source, "-o", "product")
+        shutil.copy(source, scratch)
+        built = subprocess.run(build, cwd=scratch, env=for_all_gpus, capture_output=True, text=True)
+        if built.returncode:
+            sys.exit(built.stderr)
         for gpu in GPUS:
-            said = "".join(said_by("run", "--arch", gpu, "--", "./product") for _ in range(ROUNDS))
-            rates = [1e3 * int(steps) / int(time) for steps, time in re.findall(r"(\d+) wave instr\w+ in (\d+)", said)]
+            variables = environment(gpu) | {"PORTFIX_RUN_STATISTICS": "1"}
+            rates = [millions_in_a_second(Path(scratch, "product"), variables) for _ in range(ROUNDS)]
             print(f"{gpu}: {median(rates):.1f} ({min(rates):.1f} to {max(rates):.1f}) million")
 
 

@@ -16,7 +16,7 @@ FAMILIES = sorted(path.stem for path in (suite.HERE / "recorded").glob("*.tsv"))
 ARCHS = {
     **dict.fromkeys(("cooperative_groups", "cub", "libcu_", "ptx_memory_and_control", "wmma"), ("gfx942", "gfx1100")),
     "ptx_textures": ("gfx942", "gfx1100"),
-    "ptx_tensor_cores": ("gfx942", "gfx1100", "gfx1030"),
+    "ptx_tensor_cores": ("gfx942", "gfx1100", "gfx1201", "gfx1030"),
 }
 
 

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from support.command import REPOSITORY, make_files, portfix
-from support.compilers import TOOLCHAINS, hipcc, nvcc, passing
+from support.compilers import TOOLCHAINS, hipcc, nvcc, passing, tool
 from support.emulated import emulated, launch, program
-from support.toolkit import BOTH_WAVES, stand_in
+from support.toolkit import BOTH_WAVES, printed, shell, stand_in
 
 KERNELS = sorted((REPOSITORY / "tests" / "recorded" / "as_cuda").glob("*.cu"))
 REFERENCES = r"""
@@ -75,9 +75,11 @@ def test_pytorchs_warp_size_is_the_logical_one_in_any_build(tmp_path):
 def test_the_example_of_tensor_cores_runs(tmp_path):
     shutil.copytree(REPOSITORY / "examples" / "gemm", tmp_path, dirs_exist_ok=True)
     assert portfix("migrate", "--external", cwd=tmp_path).status == 0
-    passing(stand_in(tmp_path, "gemm.cu", "-o", "gemm", compiler="hipcc-6.4"))
-    built = tmp_path / "gemm"
-    assert [emulated(built, arch=arch).stdout for arch in BOTH_WAVES] == ["4096 of 4096 elements are right\n"] * 2
+    archs = (*BOTH_WAVES, "gfx1201")
+    passing(stand_in(tmp_path, "gemm.cu", "-o", "gemm", compiler="hipcc-6.4", archs=archs))
+    assert printed(tmp_path / "gemm", archs) == "4096 of 4096 elements are right"
+    objdump = tool("llvm-objdump-22")
+    assert "v_wmma_f32_16x16x16_f16" in shell(f"{objdump} --offloading gemm; {objdump} -d gemm.*gfx1201", tmp_path)
 
 
 def test_a_texture_reference_takes_settings_that_change_after_it_was_bound(tmp_path):
