@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from . import precompiled, processes, record
@@ -86,7 +87,7 @@ class Recorder:
 
     def _completed(self, unit: Unit, seen: Seen) -> Unit:
         forced = [name for name in unit.values("-include") if os.path.isfile(name)]
-        read = set(map(os.path.realpath, (unit.source, *forced, *seen.files)))
+        read = set(_real_files([unit.source, *forced, *seen.files]))
         of_cuda = folders_of_cuda(self._toolkit)
         of_others = of_cuda + real_folders([*_SYSTEM_FOLDERS, *seen.system_folders])
         own = sorted(path for path in read if not f"{path}/".startswith(of_others))
@@ -159,6 +160,14 @@ def _wait_for_fixes(unit: Unit) -> None:
             connection.connect(str(running / FIXER))
             connection.sendall(json.dumps(unit._asdict()).encode() + b"\n")
             connection.recv(1)
+
+
+def _real_files(paths: Iterable[str]) -> Iterator[str]:
+    """A unit reads hundreds of headers from a few folders, which are followed once each."""
+    real_folder = cache(os.path.realpath)
+    for path in paths:
+        folder, name = os.path.split(path)
+        yield os.path.realpath(path) if os.path.islink(path) else os.path.join(real_folder(folder), name)
 
 
 def real_folders(paths: Iterable[str | Path]) -> tuple[str, ...]:
