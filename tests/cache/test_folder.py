@@ -72,12 +72,15 @@ def test_a_cache_that_cannot_be_written_is_still_read(top, findings_cache, check
     assert (len(findings(top)), checked_anew, records(findings_cache)) == (1, ["a.cu"], stored)
 
 
-def test_runs_at_the_same_time(top, checked_anew):
+def test_runs_at_the_same_time(top, findings_cache):
     command = [sys.executable, "-m", "portfix", "check"]
     runs = [subprocess.Popen(command, cwd=top, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) for _ in range(2)]
     first, second = (run.communicate()[0] for run in runs)
     assert (first, [run.returncode for run in runs]) == (second, [1, 1])
-    assert (len(findings(top)), checked_anew) == (2, [])
+    stored = records(findings_cache)
+    third = subprocess.run(command, cwd=top, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert (third.stdout, records(findings_cache)) == (first, stored)
+    assert stored
 
 
 def test_only_the_latest_versions_of_a_tree_are_kept(top, findings_cache):
