@@ -2,7 +2,7 @@
 
 import re
 
-from portfix.api import CppFile, Kind, Node, contains, field, syntax
+from portfix.api import CppFile, Kind, Node, contains, syntax
 
 from .shapes import is_assigned_to, name_called_with, uses_of_variable
 
@@ -73,13 +73,23 @@ def _is_local(variable: Node, file: CppFile) -> bool:
 
 def _reads_of(store: Node, uses: list[Node]) -> list[Node]:
     """Those of a variable's uses that may see what one store has put there."""
-    writes = [use.parent for use in uses if use.parent and is_assigned_to(use) and syntax.operator(use.parent) == "="]
-    reads = [use for use in uses if not any(field(write, "left") == use for write in writes)]
+    writes, reads = _writes_and_reads(uses)
     later = [read for read in reads if read.start_byte >= store.end_byte]
     if overwrite := next((write for write in writes if _surely_follows(write, store)), None):
         return [read for read in later if read.start_byte < overwrite.end_byte]
     loops = [outer for outer in syntax.ancestors(store) if outer.type in _LOOPS]
     return [read for read in reads if read in later or any(contains(loop, read) for loop in loops)]
+
+
+def _writes_and_reads(uses: list[Node]) -> tuple[list[Node], list[Node]]:
+    """The plain assignments to a variable, and its other uses."""
+    writes, reads = [], []
+    for use in uses:
+        if use.parent and is_assigned_to(use) and syntax.operator(use.parent) == "=":
+            writes.append(use.parent)
+        else:
+            reads.append(use)
+    return writes, reads
 
 
 def _surely_follows(write: Node, store: Node) -> bool:

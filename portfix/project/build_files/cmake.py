@@ -217,10 +217,7 @@ class CMakeReader:
                 self._run(replace(inner, script=target / "CMakeLists.txt", folder=target))
 
     def _note_macros(self, command: CMakeCommand, place: _Place) -> None:
-        """One that all vendors get may be meant for a single target."""
-        live = place.live if place.is_for_amd else place.live & Truth.MAYBE
-        if place.is_for_amd and live.possible and command.blocks and command.blocks[-1] is self._block_enabling_hip:
-            live = Truth.YES
+        live = self._chance_for_amd(command, place)
         is_a_list = command.name in ("set", "list") and any("DEF" in word for word in command.values[:2])
         if command.name in ("set", "list", "string"):
             live = live if "FLAGS" in " ".join(command.values[:2]) or is_a_list else live & Truth.MAYBE
@@ -230,6 +227,14 @@ class CMakeReader:
         if command.name in _DEFINING or is_a_list or _after_the_property(command):
             for definition in _bare_definitions(command):
                 self.mentions.add_macro(definition, live)
+
+    def _chance_for_amd(self, command: CMakeCommand, place: _Place) -> Truth:
+        """That AMD's sources get its macros. One that all vendors get may be meant for a single target."""
+        if not place.is_for_amd:
+            return place.live & Truth.MAYBE
+        if place.live.possible and command.blocks and command.blocks[-1] is self._block_enabling_hip:
+            return Truth.YES
+        return place.live
 
     def _note_sources(self, command: CMakeCommand, place: _Place) -> None:
         is_compiling = _COMPILING.fullmatch(command.name) is not None and command.name != "add_custom_target"
