@@ -34,6 +34,7 @@ _ACCEPTED = (
     "c++14-extensions",
     "c++17-extensions",
     "cuda-compat",
+    "deprecated-literal-operator",
     "dynamic-exception-spec",
     "missing-template-arg-list-after-template-kw",
     "error=parentheses",
