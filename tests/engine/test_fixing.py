@@ -1,6 +1,7 @@
 """The engine, with made-up rules."""
 
 import pytest
+from portfix_codemods.asm.ptx_inline_asm import PtxInlineAsm
 from portfix_codemods.stdlib.device_clamp import DeviceClamp
 from support.command import NEEDS_HELPER
 
@@ -44,6 +45,22 @@ def test_only_the_fix_that_breaks_the_syntax_is_withdrawn(template):
     outcome = run([renaming("good", "fine"), renaming("bad", "(+")], template.format("good", "bad"))
     assert outcome.code == template.format("fine", "bad")
     assert [(item.fix, "would not parse" in item.advice) for item in outcome.left] == [(None, True)]
+
+
+def test_an_error_of_the_parser_elsewhere_does_not_count_once_for_each_branch():
+    code = """struct Walker {
+  __device__ bool valid(unsigned on) {
+#if defined(_MSC_VER) || (OWN_VERSION < 11)
+    on = threadIdx.x < 8;
+#else
+    asm volatile(".reg .pred p; setp.lt.u32 p, %0, 8; selp.u32 %0, 1, 0, p;" : "+r"(on));
+#endif
+    return on;
+  }
+  __device__ void step() { operator++(); }
+};
+"""
+    assert "portfix::ptx::selp_" in run(PtxInlineAsm, code).code
 
 
 def test_a_fix_across_files_is_taken_whole_or_not_at_all():

@@ -159,12 +159,12 @@ class Examiner:
     def _examine(self, top: Path, workspace: CompiledWorkspace, files: Collection[Path]) -> Examined:
         runner = Runner(workspace, self.registry)
         runner.paths = sorted(path for path in files if path.is_file() and not workspace.is_excluded(path))
-        return Examined(runner, workspace, self._plan(runner, top, self._choices(top)))
+        return Examined(runner, workspace, self._plan(runner, top, self._choices(top, tuple(runner.paths))))
 
-    def _choices(self, top: Path) -> Choices:
+    def _choices(self, top: Path, compiled: tuple[Path, ...]) -> Choices:
         if self.toolkit_serving(top):
-            return Choices(adds_builds=False)
-        return Choices(Mode.CUDA, is_external=True, adds_builds=False)
+            return Choices(adds_builds=False, compiled=compiled)
+        return Choices(Mode.CUDA, is_external=True, adds_builds=False, compiled=compiled)
 
 
 def with_includes(unit: Unit, project: Project) -> Unit:

@@ -35,6 +35,8 @@ class Choices:
     is_external: bool | None = None
     """Whether the tree goes without a copy of the toolkit. With None, only a tree that has a copy keeps one."""
     adds_builds: bool = True
+    compiled: tuple[Path, ...] = ()
+    """If given, portfix's own toolkit has to serve only these. To read a large tree whole takes many seconds."""
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Planner:
         self._why_as_hip = self._reason_to_compile_as_hip()
         self._mode = Mode.HIP if self._why_as_hip else Mode.CUDA
         self._usage = Usage()
-        self._add_usage(ChangeSet(), self._paths)
+        self._add_usage(ChangeSet(), choices.compiled if choices.compiled and self._is_external else self._paths)
         self._refuse_what_cannot_be()
 
     def plan(self, fix: Fixer) -> Migration:

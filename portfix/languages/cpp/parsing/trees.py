@@ -176,7 +176,8 @@ class Trees:
     def count_errors(self, near: Sequence[Spanned]) -> int:
         """The syntax errors of the code, and of the macro bodies and rival branches that `near` touches."""
         roots = {self.main, *(self.root_at(max(where.start_byte, where.end_byte - 1)) for where in near)}
-        return self._outline.unmatched_directives + sum(len(list(_errors(root))) for root in roots)
+        errors = {error for root in roots for error in _errors(root)}  # Rivals share the code round them.
+        return self._outline.unmatched_directives + len(errors)
 
 
 def _parse_at(start: int, code: bytes) -> Tree:
