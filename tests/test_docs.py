@@ -75,7 +75,7 @@ SESSIONS = [(page, block) for page in PAGES for block in blocks(page, "console")
 
 
 @pytest.mark.parametrize(("page", "block"), SESSIONS, ids=[page for page, _ in SESSIONS])
-def test_commands_print_what_the_docs_show(tmp_path, page, block):
+def test_commands_print_what_the_docs_show(tmp_path, overlay, page, block):
     shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
     repository(tmp_path)
     folder = tmp_path

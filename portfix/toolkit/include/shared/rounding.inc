@@ -1,12 +1,14 @@
 // A constant that the compiler cannot see. An fma with it stays one, so it is merged with no other operation.
 template <class Real>
-__device__ inline Real unseen(Real constant) {
+__device__ inline __attribute__((always_inline)) Real unseen(Real constant) {
+#ifdef __OPTIMIZE__  // Otherwise nothing is merged, and the constant lies in no scalar register.
 #if __has_cpp_attribute(clang::noconvergent)
   [[clang::noconvergent]]
 #endif
   {
     asm("" : "+s"(constant));
   }
+#endif
   return constant;
 }
 

@@ -80,10 +80,20 @@ inline void decide(Sampler& sampler, std::vector<Level>& levels) {
   }
 }
 
+// By Newton's method. With `pow`, each program would have to be linked with libm, and NVIDIA's need not.
+inline double fifth_root_of_a_fraction(double fraction) {
+  double root = 1;
+  for (int step = 0; step < 16; ++step) root = (4 * root + fraction / (root * root * root * root)) / 5;
+  return root;
+}
+
 // The share of full brightness that a byte stands for.
 inline float from_srgb(int byte) {
   const double share = byte / 255.0;
-  return float(share <= 0.04045 ? share / 12.92 : std::pow((share + 0.055) / 1.055, 2.4));
+  if (share <= 0.04045) return float(share / 12.92);
+  const double base = (share + 0.055) / 1.055;
+  const double square = base * base;
+  return float(square * fifth_root_of_a_fraction(square));  // The base to the power of 2.4.
 }
 
 }  // namespace images
