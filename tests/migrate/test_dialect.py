@@ -119,3 +119,22 @@ void run() { k<Pair><<<1, 1>>>(nullptr); }
     built = stand_in(make_files(tmp_path, {"k.cu": source}), "-c", "k.cu", archs=ONE_GPU)
     assert not built.ok
     assert "k.cu:2:100: error: invalid operands" in built.log
+
+
+def test_a_loop_that_older_clangs_vectorize_wrongly_makes_all_its_stores(tmp_path):
+    source = """#include <cstdio>
+__global__ void __launch_bounds__(256) fill() {
+  __shared__ short cells[2048];
+  for (int i = threadIdx.x; i < 4096 / sizeof *cells; i += 256) cells[i] = 7;
+  __syncthreads();
+  int sum = 0;
+  if (threadIdx.x == 0) {
+    for (volatile int i = 0; i < 2048; i = i + 1) sum += cells[i];
+    printf("%d\\n", sum);
+  }
+}
+int main() { fill<<<1, 256>>>(); cudaDeviceSynchronize(); }
+"""
+    make_files(tmp_path, {"k.cu": source})
+    passing(stand_in(tmp_path, "k.cu", "-o", "prog", compiler="hipcc-6.4", archs=["gfx1100"]))
+    assert printed(tmp_path / "prog", ["gfx1100"]) == str(7 * 2048)

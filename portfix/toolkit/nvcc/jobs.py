@@ -62,8 +62,16 @@ class Pass:
 
     def back_end(self, ir: Path) -> list[str]:
         words = precompiled.without(self.words[:-3], ("-dependency-file",))
+        if self._miscompiles_vectorized_loops():
+            words = [word for word in words if word != "-vectorize-loops"]
         words = [word for word in words if not word.startswith(block_limits.DEFAULT_BOUND)]  # It would draw a warning.
         return [*words, "-x", "ir", str(ir)]
+
+    def _miscompiles_vectorized_loops(self) -> bool:
+        """From gfx10 on, clang before 22 reverses the comparison of two scalars that guards such a loop's stores."""
+        is_rdna = any(re.fullmatch(r"gfx1\d.+", gpu) for gpu in precompiled.values_of(self.words, ["-target-cpu"]))
+        releases = [Path(folder).name for folder in precompiled.values_of(self.words, ["-resource-dir"])]
+        return is_rdna and any(re.match(r"(1\d|2[01])\b", release) for release in releases)
 
     def optimizer(self, ir: Path, output: Path) -> list[str]:
         """It writes the IR that the back end would turn into machine code."""
