@@ -2,8 +2,34 @@
 #ifdef THRUST_NAMESPACE_BEGIN
 #pragma once
 #pragma GCC system_header
+#include <functional>
+#include <iterator>
+
+namespace cuda {
+namespace std {
+using namespace ::std;
+#if __cplusplus < 202002L
+struct identity;
+#endif
+}  // namespace std
+}  // namespace cuda
 
 THRUST_NAMESPACE_BEGIN
+// A transform_iterator has to give values for an identity, but rocThrust knows only its own. ROCm 7 asks the first
+// of these traits, and older releases the second.
+namespace detail {
+template <class Function, class Iterator>
+struct transform_iterator_reference;
+template <class Iterator>
+struct transform_iterator_reference<::cuda::std::identity, Iterator> {
+  using type = typename ::std::iterator_traits<Iterator>::value_type;
+};
+template <class Signature, class Enable>
+struct result_of_adaptable_function;
+template <class Value>
+struct result_of_adaptable_function<::cuda::std::identity(Value), void> : ::std::decay<Value> {};
+}  // namespace detail
+
 namespace hip {}
 namespace hip_rocprim {}
 namespace cuda = hip;
