@@ -39,7 +39,8 @@ def test_no_source_sees_them_before_or_after_an_include(tmp_path, source):
 
 def test_a_projects_macros_with_short_names_break_no_header(tmp_path):
     headers = ("cuda_runtime.h", "cuda_fp16.h", "cuda_bf16.h", "cooperative_groups.h", "mma.h", "cuda/atomic")
-    code = "#define C 5\n" + including(headers) + 'static_assert(C + D + N + V == 14, "");\n'
+    code = "#define C 5\n#define _Float16 __half\n" + including(headers)
+    code += 'static_assert(C + D + N + V == 14, "");\n'
     macros = ("-DD=2", "-DN=3", "-DV=4")
     passing(stand_in(make_files(tmp_path, {"k.cu": code}), *macros, "-ptx", "k.cu", archs=["gfx942"]))
 

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("overlay")
 
 PROGRAM = """\
 #include <cstdio>
+#define _Float16 __half
 #include <tiles/bits.h>
 #include <tiles/hopper.h>
 __global__ void read(unsigned* words, long more) {
@@ -68,7 +69,7 @@ def test_a_library_and_its_user_are_built_with_no_edit(tree):
     before = snapshot(tree.parent)
     result = build(tree, "--", "make")
     assert (result.status, "succeeded" in result.err, "finding" in result.err) == (0, True, False), result.err
-    assert printed(tree / "app", ["gfx942"]) == "0 0 3 6 23 24 21"  # g++ evaluates the last argument first.
+    assert printed(tree / "app", ["gfx942"]) == "0 0 3 6 23 25 21"  # g++ evaluates the last argument first.
     assert {name: text for name, text in snapshot(tree.parent).items() if name in before} == before
     dependencies = (tree / "app.d").read_text().replace("\\\n", " ").split()[1:]
     assert "../library/tiles/bits.h" in dependencies

@@ -11,6 +11,9 @@
 #include <hip/hip_runtime.h>
 #endif
 
+// Some copies of libcu++ define this as `__half`.
+#pragma push_macro("_Float16")
+#undef _Float16
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc++17-extensions"
 #pragma clang diagnostic ignored "-Wgnu-string-literal-operator-template"
@@ -63,5 +66,6 @@ constexpr portfix::ptx::Form<letters...> operator""_ptx() {
 #undef PORTFIX_INSTRUCTION
 #undef PORTFIX_HAS
 #pragma clang diagnostic pop
+#pragma pop_macro("_Float16")
 #endif
 #endif
