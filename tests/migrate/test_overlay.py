@@ -10,6 +10,7 @@ from support.compilers import nvcc, passing
 from support.toolkit import printed, toolkit_for_any_gpu, variables
 
 from portfix.toolkit.nvcc import fixes
+from portfix.toolkit.nvcc.inputs import Inputs
 from portfix.toolkit.nvcc.machine import Toolkit
 from portfix.toolkit.nvcc.record import Unit
 from portfix.toolkit.recipe import Recipe
@@ -90,6 +91,18 @@ def test_the_toolkits_folder_among_a_builds_own_is_not_analysed(tree):
     make_files(tree, {"toolkit/portfix_settings.h": "", "own/a.h": ""})
     unit = Unit(str(tree / "app.cu"), str(tree), ["-Itoolkit", "-isystem", "own"], "", 80, [], {}, [], True)
     assert unit.own_folders == [tree.resolve() / "own"]
+
+
+@pytest.mark.parametrize("is_boost", [True, False], ids=["Boost", "a folder of that name"])
+def test_boost_is_not_analysed(tree, is_boost):
+    header = tree.resolve() / "include/boost/config.hpp"
+    make_files(header.parent, {header.name: "#define BOOST_GPU_ENABLED __host__ __device__\n"})
+    if is_boost:
+        header.with_name("version.hpp").touch()
+    unit = Unit(str(tree / "app.cu"), str(tree), [], "", 80, [], {}, [], True)
+    inputs = Inputs(unit, [["-isystem", str(tree / "include")]], Toolkit(toolkit_for_any_gpu("hipcc-7.2")))
+    inputs.add([unit.source, str(header)])
+    assert (str(header) not in inputs.unit.files) == is_boost
 
 
 def test_fix_writes_only_the_users_own_files(tree):

@@ -78,7 +78,7 @@ class Inputs:
         for path in {os.path.realpath(path) for path in self._read} - chosen:
             folder = next((folder for folder in searched if path.startswith(folder)), "")
             name = path.removeprefix(folder).partition("/")[0]
-            if f"{path}/".startswith(never) or self._is_wrapped(name):
+            if f"{path}/".startswith(never) or self._is_wrapped(name) or _is_boost(folder, name):
                 continue
             is_installed = bool(_INSTALLED.search(folder)) and not source.startswith(folder)
             if folder and (is_installed or folder not in of_the_project):
@@ -93,3 +93,8 @@ class Inputs:
     def _is_wrapped(self, library: str) -> bool:
         """The toolkit has such a one, as Eigen or PyTorch, read as HIP."""
         return bool(library) and (self._toolkit.headers / "ahead" / library).is_dir()
+
+
+def _is_boost(folder: str, library: str) -> bool:
+    """One macro of it names `__device__`. It is written for clang too, and the rules would need minutes for it."""
+    return library == "boost" and os.path.isfile(f"{folder}boost/version.hpp")
