@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from portfix.api import CppFile, Kind, Node, field, syntax
+from portfix.languages.cpp.semantics.device import marked_sides
 
 from .effects import EffectReader, Effects, callees, is_reference, place_of
 
@@ -33,13 +34,13 @@ def conflict_in(node: Node, file: CppFile, reader: EffectReader) -> Conflict | N
     operands = [operand for operand in node.named_children if operand.type not in syntax.LITERALS]
     if whole is None or not _may_conflict(operands, file):
         return None
-    if not file.runs_on_host(node).possible or not _is_a_call(whole, file):
+    if not marked_sides(file, node).host.possible or not _is_a_call(whole, file):
         return None
     if syntax.enclosing(node, "sizeof_expression", "decltype"):
         return None
     effects = {operand: _effects_of(operand, whole, file, reader) for operand in operands}
     involved = _interfering(effects, file)
-    return Conflict(whole, involved) if involved else None
+    return Conflict(whole, involved) if involved and file.runs_on_host(node).possible else None
 
 
 def _interfering(effects: dict[Node, Effects], file: CppFile) -> list[Node]:

@@ -25,6 +25,7 @@ class TritonNvidiaOption(PythonCodemod):
     name = "triton-nvidia-option"
     group = "triton"
     triggers = (b"tf32", b"maxnreg")
+    in_sight = ("triton", "maxnreg")
     diagnostics = ("input_precision must be one of", "Keyword argument maxnreg was specified but unrecognised")
     examples = (
         Example(

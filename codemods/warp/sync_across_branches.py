@@ -5,21 +5,13 @@ from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, contains, field, syntax
+from portfix.languages.cpp.semantics.device import marked_sides
 
 from ..analyses.warps.calls import Frame, Place, runs_of
 from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
-from ..analyses.warps.meetings import (
-    BLOCK_BARRIER,
-    EVERY_LANE,
-    WARP,
-    WAVE,
-    Meeting,
-    MeetingSearch,
-    calls_and_statements,
-    candidates,
-    may_meet,
-)
+from ..analyses.warps.meeting_search import MeetingSearch, calls_a_parameter, calls_and_statements, candidates, may_meet
+from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting
 from ..analyses.warps.presence import Demands, can_be_met, demands, limits_of, rounds
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
@@ -115,7 +107,7 @@ def _may_have_two_sides(frame: Frame) -> bool:
     if frame.is_kernel:
         return len(candidates(frame)) > 1
     file = frame.file
-    if not any(_open_tests(frame)) or not file.runs_on_device(frame.body).possible:
+    if not marked_sides(file, frame.body).device.possible or not any(_open_tests(frame)):
         return False
     by_guards, by_loop = defaultdict(list), defaultdict(list)
     for node in calls_and_statements(frame):
@@ -123,7 +115,8 @@ def _may_have_two_sides(frame: Frame) -> bool:
         loop = syntax.enclosing(node, "for_statement")
         if _may_part_threads(field(loop, "condition"), file):
             by_loop[loop].append(node)
-    return _two_may_meet(by_guards.values(), frame) or _two_may_meet(by_loop.values(), frame)
+    has_two = _two_may_meet(by_guards.values(), frame) or _two_may_meet(by_loop.values(), frame)
+    return has_two and file.runs_on_device(frame.body).possible
 
 
 def _open_tests(frame: Frame) -> Iterator[Node]:
@@ -147,7 +140,8 @@ def _may_part_threads(test: Node | None, file: CppFile) -> bool:
 
 
 def _two_may_meet(sides: Collection[list[Node]], frame: Frame) -> bool:
-    meeting = (side for side in sides if any(may_meet(node, frame) for node in side))
+    places = ([Place(node, frame) for node in side] for side in sides)
+    meeting = (side for side in places if any(calls_a_parameter(place) or may_meet(place) for place in side))
     return len(sides) > 1 and len(list(islice(meeting, 2))) == 2
 
 

@@ -67,6 +67,11 @@ class Frame:
         return {}
 
     @property
+    def alone(self) -> Frame:
+        """The same function, with nothing known of its caller."""
+        return Frame(self.function, self.file)
+
+    @property
     def outermost(self) -> Frame:
         return Place(self.function, self).chain()[-1].frame
 
@@ -202,8 +207,26 @@ def _constructors_and_destructor(declaration: Node, file: CppFile) -> list[tuple
 
 
 def _called_through(callee: Node, place: Place) -> list[tuple[CppFile, Node]]:
-    node = place.node
     target = origin(place.at(syntax.unparenthesized(callee)))
+    if (called := _of_an_object(target)) is not None:
+        return called
+    if owner := receiver(place.node):
+        return _methods_of(origin(place.at(owner)), called_name(place.node))
+    return _functions(target, len(syntax.arguments(place.node)))
+
+
+def handed_over_by(call: Place) -> Iterator[Frame]:
+    """The lambdas, function objects and functions among a call's arguments, which the callee may run."""
+    for argument in syntax.arguments(call.node):
+        target = origin(call.at(syntax.unparenthesized(argument)))
+        called = _of_an_object(target)
+        if called is None and any(symbol.kind is Kind.FUNCTION for symbol in target.file.resolve(target.node).symbols):
+            called = _functions(target, 0)
+        yield from (Frame(function, file) for file, function in called or ())
+
+
+def _of_an_object(target: Place) -> list[tuple[CppFile, Node]] | None:
+    """What runs if a lambda, a variable or a temporary is called. None for anything else."""
     symbol = target.symbol
     is_object = symbol is not None and symbol.kind is Kind.VARIABLE
     value = symbol.initial_value if symbol and is_object else target.node
@@ -211,9 +234,7 @@ def _called_through(callee: Node, place: Place) -> list[tuple[CppFile, Node]]:
         return [(target.file.home_of(symbol) if symbol else target.file, value)]
     if is_object or target.node.type in ("call_expression", "compound_literal_expression"):
         return _methods_of(target, "operator()")
-    if owner := receiver(node):
-        return _methods_of(origin(place.at(owner)), called_name(node))
-    return _functions(target, len(syntax.arguments(node)))
+    return None
 
 
 def _macro_bodies(name: Node, file: CppFile) -> list[tuple[CppFile, Node]]:

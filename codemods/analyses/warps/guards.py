@@ -23,7 +23,7 @@ def guards_round(node: Node) -> Iterator[Guard]:
         if parent.type in syntax.FUNCTIONS:
             return
         if parent.type == "compound_statement":
-            yield from _exits_before(node)
+            yield from _exits_before(node, parent)
         elif guard := _guard_of(parent, node):
             yield guard
         node = parent
@@ -54,11 +54,10 @@ def _guard_of_case(case: Node) -> Guard | None:
     return Guard(test, not is_default, labels) if labels else None
 
 
-def _exits_before(statement: Node) -> Iterator[Guard]:
-    earlier = statement.prev_named_sibling
-    while earlier:
-        yield from _exits_in(earlier)
-        earlier = earlier.prev_named_sibling
+def _exits_before(statement: Node, block: Node) -> Iterator[Guard]:
+    for earlier in reversed(block.named_children):
+        if earlier.type == "if_statement" and earlier.end_byte <= statement.start_byte:
+            yield from _exits_in(earlier)
 
 
 def _exits_in(statement: Node | None) -> Iterator[Guard]:

@@ -1,14 +1,14 @@
-"""The barriers and warp functions at which threads wait for one another, also behind calls."""
+"""The barriers and warp functions at which threads wait for one another."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from portfix.api import CppFile, Node, asm, contains, syntax
 
-from .calls import Frame, Place, called_name, declared_with, entered_by, origin, origins_of_operands, receiver, steps
+from .calls import Place, called_name, declared_with, origin, receiver
 from .groups import WHOLE_BLOCK, group_size
 from .storage import storage_of
 
@@ -54,101 +54,13 @@ class Meeting(NamedTuple):
         return self.waits and other.arrives and self.kind == other.kind and is_same
 
 
-class MeetingSearch:
-    """Templates that pass functions on have countless chains of calls, so a call that led nowhere is not made again."""
-
-    def __init__(self) -> None:
-        self._barren: dict[tuple[Node, ...], int] = {}
-        """For a call with its operands, the least depth at which it has led to no meeting."""
-
-    def within(self, frame: Frame) -> Iterator[Meeting]:
-        """In the order of the code."""
-        depth = len(frame.callers)
-        for node in candidates(frame):
-            place = Place(node, frame)
-            call = (node, *origins_of_operands(place))
-            if self._barren.get(call, depth + 1) <= depth:
-                continue
-            is_barren = True
-            for meeting in self._behind(place):
-                is_barren = False
-                yield meeting
-            if is_barren:
-                self._barren[call] = depth
-
-    def _behind(self, place: Place) -> Iterator[Meeting]:
-        entered = entered_by(place)
-        meeting = None if entered else _meeting_at(place)
-        if meeting:
-            yield meeting
-        for inner in entered:
-            yield from self.within(inner)
+def may_be_a_meeting(call: Place) -> bool:
+    """Whoever calls its function. Which group or mask a parameter is, only the caller knows."""
+    name = called_name(call.node)
+    return bool(meeting_at(call) or _OF_A_GROUP.fullmatch(name) or _WITH_A_MASK.fullmatch(name))
 
 
-def calls_and_statements(frame: Frame) -> Iterator[Node]:
-    return (node for node in steps(frame.body) if node.type in ("call_expression", "expression_statement"))
-
-
-def may_meet(node: Node, frame: Frame) -> bool:
-    """Whether a call or a statement may lead to a meeting, whoever calls its function."""
-    place = Place(node, Frame(frame.function, frame.file))
-    entered = _functions_entered_by(place)
-    return any(map(_leads_to_one, entered)) if entered else _may_be_one(place)
-
-
-def candidates(frame: Frame) -> list[Node]:
-    def search() -> list[Node]:
-        return [node for node in calls_and_statements(frame) if may_meet(node, frame)]
-
-    return frame.file.memo((candidates, frame.function), search)
-
-
-def _functions_entered_by(place: Place) -> list[Frame]:
-    return [Frame(inner.function, inner.file) for inner in entered_by(place)]
-
-
-def _leads_to_one(start: Frame) -> bool:
-    """Functions call one another in circles, so each has a search of its own, which ends at the nearest meeting."""
-
-    def search() -> bool:
-        reached, seen = [start], {start}
-        for frame in reached:
-            callees = _callees_unless_it_meets(frame)
-            if callees is None:
-                return True
-            reached += [callee for callee in callees if callee not in seen]
-            seen.update(callees)
-        return False
-
-    return start.file.memo((_leads_to_one, start.function), search)
-
-
-def _callees_unless_it_meets(frame: Frame) -> list[Frame] | None:
-    def search() -> list[Frame] | None:
-        places = [Place(node, frame) for node in calls_and_statements(frame)]
-        if any(_may_be_one(place) and not entered_by(place) for place in places):
-            return None
-        return list(dict.fromkeys(callee for place in places for callee in _functions_entered_by(place)))
-
-    return frame.file.memo((_callees_unless_it_meets, frame.function), search)
-
-
-def _may_be_one(place: Place) -> bool:
-    if _meeting_at(place):
-        return True
-    # What a parameter is, only the caller knows.
-    name = called_name(place.node)
-    function = place.frame.function
-    taken = place.file.memo((_parameter_names, function), lambda: set(map(syntax.spelling, _parameter_names(function))))
-    return name in taken or bool(_OF_A_GROUP.fullmatch(name) or _WITH_A_MASK.fullmatch(name))
-
-
-def _parameter_names(function: Node) -> Iterator[Node]:
-    for parameter in syntax.parameters(function):
-        yield from syntax.declarator_chain(syntax.field(parameter, "declarator"))[-1:]
-
-
-def _meeting_at(place: Place) -> Meeting | None:
+def meeting_at(place: Place) -> Meeting | None:
     if place.node.type != "call_expression":
         return _in_ptx(place)
     if not place.file.is_live(place.node).possible:

@@ -36,13 +36,19 @@ _DEVICE = Sides(Truth.YES, Truth.NO)
 
 
 def sides(file: ParsedFile, node: Node) -> Sides:
-    return _Walk().at(file, node)
+    return _Walk(follows_uses=True).at(file, node)
+
+
+def marked_sides(file: ParsedFile, node: Node) -> Sides:
+    """By the qualifiers alone. It is unknown where `sides` would search the project for uses."""
+    return _Walk(follows_uses=False).at(file, node)
 
 
 class _Walk:
     """One question. It follows macros, lambdas and `constexpr` functions to their uses, visiting each once."""
 
-    def __init__(self) -> None:
+    def __init__(self, follows_uses: bool) -> None:
+        self._follows_uses = follows_uses
         self._visited: set[object] = set()
 
     def at(self, file: ParsedFile, node: Node) -> Sides:
@@ -60,7 +66,7 @@ class _Walk:
                 if found is not None:
                     return found
         if macro := file.macro_around(node):
-            return self._of_macro(file, macro)
+            return self._of_macro(file, macro) if self._follows_uses else _UNKNOWN
         declaration = syntax.enclosing(node, "declaration")
         # A kernel whose whole body is a macro with no semicolon reads as a declaration too.
         if declaration and file.specifiers(declaration) & {*_DEVICE_WORDS, "__constant__", "__shared__"}:
@@ -84,7 +90,7 @@ class _Walk:
         if _is_macro_with_a_block(function):
             return None
         if "constexpr" in words and name:
-            return self._of_constexpr(file, function, name.parts[-1])
+            return self._of_constexpr(file, function, name.parts[-1]) if self._follows_uses else _UNKNOWN
         return _UNKNOWN if UNKNOWN_MACRO in words else _HOST
 
     def _of_macro(self, file: ParsedFile, macro: Macro) -> Sides:
