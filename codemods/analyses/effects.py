@@ -179,15 +179,21 @@ class _Target(NamedTuple):
         return cls(macros, _functions_called(call, file), Effects() if is_own else _of_a_library(call, file))
 
 
-class EffectReader:
-    """It remembers the functions that it has read."""
+def effects_of(code: Node, file: CppFile) -> Effects:
+    """Of an expression or a statement."""
+    return _Reader(notes_reads=True).of(code, file)
 
-    def __init__(self) -> None:
-        self._of_functions: dict[Node, Effects] = {}
-        self._depth = 0
+
+def changes_anything(code: Node, file: CppFile) -> bool:
+    return bool(_Reader(notes_reads=False).of(code, file).writes)
+
+
+class _Reader(NamedTuple):
+    notes_reads: bool
+    """Most names are only read, and finding what each means takes long."""
+    depth: int = 0
 
     def of(self, code: Node, file: CppFile) -> Effects:
-        """Of an expression or a statement."""
         effects = Effects()
         waiting = [code]
         while waiting:
@@ -217,7 +223,7 @@ class EffectReader:
         for home, body in file.expansions(node):
             if body:
                 effects.add(self._of_a_body(body, home))
-        place = place_of(node, file)
+        place = place_of(node, file) if self.notes_reads else None
         if place and place[-1] != "&":
             effects.reads.add(place)
         return _operands_of_a_place(node)
@@ -251,9 +257,9 @@ class EffectReader:
 
     def _of_a_function(self, function: Node, home: CppFile, call: Node, file: CppFile) -> Effects:
         body = field(function, "body")
-        if body is None:
-            return Effects()
-        inside = self._of_a_body(body, home)
+        inside = self._of_a_body(body, home) if body else Effects()
+        if not inside.reads and not inside.writes:
+            return inside
         outside = Effects(
             {place for place in inside.reads if _outlives(place, function)},
             {place for place in inside.writes if _outlives(place, function)},
@@ -261,12 +267,10 @@ class EffectReader:
         return _as_seen_by_the_caller(outside, _bound_by(call, function, inside, file))
 
     def _of_a_body(self, body: Node, home: CppFile) -> Effects:
-        if body not in self._of_functions and self._depth < _DEEPEST_CALL:
-            self._of_functions[body] = Effects()  # It may call itself.
-            self._depth += 1
-            self._of_functions[body] = self.of(body, home)
-            self._depth -= 1
-        return self._of_functions.get(body, Effects())
+        if self.depth == _DEEPEST_CALL:
+            return Effects()
+        deeper = _Reader(self.notes_reads, self.depth + 1)
+        return home.memo((_Reader, deeper, body), lambda: deeper.of(body, home))
 
 
 def _visit_an_assignment(node: Node, file: CppFile, effects: Effects) -> list[Node]:

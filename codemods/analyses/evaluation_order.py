@@ -9,7 +9,7 @@ from typing import NamedTuple
 from portfix.api import CppFile, Kind, Node, field, syntax
 from portfix.languages.cpp.semantics.device import marked_sides
 
-from .effects import EffectReader, Effects, callees, is_reference, place_of
+from .effects import Effects, callees, changes_anything, effects_of, is_reference, place_of
 
 # These only screen the operands, since reading each for its effects takes long.
 _WORD = re.compile(r"(?<![\w.>])[A-Za-z_]\w*")
@@ -28,7 +28,7 @@ class Conflict(NamedTuple):
     """Those whose order matters, from left to right."""
 
 
-def conflict_in(node: Node, file: CppFile, reader: EffectReader) -> Conflict | None:
+def conflict_in(node: Node, file: CppFile) -> Conflict | None:
     """`node` is a binary expression, or a list of arguments. Only code that may run on the host has a conflict."""
     whole = node if node.type == "binary_expression" else node.parent
     operands = [operand for operand in node.named_children if operand.type not in syntax.LITERALS]
@@ -38,7 +38,9 @@ def conflict_in(node: Node, file: CppFile, reader: EffectReader) -> Conflict | N
         return None
     if syntax.enclosing(node, "sizeof_expression", "decltype"):
         return None
-    effects = {operand: _effects_of(operand, whole, file, reader) for operand in operands}
+    if not any(changes_anything(operand, file) for operand in operands):
+        return None
+    effects = {operand: _effects_before_the_call(operand, whole, file) for operand in operands}
     involved = _interfering(effects, file)
     return Conflict(whole, involved) if involved and file.runs_on_host(node).possible else None
 
@@ -105,9 +107,9 @@ def is_use_of_a_macro(call: Node, file: CppFile) -> bool:
     return is_unknown_macro or any(macro.parameters is not None for macro in macros)
 
 
-def _effects_of(operand: Node, whole: Node, file: CppFile, reader: EffectReader) -> Effects:
+def _effects_before_the_call(operand: Node, whole: Node, file: CppFile) -> Effects:
     """A variable that is handed on by reference is not read until all operands have been evaluated."""
-    effects = reader.of(operand, file)
+    effects = effects_of(operand, file)
     if is_a_variable(operand) and not _is_copied(operand, whole, file):
         return Effects(effects.reads - {place_of(operand, file)} | effects.writes, effects.writes)
     return effects

@@ -15,10 +15,13 @@ def narrowed(listed: Node, file: CppFile) -> Iterator[tuple[Node, CppType, CppTy
     """Each such value of a list, with its own type and the one that it gets."""
     for item in listed.named_children:
         value = field(item, "value") if item.type == "initializer_pair" else item
-        if value is None or value.type == "initializer_list" or not _is_sure_to_vary(value, file):
+        if value is None or value.type in ("initializer_list", *syntax.LITERALS):
             continue
-        given, wanted = _type_of(value, file), _wanted(item, listed, file)
-        if given and wanted and _narrows(given, wanted):
+        given = _type_of(value, file)
+        if given is None or not given.is_arithmetic:
+            continue
+        wanted = _wanted(item, listed, file)
+        if wanted and _narrows(given, wanted) and _is_sure_to_vary(value, file):
             yield value, given, wanted
 
 

@@ -17,7 +17,7 @@ from portfix.api import (
     syntax,
 )
 
-from ..analyses.effects import EffectReader, Effects, callees, is_reference
+from ..analyses.effects import Effects, callees, effects_of, is_reference
 from ..analyses.evaluation_order import Conflict, conflict_in, is_a_variable, is_use_of_a_macro, takes_plain_values
 
 _STATEMENTS = ("expression_statement", "return_statement", "declaration")
@@ -87,7 +87,6 @@ class ArgumentOrder(CppCodemod):
     def check_file(self, file: CppFile) -> Iterator[Finding]:
         if not _is_read_by_nvcc(file):
             return
-        reader = EffectReader()
         names = (name for name in map("argument_{}".format, count(1)) if not file.source.has_word(name))
         reported: list[Node] = []
         for match in file.trees.matches(self.query, self.triggers):
@@ -95,10 +94,10 @@ class ArgumentOrder(CppCodemod):
             # One inside another is found once that has been fixed.
             if any(contains(outer, operands) for outer in reported):
                 continue
-            conflict = conflict_in(operands, file, reader)
+            conflict = conflict_in(operands, file)
             if conflict:
                 reported.append(operands)
-                fix = _Reordering(conflict, file, reader, names).fix()
+                fix = _Reordering(conflict, file, names).fix()
                 message = "these change what one another read, and clang evaluates them in the opposite order to g++"
                 severity = Severity.ERROR if file.runs_on_host(operands) else Severity.WARNING
                 yield self.finding(operands, message, fix=fix, advice="" if fix else _ADVICE, severity=severity)
@@ -113,10 +112,9 @@ def _is_read_by_nvcc(file: CppFile) -> bool:
 class _Reordering:
     """Gives every operand but the leftmost a variable. That one is then evaluated last, where it stands."""
 
-    def __init__(self, conflict: Conflict, file: CppFile, reader: EffectReader, names: Iterator[str]) -> None:
+    def __init__(self, conflict: Conflict, file: CppFile, names: Iterator[str]) -> None:
         self._whole, self._operands = conflict
         self._file = file
-        self._reader = reader
         self._names = {operand: next(names) for operand in reversed(conflict.operands[1:])}
 
     def fix(self) -> Fix | None:
@@ -155,11 +153,11 @@ class _Reordering:
         """The one round the operands, if they can be evaluated before all the rest of it."""
         moved = Effects()
         for operand in self._names:
-            moved.add(self._reader.of(operand, self._file))
+            moved.add(effects_of(operand, self._file))
         part = self._whole
         for parent in syntax.ancestors(self._whole):
             others = [child for child in parent.named_children if child != part and not is_a_variable(child)]
-            if any(moved.interferes_with(self._reader.of(other, self._file)) for other in others):
+            if any(moved.interferes_with(effects_of(other, self._file)) for other in others):
                 return None
             if parent.type in _STATEMENTS:
                 return parent if self._takes_statements_before(parent, part) else None
@@ -257,7 +255,7 @@ class _Reordering:
         return declarations
 
     def _is_copied(self, operand: Node) -> bool:
-        return is_a_variable(operand) and not self._reader.of(operand, self._file).writes
+        return is_a_variable(operand) and not effects_of(operand, self._file).writes
 
     def _with_names(self, code: Node) -> str:
         """Its text. An object of a class stays a temporary if it was one, so that it can be moved."""

@@ -29,7 +29,6 @@ from portfix.platforms.target import Target
 from portfix.project.index import Project
 from portfix.project.scope import Scope
 from portfix.rules.codemod import Codemod
-from portfix.rules.cpp import CppRule
 
 
 @dataclass
@@ -146,14 +145,13 @@ class Checker:
 
     def _run_all(self, path: Path, screen: Screen) -> list[Finding]:
         language = language_of(path) or Language.CPP
-        for_files = screen_for(filter(_checks_files, screen.rules))
         found = []
-        if triggered := for_files.triggered(self._tree.read(path), language):
+        if triggered := screen.for_files.triggered(self._tree.read(path), language):
             file = self._project.file(path)
             for rule in screen.passing(triggered, file):
                 found += self._run(rule, file, path)
         if language in (Language.CPP, Language.PYTHON):
-            found += self._check_strings(path, screen_for(filter(_checks_strings, screen.rules)))
+            found += self._check_strings(path, screen.for_strings)
         return found
 
     def _check_strings(self, path: Path, screen: Screen) -> Iterator[Finding]:
@@ -203,14 +201,6 @@ class Checker:
             raise error
         self._errors.append(self._registry.fault(rule, error, path))
         self._project.file(path).suppressions.assume_needed(*rule.selectors())
-
-
-def _checks_files(rule: Rule) -> bool:
-    return not issubclass(rule, CppRule) or rule.checks_files
-
-
-def _checks_strings(rule: Rule) -> bool:
-    return issubclass(rule, CppRule) and rule.checks_strings
 
 
 def _vetted(finding: Finding, rule: Rule, file: SourceFile) -> Finding:

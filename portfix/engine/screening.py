@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from portfix.core.language import Language
@@ -13,6 +13,7 @@ from portfix.engine.registry import Rule
 from portfix.languages.cpp.file import CppFile
 from portfix.languages.cpp.semantics.cpptype import words_that_give
 from portfix.languages.source_file import SourceFile
+from portfix.rules.cpp import CppRule
 
 
 class Screen:
@@ -21,14 +22,21 @@ class Screen:
     def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
         self._needles: dict[Language, Needles] = {}
-        for language in Language:
-            readers = (rule for rule in rules if language in rule.languages)
-            self._needles[language] = Needles({trigger for rule in readers for trigger in rule.triggers})
+
+    @cached_property
+    def for_files(self) -> Screen:
+        return screen_for(rule for rule in self.rules if not issubclass(rule, CppRule) or rule.checks_files)
+
+    @cached_property
+    def for_strings(self) -> Screen:
+        return screen_for(rule for rule in self.rules if issubclass(rule, CppRule) and rule.checks_strings)
 
     def triggered(self, source: Source, language: Language) -> dict[Rule, set[bytes]]:
         """The rules that have a trigger in a file, each with those that are there. Comments count."""
+        fitting = [rule for rule in self.rules if language in rule.languages]
+        if language not in self._needles:
+            self._needles[language] = Needles({trigger for rule in fitting for trigger in rule.triggers})
         found = self._needles[language].found_in(source.text)
-        fitting = (rule for rule in self.rules if language in rule.languages) if found else ()
         return {rule: own for rule in fitting if (own := found.intersection(rule.triggers))}
 
     def passing(self, triggered: dict[Rule, set[bytes]], file: SourceFile) -> Iterator[Rule]:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from portfix.api import CppFile, Macro, Node, RocmRange, Spanned, Token, Truth, field, syntax
+from portfix.languages.cpp.preprocessing.definitions import may_define_function
+from portfix.languages.cpp.preprocessing.platform import Platform
 
 from .built_for import gpus_of, is_chosen_by_gpu
 
@@ -14,9 +17,14 @@ _TELL_THE_GPU = ("__builtin_amdgcn_processor_is", "__builtin_amdgcn_is_invocable
 
 def is_live_on(gpu: str, where: Spanned, file: CppFile) -> Truth:
     """In the device pass of the newest release that is aimed at, which knows the most GPUs."""
-    newest = file.amd.target.rocm.last
-    target = replace(file.amd.target, rocm=RocmRange(newest, newest), architectures=frozenset({gpu}))
-    return file.is_live(where, replace(file.amd, target=target).in_pass(is_device=True))
+    return file.is_live(where, _device_pass(file.amd, gpu))
+
+
+@cache
+def _device_pass(amd: Platform, gpu: str) -> Platform:
+    newest = amd.target.rocm.last
+    target = replace(amd.target, rocm=RocmRange(newest, newest), architectures=frozenset({gpu}))
+    return replace(amd, target=target).in_pass(is_device=True)
 
 
 def is_refused(gpu: str, file: CppFile) -> bool:
@@ -81,9 +89,13 @@ class Emission:
                 yield from ((user, use) for use in user.mentions(word) if not _is_declared(use))
 
     def _definitions(self, word: str, file: CppFile) -> Iterator[Node]:
-        for name in file.mentions(word):
-            if _is_declared(name) and _has_body(name) and is_live_on(self._gpu, name, file).possible:
-                yield name
+        def search() -> list[Node]:
+            if not may_define_function(file.outline, word):
+                return []
+            return [name for name in file.mentions(word) if _is_declared(name) and _has_body(name)]
+
+        defined = file.memo((Emission, word), search)
+        return (name for name in defined if is_live_on(self._gpu, name, file).possible)
 
 
 def _expansions(macro: Macro, file: CppFile) -> Iterator[tuple[CppFile, Token]]:

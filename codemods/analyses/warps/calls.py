@@ -165,14 +165,13 @@ def origins_of_operands(call: Place) -> tuple[Node, ...]:
 
 def steps(body: Node) -> Iterator[Node]:
     """The nodes that run, each after its parts. A lambda's run only when it is called."""
-    waiting = [(body, False)]
+    backwards, waiting = [], [body]
     while waiting:
-        node, has_run_parts = waiting.pop()
-        if has_run_parts:
-            yield node
-        elif node.type != "lambda_expression":
-            waiting.append((node, True))
-            waiting += [(child, False) for child in reversed(node.named_children)]
+        node = waiting.pop()
+        if node.type != "lambda_expression":
+            backwards.append(node)
+            waiting += node.named_children
+    return reversed(backwards)
 
 
 def entered_by(place: Place) -> list[Frame]:

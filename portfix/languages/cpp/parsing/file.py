@@ -159,4 +159,11 @@ class ParsedFile(PreprocessedFile):
 
     def specifiers(self, declaration: Node) -> set[str]:
         """`static`, `constexpr`, `__device__` and the like, also through macros."""
-        return syntax.specifiers(declaration).union(*(item.words for item in self.qualifiers_of(declaration)))
+        if declaration not in self._specifiers:
+            masked = (item.words for item in self.qualifiers_of(declaration))
+            self._specifiers[declaration] = syntax.specifiers(declaration).union(*masked)
+        return set(self._specifiers[declaration])
+
+    @cached_property
+    def _specifiers(self) -> dict[Node, set[str]]:
+        return {}

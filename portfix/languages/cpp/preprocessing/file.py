@@ -278,9 +278,10 @@ class PreprocessedFile(SourceFile):
 
     def macros_named(self, name: str, platform: Platform | None = None) -> tuple[Macro, ...]:
         """Every definition that may be in force somewhere in this file."""
-        own = (item for item in self.outline.macro_history.get(name, ()) if self.is_live(item, platform).possible)
-        at_end = self.preprocessed(platform).macros.definitions(name)
-        found = tuple(dict.fromkeys((*at_end, *(item for item in own if isinstance(item, Macro)))))
+        found = self.preprocessed(platform).macros.definitions(name)
+        if history := self.outline.macro_history.get(name):
+            own = (item for item in history if isinstance(item, Macro) and self.is_live(item, platform).possible)
+            found = tuple(dict.fromkeys((*found, *own)))
         if self.settings.is_for_one_compile and not found:
             return given_macros(self.settings.defines).get(name, ())
         return found

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -28,6 +30,8 @@ from portfix.languages.cpp.syntax import field
 _MAY_QUALIFY = frozenset(
     {Kind.NAMESPACE, Kind.NAMESPACE_ALIAS, Kind.CLASS, Kind.ENUM, Kind.TYPE_ALIAS, Kind.TEMPLATE_TYPE, Kind.USING}
 )
+_BLOCKS = SCOPES | {"namespace_definition"}
+_MAY_HAVE_A_CLASS = ("field_declaration_list", "function_definition")
 _FOLLOWS_A_DECLARED_NAME = re.compile(rb"\s*(?:[(=;,\[{<}]|:(?!:)|\)\s*\(|__attribute__|final)")
 _TEMPLATE_ARGUMENTS = re.compile(rb"\s*+<(?P<scope>[^;{}()<>]*+>\s*+::)?")
 _REST_OF_ARGUMENTS = re.compile(rb"\s*+,[\w\s,:]*+>")
@@ -45,13 +49,25 @@ class Meaning:
         return bool(self.symbols or self.external)
 
     def __or__(self, other: Meaning) -> Meaning:
+        if not self or not other:
+            return self or other
         return Meaning(tuple(dict.fromkeys(self.symbols + other.symbols)), self.external | other.external)
+
+
+_UNKNOWN = Meaning()
+
+
+class _Surroundings(NamedTuple):
+    scopes: tuple[Node, ...]
+    """From the inside out."""
+    namespace: Namespace
 
 
 class Names:
     def __init__(self, file: ParsedFile) -> None:
         self._file = file
         self._scopes: dict[Node, Scope] = {}
+        self._around: dict[Node | None, _Surroundings] = {}
         self._globals: dict[str, list[Symbol]] = {}
         # These hold no nodes, so they outlive the trees.
         self._may_declare: dict[str, bool] = file.project.memo_table(("may declare", file.outline))
@@ -78,7 +94,7 @@ class Names:
             return self._resolved[node]
         name = syntax.qualified_name(node)
         if name is None or node in self._resolving:
-            return Meaning()
+            return _UNKNOWN
         self._resolving.add(node)
         try:
             meaning = self.lookup(name.parts, node, name.is_absolute)
@@ -159,17 +175,15 @@ class Names:
         macro = self._file.macro_around(at)
         if macro and name in (macro.parameters or ()):
             return Meaning((Symbol(name, Kind.MACRO_PARAMETER, self._file, at, at),))
-        namespace: Namespace = ()
+        scopes, namespace = self._surroundings(at)
         directives: list[Node] = []
-        for node in syntax.ancestors(at):
-            if node.type == "namespace_definition":
-                namespace = (*namespace_parts(node), *namespace)
-            elif node.type in SCOPES:
-                scope, is_class = self.scope(node), node.type == "field_declaration_list"
-                if found := self._fitting(scope.symbols.get(name, ()), at, qualifies, in_any_order=is_class):
-                    return self._through_using(found)
-                if member := self._of_surrounding_class(node, at, name):
-                    return member
+        for node in scopes:
+            scope, is_class = self.scope(node), node.type == "field_declaration_list"
+            if name in scope.symbols and (found := self._fitting(scope.symbols[name], at, qualifies, is_class)):
+                return self._through_using(found)
+            if node.type in _MAY_HAVE_A_CLASS and (member := self._of_surrounding_class(node, at, name)):
+                return member
+            if scope.using_directives:
                 directives += [target for _, target in scope.using_directives if target.end_byte <= at.start_byte]
         if macro and (captured := self._at_expansions(macro, name)):
             return captured
@@ -177,6 +191,15 @@ class Names:
         if found := _innermost(declared, namespace):
             return self._through_using(found)
         return self._in_any_of({(), *self._opened_namespaces(directives, namespace, at)}, name, declared)
+
+    def _surroundings(self, node: Node) -> _Surroundings:
+        block = next((outer for outer in syntax.ancestors(node) if outer.type in _BLOCKS), None)
+        if block not in self._around:
+            around = (block, *syntax.ancestors(block)) if block else ()
+            namespaces = [namespace_parts(outer) for outer in around if outer.type == "namespace_definition"]
+            scopes = tuple(outer for outer in around if outer.type in SCOPES)
+            self._around[block] = _Surroundings(scopes, tuple(chain(*reversed(namespaces))))
+        return self._around[block]
 
     def _fitting(self, symbols: Iterable[Symbol], at: Node, qualifies: bool, in_any_order: bool) -> list[Symbol]:
         """Those that a name at a node may mean. `qualifies` says that `::` follows it."""
@@ -198,7 +221,7 @@ class Names:
     def _at_expansions(self, macro: Macro, name: str) -> Meaning:
         """A macro's body may use the locals of the functions that it is expanded in, if all of those have one."""
         if (macro, name) not in self._captured:
-            self._captured[macro, name] = Meaning()  # A macro may name itself.
+            self._captured[macro, name] = _UNKNOWN  # A macro may name itself.
             meanings = [self._unqualified(name, use, qualifies=False) for use in self._file.mentions(macro.name)]
             symbols = [symbol for meaning in meanings for symbol in meaning.symbols]
             if all(item.symbols for item in meanings) and all(symbol.namespace is None for symbol in symbols):
@@ -212,7 +235,7 @@ class Names:
         method = syntax.function_name(node) if node.type == "function_definition" else None
         if method and len(method.parts) > 1 and at.start_byte > method.last.start_byte:
             return Meaning(self._member(self.lookup(method.parts[:-1], node), name).symbols)
-        return Meaning()
+        return _UNKNOWN
 
     def _opened_namespaces(self, local: list[Node], namespace: Namespace, at: Node) -> Iterator[Namespace]:
         targets = [(self._file, target) for target in local]
@@ -252,7 +275,7 @@ class Names:
         return path[0] != "std" and any(symbol.kind is Kind.NAMESPACE for symbol in self.visible(path[-1]))
 
     def _member(self, owner: Meaning, name: str) -> Meaning:
-        result = Meaning()
+        result = _UNKNOWN
         for path in sorted(_paths(owner)):
             result |= self._in_namespace(path, name)
         for symbol in owner.symbols:
@@ -270,7 +293,7 @@ class Names:
             if body and (found := self.scope(body).symbols.get(name)):
                 return self._through_using(found)
             if definition in self._resolving:
-                return Meaning()
+                return _UNKNOWN
             self._resolving.add(definition)
             try:
                 self._members[definition, name] = self._inherited(definition, name)
@@ -282,7 +305,7 @@ class Names:
         for base in self._file.memo(("bases", definition), lambda: self._bases_of(definition)):
             if meaning := self.members(base, name):
                 return meaning
-        return Meaning()
+        return _UNKNOWN
 
     def _bases_of(self, definition: Node) -> list[Symbol]:
         symbols: list[Symbol] = []
@@ -294,7 +317,7 @@ class Names:
 
     @staticmethod
     def _through_using(symbols: Iterable[Symbol]) -> Meaning:
-        own, borrowed = [], Meaning()
+        own, borrowed = [], _UNKNOWN
         for symbol in symbols:
             if symbol.kind in (Kind.USING, Kind.NAMESPACE_ALIAS) and symbol.value:
                 borrowed |= names_in(symbol.file).resolve(symbol.value)
