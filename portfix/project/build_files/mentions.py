@@ -61,6 +61,8 @@ class Mentions:
             head, _, tail = tail.partition(ANYTHING)
             namesakes = [path for path in namesakes if path.as_posix().startswith(head) or not os.path.isabs(head)]
             tail = f"*{tail}".rpartition(ANYTHING)[2].removeprefix("*/").lstrip("/") or "*"
+        if os.path.isabs(tail) and "*" not in tail:  # `match` would compile a pattern for each name.
+            return [path for path in namesakes if path == Path(tail)]
         return [path for path in namesakes if path.match(tail)]
 
     def add_source(self, pattern: str, live: Truth, script: Path) -> None:

@@ -14,9 +14,8 @@ from portfix.languages.cpp.tables import table
 
 # portfix's own fixes test `__HIP__`, and show no port by the project.
 _PORTED_LINE = re.compile(
-    rb"^[ \t]*#[ \t]*(?:(?:el)?if(?![^\n]*\b__HIP__)[^\n]*(?:USE_ROCM|_(?:HIP|ROCM)\b|__HIP_PLATFORM_)"
-    rb"|include[ \t]*[<\"]hip/hip_runtime)",
-    re.MULTILINE,
+    rb"\n[ \t]*#[ \t]*(?:(?:el)?if(?![^\n]*\b__HIP__)[^\n]*(?:USE_ROCM|_(?:HIP|ROCM)\b|__HIP_PLATFORM_)"
+    rb"|include[ \t]*[<\"]hip/hip_runtime)"
 )
 _OF_THE_TARGET = re.compile(r"(?i).*(amdgcn|gfx|glibcxx|libcpp|__clang|__has_builtin).*")
 _DEEPEST_MACRO = 4
@@ -24,10 +23,9 @@ _DEEPEST_MACRO = 4
 
 def shows_a_port(source: Source) -> bool:
     """Whether a file is HIP, or has a branch that the project wrote for AMD."""
-    text = source.text
     if ".hip" in source.path.suffixes:
         return True
-    return (b"HIP" in text or b"ROCM" in text or b"hip/" in text) and _PORTED_LINE.search(text) is not None
+    return source.holds_any((b"HIP", b"ROCM", b"hip/")) and _PORTED_LINE.search(b"\n" + source.text) is not None
 
 
 def nvidias_includes(file: PreprocessedFile) -> Iterator[Include]:
