@@ -25,7 +25,7 @@ class BraceNarrowing(CppCodemod):
     needless_with_toolkit = True
     reports_unparsed = False
     triggers = (b"{",)
-    query = "(initializer_list) @listed"
+    query = "(initializer_list) @list"
     diagnostics = ("cannot be narrowed from type", "cannot be narrowed to")
     commit = """Write out the conversions in braces
 
@@ -46,7 +46,7 @@ class BraceNarrowing(CppCodemod):
             yield from self.check(match, file)
 
     def check(self, match: Match, file: CppFile) -> Iterator[Finding]:
-        found = list(narrowed(match["listed"], file))
+        found = list(narrowed(match["list"], file))
         edits: list[Edit] = []
         for value, _, wanted in found:
             edits += Edit.wrap(value, f"static_cast<{_PORTABLE.get(wanted.name, wanted.name)}>(", ")")

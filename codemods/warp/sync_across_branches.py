@@ -7,7 +7,7 @@ from typing import NamedTuple
 from portfix.api import CppCodemod, CppFile, Example, Finding, Node, contains, field, syntax
 from portfix.languages.cpp.semantics.device import marked_sides
 
-from ..analyses.warps.calls import Frame, Place, runs_of
+from ..analyses.warps.calls import FUNCTIONS_AND_LAMBDAS, Frame, Place, runs_of
 from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
 from ..analyses.warps.meeting_search import MeetingSearch, calls_a_parameter, calls_and_statements, candidates, may_meet
@@ -43,7 +43,7 @@ class SyncAcrossBranches(CppCodemod):
     lacks = "independent scheduling of lanes"
     triggers = (b"threadIdx", b"__global__", b"__device__", b"_sync", b"_SYNC", b"__sync")
     reports_unparsed = False
-    query = "[(function_definition) (lambda_expression)] @function"
+    query = FUNCTIONS_AND_LAMBDAS
     commit = """Stop the build where threads of one AMD wave are to meet across branches
 
     A wave runs one branch after the other, so the results would be wrong. On NVIDIA the mark is only its operand.
@@ -140,9 +140,15 @@ def _may_part_threads(test: Node | None, file: CppFile) -> bool:
 
 
 def _two_may_meet(sides: Collection[list[Node]], frame: Frame) -> bool:
-    places = ([Place(node, frame) for node in side] for side in sides)
-    meeting = (side for side in places if any(calls_a_parameter(place) or may_meet(place) for place in side))
-    return len(sides) > 1 and len(list(islice(meeting, 2))) == 2
+    def meets(side: list[Node]) -> bool:
+        places = (Place(node, frame) for node in side)
+        return any(calls_a_parameter(place) or may_meet(place) for place in places)
+
+    if len(sides) < 2:
+        return False
+    *smaller, largest = sorted(sides, key=len)
+    found = list(islice(filter(meets, smaller), 2))
+    return len(found) == 2 or (len(found) == 1 and meets(largest))
 
 
 class _Run:

@@ -30,6 +30,9 @@ __device__ void only_others() { if (WARP == 0) return; __syncthreads(); }
 struct Stage { __device__ void load() { __syncthreads(); } __device__ void use(); };
 __device__ void Stage::use() { __syncthreads(); }
 struct Step { __device__ void operator()() { __syncthreads(); } };
+template <class F> __device__ void once(F f) { f(); }
+template <class F> __device__ void twice(F f) { once(f); once(f); }
+__device__ void step_twice() { twice(Step()); }
 __device__ int role() { if (WARP == 0) return 1; return 2; }
 struct Position { int warp, lane; };
 struct Actor { int part; __device__ Actor(int given) : part(given) {} };
@@ -94,6 +97,8 @@ WITH_64_LANES = [
     "Stage stage; if (t < 32) stage.load(); else stage.use();",
     "auto step = [&] { __syncthreads(); }; if (t < 32) step(); else step();",
     "either(t < 32, [&] { __syncthreads(); }, Step());",
+    "if (t < 32) twice(Step()); else twice([] { __syncthreads(); });",
+    "if (t < 32) step_twice(); else twice(only_others);",
     "by_role(t < 96);",
     f"if (portfix::warp::warp_id() == 0) {BOTH_ARMS}",
     f"if (role() == 1) {BOTH_ARMS}",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
 from portfix.languages.cpp.preprocessing.definitions import may_define_function, may_define_methods_of
 
+FUNCTIONS_AND_LAMBDAS = "[(function_definition) (lambda_expression)] @function"
 _DEEPEST = 8
 _MOST_OVERLOADS = 4
 _MOST_CALLERS = 12
@@ -350,8 +351,10 @@ def _possible_definers(name: str, file: CppFile) -> list[CppFile]:
 def _definitions_in(file: CppFile) -> dict[str, list[Node]]:
     def by_name() -> dict[str, list[Node]]:
         found: dict[str, list[Node]] = {}
-        for match in file.trees.matches("(function_definition) @function", ()):
-            found.setdefault(_own_name(match["function"]), []).append(match["function"])
+        for match in file.trees.matches(FUNCTIONS_AND_LAMBDAS, ()):
+            function = match["function"]
+            if function.type == "function_definition":
+                found.setdefault(_own_name(function), []).append(function)
         return found
 
     return file.memo(_definitions_in, by_name)
