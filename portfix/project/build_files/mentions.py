@@ -48,10 +48,7 @@ class Mentions:
     def matching(self, pattern: str) -> list[Path]:
         """A `*` stays within a folder, and `**` does not. A relative pattern matches the end of a path."""
         name = os.path.basename(pattern)
-        if "*" in name:
-            namesakes = [path for own, paths in self._by_name.items() if fnmatchcase(own, name) for path in paths]
-        else:
-            namesakes = self._by_name.get(name, [])
+        namesakes = self._named_like(name)
         if not namesakes:
             return []
         tail = os.path.normpath(pattern).replace(os.sep, "/")
@@ -64,6 +61,11 @@ class Mentions:
         if os.path.isabs(tail) and "*" not in tail:  # `match` would compile a pattern for each name.
             return [path for path in namesakes if path == Path(tail)]
         return [path for path in namesakes if path.match(tail)]
+
+    def _named_like(self, name: str) -> list[Path]:
+        if "*" not in name:
+            return self._by_name.get(name, [])
+        return [path for own, paths in self._by_name.items() if fnmatchcase(own, name) for path in paths]
 
     def add_source(self, pattern: str, live: Truth, script: Path) -> None:
         if live.possible and pattern.endswith(".hip"):
