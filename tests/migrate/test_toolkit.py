@@ -46,6 +46,7 @@ int main() {
 LIBRARIES = r"""
 #include <cstdio>
 #include <cub/cub.cuh>
+__thrust_exec_check_disable__ template <class T> __host__ __device__ T same(T x) { return x; }
 #include <cuda_fp16.h>
 #include <thrust/device_vector.h>
 #include <thrust/random.h>

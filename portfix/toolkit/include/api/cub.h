@@ -37,6 +37,11 @@ using namespace ::hipcub;
 #define CUB_NAMESPACE_END }
 #define CUB_RUNTIME_FUNCTION __host__
 
+// __thrust_exec_check_disable__: CUB brings Thrust's macros along, and hipCUB does not.
+#ifndef __thrust_exec_check_disable__
+#define __thrust_exec_check_disable__
+#endif
+
 // CUB_QUOTIENT_FLOOR, CUB_QUOTIENT_CEILING, CUB_ROUND_UP_NEAREST, CUB_ROUND_DOWN_NEAREST: older hipCUB lacks them.
 #define CUB_QUOTIENT_FLOOR(x, y) ((x) / (y))
 #define CUB_QUOTIENT_CEILING(x, y) (((x) + (y) - 1) / (y))
