@@ -27,6 +27,8 @@ __global__ void read(unsigned* words, long more) {
   cudaGridDependencySynchronize();
   tiles::Tile<2>::read(words), words[0] = tiles::from_the_left(words[0]);
   asm("add.u32 %0, %0, %1;" : "+r"(words[1]) : "r"((unsigned)more));
+  asm volatile("ld.mmio.relaxed.sys.u32 %0, [%1];" : "=r"(words[0]) : "l"(words) : "memory");
+  asm volatile("st.mmio.relaxed.sys.global.u32 [%0], %1;" ::"l"(words), "r"(words[0] + 4) : "memory");
 #ifdef HOPPER
   words[0] = tiles::finish(words[0]);
 #endif
@@ -70,7 +72,7 @@ def test_a_library_and_its_user_are_built_with_no_edit(tree):
     before = snapshot(tree.parent)
     result = build(tree, "--", "make")
     assert (result.status, "succeeded" in result.err, "finding" in result.err) == (0, True, False), result.err
-    assert printed(tree / "app", ["gfx942"]) == "0 0 3 6 23 25 21"  # g++ evaluates the last argument first.
+    assert printed(tree / "app", ["gfx942"]) == "0 0 7 6 23 27 21"  # g++ evaluates the last argument first.
     assert {name: text for name, text in snapshot(tree.parent).items() if name in before} == before
     dependencies = (tree / "app.d").read_text().replace("\\\n", " ").split()[1:]
     assert "../library/tiles/bits.h" in dependencies
@@ -111,7 +113,7 @@ def test_fix_writes_only_the_users_own_files(tree):
     assert (result.status, "succeeded" in result.err) == (0, True), result.err
     assert "portfix::ptx::add_" in (tree / "app.cu").read_text()
     assert snapshot(tree.parent / "library") == library
-    assert printed(tree / "app", ["gfx942"]).startswith("0 0 3 6 23 ")
+    assert printed(tree / "app", ["gfx942"]).startswith("0 0 7 6 23 ")
 
 
 def test_a_copied_toolkit_says_that_the_library_needs_the_installed_one(tree):

@@ -77,7 +77,9 @@ PORTFIX_INSTRUCTION auto ld_(F, Address address) {
   typedef typename Cells<Word<F>, count_of<F>>::type Data;
   Word<F>* const words = in_space<Word<F>, space_of<F>>(address);
   Data data;
-  if constexpr (is_ordered<F>) {
+  if constexpr (PORTFIX_HAS(mmio)) {
+    data[0] = __hip_atomic_load((volatile Word<F>*)words, order_of<F>, scope_of<F>);
+  } else if constexpr (is_ordered<F>) {
     for (int at = 0; at < count_of<F>; ++at) data[at] = __hip_atomic_load(words + at, order_of<F>, scope_of<F>);
   } else if constexpr (passes_the_cache<F>) {
     keep_order();
@@ -100,7 +102,9 @@ PORTFIX_INSTRUCTION void st_(F, Address address, const Register (&values)[count_
   Word<F>* const words = in_space<Word<F>, space_of<F>>(address);
   Data data;
   for (int at = 0; at < count_of<F>; ++at) data[at] = values[at].bits;
-  if constexpr (is_ordered<F>) {
+  if constexpr (PORTFIX_HAS(mmio)) {
+    __hip_atomic_store((volatile Word<F>*)words, Word<F>(data[0]), order_of<F>, scope_of<F>);
+  } else if constexpr (is_ordered<F>) {
     for (int at = 0; at < count_of<F>; ++at)
       __hip_atomic_store(words + at, Word<F>(data[at]), order_of<F>, scope_of<F>);
   } else if constexpr (passes_the_cache<F>) {
