@@ -8,6 +8,7 @@ import pytest
 from support.command import ALIGNAS, REPOSITORY, in_a_fresh_process, make_files, portfix
 from support.compilers import amd_assembly, hipcc, tool
 from support.precompiled import FOLDER_VARIABLE, OPENS_WITH_THE_RUNTIME
+from support.windows import need_linux
 
 KERNEL = "__global__ void k(float* p) { p[threadIdx.x] = sqrtf(__shfl_xor(*p, 1)); }\n"
 SUITE = """
@@ -56,6 +57,7 @@ def test_the_runtime_is_precompiled_only_where_it_comes_first(before):
 
 
 def run_without_compilers(folder, *options, **variables):
+    need_linux("the compilers")
     make_files(folder, {"test_it.py": SUITE})
     environment = {"PYTHONPATH": str(REPOSITORY / "tests"), "PATH": "", "PORTFIX_TOOLCHAINS": str(folder), **variables}
     command = [sys.executable, "-m", "pytest", "-p", "support.skips", *options]

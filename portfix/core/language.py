@@ -54,7 +54,7 @@ def language_of(path: str | os.PathLike[str]) -> Language | None:
 
 @lru_cache(maxsize=1 << 14)
 def _language_of(path: str) -> Language | None:
-    folder, _, name = path.rpartition(os.sep)
+    folder, name = os.path.split(os.path.normpath(path))
     name = name.lower()
     suffix = name[name.rfind(".") :] if "." in name.lstrip(".") else ""
     if name == "make.inc":

@@ -5,6 +5,7 @@ import os
 import pytest
 from support.command import ALIGNAS, NEEDS_HELPER, findings, in_this_process, make_files, portfix, snapshot
 from support.git import repository
+from support.windows import need_linux
 
 from portfix.engine.registry import Registry
 from portfix.engine.reuse.record import Record
@@ -133,6 +134,7 @@ def test_nothing_is_written_into_the_tree(top):
 
 
 def test_the_units_of_a_build_share_what_was_found_in_their_headers(tmp_path, findings_cache, checked_anew):
+    need_linux("the stand-in for nvcc")
     files = {
         "clean.cuh": "inline int twice(int v) { return max(v, v) + v; }\n",
         "fixed.cuh": 'inline __device__ int low(int x) { asm("bfe.u32 %0, %0, 0, 3;" : "+r"(x)); return x; }\n',

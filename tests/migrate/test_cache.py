@@ -8,6 +8,7 @@ import tempfile
 import pytest
 from support.command import make_files, portfix, snapshot
 from support.compilers import tool
+from support.windows import need_linux
 
 from portfix.toolkit import scripts
 from portfix.toolkit.nvcc import cache, setup
@@ -18,6 +19,7 @@ FILES = {"a.h": "first", "deep/b.h": "second"}
 
 @pytest.fixture(autouse=True)
 def spare(tmp_path, monkeypatch):
+    need_linux("the stand-in for nvcc")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     return tmp_path / f"portfix-{os.getuid()}"

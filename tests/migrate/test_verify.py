@@ -4,6 +4,7 @@ import sys
 
 from support.command import ALIGNAS, make_files, portfix, snapshot
 from support.compilers import tool
+from support.windows import need_linux
 
 HIP = "#ifdef __HIP__\n#include <hip/hip_runtime.h>\n#endif\n"
 SHUFFLE = "__global__ void s(int* p) { *p = __shfl_xor_sync(0xffffffff, *p, 1); }\n"
@@ -116,6 +117,7 @@ def test_a_compiler_that_hangs_is_stopped(tmp_path):
 
 
 def test_what_is_missing_is_named(tmp_path):
+    need_linux("`portfix verify`")
     make_files(tmp_path, {"k.cu": HIP, "bad.json": '[{"file": 1}]'})
     bare = {"PATH": os.path.dirname(sys.executable)}
     for arguments, environment, message in (

@@ -1,6 +1,8 @@
 """The rules on tests of the vendor, and Triton's. Fixed code is run against stand-ins for both vendors."""
 
 import builtins
+import os
+import posixpath
 import textwrap
 from types import SimpleNamespace
 
@@ -40,7 +42,9 @@ def executed(code, gpu):
 
     def imported(name, _globals, _locals, names, level):
         first, *rest = name.split(".")
-        module = {"torch": torch, "triton": SimpleNamespace(Config=lambda _, num_warps: launch(num_warps))}.get(first)
+        triton = SimpleNamespace(Config=lambda _, num_warps: launch(num_warps))
+        linux = SimpleNamespace(**{**vars(os), "path": posixpath})
+        module = {"torch": torch, "triton": triton, "os": linux}.get(first)
         if module is None:
             return __import__(name, fromlist=names or ())
         for part in rest if names else ():

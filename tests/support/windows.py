@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 import traceback
+from contextlib import contextmanager
 from functools import partialmethod
 from pathlib import Path
 
@@ -42,10 +43,22 @@ def _skip_at_a_script(path, mode, **options):
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    with _skipping_what_windows_lacks():
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
+    with _skipping_what_windows_lacks():
+        return (yield)
+
+
+@contextmanager
+def _skipping_what_windows_lacks():
     """For a test's own steps only: portfix answers such errors with a message."""
     try:
-        return (yield)
+        yield
     except OSError as error:
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         if error.errno == errno.ENOENT and frame.f_globals["__name__"] == "subprocess":

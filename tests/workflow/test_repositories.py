@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from support.command import findings, make_files, portfix
 from support.compilers import tool
+from support.windows import need_linux
 
 SHUFFLE = "__device__ inline float f(float v) { return __shfl_xor_sync(0xffffffff, v, 1); }\n"
 
@@ -17,6 +18,7 @@ def _author(monkeypatch):
 
 
 def shell(command, folder):
+    need_linux("a POSIX shell")
     done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
