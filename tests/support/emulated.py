@@ -1,5 +1,6 @@
 """Runs AMD's machine code under `portfix run`."""
 
+import os
 import re
 import subprocess
 import sys
@@ -18,12 +19,16 @@ LINK = (f"-L{RUNTIME}", f"-Wl,-rpath,{RUNTIME}", "-lamdhip64", "--rtlib=libgcc")
 _LAUNCHER = Path(__file__).with_name("launch_probe.py")
 
 
-@cache
 def _environment(arch):
+    return {**os.environ, **_variables_of_the_emulator(arch)}
+
+
+@cache
+def _variables_of_the_emulator(arch):
     """A test may have named a ROCm that has only libraries, and not LLVM's tools."""
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("ROCM_PATH", raising=False)
-        return environment(arch)
+        return dict(environment(arch).items() - os.environ.items())
 
 
 def emulated(*command, arch=None, **options):
