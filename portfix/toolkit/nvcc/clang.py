@@ -14,6 +14,9 @@ ENTRY = Path("portfix", "implicit.h")
 """What nvcc gives every source without an `#include`."""
 LIBRARY_STANDARD = "-std=gnu++17"
 """ROCm's Thrust and CUB need it, and so do some of the toolkit's headers."""
+BUILT_IN_FOLDER_OPTIONS = ("-internal-isystem", "-internal-externc-isystem")
+"""With these, clang's driver hands its own folders to the front end."""
+SYSTEM_FOLDER_OPTIONS = ("-isystem", *BUILT_IN_FOLDER_OPTIONS, "-idirafter")
 
 # nvcc does not check in the host pass whom a kernel calls. Nor does it drop code that reads memory as another type,
 # lacks a `return`, hands on a value that was never set, or converts a float that does not fit its integer.

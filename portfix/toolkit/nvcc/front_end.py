@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from . import diagnostics, mends, precompiled, processes, spaces, stubs, symbols, unused_templates
-from .clang import is_before_17
+from .clang import SYSTEM_FOLDER_OPTIONS, is_before_17
 from .diagnostics import Diagnostic
 from .fixes import Copies
 from .overlay import Edit, Overlay, Use
@@ -46,7 +46,6 @@ _STAGES = (_OF_THE_TEXT, _OF_CALLS, _OF_ANY_ERROR)
 
 _MOST_TRIES = 16
 _EVERY_ERROR = ("-ferror-limit", "0", "-fmacro-backtrace-limit=0")
-_SYSTEM_FOLDERS = ("-isystem", "-internal-isystem", "-internal-externc-isystem", "-idirafter")
 _OPERATOR_OF_THE_TOOLKIT = "7portfix7Operand"
 """It is in the mangled name of each operator that include/types/vectors.h gives to vectors."""
 
@@ -70,7 +69,7 @@ class FrontEnd:
         self._source = source
         self._is_relocatable = "-fgpu-rdc" in command
         self._has_an_old_standard = any(word.startswith("-std=") and is_before_17(word) for word in command)
-        folders = precompiled.values_of(command, _SYSTEM_FOLDERS)
+        folders = precompiled.values_of(command, SYSTEM_FOLDER_OPTIONS)
         self._system_folders = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
         is_for_a_gpu = "-fcuda-is-device" in command
         if not is_for_a_gpu:

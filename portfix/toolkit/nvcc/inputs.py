@@ -9,13 +9,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from . import fixes, precompiled, processes, record, recording, store
+from .clang import SYSTEM_FOLDER_OPTIONS
 from .machine import Toolkit
 from .record import Unit
 from .recording import Seen
 
 _DEVICE_CODE = re.compile(rb"__device__|__global__")
 _INSTALLED = re.compile(r"^/(usr|opt)/|/(site|dist)-packages/")
-_SEARCHED = ("-I", "-iquote", "-isystem", "-internal-isystem", "-internal-externc-isystem", "-idirafter")
+_SEARCHED = ("-I", "-iquote", *SYSTEM_FOLDER_OPTIONS)
 
 
 class Inputs:

@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 from . import precompiled, processes, record
+from .clang import BUILT_IN_FOLDER_OPTIONS
 from .machine import Toolkit
 from .record import Product, Unit
 
@@ -24,7 +25,6 @@ FIXER = "fixer"
 
 _PROBE = re.compile(r"/(CMakeFiles/(CMakeTmp|CMakeScratch|[\d.]+(-\w+)?)/|meson-private/|conftest\.\w+$)")
 _SYSTEM_FOLDERS = ("/usr/include", "/usr/lib", "/usr/lib64", "/dev")
-_SYSTEM_FOLDER = ("-internal-isystem", "-internal-externc-isystem")
 _CONDITION = re.compile(rb"#[ \t]*(?:el)?if(?:n?def)?\b((?:\\\r?\n|.)*)")
 _DEFINITION = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
 # Compilers define names that begin with an underscore, and some in lower case, such as `linux`.
@@ -49,7 +49,7 @@ class Seen:
     has_fixes: bool = False
 
     def note_options(self, front_end: list[str]) -> None:
-        self.system_folders.update(precompiled.values_of(front_end, _SYSTEM_FOLDER))
+        self.system_folders.update(precompiled.values_of(front_end, BUILT_IN_FOLDER_OPTIONS))
         self.macros.update(re.split(r"[=(]", macro)[0] for macro in precompiled.values_of(front_end, ["-D"]))
 
 
