@@ -75,12 +75,12 @@ class PtxInlineAsm(CppCodemod):
             return self.finding(where, _message(unknown), advice=advice_for(unknown) + fallback(statement, file))
         except PtxError as error:
             advice = f"portfix cannot translate {error}. {advice_for(str(error))}{fallback(statement, file)}"
-            return self.finding(where, _message(mnemonic), advice=advice)
+            return self.finding(where, _message(mnemonic, "has no translation for AMD in this form"), advice=advice)
         fix = Fix.safe(*edits, title="Add a branch for AMD", needs=[PTX, AMD_OR_PTX])
         return self.finding(where, _message(mnemonic), fix=fix)
 
 
-def _message(mnemonic: str) -> str:
+def _message(mnemonic: str, fault: str = "does not exist on AMD") -> str:
     if not mnemonic[:1].isalpha() or mnemonic.endswith(":"):
         return "this `asm` statement is written for NVIDIA's GPUs"
-    return f"the PTX instruction `{mnemonic.replace(asm.UNREADABLE, '*')}` does not exist on AMD"
+    return f"the PTX instruction `{mnemonic.replace(asm.UNREADABLE, '*')}` {fault}"

@@ -132,6 +132,14 @@ def test_migrate_calls_no_file_blocked_for_ptx_that_nothing_need_reach(tree):
     assert "blocked" not in summary
 
 
+def test_a_file_that_takes_long_to_check_still_gets_its_fixes(tmp_path):
+    slow = "".join(f"inline int f{number}(int v) {{ return f0(v) * f0(v); }}\n" for number in range(300))
+    make_files(tmp_path, {"low.cuh": slow + ASSEMBLY, "portfix.toml": "max-file-seconds = 0.001\n"})
+    header = str(tmp_path / "low.cuh")
+    unit = Unit(header, str(tmp_path), ['-DWIDTH="3"'], str(tmp_path / "toolkit"), 80, [], {header: ""}, [], True)
+    assert "bfe_" in service.answer_for(unit, Recipe()).copies[header]
+
+
 def test_copies_are_kept_by_what_decides_them(tmp_path, monkeypatch):
     toolkit, header = Toolkit(toolkit_for_any_gpu("hipcc-7.2")), tmp_path / "low.h"
     make_files(tmp_path, {"low.h": b"\xef\xbb\xbf" + ASSEMBLY.replace("\n", "\r\n").encode()})

@@ -29,7 +29,7 @@ def in_kernel(statement):
         ('asm("cp.async.bulk.tensor.2d.shared::cluster.global [%0], [%1];" :: "r"(a), "l"(p));', "async.bulk", "TMA"),
         ('asm("ld.shared::cluster.u32 %0, [%1];" : "=r"(a) : "r"(b));', "ld.shared::cluster", "C++"),
         ('asm("bar.red.popc.u32 %0, 1, 64, p;" : "=r"(a));', "bar.red", "whole block"),
-        ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "mov", "gaps"),
+        ('asm("mov.u32 %0, %%smid;" : "=r"(a));', "`mov.u32` has no translation", "gaps"),
         ('asm("vmad.u32.u32.u32.sat %0, %0, %0, %0;" : "+r"(a));', "vmad", "manual"),
         ('asm("add.u32 %0, %0;" : "+r"(a));', "add.u32", "C++"),
         ('asm("add.rn.u32 %0, %0, %0;" : "+r"(a));', "add.rn.u32", "C++"),

@@ -1,5 +1,6 @@
 """Runs the rules on one unit, and turns their changes into copies."""
 
+import math
 import os
 import re
 import sys
@@ -57,8 +58,10 @@ class UnitWorkspace(CompiledWorkspace):
             own = super().settings(self._source)
         if own not in self._for_copies:
             anywhere = replace(own, rocm=RocmRange(), arch=frozenset(), is_rocm_chosen=True)
+            # What is compiled must not depend on the speed of the machine.
+            patient = replace(anywhere, limits=replace(own.limits, seconds=math.inf))
             self._for_copies[own] = replace(
-                anywhere, unsafe_fixes=False, helper_dir=Path(HELPERS), is_for_one_compile=True
+                patient, unsafe_fixes=False, helper_dir=Path(HELPERS), is_for_one_compile=True
             )
         return self._for_copies[own]
 
