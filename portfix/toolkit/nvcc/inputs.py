@@ -86,14 +86,15 @@ class Inputs:
                 libraries[folder + name].append(path)
             else:
                 chosen.add(path)
-        for files in libraries.values():
-            if any(_DEVICE_CODE.search(Path(path).read_bytes()) for path in files):
-                chosen.update(files)
-        return sorted(chosen)
+        return sorted(chosen.union(*filter(_has_device_code, libraries.values())))
 
     def _is_wrapped(self, library: str) -> bool:
         """The toolkit has such a one, as Eigen or PyTorch, read as HIP."""
         return bool(library) and (self._toolkit.headers / "ahead" / library).is_dir()
+
+
+def _has_device_code(library: list[str]) -> bool:
+    return any(_DEVICE_CODE.search(Path(path).read_bytes()) for path in library)
 
 
 def _is_boost(folder: str, library: str) -> bool:
