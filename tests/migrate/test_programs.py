@@ -4,6 +4,7 @@ A program's first comments have these lines:
 
     // build: COMMAND            It makes `prog`.
     // compilers: NAME...        Those to try. By default, the newest. The last builds for both waves, others for 64.
+    // subject: the build        Its options and units are what is tested, so one GPU is enough.
     // refused for GPU...: TEXT  The build for these GPUs has to fail, and to say this.
     // stops: TEXT               It builds, and has to stop with this cause.
 """
@@ -31,7 +32,8 @@ def programs():
     for program in sorted(FOLDER.glob("*.cu")):
         compilers = (heading(program, "compilers") or "hipcc-7.2").split()
         for compiler in compilers:
-            gpus = BOTH_WAVES if compiler == compilers[-1] else BOTH_WAVES[:1]
+            needs_both = compiler == compilers[-1] and heading(program, "subject") != "the build"
+            gpus = BOTH_WAVES if needs_both else BOTH_WAVES[:1]
             yield pytest.param(program, compiler, gpus, id=f"{program.stem}-{compiler}")
 
 

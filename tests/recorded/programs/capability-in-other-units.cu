@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_75 -DOLDER -c capability-in-other-units.cu -o older.o && nvcc -x c++ -DHOST -c capability-in-other-units.cu -o host.o && nvcc -x c -DHOST -c capability-in-other-units.cu -o c.o && nvcc -arch=sm_86 -lcuda capability-in-other-units.cu older.o host.o c.o -o prog
+// subject: the build
 // Kernels of two capabilities are asked about from each other's units, and from C and C++ that got no -arch.
 // Only what holds on every GPU that can run them is printed.
 #include <cuda.h>

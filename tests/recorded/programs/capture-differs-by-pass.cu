@@ -1,4 +1,5 @@
-// build: nvcc -std=c++17 --extended-lambda -arch=sm_80 capture-differs-by-pass.cu -o prog
+// build: nvcc --extended-lambda -arch=sm_80 capture-differs-by-pass.cu -o prog
+// subject: the build
 // min() takes references on the host and values on the device, so clang's two passes capture different things.
 #include <cstdio>
 #include <algorithm>

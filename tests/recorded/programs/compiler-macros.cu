@@ -1,4 +1,5 @@
 // build: cp compiler-macros.cu host.cpp && g++ -DHOST_PART -c host.cpp && nvcc -arch=sm_80 compiler-macros.cu host.o -o prog
+// subject: the build
 // compilers: hipcc-7.2 hipcc-6.4-gcc14
 // Branches by the compiler's macros choose a packing. The C and C++ libraries' headers still have to be readable.
 #include <bits/stdc++.h>

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -std=c++20 complex-operator-variants.cu -o prog
+// subject: the build
 // Complex operators that are declared after the templates that use them, on the GPU, beside Thrust and as C++20.
 #include <thrust/pair.h>
 

@@ -1,5 +1,5 @@
 // CUB's block algorithms, in blocks that are whole warps and no whole waves. Each line is a digest of one result.
-// build: nvcc -std=c++17 --extended-lambda cub-blocks-of-warps.cu -o prog
+// build: nvcc --extended-lambda cub-blocks-of-warps.cu -o prog
 #include <cstdio>
 #include <cub/cub.cuh>
 

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -DTILE=4,USE_BIAS=1 define-list.cu -o prog
+// subject: the build
 // nvcc splits -D at commas.
 #include "arrays.h"
 __global__ void k(int* o) {

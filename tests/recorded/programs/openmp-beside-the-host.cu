@@ -1,4 +1,5 @@
 // build: cp openmp-beside-the-host.cu host.cpp && g++ -fopenmp -DHOST_PART -c host.cpp && nvcc -arch=sm_80 --extended-lambda -Xcompiler -fopenmp -c openmp-beside-the-host.cu -o unit.o && g++ -fopenmp host.o unit.o -L$(dirname $(readlink -f $(which nvcc)))/../lib64 -lcudart_static -o prog
+// subject: the build
 // compilers: hipcc-7.2 hipcc-6.4
 // g++ compiles one half with OpenMP, and links. Both halves have to see the same threads, locks and version.
 #include <omp.h>

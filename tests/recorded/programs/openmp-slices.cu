@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -Xcompiler -fopenmp -lgomp openmp-slices.cu -o prog
+// subject: the build
 // Each OpenMP thread launches its slice of the work.
 #include "arrays.h"
 #include <omp.h>

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 --default-stream per-thread -lcuda per-thread-capture-and-reset.cu -o prog
+// subject: the build
 // Stream 0 is captured with copies, fills and a fork. Then a reset restores variables of each kind, and the limits.
 #include <cuda.h>
 #include "arrays.h"

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 --default-stream per-thread per-thread-stream.cu -o prog
+// subject: the build
 // The default stream is captured into a graph, and a macro says which default there is.
 #include "arrays.h"
 __global__ void k(int* o) { ++*o; }

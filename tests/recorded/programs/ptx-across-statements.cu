@@ -1,4 +1,4 @@
-// build: nvcc -std=c++17 -arch=sm_80 ptx-across-statements.cu -o prog
+// build: nvcc -arch=sm_80 ptx-across-statements.cu -o prog
 // PTX that is not whole in one statement's text: pasted by a "C" operand, or jumping to another statement.
 #include "arrays.h"
 template <bool Up> struct Mode { static constexpr char text[] = ".rm"; };

@@ -1,4 +1,4 @@
-// build: nvcc -arch=sm_80 -std=c++17 roles-of-32-threads.cu -o prog
+// build: nvcc -arch=sm_80 roles-of-32-threads.cu -o prog
 // refused for gfx942: two warps wait for one another here
 // Single warps wait for one another: at a cuda::barrier, in a pipeline, for a lock, and behind lambdas.
 #include <cooperative_groups.h>

@@ -1,4 +1,4 @@
-// build: nvcc -arch=sm_89 -std=c++17 -o prog rounding-sweep.cu
+// build: nvcc -arch=sm_89 -o prog rounding-sweep.cu
 // Each line is a digest of one function's results. The first operand takes every value of 16 bits, or every top half
 // of a wider one. An argument asks for so many rounds, each with other seeded bits in the remaining places.
 #include <cstdio>

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -dc -DUNIT=first -DMAIN separate-statics.cu -o a.o && nvcc -arch=sm_80 -dc -DUNIT=second separate-statics.cu -o b.o && nvcc -arch=sm_80 a.o b.o -o prog
+// subject: the build
 // Under separable compilation, two units have static variables of one name, and share an extern one.
 #include <cstdio>
 static __device__ int own = 1;

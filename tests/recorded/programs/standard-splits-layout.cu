@@ -1,4 +1,5 @@
 // build: cp standard-splits-layout.cu host.cpp && nvcc -std=c++14 -DHOST_PART -c host.cpp -o host.o && nvcc -std=c++14 -arch=sm_80 -c standard-splits-layout.cu -o dev.o && nvcc -arch=sm_80 host.o dev.o -o prog
+// subject: the build
 // A header has a member only from C++17 on. The whole project is built as C++14.
 #include <cstdio>
 #if __cplusplus >= 201703L

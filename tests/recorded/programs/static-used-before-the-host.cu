@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -dc -DUNIT=first -DMAIN static-used-before-the-host.cu -o a.o && nvcc -arch=sm_80 -dc -DUNIT=second static-used-before-the-host.cu -o b.o && nvcc -arch=sm_80 a.o b.o -o prog
+// subject: the build
 // compilers: hipcc-6.4 hipcc-7.2
 // Under separable compilation, a device function above the host's use of a static variable reads the same one.
 #include "arrays.h"

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -static-global-template-stub=false -g -DMAIN -c template-kernel-declared-elsewhere.cu -o a.o && nvcc -arch=sm_80 -static-global-template-stub=false -g -O2 -c template-kernel-declared-elsewhere.cu -o b.o && nvcc -arch=sm_80 a.o b.o -o prog
+// subject: the build
 // compilers: hipcc-6.4 hipcc-7.2
 // One unit launches a kernel template that it has only declared, as CUDA 12 allows.
 #include "arrays.h"

@@ -1,4 +1,5 @@
 // build: nvcc -arch=sm_80 -DUNIT=first -DMAIN -c template-kernel-two-units.cu -o a.o && nvcc -arch=sm_80 -DUNIT=second -c template-kernel-two-units.cu -o b.o && nvcc -arch=sm_80 a.o b.o -o prog
+// subject: the build
 // A header has a constant and a kernel template; two units each set the constant and launch.
 #include <cstdio>
 static __constant__ int scale;
