@@ -386,7 +386,9 @@ def _of_a_method_of_a_library(access: Node, file: CppFile) -> Effects:
     if place is None:
         return effects
     *owner, method = place
-    if method in table("stateful")["methods"] or (method == "get" and _is_a_stream(field(access, "argument"), file)):
+    facts = table("stateful")
+    takes_from_a_stream = method in facts["methods-of-streams"] and _is_a_stream(field(access, "argument"), file)
+    if method in facts["methods"] or takes_from_a_stream:
         effects.advance(tuple(owner))
     else:
         effects.reads.add(tuple(owner))

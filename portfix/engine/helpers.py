@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from portfix.core.errors import PortfixError
@@ -17,7 +18,7 @@ from portfix.core.source import Source
 from portfix.engine.changes import ChangeSet, FileChange
 from portfix.engine.journal import Entry, Need
 from portfix.engine.prefixing import clash
-from portfix.languages.cpp.preprocessing.outline import Include, Outline, outline_of
+from portfix.languages.cpp.preprocessing.outline import MOST_SOURCES_SHARED, Include, Outline, outline_of
 from portfix.languages.cpp.preprocessing.placement import add_include, is_nested
 from portfix.languages.cpp.preprocessing.pruning import used_names
 from portfix.languages.file_tree import Overlay, Tree
@@ -295,7 +296,7 @@ class HelperPlacer:
         for path in paths:
             source = changes.state_of(path, self._tree).after
             if not source.is_generated:
-                used |= used_names(helper.prefix.usual(source.text))
+                used |= _names_used_in(helper.prefix.usual(source.text))
         return used
 
     def _write_part(self, header: Path, body: bytes, users: Mapping[Path, Need], changes: ChangeSet) -> None:
@@ -322,3 +323,9 @@ class HelperPlacer:
         if is_out_of_order and formatter_settings(self._tree, user):  # It sorts the includes of each block.
             edit = Edit(edit.start_byte, edit.end_byte, f"\n{edit.text}")
         self._edit(user, [edit], changes.journal.needs[user, helper], changes)
+
+
+@lru_cache(maxsize=MOST_SOURCES_SHARED)
+def _names_used_in(text: bytes) -> frozenset[str]:
+    """Each copy of each helper asks about all changed files."""
+    return frozenset(used_names(text))

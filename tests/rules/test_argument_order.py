@@ -119,5 +119,11 @@ def test_a_pointer_into_a_temporary_is_not_moved_away_from_it():
     assert outcome("puts2(std::to_string(next()).c_str(), std::to_string(next()).c_str());").left
 
 
+@pytest.mark.parametrize(("kind", "count"), [("std::istream", 1), ("Unseen", 0)])
+def test_read_changes_only_a_stream(kind, count):
+    code = f"void load({kind}& data, char* a, char* b) {{ use(data.read(a, 4), data.read(b, 4)); }}\n"
+    assert len(run(ArgumentOrder, code).findings) == count
+
+
 def test_a_pack_of_calls_is_reported():
     assert outcome("take(step(seeds)...);").left
