@@ -292,7 +292,7 @@ class HelperPlacer:
 
     def _used_by(self, paths: Iterable[Path], helper: Helper, changes: ChangeSet) -> set[str]:
         """The helpers' names that the user's own files among some use, after the changes."""
-        used = set()
+        used: set[str] = set()
         for path in paths:
             source = changes.state_of(path, self._tree).after
             if not source.is_generated:
