@@ -223,3 +223,16 @@ def test_a_member_has_the_value_that_its_constructor_gives():
       __device__ void run() { if (warp == 0) __syncthreads(); else __syncthreads(); }
     };"""
     assert marks("", worker) == {"WARPS"}
+
+
+@pytest.mark.parametrize(("step", "count"), [("probe.next();", 0), ("", 1)])
+def test_a_loop_that_probes_other_slots_waits_for_no_one(step, count):
+    code = f"""
+        struct Probe {{ int at; __device__ int get() {{ return at; }} __device__ void next() {{ at++; }} }};
+        __global__ void insert(int* table, int key) {{
+          Probe probe{{0}};
+          while (true) {{ if (atomicCAS(&table[probe.get()], 0, key) == 0) break; {step} }}
+          atomicExch(&table[probe.get()], 0);
+        }}
+    """
+    assert len(testing.run(SpinWithinWave, code).findings) == count

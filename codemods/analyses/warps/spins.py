@@ -1,7 +1,7 @@
 """Loops that wait for memory, and the writes that may end them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from portfix.api import Node, contains, field, syntax
@@ -42,7 +42,17 @@ def awaited_by(loop: Place) -> list[Poll]:
     changes = [(node, target) for node in steps(loop.node) if (target := _assigned(node))]
     changed = {syntax.spelling(target) for _, target in changes}
     polls = [poll for part in _deciding_parts(loop.node, changes) for poll in polls_in(loop.at(part))]
-    return [poll for poll in polls if changed.isdisjoint(_names_in_address(poll))]
+    advanced = set(_advanced_objects(loop.node))
+    unmoved = (poll for poll in polls if advanced.isdisjoint(_names_in(index.node for index in poll.storage.indexes)))
+    return [poll for poll in unmoved if changed.isdisjoint(_names_in_address(poll))]
+
+
+def _advanced_objects(loop: Node) -> Iterator[str]:
+    """A method whose result is dropped is called for what it changes, as in `probe.next();`."""
+    for statement in syntax.descendants(loop, "expression_statement"):
+        call = syntax.first_child(statement)
+        if call and (owner := receiver(call)):
+            yield syntax.spelling(owner)
 
 
 def _deciding_parts(loop: Node, changes: list[tuple[Node, Node]]) -> Iterator[Node]:
@@ -65,6 +75,10 @@ def _names_in_address(poll: Poll) -> set[str]:
     access = _atomic_target(poll.place.node) or poll.place.node
     if access.type != "identifier" or poll.place.node.type == "call_expression":
         parts.append(access)
+    return _names_in(parts)
+
+
+def _names_in(parts: Iterable[Node]) -> set[str]:
     return {syntax.spelling(name) for part in parts for name in syntax.descendants(part, "identifier")}
 
 
