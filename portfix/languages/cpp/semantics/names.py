@@ -193,7 +193,7 @@ class Names:
         return self._in_any_of({(), *self._opened_namespaces(directives, namespace, at)}, name, declared)
 
     def _surroundings(self, node: Node) -> _Surroundings:
-        block = next((outer for outer in syntax.ancestors(node) if outer.type in _BLOCKS), None)
+        block = syntax.enclosing(node, *_BLOCKS)
         if block not in self._around:
             around = (block, *syntax.ancestors(block)) if block else ()
             namespaces = [namespace_parts(outer) for outer in around if outer.type == "namespace_definition"]
