@@ -10,7 +10,13 @@ from portfix.languages.cpp.semantics.device import marked_sides
 from ..analyses.warps.calls import FUNCTIONS_AND_LAMBDAS, Frame, Place, runs_of
 from ..analyses.warps.guards import Guard, guards_round
 from ..analyses.warps.lanes import Block, block_of
-from ..analyses.warps.meeting_search import MeetingSearch, calls_a_parameter, calls_and_statements, candidates, may_meet
+from ..analyses.warps.meeting_search import (
+    MeetingSearch,
+    calls_and_statements,
+    candidates,
+    may_meet,
+    may_run_a_parameter,
+)
 from ..analyses.warps.meetings import BLOCK_BARRIER, EVERY_LANE, WARP, WAVE, Meeting
 from ..analyses.warps.presence import Demands, can_be_met, demands, limits_of, rounds
 from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
@@ -142,7 +148,7 @@ def _may_part_threads(test: Node | None, file: CppFile) -> bool:
 def _two_may_meet(sides: Collection[list[Node]], frame: Frame) -> bool:
     def meets(side: list[Node]) -> bool:
         places = (Place(node, frame) for node in side)
-        return any(calls_a_parameter(place) or may_meet(place) for place in places)
+        return any(may_meet(place) or may_run_a_parameter(place) for place in places)
 
     if len(sides) < 2:
         return False

@@ -32,6 +32,7 @@ __device__ void Stage::use() { __syncthreads(); }
 struct Step { __device__ void operator()() { __syncthreads(); } };
 template <class F> __device__ void once(F f) { f(); }
 template <class F> __device__ void twice(F f) { once(f); once(f); }
+template <class F, class G> __device__ void either_twice(bool first, F f, G g) { if (first) twice(f); else twice(g); }
 __device__ void step_twice() { twice(Step()); }
 __device__ int role() { if (WARP == 0) return 1; return 2; }
 struct Position { int warp, lane; };
@@ -98,6 +99,7 @@ WITH_64_LANES = [
     "auto step = [&] { __syncthreads(); }; if (t < 32) step(); else step();",
     "either(t < 32, [&] { __syncthreads(); }, Step());",
     "if (t < 32) twice(Step()); else twice([] { __syncthreads(); });",
+    "either_twice(t < 32, Step(), [] { __syncthreads(); });",
     "if (t < 32) step_twice(); else twice(only_others);",
     "by_role(t < 96);",
     f"if (portfix::warp::warp_id() == 0) {BOTH_ARMS}",
@@ -225,10 +227,13 @@ def test_a_member_has_the_value_that_its_constructor_gives():
     assert marks("", worker) == {"WARPS"}
 
 
-@pytest.mark.parametrize(("step", "count"), [("probe.next();", 0), ("", 1)])
+@pytest.mark.parametrize(
+    ("step", "count"), [("probe.next();", 0), ("", 1), ("advance(probe);", 0), ("probe.get();", 1)]
+)
 def test_a_loop_that_probes_other_slots_waits_for_no_one(step, count):
     code = f"""
         struct Probe {{ int at; __device__ int get() {{ return at; }} __device__ void next() {{ at++; }} }};
+        __device__ void advance(Probe& moved) {{ moved.at += 3; }}
         __global__ void insert(int* table, int key) {{
           Probe probe{{0}};
           while (true) {{ if (atomicCAS(&table[probe.get()], 0, key) == 0) break; {step} }}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from portfix.api import CppFile, Kind, Node, Span, syntax
 
-from .calls import Frame, Place, entered_by, handed_over_by, origins_of_operands, steps
+from .calls import Frame, Place, entered_by, handed_over_by, origin, origins_of_operands, steps
 from .meetings import Meeting, may_be_a_meeting, meeting_at
 
 
@@ -118,8 +118,21 @@ def _callees_unless_it_meets(function: _Function) -> list[_Function] | None:
     return function.file.project.memo((_callees_unless_it_meets, function), search)
 
 
-def calls_a_parameter(call: Place) -> bool:
-    """What that runs, only the caller knows."""
+def may_run_a_parameter(call: Place) -> bool:
+    """By calling it, or by passing it on. What that runs, only the caller knows."""
     callee = syntax.field(call.node, "function")
-    symbol = call.at(callee).symbol if callee and callee.type == "identifier" else None
+    if callee and _is_a_parameter(call.at(callee)):
+        return True
+    passes_one = any(_is_a_parameter(call.at(argument)) for argument in syntax.arguments(call.node))
+    return passes_one and any(map(_may_run_its_parameters, entered_by(call)))
+
+
+def _may_run_its_parameters(frame: Frame) -> bool:
+    return any(may_run_a_parameter(Place(node, frame)) for node in calls_and_statements(frame))
+
+
+def _is_a_parameter(name: Place) -> bool:
+    """Of the outermost function."""
+    outermost = origin(name)
+    symbol = outermost.symbol if outermost.node.type == "identifier" else None
     return symbol is not None and symbol.kind is Kind.PARAMETER

@@ -1,11 +1,12 @@
 """Loops that wait for memory, and the writes that may end them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from portfix.api import Node, contains, field, syntax
 
+from ..effects import Effects, effects_of
 from .calls import Frame, Place, called_name, entered_by, receiver, steps
 from .guards import guards_round
 from .storage import Storage, storage_of
@@ -42,17 +43,16 @@ def awaited_by(loop: Place) -> list[Poll]:
     changes = [(node, target) for node in steps(loop.node) if (target := _assigned(node))]
     changed = {syntax.spelling(target) for _, target in changes}
     polls = [poll for part in _deciding_parts(loop.node, changes) for poll in polls_in(loop.at(part))]
-    advanced = set(_advanced_objects(loop.node))
-    unmoved = (poll for poll in polls if advanced.isdisjoint(_names_in(index.node for index in poll.storage.indexes)))
-    return [poll for poll in unmoved if changed.isdisjoint(_names_in_address(poll))]
+    unchanged = [poll for poll in polls if changed.isdisjoint(_names_in_address(poll))]
+    return [poll for poll in unchanged if not _moves_an_index(loop, poll)]
 
 
-def _advanced_objects(loop: Node) -> Iterator[str]:
-    """A method whose result is dropped is called for what it changes, as in `probe.next();`."""
-    for statement in syntax.descendants(loop, "expression_statement"):
-        call = syntax.first_child(statement)
-        if call and (owner := receiver(call)):
-            yield syntax.spelling(owner)
+def _moves_an_index(loop: Place, poll: Poll) -> bool:
+    """Through a call, such as `probe.next()`. A write through a pointer may go to any element, and does not count."""
+    writes = effects_of(loop.node, loop.file).writes
+    to_variables = Effects(writes={place for place in writes if "*" not in place})
+    indexes = (effects_of(index.node, index.file) for index in poll.storage.indexes)
+    return any(map(to_variables.changes_what_is_read_by, indexes))
 
 
 def _deciding_parts(loop: Node, changes: list[tuple[Node, Node]]) -> Iterator[Node]:
@@ -75,10 +75,6 @@ def _names_in_address(poll: Poll) -> set[str]:
     access = _atomic_target(poll.place.node) or poll.place.node
     if access.type != "identifier" or poll.place.node.type == "call_expression":
         parts.append(access)
-    return _names_in(parts)
-
-
-def _names_in(parts: Iterable[Node]) -> set[str]:
     return {syntax.spelling(name) for part in parts for name in syntax.descendants(part, "identifier")}
 
 
