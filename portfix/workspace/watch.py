@@ -5,6 +5,9 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+_LAG_OF_FILE_TIMES_NS = 50_000_000
+"""Files are dated by a clock that moves in steps: of up to 10 ms on Linux, and 16 on Windows."""
+
 
 class _Stamp(NamedTuple):
     size: int
@@ -15,7 +18,7 @@ class _Stamp(NamedTuple):
 
 class Watch:
     def __init__(self) -> None:
-        self._began = time.time_ns()
+        self._began = time.time_ns() - _LAG_OF_FILE_TIMES_NS
         self._stamps: dict[str, _Stamp | None] = {}
 
     def sees_a_change(self, paths: Iterable[str]) -> bool:
