@@ -9,6 +9,7 @@ from support.command import CASES, make_files, portfix, snapshot
 from support.compilers import nvcc, passing
 from support.toolkit import printed, toolkit_for_any_gpu, variables
 
+from portfix.core.errors import PortfixError
 from portfix.toolkit.nvcc import fixes
 from portfix.toolkit.nvcc.inputs import Inputs
 from portfix.toolkit.nvcc.machine import Toolkit
@@ -132,12 +133,24 @@ def test_migrate_calls_no_file_blocked_for_ptx_that_nothing_need_reach(tree):
     assert "blocked" not in summary
 
 
-def test_a_file_that_takes_long_to_check_still_gets_its_fixes(tmp_path):
+def copy_of_header(folder, text, settings):
+    make_files(folder, {"low.cuh": text, "portfix.toml": settings})
+    header = str(folder / "low.cuh")
+    unit = Unit(header, str(folder), ['-DWIDTH="3"'], str(folder / "toolkit"), 80, [], {header: ""}, [], True)
+    return service.answer_for(unit, Recipe()).copies.get(header)
+
+
+@pytest.mark.parametrize("limit", ["max-file-seconds", "max-file-megabytes"])
+def test_a_file_that_is_large_or_takes_long_to_check_still_gets_its_fixes(tmp_path, limit):
     slow = "".join(f"inline int f{number}(int v) {{ return f0(v) * f0(v); }}\n" for number in range(300))
-    make_files(tmp_path, {"low.cuh": slow + ASSEMBLY, "portfix.toml": "max-file-seconds = 0.001\n"})
-    header = str(tmp_path / "low.cuh")
-    unit = Unit(header, str(tmp_path), ['-DWIDTH="3"'], str(tmp_path / "toolkit"), 80, [], {header: ""}, [], True)
-    assert "bfe_" in service.answer_for(unit, Recipe()).copies[header]
+    assert "bfe_" in copy_of_header(tmp_path, slow + ASSEMBLY, f"{limit} = 0.001\n")
+
+
+def test_a_file_that_cannot_be_checked_is_compiled_only_if_it_is_excluded(tmp_path):
+    nested = f"int deep = {'(' * 20}1{')' * 20};\n{ASSEMBLY}"
+    with pytest.raises(PortfixError, match=r"low\.cuh.*nested more than 10 deep"):
+        copy_of_header(tmp_path, nested, "max-nesting = 10\n")
+    assert copy_of_header(tmp_path, nested, 'max-nesting = 10\nexclude = ["low.cuh"]\n') is None
 
 
 def test_copies_are_kept_by_what_decides_them(tmp_path, monkeypatch):

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -58,8 +57,8 @@ class UnitWorkspace(CompiledWorkspace):
             own = super().settings(self._source)
         if own not in self._for_copies:
             anywhere = replace(own, rocm=RocmRange(), arch=frozenset(), is_rocm_chosen=True)
-            # What is compiled must not depend on the speed of the machine.
-            patient = replace(anywhere, limits=replace(own.limits, seconds=math.inf))
+            # The compiler reads a file of any size, on a machine of any speed.
+            patient = replace(anywhere, limits=replace(own.limits, seconds=math.inf, megabytes=math.inf))
             self._for_copies[own] = replace(
                 patient, unsafe_fixes=False, helper_dir=Path(HELPERS), is_for_one_compile=True
             )
@@ -77,10 +76,9 @@ def copies_for(unit: Unit, recipe: Recipe, registry: Registry) -> Copies:
         fixed = runner.fix(changes)
         if fixed.changes is not changes:
             raise PortfixError(fixed.left.errors[-1].cause, Path(unit.source))
+        _require_every_file_checked(fixed, workspace)
         _require_silent_fixes(fixed, runner)
         refuse_assembly(fixed, workspace)
-    for error in fixed.left.errors:
-        print(f"nvcc warning: compiled without portfix's fixes: {error}", file=sys.stderr)
     return {str(path): _as_saved(change) for path, change in changes.files.items()}
 
 
@@ -90,6 +88,13 @@ def _has_fixes(rule: Rule) -> bool:
 
 def _is_of_pytorch(unit: Unit) -> bool:
     return any(define.startswith("TORCH_EXTENSION_NAME=") for define in unit.defines)
+
+
+def _require_every_file_checked(fixed: Fixed, workspace: UnitWorkspace) -> None:
+    """Without its fixes, a file may compile and give wrong numbers. Whoever excludes it takes that on."""
+    for error in fixed.left.errors:
+        if error.path is None or not workspace.is_excluded(error.path):
+            raise error
 
 
 def _require_silent_fixes(fixed: Fixed, runner: Runner) -> None:
