@@ -28,8 +28,8 @@ int main() {
 @pytest.mark.parametrize(
     ("compiler", "faults"),
     [
-        ("hipcc-6.4", ["captures-differ"]),
-        ("hipcc-clang20", ["captures-differ"]),
+        ("hipcc-6.4", ["vectorized-loop-skips-stores", "captures-differ"]),
+        ("hipcc-clang20", ["vectorized-loop-skips-stores", "captures-differ"]),
         ("hipcc-7.2", ["carry-of-a-sum", "switch-loses-a-value"]),
     ],
 )
