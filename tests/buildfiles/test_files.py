@@ -30,6 +30,13 @@ def test_cmake_arguments_and_comments(end):
     assert texts(file, file.comments) == ["#[à] x", "# é", "#[[l]]"]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_template_of_cmakes_is_read_round_its_placeholders(end):
+    lines = ["@PACKAGE_INIT@", "  @MORE@ # why", '@NAME@_setup(@A@ "\\@B@")', "set(R /opt/rocm)", "@LAST@"]
+    file = read("AppConfig.cmake", end.join(lines))
+    assert [command.values for command in file.commands] == [["@A@", "\\@B@"], ["R", "/opt/rocm"]]
+
+
 def test_cmake_blocks():
     file = read("a.cmake", "function(f)\nif(A)\nelseif((B))\nelse()\nx()\nendif()\nendfunction()\ny()")
     function, branch = file.named("x")[0].blocks

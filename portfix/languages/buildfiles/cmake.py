@@ -24,6 +24,8 @@ _PARTNERS: dict[str, tuple[str, ...]] = {
 """For each command that ends a block, those that may have begun it."""
 _ASCII_ONLY = bytes(min(byte, 0x7F) for byte in range(256))
 _FALSE_BRACKET_COMMENT = re.compile(rb"#\[(?!=*\[)")
+_PLACEHOLDER = re.compile(rb"(?<!\\)@\w+@")
+_PLACEHOLDER_FOR_COMMANDS = re.compile(rb"(?m)^[ \t]*@\w+@(?=[ \t]*(?:[#\r\n]|\Z))")
 
 
 class Quoting(Enum):
@@ -76,9 +78,9 @@ class CMakeFile(BuildFile):
     def _nodes(self) -> list[Any]:
         """cmake-parser's commands and comments."""
         # One character for each byte keeps the offsets. The lexer takes any `#[` for a bracket comment.
-        masked = _FALSE_BRACKET_COMMENT.sub(b"# ", self.source.text.translate(_ASCII_ONLY)).decode()
+        masked = _FALSE_BRACKET_COMMENT.sub(b"# ", self.source.text.translate(_ASCII_ONLY))
         try:
-            return list(parse_raw(masked))
+            return list(parse_raw(_without_placeholders(masked).decode()))
         except CMakeParseError as error:
             raise PortfixError(f"invalid CMake: {str(error).partition(': ')[0].lower()}", self.path) from None
         except RecursionError:
@@ -197,3 +199,9 @@ def _word_ending_at(offset: int, pieces: list[tuple[Span, str]]) -> Span | None:
         return None
     span, kind = pieces[-1]
     return span if kind == "RAW" and span.end_byte == offset else None
+
+
+def _without_placeholders(text: bytes) -> bytes:
+    """A template for `configure_file` need not end in `.in`. The text keeps its length."""
+    text = _PLACEHOLDER_FOR_COMMANDS.sub(lambda found: b" " * len(found[0]), text)
+    return _PLACEHOLDER.sub(lambda found: found[0].replace(b"@", b"_"), text)
