@@ -7,7 +7,7 @@ from portfix.platforms.target import Vendor
 _AMD = frozenset({"hip", "rocm", "amd", "amdgpu", "hcc", "hipcc"})
 _NVIDIA = frozenset({"cuda", "cudatoolkit", "nvidia", "nvcc"})
 _STATES = frozenset({"found", "enabled", "enable", "available", "on"})
-_PARTS = frozenset({"compiler", "build", "backend", "support", "gpu", "platform", "lib", "library"})
+_PARTS = frozenset({"compiler", "build", "backend", "support", "gpu", "platform", "lib", "library", "toolkit", "sdk"})
 _PLAIN_ENDINGS = _STATES | _PARTS
 _NEGATIONS = frozenset({"no", "not", "non", "disable", "without", "skip", "exclude"})
 

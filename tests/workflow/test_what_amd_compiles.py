@@ -469,6 +469,7 @@ CHOSEN_WAVE = "#ifdef __GFX9__\nconstexpr int kWave = 64;\n#else\nconstexpr int 
 CLAMPED_INDEX = "__device__ void f(unsigned& i, int n) { i = min(max(i, 0), %s); }\n"
 ARCH_GUARD = "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= %d\n  *p = 1;\n#endif\n}\n"
 VOTE = "__device__ unsigned vote(int v) { return (unsigned)(__ballot(v) >> (threadIdx.x & 32)) + __shfl(v, 0, 32); }\n"
+BY_TOOLKIT = "project(p HIP)\nif(USE_%s)\nadd_definitions(-DAPP_GREEN)\nendif()\n"
 SLICES = """struct View {
   int size;
   View(int n) { size = n; }
@@ -487,6 +488,8 @@ void f(View v) { use(%s); }
         ({"cuda-ref/k.cu": CLAMP, "hip-ref/k.hip": ""}, 0),
         ({"cuda-ref/k.cu": CLAMP, "hip-gen/k.hip": ""}, 1),
         ({"CMakeLists.txt": "project(p HIP)\nif(P_BUILD_CUDA_LIB)\nadd_library(n k.cu)\nendif()\n", "k.cu": CLAMP}, 0),
+        ({"CMakeLists.txt": BY_TOOLKIT % "CUDA_TOOLKIT", "k.cu": f"#if APP_GREEN\n{CLAMP}#endif\n"}, 0),
+        ({"CMakeLists.txt": BY_TOOLKIT % "CUDA_GRAPHS", "k.cu": f"#if APP_GREEN\n{CLAMP}#endif\n"}, 1),
         ({"k.cu": CLAMPED_INDEX % "n - 1"}, 0),
         ({"k.cu": CLAMPED_INDEX % "-1"}, 1),
         ({"k.cu": ARCH_GUARD % 900}, 0),
