@@ -62,6 +62,7 @@ __global__ void k(int* p, int n, Mutex* mutex, volatile int* ready) {
 }
 """
 BOTH_ARMS = "__syncthreads(); else __syncthreads();"
+FETCH = "if (t % 32 == 0) { job = atomicAdd(p, 1); box[t / 32] = job; }"
 
 ON_EVERY_GPU = [
     "if (t & 1) { box[t] = 1; __syncwarp(); } else { __syncwarp(); p[t] = box[t + 1]; }",
@@ -69,6 +70,9 @@ ON_EVERY_GPU = [
     "if (i < n) n = __shfl_sync(~0u, 1, 0); else __shfl_sync(~0u, 0, 0);",
     "if (i >= 100000 + 8) { sum(0); return; } p[i] = sum(p[i]);",
     "p[t] = p[t] > 0 ? sum(1) : sum(2);",
+    f"int job = 0; {FETCH} if (n) {{ job = box[t / 32]; }} if (p[job]) sum(1); else sum(2);",
+    f"int job; job = box[t / 32]; while (n) {{ if (p[job]) sum(1); else sum(2); {FETCH} }}",
+    "int job = 0; job = t; if (p[job]) sum(1); else sum(2);",
     "for (int j = t; j < 999; j += 128) { if (j >= n) { sum(0); continue; } p[j] = sum(1); }",
     "unsigned all = __ballot_sync(FULL, t < n); if (t & 1) first_of(all, 1); else first_of(all, 2);",
     "if (tile.thread_rank() < 8) tile.shfl(n, 0); else tile.shfl(t, 0);",
@@ -131,6 +135,7 @@ NOWHERE = [
     "if (t & 1) among_active(1); else among_active(2);",
     "if (t % 32 < 16) tile.shfl(n, 0); else tile.shfl(t, 0);",
     "if (i < 4096) sum(1); else sum(2);",
+    f"int job = 0; while (n) {{ {FETCH} job = box[t / 32]; if (p[job]) sum(1); else sum(2); }}",
     "if (p[i / 32]) sum(1); else sum(2);",
     "if (sum(p[t]) > 0) sum(1); else sum(2);",
     "if (t >= n) return; p[t] = sum(1); __syncthreads(); p[t] = sum(2);",

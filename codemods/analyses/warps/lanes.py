@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
-from portfix.api import CppFile, Kind, Node, Symbol, field, syntax
+from portfix.api import CppFile, Kind, Node, Symbol, contains, field, syntax
 
 from . import formulas
 from .calls import Frame, Place, called_name, entered_by, passed_for, receiver, steps
@@ -21,6 +22,7 @@ _DEEPEST = 40
 _OF_WARPS = re.compile(r"(?i)(__|\w+_)?(shfl|ballot|any|all|uni|match|reduce|activemask)(_\w+)?")
 _SIZE_OF_A_WAVE = re.compile(r"(?i)\w*(warp|wave|wavefront)_?size\w*")
 _GIVE_THEIR_OPERAND = ("_NEEDS_INDEPENDENT_WARPS", "_NEEDS_INDEPENDENT_LANES", "_RETRY_WHILE", "__builtin_expect")
+_RUN_AGAIN = ("for_statement", "while_statement", "do_statement", "for_range_loop", "lambda_expression")
 _LANE = ("lane_id", "laneid", "__lane_id", "LaneId", "get_lane_id")
 
 
@@ -169,6 +171,9 @@ class Block:
         if not _is_local(symbol) or symbol.file is not name.file:
             return [symbol.name]
         changes = _changes(symbol, name.file)
+        latest = _latest_value(changes, name.node)
+        if latest and not _may_be_made_equal(symbol, name):
+            return self.values(name.at(latest))
         given = [field(change, "right") for change in changes if syntax.operator(change) == "="]
         sources = [self.values(name.at(source)) for source in (symbol.initial_value, *given) if source]
         if not sources or _may_be_made_equal(symbol, name):
@@ -302,6 +307,23 @@ def _changes(variable: Symbol, file: CppFile) -> list[Node]:
     if _is_const(variable):
         return []
     return file.memo((_changes, variable), lambda: list(file.values.assignments(variable)))
+
+
+def _latest_value(changes: list[Node], use: Node) -> Node | None:
+    """What is assigned on every way to a use, after any other change. So lanes agree on what one has handed out."""
+    earlier = [change for change in changes if change.end_byte <= use.start_byte]
+    latest = max(earlier, key=lambda change: change.end_byte, default=None)
+    if latest is None or syntax.operator(latest) != "=" or latest.named_children[0].type != "identifier":
+        return None
+    statement = latest.parent
+    block = statement.parent if statement and statement.type == "expression_statement" else None
+    if block is None or block.type != "compound_statement" or not contains(block, use):
+        return None
+    between = takewhile(lambda parent: parent != block, syntax.ancestors(use))
+    has_later_changes = any(contains(block, change) for change in changes if change not in earlier)
+    if has_later_changes and any(parent.type in _RUN_AGAIN for parent in between):
+        return None
+    return field(latest, "right")
 
 
 def _is_const(variable: Symbol) -> bool:
