@@ -29,7 +29,8 @@ class ShimCollidesWithRocm(CppCodemod):
     guard, since a function is no macro.
 
     There is no fix, as only the author knows whether the two mean the same. A name of the project's own is the
-    lasting cure: ROCm has also added functions in the middle of a major version.
+    lasting cure: ROCm has also added functions in the middle of a major version. In a tree that is compiled as CUDA,
+    the project's function takes the place of one with the same parameters, and is not reported.
     """
 
     name = "shim-collides-with-rocm"
@@ -109,7 +110,7 @@ def _signature_collides(symbol: Symbol, written: list[str], release: Release, fi
         return f"{symbol.name}({', '.join(written[:count])})" in release["functions"]
 
     if matches(len(written)):
-        return True
+        return not (file.compat and file.compat.has_dialect)  # The stand-in for nvcc lets the project's win.
     # With default arguments the two can stand side by side, but a call that leaves those out is ambiguous.
     required = [item for item in syntax.parameters(symbol.declaration) if item.type == "parameter_declaration"]
     shorter = set(filter(matches, range(len(required), len(written))))

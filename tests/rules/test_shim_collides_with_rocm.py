@@ -2,7 +2,7 @@ import re
 
 import pytest
 from portfix_codemods.intrinsics.shim_collides_with_rocm import RELEASES, ShimCollidesWithRocm
-from support.command import findings, make_files
+from support.command import findings, make_files, portfix
 from support.compilers import ROCM, hipcc
 
 from portfix.testing import run
@@ -53,6 +53,14 @@ def test_reported_and_rejected(tmp_path, code):
 )
 def test_quiet(code):
     assert count(code) == 0
+
+
+def test_a_tree_that_is_compiled_as_cuda_may_keep_its_own(tmp_path):
+    own = "__device__ unsigned long atomicExch(unsigned long* p, unsigned long v) { return v; }\n"
+    make_files(tmp_path, {"k.cu": own, "Makefile": "k: k.cu\n\tnvcc k.cu\n"})
+    assert [item["rule"] for item in findings(tmp_path)] == ["shim-collides-with-rocm"]
+    assert portfix("migrate", cwd=tmp_path).status == 0
+    assert findings(tmp_path) == []
 
 
 def test_the_release_narrows_the_findings():
