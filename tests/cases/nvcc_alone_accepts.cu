@@ -13,6 +13,23 @@ __device__ inline unsigned __smid() { return 78; }
 
 struct hipDeviceArch_t { int own = 5; };
 
+__device__ inline unsigned long atomicExch(unsigned long*, unsigned long) { return 79; }
+
+typedef double real;
+namespace app { namespace units { enum { polar = 3 }; } }
+namespace namesakes_in_std {
+using namespace std;
+using namespace app::units;
+#define HALVED(x) (real(x) / 2)
+__device__ real run(real x, bool is_whole) { return is_whole ? x:HALVED(x) + polar; }
+}
+
+namespace default_outside_the_class {
+template <class T> struct Table { int load(int flag, int more); };
+template <class T> int Table<T>::load(int flag = (1, 2), int = 3) { return flag; }
+int loaded = Table<int>().load(4, 5);
+}
+
 namespace undeclared_unused_member {
 template <class T> struct Buffer { T* data; void never() { renamed_long_ago<<<1, 1>>>(this->data); } };
 Buffer<float> b;
@@ -272,6 +289,8 @@ __global__ void check() {
   CHECK(__lane_id() == 77);
   CHECK(__smid() == 78);
   CHECK(hipDeviceArch_t().own == 5);
+  CHECK(atomicExch((unsigned long*)nullptr, 1ul) == 79);
+  CHECK(namesakes_in_std::run(3, false) == 4.5);
   CHECK(member_template::run<4>() == 9);
   CHECK(member_template_in_macros::run(member_template::Tile<5>()) == 32);
   CHECK(member_template_of_a_scope::run<6>() == 20);

@@ -49,6 +49,22 @@ def test_clang_alone_rejects_each_of_those():
     assert accepted[1:] == []  # The first is the file's head.
 
 
+def test_cub_comes_with_thrust(tmp_path):
+    source = """#include <cstdio>
+#include <thrust/reduce.h>
+namespace app {
+int devices() {
+  cub::SwitchDevice first(0);
+  return 10 * cub::DeviceCount() + cub::CurrentDevice();
+}
+}
+int main() { printf("%d", app::devices()); }
+"""
+    passing(nvcc(make_files(tmp_path, {"k.cu": source}) / "k.cu"))
+    passing(stand_in(tmp_path, "k.cu", "-o", "prog", archs=ONE_GPU))
+    assert printed(tmp_path / "prog", ONE_GPU) == "10"
+
+
 REFUSED = {
     "a template that is used": (
         "template <class T> struct S {\n void unused() { this->gone(); }\n int used() { return this->lost; } };\n"

@@ -65,3 +65,8 @@ def errors_in(messages: bytes) -> list[Diagnostic]:
 def is_of_hip(path: str) -> bool:
     """Whether it is one of the headers that give a source HIP's language."""
     return "/include/hip/" in path or "/__clang_hip_" in path
+
+
+def is_of_the_standard_library(path: str) -> bool:
+    """That of C++, or one of the headers in which clang wraps it."""
+    return "/include/c++/" in path or "/cuda_wrappers/" in path

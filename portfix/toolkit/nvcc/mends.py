@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .diagnostics import Diagnostic, is_of_hip
+from .diagnostics import Diagnostic, is_of_hip, is_of_the_standard_library
 from .overlay import Edit, Overlay, Use, after, before, directive_before, replacing
 from .tokens import Cursor, on_one_line
 
@@ -117,6 +117,22 @@ def default_names_its_parameter(error: Diagnostic, overlay: Overlay) -> Iterator
         yield replacing(body, f"{{ auto& {use.text} = portfix_{use.text};")
 
 
+def default_outside_the_class(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """nvcc drops it from host code. Device code can use it, and without it might call another overload."""
+    parameter = overlay.cursor_at(error.places[0])
+    if not parameter or error.is_in_a_macro:
+        return
+    opening = parameter.previous_of()
+    head = (opening - 1).start_of_statement().up_to(opening)
+    if opening.text != "(" or any("device" in at.text.lower() for at in head):
+        return
+    default = parameter.next_of("=")
+    while default.text == "=":
+        end = default.next_of(",")
+        yield from (replacing(at, "") for at in default.up_to(end))
+        default = end.next_of("=")
+
+
 def extern_shared_of_known_size(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
     """Only an array without a size is dynamic. nvcc takes any other for a definition."""
     for name in _cursors(error, overlay):
@@ -224,3 +240,32 @@ def collision(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
             yield before(other.start_of_statement(), "template <class = void> ")
         elif (is_of_hip(other.file.path) or is_of_the_c_library) and own.text == other.text:
             yield directive_before(own, f"#define {own.text} PORTFIX_OWN({own.text})")
+
+
+def namesake_in_the_standard_library(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """After `using namespace std`, as with `real`. HIP includes <complex> and others, which nvcc has not seen."""
+    use = _spelled(error, overlay)
+    candidates = [note.places[-1] for note in error.notes_with("candidate found by name lookup")]
+    own = [place for place in candidates if not is_of_the_standard_library(place.path)]
+    declaration = overlay.cursor_at(own[0]) if len(own) == 1 else None
+    if use and declaration and (use - 1).text != "::":
+        scope = "".join(f"{name}::" for name in _namespaces_around(declaration))
+        yield before(use, f" ::{scope}")
+
+
+def _namespaces_around(at: Cursor) -> list[str]:
+    """The outermost first."""
+    names: list[str] = []
+    for block in at.blocks_around():
+        words = [token.text for token in (block - 1).start_of_statement().up_to(block) if token.is_word]
+        if "namespace" in words:
+            names[:0] = words[words.index("namespace") + 1 :]
+    return names
+
+
+def cub_without_its_header(error: Diagnostic, overlay: Overlay) -> Iterator[Edit]:
+    """NVIDIA's Thrust includes much of CUB, and rocThrust none of it."""
+    use = _spelled(error, overlay)
+    if use and (use + 1).text == "::":
+        outermost = [use, *use.blocks_around()][-1]
+        yield directive_before((outermost - 1).start_of_statement(), "#include <cub/cub.cuh>")

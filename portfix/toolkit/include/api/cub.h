@@ -5,6 +5,24 @@ namespace cub {
 using namespace ::hipcub;
 }
 
+// CurrentDevice, DeviceCount, SwitchDevice: hipCUB has nothing that asks for devices.
+namespace cub {
+inline int CurrentDevice() {
+  int device;
+  return hipGetDevice(&device) == hipSuccess ? device : -1;
+}
+inline int DeviceCount() {
+  int count;
+  return hipGetDeviceCount(&count) == hipSuccess ? count : -1;
+}
+struct SwitchDevice {
+  explicit SwitchDevice(int device) : before(CurrentDevice()) { (void)hipSetDevice(device); }
+  SwitchDevice(const SwitchDevice&) = delete;
+  ~SwitchDevice() { (void)hipSetDevice(before); }
+  const int before;
+};
+}  // namespace cub
+
 // CubDebugExit: hipCUB has only the form that returns the error.
 #define CubDebugExit(...)         \
   if (HipcubDebug(__VA_ARGS__)) { \
