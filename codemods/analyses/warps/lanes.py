@@ -170,13 +170,17 @@ class Block:
             return [symbol.name if name.frame.outermost.is_kernel else OPAQUE]
         if not _is_local(symbol) or symbol.file is not name.file:
             return [symbol.name]
+        return self._of_local(symbol, name)
+
+    def _of_local(self, symbol: Symbol, name: Place) -> Values:
+        if _may_be_made_equal(symbol, name):
+            return [OPAQUE]
         changes = _changes(symbol, name.file)
-        latest = _latest_value(changes, name.node)
-        if latest and not _may_be_made_equal(symbol, name):
+        if latest := _latest_value(changes, name.node):
             return self.values(name.at(latest))
         given = [field(change, "right") for change in changes if syntax.operator(change) == "="]
         sources = [self.values(name.at(source)) for source in (symbol.initial_value, *given) if source]
-        if not sources or _may_be_made_equal(symbol, name):
+        if not sources:
             return [OPAQUE]
         if len(sources) > 1:
             return each(lambda *values: formulas.formula(symbol.name, *values), *sources)
@@ -313,17 +317,24 @@ def _latest_value(changes: list[Node], use: Node) -> Node | None:
     """What is assigned on every way to a use, after any other change. So lanes agree on what one has handed out."""
     earlier = [change for change in changes if change.end_byte <= use.start_byte]
     latest = max(earlier, key=lambda change: change.end_byte, default=None)
-    if latest is None or syntax.operator(latest) != "=" or latest.named_children[0].type != "identifier":
-        return None
-    statement = latest.parent
-    block = statement.parent if statement and statement.type == "expression_statement" else None
-    if block is None or block.type != "compound_statement" or not contains(block, use):
+    block = _block_of_assignment(latest) if latest else None
+    if block is None or not contains(block, use):
         return None
     between = takewhile(lambda parent: parent != block, syntax.ancestors(use))
     has_later_changes = any(contains(block, change) for change in changes if change not in earlier)
     if has_later_changes and any(parent.type in _RUN_AGAIN for parent in between):
         return None
     return field(latest, "right")
+
+
+def _block_of_assignment(change: Node) -> Node | None:
+    """If the change is a statement of that block, and sets the whole variable."""
+    statement = change.parent
+    is_whole = syntax.operator(change) == "=" and change.named_children[0].type == "identifier"
+    if not is_whole or statement is None or statement.type != "expression_statement":
+        return None
+    block = statement.parent
+    return block if block and block.type == "compound_statement" else None
 
 
 def _is_const(variable: Symbol) -> bool:
