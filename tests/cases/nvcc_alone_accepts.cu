@@ -256,6 +256,9 @@ Pair<int> pair;
 }
 
 namespace builtin_of_the_host {
+struct Policy { int on(int stream) const { return stream; } };
+static constexpr __device__ Policy used_by_the_host_alone{};
+int choose(int stream) { return used_by_the_host_alone.on(stream); }
 __host__ __device__ void stop(int status) { if (status) std::exit(status); }
 }
 

@@ -13,7 +13,8 @@ _MARKED = re.compile(
     r"(?: \{\n(?:.*\n)*?\})?$"
 )
 _LINKAGE = re.compile(r"\b(?:linkonce_odr|weak_odr|weak|internal|available_externally|dso_local|hidden|protected) ")
-_REGISTERED = re.compile(r"@__hipRegister(?:Function|Var)\(ptr %\w+, ptr @[\w.$]+, ptr @(\d+)")
+_REGISTERED = re.compile(r"@__hipRegister(Function|Var)\(ptr %\w+, ptr @([\w.$]+), ptr @(\d+)")
+_STATIC_CONSTANT = re.compile(r"(?m)^@([\w.$]+) = internal constant ")
 _STRING = re.compile(r'(?m)^@(\d+) = .* c"([\w.$]+)\\00"')
 
 
@@ -44,4 +45,7 @@ def lost_on_the_gpu(host_ir: str, device_ir: str) -> list[str]:
     strings = dict(_STRING.findall(host_ir))
     defined = set(re.findall(r"(?m)^define [^@\n]*@([\w.$]+)", device_ir))
     defined.update(re.findall(r"(?m)^@([\w.$]+) = (?!internal )", device_ir))
-    return [strings[number] for number in _REGISTERED.findall(host_ir) if strings[number] not in defined]
+    # With or without stubs, the GPU gets no constant that only the host uses, such as `thrust::device`.
+    constants = {("Var", name) for name in _STATIC_CONSTANT.findall(host_ir)}
+    needed = [strings[number] for kind, name, number in _REGISTERED.findall(host_ir) if (kind, name) not in constants]
+    return [name for name in needed if name not in defined]
