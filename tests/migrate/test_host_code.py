@@ -141,3 +141,10 @@ def test_without_llvms_runtime_only_a_parallel_region_is_refused(tmp_path):
     passing(compiled("plain.cu"))
     assert "OpenMP in a CUDA source needs LLVM's libomp.so" in compiled("region.cu").log
     assert not (tmp_path / "region.o").exists()
+
+
+def test_the_listing_of_headers_stays_out_of_the_host_compilers_messages(tmp_path):
+    """GCC names a header without a guard at the end of it, also one that only `-include` has brought."""
+    make_files(tmp_path, {"k.cpp": "#warning mine\n", "first.h": '#include "open.h"\n', "open.h": "int open_end;\n"})
+    log = passing(stand_in(tmp_path, "-include", "first.h", "-c", "k.cpp", archs=ONE_GPU)).log
+    assert ("warning: #warning mine" in log, "open.h" in log, "guards" in log) == (True, False, False)

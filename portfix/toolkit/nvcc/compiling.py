@@ -42,7 +42,7 @@ def compile_source(
         if is_cuda:
             compile_cuda(source, output, request, toolkit, scratch, seen)
         else:
-            run_listing_headers(_host_command(source, output, is_c, request, toolkit), [source], seen)
+            run_listing_headers(_host_command(source, output, is_c, request, toolkit), seen)
 
 
 def _step(request: Request) -> str:

@@ -46,7 +46,7 @@ def _compile(command: list[str], asked: HostArguments, toolkit: Toolkit) -> None
         for source in asked.sources:
             recorder = outputs.enter_context(recording.making(asked.output or f"{Path(source).stem}.o", toolkit))
             watched.append(outputs.enter_context(recorder.compiling([source], asked.words)))
-        recording.run_listing_headers(command, asked.sources, *watched)
+        recording.run_listing_headers(command, *watched)
 
 
 def _link(command: list[str], asked: HostArguments, toolkit: Toolkit) -> None:
@@ -56,4 +56,4 @@ def _link(command: list[str], asked: HostArguments, toolkit: Toolkit) -> None:
             processes.run(command)
             return
         with recorder.compiling(asked.sources, asked.words) as seen:
-            recording.run_listing_headers(command, asked.sources, seen)
+            recording.run_listing_headers(command, seen)

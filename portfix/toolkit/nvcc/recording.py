@@ -112,7 +112,7 @@ def making(output: str, toolkit: Toolkit) -> Iterator[Recorder]:
             _keep(Product(path, stamp, recorder.units, sorted(set(recorder.other_inputs))))
 
 
-def run_listing_headers(command: list[str], sources: list[str], *watched: Seen) -> None:
+def run_listing_headers(command: list[str], *watched: Seen) -> None:
     """Runs a host compiler. `-H` leaves the build's own dependency files alone, and every compiler has it."""
     done = processes.quietly([*command, "-H"])
     lines = done.stderr.splitlines(keepends=True)
@@ -122,19 +122,19 @@ def run_listing_headers(command: list[str], sources: list[str], *watched: Seen) 
     for seen in watched:
         seen.files = headers
         seen.is_complete = not any(word.startswith(_UNLISTED_MACROS) for word in of_the_build)
-    messages = lines if "-H" in command else _without_listing(lines, headers.union(sources))
+    messages = lines if "-H" in command else _without_listing(lines)
     processes.report(done.returncode, b"".join(messages))
 
 
-def _without_listing(lines: list[bytes], files: set[str]) -> list[bytes]:
+def _without_listing(lines: list[bytes]) -> list[bytes]:
     """GCC ends it with a heading, in the user's language, and the files that lack an include guard."""
     kept: list[bytes] = []
     is_below_heading = False
     for line in lines:
         listed = _LISTED_HEADER.match(line)
-        if listed and os.fsdecode(listed[1]) in files:
+        if listed and os.path.isfile(listed[1]):
             is_below_heading = False
-        elif os.fsdecode(line.strip()) not in files:
+        elif not os.path.isfile(line.strip()):
             kept.append(line)
             is_below_heading = False
         elif not line.startswith(b" ") and not is_below_heading:
