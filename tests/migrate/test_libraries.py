@@ -147,6 +147,9 @@ THRUST_ON_THE_HOST = """#include <thrust/detail/type_traits.h>
 #include <thrust/scan.h>
 #include <cstdio>
 static_assert(THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA, "");
+using namespace std;
+typedef float real;
+real is_not_that_of_complex;
 int main() {
   thrust::host_vector<int> numbers(3, 5);
   thrust::inclusive_scan(thrust::host, numbers.begin(), numbers.end(), numbers.begin());
