@@ -146,6 +146,22 @@ def test_a_file_that_is_large_or_takes_long_to_check_still_gets_its_fixes(tmp_pa
     assert "bfe_" in copy_of_header(tmp_path, slow + ASSEMBLY, f"{limit} = 0.001\n")
 
 
+def test_the_rules_can_work_out_a_macro_of_the_command_line(tmp_path):
+    kernel = """__global__ void hand_over(int* box) {
+  if (threadIdx.x < PRODUCERS) { *box = SCALED; __syncthreads(); } else { __syncthreads(); box[threadIdx.x] = *box; }
+}
+"""
+    source = str(make_files(tmp_path, {"k.cu": kernel}) / "k.cu")
+
+    def copy_with(producers):
+        options = [f"-DPRODUCERS={producers}", "-DSCALED=max(PRODUCERS, box[1])"]
+        unit = Unit(source, str(tmp_path), options, str(tmp_path / "toolkit"), 80, [], {source: ""}, [], True)
+        return service.answer_for(unit, Recipe()).copies.get(source, "")
+
+    assert "NEEDS_INDEPENDENT_WARPS" in copy_with("(2 * 16)")
+    assert copy_with("(2 * 32)") == ""
+
+
 def test_a_file_that_cannot_be_checked_is_compiled_only_if_it_is_excluded(tmp_path):
     nested = f"int deep = {'(' * 20}1{')' * 20};\n{ASSEMBLY}"
     with pytest.raises(PortfixError, match=r"low\.cuh.*nested more than 10 deep"):

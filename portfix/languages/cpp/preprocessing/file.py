@@ -17,7 +17,7 @@ from portfix.languages.cpp.lexer import Token
 from portfix.languages.cpp.preprocessing.choosing_macros import Choice, choices_of, choosing_macros, dropped_by
 from portfix.languages.cpp.preprocessing.definitions import may_define_function
 from portfix.languages.cpp.preprocessing.file_set import FileSet
-from portfix.languages.cpp.preprocessing.given import given_macros
+from portfix.languages.cpp.preprocessing.given import COMMAND_LINE, given_macros
 from portfix.languages.cpp.preprocessing.outline import Branch, Directive, Macro, Outline
 from portfix.languages.cpp.preprocessing.placement import is_nested
 from portfix.languages.cpp.preprocessing.platform import Platform, platforms
@@ -239,7 +239,10 @@ class PreprocessedFile(SourceFile):
 
     def owner_of(self, directive: Directive) -> Self:
         """The file that a directive stands in."""
-        return self.project.file(directive.outline.source.path)
+        outline = directive.outline
+        if outline.source.path == COMMAND_LINE:
+            return self.project.memo((COMMAND_LINE, outline), lambda: self.project.open_anew(outline))
+        return self.project.file(outline.source.path)
 
     def is_named_near(self, text: bytes) -> bool:
         """Whether the code here or in a header holds some text, without which the types need no look."""
