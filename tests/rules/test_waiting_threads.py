@@ -72,6 +72,7 @@ ON_EVERY_GPU = [
     "p[t] = p[t] > 0 ? sum(1) : sum(2);",
     f"int job = 0; {FETCH} if (n) {{ job = box[t / 32]; }} if (p[job]) sum(1); else sum(2);",
     f"int job; job = box[t / 32]; while (n) {{ if (p[job]) sum(1); else sum(2); {FETCH} }}",
+    "int job; auto fetch = [&] { job = t; }; job = 0; fetch(); if (job & 1) sum(1); else sum(2);",
     "int job = 0; job = t; if (p[job]) sum(1); else sum(2);",
     "for (int j = t; j < 999; j += 128) { if (j >= n) { sum(0); continue; } p[j] = sum(1); }",
     "unsigned all = __ballot_sync(FULL, t < n); if (t & 1) first_of(all, 1); else first_of(all, 2);",

@@ -318,13 +318,18 @@ def _latest_value(changes: list[Node], use: Node) -> Node | None:
     earlier = [change for change in changes if change.end_byte <= use.start_byte]
     latest = max(earlier, key=lambda change: change.end_byte, default=None)
     block = _block_of_assignment(latest) if latest else None
-    if block is None or not contains(block, use):
+    if block is None or not contains(block, use) or _may_change_by_a_call(changes):
         return None
     between = takewhile(lambda parent: parent != block, syntax.ancestors(use))
     has_later_changes = any(contains(block, change) for change in changes if change not in earlier)
     if has_later_changes and any(parent.type in _RUN_AGAIN for parent in between):
         return None
     return field(latest, "right")
+
+
+def _may_change_by_a_call(changes: list[Node]) -> bool:
+    """A lambda makes its change where it is called, and not where it is written."""
+    return len({syntax.enclosing(change, "lambda_expression") for change in changes}) > 1
 
 
 def _block_of_assignment(change: Node) -> Node | None:
