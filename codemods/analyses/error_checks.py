@@ -11,7 +11,6 @@ _GIVES_THE_ERROR = re.compile(r"[a-z]+(GetLastError|PeekAtLastError|(Device|Stre
 _CHECKS_A_LAUNCH = re.compile(r"last\w*err|(launch|kernel|sync)\w*check|check\w*(launch|kernel|sync)", re.IGNORECASE)
 _CHECKS_SOMETHING = re.compile(r"check|assert|error", re.IGNORECASE)
 _BEFORE_A_STATEMENT = frozenset({";", "{", "}", ")", "else", "do"})
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _DEEPEST_CALL = 3
 _DEEPEST_CALLER = 6
 
@@ -29,7 +28,7 @@ def code_after(where: Spanned, file: CppFile) -> Span | None:
     if macro := file.macro_around(where):
         return macro.body
     function = _outermost(where, file, *syntax.FUNCTIONS)
-    first = _outermost(where, file, *_LOOPS) or _outermost(where, file, "expression_statement") or where
+    first = _outermost(where, file, *syntax.LOOPS) or _outermost(where, file, "expression_statement") or where
     return Span(first.start_byte, function.end_byte) if function else None
 
 

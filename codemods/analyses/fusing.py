@@ -9,7 +9,6 @@ from .shapes import is_assigned_to, name_called_with, uses_of_variable
 ROUNDED_SUMS = ("__fadd_rn", "__dadd_rn", "__fsub_rn", "__dsub_rn")
 """HIP defines them as plain sums."""
 _MATH = re.compile(r"(fma|r?sqrt|floor|ceil|l{0,2}rint|l{0,2}round|trunc|exp2?|log2?|sin|cos|tanh?|pow|fmin|fmax)f?")
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _DEEPEST = 6
 
 
@@ -77,7 +76,7 @@ def _reads_of(store: Node, uses: list[Node]) -> list[Node]:
     later = [read for read in reads if read.start_byte >= store.end_byte]
     if overwrite := next((write for write in writes if _surely_follows(write, store)), None):
         return [read for read in later if read.start_byte < overwrite.end_byte]
-    loops = [outer for outer in syntax.ancestors(store) if outer.type in _LOOPS]
+    loops = [outer for outer in syntax.ancestors(store) if outer.type in syntax.LOOPS]
     return [read for read in reads if read in later or any(contains(loop, read) for loop in loops)]
 
 

@@ -23,7 +23,6 @@ from ..analyses.warps.refusals import Split, is_refused, refusal, split_between
 
 _MOST_MEETINGS = 100
 _BRANCHES = ("if_statement", "switch_statement", "conditional_expression", "for_statement")
-_LOOPS = ("for_statement", "while_statement", "do_statement", "for_range_loop")
 
 
 class SyncAcrossBranches(CppCodemod):
@@ -228,7 +227,7 @@ class _Run:
         if first.kind == BLOCK_BARRIER:
             return first.awaits(second)
         # One follows the other, and in that order they run. A loop may have had the arrival in its last round.
-        is_in_a_loop = syntax.enclosing(common, *_LOOPS) is not None
+        is_in_a_loop = syntax.enclosing(common, *syntax.LOOPS) is not None
         return first.awaits(second) and (first.arrives or not is_in_a_loop) and not self._all_meet_between(early, late)
 
     def _all_meet_between(self, early: Node, late: Node) -> bool:

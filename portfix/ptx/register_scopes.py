@@ -18,7 +18,6 @@ from portfix.ptx.macro_parameters import possible_templates
 from portfix.ptx.parser import Instruction, Item, PtxError, Scope
 
 VARIABLE_PREFIX = "ptx_reg"
-_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _NAME = re.compile(r"(?<![\w$%.])(?:%(?!\d)|[A-Za-z_$])[\w$]*")
 
 
@@ -170,7 +169,7 @@ class FileRegisters:
             raise PtxError("registers that are declared in a loop, and keep their values for its next round")
 
     def _outlasts_a_round(self, statement: AsmStatement) -> bool:
-        loop = self._around(statement, *_LOOPS)
+        loop = self._around(statement, *syntax.LOOPS)
         if loop is None:
             return False
         until_its_end = [item for item in self._by_home[self._home_of(statement)] if item.start_byte < loop.end_byte]

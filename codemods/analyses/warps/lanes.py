@@ -22,7 +22,7 @@ _DEEPEST = 40
 _OF_WARPS = re.compile(r"(?i)(__|\w+_)?(shfl|ballot|any|all|uni|match|reduce|activemask)(_\w+)?")
 _SIZE_OF_A_WAVE = re.compile(r"(?i)\w*(warp|wave|wavefront)_?size\w*")
 _GIVE_THEIR_OPERAND = ("_NEEDS_INDEPENDENT_WARPS", "_NEEDS_INDEPENDENT_LANES", "_RETRY_WHILE", "__builtin_expect")
-_RUN_AGAIN = ("for_statement", "while_statement", "do_statement", "for_range_loop", "lambda_expression")
+_RUN_AGAIN = syntax.LOOPS | {"lambda_expression"}
 _LANE = ("lane_id", "laneid", "__lane_id", "LaneId", "get_lane_id")
 
 

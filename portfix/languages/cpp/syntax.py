@@ -11,6 +11,7 @@ from tree_sitter import Node
 NAMES = frozenset({"identifier", "qualified_identifier", "template_function"})
 LITERALS = frozenset({"number_literal", "char_literal", "true", "false", "null", "string_literal"})
 FUNCTIONS = frozenset({"function_definition", "lambda_expression"})
+LOOPS = frozenset({"for_statement", "for_range_loop", "while_statement", "do_statement"})
 ALIASES = frozenset({"type_definition", "alias_declaration"})
 CASTS = frozenset({"static_cast", "reinterpret_cast", "const_cast", "dynamic_cast"})
 _PLAIN_NAMES = frozenset({"identifier", "type_identifier", "field_identifier", "primitive_type"})
